@@ -1,9 +1,8 @@
 //! Private state, which never enters a ref: configuration, projects, drafts, cursors and locks.
 
-mod cache;
 mod checkout;
 mod config;
-mod cursor;
+mod delivery_log;
 mod dirs;
 mod drafts;
 mod files;
@@ -12,10 +11,9 @@ mod projects;
 mod server;
 mod sharing;
 
-pub use cache::Cache;
 pub use checkout::Checkout;
 pub use config::{Bind, Config};
-pub use cursor::Cursor;
+pub use delivery_log::Cursor;
 pub use dirs::Dirs;
 pub use drafts::{Desk, Draft, DraftPlace};
 pub use presence::{Presence, Waiting};

@@ -7,8 +7,9 @@ use std::{
 
 use super::{Handle, Present};
 use crate::{
+    cache::Cache,
     error::Result,
-    local::{Cache, Checkout},
+    local::Checkout,
     model::{Changeset, Kind, Oid, RepoPath, Revision, Source, Verdict},
     source::{Reading, differs_on_disk, same_change, tip_of},
 };

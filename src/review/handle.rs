@@ -4,10 +4,11 @@ use std::sync::{Arc, LazyLock};
 
 use super::Env;
 use crate::{
+    cache::Cache,
     diff::Text,
     error::{Atom, Error, Result},
     git::{Repo, WriteLock},
-    local::{Cache, Checkout, Cursor, Desk, Presence, Project, Waiting},
+    local::{Checkout, Cursor, Desk, Presence, Project, Waiting},
     model::{Changeset, Entry, Mode, Oid, RepoPath, Review, ReviewId, Role, Snapshot, SnapshotId},
     store::{self, Stored, Transaction},
 };

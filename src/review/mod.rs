@@ -59,5 +59,5 @@ pub use worktree::Scope;
 /// What front ends need of the layers below, which they do not import themselves.
 pub use crate::{
     git::{Attendance, LOCATION_VARIABLES, Repo, finish_ref_updates},
-    local::{Bind, Cache, Config, Draft, DraftPlace, ServerInfo, ServerLock, Waiting},
+    local::{Bind, Config, Draft, DraftPlace, ServerInfo, ServerLock, Waiting},
 };

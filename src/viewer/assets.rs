@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::{http::Response, pages::fingerprint};
+use super::{fingerprint::fingerprint, server::http::Response};
 
 macro_rules! scripts {
     ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!("assets/js/", $name)))),*] };

@@ -1,19 +1,12 @@
 //! The viewer: pages rendered on the server, small scripts, and the reviewer's HTTP API.
 
-mod access;
-mod api;
 mod assets;
-mod highlight;
+mod file_view;
+mod fingerprint;
 mod html;
-mod http;
-mod links;
-mod markdown;
-mod pages;
-mod routes;
-mod rows;
+mod render;
 mod search;
-mod sheet;
-mod syncer;
+mod server;
 mod view;
 
 use std::{
@@ -26,14 +19,17 @@ use std::{
 #[cfg(test)]
 pub use {
     crate::review::person::{Action, Outcome},
-    api::ReviewState,
+    server::api::ReviewState,
 };
 
+use server::{access, http, routes, syncer};
+
 use crate::{
+    cache::Cache,
     error::{Atom, Result},
     model::IdQuery,
     platform,
-    review::{Bind, Cache, Env, Handle, Repo, ServerInfo, ServerLock},
+    review::{Bind, Env, Handle, Repo, ServerInfo, ServerLock},
 };
 
 /// How long it is taken for granted that a review is still in the same project.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::http::Request;
+use super::server::http::Request;
 use crate::{
     diff::Whitespace,
     error::Result,

@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path};
 
-/// Each layer, and what it may use besides `error`, `platform` and `model`.
+/// Each layer, and what it may use besides `cache`, `error`, `platform` and `model`.
 const LAYERS: [(&str, &[&str]); 10] = [
     ("cli", &["viewer", "mcp", "review"]),
     ("viewer", &["review", "diff"]),
@@ -59,7 +59,7 @@ fn each_layer_uses_only_those_below_it() {
         {
             for name in imports(&source) {
                 assert!(
-                    [layer, "error", "platform", "model"]
+                    [layer, "cache", "error", "platform", "model"]
                         .iter()
                         .chain(allowed)
                         .any(|known| *known == name),

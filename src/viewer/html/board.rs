@@ -2,13 +2,11 @@
 
 use maud::{Markup, html};
 
-use super::{
-    code::visible,
-    layout::{self, age, dialog, form_end, with_code},
-};
+use super::layout::{self, age, dialog, form_end, with_code};
 use crate::{
     model::count,
     review::{BoardProject, BoardRow, State},
+    viewer::render::code::visible,
     viewer::view::Settings,
 };
 

@@ -4,12 +4,10 @@ use std::collections::BTreeSet;
 
 use maud::{Markup, html};
 
-use super::{
-    code::visible,
-    layout::{dialog, form_end, query},
-};
+use super::layout::{dialog, form_end, query};
 use crate::{
     model::{CritiqueType, count},
+    viewer::render::code::visible,
     viewer::{
         search::{MOST_MATCHES, Match},
         view::View,

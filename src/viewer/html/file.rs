@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 
 use maud::{Markup, html};
 
-use super::{code::visible, layout::file_link, lines::Painter, media, thread};
+use super::{layout::file_link, lines::Painter, media, thread};
 use crate::{
     diff::Whitespace,
     model::{FileStatus, Mode, RepoPath},
+    viewer::render::code::visible,
     viewer::{
-        pages::fingerprint,
-        sheet::Sheet,
+        file_view::Sheet,
+        fingerprint::fingerprint,
         view::{Item, Part, View},
     },
 };

@@ -3,7 +3,6 @@
 use maud::{Markup, html};
 
 use super::{
-    code::visible,
     layout::form_end,
     overview, status,
     thread::{lines_label, type_badge},
@@ -11,6 +10,7 @@ use super::{
 use crate::{
     model::{CritiqueType, RepoPath, count, shorten},
     review::{Draft, DraftPlace, Present},
+    viewer::render::code::visible,
     viewer::view::{View, tree_order},
 };
 

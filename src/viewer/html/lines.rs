@@ -4,14 +4,17 @@ use std::{ops::Range, sync::Arc};
 
 use maud::{Markup, html};
 
-use super::{code, thread};
+use super::thread;
 use crate::{
     diff::changed_words,
     model::{Side, count, shorten},
     viewer::{
-        highlight::{Colours, colours},
-        rows::Row,
-        sheet::Sheet,
+        file_view::Sheet,
+        render::{
+            code,
+            highlight::{Colours, colours},
+            rows::Row,
+        },
     },
 };
 

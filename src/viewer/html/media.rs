@@ -6,7 +6,7 @@ use super::layout::{query, with_code};
 use crate::{
     diff::Whitespace,
     model::{Entry, Mode, Side},
-    viewer::{sheet::Sheet, view::Part},
+    viewer::{file_view::Sheet, view::Part},
 };
 
 /// Told by content and never by name. SVG is left out: it is text, and can carry script.

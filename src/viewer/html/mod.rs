@@ -1,7 +1,6 @@
 //! The HTML. maud escapes whatever it is given, so users' text stays text.
 
 pub mod board;
-pub mod code;
 pub mod dialogs;
 pub mod file;
 pub mod finish;

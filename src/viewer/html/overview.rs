@@ -2,14 +2,11 @@
 
 use maud::{Markup, html};
 
-use super::{
-    code::{spell_out, visible},
-    layout::with_code,
-    thread::thread,
-};
+use super::{layout::with_code, thread::thread};
 use crate::{
     model::{Changeset, CommitSummary, LeftOutReason, count},
     review::Present,
+    viewer::render::code::{spell_out, visible},
     viewer::view::View,
 };
 

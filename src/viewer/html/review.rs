@@ -4,7 +4,6 @@ use maud::{Markup, html};
 use serde_json::Value;
 
 use super::{
-    code::visible,
     dialogs,
     file::{self, Filling},
     layout, overview, status, tree,
@@ -14,8 +13,9 @@ use crate::{
     error::Result,
     model::count,
     review::Present,
+    viewer::render::code::visible,
     viewer::{
-        sheet::{Choices, Sheet},
+        file_view::{Choices, Sheet},
         view::{Item, Part, View, last_reviewed},
     },
 };

@@ -2,10 +2,10 @@
 
 use maud::{Markup, html};
 
-use super::code::visible;
 use crate::{
     model::{Author, Standing, Verdict},
     review::{Present, Waiting, person::Reviewer},
+    viewer::render::code::visible,
     viewer::view::View,
 };
 

@@ -2,14 +2,12 @@
 
 use maud::{Markup, html};
 
-use super::{
-    code::{excerpt, spell_out, visible},
-    layout::age,
-};
+use super::layout::age;
 use crate::{
     diff::Position,
     model::{CritiqueType, Message, Sent, Side, Thread, shorten},
-    viewer::{markdown, view::View},
+    viewer::render::code::{excerpt, spell_out, visible},
+    viewer::{render::markdown, view::View},
 };
 
 /// Whether the thread is open and the agent has had the last word in answer to a person.

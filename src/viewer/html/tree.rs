@@ -2,9 +2,10 @@
 
 use maud::{Markup, html};
 
-use super::{code::visible, layout::file_link};
+use super::layout::file_link;
 use crate::{
     model::{FileStatus, RepoPath},
+    viewer::render::code::visible,
     viewer::view::{Item, Part, View},
 };
 

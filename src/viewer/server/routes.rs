@@ -1,11 +1,14 @@
 //! Which function answers which request.
 
 use super::{
-    App, api, assets, html,
+    api,
     http::{Request, Response, status_of},
     pages,
 };
-use crate::error::{Atom, Result};
+use crate::{
+    error::{Atom, Result},
+    viewer::{App, assets, html},
+};
 
 pub fn respond(app: &App, request: &Request) -> Response {
     route(app, request).unwrap_or_else(|error| {

@@ -4,11 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::json;
 
-use super::{
-    App,
-    http::{Request, Response},
-    markdown,
-};
+use super::http::{Request, Response};
 use crate::{
     error::Result,
     model::{
@@ -19,6 +15,7 @@ use crate::{
         Created, Handle, Placer, Waiting,
         person::{Action, Reviewer},
     },
+    viewer::{App, render::markdown},
 };
 
 /// The answer to `GET /api/reviews/<id>`.

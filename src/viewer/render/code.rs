@@ -4,13 +4,11 @@ use std::{fmt::Write, ops::Range};
 
 use maud::{Escaper, Markup, PreEscaped, html};
 
-use crate::{
-    diff::{Hunk, Text, changed_words},
-    viewer::{
-        highlight::Span,
-        rows::{Row, lay_out},
-    },
+use super::{
+    highlight::Span,
+    rows::{Row, lay_out},
 };
+use crate::diff::{Hunk, Text, changed_words};
 
 /// Past this many in a line, hidden characters are spelt out without an element each.
 const MOST_MARKED: usize = 8;
@@ -90,7 +88,7 @@ pub fn line(text: &str, colours: &[Span], emphasis: &[Range<usize>]) -> Markup {
 pub fn excerpt(old: &Text, new: &Text, hunks: &[Hunk], numbered: bool) -> Markup {
     let mut rows = Vec::new();
     if numbered {
-        hunks.iter().for_each(|hunk| crate::viewer::rows::changed(&mut rows, hunk, false));
+        hunks.iter().for_each(|hunk| super::rows::changed(&mut rows, hunk, false));
     } else {
         rows = lay_out(hunks, new.len(), &[(crate::model::Side::New, 0..new.len())], false);
     }

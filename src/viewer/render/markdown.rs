@@ -9,7 +9,7 @@ use comrak::{
 };
 use maud::{Markup, PreEscaped, html};
 
-use super::html::code::{excerpt, spell_out};
+use super::code::{excerpt, spell_out};
 use crate::diff::{Text, Whitespace, hunks};
 
 /// A part of a document that can be commented on.

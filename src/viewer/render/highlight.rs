@@ -9,9 +9,9 @@ use std::{
 use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxReference, SyntaxSet};
 
 use crate::{
+    cache::Cache,
     diff::Text,
     model::{Oid, RepoPath},
-    review::Cache,
 };
 
 const LARGEST_FILE: usize = 1 << 20;

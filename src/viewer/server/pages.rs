@@ -1,28 +1,22 @@
 //! The routes that read: whole pages, and the parts that a page asks for later.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use serde_json::{Value, json};
 
-use super::{
-    App, html,
-    html::file::Filling,
-    http::{Request, Response},
-    search,
-    sheet::{Choices, Sheet},
-    view::{Settings, View, tree_order},
-};
+use super::http::{Request, Response};
 use crate::{
     error::{Atom, Result},
     model::{Entry, RepoPath, RoundScope, Side, Thread},
     review::{CritiqueOptions, Handle, Present, person::Reviewer},
+    viewer::{
+        App,
+        file_view::{Choices, Sheet},
+        fingerprint::fingerprint,
+        html,
+        html::file::Filling,
+        search,
+        view::{Settings, View, tree_order},
+    },
 };
-
-pub fn fingerprint(value: impl Hash) -> String {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    format!("{:x}", hasher.finish())
-}
 
 pub fn board(app: &App, request: &Request) -> Response {
     Response::html(

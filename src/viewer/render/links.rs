@@ -2,8 +2,11 @@
 
 use percent_encoding::percent_decode_str;
 
-use super::{html::layout::file_link, view::View};
-use crate::{diff::Text, model::RepoPath};
+use crate::{
+    diff::Text,
+    model::RepoPath,
+    viewer::{html::layout::file_link, view::View},
+};
 
 /// The page's address for `url` in the document `from`, if it means a file of this review.
 pub fn in_review(view: &View, from: &RepoPath, url: &str) -> Option<String> {

@@ -9,17 +9,19 @@ use std::{
 };
 
 use super::{
-    http::Request,
-    links,
-    markdown::{self, Block},
-    rows::{CONTEXT, Row, lay_out},
+    render::{
+        links,
+        markdown::{self, Block},
+        rows::{CONTEXT, Row, lay_out},
+    },
+    server::http::Request,
     view::{Item, Part, View},
 };
 use crate::{
+    cache::Cache,
     diff::{Hunk, Position, Text, Whitespace, hunks},
     error::Result,
     model::{Entry, MessageId, Oid, Side, Thread},
-    review::Cache,
 };
 
 const BLOCK_ROWS: usize = 50;
