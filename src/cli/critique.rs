@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 use super::{input::seconds, review::Named, ui::Ui};
 use crate::{
     model::RoundScope,
-    review::{Critique, CritiqueOptions, Patience, WaitOptions, Waited},
+    review::{Critique, CritiqueOptions, WaitLimit, WaitOptions, Waited},
 };
 
 #[derive(Args)]
@@ -76,7 +76,7 @@ pub fn export(ui: &Ui, args: &ExportArgs) -> ExitCode {
 }
 
 pub fn wait(ui: &Ui, args: &WaitArgs) -> ExitCode {
-    let patience = Patience { timeout: args.timeout, cancelled: None };
+    let patience = WaitLimit { timeout: args.timeout, cancelled: None };
     let options = WaitOptions {
         critique: args.scope.options(),
         questions: args.questions,

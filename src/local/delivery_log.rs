@@ -10,20 +10,20 @@ use super::{Dirs, dirs::Place};
 use crate::{
     error::{At, Result},
     git::Repo,
-    model::{Handed, ReviewId},
+    model::{Delivered, ReviewId},
 };
 
 /// Lines that say whether the agent is busy with a decline.
 const DECLINED: &str = "declined";
 const RESUMED: &str = "resumed";
 
-pub struct Cursor<'a> {
+pub struct DeliveryLog<'a> {
     repo: &'a Repo,
     places: Vec<Place>,
     name: String,
 }
 
-impl<'a> Cursor<'a> {
+impl<'a> DeliveryLog<'a> {
     pub fn new(dirs: &Dirs, repo: &'a Repo, review: ReviewId) -> Self {
         Self { repo, places: dirs.places(repo.git_dir()), name: format!("cursors/{review}") }
     }
@@ -35,8 +35,8 @@ impl<'a> Cursor<'a> {
             .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
     }
 
-    pub fn handed(&self) -> Handed {
-        Handed(
+    pub fn handed(&self) -> Delivered {
+        Delivered(
             self.texts()
                 .flat_map(|text| {
                     text.lines().filter_map(|line| line.parse().ok()).collect::<Vec<_>>()

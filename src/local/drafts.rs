@@ -46,14 +46,14 @@ impl Draft {
     }
 }
 
-pub struct Desk<'a> {
+pub struct DraftStore<'a> {
     repo: &'a Repo,
     review: ReviewId,
     dir: PathBuf,
     account: Uuid,
 }
 
-impl<'a> Desk<'a> {
+impl<'a> DraftStore<'a> {
     pub fn new(dirs: &Dirs, repo: &'a Repo, review: ReviewId) -> Self {
         Self { repo, review, dir: repo.common_dir().join("suikou"), account: name_of(&dirs.state) }
     }

@@ -247,7 +247,7 @@ fn wait(
         })?;
     let (critique, patience) = (
         CritiqueOptions { scope: RoundScope::Latest, brief: true },
-        Patience { timeout: Some(timeout), cancelled: Some(cancelled) },
+        WaitLimit { timeout: Some(timeout), cancelled: Some(cancelled) },
     );
     let mut handle = env.open(&IdQuery::new(&input.review_id))?;
     let delivery =

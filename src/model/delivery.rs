@@ -10,9 +10,9 @@ use super::{CritiqueType, Message, MessageId, Review, Sent, Standing, Submission
 ///
 /// These are ids and not a count, because a merge can insert older records.
 #[derive(Clone, Debug, Default)]
-pub struct Handed(pub HashSet<Uuid>);
+pub struct Delivered(pub HashSet<Uuid>);
 
-impl Handed {
+impl Delivered {
     /// An answered message counts as delivered, so that a new clone replays no old questions.
     fn awaits(&self, message: &Message) -> bool {
         !message.answered && !self.0.contains(&message.id.0)
@@ -47,13 +47,13 @@ pub enum Pending<'a> {
 impl Review {
     pub fn undelivered_submissions<'a>(
         &'a self,
-        handed: &'a Handed,
+        handed: &'a Delivered,
     ) -> impl Iterator<Item = &'a SubmissionRecord> {
         self.submissions.iter().filter(|submission| !handed.0.contains(&submission.id.0))
     }
 
     /// The summaries that the agent has not had. A later submit may already have resolved them.
-    pub fn undelivered_summaries(&self, handed: &Handed) -> Vec<MessageId> {
+    pub fn undelivered_summaries(&self, handed: &Delivered) -> Vec<MessageId> {
         let summaries = self.undelivered_submissions(handed).filter_map(|sent| sent.summary);
         summaries
             .filter(|id| self.message(*id).is_some_and(|summary| handed.awaits(summary)))
@@ -62,7 +62,7 @@ impl Review {
 
     pub fn undelivered_questions<'a>(
         &'a self,
-        handed: &'a Handed,
+        handed: &'a Delivered,
     ) -> impl Iterator<Item = &'a Message> {
         let open = self.threads.iter().filter(|thread| thread.is_open());
         open.flat_map(Thread::messages_from_people)
@@ -70,7 +70,7 @@ impl Review {
     }
 
     /// The oldest undelivered event. An approval comes last, and again for as long as it holds.
-    pub fn next_event(&self, handed: &Handed, standing: &Standing) -> Option<Pending<'_>> {
+    pub fn next_event(&self, handed: &Delivered, standing: &Standing) -> Option<Pending<'_>> {
         let deciding: Vec<&SubmissionRecord> = if standing.approved {
             self.submissions
                 .iter()

@@ -16,7 +16,7 @@ mod thread;
 
 pub use body::{Body, clean_name, count, decode_input, parse_json, shorten};
 pub use changeset::{Changeset, Entry, FileChange, FileStatus, Mode, Oid};
-pub use delivery::{Handed, Pending};
+pub use delivery::{Delivered, Pending};
 pub use fold::{Damaged, Records, Review, Snapshot, fold};
 pub use id::{
     ChangeId, CheckoutId, IdQuery, MessageId, ProjectId, ReviewId, RoundId, SnapshotId,

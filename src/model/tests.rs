@@ -107,7 +107,7 @@ proptest! {
 
     #[test]
     fn every_message_from_a_person_is_delivered_exactly_once(steps in steps()) {
-        let (review, mut handed, mut delivered) = (fold(&records(&steps)), Handed::default(), Vec::new());
+        let (review, mut handed, mut delivered) = (fold(&records(&steps)), Delivered::default(), Vec::new());
         while let Some(event) = review.next_event(&handed, &Standing::default()) {
             match event {
                 Pending::Message { message, .. } => {

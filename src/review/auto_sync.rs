@@ -10,7 +10,7 @@ use super::{Env, Handle, Outgoing, SyncRequest, Synced, sync::mirror};
 use crate::{
     error::{Atom, Result},
     git::{Attendance, Repo},
-    local::{Presence, Sharing},
+    local::{Sharing, WaiterLock},
     model::ReviewId,
 };
 
@@ -92,7 +92,7 @@ impl Env {
     pub fn awaits_remote(&self, repo: &Repo) -> Option<bool> {
         let sharing = Sharing::load(repo);
         sharing.remotes().next()?;
-        Some(Presence::reviews(&self.dirs, repo).into_iter().any(|id| sharing.is_shared(id)))
+        Some(WaiterLock::reviews(&self.dirs, repo).into_iter().any(|id| sharing.is_shared(id)))
     }
 }
 

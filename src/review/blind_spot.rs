@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
-use super::{Handle, Present};
+use super::{CurrentContent, Handle};
 use crate::{
     cache::Cache,
     error::Result,
@@ -14,7 +14,7 @@ use crate::{
     source::{Reading, differs_on_disk, same_change, tip_of},
 };
 
-type LazyPresent<'a> = &'a dyn Fn() -> Option<&'a Present>;
+type LazyPresent<'a> = &'a dyn Fn() -> Option<&'a CurrentContent>;
 
 /// A range of commits, and the sizes and times of its files on disk.
 type OnDisk = (Option<Oid>, Option<Oid>, u64);
@@ -25,7 +25,7 @@ static EDITED: LazyLock<Cache<OnDisk, Arc<[RepoPath]>>> = LazyLock::new(|| Cache
 
 impl Handle<'_> {
     /// Why the review cannot show the agent's fixes, if it cannot, and what to do.
-    pub fn blind_spot(&self, present: &Present) -> Option<String> {
+    pub fn blind_spot(&self, present: &CurrentContent) -> Option<String> {
         self.find_blind_spot(&|| Some(present))
     }
 

@@ -16,7 +16,7 @@ use super::Handle;
 use crate::{
     error::{Atom, Result},
     git::Repo,
-    local::{Presence, Waiting},
+    local::{WaiterLock, Waiting},
     model::Role,
     source::Landing,
 };
@@ -28,7 +28,7 @@ const QUICK_POLL: Duration = Duration::from_millis(250);
 
 /// How long to wait.
 #[derive(Clone, Debug, Default)]
-pub struct Patience {
+pub struct WaitLimit {
     pub timeout: Option<Duration>,
     /// Setting this ends the wait as a timeout does.
     pub cancelled: Option<Arc<AtomicBool>>,
@@ -74,7 +74,7 @@ impl Handle<'_> {
     /// Calls `check` now, and whenever the review changes, until it finds something.
     pub(super) fn block<T>(
         &mut self,
-        patience: &Patience,
+        patience: &WaitLimit,
         waiting: Waiting,
         mut check: impl FnMut(&Self) -> Result<Option<T>>,
     ) -> Result<Option<T>> {
@@ -98,7 +98,7 @@ impl Handle<'_> {
         let watcher = watch(&self.repo, wake.clone());
         let poll =
             if watcher.is_some() && patience.cancelled.is_none() { SLOW_POLL } else { QUICK_POLL };
-        let _presence = Presence::announce(&self.env.dirs, &self.repo, self.id(), waiting);
+        let _presence = WaiterLock::announce(&self.env.dirs, &self.repo, self.id(), waiting);
         loop {
             if self.reload()?
                 && let Some(found) = check(self)?

@@ -6,7 +6,7 @@ use super::{Env, Handle, Listed};
 use crate::{
     error::Error,
     git::Repo,
-    local::{Checkout, Presence, Project, Sharing},
+    local::{Checkout, Project, Sharing, WaiterLock},
     model::Verdict,
 };
 
@@ -104,8 +104,11 @@ impl Env {
 
     fn board_project(&self, project: Project) -> BoardProject {
         let rows = Repo::open(project.root()).and_then(|repo| {
-            let (home, sharing, waiting) =
-                (Checkout(&repo).id(), Sharing::load(&repo), Presence::reviews(&self.dirs, &repo));
+            let (home, sharing, waiting) = (
+                Checkout(&repo).id(),
+                Sharing::load(&repo),
+                WaiterLock::reviews(&self.dirs, &repo),
+            );
             let row = |(index, listed): (usize, Listed)| BoardRow {
                 state: self.state_of(&repo, &listed, index),
                 agent_waiting: waiting.contains(&listed.id),

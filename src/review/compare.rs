@@ -8,7 +8,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Handle, Placer};
+use super::{Handle, ThreadLocator};
 use crate::{
     error::{Atom, Result},
     model::{Changeset, Entry, FileChange, Oid, RepoPath, Snapshot},
@@ -38,7 +38,7 @@ impl Handle<'_> {
     pub fn compare(
         &self,
         earlier: &Snapshot,
-        later: &Placer,
+        later: &ThreadLocator,
         only: Option<&RepoPath>,
     ) -> Result<Comparison> {
         let (then, now) = (self.changeset(earlier)?, later.change());
@@ -132,7 +132,7 @@ impl Handle<'_> {
         let Comparison { files, conflicted } = match since {
             Some(round) => self.compare(
                 self.round_snapshot(round)?,
-                &Placer::for_present(self, &present),
+                &ThreadLocator::for_present(self, &present),
                 None,
             )?,
             None => Comparison { files: present.change.files.clone(), ..Comparison::default() },

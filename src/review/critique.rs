@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use uuid::Uuid;
 
-use super::{Handle, Place, Placer, Present};
+use super::{CurrentContent, Handle, Place, ThreadLocator};
 use crate::{error::Result, model::*};
 
 /// In a larger review, only files with comments come with their content.
@@ -116,26 +116,27 @@ impl Handle<'_> {
     /// `owed` are threads that the agent gets whatever the options say, unless the work is approved.
     pub(super) fn critique(
         &self,
-        present: &Present,
+        present: &CurrentContent,
         options: CritiqueOptions,
         owed: &[MessageId],
     ) -> Critique {
         let review = self.review();
-        let (standing, placer) = (self.standing(present), Placer::for_present(self, present));
+        let (standing, locator) =
+            (self.standing(present), ThreadLocator::for_present(self, present));
         let round = review.submitted_round();
         let file_verdicts: BTreeMap<_, _> = (review.submissions.last().into_iter())
             .flat_map(|latest| {
                 latest
                     .files
                     .iter()
-                    .map(|(path, verdict)| (placer.follow(path, latest.snapshot), *verdict))
+                    .map(|(path, verdict)| (locator.follow(path, latest.snapshot), *verdict))
             })
             .collect();
         let artifact = |(path, comments): (RepoPath, Vec<Comment>)| {
             let has_content =
                 !comments.is_empty() || present.change.files.len() <= MOST_FILES_WITH_CONTENT;
             let text =
-                || self.text(placer.entry(&path, Side::New).filter(|_| has_content)?).ok()?;
+                || self.text(locator.entry(&path, Side::New).filter(|_| has_content)?).ok()?;
             Artifact {
                 artifact_id: self.artifact_id(present, &path),
                 round,
@@ -163,7 +164,7 @@ impl Handle<'_> {
             artifacts: self
                 .comments_by_file(
                     present,
-                    &placer,
+                    &locator,
                     options,
                     if standing.approved { &[] } else { owed },
                 )
@@ -175,8 +176,8 @@ impl Handle<'_> {
 
     fn comments_by_file(
         &self,
-        present: &Present,
-        placer: &Placer,
+        present: &CurrentContent,
+        locator: &ThreadLocator,
         options: CritiqueOptions,
         owed: &[MessageId],
     ) -> Vec<(RepoPath, Vec<Comment>)> {
@@ -190,16 +191,16 @@ impl Handle<'_> {
         for (index, thread) in review.threads.iter().enumerate() {
             let wanted = owed.contains(&thread.id())
                 || (options.scope.includes(review, thread) && (!options.brief || thread.is_owed()));
-            match placer.path(thread) {
+            match locator.path(thread) {
                 Some(path) if review.source.deselects(&path) => {}
                 Some(path) if wanted => files
                     .entry(path)
                     .or_default()
-                    .push((index, comment(thread, &placer.place(thread)))),
+                    .push((index, comment(thread, &locator.place(thread)))),
                 Some(path) if !options.brief && present.change.file(&path).is_some() => {
                     _ = files.entry(path).or_default()
                 }
-                None if wanted => general.push((index, comment(thread, &placer.place(thread)))),
+                None if wanted => general.push((index, comment(thread, &locator.place(thread)))),
                 _ => {}
             }
         }
@@ -221,7 +222,7 @@ impl Handle<'_> {
     }
 
     /// Comments on the review need a file to ride on, even when all the work was reverted.
-    fn first_file(&self, present: &Present) -> RepoPath {
+    fn first_file(&self, present: &CurrentContent) -> RepoPath {
         let earlier = self
             .review()
             .snapshots

@@ -7,7 +7,7 @@ use super::{
 use crate::{
     error::{Atom, Result},
     git::Repo,
-    local::{Checkout, Cursor, Desk, Sharing},
+    local::{Checkout, DeliveryLog, DraftStore, Sharing},
     model::{Change, IdQuery, ReviewId, Role},
     store,
 };
@@ -76,8 +76,8 @@ impl Env {
 
     /// Drops what this clone privately keeps about a review that is gone.
     pub(super) fn forget_review(&self, repo: &Repo, id: ReviewId) {
-        Desk::new(&self.dirs, repo, id).clear();
-        Cursor::new(&self.dirs, repo, id).remove();
+        DraftStore::new(&self.dirs, repo, id).clear();
+        DeliveryLog::new(&self.dirs, repo, id).remove();
         Checkout(repo).forget(id);
     }
 }

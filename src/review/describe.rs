@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use uuid::Uuid;
 
-use super::{Env, Handle, Placer, Present};
+use super::{CurrentContent, Env, Handle, ThreadLocator};
 use crate::{
     error::Result,
     git::Repo,
@@ -96,9 +96,9 @@ impl Env {
 impl Handle<'_> {
     pub fn show(&self) -> Result<Shown> {
         let (review, present) = (self.review(), self.present_or_warn()?);
-        let placer = Placer::for_present(self, &present);
+        let locator = ThreadLocator::for_present(self, &present);
         let commented: HashSet<RepoPath> =
-            review.threads.iter().filter_map(|thread| placer.path(thread)).collect();
+            review.threads.iter().filter_map(|thread| locator.path(thread)).collect();
         let row = |file: &FileChange| FileRow {
             path: file.path.clone(),
             artifact_id: (!review.submissions.is_empty() || commented.contains(&file.path))
@@ -126,7 +126,7 @@ impl Handle<'_> {
     }
 
     /// A file keeps its id through renames, since that comes from the first path that it had.
-    pub(super) fn artifact_id(&self, present: &Present, path: &RepoPath) -> Uuid {
+    pub(super) fn artifact_id(&self, present: &CurrentContent, path: &RepoPath) -> Uuid {
         let earlier = self.review().snapshots.iter().rev().map(|snapshot| &snapshot.record.moves);
         let mut first = path;
         for moves in std::iter::once(&present.moves).chain(earlier) {

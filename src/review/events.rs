@@ -5,7 +5,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Delivery, Env, Handle, Patience, Placer};
+use super::{Delivery, Env, Handle, ThreadLocator, WaitLimit};
 use crate::{error::Result, local::Waiting, model::*};
 
 /// Under the limits that agent hosts put on one command.
@@ -97,7 +97,7 @@ impl Handle<'_> {
         }
         self.env.or_warn(self.cursor().resume());
         let handed = self.cursor().handed();
-        let patience = Patience { timeout: timeout.or(Some(DEFAULT_TIMEOUT)), cancelled: None };
+        let patience = WaitLimit { timeout: timeout.or(Some(DEFAULT_TIMEOUT)), cancelled: None };
         match self.block(&patience, Waiting::ForAnything, |handle| handle.pending_event(&handed))? {
             Some(delivery) => Ok(delivery),
             None if timeout.is_none() && !self.env.dirs.is_serving() && !self.is_shared() => {
@@ -123,7 +123,7 @@ impl Handle<'_> {
         }
     }
 
-    fn pending_event(&self, handed: &Handed) -> Result<Option<Delivery<Event>>> {
+    fn pending_event(&self, handed: &Delivered) -> Result<Option<Delivery<Event>>> {
         let review = self.review();
         // Reading the worktree is the slow part, and usually there is nothing to read it for.
         let approves =
@@ -135,11 +135,11 @@ impl Handle<'_> {
         // An approval that has landed says nothing about the work that came after it.
         let standing =
             if present.outgrown.is_some() { Standing::default() } else { self.standing(&present) };
-        let placer = Placer::for_present(self, &present);
+        let locator = ThreadLocator::for_present(self, &present);
         let (kind, ids, declined) = match review.next_event(handed, &standing) {
             None => return Ok(None),
             Some(Pending::Message { thread, message, question }) => {
-                let item = item(&placer, thread, Some(message));
+                let item = item(&locator, thread, Some(message));
                 (
                     if question { EventKind::Question(item) } else { EventKind::Comment(item) },
                     vec![message.id.0],
@@ -152,7 +152,7 @@ impl Handle<'_> {
                     comments: threads
                         .iter()
                         .map(|thread| {
-                            item(&placer, thread, thread.messages_from_people().next_back())
+                            item(&locator, thread, thread.messages_from_people().next_back())
                         })
                         .collect(),
                     uncovered: approved.then(|| present.change.uncovered()),
@@ -164,8 +164,8 @@ impl Handle<'_> {
     }
 }
 
-fn item(placer: &Placer, thread: &Thread, message: Option<&Message>) -> ThreadItem {
-    let (place, anchor) = (placer.place(thread), thread.target.anchor());
+fn item(locator: &ThreadLocator, thread: &Thread, message: Option<&Message>) -> ThreadItem {
+    let (place, anchor) = (locator.place(thread), thread.target.anchor());
     let describe = |message: &Message| ThreadMessage {
         id: message.id,
         author: message.stamp.author.role,

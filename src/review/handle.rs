@@ -8,7 +8,7 @@ use crate::{
     diff::Text,
     error::{Atom, Error, Result},
     git::{Repo, WriteLock},
-    local::{Checkout, Cursor, Desk, Presence, Project, Waiting},
+    local::{Checkout, DeliveryLog, DraftStore, Project, WaiterLock, Waiting},
     model::{Changeset, Entry, Mode, Oid, RepoPath, Review, ReviewId, Role, Snapshot, SnapshotId},
     store::{self, Stored, Transaction},
 };
@@ -117,15 +117,15 @@ impl<'a> Handle<'a> {
 
     /// Whether an agent is waiting on this review, in this repository.
     pub fn waiting(&self) -> Option<Waiting> {
-        Presence::of(&self.env.dirs, &self.repo, self.id())
+        WaiterLock::of(&self.env.dirs, &self.repo, self.id())
     }
 
-    pub(super) fn cursor(&self) -> Cursor<'_> {
-        Cursor::new(&self.env.dirs, &self.repo, self.id())
+    pub(super) fn cursor(&self) -> DeliveryLog<'_> {
+        DeliveryLog::new(&self.env.dirs, &self.repo, self.id())
     }
 
-    pub(super) fn desk(&self) -> Desk<'_> {
-        Desk::new(&self.env.dirs, &self.repo, self.id())
+    pub(super) fn desk(&self) -> DraftStore<'_> {
+        DraftStore::new(&self.env.dirs, &self.repo, self.id())
     }
 
     /// The snapshot with this id, or by default the latest.

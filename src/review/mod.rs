@@ -36,7 +36,7 @@ pub use {
 };
 
 pub use auto_sync::Backoff;
-pub use block::{Delivery, Patience};
+pub use block::{Delivery, WaitLimit};
 pub use board::{BoardProject, BoardRow, State};
 pub use compare::Patch;
 pub use create::{Created, NewReview, Request};
@@ -47,8 +47,8 @@ pub use events::Event;
 pub use gate::Gate;
 pub use handle::Handle;
 pub use manage::Updated;
-pub use place::{Place, Placer};
-pub use present::Present;
+pub use place::{Place, ThreadLocator};
+pub use present::CurrentContent;
 pub use projects::ProjectList;
 pub use push_payload::PushPayload;
 pub use reply::Replied;

@@ -2,7 +2,7 @@
 
 use std::{cell::RefCell, collections::HashMap, rc::Rc, sync::Arc};
 
-use super::{Handle, Present, handle::text};
+use super::{CurrentContent, Handle, handle::text};
 use crate::{
     diff::{Hunk, Position, Text, Tracker},
     error::{Atom, Result},
@@ -34,7 +34,7 @@ pub struct Edits {
     pub hunks: Vec<Hunk>,
 }
 
-pub struct Placer<'a> {
+pub struct ThreadLocator<'a> {
     handle: &'a Handle<'a>,
     change: Arc<Changeset>,
     /// The content is that of this snapshot, or came after it by `moves`.
@@ -49,8 +49,8 @@ pub struct Placer<'a> {
 /// By the ids of the two files. A binary file has none.
 type Trackers = HashMap<(Oid, Oid), Option<Rc<Tracker>>>;
 
-impl<'a> Placer<'a> {
-    pub fn for_present(handle: &'a Handle, present: &'a Present) -> Self {
+impl<'a> ThreadLocator<'a> {
+    pub fn for_present(handle: &'a Handle, present: &'a CurrentContent) -> Self {
         let snapshot = handle.review().latest_snapshot().map(|snapshot| snapshot.record.id);
         let (change, moves, exact) = (present.change.clone(), &present.moves, !present.is_new);
         Self {

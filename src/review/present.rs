@@ -17,7 +17,7 @@ use crate::{
     store::Transaction,
 };
 
-pub struct Present {
+pub struct CurrentContent {
     /// What outputs describe.
     pub change: Arc<Changeset>,
     /// Whether that differs from the latest snapshot.
@@ -42,7 +42,7 @@ enum Judged {
     Nothing,
 }
 
-impl Present {
+impl CurrentContent {
     /// What to tell an agent whose approval has landed, and who has worked on since.
     pub(super) fn outgrown_warning(&self) -> Option<String> {
         self.outgrown.map(|_| {
@@ -69,7 +69,7 @@ impl Present {
 }
 
 impl Handle<'_> {
-    pub fn present(&self) -> Result<Present> {
+    pub fn present(&self) -> Result<CurrentContent> {
         if self.is_home() {
             return self.read_source(&self.review().source, false);
         }
@@ -77,7 +77,10 @@ impl Handle<'_> {
             let hint =
                 format!("If this is the review's home, run `suikou review update {}`.", self.id());
             let problem = Some(Atom::IoError.error("This checkout's id is damaged", hint));
-            return Ok(Present { problem, ..Present::stored(self.last()?, Judged::Nothing) });
+            return Ok(CurrentContent {
+                problem,
+                ..CurrentContent::stored(self.last()?, Judged::Nothing)
+            });
         }
         let source = &self.review().source;
         // Linked worktrees share their branches, so this one sees the commits that the home would.
@@ -89,9 +92,9 @@ impl Handle<'_> {
                 Judged::Shown if at_home.is_new => Judged::Other((*at_home.change).clone()),
                 judged => judged,
             };
-            return Ok(Present::stored(self.last()?, judged));
+            return Ok(CurrentContent::stored(self.last()?, judged));
         }
-        Ok(Present::stored(self.last()?, Judged::Shown))
+        Ok(CurrentContent::stored(self.last()?, Judged::Shown))
     }
 
     pub(super) fn last(&self) -> Result<Arc<Changeset>> {
@@ -101,10 +104,13 @@ impl Handle<'_> {
     }
 
     /// The present under `source`. One that was `just_chosen` is taken as it is, landed or not.
-    pub(super) fn read_source(&self, source: &Source, just_chosen: bool) -> Result<Present> {
+    pub(super) fn read_source(&self, source: &Source, just_chosen: bool) -> Result<CurrentContent> {
         let last = self.last()?;
         self.read_or_fail(source, just_chosen, &last).or_else(|error| {
-            Ok(Present { problem: Some(error), ..Present::stored(last, Judged::Nothing) })
+            Ok(CurrentContent {
+                problem: Some(error),
+                ..CurrentContent::stored(last, Judged::Nothing)
+            })
         })
     }
 
@@ -113,7 +119,7 @@ impl Handle<'_> {
         source: &Source,
         just_chosen: bool,
         last: &Arc<Changeset>,
-    ) -> Result<Present> {
+    ) -> Result<CurrentContent> {
         if !just_chosen
             && !Checkout(&self.repo).has_chosen(self.id(), source)
             && Sharing::load(&self.repo).is_shared(self.id())
@@ -136,26 +142,30 @@ impl Handle<'_> {
         let empty = capture.as_ref().is_none_or(|capture| capture.change.files.is_empty());
         let may_have_landed = empty
             || (source.kind() == Kind::Worktree
-                && self.standing(&Present::stored(last.clone(), Judged::Shown)).approved);
+                && self.standing(&CurrentContent::stored(last.clone(), Judged::Shown)).approved);
         if !unchanged && !just_chosen && may_have_landed {
             match find_landing(&reader, source, last)? {
                 Some(landing)
                     if landing.exact
                         && !(empty && brought_more(&self.repo, source, last, landing)?) =>
                 {
-                    return Ok(Present {
+                    return Ok(CurrentContent {
                         outgrown: (!empty).then_some(landing),
-                        ..Present::stored(last.clone(), Judged::Shown)
+                        ..CurrentContent::stored(last.clone(), Judged::Shown)
                     });
                 }
-                Some(_) if empty => return Ok(Present::stored(last.clone(), Judged::Nothing)),
+                Some(_) if empty => {
+                    return Ok(CurrentContent::stored(last.clone(), Judged::Nothing));
+                }
                 _ => {}
             }
         }
         match capture {
             Some(capture) if checked_out => self.live(capture, last, !unchanged),
-            Some(capture) => Ok(Present::stored(last.clone(), Judged::Other(capture.change))),
-            None => Ok(Present::stored(last.clone(), Judged::Nothing)),
+            Some(capture) => {
+                Ok(CurrentContent::stored(last.clone(), Judged::Other(capture.change)))
+            }
+            None => Ok(CurrentContent::stored(last.clone(), Judged::Nothing)),
         }
     }
 
@@ -163,17 +173,17 @@ impl Handle<'_> {
         self.repo.rebasing().is_some_and(|name| self.review().source.branch() == Some(&name))
     }
 
-    fn live(&self, capture: Capture, last: &Changeset, is_new: bool) -> Result<Present> {
+    fn live(&self, capture: Capture, last: &Changeset, is_new: bool) -> Result<CurrentContent> {
         let moves = if is_new { find_moves(&self.repo, last, &capture)? } else { Vec::new() };
-        Ok(Present {
+        Ok(CurrentContent {
             is_new,
             moves,
             tree: capture.tree,
-            ..Present::stored(Arc::new(capture.change), Judged::Shown)
+            ..CurrentContent::stored(Arc::new(capture.change), Judged::Shown)
         })
     }
 
-    pub fn standing(&self, present: &Present) -> Standing {
+    pub fn standing(&self, present: &CurrentContent) -> Standing {
         let (review, shown) = (self.review(), &*present.change);
         let judged = if let Judged::Other(change) = &present.judged { change } else { shown };
         let is_latest = |id| {
@@ -191,7 +201,7 @@ impl Handle<'_> {
     }
 
     /// The present, with a warning if it could not be read.
-    pub(super) fn present_or_warn(&self) -> Result<Present> {
+    pub(super) fn present_or_warn(&self) -> Result<CurrentContent> {
         let present = self.present()?;
         if let Some(problem) = &present.problem {
             let approves = self
@@ -206,7 +216,7 @@ impl Handle<'_> {
     }
 
     /// Takes a snapshot, if this is the home and the content has changed.
-    pub fn refresh(&mut self, role: Role) -> Result<Present> {
+    pub fn refresh(&mut self, role: Role) -> Result<CurrentContent> {
         if !self.is_home() {
             return self.present();
         }
@@ -222,7 +232,7 @@ impl Handle<'_> {
     pub(super) fn snapshot_in(
         &self,
         transaction: &mut Transaction,
-        present: &Present,
+        present: &CurrentContent,
     ) -> Result<SnapshotId> {
         if !present.is_new
             && let Some(latest) = self.review().latest_snapshot()

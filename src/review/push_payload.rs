@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
-    Env, Handle, Placer, Scope,
+    Env, Handle, Scope, ThreadLocator,
     events::LineRange,
     place::{anchor, file_in},
     reply::{add_reply, already_said},
@@ -161,14 +161,14 @@ impl Handle<'_> {
                 added += 1;
             }
         }
-        let placer = Placer::for_present(self, &present);
+        let locator = ThreadLocator::for_present(self, &present);
         let own = review
             .threads
             .iter()
             .filter(|thread| thread.is_open() && !thread.comment.is_from_person());
         let mut open: Vec<_> = own
             .flat_map(|thread| {
-                [thread.target.clone(), placer.target(thread)]
+                [thread.target.clone(), locator.target(thread)]
                     .map(|target| (target, thread.comment.body.clone()))
             })
             .collect();

@@ -10,7 +10,7 @@ use crate::{
     error::Result,
     git::Repo,
     local::Checkout,
-    model::{Body, Handed, MessageId, ReplyRecord, RepoPath, Role, Sent, Thread, shorten},
+    model::{Body, Delivered, MessageId, ReplyRecord, RepoPath, Role, Sent, Thread, shorten},
     store::Transaction,
 };
 
@@ -51,7 +51,7 @@ pub(super) fn already_said(thread: &Thread, bodies: &[&Body]) -> Option<MessageI
 pub(super) fn add_reply(
     transaction: &mut Transaction,
     thread: &Thread,
-    handed: &Handed,
+    handed: &Delivered,
     round: u32,
     body: &Body,
 ) -> Result<MessageId> {

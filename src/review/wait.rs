@@ -4,11 +4,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use uuid::Uuid;
 
-use super::{Critique, CritiqueOptions, Delivery, Env, Handle, Patience, critique::Reason};
+use super::{Critique, CritiqueOptions, Delivery, Env, Handle, WaitLimit, critique::Reason};
 use crate::{
     error::Result,
     local::Waiting,
-    model::{Handed, Review, RoundScope},
+    model::{Delivered, Review, RoundScope},
 };
 
 #[derive(Clone, Debug, Default)]
@@ -18,7 +18,7 @@ pub struct WaitOptions {
     pub questions: bool,
     /// Ignore the cursor, and return once `submission_version` exceeds this.
     pub after: Option<usize>,
-    pub patience: Patience,
+    pub patience: WaitLimit,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -47,7 +47,7 @@ impl Handle<'_> {
         }
         // Read once: calls that are blocked together must all wake, whichever marks first.
         let handed =
-            if options.after.is_some() { Handed::default() } else { self.cursor().handed() };
+            if options.after.is_some() { Delivered::default() } else { self.cursor().handed() };
         let waiting = if options.questions { Waiting::ForAnything } else { Waiting::ForVerdict };
         let Some((reason, mut ids)) = self.block(&options.patience, waiting, |handle| {
             Ok(news(handle.review(), &handed, options))
@@ -78,7 +78,7 @@ impl Handle<'_> {
 }
 
 /// Why to return, with the ids of what causes it.
-fn news(review: &Review, handed: &Handed, options: &WaitOptions) -> Option<(Reason, Vec<Uuid>)> {
+fn news(review: &Review, handed: &Delivered, options: &WaitOptions) -> Option<(Reason, Vec<Uuid>)> {
     let submissions: Vec<_> =
         review.undelivered_submissions(handed).map(|submission| submission.id.0).collect();
     if submissions.len() > options.after.unwrap_or(0) {

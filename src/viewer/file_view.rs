@@ -85,7 +85,7 @@ pub struct Pinned<'a> {
     pub at: Option<(Side, Position)>,
 }
 
-pub struct Sheet<'a> {
+pub struct FileView<'a> {
     pub view: &'a View<'a>,
     pub item: &'a Item,
     pub old: Arc<Text>,
@@ -106,7 +106,7 @@ pub struct Sheet<'a> {
     pub focus: Option<usize>,
 }
 
-impl<'a> Sheet<'a> {
+impl<'a> FileView<'a> {
     pub fn new(view: &'a View, item: &'a Item, choices: &Choices) -> Result<Self> {
         let file = &item.file;
         let text = |entry: Option<Entry>| {
@@ -208,7 +208,7 @@ impl<'a> Sheet<'a> {
     fn pin(&self, thread: &'a Thread) -> Pinned<'a> {
         let at = thread.target.anchor().and_then(|anchor| {
             let entry = self.item.file.side(anchor.side).filter(|_| !self.item.file.oversized)?;
-            let at = self.view.placer.position_in(thread, anchor, Some(entry));
+            let at = self.view.locator.position_in(thread, anchor, Some(entry));
             // What replaced lines of the base says nothing about a comment on them.
             let is_sound =
                 1 <= at.start && at.start <= at.end && (!at.outdated || anchor.side == Side::New);
@@ -224,8 +224,8 @@ impl<'a> Sheet<'a> {
         if view.since?.record.id != thread.snapshot || !is_later || self.item.file.oversized {
             return None;
         }
-        let at = view.placer.position_in(thread, anchor, self.item.file.old);
-        (!at.outdated && view.placer.place(thread).is_outdated()).then_some((Side::Old, at))
+        let at = view.locator.position_in(thread, anchor, self.item.file.old);
+        (!at.outdated && view.locator.place(thread).is_outdated()).then_some((Side::Old, at))
     }
 
     pub fn is_rendered(&self) -> bool {

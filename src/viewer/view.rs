@@ -7,7 +7,7 @@ use crate::{
     diff::Whitespace,
     error::Result,
     model::{FileChange, Kind, RepoPath, Snapshot, SnapshotId, Thread},
-    review::{Handle, Placer, person::Reviewer},
+    review::{Handle, ThreadLocator, person::Reviewer},
 };
 
 /// How the reviewer likes diffs drawn. Kept in a cookie, so that the first paint is already right.
@@ -56,7 +56,7 @@ pub struct View<'a> {
     pub handle: &'a Handle<'a>,
     pub snapshot: &'a Snapshot,
     pub since: Option<&'a Snapshot>,
-    pub placer: Placer<'a>,
+    pub locator: ThreadLocator<'a>,
     pub reviewer: Reviewer,
     pub settings: Settings,
     /// With the drafts, by the path that they have in `snapshot`. Those on the review have none.
@@ -73,7 +73,8 @@ impl<'a> View<'a> {
             Err(_) => handle.snapshot(Some(text.parse().unwrap_or(SnapshotId(uuid::Uuid::nil())))),
         };
         let snapshot = request.param("round").map_or_else(|| handle.snapshot(None), find)?;
-        let (placer, reviewer) = (Placer::for_snapshot(handle, snapshot)?, Reviewer::of(handle));
+        let (locator, reviewer) =
+            (ThreadLocator::for_snapshot(handle, snapshot)?, Reviewer::of(handle));
         let since = match request.param("since") {
             Some("start") => None,
             Some(text) => Some(find(text)?),
@@ -81,17 +82,17 @@ impl<'a> View<'a> {
         };
         let mut threads: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for thread in reviewer.threads(handle) {
-            threads.entry(placer.path(&thread)).or_default().push(thread);
+            threads.entry(locator.path(&thread)).or_default().push(thread);
         }
         let (since, viewed) = (
             since.filter(|since| since.record.id != snapshot.record.id),
-            Reviewer::viewed(handle, &placer),
+            Reviewer::viewed(handle, &locator),
         );
         Ok(Self {
             handle,
             snapshot,
             since,
-            placer,
+            locator,
             reviewer,
             settings: Settings::of(request),
             threads,
@@ -133,11 +134,11 @@ impl<'a> View<'a> {
 
     /// The files on the page, in the order of the tree. With `only`, just that one, whatever it is.
     pub fn items(&self, only: Option<&RepoPath>) -> Result<Vec<Item>> {
-        let change = self.placer.change();
+        let change = self.locator.change();
         let (files, conflicted) = match (self.since, only) {
             (Some(since), _) => self
                 .handle
-                .compare(since, &self.placer, only)
+                .compare(since, &self.locator, only)
                 .map(|found| (found.files, found.conflicted))?,
             (None, Some(path)) => {
                 (change.file(path).into_iter().cloned().collect(), BTreeSet::new())

@@ -9,7 +9,7 @@ use crate::{
     local::{Draft, DraftPlace},
     model::*,
     review::{
-        Handle, Placer,
+        Handle, ThreadLocator,
         locate::comment_not_found,
         place::{anchor, file_in},
     },
@@ -94,9 +94,9 @@ impl Handle<'_> {
         lines: Option<(Side, (u32, u32))>,
     ) -> Result<(SnapshotId, Target)> {
         let (then, now) = (self.changeset(earlier)?, self.changeset(later)?);
-        let placer = Placer::for_snapshot(self, later)?;
+        let locator = ThreadLocator::for_snapshot(self, later)?;
         let compared = Changeset {
-            files: self.compare(earlier, &placer, Some(path))?.files,
+            files: self.compare(earlier, &locator, Some(path))?.files,
             ..Changeset::default()
         };
         let file = file_in(&compared, path).or_else(|_| file_in(&now, path))?;
@@ -120,7 +120,7 @@ impl Handle<'_> {
             let stored = change.file(path).and_then(|file| file.side(side));
             let found = shown
                 .zip(stored)
-                .and_then(|(shown, stored)| placer.tracker(shown, stored))
+                .and_then(|(shown, stored)| locator.tracker(shown, stored))
                 .map(|tracker| tracker.follow(start, end));
             if let Some(at) = found.filter(|at| !at.outdated) {
                 let anchor = anchor(&self.repo, change, path, Some(side), (at.start, at.end))?;

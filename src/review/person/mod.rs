@@ -10,7 +10,7 @@ use std::{collections::BTreeSet, path::PathBuf};
 
 pub use actions::{Action, Outcome};
 
-use super::{Handle, Placer};
+use super::{Handle, ThreadLocator};
 use crate::{
     local::{Draft, DraftPlace},
     model::{Author, Message, MessageId, RepoPath, Role, Sent, Stamp, Thread},
@@ -66,10 +66,10 @@ impl Reviewer {
     }
 
     /// The files whose change is still the one that was marked as viewed.
-    pub fn viewed(handle: &Handle, placer: &Placer) -> BTreeSet<RepoPath> {
+    pub fn viewed(handle: &Handle, locator: &ThreadLocator) -> BTreeSet<RepoPath> {
         let holds = |(path, snapshot)| {
             let seen = handle.changeset(handle.review().snapshot(snapshot)?).ok()?;
-            same_file(&handle.repo, seen.file(&path)?, placer.change().file(&path)?)
+            same_file(&handle.repo, seen.file(&path)?, locator.change().file(&path)?)
                 .ok()?
                 .then_some(path)
         };

@@ -10,7 +10,7 @@ use crate::{
     model::{FileStatus, Mode, RepoPath},
     viewer::render::code::visible,
     viewer::{
-        file_view::Sheet,
+        file_view::FileView,
         fingerprint::fingerprint,
         view::{Item, Part, View},
     },
@@ -44,7 +44,7 @@ pub fn shell(view: &View, item: &Item) -> Markup {
     html! { section.file.viewed[view.viewed.contains(&item.file.path)] data-path=(item.file.path) {} }
 }
 
-pub fn section(sheet: &Sheet, filling: &Filling) -> Markup {
+pub fn section(sheet: &FileView, filling: &Filling) -> Markup {
     let (view, path) = (sheet.view, &sheet.item.file.path);
     let layout = match (
         sheet.split,
@@ -81,11 +81,11 @@ pub fn section(sheet: &Sheet, filling: &Filling) -> Markup {
     }
 }
 
-pub fn blocks(sheet: &Sheet, filling: &Filling) -> Markup {
+pub fn blocks(sheet: &FileView, filling: &Filling) -> Markup {
     all_blocks(sheet, filling, false)
 }
 
-fn all_blocks(sheet: &Sheet, filling: &Filling, with_empty: bool) -> Markup {
+fn all_blocks(sheet: &FileView, filling: &Filling, with_empty: bool) -> Markup {
     let painter = Painter::new(sheet, filling.highlight);
     html! {
         @for (index, rows) in sheet.blocks().enumerate() {
@@ -98,7 +98,7 @@ fn all_blocks(sheet: &Sheet, filling: &Filling, with_empty: bool) -> Markup {
     }
 }
 
-fn header(sheet: &Sheet) -> Markup {
+fn header(sheet: &FileView) -> Markup {
     let (view, file) = (sheet.view, &sheet.item.file);
     let added: usize = sheet.hunks.iter().map(|hunk| hunk.new.len()).sum();
     let removed: usize = sheet.hunks.iter().map(|hunk| hunk.old.len()).sum();
@@ -124,7 +124,7 @@ fn header(sheet: &Sheet) -> Markup {
                     }
                 }
                 @if sheet.item.part != Part::Gone { button.quiet data-action="comment-file" { "Comment" } }
-                @if view.placer.change().file(&file.path).is_some() {
+                @if view.locator.change().file(&file.path).is_some() {
                     label.check { input type="checkbox" data-viewed checked[view.viewed.contains(&file.path)]; "Viewed" }
                 }
             }
@@ -132,14 +132,14 @@ fn header(sheet: &Sheet) -> Markup {
     }
 }
 
-fn labels(sheet: &Sheet) -> Vec<(&'static str, String)> {
+fn labels(sheet: &FileView) -> Vec<(&'static str, String)> {
     let (view, Item { file, part }) = (sheet.view, sheet.item);
     let mut labels = Vec::new();
     let mut add = |applies: bool, class: &'static str, label: &str| {
         labels.extend(applies.then(|| (class, label.to_owned())))
     };
     let modes = [file.old, file.new].map(|entry| entry.map(|entry| entry.mode));
-    let in_review = view.placer.change().file(&file.path).is_some();
+    let in_review = view.locator.change().file(&file.path).is_some();
     match (part, file.status()) {
         (Part::Gone, _) => add(true, "", "No longer in the review"),
         (Part::Unchanged, _) => add(true, "", "Unchanged"),
@@ -150,7 +150,7 @@ fn labels(sheet: &Sheet) -> Vec<(&'static str, String)> {
         (_, FileStatus::Modified) => {}
     }
     add(*part == Part::Conflicted, "warn", "Rebase conflicted");
-    add(view.placer.change().untracked.contains(&file.path), "", "Untracked");
+    add(view.locator.change().untracked.contains(&file.path), "", "Untracked");
     add(file.oversized, "warn", "Too large");
     match modes {
         [Some(old), Some(new)] if old != new => {

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     model::{CritiqueType, RepoPath, count, shorten},
-    review::{Draft, DraftPlace, Present},
+    review::{CurrentContent, Draft, DraftPlace},
     viewer::render::code::visible,
     viewer::view::{View, tree_order},
 };
@@ -23,14 +23,14 @@ const VERDICTS: [(&str, &str, &str); 3] = [
     ("comment", "Comment", "Send your comments, and decide later."),
 ];
 
-pub fn form(view: &View, present: &Present, current: Option<&RepoPath>) -> Markup {
+pub fn form(view: &View, present: &CurrentContent, current: Option<&RepoPath>) -> Markup {
     let drafts = &view.reviewer.drafts;
     let needs_fix = drafts.iter().any(|draft| {
         matches!(draft.place, DraftPlace::Comment { critique_type: CritiqueType::FixRequired, .. })
     });
     // Approving is never the default: it has to be chosen.
     let usual = if needs_fix { "request_changes" } else { "comment" };
-    let all = &view.placer.change().files;
+    let all = &view.locator.change().files;
     let mut files: Vec<_> = all.iter().map(|file| &file.path).collect();
     files.retain(|path| {
         all.len() <= MOST_FILES || Some(*path) == current || view.open_threads_on(path) > 0
@@ -61,7 +61,7 @@ pub fn form(view: &View, present: &Present, current: Option<&RepoPath>) -> Marku
     }
 }
 
-fn warnings(view: &View, present: &Present) -> Markup {
+fn warnings(view: &View, present: &CurrentContent) -> Markup {
     let review = view.handle.review();
     let me = &view.reviewer.author;
     // One's own summaries are resolved by this very submit.
@@ -95,7 +95,7 @@ fn warnings(view: &View, present: &Present) -> Markup {
 
 fn draft(view: &View, draft: &Draft) -> Markup {
     let thread = view.threads.values().flatten().find(|thread| thread.id() == draft.thread());
-    let place = thread.map(|thread| view.placer.place(thread));
+    let place = thread.map(|thread| view.locator.place(thread));
     let side = thread.and_then(|thread| thread.target.anchor()).map(|anchor| anchor.side);
     let at = place.as_ref().and_then(|place| place.position).filter(|at| !at.outdated);
     html! {

@@ -9,7 +9,7 @@ use crate::{
     diff::changed_words,
     model::{Side, count, shorten},
     viewer::{
-        file_view::Sheet,
+        file_view::FileView,
         render::{
             code,
             highlight::{Colours, colours},
@@ -27,14 +27,14 @@ const FARTHEST_HEADING: usize = 2000;
 const LONGEST_DRAWN: usize = 50_000;
 
 pub struct Painter<'a> {
-    sheet: &'a Sheet<'a>,
+    sheet: &'a FileView<'a>,
     old: Option<Arc<Colours>>,
     new: Option<Arc<Colours>>,
 }
 
 impl<'a> Painter<'a> {
     /// Without `highlight`, only colours that are ready are used, so no line waits for them.
-    pub fn new(sheet: &'a Sheet, highlight: bool) -> Self {
+    pub fn new(sheet: &'a FileView, highlight: bool) -> Self {
         let file = &sheet.item.file;
         let of = |side, text| match file
             .side(side)

@@ -6,7 +6,7 @@ use super::layout::{query, with_code};
 use crate::{
     diff::Whitespace,
     model::{Entry, Mode, Side},
-    viewer::{file_view::Sheet, view::Part},
+    viewer::{file_view::FileView, view::Part},
 };
 
 /// Told by content and never by name. SVG is left out: it is text, and can carry script.
@@ -37,12 +37,12 @@ pub fn mode_name(mode: Mode) -> &'static str {
 }
 
 /// Whether the file is on both sides, with different bytes.
-pub fn is_edited(sheet: &Sheet) -> bool {
+pub fn is_edited(sheet: &FileView) -> bool {
     sheet.item.file.old.zip(sheet.item.file.new).is_some_and(|(old, new)| old.id != new.id)
 }
 
 /// What there is to say about a file, above its lines or in place of them.
-pub fn notes(sheet: &Sheet) -> Markup {
+pub fn notes(sheet: &FileView) -> Markup {
     let (file, part) = (&sheet.item.file, sheet.item.part);
     let raise = "To review it, raise `file_bytes` under `[limits]` in config.toml.";
     let same_lines = sheet.hunks.is_empty() && !sheet.binary;
@@ -75,7 +75,7 @@ pub fn notes(sheet: &Sheet) -> Markup {
     }
 }
 
-fn figure(sheet: &Sheet, side: Side, label: &str, entry: Entry) -> Markup {
+fn figure(sheet: &FileView, side: Side, label: &str, entry: Entry) -> Markup {
     let view = sheet.view;
     let bytes = if entry.mode == Mode::Submodule {
         Vec::new()

@@ -5,14 +5,14 @@ use maud::{Markup, html};
 use super::{layout::with_code, thread::thread};
 use crate::{
     model::{Changeset, CommitSummary, LeftOutReason, count},
-    review::Present,
+    review::CurrentContent,
     viewer::render::code::{spell_out, visible},
     viewer::view::View,
 };
 
 const MOST_LEFT_OUT: usize = 20;
 
-pub fn notices(view: &View, present: &Present) -> Markup {
+pub fn notices(view: &View, present: &CurrentContent) -> Markup {
     let (handle, review) = (view.handle, view.handle.review());
     let plain = [
         handle.blind_spot(present),
@@ -39,7 +39,7 @@ pub fn notices(view: &View, present: &Present) -> Markup {
         @for path in &view.reviewer.damaged_drafts {
             p.notice.bad { span { "A draft cannot be read, and will not be sent. What is left of it is in " code { (path.display()) } "." } }
         }
-        (left_out(if is_shown { &present.change } else { view.placer.change() }))
+        (left_out(if is_shown { &present.change } else { view.locator.change() }))
     }
 }
 

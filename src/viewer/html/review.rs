@@ -12,10 +12,10 @@ use crate::{
     diff::Whitespace,
     error::Result,
     model::count,
-    review::Present,
+    review::CurrentContent,
     viewer::render::code::visible,
     viewer::{
-        file_view::{Choices, Sheet},
+        file_view::{Choices, FileView},
         view::{Item, Part, View, last_reviewed},
     },
 };
@@ -25,7 +25,7 @@ const FIRST_ROWS: usize = 45;
 /// A tree of more files than this is laid out only once the first lines have been painted.
 const LONG_TREE: usize = 100;
 
-pub fn title(view: &View, present: &Present) -> String {
+pub fn title(view: &View, present: &CurrentContent) -> String {
     let review = view.handle.review();
     let news = if status::newer(view, present).is_some() { "● " } else { "" };
     format!("{news}Round {} · {} · suikou", review.round(), visible(&review.name))
@@ -44,7 +44,7 @@ pub fn refreshing(view: &View) -> Markup {
     layout::page("suikou", Some("refresh.js"), view.settings, &body)
 }
 
-pub fn page(view: &View, present: &Present, state: &Value) -> Result<Markup> {
+pub fn page(view: &View, present: &CurrentContent, state: &Value) -> Result<Markup> {
     let (review, items) = (view.handle.review(), view.items(None)?);
     let since = view.since.map_or("start".to_owned(), |since| since.record.id.to_string());
     let body = html! {
@@ -88,7 +88,7 @@ fn files(view: &View, items: &[Item]) -> Markup {
     let mut rows = 0;
     let mut draw = |item| {
         let sheet = (rows < FIRST_ROWS)
-            .then(|| Sheet::new(view, item, &Choices::default()).ok())
+            .then(|| FileView::new(view, item, &Choices::default()).ok())
             .flatten()?;
         rows += 4 + if sheet.folded { 0 } else { sheet.rows.len() };
         Some(file::section(&sheet, &Filling { blocks: [0].into(), highlight: false }))
@@ -99,7 +99,7 @@ fn files(view: &View, items: &[Item]) -> Markup {
 fn scope_note(view: &View, items: &[Item]) -> Markup {
     let changed =
         items.iter().filter(|item| matches!(item.part, Part::Changed | Part::Conflicted)).count();
-    let all = view.placer.change().files.len();
+    let all = view.locator.change().files.len();
     let whole = if view.is_latest() {
         "?since=start".to_owned()
     } else {

@@ -4,12 +4,12 @@ use maud::{Markup, html};
 
 use crate::{
     model::{Author, Standing, Verdict},
-    review::{Present, Waiting, person::Reviewer},
+    review::{CurrentContent, Waiting, person::Reviewer},
     viewer::render::code::visible,
     viewer::view::View,
 };
 
-pub fn status(view: &View, present: &Present) -> Markup {
+pub fn status(view: &View, present: &CurrentContent) -> Markup {
     let (handle, standing) = (view.handle, view.handle.standing(present));
     let share = handle.share_status();
     html! {
@@ -57,7 +57,7 @@ fn verdict(view: &View, standing: &Standing, person: &Author) -> Markup {
 }
 
 /// What to say if there is content newer than what is shown.
-pub fn newer(view: &View, present: &Present) -> Option<String> {
+pub fn newer(view: &View, present: &CurrentContent) -> Option<String> {
     let latest = view.handle.review().latest_snapshot()?;
     if view.is_latest() {
         return present

@@ -53,7 +53,7 @@ fn entry(view: &View, Item { file, part }: &Item, depth: usize) -> Markup {
     let open = Some(view.open_threads_on(&file.path)).filter(|open| *open > 0);
     html! {
         a.viewed[view.viewed.contains(&file.path)] href=(file_link(&file.path)) data-tree-path=(file.path) data-status=(status) data-open=[open]
-            data-outside[view.placer.change().file(&file.path).is_none()] {
+            data-outside[view.locator.change().file(&file.path).is_none()] {
             (name(&file.path, depth, usize::MAX))
         }
     }

@@ -13,7 +13,7 @@ pub fn in_review(view: &View, from: &RepoPath, url: &str) -> Option<String> {
     let (target, fragment) = url.split_once('#').unwrap_or((url, ""));
     let target = target.split('?').next().unwrap_or_default();
     let path = if target.is_empty() { from.clone() } else { resolve(from, target)? };
-    let file = view.placer.change().file(&path)?;
+    let file = view.locator.change().file(&path)?;
     let numbered = || fragment.strip_prefix('L')?.split('-').next()?.parse().ok();
     let headed = || {
         let entry = file.new.filter(|_| !file.oversized && !fragment.is_empty())?;

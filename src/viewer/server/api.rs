@@ -12,7 +12,7 @@ use crate::{
         parse_json,
     },
     review::{
-        Created, Handle, Placer, Waiting,
+        Created, Handle, ThreadLocator, Waiting,
         person::{Action, Reviewer},
     },
     viewer::{App, render::markdown},
@@ -56,9 +56,9 @@ fn body<T: DeserializeOwned>(request: &Request) -> Result<T> {
 
 pub fn review(handle: &Handle) -> Result<Response> {
     let (review, snapshot, waiting) = (handle.review(), handle.snapshot(None)?, handle.waiting());
-    let (placer, standing) =
-        (Placer::for_snapshot(handle, snapshot)?, handle.standing(&handle.present()?));
-    let viewed = Reviewer::viewed(handle, &placer);
+    let (locator, standing) =
+        (ThreadLocator::for_snapshot(handle, snapshot)?, handle.standing(&handle.present()?));
+    let viewed = Reviewer::viewed(handle, &locator);
     Ok(Response::json(&ReviewState {
         id: review.id,
         name: review.name.clone(),
@@ -73,7 +73,7 @@ pub fn review(handle: &Handle) -> Result<Response> {
         agent_takes_questions: waiting == Some(Waiting::ForAnything),
         shared: handle.is_shared(),
         drafts: Reviewer::of(handle).drafts.len(),
-        files: placer
+        files: locator
             .change()
             .files
             .iter()

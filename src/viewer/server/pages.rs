@@ -6,10 +6,10 @@ use super::http::{Request, Response};
 use crate::{
     error::{Atom, Result},
     model::{Entry, RepoPath, RoundScope, Side, Thread},
-    review::{CritiqueOptions, Handle, Present, person::Reviewer},
+    review::{CritiqueOptions, CurrentContent, Handle, person::Reviewer},
     viewer::{
         App,
-        file_view::{Choices, Sheet},
+        file_view::{Choices, FileView},
         fingerprint::fingerprint,
         html,
         html::file::Filling,
@@ -76,7 +76,7 @@ fn version(handle: &Handle) -> String {
     ))
 }
 
-fn state_of(view: &View, present: &Present, version: &str) -> Value {
+fn state_of(view: &View, present: &CurrentContent, version: &str) -> Value {
     let review = view.handle.review();
     let paths = view.threads.keys().flatten().chain(&view.viewed);
     let file = |path: &RepoPath| {
@@ -90,7 +90,7 @@ fn state_of(view: &View, present: &Present, version: &str) -> Value {
         .flat_map(|(path, all)| all.iter().map(move |one| (path, one)))
         .collect();
     threads.sort_by_cached_key(|(path, thread)| {
-        (path.as_ref().map(tree_order), view.placer.place(thread).position.map(|at| at.end))
+        (path.as_ref().map(tree_order), view.locator.place(thread).position.map(|at| at.end))
     });
     let thread = |(path, thread): &(&Option<RepoPath>, &Thread)| json!({ "id": thread.id(), "path": path, "open": view.is_live(thread), "answered": html::thread::is_answered(thread) });
     json!({
@@ -108,7 +108,7 @@ fn state_of(view: &View, present: &Present, version: &str) -> Value {
 pub fn file(handle: &Handle, request: &Request) -> Result<Response> {
     let (view, path) = (View::new(handle, request)?, path(request)?);
     let items = view.items(Some(&path))?;
-    let sheet = Sheet::new(&view, &items[0], &Choices::of(request))?;
+    let sheet = FileView::new(&view, &items[0], &Choices::of(request))?;
     let last = sheet.blocks().len().saturating_sub(1);
     let block = |text: &str| if text == "last" { Some(last) } else { text.parse().ok() };
     let blocks = request

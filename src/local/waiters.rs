@@ -17,7 +17,7 @@ pub enum Waiting {
 }
 
 /// Shows that an agent is waiting, until it is dropped.
-pub struct Presence {
+pub struct WaiterLock {
     _lock: Option<File>,
 }
 
@@ -28,7 +28,7 @@ fn name(review: ReviewId, waiting: Waiting) -> String {
     }
 }
 
-impl Presence {
+impl WaiterLock {
     pub fn announce(dirs: &Dirs, repo: &Repo, review: ReviewId, waiting: Waiting) -> Self {
         let name = name(review, waiting);
         let file =
