@@ -1,88 +1,119 @@
 //! The scripts and styles, embedded in the binary as they are written.
+//!
+//! Cargo rebuilds when an embedded file changes, but not when a file is added. A new script comes
+//! with an edit to the script that imports it. For any other new file, touch this one; a test fails
+//! until then.
 
-use std::sync::LazyLock;
+use std::{borrow::Cow, sync::LazyLock};
+
+use rust_embed::Embed;
 
 use super::{fingerprint::fingerprint, server::http::Response};
 
-macro_rules! scripts {
-    ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!("assets/js/", $name)))),*] };
+#[cfg(test)]
+mod tests;
+
+/// The ES modules. Files that hold only types are in `assets/types`, which is not embedded.
+#[derive(Embed)]
+#[folder = "src/viewer/assets/js"]
+struct Scripts;
+
+#[derive(Embed)]
+#[folder = "src/viewer/assets/css"]
+struct Stylesheets;
+
+const ICON: &[u8] = include_bytes!("assets/icon.svg");
+
+/// All the stylesheets as one file. Later rules override earlier ones, so the number at the start
+/// of each file's name fixes the order.
+static STYLE: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    let mut names: Vec<_> = Stylesheets::iter().filter(|name| name.ends_with(".css")).collect();
+    names.sort();
+    let mut style = Vec::new();
+    for name in names {
+        let file = Stylesheets::get(&name).expect("a listed file is embedded");
+        style.extend_from_slice(&file.data);
+    }
+    style
+});
+
+/// Changes whenever an asset does. It is part of every URL, so browsers may cache an asset for good.
+static VERSION: LazyLock<String> = LazyLock::new(|| {
+    let scripts: Vec<_> = Scripts::iter().map(|path| (script(&path), path)).collect();
+    fingerprint((scripts, &*STYLE, ICON))
+});
+
+/// The URL of `style.css`, of `icon.svg`, or of a script by its path under `assets/js`.
+pub fn url(path: &str) -> String {
+    format!("/assets/{}/{path}", *VERSION)
 }
 
-const SCRIPTS: &[(&str, &str)] = scripts![
-    "anchoring.js",
-    "board.js",
-    "colours.js",
-    "composer.js",
-    "composers.js",
-    "cursor.js",
-    "dom.js",
-    "files.js",
-    "filter.js",
-    "finish.js",
-    "keys.js",
-    "links.js",
-    "live.js",
-    "page.js",
-    "place.js",
-    "poll.js",
-    "refresh.js",
-    "review.js",
-    "search.js",
-    "sections.js",
-    "server.js",
-    "settings.js",
-    "threads.js",
-    "tree.js",
-    "unsent.js",
-    "viewport.js",
-];
-
-const STYLE: &str = concat!(
-    include_str!("assets/css/theme.css"),
-    include_str!("assets/css/controls.css"),
-    include_str!("assets/css/layout.css"),
-    include_str!("assets/css/code.css"),
-    include_str!("assets/css/threads.css"),
-    include_str!("assets/css/markdown.css"),
-    include_str!("assets/css/dialogs.css"),
-    include_str!("assets/css/board.css"),
-    include_str!("assets/css/narrow.css"),
-);
-
-const ICON: &str = include_str!("assets/icon.svg");
-
-/// Part of every address, so that browsers may keep an asset for good.
-static VERSION: LazyLock<String> = LazyLock::new(|| fingerprint((SCRIPTS, STYLE, ICON)));
-
-pub fn url(name: &str) -> String {
-    format!("/assets/{}/{name}", *VERSION)
+/// The response for the asset at `path`, as [`url`] takes it.
+pub fn get(path: &str) -> Option<Response> {
+    let response = match path {
+        "style.css" => Response::new(200, "text/css; charset=utf-8", STYLE.as_slice()),
+        "icon.svg" => Response::new(200, "image/svg+xml", ICON),
+        _ => Response::new(200, "text/javascript; charset=utf-8", script(path)?),
+    };
+    Some(response.with("Cache-Control", "max-age=31536000, immutable"))
 }
 
-fn script(name: &str) -> Option<(&'static str, &'static str)> {
-    SCRIPTS.iter().copied().find(|(known, _)| *known == name)
-}
-
-/// All the modules that `entry` needs, so that they load at once and not one level at a time.
-pub fn imports_of(entry: &str) -> Vec<&'static str> {
-    let (mut needed, mut queue) = (Vec::new(), Vec::from_iter(script(entry)));
-    while let Some((_, source)) = queue.pop() {
-        for import in
-            source.split("from \"./").skip(1).filter_map(|rest| script(rest.split('"').next()?))
-        {
-            if !needed.contains(&import.0) {
-                needed.push(import.0);
-                queue.push(import);
+/// Every module that `entry` needs, directly or not. A page preloads them, or else the browser
+/// would find them one level of imports at a time.
+pub fn imports_of(entry: &str) -> Vec<String> {
+    let mut needed = Vec::new();
+    let mut unread = vec![entry.to_owned()];
+    while let Some(module) = unread.pop() {
+        for import in direct_imports(&module) {
+            if !needed.contains(&import) {
+                needed.push(import.clone());
+                unread.push(import);
             }
         }
     }
     needed
 }
 
-pub fn get(name: &str) -> Option<Response> {
-    let (kind, body) = match name {
-        "style.css" => ("text/css; charset=utf-8", STYLE),
-        "icon.svg" => ("image/svg+xml", ICON),
-        _ => ("text/javascript; charset=utf-8", script(name)?.1),
+fn script(path: &str) -> Option<Cow<'static, [u8]>> {
+    // An editor's backup of a script is embedded with the rest of the folder.
+    if !path.ends_with(".js") {
+        return None;
+    }
+    Some(Scripts::get(path)?.data)
+}
+
+/// The paths of the modules that `module` imports itself.
+///
+/// This relies on Biome's formatting: a statement starts its line, and strings have double quotes.
+/// An `@import` of types is inside a comment, so it is not taken for one.
+fn direct_imports(module: &str) -> Vec<String> {
+    const STATEMENT_STARTS: [&str; 4] = ["import ", "export * ", "export { ", "} from "];
+    let Some(source) = script(module) else {
+        return Vec::new();
     };
-    Some(Response::new(200, kind, body).with("Cache-Control", "max-age=31536000, immutable"))
+    let mut imports = Vec::new();
+    for line in String::from_utf8_lossy(&source).lines() {
+        if STATEMENT_STARTS.iter().any(|start| line.starts_with(start))
+            && let Some(specifier) = line.split('"').nth(1)
+        {
+            imports.push(resolve(module, specifier));
+        }
+    }
+    imports
+}
+
+/// The path that a relative `specifier` in `module` stands for.
+fn resolve(module: &str, specifier: &str) -> String {
+    let mut path: Vec<&str> = module.split('/').collect();
+    path.pop();
+    for segment in specifier.split('/') {
+        match segment {
+            "." => {}
+            ".." if !path.is_empty() => {
+                path.pop();
+            }
+            name => path.push(name),
+        }
+    }
+    path.join("/")
 }

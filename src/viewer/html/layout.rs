@@ -22,7 +22,7 @@ pub fn page(title: &str, script: Option<&str>, settings: Settings, body: &Markup
                 link rel="stylesheet" href=(assets::url("style.css"));
                 @if let Some(script) = script {
                     script type="module" src=(assets::url(script)) {}
-                    @for module in assets::imports_of(script) { link rel="modulepreload" href=(assets::url(module)); }
+                    @for module in assets::imports_of(script) { link rel="modulepreload" href=(assets::url(&module)); }
                 }
             }
             body {

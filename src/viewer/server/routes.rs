@@ -30,7 +30,9 @@ fn route(app: &App, request: &Request) -> Result<Response> {
     let segments: Vec<_> = request.path.split('/').filter(|segment| !segment.is_empty()).collect();
     app.access.check_source(request)?;
     match (request.is_post, segments.as_slice()) {
-        (false, ["assets", _, name]) => return assets::get(name).ok_or_else(not_found),
+        (false, ["assets", _, path @ ..]) if !path.is_empty() => {
+            return assets::get(&path.join("/")).ok_or_else(not_found);
+        }
         (false, ["login"]) => return app.access.sign_in(request),
         _ => app.access.check_token(request)?,
     }
