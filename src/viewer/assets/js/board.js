@@ -1,8 +1,8 @@
 // The board: keeps it current, and starts, renames and deletes reviews.
 
-import { all, closest, dialog, onAction, one, parse, submitting } from "./dom.js";
-import { poll } from "./poll.js";
-import { get, post } from "./server.js";
+import { all, closest, dialog, onAction, one, parse, submitting } from "./shared/dom.js";
+import { poll } from "./shared/poll.js";
+import { get, post } from "./shared/server.js";
 
 const PAUSE = 1000;
 

@@ -1,7 +1,7 @@
 // Opening a review refreshes its content. That is a write, so it takes a POST and then a reload.
 
-import { describe, one } from "./dom.js";
-import { post } from "./server.js";
+import { describe, one } from "./shared/dom.js";
+import { post } from "./shared/server.js";
 
 try {
   await post(`/api/reviews/${one("#refreshing").dataset.review}/actions`, { action: "refresh" });

@@ -1,22 +1,22 @@
 // The review's page: starts each part, and follows links within it.
 
-import { restoreComposers, rowOf } from "./composers.js";
-import { select, watchSelection } from "./cursor.js";
-import { all, attempt, closest, onAction } from "./dom.js";
-import { files } from "./files.js";
-import { watchFilter } from "./filter.js";
-import { watchFinish } from "./finish.js";
-import { watchKeys } from "./keys.js";
-import { copy, reveal, revealThread, showWhole } from "./links.js";
-import { goLive } from "./live.js";
-import { read } from "./page.js";
-import { carriedOver, remember, remembered, returnTo, watchPlace } from "./place.js";
-import { watchSearch } from "./search.js";
-import { watchSections } from "./sections.js";
-import { watchSettings } from "./settings.js";
-import { watchThreads } from "./threads.js";
-import { watchTree } from "./tree.js";
-import { watchViewport } from "./viewport.js";
+import { watchSections } from "./controls/file-actions.js";
+import { watchKeys } from "./controls/keys.js";
+import { watchSettings } from "./controls/settings.js";
+import { watchFilter } from "./navigation/filter.js";
+import { copy, reveal, revealThread, showWhole } from "./navigation/links.js";
+import { carriedOver, remember, remembered, returnTo, watchPlace } from "./navigation/position.js";
+import { watchSearch } from "./navigation/search.js";
+import { watchTree } from "./navigation/tree.js";
+import { files } from "./page/files.js";
+import { goLive } from "./page/live.js";
+import { read } from "./page/state.js";
+import { watchViewport } from "./page/viewport.js";
+import { all, attempt, closest, onAction } from "./shared/dom.js";
+import { restoreComposers, rowOf } from "./writing/composers.js";
+import { watchFinish } from "./writing/finish.js";
+import { select, watchSelection } from "./writing/selection.js";
+import { watchThreads } from "./writing/threads.js";
 
 /** Goes where the address says: `#thread=<id>`, or `#file=<path>` with `side`, `line` and `end`. */
 async function follow() {
@@ -37,7 +37,7 @@ async function follow() {
 }
 
 /** After a reload, or Back, the reader is where they left off, whatever the address says. */
-function arrive(/** @type {import("./place.js").Place | undefined} */ otherwise) {
+function arrive(/** @type {import("./navigation/position.js").Place | undefined} */ otherwise) {
   const place = remembered() ?? otherwise;
   return place ? returnTo(place) : follow();
 }

@@ -1,10 +1,10 @@
 // Going to a file, a line or a thread, wherever it is, and the links that lead there.
 
-import { scrollToTop } from "./anchoring.js";
-import { all, emit, toast } from "./dom.js";
-import { draw, files } from "./files.js";
-import { page } from "./page.js";
-import { query } from "./server.js";
+import { draw, files } from "../page/files.js";
+import { scrollToTop } from "../page/scroll.js";
+import { page } from "../page/state.js";
+import { all, emit, toast } from "../shared/dom.js";
+import { query } from "../shared/server.js";
 
 /** How much is shown above a line or a thread that was jumped to. */
 const ROOM = 180;
@@ -57,7 +57,7 @@ export async function revealThread(id) {
   element.querySelector("summary")?.focus({ preventScroll: true });
 }
 
-/** @param {import("./server.js").Params} target It is not part of this comparison. */
+/** @param {import("../shared/server.js").Params} target It is not part of this comparison. */
 export function showWhole(target) {
   if (page.since === "start") return toast("That file is not in this round.", true);
   location.assign(`?since=start#${query(target)}`);
@@ -71,7 +71,7 @@ export async function copy(text) {
   toast("Copied");
 }
 
-/** @param {import("./server.js").Params} target */
+/** @param {import("../shared/server.js").Params} target */
 export function copyLink(target) {
   // Line numbers mean something only in one snapshot.
   const view = target.line ? `?${query({ round: page.snapshot, since: page.since })}` : "";

@@ -1,7 +1,7 @@
 // What this page shows, and what it last heard about the review.
 
-import { one } from "./dom.js";
-import { get } from "./server.js";
+import { one } from "../shared/dom.js";
+import { get } from "../shared/server.js";
 
 /**
  * @typedef {object} FileState
@@ -39,7 +39,7 @@ export const page = {
 
 /**
  * @param {string} part
- * @param {import("./server.js").Params} [params]
+ * @param {import("../shared/server.js").Params} [params]
  */
 export function read(part, params = {}) {
   const view = { round: page.snapshot, since: page.since, settings: page.settings };

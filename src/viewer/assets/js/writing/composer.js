@@ -1,9 +1,9 @@
 // One form for writing a comment, a reply or an edit.
 
-import { all, attempt, closest, isComposing, one, parse, submitting } from "./dom.js";
-import { copyLink } from "./links.js";
-import { catchUp, send } from "./live.js";
-import { post } from "./server.js";
+import { copyLink } from "../navigation/links.js";
+import { catchUp, send } from "../page/live.js";
+import { all, attempt, closest, isComposing, one, parse, submitting } from "../shared/dom.js";
+import { post } from "../shared/server.js";
 import { keep } from "./unsent.js";
 
 /**

@@ -1,6 +1,6 @@
 // Keeps what the reader is looking at in place while markup above it changes height.
 
-import { all, closest, emit, one } from "./dom.js";
+import { all, closest, emit, one } from "../shared/dom.js";
 
 const bar = one("#bar");
 const files = one("#files");

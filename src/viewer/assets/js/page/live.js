@@ -1,11 +1,11 @@
 // Keeps the page in step with the review. New content is only ever offered, never swapped in.
 
-import { inputMethodDone, keepPlace } from "./anchoring.js";
-import { emit, on, onAction, one, parse, refill } from "./dom.js";
+import { emit, on, onAction, one, parse, refill } from "../shared/dom.js";
+import { poll } from "../shared/poll.js";
+import { post } from "../shared/server.js";
 import { adopt, draw, files } from "./files.js";
-import { page, read } from "./page.js";
-import { poll } from "./poll.js";
-import { post } from "./server.js";
+import { inputMethodDone, keepPlace } from "./scroll.js";
+import { page, read } from "./state.js";
 
 const PAUSE = 600;
 /** Every so many polls, the server also looks at the files on disk. */
@@ -18,7 +18,7 @@ let [asked, applied] = [0, 0];
 /** @param {boolean} [thorough] Have the server answer even if nothing was written. */
 export async function update(thorough = true) {
   const number = ++asked;
-  /** @type {import("./page.js").State | null} */
+  /** @type {import("./state.js").State | null} */
   const state = await (await read("state", { version: thorough ? undefined : page.state.version })).json();
   await inputMethodDone();
   if (!state || number < applied) return;

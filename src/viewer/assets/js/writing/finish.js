@@ -1,6 +1,8 @@
 // The dialogs that write: finishing the review, and sharing it.
 
-import { returnTo, unsent } from "./composers.js";
+import { currentFile } from "../navigation/tree.js";
+import { act, catchUp, send } from "../page/live.js";
+import { page, read } from "../page/state.js";
 import {
   all,
   attempt,
@@ -12,11 +14,9 @@ import {
   parse,
   submitting,
   toast,
-} from "./dom.js";
-import { act, catchUp, send } from "./live.js";
-import { page, read } from "./page.js";
-import { post } from "./server.js";
-import { currentFile } from "./tree.js";
+} from "../shared/dom.js";
+import { post } from "../shared/server.js";
+import { returnTo, unsent } from "./composers.js";
 import { keep, kept } from "./unsent.js";
 
 /** @typedef {{body: string, files: Record<string, string>}} Summary */

@@ -1,14 +1,14 @@
 // What can be done with a file: fold it, unfold its context, render it, mark it as viewed.
 
-import { ceiling, scrollToTop } from "./anchoring.js";
-import { compose } from "./composers.js";
-import { all, attempt, closest, onAction } from "./dom.js";
-import { draw, fileOf } from "./files.js";
-import { catchUp, send } from "./live.js";
-import { page } from "./page.js";
-import { here, returnTo } from "./place.js";
+import { here, returnTo } from "../navigation/position.js";
+import { draw, fileOf } from "../page/files.js";
+import { catchUp, send } from "../page/live.js";
+import { ceiling, scrollToTop } from "../page/scroll.js";
+import { page } from "../page/state.js";
+import { all, attempt, closest, onAction } from "../shared/dom.js";
+import { compose } from "../writing/composers.js";
 
-/** @typedef {import("./files.js").File} File */
+/** @typedef {import("../page/files.js").File} File */
 
 /**
  * @param {File} file

@@ -1,13 +1,13 @@
 // The selected lines: chosen by click, drag, shift-click or keys.
 
-import { ceiling, sectionsBetween } from "./anchoring.js";
+import { fileOf } from "../page/files.js";
+import { ceiling, sectionsBetween } from "../page/scroll.js";
+import { all, closest, on } from "../shared/dom.js";
 import { compose } from "./composers.js";
-import { all, closest, on } from "./dom.js";
-import { fileOf } from "./files.js";
 
 /**
  * `from` is where the selection began and `to` is where it is now, each a row's first and last line.
- * @typedef {{file: import("./files.js").File, side: string, from: number[], to: number[]}} Selection
+ * @typedef {{file: import("../page/files.js").File, side: string, from: number[], to: number[]}} Selection
  */
 
 /** @type {Selection | undefined} */

@@ -1,8 +1,8 @@
 // Drawing and emptying files' sections and their blocks of rows.
 
-import { inputMethodDone, keepPlace } from "./anchoring.js";
-import { all, closest, emit, one, parse, refill } from "./dom.js";
-import { page, read } from "./page.js";
+import { all, closest, emit, one, parse, refill } from "../shared/dom.js";
+import { inputMethodDone, keepPlace } from "./scroll.js";
+import { page, read } from "./state.js";
 
 const ROW_HEIGHT = 20;
 const PROSE_HEIGHT = 56;
@@ -47,7 +47,7 @@ export function fileOf(element) {
 
 /**
  * @param {File} file
- * @param {import("./server.js").Params} params
+ * @param {import("../shared/server.js").Params} params
  */
 export async function fetchMarkup(file, params) {
   const { path, folded, rendered } = file;
@@ -76,7 +76,7 @@ function measure(/** @type {File} */ file) {
 /**
  * Draws a file anew, by default with the blocks that it has now.
  * @param {File} file
- * @param {import("./server.js").Params} [params]
+ * @param {import("../shared/server.js").Params} [params]
  */
 export async function draw(file, params = {}) {
   const { section } = file;

@@ -1,11 +1,11 @@
 // The toolbar: which rounds are compared, and how diffs are drawn.
 
-import { keepPlace } from "./anchoring.js";
-import { all, attempt, closest, one } from "./dom.js";
-import { redrawAll } from "./files.js";
-import { page } from "./page.js";
-import { here, returnTo } from "./place.js";
-import { query } from "./server.js";
+import { here, returnTo } from "../navigation/position.js";
+import { redrawAll } from "../page/files.js";
+import { keepPlace } from "../page/scroll.js";
+import { page } from "../page/state.js";
+import { all, attempt, closest, one } from "../shared/dom.js";
+import { query } from "../shared/server.js";
 
 const YEAR = 365 * 24 * 60 * 60;
 /** Two columns do not fit in this. The styles use the same width. */

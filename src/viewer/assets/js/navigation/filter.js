@@ -1,15 +1,15 @@
 // The filter on files' paths. Leaving it returns the reader to where they were.
 
-import { all, attempt, emit, isComposing, on, one } from "./dom.js";
-import { files } from "./files.js";
-import { here, returnTo } from "./place.js";
+import { files } from "../page/files.js";
+import { all, attempt, emit, isComposing, on, one } from "../shared/dom.js";
+import { here, returnTo } from "./position.js";
 import { entries } from "./tree.js";
 
 /** @type {HTMLInputElement} */
 const filter = one("#filter");
 const tree = one("#tree");
 
-/** @type {import("./place.js").Place | undefined} Set for as long as there is a filter. */
+/** @type {import("./position.js").Place | undefined} Set for as long as there is a filter. */
 let before;
 
 function apply() {

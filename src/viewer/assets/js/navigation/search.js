@@ -1,7 +1,7 @@
 // Searching the whole change. The server does it, since most of the change is not on the page.
 
-import { all, describe, dialog, isComposing, onAction, one, parse } from "./dom.js";
-import { read } from "./page.js";
+import { read } from "../page/state.js";
+import { all, describe, dialog, isComposing, onAction, one, parse } from "../shared/dom.js";
 
 const TYPING_PAUSE = 150;
 

@@ -1,10 +1,10 @@
 // Keeps in the page what is near the viewport, and little else, however large the change is.
 
-import { ceiling, keepPlace, sectionsBetween } from "./anchoring.js";
+import { all, describe, on } from "../shared/dom.js";
+import { Refusal } from "../shared/server.js";
 import { colour } from "./colours.js";
-import { all, describe, on } from "./dom.js";
 import { draw, empty, fileOf, files, fill } from "./files.js";
-import { Refusal } from "./server.js";
+import { ceiling, keepPlace, sectionsBetween } from "./scroll.js";
 
 /** How far beyond the window things are drawn, in pixels. */
 const NEAR = 1000;

@@ -1,10 +1,10 @@
 // The file tree: counts, ticks, and which file is being read.
 
-import { ceiling, sectionsBetween } from "./anchoring.js";
-import { all, on, onAction, one } from "./dom.js";
-import { fileOf, files } from "./files.js";
-import { page } from "./page.js";
-import { query } from "./server.js";
+import { fileOf, files } from "../page/files.js";
+import { ceiling, sectionsBetween } from "../page/scroll.js";
+import { page } from "../page/state.js";
+import { all, on, onAction, one } from "../shared/dom.js";
+import { query } from "../shared/server.js";
 
 const tree = one("#tree");
 export const entries = new Map(all("[data-tree-path]").map((entry) => [entry.dataset.treePath ?? "", entry]));

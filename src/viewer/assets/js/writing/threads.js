@@ -1,10 +1,10 @@
 // What can be done with a thread, and walking from one to the next.
 
+import { copyLink, revealThread } from "../navigation/links.js";
+import { act } from "../page/live.js";
+import { page } from "../page/state.js";
+import { closest, onAction, toast } from "../shared/dom.js";
 import { compose } from "./composers.js";
-import { closest, onAction, toast } from "./dom.js";
-import { copyLink, revealThread } from "./links.js";
-import { act } from "./live.js";
-import { page } from "./page.js";
 
 /** The thread that a walk goes on from. */
 let visited = "";

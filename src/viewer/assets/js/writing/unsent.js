@@ -1,7 +1,7 @@
 // Text that is typed but not yet sent. It is kept in the browser at every keystroke, so it
 // survives a reload, a crash and a restart of the viewer.
 
-import { page } from "./page.js";
+import { page } from "../page/state.js";
 
 const prefix = `suikou:${page.review}:`;
 

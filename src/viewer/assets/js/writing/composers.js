@@ -1,10 +1,10 @@
 // The open composers, and where each belongs in markup that comes and goes.
 
+import { reveal, revealThread } from "../navigation/links.js";
+import { files } from "../page/files.js";
+import { page, read } from "../page/state.js";
+import { all, on, one } from "../shared/dom.js";
 import { Composer, keyOf } from "./composer.js";
-import { all, on, one } from "./dom.js";
-import { files } from "./files.js";
-import { reveal, revealThread } from "./links.js";
-import { page, read } from "./page.js";
 import { kept, keptKeys } from "./unsent.js";
 
 /** @typedef {import("./composer.js").Writing} Writing */

@@ -1,6 +1,6 @@
 // Fetches syntax colours for lines that are already on the page. No line ever waits for them.
 
-import { all, emit } from "./dom.js";
+import { all, emit } from "../shared/dom.js";
 import { fetchMarkup, fileOf } from "./files.js";
 
 let busy = false;

@@ -1,10 +1,10 @@
 // Where the reader is, as a line of a file. Pixels would not do, since most heights are estimates.
 
-import { ceiling, scrollToTop, sectionsBetween } from "./anchoring.js";
-import { all, attempt } from "./dom.js";
-import { draw, fileOf, files } from "./files.js";
+import { draw, fileOf, files } from "../page/files.js";
+import { ceiling, scrollToTop, sectionsBetween } from "../page/scroll.js";
+import { page } from "../page/state.js";
+import { all, attempt } from "../shared/dom.js";
 import { reveal } from "./links.js";
-import { page } from "./page.js";
 
 /** Browsers limit how often the history may be written. */
 const PAUSE = 300;

@@ -1,7 +1,14 @@
 // The keyboard. The help dialog lists the same keys.
 
-import { ceiling, sectionsBetween } from "./anchoring.js";
-import { compose } from "./composers.js";
+import { focusFilter } from "../navigation/filter.js";
+import { copyLink, reveal } from "../navigation/links.js";
+import { openSearch } from "../navigation/search.js";
+import { currentFile } from "../navigation/tree.js";
+import { fileOf } from "../page/files.js";
+import { ceiling, sectionsBetween } from "../page/scroll.js";
+import { all, attempt, closest, dialog, isComposing, onAction } from "../shared/dom.js";
+import { compose } from "../writing/composers.js";
+import { openFinish } from "../writing/finish.js";
 import {
   chooseSide,
   commentOnSelection,
@@ -10,17 +17,10 @@ import {
   moveCursor,
   select,
   selected,
-} from "./cursor.js";
-import { all, attempt, closest, dialog, isComposing, onAction } from "./dom.js";
-import { fileOf } from "./files.js";
-import { focusFilter } from "./filter.js";
-import { openFinish } from "./finish.js";
-import { copyLink, reveal } from "./links.js";
-import { openSearch } from "./search.js";
-import { commentOnFile } from "./sections.js";
+} from "../writing/selection.js";
+import { walk } from "../writing/threads.js";
+import { commentOnFile } from "./file-actions.js";
 import { choose, toggleLayout } from "./settings.js";
-import { walk } from "./threads.js";
-import { currentFile } from "./tree.js";
 
 /** The thread that has the focus, or else the one under the cursor. */
 function thread() {
