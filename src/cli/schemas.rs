@@ -2,6 +2,8 @@
 //!
 //! `UPDATE_GENERATED=1 cargo test --lib` rewrites them.
 
+mod jsdoc;
+
 use std::{collections::BTreeMap, fs, path::Path};
 
 use schemars::{JsonSchema, generate::SchemaSettings};
@@ -83,6 +85,8 @@ fn schemas() -> BTreeMap<&'static str, Value> {
         ("api/review", output::<viewer::ReviewState, Done>()),
         ("api/action", accepted::<viewer::Action>()),
         ("api/action-result", output::<viewer::Outcome, Done>()),
+        ("page/review", written::<viewer::PageState>()),
+        ("page/board", written::<viewer::BoardUpdate>()),
     ])
 }
 
@@ -106,6 +110,12 @@ fn the_schemas_match_the_types() {
         schema["title"] = name.into();
         assert_current(&format!("schema/{name}.json"), &format!("{schema:#}\n"));
     }
+}
+
+#[test]
+fn the_scripts_types_match_the_schemas() {
+    let schemas = [written::<viewer::PageState>(), written::<viewer::BoardUpdate>()];
+    assert_current("src/viewer/assets/types/page-state.js", &jsdoc::module(&schemas));
 }
 
 #[test]

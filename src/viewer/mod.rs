@@ -4,6 +4,7 @@ mod assets;
 mod file_view;
 mod fingerprint;
 mod html;
+mod page_state;
 mod render;
 mod search;
 mod server;
@@ -19,6 +20,7 @@ use std::{
 #[cfg(test)]
 pub use {
     crate::review::person::{Action, Outcome},
+    page_state::{BoardUpdate, PageState},
     server::api::ReviewState,
 };
 

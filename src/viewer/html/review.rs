@@ -1,7 +1,6 @@
 //! The review's page.
 
 use maud::{Markup, html};
-use serde_json::Value;
 
 use super::{
     dialogs,
@@ -16,6 +15,7 @@ use crate::{
     viewer::render::code::visible,
     viewer::{
         file_view::{Choices, FileView},
+        page_state::PageState,
         view::{Item, Part, View, last_reviewed},
     },
 };
@@ -44,7 +44,7 @@ pub fn refreshing(view: &View) -> Markup {
     layout::page("suikou", Some("refresh.js"), view.settings, &body)
 }
 
-pub fn page(view: &View, present: &CurrentContent, state: &Value) -> Result<Markup> {
+pub fn page(view: &View, present: &CurrentContent, state: &PageState) -> Result<Markup> {
     let (review, items) = (view.handle.review(), view.items(None)?);
     let since = view.since.map_or("start".to_owned(), |since| since.record.id.to_string());
     let body = html! {
@@ -60,7 +60,7 @@ pub fn page(view: &View, present: &CurrentContent, state: &Value) -> Result<Mark
             (toolbar(view))
         }
         .columns {
-            main #review data-review=(review.id) data-snapshot=(view.snapshot.record.id) data-since=(since) data-state=(state) {
+            main #review data-review=(review.id) data-snapshot=(view.snapshot.record.id) data-since=(since) data-state=(state.to_json()) {
                 .overview {
                     #notices { (overview::notices(view, present)) }
                     (scope_note(view, &items))

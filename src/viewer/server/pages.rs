@@ -1,7 +1,5 @@
 //! The routes that read: whole pages, and the parts that a page asks for later.
 
-use serde_json::{Value, json};
-
 use super::http::{Request, Response};
 use crate::{
     error::{Atom, Result},
@@ -13,6 +11,7 @@ use crate::{
         fingerprint::fingerprint,
         html,
         html::file::Filling,
+        page_state::{BoardUpdate, FileState, PageParts, PageState, ThreadState},
         search,
         view::{Settings, View, tree_order},
     },
@@ -30,9 +29,9 @@ pub fn board_update(app: &App, request: &Request) -> Response {
     let list = html::board::list(&board, request.param("all").is_some()).into_string();
     match fingerprint(&list) {
         version if request.param("version") == Some(&version) => Response::unchanged(),
-        version => Response::json(
-            &json!({ "version": version, "title": html::board::title(&board), "list": list }),
-        ),
+        version => {
+            Response::json(&BoardUpdate { version, title: html::board::title(&board), list })
+        }
     }
 }
 
@@ -57,10 +56,10 @@ pub fn state(handle: &Handle, request: &Request) -> Result<Response> {
     }
     let (view, present) = (View::new(handle, request)?, handle.present()?);
     let mut state = state_of(&view, &present, &version);
-    state["parts"] = json!({
-        "status": html::status::status(&view, &present).into_string(),
-        "notices": html::overview::notices(&view, &present).into_string(),
-        "discussion": html::overview::discussion(&view).into_string(),
+    state.parts = Some(PageParts {
+        status: html::status::status(&view, &present).into_string(),
+        notices: html::overview::notices(&view, &present).into_string(),
+        discussion: html::overview::discussion(&view).into_string(),
     });
     Ok(Response::json(&state))
 }
@@ -76,12 +75,16 @@ fn version(handle: &Handle) -> String {
     ))
 }
 
-fn state_of(view: &View, present: &CurrentContent, version: &str) -> Value {
+fn state_of(view: &View, present: &CurrentContent, version: &str) -> PageState {
     let review = view.handle.review();
     let paths = view.threads.keys().flatten().chain(&view.viewed);
     let file = |path: &RepoPath| {
-        let needed = view.has_threads_to_show(path);
-        let file = json!({ "mark": html::file::mark(view, path), "open": view.open_threads_on(path), "viewed": view.viewed.contains(path), "needed": needed });
+        let file = FileState {
+            mark: html::file::mark(view, path),
+            open: view.open_threads_on(path),
+            viewed: view.viewed.contains(path),
+            needed: view.has_threads_to_show(path),
+        };
         (path.to_string(), file)
     };
     let mut threads: Vec<(&Option<RepoPath>, &Thread)> = view
@@ -92,16 +95,22 @@ fn state_of(view: &View, present: &CurrentContent, version: &str) -> Value {
     threads.sort_by_cached_key(|(path, thread)| {
         (path.as_ref().map(tree_order), view.locator.place(thread).position.map(|at| at.end))
     });
-    let thread = |(path, thread): &(&Option<RepoPath>, &Thread)| json!({ "id": thread.id(), "path": path, "open": view.is_live(thread), "answered": html::thread::is_answered(thread) });
-    json!({
-        "version": version,
-        "name": review.name,
-        "title": html::review::title(view, present),
-        "drafts": view.reviewer.drafts.len(),
-        "newer": html::status::newer(view, present),
-        "files": paths.map(file).collect::<Vec<_>>(),
-        "threads": threads.iter().map(thread).collect::<Vec<_>>(),
-    })
+    let thread = |(path, thread): &(&Option<RepoPath>, &Thread)| ThreadState {
+        id: thread.id(),
+        path: (*path).clone(),
+        open: view.is_live(thread),
+        answered: html::thread::is_answered(thread),
+    };
+    PageState {
+        version: version.to_owned(),
+        name: review.name.clone(),
+        title: html::review::title(view, present),
+        drafts: view.reviewer.drafts.len(),
+        newer: html::status::newer(view, present),
+        files: paths.map(file).collect(),
+        threads: threads.iter().map(thread).collect(),
+        parts: None,
+    }
 }
 
 /// A file's section with the `blocks` that were asked for, or with `bare`, those blocks alone.

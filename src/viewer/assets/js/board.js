@@ -12,6 +12,7 @@ let subject = "";
 
 async function update() {
   const showAll = new URLSearchParams(location.search).has("all") || undefined;
+  /** @type {import("../types/page-state.js").BoardUpdate | null} */
   const board = await (await get("/board", { version, all: showAll })).json();
   if (!board) return;
   const focused = closest(document.activeElement, "[data-review]")?.dataset.review;

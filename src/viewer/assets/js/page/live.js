@@ -18,7 +18,7 @@ let [asked, applied] = [0, 0];
 /** @param {boolean} [thorough] Have the server answer even if nothing was written. */
 export async function update(thorough = true) {
   const number = ++asked;
-  /** @type {import("./state.js").State | null} */
+  /** @type {import("../../types/page-state.js").PageState | null} */
   const state = await (await read("state", { version: thorough ? undefined : page.state.version })).json();
   await inputMethodDone();
   if (!state || number < applied) return;
