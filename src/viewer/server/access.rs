@@ -2,6 +2,7 @@
 
 use std::net::IpAddr;
 
+use constant_time_eq::constant_time_eq;
 use uuid::Uuid;
 
 use super::http::{Request, Response};
@@ -13,98 +14,124 @@ use crate::{
 /// The longest that browsers keep a cookie: 400 days.
 const COOKIE_SECONDS: u32 = 400 * 24 * 60 * 60;
 
+/// The checks that a request has to pass, and the sign-in that lets a browser pass them.
 pub struct Access {
     token: String,
-    /// Cookies ignore ports, so viewers with different tokens need different names.
-    cookie: String,
-    host: Option<String>,
+    cookie_name: String,
+    /// The one host name, besides loopback, that requests may be addressed to.
+    allowed_host: Option<String>,
     origin: String,
 }
 
 impl Access {
+    /// `origin` is the scheme, host and port of the links that the viewer prints.
     pub fn new(token: String, config: &Config, origin: &str) -> Self {
-        let cookie = format!(
-            "suikou_{:08x}",
-            Uuid::new_v5(&Uuid::NAMESPACE_OID, token.as_bytes()).as_fields().0
-        );
-        Self {
-            token,
-            cookie,
-            host: config.host.clone().map(|host| host.0),
-            origin: origin.to_owned(),
-        }
+        // Cookies ignore ports. With one name for all, two viewers on a host would overwrite each
+        // other's cookie.
+        let token_hash = Uuid::new_v5(&Uuid::NAMESPACE_OID, token.as_bytes());
+        let cookie_name = format!("suikou_{:08x}", token_hash.as_fields().0);
+        let allowed_host = config.host.clone().map(|host| host.0);
+        Self { token, cookie_name, allowed_host, origin: origin.to_owned() }
     }
 
-    /// Turns away other sites' pages, and names that were pointed at this machine to pose as one.
+    /// Refuses a request from another site's page, or to an unknown host name.
+    ///
+    /// Without the second check, a site could point its own name at this machine (DNS rebinding),
+    /// and the browser would let it read the viewer's answers.
     pub fn check_source(&self, request: &Request) -> Result<()> {
         let authority = request.header("host").unwrap_or_default().to_ascii_lowercase();
-        let name = match authority.rsplit_once(':') {
-            Some((name, port)) if port.bytes().all(|byte| byte.is_ascii_digit()) => name,
-            _ => &authority,
-        };
-        let is_loopback = name == "localhost"
-            || name
-                .trim_matches(['[', ']'])
-                .parse::<IpAddr>()
-                .is_ok_and(|address| address.is_loopback());
-        if !is_loopback && self.host.as_deref() != Some(name) {
+        let host = without_port(&authority);
+        if !is_loopback(host) && self.allowed_host.as_deref() != Some(host) {
             return Err(Atom::Forbidden.error(
                 "The viewer does not answer to that host name",
                 "Set `host` in config.toml to allow it.",
             ));
         }
-        match request.header("origin").map(str::to_ascii_lowercase) {
-            Some(origin) if origin != self.origin && origin != format!("http://{authority}") => {
-                Err(Atom::Forbidden.error(
-                    "The request came from another site",
-                    "Use the viewer's own pages, or send no Origin.",
-                ))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    pub fn check_token(&self, request: &Request) -> Result<()> {
-        let bearer = request.header("authorization").and_then(|value| value.split_once(' '));
-        let bearer = bearer
-            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-            .map(|(_, token)| token.trim());
-        let signed_in = [bearer, request.cookie(&self.cookie)]
-            .into_iter()
-            .flatten()
-            .any(|token| self.is_token(token));
-        signed_in.then_some(()).ok_or_else(not_signed_in)
-    }
-
-    /// Takes as long for a near miss as for a far one.
-    fn is_token(&self, given: &str) -> bool {
-        let difference = given
-            .bytes()
-            .zip(self.token.bytes())
-            .fold(0, |sum, (a, b)| std::hint::black_box(sum | (a ^ b)));
-        given.len() == self.token.len() && difference == 0
-    }
-
-    pub fn sign_in(&self, request: &Request) -> Result<Response> {
-        request.param("token").filter(|token| self.is_token(token)).ok_or_else(not_signed_in)?;
-        let is_local = |path: &&str| {
-            path.starts_with('/')
-                && !path.starts_with("//")
-                && path.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\')
+        let Some(origin) = request.header("origin") else {
+            return Ok(());
         };
-        let by_https = self
-            .origin
-            .strip_prefix("https://")
-            .is_some_and(|authority| request.header("host") == Some(authority));
-        let secure = if by_https { "; Secure" } else { "" };
-        // Lax, so that a link in a chat or a terminal opens signed in. GET changes nothing.
-        let cookie = format!(
-            "{}={}; Path=/; Max-Age={COOKIE_SECONDS}; HttpOnly; SameSite=Lax{secure}",
-            self.cookie, self.token
+        let origin = origin.to_ascii_lowercase();
+        if origin != self.origin && origin != format!("http://{authority}") {
+            return Err(Atom::Forbidden.error(
+                "The request came from another site",
+                "Use the viewer's own pages, or send no Origin.",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Refuses a request that has the token neither as a bearer token nor in the cookie.
+    pub fn check_token(&self, request: &Request) -> Result<()> {
+        if self.is_token(bearer_token(request)) || self.is_token(request.cookie(&self.cookie_name))
+        {
+            return Ok(());
+        }
+        Err(not_signed_in())
+    }
+
+    /// Exchanges the `token` in the query for a cookie, and redirects to `next` or to the board.
+    pub fn sign_in(&self, request: &Request) -> Result<Response> {
+        if !self.is_token(request.param("token")) {
+            return Err(not_signed_in());
+        }
+        // With SameSite=Strict, a link in a chat would open signed out. Lax is safe, because no GET
+        // changes anything.
+        let mut cookie = format!(
+            "{}={}; Path=/; Max-Age={COOKIE_SECONDS}; HttpOnly; SameSite=Lax",
+            self.cookie_name, self.token
         );
-        let next = request.param("next").filter(is_local).unwrap_or("/");
+        if self.came_by_https(request) {
+            cookie += "; Secure";
+        }
+        let next = match request.param("next") {
+            Some(path) if is_local_path(path) => path,
+            _ => "/",
+        };
         Ok(Response::new(303, "text/plain", "").with("Location", next).with("Set-Cookie", &cookie))
     }
+
+    /// Compares in constant time, or else the time taken would tell how much of a guess is right.
+    fn is_token(&self, given: Option<&str>) -> bool {
+        given.is_some_and(|given| constant_time_eq(given.as_bytes(), self.token.as_bytes()))
+    }
+
+    /// The viewer speaks only HTTP, so this is true only behind a proxy at the configured origin.
+    fn came_by_https(&self, request: &Request) -> bool {
+        match self.origin.strip_prefix("https://") {
+            Some(authority) => request.header("host") == Some(authority),
+            None => false,
+        }
+    }
+}
+
+fn without_port(authority: &str) -> &str {
+    match authority.rsplit_once(':') {
+        Some((host, port)) if port.bytes().all(|byte| byte.is_ascii_digit()) => host,
+        _ => authority,
+    }
+}
+
+fn is_loopback(host: &str) -> bool {
+    match host.trim_matches(['[', ']']).parse::<IpAddr>() {
+        Ok(address) => address.is_loopback(),
+        Err(_) => host == "localhost",
+    }
+}
+
+fn bearer_token(request: &Request) -> Option<&str> {
+    let (scheme, token) = request.header("authorization")?.split_once(' ')?;
+    if !scheme.eq_ignore_ascii_case("bearer") {
+        return None;
+    }
+    Some(token.trim())
+}
+
+/// Whether a redirect to `path` stays on this site. Browsers read `//host` as another site, and
+/// they turn a backslash into a slash and skip tabs and line breaks.
+fn is_local_path(path: &str) -> bool {
+    path.starts_with('/')
+        && !path.starts_with("//")
+        && path.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\')
 }
 
 fn not_signed_in() -> Error {

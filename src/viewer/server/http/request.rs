@@ -1,0 +1,43 @@
+//! A request that has been read to its end.
+
+/// A GET, HEAD or POST request, with its whole body.
+pub struct Request {
+    /// False for GET and HEAD, which take the same routes.
+    pub is_post: bool,
+    /// The URL without its query. It is not percent-decoded.
+    pub path: String,
+    /// Empty if the request has none.
+    pub body: Vec<u8>,
+    pub(super) query: Vec<(String, String)>,
+    /// The names are in lower case.
+    pub(super) headers: Vec<(String, String)>,
+}
+
+impl Request {
+    /// The first header called `name`, which must be given in lower case.
+    pub fn header(&self, name: &str) -> Option<&str> {
+        first_value(&self.headers, name)
+    }
+
+    /// The first query parameter called `name`, decoded.
+    pub fn param(&self, name: &str) -> Option<&str> {
+        first_value(&self.query, name)
+    }
+
+    /// The first cookie called `name`.
+    pub fn cookie(&self, name: &str) -> Option<&str> {
+        for cookie in self.header("cookie")?.split(';') {
+            if let Some((key, value)) = cookie.trim().split_once('=')
+                && key == name
+            {
+                return Some(value);
+            }
+        }
+        None
+    }
+}
+
+fn first_value<'a>(pairs: &'a [(String, String)], name: &str) -> Option<&'a str> {
+    let (_, value) = pairs.iter().find(|(key, _)| key == name)?;
+    Some(value)
+}

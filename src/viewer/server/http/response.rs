@@ -1,0 +1,99 @@
+//! A response, and the bytes that it becomes.
+
+use serde::Serialize;
+
+use crate::error::{Atom, Error};
+
+/// Sent with every response. A page shows text that others wrote, so it may load and run only what
+/// the viewer serves, and no other site may frame or embed it.
+const SECURITY_HEADERS: &str = "Content-Security-Policy: default-src 'none'; script-src 'self'; style-src 'self'; \
+    img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'\r\n\
+    X-Content-Type-Options: nosniff\r\nReferrer-Policy: same-origin\r\nCross-Origin-Resource-Policy: same-origin\r\n";
+
+/// A response whose whole body is in memory.
+pub struct Response {
+    pub(super) status: u16,
+    headers: Vec<(&'static str, String)>,
+    pub(super) body: Vec<u8>,
+}
+
+/// The body of a response that reports an error.
+#[derive(Serialize)]
+struct Failure<'a> {
+    error: Atom,
+    message: &'a str,
+    hint: &'a str,
+}
+
+impl Response {
+    /// A response that browsers do not cache, unless `Cache-Control` is set afterwards.
+    pub fn new(status: u16, content_type: &str, body: impl Into<Vec<u8>>) -> Self {
+        let response = Self { status, headers: Vec::new(), body: body.into() };
+        response.with("Content-Type", content_type).with("Cache-Control", "no-store")
+    }
+
+    /// A page, or a part of one.
+    pub fn html(status: u16, markup: maud::Markup) -> Self {
+        Self::new(status, "text/html; charset=utf-8", markup.into_string())
+    }
+
+    /// A success, with `value` as its body.
+    pub fn json(value: &impl Serialize) -> Self {
+        let body = serde_json::to_vec(value).expect("answers have only string keys");
+        Self::new(200, "application/json", body)
+    }
+
+    /// The answer to a poll that already has the latest version: JSON's `null`.
+    pub fn unchanged() -> Self {
+        Self::json(&())
+    }
+
+    /// An error as JSON, with the status that its atom calls for.
+    pub fn failure(error: &Error) -> Self {
+        let failure = Failure { error: error.atom, message: &error.message, hint: &error.hint };
+        let mut response = Self::json(&failure);
+        response.status = status_of(error.atom);
+        response
+    }
+
+    /// Sets a header, replacing any of the same name.
+    ///
+    /// tiny_http checks no values, and a line break in one would start a header of its own. So
+    /// everything but printable ASCII is dropped.
+    pub fn with(mut self, name: &'static str, value: &str) -> Self {
+        let value =
+            value.replace(|letter: char| !letter.is_ascii() || letter.is_ascii_control(), "");
+        self.headers.retain(|(known, _)| *known != name);
+        self.headers.push((name, value));
+        self
+    }
+
+    /// The status line and the headers, up to and including the blank line.
+    pub(super) fn head(&self, reason_phrase: &str) -> String {
+        let mut head = format!("HTTP/1.1 {} {reason_phrase}\r\n", self.status);
+        for (name, value) in &self.headers {
+            head += &format!("{name}: {value}\r\n");
+        }
+        head += SECURITY_HEADERS;
+        head += &format!("Content-Length: {}\r\n", self.body.len());
+        // With connections kept alive, tiny_http leaves some of a burst unanswered.
+        head += "Connection: close\r\n\r\n";
+        head
+    }
+}
+
+/// The HTTP status for an error.
+pub fn status_of(atom: Atom) -> u16 {
+    use Atom::*;
+    match atom {
+        Unauthorized => 401,
+        Forbidden | NotAuthor => 403,
+        CommentNotFound | FileNotFound | NotFound | ProjectNotFound | ReviewNotFound
+        | RoundNotFound | SnapshotNotFound => 404,
+        TooLarge => 413,
+        DamagedReview | DiskFull | GitFailed | IoError | NewerFormat | ReadOnly | SyncFailed
+        | Vetoed => 409,
+        ServerFailed => 500,
+        _ => 400,
+    }
+}
