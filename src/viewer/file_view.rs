@@ -12,7 +12,7 @@ use super::{
     render::{
         links,
         markdown::{self, Block},
-        rows::{CONTEXT, Row, lay_out},
+        rows::{CONTEXT, Layout, Row, lay_out},
     },
     server::http::Request,
     view::{Item, Part, View},
@@ -192,7 +192,10 @@ impl<'a> FileView<'a> {
                 .enumerate()
                 .map(|(index, block)| Row::Prose(index, block.lines.clone()))
                 .collect(),
-            _ => lay_out(&self.hunks, self.new.len(), &wanted, self.split),
+            _ => {
+                let layout = if self.split { Layout::Split } else { Layout::Unified };
+                lay_out(&self.hunks, self.new.len(), &wanted, layout)
+            }
         };
         let row_of = |side, line| self.rows.iter().position(|row| row.shows(side, line));
         let mut focus = choices.line.and_then(|(side, line)| row_of(side, line));

@@ -9,11 +9,15 @@ use crate::{
     viewer::{assets, view::Settings},
 };
 
-/// `script` is the module that runs the page.
+const MINUTES_IN_HOUR: i64 = 60;
+const MINUTES_IN_DAY: i64 = 24 * MINUTES_IN_HOUR;
+
+/// A whole document around `body`. `script` is the module that runs the page.
 pub fn page(title: &str, script: Option<&str>, settings: Settings, body: &Markup) -> Markup {
+    let class = if settings.no_wrap { Some("nowrap") } else { None };
     html! {
         (DOCTYPE)
-        html lang="en" data-theme=[settings.theme] class=[settings.no_wrap.then_some("nowrap")] {
+        html lang="en" data-theme=[settings.theme] class=[class] {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
@@ -22,7 +26,9 @@ pub fn page(title: &str, script: Option<&str>, settings: Settings, body: &Markup
                 link rel="stylesheet" href=(assets::url("style.css"));
                 @if let Some(script) = script {
                     script type="module" src=(assets::url(script)) {}
-                    @for module in assets::imports_of(script) { link rel="modulepreload" href=(assets::url(&module)); }
+                    @for module in assets::imports_of(script) {
+                        link rel="modulepreload" href=(assets::url(&module));
+                    }
                 }
             }
             body {
@@ -36,43 +42,65 @@ pub fn page(title: &str, script: Option<&str>, settings: Settings, body: &Markup
     }
 }
 
+/// The logo, which links to the board.
 pub fn brand() -> Markup {
-    html! { a.brand href="/" { img src=(assets::url("icon.svg")) alt="" width="20" height="20"; span { "suikou" } } }
+    html! {
+        a.brand href="/" {
+            img src=(assets::url("icon.svg")) alt="" width="20" height="20";
+            span { "suikou" }
+        }
+    }
 }
 
+/// The page for a request that failed.
 pub fn error_page(error: &Error) -> Markup {
+    // The board would refuse this browser in the same way, so a link to it would not help.
+    let is_shut_out = matches!(error.atom, Atom::Unauthorized | Atom::Forbidden);
     let body = html! {
         header.bar { .bar-row { (brand()) } }
         main.empty {
             h1 { (error.message) }
             p { (with_code(&error.hint)) }
-            @if !matches!(error.atom, Atom::Unauthorized | Atom::Forbidden) { a.button href="/" { "Back to the board" } }
+            @if !is_shut_out { a.button href="/" { "Back to the board" } }
         }
     };
     page("suikou", None, Settings::default(), &body)
 }
 
-/// Our own messages mark commands with backticks.
+/// One of suikou's own messages, with whatever stands between backticks set as code.
 pub fn with_code(text: &str) -> Markup {
-    html! { @for (index, part) in text.split('`').enumerate() { @if index % 2 == 1 { code { (part) } } @else { (part) } } }
+    html! {
+        @for (index, part) in text.split('`').enumerate() {
+            @if index % 2 == 1 { code { (part) } } @else { (part) }
+        }
+    }
 }
 
+/// How long ago `time` was, or its date if that is a month or more.
 pub fn age(time: DateTime<Utc>) -> Markup {
     let minutes = (Utc::now() - time).num_minutes();
-    let text = match minutes {
-        ..1 => "just now".to_owned(),
-        1..60 => format!("{minutes} min ago"),
-        60..2880 => format!("{} h ago", minutes / 60),
-        2880..43_200 => format!("{} days ago", minutes / 1440),
-        _ => time.format("%-d %b %Y").to_string(),
+    let text = if minutes < 1 {
+        "just now".to_owned()
+    } else if minutes < MINUTES_IN_HOUR {
+        format!("{minutes} min ago")
+    } else if minutes < 2 * MINUTES_IN_DAY {
+        format!("{} h ago", minutes / MINUTES_IN_HOUR)
+    } else if minutes < 30 * MINUTES_IN_DAY {
+        format!("{} days ago", minutes / MINUTES_IN_DAY)
+    } else {
+        time.format("%-d %b %Y").to_string()
     };
-    html! { time datetime=(time.format("%Y-%m-%dT%H:%M:%SZ")) title=(time.format("%Y-%m-%d %H:%M UTC")) { (text) } }
+    let timestamp = time.format("%Y-%m-%dT%H:%M:%SZ");
+    let tooltip = time.format("%Y-%m-%d %H:%M UTC");
+    html! { time datetime=(timestamp) title=(tooltip) { (text) } }
 }
 
+/// The pairs as a URL's query, without the `?`.
 pub fn query(pairs: &[(&str, &str)]) -> String {
     form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish()
 }
 
+/// The link to a file within a review's page.
 pub fn file_link(path: &RepoPath) -> String {
     format!("#{}", query(&[("file", &path.to_string())]))
 }

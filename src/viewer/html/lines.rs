@@ -12,7 +12,7 @@ use crate::{
         file_view::FileView,
         render::{
             code,
-            highlight::{Colours, colours},
+            highlight::{Colours, Highlighter, IfUncached},
             rows::Row,
         },
     },
@@ -36,11 +36,12 @@ impl<'a> Painter<'a> {
     /// Without `highlight`, only colours that are ready are used, so no line waits for them.
     pub fn new(sheet: &'a FileView, highlight: bool) -> Self {
         let file = &sheet.item.file;
+        let if_uncached = if highlight { IfUncached::Highlight } else { IfUncached::Skip };
         let of = |side, text| match file
             .side(side)
             .filter(|entry| entry.is_regular() && !sheet.is_rendered())
         {
-            Some(entry) => colours(entry.id, &file.path, text, highlight),
+            Some(entry) => Highlighter::shared().colours(entry.id, &file.path, text, if_uncached),
             None => Some(Arc::default()),
         };
         // Context is drawn from the new side, so the old one matters only if it lost lines.
@@ -172,7 +173,7 @@ impl<'a> Painter<'a> {
     fn prose(&self, index: usize, lines: &Range<usize>) -> Markup {
         let sheet = self.sheet;
         let Some(block) = sheet.prose.iter().flatten().nth(index) else { return Markup::default() };
-        let ((start, end), has_old) = (block.anchor, sheet.item.file.old.is_some());
+        let ((start, end), has_old) = (block.text_lines, sheet.item.file.old.is_some());
         let hunks = || sheet.hunks.iter().filter(|_| has_old);
         let edited = hunks()
             .any(|hunk| !hunk.new.is_empty() && hunk.new.start < end && hunk.new.end >= start);

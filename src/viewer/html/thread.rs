@@ -6,7 +6,7 @@ use super::layout::age;
 use crate::{
     diff::Position,
     model::{CritiqueType, Message, Sent, Side, Thread, shorten},
-    viewer::render::code::{excerpt, spell_out, visible},
+    viewer::render::code::{ExcerptKind, excerpt, spell_out, visible},
     viewer::{render::markdown, view::View},
 };
 
@@ -109,7 +109,7 @@ fn what_changed(view: &View, thread: &Thread) -> Markup {
         @if let Some(edits) = edits {
             details.changed data-key={ "changed" (thread.id()) (is_answered(thread)) } open[is_answered(thread)] {
                 summary { "What changed here" }
-                (excerpt(&edits.old, &edits.new, &edits.hunks, true))
+                (excerpt(&edits.old, &edits.new, &edits.hunks, ExcerptKind::Edits))
             }
         } @else if is_later && stands && is_answered(thread) {
             p.changed.meta { "Nothing changed at these lines." }

@@ -1,18 +1,23 @@
-//! A line of code as HTML: its colours, its changed words, and nothing invisible.
+//! A line of code as HTML: its colours, its changed words, and its hidden characters spelt out.
 
-use std::{fmt::Write, ops::Range};
+use std::ops::Range;
 
-use maud::{Escaper, Markup, PreEscaped, html};
+use maud::{Markup, PreEscaped, Render, html};
 
 use super::{
     highlight::Span,
-    rows::{Row, lay_out},
+    rows::{Layout, Row, lay_out, push_hunk},
 };
-use crate::diff::{Hunk, Text, changed_words};
+use crate::{
+    diff::{Hunk, Text, changed_words},
+    model::Side,
+};
 
 /// Past this many in a line, hidden characters are spelt out without an element each.
 const MOST_MARKED: usize = 8;
+/// A line with more changed spans than this gets no emphasis at all.
 const MOST_EMPHASES: usize = 8;
+/// How many rows of edits a thread shows.
 const LONGEST_EXCERPT: usize = 40;
 
 /// Characters that draw nothing, or that reorder the text around them.
@@ -24,12 +29,16 @@ fn is_hidden(letter: char) -> bool {
             | '\u{fff9}'..='\u{fffb}' | '\u{e0000}'..='\u{e01ef}')
 }
 
+fn code_point(letter: char) -> String {
+    format!("U+{:04X}", u32::from(letter))
+}
+
 /// Text with its hidden characters spelt out. The joiners stay, since emoji and some scripts need them.
 pub fn spell_out(text: &str) -> String {
     let mut spelt = String::with_capacity(text.len());
     for letter in text.chars() {
         if is_hidden(letter) && !matches!(letter, '\u{200c}' | '\u{200d}') {
-            let _ = write!(spelt, "⟨U+{:04X}⟩", u32::from(letter));
+            spelt += &format!("⟨{}⟩", code_point(letter));
         } else {
             spelt.push(letter);
         }
@@ -37,83 +46,133 @@ pub fn spell_out(text: &str) -> String {
     spelt
 }
 
-/// A name or a path, on one line.
+/// A name or a path on one line, with its hidden characters and line breaks spelt out.
 pub fn visible(text: impl ToString) -> String {
     spell_out(&text.to_string()).replace('\n', "⟨U+000A⟩")
 }
 
+/// One line of code. `emphasis` gives the bytes of the words that changed.
 pub fn line(text: &str, colours: &[Span], emphasis: &[Range<usize>]) -> Markup {
     let emphasis = if emphasis.len() > MOST_EMPHASES { &[] } else { emphasis };
-    let ranges = colours.iter().map(Span::bytes).chain(emphasis.iter().cloned());
-    let mut cuts: Vec<usize> =
-        ranges.flat_map(|range| [range.start, range.end]).chain([0, text.len()]).collect();
-    cuts.retain(|cut| text.is_char_boundary(*cut));
-    cuts.sort_unstable();
-    cuts.dedup();
-
-    let (mut html, mut marked) = (String::new(), 0);
-    for pair in cuts.windows(2) {
-        let colour = colours
-            .iter()
-            .find(|span| span.bytes().contains(&pair[0]))
-            .map(|span| char::from(span.class));
-        let tag = if emphasis.iter().any(|range| range.contains(&pair[0])) {
+    let mut html = String::new();
+    let mut hidden_so_far = 0;
+    for piece in style_boundaries(text, colours, emphasis).windows(2) {
+        let start = piece[0];
+        let end = piece[1];
+        let colour = colours.iter().find(|span| span.bytes().contains(&start));
+        let tag = if emphasis.iter().any(|range| range.contains(&start)) {
             Some("mark")
+        } else if colour.is_some() {
+            Some("span")
         } else {
-            colour.map(|_| "span")
+            None
         };
         if let Some(tag) = tag {
-            let class = colour.map(|class| format!(" class=\"{class}\"")).unwrap_or_default();
-            let _ = write!(html, "<{tag}{class}>");
-        }
-        for piece in text[pair[0]..pair[1]].split_inclusive(is_hidden) {
-            let hidden = piece.chars().next_back().filter(|letter| is_hidden(*letter));
-            let _ = Escaper::new(&mut html)
-                .write_str(&piece[..piece.len() - hidden.map_or(0, char::len_utf8)]);
-            if let Some(code) = hidden.map(u32::from) {
-                marked += 1;
-                let _ = if marked <= MOST_MARKED {
-                    write!(html, "<span class=\"hidden-char\">U+{code:04X}</span>")
-                } else {
-                    write!(html, "⟨U+{code:04X}⟩")
-                };
+            html.extend(["<", tag]);
+            if let Some(colour) = colour {
+                html.push_str(" class=\"");
+                html.push(char::from(colour.class));
+                html.push('"');
             }
+            html.push('>');
         }
-        tag.map(|tag| write!(html, "</{tag}>"));
+        push_escaped(&mut html, &text[start..end], &mut hidden_so_far);
+        if let Some(tag) = tag {
+            html.extend(["</", tag, ">"]);
+        }
     }
     PreEscaped(html)
 }
 
-/// A small diff inside a thread. Its lines cannot be commented on.
-pub fn excerpt(old: &Text, new: &Text, hunks: &[Hunk], numbered: bool) -> Markup {
-    let mut rows = Vec::new();
-    if numbered {
-        hunks.iter().for_each(|hunk| super::rows::changed(&mut rows, hunk, false));
-    } else {
-        rows = lay_out(hunks, new.len(), &[(crate::model::Side::New, 0..new.len())], false);
+/// The offsets at which the colour or the emphasis changes, in order, with both ends of the line.
+fn style_boundaries(text: &str, colours: &[Span], emphasis: &[Range<usize>]) -> Vec<usize> {
+    let mut boundaries = vec![0, text.len()];
+    for range in colours.iter().map(Span::bytes).chain(emphasis.iter().cloned()) {
+        boundaries.push(range.start);
+        boundaries.push(range.end);
     }
-    let limit = if numbered { LONGEST_EXCERPT } else { usize::MAX };
-    let row = |class: &str, number: usize, code: Markup| {
-        html! {
-            div class={ "line " (class) } { @if numbered { span.number { (number + 1) } } code { (code) } }
+    boundaries.retain(|offset| text.is_char_boundary(*offset));
+    boundaries.sort_unstable();
+    boundaries.dedup();
+    boundaries
+}
+
+/// Appends `text` as HTML. `hidden_so_far` counts the hidden characters of the whole line.
+fn push_escaped(html: &mut String, text: &str, hidden_so_far: &mut usize) {
+    let mut done = 0;
+    for (offset, letter) in text.char_indices() {
+        if !is_hidden(letter) {
+            continue;
         }
-    };
-    let words = |from: Option<usize>, to: Option<usize>| {
-        from.zip(to)
-            .and_then(|(from, to)| changed_words(old.line(from), new.line(to)))
-            .unwrap_or_default()
-    };
+        text[done..offset].render_to(html);
+        done = offset + letter.len_utf8();
+        *hidden_so_far += 1;
+        if *hidden_so_far <= MOST_MARKED {
+            *html += &format!("<span class=\"hidden-char\">{}</span>", code_point(letter));
+        } else {
+            *html += &format!("⟨{}⟩", code_point(letter));
+        }
+    }
+    text[done..].render_to(html);
+}
+
+/// What a small diff inside a thread is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ExcerptKind {
+    /// Edits to a file: only the changed lines, numbered, and cut short if there are many.
+    Edits,
+    /// A suggested replacement: every line, without numbers.
+    Suggestion,
+}
+
+/// A small diff inside a thread. Its lines cannot be commented on.
+pub fn excerpt(old: &Text, new: &Text, hunks: &[Hunk], kind: ExcerptKind) -> Markup {
+    let mut rows = Vec::new();
+    let mut left_out = 0;
+    match kind {
+        ExcerptKind::Edits => {
+            for hunk in hunks {
+                push_hunk(&mut rows, hunk, Layout::Unified);
+            }
+            left_out = rows.len().saturating_sub(LONGEST_EXCERPT);
+            rows.truncate(LONGEST_EXCERPT);
+        }
+        ExcerptKind::Suggestion => {
+            let every_line = [(Side::New, 0..new.len())];
+            rows = lay_out(hunks, new.len(), &every_line, Layout::Unified);
+        }
+    }
     html! {
         .excerpt {
-            @for shown in rows.iter().take(limit) {
-                @match *shown {
-                    Row::Changed { old: Some(at), partner, .. } => (row("del", at, line(old.line(at), &[], &words(Some(at), partner).0))),
-                    Row::Changed { new: Some(at), partner, .. } => (row("add", at, line(new.line(at), &[], &words(partner, Some(at)).1))),
-                    Row::Context { new: at, .. } => (row("", at, line(new.line(at), &[], &[]))),
-                    _ => {},
-                }
-            }
-            @if rows.len() > limit { .caption { "and " (rows.len() - limit) " more lines" } }
+            @for row in &rows { (excerpt_row(old, new, row, kind)) }
+            @if left_out > 0 { .caption { "and " (left_out) " more lines" } }
         }
+    }
+}
+
+fn excerpt_row(old: &Text, new: &Text, row: &Row, kind: ExcerptKind) -> Markup {
+    let draw = |class: &str, text: &Text, index: usize, emphasis: &[Range<usize>]| {
+        html! {
+            div class={ "line " (class) } {
+                @if kind == ExcerptKind::Edits { span.number { (index + 1) } }
+                code { (line(text.line(index), &[], emphasis)) }
+            }
+        }
+    };
+    match *row {
+        Row::Changed { old: Some(index), partner, .. } => {
+            let words =
+                partner.and_then(|partner| changed_words(old.line(index), new.line(partner)));
+            let (removed, _) = words.unwrap_or_default();
+            draw("del", old, index, &removed)
+        }
+        Row::Changed { new: Some(index), partner, .. } => {
+            let words =
+                partner.and_then(|partner| changed_words(old.line(partner), new.line(index)));
+            let (_, added) = words.unwrap_or_default();
+            draw("add", new, index, &added)
+        }
+        Row::Context { new: index, .. } => draw("", new, index, &[]),
+        _ => Markup::default(),
     }
 }

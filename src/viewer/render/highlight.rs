@@ -2,11 +2,13 @@
 
 use std::{
     ops::Range,
-    sync::{Arc, LazyLock, mpsc},
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::{Arc, LazyLock, OnceLock, mpsc},
+    thread,
     time::{Duration, Instant},
 };
 
-use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxReference, SyntaxSet};
+use syntect::parsing::{ParseState, Scope, ScopeStack, ScopeStackOp, SyntaxReference, SyntaxSet};
 
 use crate::{
     cache::Cache,
@@ -14,16 +16,20 @@ use crate::{
     model::{Oid, RepoPath},
 };
 
+/// A file of more bytes than this stays plain.
 const LARGEST_FILE: usize = 1 << 20;
+/// A line of more bytes than this stays plain. It also keeps offsets within a `u16`.
 const LONGEST_LINE: usize = 1000;
-/// Each span is an element, and the page has a budget of those.
+/// The most spans in a line. Each is an element, and too many elements make the page slow.
 const MOST_SPANS: usize = 24;
 /// Past this, the rest of a file stays plain.
 const TIME_LIMIT: Duration = Duration::from_secs(3);
 /// Compiled grammars are most of the server's memory, so they are dropped after this many languages.
 const MOST_LANGUAGES: usize = 8;
+const CACHE_BYTES: usize = 4 << 20;
 
-/// The first match counts, from the innermost scope out. The letters are classes in `code.css`.
+/// The CSS class for each scope of a grammar, or `None` for no colour. The first match counts, from
+/// the innermost scope out.
 const CLASSES: [(&str, Option<u8>); 24] = [
     ("comment", Some(b'c')),
     ("string", Some(b's')),
@@ -51,138 +57,262 @@ const CLASSES: [(&str, Option<u8>); 24] = [
     ("meta.interpolation", None),
 ];
 
+/// A part of a line that has one colour.
 #[derive(Clone, Copy, Debug)]
 pub struct Span {
     start: u16,
     end: u16,
+    /// The CSS class, which is one letter.
     pub class: u8,
 }
 
 impl Span {
+    /// The bytes of its line that it covers.
     pub fn bytes(&self) -> Range<usize> {
         self.start.into()..self.end.into()
     }
 }
 
+/// The colours of a whole file. The default leaves every line plain.
 #[derive(Debug, Default)]
 pub struct Colours {
     spans: Vec<Span>,
-    /// Where each line's spans end.
-    ends: Vec<usize>,
+    /// For each line, the index in `spans` after its last span.
+    line_ends: Vec<usize>,
 }
 
 impl Colours {
+    /// The spans of the line at `index`, counted from 0. There are none if highlighting stopped
+    /// before that line.
     pub fn line(&self, index: usize) -> &[Span] {
-        let start = index.checked_sub(1).map_or(Some(&0), |before| self.ends.get(before));
-        start.zip(self.ends.get(index)).map_or(&[], |(start, end)| &self.spans[*start..*end])
+        let Some(&end) = self.line_ends.get(index) else {
+            return &[];
+        };
+        let start = if index == 0 { 0 } else { self.line_ends[index - 1] };
+        &self.spans[start..end]
+    }
+
+    fn size_in_bytes(&self) -> usize {
+        size_of_val(self.spans.as_slice()) + size_of_val(self.line_ends.as_slice())
     }
 }
 
-type Job = (String, Arc<Text>, mpsc::Sender<Colours>);
+/// What to do about a file whose colours are not in the cache.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IfUncached {
+    /// Highlight it, and wait for the result.
+    Highlight,
+    /// Return nothing, so that the lines are not delayed.
+    Skip,
+}
 
-static DONE: LazyLock<Cache<(Oid, String), Arc<Colours>>> = LazyLock::new(|| Cache::new(4 << 20));
+/// Highlights files, and remembers the results.
+///
+/// One thread does all the work, which leaves the other cores to the lines that a reader is waiting
+/// for. It starts with the first file, and ends when the highlighter is dropped.
+pub struct Highlighter {
+    /// By blob and file name, since the name chooses the language.
+    cache: Cache<(Oid, String), Arc<Colours>>,
+    worker: OnceLock<mpsc::Sender<Job>>,
+}
 
-/// One thread does it all. That leaves the other cores to the lines that someone is waiting for.
-static WORKER: LazyLock<mpsc::Sender<Job>> = LazyLock::new(|| {
-    let (sender, jobs) = mpsc::channel::<Job>();
-    std::thread::spawn(move || {
-        let (mut syntaxes, mut used) = (two_face::syntax::extra_newlines(), Vec::new());
-        for (name, text, answer) in jobs {
-            let Some(language) =
-                syntax_for(&syntaxes, &name, &text).map(|syntax| syntax.name.clone())
-            else {
-                continue;
-            };
-            if !used.contains(&language) {
-                if used.len() >= MOST_LANGUAGES {
-                    (syntaxes, used) = (two_face::syntax::extra_newlines(), Vec::new());
-                }
-                used.push(language);
-            }
-            let work = || {
-                syntax_for(&syntaxes, &name, &text).map(|syntax| paint(&syntaxes, syntax, &text))
-            };
-            std::panic::catch_unwind(std::panic::AssertUnwindSafe(work))
-                .ok()
-                .flatten()
-                .map(|colours| answer.send(colours));
+/// A file for the worker thread. The worker drops `reply` unused if it cannot highlight the file.
+struct Job {
+    file_name: String,
+    text: Arc<Text>,
+    reply: mpsc::Sender<Colours>,
+}
+
+impl Highlighter {
+    fn new() -> Self {
+        Self { cache: Cache::new(CACHE_BYTES), worker: OnceLock::new() }
+    }
+
+    /// The one highlighter that all requests use.
+    pub fn shared() -> &'static Self {
+        static SHARED: LazyLock<Highlighter> = LazyLock::new(Highlighter::new);
+        &SHARED
+    }
+
+    /// The colours of `text`, which is the content of `blob`. `None` only if it was skipped.
+    pub fn colours(
+        &self,
+        blob: Oid,
+        path: &RepoPath,
+        text: &Arc<Text>,
+        if_uncached: IfUncached,
+    ) -> Option<Arc<Colours>> {
+        if text.len() == 0 || text.as_str().len() > LARGEST_FILE {
+            return Some(Arc::default());
         }
-    });
-    sender
-});
-
-/// The colours of a file. Unless it may `work`, `None` if they are not ready.
-pub fn colours(id: Oid, path: &RepoPath, text: &Arc<Text>, work: bool) -> Option<Arc<Colours>> {
-    let key = (id, path.file_name().into_owned());
-    if text.len() == 0 || text.as_str().len() > LARGEST_FILE {
-        return Some(Arc::default());
+        let file_name = path.file_name().into_owned();
+        let key = (blob, file_name.clone());
+        if let Some(colours) = self.cache.get(&key) {
+            return Some(colours);
+        }
+        if if_uncached == IfUncached::Skip {
+            return None;
+        }
+        let colours = self.ask_worker(file_name, text.clone());
+        let size = colours.size_in_bytes();
+        Some(self.cache.put(key, Arc::new(colours), size))
     }
-    DONE.get(&key).or_else(|| {
-        let (answer, answered) = work.then(mpsc::channel)?;
-        let _ = WORKER.send((key.1.clone(), text.clone(), answer));
-        let colours = answered.recv().unwrap_or_default();
-        let bytes =
-            colours.spans.len() * size_of::<Span>() + colours.ends.len() * size_of::<usize>();
-        Some(DONE.put(key, Arc::new(colours), bytes))
-    })
+
+    /// Waits for the worker. The code is readable without colours, so any failure gives plain text.
+    fn ask_worker(&self, file_name: String, text: Arc<Text>) -> Colours {
+        let worker = self.worker.get_or_init(|| {
+            let (sender, jobs) = mpsc::channel();
+            thread::spawn(move || run_worker(jobs));
+            sender
+        });
+        let (reply, replies) = mpsc::channel();
+        if worker.send(Job { file_name, text, reply }).is_err() {
+            return Colours::default();
+        }
+        replies.recv().unwrap_or_default()
+    }
 }
 
-fn syntax_for<'a>(syntaxes: &'a SyntaxSet, name: &str, text: &Text) -> Option<&'a SyntaxReference> {
-    let by_ending = || syntaxes.find_syntax_by_extension(name.rsplit_once('.')?.1);
-    let by_first_line = || {
-        syntaxes.find_syntax_by_first_line(
-            text.lines()
-                .next()
-                .filter(|line| line.starts_with("#!") && line.len() < LONGEST_LINE)?,
-        )
-    };
-    syntaxes.find_syntax_by_extension(name).or_else(by_ending).or_else(by_first_line)
+fn run_worker(jobs: mpsc::Receiver<Job>) {
+    let mut syntaxes = two_face::syntax::extra_newlines();
+    let mut compiled_languages = Vec::new();
+    for job in jobs {
+        let Some(syntax) = syntax_for(&syntaxes, &job.file_name, &job.text) else {
+            continue;
+        };
+        let language = syntax.name.clone();
+        if !compiled_languages.contains(&language) {
+            if compiled_languages.len() >= MOST_LANGUAGES {
+                syntaxes = two_face::syntax::extra_newlines();
+                compiled_languages.clear();
+            }
+            compiled_languages.push(language);
+        }
+        // The syntax is looked up again, because the set may just have been replaced.
+        let Some(syntax) = syntax_for(&syntaxes, &job.file_name, &job.text) else {
+            continue;
+        };
+        // A panic in one grammar would otherwise end this thread, and leave every later file plain.
+        let outcome = catch_unwind(AssertUnwindSafe(|| highlight(&syntaxes, syntax, &job.text)));
+        if let Ok(colours) = outcome {
+            // This fails only if the request's thread has died, and then nobody needs the colours.
+            let _ = job.reply.send(colours);
+        }
+    }
 }
 
-fn paint(syntaxes: &SyntaxSet, syntax: &SyntaxReference, text: &Text) -> Colours {
-    let classes: Vec<_> = CLASSES
-        .iter()
-        .filter_map(|(scope, class)| Some((Scope::new(scope).ok()?, *class)))
-        .collect();
-    let class_of = |stack: &ScopeStack| {
-        let mut inside_out = stack.as_slice().iter().rev();
-        inside_out
-            .find_map(|scope| classes.iter().find(|(prefix, _)| prefix.is_prefix_of(*scope)))
-            .and_then(|found| found.1)
-    };
-    let (mut state, mut stack, mut colours) =
-        (ParseState::new(syntax), ScopeStack::new(), Colours::default());
+/// Chooses a language by the whole file name, then by its extension, and then by a `#!` line.
+fn syntax_for<'a>(
+    syntaxes: &'a SyntaxSet,
+    file_name: &str,
+    text: &Text,
+) -> Option<&'a SyntaxReference> {
+    // syntect lists whole names, such as `Makefile`, among the extensions.
+    if let Some(syntax) = syntaxes.find_syntax_by_extension(file_name) {
+        return Some(syntax);
+    }
+    if let Some((_, extension)) = file_name.rsplit_once('.')
+        && let Some(syntax) = syntaxes.find_syntax_by_extension(extension)
+    {
+        return Some(syntax);
+    }
+    let first_line = text.lines().next()?;
+    if !first_line.starts_with("#!") || first_line.len() >= LONGEST_LINE {
+        return None;
+    }
+    syntaxes.find_syntax_by_first_line(first_line)
+}
+
+fn highlight(syntaxes: &SyntaxSet, syntax: &SyntaxReference, text: &Text) -> Colours {
+    let mut parser = ParseState::new(syntax);
+    let mut scopes = OpenScopes::new();
+    let mut colours = Colours::default();
     let started = Instant::now();
-    for line in text.lines().take_while(|_| started.elapsed() < TIME_LIMIT) {
-        let first = colours.spans.len();
-        let line = if line.len() > LONGEST_LINE { "" } else { line };
-        let Ok(steps) = state.parse_line(&format!("{line}\n"), syntaxes) else { break };
-        let mut start = 0;
-        for (end, step) in steps
-            .iter()
-            .map(|(at, step)| (line.len().min(*at), Some(step)))
-            .chain([(line.len(), None)])
-        {
-            if let Some(class) = class_of(&stack).filter(|_| {
-                end > start && line.is_char_boundary(start) && line.is_char_boundary(end)
-            }) {
-                let (from, to) =
-                    (u16::try_from(start).unwrap_or(0), u16::try_from(end).unwrap_or(0));
-                match colours.spans[first..].last_mut() {
-                    Some(last)
-                        if last.class == class
-                            && line[last.end.into()..start].trim().is_empty() =>
-                    {
-                        last.end = to
-                    }
-                    _ => colours.spans.push(Span { start: from, end: to, class }),
-                }
-            }
-            start = start.max(end);
-            step.map(|step| stack.apply(step));
+    for line in text.lines() {
+        if started.elapsed() >= TIME_LIMIT {
+            break;
         }
-        colours.spans.truncate(first + MOST_SPANS);
-        colours.ends.push(colours.spans.len());
+        let line = if line.len() > LONGEST_LINE { "" } else { line };
+        let Ok(operations) = parser.parse_line(&format!("{line}\n"), syntaxes) else {
+            // The parser's state cannot be trusted after an error, so the rest stays plain.
+            break;
+        };
+        let spans = spans_of_line(line, &operations, &mut scopes);
+        colours.spans.extend(spans.into_iter().take(MOST_SPANS));
+        colours.line_ends.push(colours.spans.len());
     }
     colours
+}
+
+/// `operations` says at which bytes of the line a scope opens or closes.
+fn spans_of_line(
+    line: &str,
+    operations: &[(usize, ScopeStackOp)],
+    scopes: &mut OpenScopes,
+) -> Vec<Span> {
+    let mut spans = Vec::new();
+    let mut start = 0;
+    for (offset, operation) in operations {
+        // The parser saw a newline after the line, and may report an offset beyond that.
+        let end = line.len().min(*offset);
+        if let Some(class) = scopes.class() {
+            push_span(&mut spans, line, start..end, class);
+        }
+        start = start.max(end);
+        scopes.apply(operation);
+    }
+    if let Some(class) = scopes.class() {
+        push_span(&mut spans, line, start..line.len(), class);
+    }
+    spans
+}
+
+/// Adds a span, or extends the last one if it has the same class and only spaces lie between.
+fn push_span(spans: &mut Vec<Span>, line: &str, bytes: Range<usize>, class: u8) {
+    if bytes.is_empty() || !line.is_char_boundary(bytes.start) || !line.is_char_boundary(bytes.end)
+    {
+        return;
+    }
+    let start = u16::try_from(bytes.start).expect("long lines are not highlighted");
+    let end = u16::try_from(bytes.end).expect("long lines are not highlighted");
+    if let Some(last) = spans.last_mut()
+        && last.class == class
+        && line[last.end.into()..bytes.start].trim().is_empty()
+    {
+        last.end = end;
+    } else {
+        spans.push(Span { start, end, class });
+    }
+}
+
+/// The scopes that are open at the parser's position, such as a string inside a function.
+struct OpenScopes {
+    stack: ScopeStack,
+    /// [`CLASSES`], with the names parsed.
+    classes: [(Scope, Option<u8>); CLASSES.len()],
+}
+
+impl OpenScopes {
+    fn new() -> Self {
+        let classes =
+            CLASSES.map(|(name, class)| (Scope::new(name).expect("the names are valid"), class));
+        Self { stack: ScopeStack::new(), classes }
+    }
+
+    fn apply(&mut self, operation: &ScopeStackOp) {
+        // This fails if a grammar restores scopes that it never cleared. At worst a colour is wrong.
+        let _ = self.stack.apply(operation);
+    }
+
+    /// The CSS class for text at this position, if it has a colour.
+    fn class(&self) -> Option<u8> {
+        for scope in self.stack.as_slice().iter().rev() {
+            for (prefix, class) in &self.classes {
+                if prefix.is_prefix_of(*scope) {
+                    return *class;
+                }
+            }
+        }
+        None
+    }
 }

@@ -9,161 +9,234 @@ use comrak::{
 };
 use maud::{Markup, PreEscaped, html};
 
-use super::code::{excerpt, spell_out};
-use crate::diff::{Text, Whitespace, hunks};
+use super::code::{ExcerptKind, excerpt, spell_out};
+use crate::{
+    diff::{Text, Whitespace, hunks},
+    model::shorten,
+};
+
+/// How much of an image's URL is shown in its place.
+const LONGEST_IMAGE_URL: usize = 200;
 
 /// A part of a document that can be commented on.
 pub struct Block {
     /// Its source lines, counted from 0, with the blank ones that follow.
     pub lines: Range<usize>,
     /// Its first and last line with text, counted from 1.
-    pub anchor: (usize, usize),
+    pub text_lines: (usize, usize),
+    /// Its rendering, or its source if it renders as nothing.
     pub html: Markup,
 }
 
-fn options(hard_breaks: bool) -> Options<'static> {
+/// A node at the top of a document, or an item of a list there, rendered.
+struct RenderedNode {
+    /// Counted from 1, as is `last_line`.
+    first_line: usize,
+    last_line: usize,
+    html: Markup,
+}
+
+impl RenderedNode {
+    fn new(node: Node, html: Markup) -> Self {
+        let position = node.data.borrow().sourcepos;
+        Self { first_line: position.start.line, last_line: position.end.line, html }
+    }
+}
+
+/// Gives the address in the page for a relative link, if the page has the file.
+type LinkResolver<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+fn common_options() -> Options<'static> {
     let mut options = Options::default();
     options.extension.strikethrough = true;
     options.extension.table = true;
     options.extension.alerts = true;
     options.extension.autolink = true;
     options.extension.tasklist = true;
-    options.extension.front_matter_delimiter = (!hard_breaks).then(|| "---".to_owned());
     options.render.escape = true;
-    options.render.hardbreaks = hard_breaks;
     options
 }
 
 /// A comment or a reply. With the `quote` of its lines, a `suggestion` block is shown as a diff.
 pub fn message(body: &str, quote: Option<&str>) -> Markup {
-    let (arena, options) = (Arena::new(), options(true));
+    let mut options = common_options();
+    options.render.hardbreaks = true;
+    let arena = Arena::new();
     let root = parse_document(&arena, body, &options);
-    mend_links(root, &|_| None);
+    resolve_relative_links(root, &|_| None);
     render(root, &options, quote)
 }
 
-/// A document in blocks. Each item of a list is one, and so is any source that renders as nothing.
-///
-/// `link` gives the address in the page for a relative link, if there is one.
-pub fn blocks(text: &Text, link: &dyn Fn(&str) -> Option<String>) -> Vec<Block> {
-    let (arena, options) = (Arena::new(), options(false));
-    // A lone CR ends a line for Markdown, but not for git.
-    let source = text.lines().map(|line| line.replace('\r', " ") + "\n").collect::<String>();
-    let mut parts: Vec<(usize, usize, Markup)> = Vec::new();
-    let root = parse_document(&arena, &source, &options);
-    mend_links(root, link);
-    for node in root.children() {
-        let mut add = |node: Node, html| {
-            let at = node.data.borrow().sourcepos;
-            parts.push((at.start.line, at.end.line, html));
-        };
-        let value = node.data.borrow().value.clone();
-        match value {
-            NodeValue::FrontMatter(_) | NodeValue::HtmlBlock(_) => {}
-            NodeValue::List(list) => node.children().enumerate().for_each(|(index, item)| {
-                let inner = render(item, &options, None);
-                add(item, html! { @if list.list_type == ListType::Ordered { ol start=(list.start + index) { (inner) } } @else { ul { (inner) } } });
-            }),
-            _ => add(node, render(node, &options, None)),
-        }
+/// A document in blocks. Each item of a list is one, and so is any source that renders as nothing,
+/// which would otherwise be hidden from the reviewer.
+pub fn blocks(text: &Text, resolve_link: LinkResolver) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    let past_last_line = text.len() + 1;
+    let mut next_line = 1;
+    for node in render_top_level(text, resolve_link) {
+        // The lines that comrak gives may overlap those of the node before, or pass the file's end.
+        let start = node.first_line.max(next_line).min(past_last_line);
+        let end = (node.last_line + 1).min(past_last_line);
+        push_block(&mut blocks, text, next_line..start, None);
+        push_block(&mut blocks, text, start..end, Some(node.html));
+        next_line = start.max(end);
     }
-
-    let has_text = |line: &usize| !text.line(line - 1).trim().is_empty();
-    let (mut blocks, mut next): (Vec<Block>, _) = (Vec::new(), 1);
-    let mut add = |lines: Range<usize>, html: Option<Markup>| {
-        let Some((start, end)) = lines.clone().find(has_text).zip(lines.clone().rfind(has_text))
-        else {
-            return;
-        };
-        let source = || html! { pre.source { (spell_out(&(start..=end).map(|line| text.line(line - 1)).collect::<Vec<_>>().join("\n"))) } };
-        let from = blocks.last_mut().map_or(0, |last| {
-            last.lines.end = start - 1;
-            start - 1
-        });
-        blocks.push(Block {
-            lines: from..text.len(),
-            anchor: (start, end),
-            html: html.unwrap_or_else(source),
-        });
-    };
-    for (start, end, html) in parts {
-        let (start, end) = (start.max(next).min(text.len() + 1), end.min(text.len()));
-        add(next..start, None);
-        add(start..end + 1, Some(html));
-        next = start.max(end + 1);
-    }
-    add(next..text.len() + 1, None);
+    push_block(&mut blocks, text, next_line..past_last_line, None);
     blocks
 }
 
+fn render_top_level(text: &Text, resolve_link: LinkResolver) -> Vec<RenderedNode> {
+    let mut options = common_options();
+    options.extension.front_matter_delimiter = Some("---".to_owned());
+    // A lone CR ends a line for Markdown but not for git, so the line numbers would drift apart.
+    let source: String = text.lines().map(|line| line.replace('\r', " ") + "\n").collect();
+    let arena = Arena::new();
+    let root = parse_document(&arena, &source, &options);
+    resolve_relative_links(root, resolve_link);
+
+    let mut rendered = Vec::new();
+    for node in root.children() {
+        let value = node.data.borrow().value.clone();
+        match value {
+            // The caller shows the source of any lines that no node covers.
+            NodeValue::FrontMatter(_) | NodeValue::HtmlBlock(_) => {}
+            NodeValue::List(list) => {
+                for (index, item) in node.children().enumerate() {
+                    let content = render(item, &options, None);
+                    let html = match list.list_type {
+                        ListType::Ordered => html! { ol start=(list.start + index) { (content) } },
+                        ListType::Bullet => html! { ul { (content) } },
+                    };
+                    rendered.push(RenderedNode::new(item, html));
+                }
+            }
+            _ => rendered.push(RenderedNode::new(node, render(node, &options, None))),
+        }
+    }
+    rendered
+}
+
+/// Adds a block for `lines`, counted from 1, unless they are all blank. Without `html`, it shows
+/// their source.
+fn push_block(blocks: &mut Vec<Block>, text: &Text, lines: Range<usize>, html: Option<Markup>) {
+    let mut lines_with_text = lines.filter(|number| !text.line(number - 1).trim().is_empty());
+    let Some(first) = lines_with_text.next() else {
+        return;
+    };
+    let last = lines_with_text.next_back().unwrap_or(first);
+    let html = html.unwrap_or_else(|| {
+        let source: Vec<_> = (first..=last).map(|number| text.line(number - 1)).collect();
+        html! { pre.source { (spell_out(&source.join("\n"))) } }
+    });
+    // Every line must belong to a block, or a thread on a blank line would have no row. So the first
+    // block starts at the top, and each runs on until the next one starts.
+    let mut start = 0;
+    if let Some(previous) = blocks.last_mut() {
+        start = first - 1;
+        previous.lines.end = start;
+    }
+    blocks.push(Block { lines: start..text.len(), text_lines: (first, last), html });
+}
+
 /// A relative link means a file of the project. Where the page has no such file, only its text stays.
-fn mend_links<'a>(root: Node<'a>, address: &dyn Fn(&str) -> Option<String>) {
-    for node in root.descendants().collect::<Vec<_>>() {
+fn resolve_relative_links(root: Node, resolve_link: LinkResolver) {
+    let nodes: Vec<_> = root.descendants().collect();
+    for node in nodes {
         let mut data = node.data.borrow_mut();
-        let NodeValue::Link(link) = &mut data.value else { continue };
-        let has_scheme =
-            link.url.split(['/', '#', '?']).next().is_some_and(|first| first.contains(':'));
-        if has_scheme || link.url.starts_with("//") {
+        let NodeValue::Link(link) = &mut data.value else {
+            continue;
+        };
+        if is_absolute(&link.url) {
             continue;
         }
-        match address(&link.url) {
-            Some(address) => link.url = address,
-            None => {
-                drop(data);
-                node.children()
-                    .collect::<Vec<_>>()
-                    .into_iter()
-                    .for_each(|child| node.insert_before(child));
-                node.detach();
-            }
+        if let Some(address) = resolve_link(&link.url) {
+            link.url = address;
+            continue;
+        }
+        drop(data);
+        while let Some(child) = node.first_child() {
+            node.insert_before(child);
+        }
+        node.detach();
+    }
+}
+
+fn is_absolute(url: &str) -> bool {
+    let first_segment = url.split(['/', '#', '?']).next().unwrap_or_default();
+    first_segment.contains(':') || url.starts_with("//")
+}
+
+fn render(root: Node, options: &Options, quote: Option<&str>) -> Markup {
+    let nodes: Vec<_> = root.descendants().collect();
+    for node in nodes {
+        let Some(markup) = custom_markup(node, quote) else {
+            continue;
+        };
+        while let Some(child) = node.first_child() {
+            child.detach();
+        }
+        node.data.borrow_mut().value = NodeValue::Raw(markup.into_string());
+    }
+    let mut html = String::new();
+    format_html(root, options, &mut html).expect("writing to a string cannot fail");
+    PreEscaped(spell_out(&add_attributes(&html)))
+}
+
+/// The markup for a node that is not left to comrak.
+fn custom_markup(node: Node, quote: Option<&str>) -> Option<Markup> {
+    match &node.data.borrow().value {
+        // Loading an image would tell its host who reads what, and when.
+        NodeValue::Image(link) => Some(image_placeholder(node, &link.url)),
+        NodeValue::CodeBlock(code) if code.info.trim() == "suggestion" => {
+            Some(suggestion(quote?, &code.literal))
+        }
+        // A table's cell has no other way to break a line.
+        NodeValue::HtmlInline(tag) if ["<br>", "<br/>", "<br />"].contains(&tag.as_str()) => {
+            Some(html! { br; })
+        }
+        NodeValue::HtmlBlock(block) => Some(html! { pre.source { (block.literal) } }),
+        _ => None,
+    }
+}
+
+fn image_placeholder(image: Node, url: &str) -> Markup {
+    let mut label = String::new();
+    for node in image.descendants() {
+        if let Some(text) = node.data.borrow().value.text() {
+            label += text;
+        }
+    }
+    html! {
+        span.image-link {
+            "Image: "
+            @if !label.is_empty() { (label) " " }
+            code { (shorten(url, LONGEST_IMAGE_URL)) }
         }
     }
 }
 
-fn render<'a>(root: Node<'a>, options: &Options, quote: Option<&str>) -> Markup {
-    for node in root.descendants().collect::<Vec<_>>() {
-        let replacement = match &node.data.borrow().value {
-            // Loading it would tell its host who reads what, and when.
-            NodeValue::Image(link) => {
-                let label = node
-                    .descendants()
-                    .filter_map(|inner| inner.data.borrow().value.text().map(str::to_owned))
-                    .collect::<String>();
-                html! { span.image-link { "Image: " @if !label.is_empty() { (label) " " } code { (crate::model::shorten(&link.url, 200)) } } }
-            }
-            NodeValue::CodeBlock(code) if code.info.trim() == "suggestion" => match quote {
-                Some(quote) => suggestion(quote, &code.literal),
-                None => continue,
-            },
-            // A table's cell has no other way to break a line.
-            NodeValue::HtmlInline(tag) if ["<br>", "<br/>", "<br />"].contains(&tag.as_str()) => {
-                html! { br; }
-            }
-            NodeValue::HtmlBlock(block) => html! { pre.source { (block.literal) } },
-            _ => continue,
-        };
-        node.children().collect::<Vec<_>>().into_iter().for_each(|child| child.detach());
-        node.data.borrow_mut().value = NodeValue::Raw(replacement.into_string());
-    }
-    let mut output = String::new();
-    format_html(root, options, &mut output).expect("writing to a string cannot fail");
-    // Any such text from the user has been escaped, so this touches only comrak's own tags.
-    let output =
-        output.replace("<input type=\"checkbox\"", "<input aria-label=\"Done\" type=\"checkbox\"");
-    let output = output.replace("<table>", "<table tabindex=\"0\">");
-    let outside = "<a target=\"_blank\" rel=\"noreferrer\" href=\"";
-    let output =
-        output.replace("<a href=\"", outside).replace(&format!("{outside}#"), "<a href=\"#");
-    PreEscaped(spell_out(&output))
+/// Labels checkboxes, lets the keyboard scroll tables, and opens outside links in a new tab.
+///
+/// Replacing text is safe here: a `<` that the user wrote has been escaped, so only comrak's own
+/// tags match.
+fn add_attributes(html: &str) -> String {
+    const OUTSIDE_LINK: &str = r#"<a target="_blank" rel="noreferrer" href=""#;
+    html.replace(r#"<input type="checkbox""#, r#"<input aria-label="Done" type="checkbox""#)
+        .replace("<table>", r#"<table tabindex="0">"#)
+        .replace(r#"<a href=""#, OUTSIDE_LINK)
+        // That also caught the links within the page, so those are changed back.
+        .replace(&format!("{OUTSIDE_LINK}#"), r##"<a href="#"##)
 }
 
 fn suggestion(quote: &str, replacement: &str) -> Markup {
-    let text = |text: String| Text::decode(text.into_bytes()).unwrap_or_default();
-    let (old, new) = (text(format!("{quote}\n")), text(replacement.to_owned()));
+    // Decoding fails only for text that looks binary. That side of the diff is then left empty.
+    let old = Text::decode(format!("{quote}\n").into_bytes()).unwrap_or_default();
+    let new = Text::decode(replacement.as_bytes().to_vec()).unwrap_or_default();
+    let hunks = hunks(&old, &new, Whitespace::Compare);
     html! {
         .suggestion {
             .caption { "Suggested change" }
-            (excerpt(&old, &new, &hunks(&old, &new, Whitespace::Compare), false))
+            (excerpt(&old, &new, &hunks, ExcerptKind::Suggestion))
         }
     }
 }
