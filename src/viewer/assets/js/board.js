@@ -1,30 +1,35 @@
 // The board: keeps it current, and starts, renames and deletes reviews.
 
-import { all, closest, dialog, onAction, one, parse, submitting } from "./shared/dom.js";
+/** @import { BoardUpdate } from "../types/page-state.js" */
+import { onAction, submitForm } from "./shared/actions.js";
+import { all, closest, dialog, focusFirst, one, parse } from "./shared/dom.js";
 import { poll } from "./shared/poll.js";
 import { get, post } from "./shared/server.js";
 
 const PAUSE = 1000;
 
+/** The version of the list that is shown. The server answers null while it is still the latest. */
 let version = "";
-/** The review that a dialog is open for. */
-let subject = "";
+/** The id of the review that a dialog is open for. */
+let chosenReview = "";
 
 async function update() {
-  const showAll = new URLSearchParams(location.search).has("all") || undefined;
-  /** @type {import("../types/page-state.js").BoardUpdate | null} */
-  const board = await (await get("/board", { version, all: showAll })).json();
+  const showsAll = new URLSearchParams(location.search).has("all");
+  const response = await get("/board", { version, all: showsAll ? true : undefined });
+  /** @type {BoardUpdate | null} */
+  const board = await response.json();
   if (!board) return;
-  const focused = closest(document.activeElement, "[data-review]")?.dataset.review;
-  ({ version } = board);
+  const focusedReview = closest(document.activeElement, "[data-review]")?.dataset.review;
+  version = board.version;
   document.title = board.title;
   one("#board").replaceChildren(parse(board.list));
-  all(`[data-review="${focused}"] a`)[0]?.focus({ preventScroll: true });
+  if (focusedReview) focusFirst(`[data-review="${focusedReview}"] a`);
 }
 
 /**
+ * Handles the form of a dialog, and closes the dialog if `send` succeeds.
  * @param {string} id
- * @param {(field: (name: string) => string | undefined) => Promise<unknown>} send A blank field reads as nothing.
+ * @param {(field: (name: string) => string | undefined) => Promise<unknown>} send A blank field is undefined.
  */
 function onSubmit(id, send) {
   /** @type {HTMLFormElement} */
@@ -32,7 +37,7 @@ function onSubmit(id, send) {
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     const data = new FormData(form);
-    submitting(form, async () => {
+    submitForm(form, async () => {
       await send((name) => String(data.get(name) ?? "").trim() || undefined);
       dialog(id).close();
     });
@@ -40,48 +45,63 @@ function onSubmit(id, send) {
 }
 
 /**
+ * Opens a dialog, for the review whose row holds the button.
  * @param {string} id
  * @param {HTMLElement} button
  * @returns {string} The review's name.
  */
-function openFor(id, button) {
+function openDialog(id, button) {
   const { review = "", name = "" } = closest(button, "[data-review]")?.dataset ?? {};
-  subject = review;
+  chosenReview = review;
   one(".error", dialog(id)).hidden = true;
   dialog(id).showModal();
   return name;
 }
 
+/** Shows only the fields that the chosen kind of review needs. */
 function showFields() {
   const kind = String(new FormData(one("#create form")).get("kind"));
   for (const field of all("[data-for]")) field.hidden = !field.dataset.for?.includes(kind);
 }
 
 onAction("create", (button) => {
-  const option = (/** @type {HTMLElement} */ project) =>
-    new Option(one("h2", project).textContent ?? "", project.dataset.project);
-  one("#create select").replaceChildren(...all("[data-project]").map(option));
+  const options = all("[data-project]").map(
+    (project) => new Option(one("h2", project).textContent ?? "", project.dataset.project),
+  );
+  one("#create select").replaceChildren(...options);
   showFields();
-  openFor("create", button);
+  openDialog("create", button);
 });
 onAction("rename", (button) => {
   /** @type {HTMLInputElement} */
   const field = one("#rename input");
-  field.value = openFor("rename", button);
+  field.value = openDialog("rename", button);
   field.select();
 });
-onAction("delete", (button) => Object.assign(one("#doomed"), { textContent: openFor("delete", button) }));
+onAction("delete", (button) => {
+  one("#doomed").textContent = openDialog("delete", button);
+});
 dialog("create").addEventListener("change", showFields);
 
 onSubmit("create", async (field) => {
-  const [project, kind, name, base, head] = ["project", "kind", "name", "base", "head"].map(field);
-  const files = (field("files") ?? "").split("\n").map((line) => line.trim());
-  const created = await post("/reviews", { project, kind, name, base, head, files: files.filter(Boolean) });
+  const lines = (field("files") ?? "").split("\n");
+  const created = await post("/reviews", {
+    project: field("project"),
+    kind: field("kind"),
+    name: field("name"),
+    base: field("base"),
+    head: field("head"),
+    files: lines.map((line) => line.trim()).filter(Boolean),
+  });
   location.assign(`/reviews/${created.review_id}`);
 });
-onSubmit("rename", (field) =>
-  post(`/reviews/${subject}/manage`, { action: "rename", name: field("name") ?? "" }).then(update),
-);
-onSubmit("delete", () => post(`/reviews/${subject}/manage`, { action: "delete" }).then(update));
+onSubmit("rename", async (field) => {
+  await post(`/reviews/${chosenReview}/manage`, { action: "rename", name: field("name") ?? "" });
+  await update();
+});
+onSubmit("delete", async () => {
+  await post(`/reviews/${chosenReview}/manage`, { action: "delete" });
+  await update();
+});
 
 poll(update, PAUSE);

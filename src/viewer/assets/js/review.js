@@ -1,75 +1,87 @@
 // The review's page: starts each part, and follows links within it.
+// A folder imports only those before it here: shared, page, navigation, writing, controls.
 
-import { watchSections } from "./controls/file-actions.js";
+import { watchFileActions } from "./controls/file-actions.js";
 import { watchKeys } from "./controls/keys.js";
 import { watchSettings } from "./controls/settings.js";
 import { watchFilter } from "./navigation/filter.js";
-import { copy, reveal, revealThread, showWhole } from "./navigation/links.js";
-import { carriedOver, remember, remembered, returnTo, watchPlace } from "./navigation/position.js";
+import { copy, openWholeChange, reveal, revealThread } from "./navigation/links.js";
+import {
+  positionInHistory,
+  positionOnLastPage,
+  restorePosition,
+  savePosition,
+  watchPosition,
+} from "./navigation/position.js";
 import { watchSearch } from "./navigation/search.js";
 import { watchTree } from "./navigation/tree.js";
-import { files } from "./page/files.js";
-import { goLive } from "./page/live.js";
-import { read } from "./page/state.js";
+import { files, findLine } from "./page/files.js";
+import { watchState } from "./page/live.js";
+import { fetchPart } from "./page/state.js";
 import { watchViewport } from "./page/viewport.js";
-import { all, attempt, closest, onAction } from "./shared/dom.js";
-import { restoreComposers, rowOf } from "./writing/composers.js";
+import { attempt, onAction } from "./shared/actions.js";
+import { closest } from "./shared/dom.js";
+import { restoreComposers } from "./writing/composers.js";
 import { watchFinish } from "./writing/finish.js";
-import { select, watchSelection } from "./writing/selection.js";
+import { extendSelection, select, watchSelection } from "./writing/selection.js";
 import { watchThreads } from "./writing/threads.js";
 
 /** Goes where the address says: `#thread=<id>`, or `#file=<path>` with `side`, `line` and `end`. */
-async function follow() {
+async function followHash() {
   const target = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
   const { thread, file: path, line, end } = target;
   const side = target.side === "old" ? "old" : "new";
   if (thread) return revealThread(thread);
   if (!path) return;
   const file = files.get(path);
-  if (!file) return showWhole(target);
+  if (!file) return openWholeChange(target);
   const found = await reveal(path, { side, line: Number(line) || undefined });
-  // So that the keys scroll the file, and not the tree that was clicked.
-  Object.assign(file.section, { tabIndex: -1 }).focus({ preventScroll: true });
+  // Otherwise the keys would scroll the tree that was clicked, and not the file.
+  file.section.tabIndex = -1;
+  file.section.focus({ preventScroll: true });
   if (!found?.dataset.line) return;
-  const last = rowOf(file.section, side, Number(end));
   select(found);
-  if (last) select(all(`[data-side="${side}"]`, last)[0], true);
+  const last = findLine(file.section, side, Number(end));
+  if (last) extendSelection(last);
 }
 
-/** After a reload, or Back, the reader is where they left off, whatever the address says. */
-function arrive(/** @type {import("./navigation/position.js").Place | undefined} */ otherwise) {
-  const place = remembered() ?? otherwise;
-  return place ? returnTo(place) : follow();
-}
-
-// The mark that skipped one refresh must not skip the next reload's.
+// `as-is` skips one refresh. Left in the address, it would skip that of every reload.
 const address = new URL(location.href);
 address.searchParams.delete("as-is");
 history.replaceState(history.state, "", address);
 
 watchSettings();
-watchPlace();
+watchPosition();
 watchTree();
 watchFilter();
 watchViewport();
-watchSections();
+watchFileActions();
 watchSelection();
 watchThreads();
 watchSearch();
 watchFinish();
 watchKeys();
 restoreComposers();
-goLive();
+watchState();
 
-onAction("copy-markdown", async () => copy(await (await read("markdown")).text()));
-addEventListener("popstate", () => attempt(() => arrive(undefined)));
+onAction("copy-markdown", async () => {
+  const response = await fetchPart("markdown");
+  await copy(await response.text());
+});
 document.addEventListener("click", (event) => {
   const link = closest(event.target, "a[href^='#']:not([target])");
   if (!(link instanceof HTMLAnchorElement) || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   link.closest("dialog")?.close();
-  remember();
+  savePosition();
   if (link.hash !== location.hash) history.pushState(null, "", link.hash);
-  attempt(follow);
+  attempt(followHash);
 });
-attempt(() => arrive(location.hash ? undefined : carriedOver()));
+
+// After Back or a reload, the reader is where they left off, whatever the address says.
+addEventListener("popstate", () => {
+  const position = positionInHistory();
+  attempt(() => (position ? restorePosition(position) : followHash()));
+});
+const start = positionInHistory() ?? (location.hash ? undefined : positionOnLastPage());
+attempt(() => (start ? restorePosition(start) : followHash()));

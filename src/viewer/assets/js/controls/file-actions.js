@@ -1,57 +1,55 @@
 // What can be done with a file: fold it, unfold its context, render it, mark it as viewed.
 
-import { here, returnTo } from "../navigation/position.js";
+/** @import { FileSection } from "../../types/review.js" */
+import { currentPosition, restorePosition } from "../navigation/position.js";
 import { draw, fileOf } from "../page/files.js";
-import { catchUp, send } from "../page/live.js";
-import { ceiling, scrollToTop } from "../page/scroll.js";
+import { catchUp, sendAction } from "../page/live.js";
+import { headerBottom, scrollToTop, topOf } from "../page/scroll.js";
 import { page } from "../page/state.js";
-import { all, attempt, closest, onAction } from "../shared/dom.js";
+import { attempt, onAction } from "../shared/actions.js";
+import { all, closest, focusFirst } from "../shared/dom.js";
 import { compose } from "../writing/composers.js";
 
-/** @typedef {import("../page/files.js").File} File */
-
 /**
- * @param {File} file
- * @param {boolean | undefined} folded Nothing leaves it to the server.
+ * @param {FileSection} file
+ * @param {boolean | undefined} folded Undefined leaves it to the server.
  */
-export async function fold(file, folded) {
-  const wasInside = file.section.getBoundingClientRect().top < ceiling();
-  const focused = !!file.section.querySelector(":focus");
+async function setFolded(file, folded) {
+  const wasInside = topOf(file.section) < headerBottom();
+  const hadFocus = !!file.section.querySelector(":focus");
   file.folded = folded;
   await draw(file, { blocks: "0" });
   if (wasInside) scrollToTop(file.section, 8);
-  if (focused) all(".fold", file.section)[0]?.focus({ preventScroll: true });
+  if (hadFocus) focusFirst(".fold", file.section);
 }
 
-/**
- * @param {File} file
- * @param {boolean} viewed
- */
-export async function markViewed(file, viewed) {
+async function setViewed(/** @type {FileSection} */ file, /** @type {boolean} */ viewed) {
   try {
-    await send({ action: "viewed", path: file.path, viewed, snapshot: page.snapshot });
+    await sendAction({ action: "viewed", path: file.path, viewed, snapshot: page.snapshot });
   } catch (error) {
-    for (const box of all("[data-viewed]", file.section)) Object.assign(box, { checked: !viewed });
+    /** @type {HTMLInputElement[]} */
+    const boxes = all("[data-viewed]", file.section);
+    for (const box of boxes) box.checked = !viewed;
     throw error;
   }
-  await fold(file, undefined);
+  await setFolded(file, undefined);
   await catchUp();
 }
 
-/** @param {File} file */
-export async function commentOnFile(file) {
-  if (file.section.matches(".folded")) await fold(file, false);
+/** Opens a composer on a whole file. */
+export async function commentOnFile(/** @type {FileSection} */ file) {
+  if (file.section.matches(".folded")) await setFolded(file, false);
   compose({ kind: "comment", path: file.path });
 }
 
 /**
  * @param {string} action
- * @param {(file: File, button: HTMLElement) => unknown} handler
+ * @param {(file: FileSection, button: HTMLElement) => unknown} handler
  */
 function onFileAction(action, handler) {
-  onAction(action, (button) => {
+  onAction(action, async (button) => {
     const file = fileOf(button);
-    return file && handler(file, button);
+    if (file) await handler(file, button);
   });
 }
 
@@ -62,27 +60,29 @@ function scrollLines(/** @type {Event} */ { target }) {
   for (const code of all(".row > code", target)) code.scrollLeft = scrollLeft;
 }
 
-export function watchSections() {
-  onFileAction("fold", (file) => fold(file, !file.section.matches(".folded")));
+/** Handles the controls of files. */
+export function watchFileActions() {
+  onFileAction("fold", (file) => setFolded(file, !file.section.matches(".folded")));
   onFileAction("comment-file", commentOnFile);
   onFileAction("render", async (file, button) => {
-    const place = here();
+    const position = currentPosition();
     file.rendered = button.dataset.value === "true";
     file.heights.clear();
-    await fold(file, false);
-    if (place.path === file.path && place.side === "new")
-      await returnTo({ ...place, rendered: file.rendered });
+    await setFolded(file, false);
+    if (position.path === file.path && position.side === "new")
+      await restorePosition({ ...position, rendered: file.rendered });
   });
   document.addEventListener("scroll", scrollLines, { capture: true, passive: true });
   document.addEventListener("change", ({ target }) => {
     const file = fileOf(target);
     if (file && target instanceof HTMLInputElement && "viewed" in target.dataset)
-      attempt(() => markViewed(file, target.checked));
+      attempt(() => setViewed(file, target.checked));
   });
   document.addEventListener("click", ({ target }) => {
-    const [file, lines] = [fileOf(target), closest(target, "[data-unfold]")?.dataset.unfold];
+    const file = fileOf(target);
+    const lines = closest(target, "[data-unfold]")?.dataset.unfold;
     if (!file || !lines) return;
-    file.open.add(lines);
+    file.unfolded.add(lines);
     file.heights.clear();
     attempt(() => draw(file));
   });

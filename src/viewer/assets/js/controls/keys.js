@@ -5,112 +5,112 @@ import { copyLink, reveal } from "../navigation/links.js";
 import { openSearch } from "../navigation/search.js";
 import { currentFile } from "../navigation/tree.js";
 import { fileOf } from "../page/files.js";
-import { ceiling, sectionsBetween } from "../page/scroll.js";
-import { all, attempt, closest, dialog, isComposing, onAction } from "../shared/dom.js";
+import { headerBottom, isInView, sectionsBetween, topOf } from "../page/scroll.js";
+import { attempt, onAction } from "../shared/actions.js";
+import { all, closest, dialog, dropFocus, isComposing } from "../shared/dom.js";
 import { compose } from "../writing/composers.js";
 import { openFinish } from "../writing/finish.js";
 import {
   chooseSide,
   commentOnSelection,
   cursorRow,
-  isInView,
   moveCursor,
   select,
   selected,
 } from "../writing/selection.js";
-import { walk } from "../writing/threads.js";
+import { stepThread } from "../writing/threads.js";
 import { commentOnFile } from "./file-actions.js";
-import { choose, toggleLayout } from "./settings.js";
+import { chooseSetting, toggleLayout } from "./settings.js";
 
 /** The thread that has the focus, or else the one under the cursor. */
-function thread() {
+function activeThread() {
   const focused = closest(document.activeElement, ".thread");
   return focused && isInView(focused) ? focused : closest(cursorRow()?.nextElementSibling, ".thread");
 }
 
-function file() {
-  return fileOf(thread() ?? cursorRow()) ?? currentFile();
+function activeFile() {
+  return fileOf(activeThread() ?? cursorRow()) ?? currentFile();
 }
 
-/**
- * @param {ParentNode | null | undefined} root
- * @param {string} selector
- */
-function press(root, selector) {
+function clickIn(/** @type {ParentNode | null | undefined} */ root, /** @type {string} */ selector) {
   if (root instanceof HTMLDetailsElement) root.open = true;
   if (root) all(selector, root)[0]?.click();
 }
 
-/** @param {number} step */
-function stepFile(step) {
-  const [sections, from] = [all("#files > :not([hidden])"), file()?.section];
-  const path = sections[(from ? sections.indexOf(from) : 0) + step]?.dataset.path;
-  if (path === undefined) return undefined;
+async function stepFile(/** @type {1 | -1} */ step) {
+  const sections = all("#files > :not([hidden])");
+  const from = activeFile()?.section;
+  const index = from ? sections.indexOf(from) : 0;
+  const path = sections[index + step]?.dataset.path;
+  if (path === undefined) return;
   select(undefined);
-  if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
-  return reveal(path);
+  dropFocus();
+  await reveal(path);
 }
 
 function unfoldNearest() {
-  const from = cursorRow()?.getBoundingClientRect().top ?? ceiling();
-  const away = (/** @type {HTMLElement} */ gap) => Math.abs(gap.getBoundingClientRect().top - from);
-  const gaps = sectionsBetween(ceiling(), innerHeight).flatMap((section) => all(".gap", section));
-  const [gap] = gaps.filter(isInView).sort((a, b) => away(a) - away(b));
-  const buttons = gap ? all("button", gap) : [];
-  (gap && gap.getBoundingClientRect().top < from ? (buttons.at(-2) ?? buttons[0]) : buttons[0])?.click();
+  const row = cursorRow();
+  const from = row ? topOf(row) : headerBottom();
+  const distance = (/** @type {HTMLElement} */ gap) => Math.abs(topOf(gap) - from);
+  const gaps = sectionsBetween(headerBottom(), innerHeight).flatMap((section) => all(".gap", section));
+  const [gap] = gaps.filter(isInView).sort((a, b) => distance(a) - distance(b));
+  if (!gap) return;
+  // A long gap's buttons are down, up and all. One above the cursor unfolds upwards.
+  const buttons = all("button", gap);
+  const button = topOf(gap) < from && buttons.length > 1 ? buttons.at(-2) : buttons[0];
+  button?.click();
 }
 
 function copyLinkHere() {
-  const [id, lines] = [thread()?.dataset.commentId, cursorRow() && selected()];
-  if (id) return copyLink({ thread: id });
-  return copyLink(
-    lines
-      ? { file: lines.path, side: lines.side, line: lines.start, end: lines.end }
-      : { file: file()?.path },
-  );
+  const thread = activeThread()?.dataset.commentId;
+  if (thread) return copyLink({ thread });
+  const lines = selected();
+  if (!lines || !cursorRow()) return copyLink({ file: activeFile()?.path });
+  return copyLink({ file: lines.path, side: lines.side, line: lines.start, end: lines.end });
 }
 
 /** @type {Record<string, () => unknown>} */
 const KEYS = {
-  j: () => moveCursor(1, false),
-  k: () => moveCursor(-1, false),
-  J: () => moveCursor(1, true),
-  K: () => moveCursor(-1, true),
+  j: () => moveCursor(1, "move"),
+  k: () => moveCursor(-1, "move"),
+  J: () => moveCursor(1, "extend"),
+  K: () => moveCursor(-1, "extend"),
   h: () => chooseSide("old"),
   l: () => chooseSide("new"),
   "]": () => stepFile(1),
   "[": () => stepFile(-1),
-  // The browser's own scroll would be outrun by the files that load on its way.
+  // The browser's own scroll would stop short, since files load and grow on its way.
   Home: () => scrollTo(0, 0),
   End: () => reveal(all("#files > :not([hidden])").at(-1)?.dataset.path ?? ""),
-  n: () => walk(1, "open"),
-  p: () => walk(-1, "open"),
-  a: () => walk(1, "answered"),
+  n: () => stepThread(1, "open"),
+  p: () => stepThread(-1, "open"),
+  a: () => stepThread(1, "answered"),
   "/": openSearch,
   f: focusFilter,
   c: () => {
-    if (!cursorRow()) moveCursor(1, false);
+    if (!cursorRow()) moveCursor(1, "move");
     commentOnSelection();
   },
-  C: () => {
-    const here = file();
-    return here && commentOnFile(here);
+  C: async () => {
+    const file = activeFile();
+    if (file) await commentOnFile(file);
   },
   R: () => compose({ kind: "comment" }),
-  r: () => press(thread(), "[data-action=reply]"),
-  e: () => press(thread(), "[data-action=resolve], [data-action=reopen]"),
-  v: () => press(file()?.section, "[data-viewed]"),
+  r: () => clickIn(activeThread(), "[data-action=reply]"),
+  e: () => clickIn(activeThread(), "[data-action=resolve], [data-action=reopen]"),
+  v: () => clickIn(activeFile()?.section, "[data-viewed]"),
   F: openFinish,
   x: unfoldNearest,
-  o: () => press(file()?.section, ".fold"),
-  m: () => press(file()?.section, "[data-action=render][aria-pressed=false]"),
+  o: () => clickIn(activeFile()?.section, ".fold"),
+  m: () => clickIn(activeFile()?.section, "[data-action=render][aria-pressed=false]"),
   s: toggleLayout,
-  w: () => choose("nospace"),
-  z: () => choose("wrap"),
+  w: () => chooseSetting("nospace"),
+  z: () => chooseSetting("wrap"),
   y: copyLinkHere,
   "?": () => dialog("help").showModal(),
 };
 
+/** Handles the keys, except while the reader types. */
 export function watchKeys() {
   onAction("help", KEYS["?"]);
   document.addEventListener("keydown", (event) => {

@@ -1,74 +1,81 @@
 // The toolbar: which rounds are compared, and how diffs are drawn.
 
-import { here, returnTo } from "../navigation/position.js";
+import { currentPosition, restorePosition } from "../navigation/position.js";
 import { redrawAll } from "../page/files.js";
-import { keepPlace } from "../page/scroll.js";
+import { withoutJump } from "../page/scroll.js";
 import { page } from "../page/state.js";
-import { all, attempt, closest, one } from "../shared/dom.js";
+import { attempt } from "../shared/actions.js";
+import { all, closest, one } from "../shared/dom.js";
 import { query } from "../shared/server.js";
 
 const YEAR = 365 * 24 * 60 * 60;
 /** Two columns do not fit in this. The styles use the same width. */
 const narrow = matchMedia("(max-width: 820px)");
-const stored = document.cookie.match(/(?:^|; )suikou_settings=([^;]*)/)?.[1] ?? "";
-const words = new Set(stored.split(".").filter(Boolean));
+const cookie = document.cookie.match(/(?:^|; )suikou_settings=([^;]*)/)?.[1] ?? "";
+const flags = new Set(cookie.split(".").filter(Boolean));
 
-/** @type {Record<string, {on: () => boolean, set?: string, clear?: string[], flip?: string}>} */
+/** @type {Record<string, {isOn: () => boolean, set?: string, clear?: string[], flip?: string}>} */
 const SETTINGS = {
-  unified: { on: () => !words.has("split"), clear: ["split"] },
-  split: { on: () => words.has("split"), set: "split" },
-  nospace: { on: () => words.has("nospace"), flip: "nospace" },
-  wrap: { on: () => !words.has("nowrap"), flip: "nowrap" },
-  system: { on: () => !words.has("light") && !words.has("dark"), clear: ["light", "dark"] },
-  light: { on: () => words.has("light"), set: "light", clear: ["dark"] },
-  dark: { on: () => words.has("dark"), set: "dark", clear: ["light"] },
+  unified: { isOn: () => !flags.has("split"), clear: ["split"] },
+  split: { isOn: () => flags.has("split"), set: "split" },
+  nospace: { isOn: () => flags.has("nospace"), flip: "nospace" },
+  wrap: { isOn: () => !flags.has("nowrap"), flip: "nowrap" },
+  system: { isOn: () => !flags.has("light") && !flags.has("dark"), clear: ["light", "dark"] },
+  light: { isOn: () => flags.has("light"), set: "light", clear: ["dark"] },
+  dark: { isOn: () => flags.has("dark"), set: "dark", clear: ["light"] },
 };
 
-/** Has the files drawn again if the server would now draw them differently. */
-function apply() {
-  const before = page.settings;
-  page.settings = ["split", "nospace", "nowrap"]
-    .filter((word) => words.has(word) && !(word === "split" && narrow.matches))
-    .join(".");
-  return page.settings === before ? undefined : redrawAll();
+function diffFlags() {
+  return ["split", "nospace", "nowrap"].filter((flag) => flags.has(flag));
 }
 
-/** @param {string} name A key of `SETTINGS`. */
-export async function choose(name) {
-  const place = here();
+/** Redraws the files if the server would now draw them differently, and says whether it did. */
+async function applySettings() {
+  const usable = diffFlags().filter((flag) => flag !== "split" || !narrow.matches);
+  const settings = usable.join(".");
+  if (settings === page.settings) return false;
+  page.settings = settings;
+  await redrawAll();
+  return true;
+}
+
+/** Acts as the button for a key of `SETTINGS` does. */
+export async function chooseSetting(/** @type {string} */ name) {
+  const position = currentPosition();
   const { set, clear, flip } = SETTINGS[name];
-  for (const word of clear ?? []) words.delete(word);
-  if (set) words.add(set);
-  if (flip && !words.delete(flip)) words.add(flip);
+  for (const flag of clear ?? []) flags.delete(flag);
+  if (set) flags.add(set);
+  if (flip && flags.has(flip)) flags.delete(flip);
+  else if (flip) flags.add(flip);
   // biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store API needs HTTPS off localhost.
-  document.cookie = `suikou_settings=${[...words].join(".")}; Path=/; Max-Age=${YEAR}; SameSite=Lax`;
+  document.cookie = `suikou_settings=${[...flags].join(".")}; Path=/; Max-Age=${YEAR}; SameSite=Lax`;
   for (const button of all("[data-setting]"))
-    button.ariaPressed = String(SETTINGS[button.dataset.setting ?? ""].on());
-  keepPlace(() => {
-    document.documentElement.classList.toggle("nowrap", words.has("nowrap"));
-    document.documentElement.dataset.theme = ["light", "dark"].find((theme) => words.has(theme)) ?? "system";
+    button.ariaPressed = String(SETTINGS[button.dataset.setting ?? ""].isOn());
+  withoutJump(() => {
+    document.documentElement.classList.toggle("nowrap", flags.has("nowrap"));
+    document.documentElement.dataset.theme = ["light", "dark"].find((theme) => flags.has(theme)) ?? "system";
   });
-  const redrawing = apply();
-  if (!redrawing) return;
+  const wasRedrawn = await applySettings();
   // Deep in a long file, the blocks that were drawn now hold other lines.
-  await redrawing;
-  await returnTo(place);
+  if (wasRedrawn) await restorePosition(position);
 }
 
+/** Switches between unified and split diffs. */
 export function toggleLayout() {
-  return choose(words.has("split") ? "unified" : "split");
+  return chooseSetting(flags.has("split") ? "unified" : "split");
 }
 
+/** Handles the toolbar. */
 export function watchSettings() {
-  // As the server drew the first files.
-  page.settings = ["split", "nospace", "nowrap"].filter((word) => words.has(word)).join(".");
-  attempt(apply);
-  narrow.addEventListener("change", () => attempt(apply));
+  // The server drew the first files by the cookie, without knowing the window's width.
+  page.settings = diffFlags().join(".");
+  attempt(applySettings);
+  narrow.addEventListener("change", () => attempt(applySettings));
   document.addEventListener(
     "click",
     ({ target }) => {
       const name = closest(target, "[data-setting]")?.dataset.setting;
-      if (name) attempt(() => choose(name));
+      if (name) attempt(() => chooseSetting(name));
       if (closest(target, "#menu [data-action]")) one("#menu").hidePopover();
     },
     { capture: true },

@@ -1,93 +1,91 @@
 // Where the reader is, as a line of a file. Pixels would not do, since most heights are estimates.
 
+/** @import { ReadingPosition } from "../../types/review.js" */
 import { draw, fileOf, files } from "../page/files.js";
-import { ceiling, scrollToTop, sectionsBetween } from "../page/scroll.js";
+import { headerBottom, scrollToTop, sectionsBetween, topOf } from "../page/scroll.js";
 import { page } from "../page/state.js";
-import { all, attempt } from "../shared/dom.js";
+import { attempt } from "../shared/actions.js";
+import { all } from "../shared/dom.js";
 import { reveal } from "./links.js";
 
 /** Browsers limit how often the history may be written. */
 const PAUSE = 300;
-
-/**
- * @typedef {object} Place
- * @property {string} snapshot
- * @property {string} since
- * @property {number} top How far below the header it is. Without a path, how far the page is scrolled.
- * @property {string} [path]
- * @property {boolean} [rendered]
- * @property {string} [side]
- * @property {number} [line]
- */
+const STORAGE_KEY = `suikou:${page.review}:place`;
 
 const { snapshot, since } = page;
-const LAST_PLACE = `suikou:${page.review}:place`;
 
-/** @returns {Place} */
-export function here() {
-  const top = ceiling();
-  const below = (/** @type {HTMLElement} */ element) => element.getBoundingClientRect().top - top;
+/** @returns {ReadingPosition} What is at the top of the window. */
+export function currentPosition() {
+  const top = headerBottom();
+  const offset = (/** @type {HTMLElement} */ element) => topOf(element) - top;
   const [section] = sectionsBetween(top, innerHeight);
-  if (!section || (!section.previousElementSibling && below(section) > 0))
+  if (!section || (!section.previousElementSibling && offset(section) > 0))
     return { snapshot, since, top: scrollY };
   const { path, rendered } = fileOf(section) ?? {};
   const file = { snapshot, since, path, rendered };
-  if (below(section) >= 0) return { ...file, top: below(section) };
+  if (offset(section) >= 0) return { ...file, top: offset(section) };
   const numbers = all("[data-line]", section);
-  const shown = numbers.filter((number) => below(number) >= 0 && below(number) < innerHeight - top);
-  // The new side is there in every way of showing the file.
+  const shown = numbers.filter((number) => offset(number) >= 0 && topOf(number) < innerHeight);
+  // The new side is best, since every way of showing the file has it.
   const number =
     shown.find(({ dataset }) => dataset.side === "new") ??
     shown[0] ??
-    numbers.findLast((number) => below(number) < 0);
+    numbers.findLast((number) => offset(number) < 0);
   if (!number) return { ...file, top: 0 };
-  return { ...file, side: number.dataset.side, line: Number(number.dataset.line), top: below(number) };
+  return { ...file, side: number.dataset.side, line: Number(number.dataset.line), top: offset(number) };
 }
 
-/** @param {Place} place */
-export async function returnTo({ path, rendered, side, line, top }) {
+/** Scrolls back to a position. */
+export async function restorePosition(/** @type {ReadingPosition} */ { path, rendered, side, line, top }) {
   if (path === undefined) return scrollTo(0, top);
   const file = files.get(path);
-  if (file && rendered !== undefined && rendered !== file.rendered)
-    await draw(Object.assign(file, { rendered }));
+  if (file && rendered !== undefined && rendered !== file.rendered) {
+    file.rendered = rendered;
+    await draw(file);
+  }
   const found = await reveal(path, { side, line });
-  if (found) scrollToTop(found, found.dataset.line || !line ? top : 0);
+  if (!found) return;
+  const lineIsGone = line && !found.dataset.line;
+  scrollToTop(found, lineIsGone ? 0 : top);
 }
 
-/** @returns {Place | undefined} Where the reader last was on this entry of the history. */
-export function remembered() {
-  const place = history.state;
-  return place?.snapshot === snapshot && place.since === since ? place : undefined;
+/** @returns {ReadingPosition | undefined} Where the reader last was on this entry of the history. */
+export function positionInHistory() {
+  const position = history.state;
+  return position?.snapshot === snapshot && position.since === since ? position : undefined;
 }
 
 /**
  * Where the reader was on this tab's last page, if that showed the same content or the same
  * comparison. A new round starts at its top.
- * @returns {Place | undefined}
+ * @returns {ReadingPosition | undefined}
  */
-export function carriedOver() {
+export function positionOnLastPage() {
   try {
-    const place = JSON.parse(sessionStorage.getItem(LAST_PLACE) ?? "");
-    const fits = files.has(place.path) && (place.snapshot === snapshot || place.since === since);
-    return fits ? place : undefined;
+    const position = JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? "");
+    const isSameView = position.snapshot === snapshot || position.since === since;
+    return isSameView && files.has(position.path) ? position : undefined;
   } catch {
+    // Nothing was stored, or storage is switched off.
     return undefined;
   }
 }
 
-export function remember() {
-  history.replaceState(here(), "");
+/** Records the position in the history, for Back and for a reload. */
+export function savePosition() {
+  history.replaceState(currentPosition(), "");
 }
 
-export function watchPlace() {
+/** Keeps the position saved. */
+export function watchPosition() {
   let timer = 0;
   history.scrollRestoration = "manual";
-  const later = () => {
+  const saveSoon = () => {
     clearTimeout(timer);
-    timer = setTimeout(remember, PAUSE);
+    timer = setTimeout(savePosition, PAUSE);
   };
-  addEventListener("scroll", later, { passive: true });
+  addEventListener("scroll", saveSoon, { passive: true });
   addEventListener("pagehide", () =>
-    attempt(() => sessionStorage.setItem(LAST_PLACE, JSON.stringify(here()))),
+    attempt(() => sessionStorage.setItem(STORAGE_KEY, JSON.stringify(currentPosition()))),
   );
 }

@@ -1,7 +1,8 @@
 // Searching the whole change. The server does it, since most of the change is not on the page.
 
-import { read } from "../page/state.js";
-import { all, describe, dialog, isComposing, onAction, one, parse } from "../shared/dom.js";
+import { fetchPart } from "../page/state.js";
+import { messageOf, onAction } from "../shared/actions.js";
+import { all, dialog, isComposing, one, parse } from "../shared/dom.js";
 
 const TYPING_PAUSE = 150;
 
@@ -11,26 +12,37 @@ const field = one("#query");
 const results = one("#matches");
 let timer = 0;
 
-async function run() {
-  const q = field.value;
+/** The matches as markup, or else what went wrong. */
+async function fetchMatches(/** @type {string} */ text) {
+  try {
+    const response = await fetchPart("search", { q: text });
+    return parse(await response.text());
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+async function runSearch() {
+  const text = field.value;
   results.ariaBusy = "true";
-  const found =
-    q && (await read("search", { q }).then(async (answer) => parse(await answer.text()), describe));
-  if (q !== field.value) return;
-  results.replaceChildren(found);
+  const matches = text ? await fetchMatches(text) : "";
+  if (text !== field.value) return;
+  results.replaceChildren(matches);
   results.ariaBusy = "false";
 }
 
+/** Opens the search dialog. */
 export function openSearch() {
   search.showModal();
   field.select();
 }
 
+/** Searches as the reader types, and lets the keys choose a match. */
 export function watchSearch() {
   onAction("search", openSearch);
   field.addEventListener("input", () => {
     clearTimeout(timer);
-    timer = setTimeout(run, TYPING_PAUSE);
+    timer = setTimeout(runSearch, TYPING_PAUSE);
   });
   search.addEventListener("keydown", async (event) => {
     if (isComposing(event)) return;
@@ -43,7 +55,7 @@ export function watchSearch() {
       search.close();
     } else if (event.key === "Enter" && event.target === field) {
       clearTimeout(timer);
-      await run();
+      await runSearch();
       all("a", results)[0]?.click();
     }
   });

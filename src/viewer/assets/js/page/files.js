@@ -1,139 +1,137 @@
 // Drawing and emptying files' sections and their blocks of rows.
 
-import { all, closest, emit, one, parse, refill } from "../shared/dom.js";
-import { inputMethodDone, keepPlace } from "./scroll.js";
-import { page, read } from "./state.js";
+/** @import { FileSection } from "../../types/review.js" */
+/** @import { Params } from "../shared/server.js" */
+import { all, closest, one, parse, refill } from "../shared/dom.js";
+import { inputMethodDone, withoutJump } from "./scroll.js";
+import { emit } from "./signals.js";
+import { fetchPart, page } from "./state.js";
 
 const ROW_HEIGHT = 20;
 const PROSE_HEIGHT = 56;
+const MOST_COLUMNS = 20000;
 
-/**
- * @typedef {object} File
- * @property {string} path
- * @property {HTMLElement} section
- * @property {Set<string>} open The lines that were unfolded, as `n10-29`.
- * @property {Map<string, number>} heights What each block measured when it was last drawn.
- * @property {number} drawing Counts requests, so that only the last one's answer is used.
- * @property {number} awaited How many of those are unanswered.
- * @property {string} version The state of the review when the section was last asked for.
- * @property {boolean} [folded]
- * @property {boolean} [rendered]
- */
-
-/** @type {Map<string, File>} */
+/** @type {Map<string, FileSection>} The files on the page, by path. */
 export const files = new Map();
 
-/** @param {HTMLElement} section */
-export function adopt(section) {
+/** Adds a section to `files`. */
+export function register(/** @type {HTMLElement} */ section) {
   const path = section.dataset.path ?? "";
-  /** @type {File} */
+  /** @type {FileSection} */
   const file = {
     path,
     section,
-    open: new Set(),
+    unfolded: new Set(),
     heights: new Map(),
-    drawing: 0,
-    awaited: 0,
+    lastRequest: 0,
+    openRequests: 0,
     version: page.state.version,
   };
   files.set(path, file);
-  if (section.firstChild) measure(file);
+  if (section.firstChild) applySizes(file);
 }
 
-/** @param {EventTarget | null | undefined} element */
-export function fileOf(element) {
+/** The file that an element is in. */
+export function fileOf(/** @type {EventTarget | null | undefined} */ element) {
   return files.get(closest(element, ".file")?.dataset.path ?? "");
 }
 
 /**
- * @param {File} file
- * @param {import("../shared/server.js").Params} params
+ * The element with a line's number, if that line is drawn.
+ * @param {HTMLElement} section
+ * @param {string | undefined} side
+ * @param {number} line
  */
-export async function fetchMarkup(file, params) {
-  const { path, folded, rendered } = file;
-  return parse(
-    await (await read("file", { path, folded, rendered, open: [...file.open].join(), ...params })).text(),
+export function findLine(section, side, line) {
+  return all(`[data-side="${side}"]`, section).find(
+    ({ dataset }) => Number(dataset.line) <= line && line <= Number(dataset.end ?? dataset.line),
   );
 }
 
-/** @param {HTMLElement} block */
-function blockKey({ dataset }) {
+/** Fetches a file's markup, folded and unfolded as the reader has it. */
+export async function fetchMarkup(/** @type {FileSection} */ file, /** @type {Params} */ params) {
+  const { path, folded, rendered } = file;
+  const open = [...file.unfolded].join();
+  const response = await fetchPart("file", { path, folded, rendered, open, ...params });
+  return parse(await response.text());
+}
+
+function blockKey(/** @type {HTMLElement} */ { dataset }) {
   return `${dataset.block}/${dataset.rows}`;
 }
 
 /** The content security policy allows no style attributes, so sizes arrive as data. */
-function measure(/** @type {File} */ file) {
+function applySizes(/** @type {FileSection} */ file) {
   for (const lines of all(".lines", file.section)) {
+    const columns = Math.min(Number(lines.dataset.columns ?? 0), MOST_COLUMNS);
     lines.style.setProperty("--digits", lines.dataset.digits ?? "");
-    lines.style.setProperty("--columns", String(Math.min(Number(lines.dataset.columns ?? 0), 20000)));
-    const height = lines.matches(".rendered") ? PROSE_HEIGHT : ROW_HEIGHT;
+    lines.style.setProperty("--columns", String(columns));
+    const rowHeight = lines.matches(".rendered") ? PROSE_HEIGHT : ROW_HEIGHT;
     for (const block of all(".block:empty", lines)) {
-      block.style.height = `${file.heights.get(blockKey(block)) ?? Number(block.dataset.rows) * height}px`;
+      const estimate = Number(block.dataset.rows) * rowHeight;
+      block.style.height = `${file.heights.get(blockKey(block)) ?? estimate}px`;
     }
   }
 }
 
-/**
- * Draws a file anew, by default with the blocks that it has now.
- * @param {File} file
- * @param {import("../shared/server.js").Params} [params]
- */
-export async function draw(file, params = {}) {
+/** Draws a file anew, by default with the blocks that it has now. */
+export async function draw(/** @type {FileSection} */ file, /** @type {Params} */ params = {}) {
   const { section } = file;
-  const drawing = ++file.drawing;
+  const request = ++file.lastRequest;
   file.version = page.state.version;
-  // A block's neighbours come too, since new rows push old ones over its edge.
+  // The next block comes too, since new rows push old ones over a block's edge.
   const drawn = all(".block:not(:empty)", section).map((block) => Number(block.dataset.block));
   const blocks = [...new Set(drawn.flatMap((block) => [block, block + 1]))].join() || "0";
-  file.awaited++;
-  const fresh = one(".file", await fetchMarkup(file, { blocks, ...params }).finally(() => file.awaited--));
+  file.openRequests++;
+  const markup = await fetchMarkup(file, { blocks, ...params }).finally(() => file.openRequests--);
+  const fresh = one(".file", markup);
   await inputMethodDone();
-  if (drawing !== file.drawing) return;
-  keepPlace(() => {
+  if (request !== file.lastRequest) return;
+  withoutJump(() => {
     section.className = fresh.className;
     section.dataset.mark = fresh.dataset.mark;
     section.style.height = "";
     refill(section, fresh);
-    measure(file);
+    applySizes(file);
   });
   emit("settled");
 }
 
-/**
- * @param {File} file
- * @param {HTMLElement} block
- */
-export async function fill(file, block) {
-  const fresh = all(".block", await fetchMarkup(file, { bare: true, blocks: block.dataset.block }))[0];
+/** Draws the rows of an empty block. */
+export async function fillBlock(/** @type {FileSection} */ file, /** @type {HTMLElement} */ block) {
+  const markup = await fetchMarkup(file, { bare: true, blocks: block.dataset.block });
+  const [fresh] = all(".block", markup);
   if (!block.isConnected) return;
-  // The rows have shifted since the section was drawn.
+  // The rows have shifted since the section was drawn, so this block would not fit the others.
   if (fresh?.dataset.rows !== block.dataset.rows) return draw(file);
-  keepPlace(() => block.replaceWith(fresh));
+  withoutJump(() => block.replaceWith(fresh));
 }
 
-/**
- * Frees the elements of sections and blocks. Each keeps its height, so nothing moves.
- * @param {HTMLElement[]} elements
- */
-export function empty(elements) {
+/** Frees the content of sections and blocks. Each keeps its height, so nothing moves. */
+export function empty(/** @type {HTMLElement[]} */ elements) {
+  // All is measured first, or each change would force another layout.
   const heights = elements.map((element) => element.getBoundingClientRect().height);
-  for (const block of elements.flatMap((element) =>
-    element.matches(".block") ? [element] : all(".block", element),
-  )) {
-    if (block.firstChild && block.offsetHeight)
+  for (const element of elements) {
+    for (const block of element.matches(".block") ? [element] : all(".block", element)) {
+      if (!block.firstChild || !block.offsetHeight) continue;
       fileOf(block)?.heights.set(blockKey(block), block.getBoundingClientRect().height);
+    }
   }
-  elements.forEach((element, index) => {
+  for (const [index, element] of elements.entries()) {
     element.style.height = heights[index] ? `${heights[index]}px` : "";
     element.removeAttribute("data-plain");
     element.replaceChildren();
-  });
+  }
 }
 
 /** Draws every section that is drawn now again, after the settings have changed. */
 export function redrawAll() {
-  for (const file of files.values()) file.heights.clear();
-  return Promise.all([...files.values()].filter((file) => file.section.firstChild).map((file) => draw(file)));
+  const draws = [];
+  for (const file of files.values()) {
+    file.heights.clear();
+    if (file.section.firstChild) draws.push(draw(file));
+  }
+  return Promise.all(draws);
 }
 
-for (const section of all("#files > .file")) adopt(section);
+for (const section of all("#files > .file")) register(section);

@@ -1,102 +1,118 @@
 // Keeps the page in step with the review. New content is only ever offered, never swapped in.
 
-import { emit, on, onAction, one, parse, refill } from "../shared/dom.js";
+/** @import { PageState } from "../../types/page-state.js" */
+/** @import { FileSection } from "../../types/review.js" */
+import { onAction } from "../shared/actions.js";
+import { one, parse, refill } from "../shared/dom.js";
 import { poll } from "../shared/poll.js";
 import { post } from "../shared/server.js";
-import { adopt, draw, files } from "./files.js";
-import { inputMethodDone, keepPlace } from "./scroll.js";
-import { page, read } from "./state.js";
+import { draw, files, register } from "./files.js";
+import { inputMethodDone, withoutJump } from "./scroll.js";
+import { emit, on } from "./signals.js";
+import { fetchPart, page } from "./state.js";
 
 const PAUSE = 600;
-/** Every so many polls, the server also looks at the files on disk. */
-const LOOK_AT_DISK = 6;
+const POLLS_PER_DISK_CHECK = 6;
 
 /** @type {Map<string, string>} The markup that each part was last given. */
 const parts = new Map();
-let [asked, applied] = [0, 0];
+let lastRequest = 0;
+let lastApplied = 0;
 
-/** @param {boolean} [thorough] Have the server answer even if nothing was written. */
-export async function update(thorough = true) {
-  const number = ++asked;
-  /** @type {import("../../types/page-state.js").PageState | null} */
-  const state = await (await read("state", { version: thorough ? undefined : page.state.version })).json();
+/** @param {string} [version] Without it the server always answers, and looks at the files on disk. */
+async function update(version) {
+  const request = ++lastRequest;
+  const response = await fetchPart("state", { version });
+  /** @type {PageState | null} */
+  const state = await response.json();
   await inputMethodDone();
-  if (!state || number < applied) return;
-  applied = number;
+  if (!state || request < lastApplied) return;
+  lastApplied = request;
   page.state = state;
   const changed = Object.entries(state.parts ?? {}).filter(([id, html]) => parts.get(id) !== html);
   if (changed.length) {
-    keepPlace(() => {
+    withoutJump(() => {
       for (const [id, html] of changed) {
         parts.set(id, html);
         refill(one(`#${id}`), parse(html));
       }
     });
   }
-  show();
+  showState();
   await redrawChanged();
 }
 
-function show() {
+function showState() {
   const { state } = page;
   document.title = state.title;
   one("#name").textContent = state.name;
   one("#drafts").textContent = state.drafts ? ` (${state.drafts})` : "";
   one("#newer").hidden = !state.newer;
-  if (one("#newer span").textContent !== (state.newer ?? "")) one("#newer span").textContent = state.newer;
+  // A screen reader would announce the same text again.
+  const banner = one("#newer span");
+  if (banner.textContent !== (state.newer ?? "")) banner.textContent = state.newer;
   for (const [path, { needed }] of state.files) {
     if (!needed || files.has(path)) continue;
-    const section = Object.assign(document.createElement("section"), { className: "file" });
+    const section = document.createElement("section");
+    section.className = "file";
     section.dataset.path = path;
-    keepPlace(() => adopt(one("#files").appendChild(section)));
+    withoutJump(() => register(one("#files").appendChild(section)));
   }
   emit("state");
 }
 
-/** A section that was asked for in this very state is left alone, even if it is ahead of it. */
-function redrawChanged() {
-  const states = new Map(page.state.files);
-  const stale = [...files.values()].filter(
-    ({ section, path, version }) =>
-      section.firstChild &&
-      section.dataset.mark !== (states.get(path)?.mark ?? "") &&
-      version !== page.state.version,
-  );
-  const redraw = (/** @type {import("./files.js").File} */ file) =>
-    draw(file).catch(() => {
-      file.version = "";
-    });
-  return Promise.all(stale.map(redraw));
+async function redraw(/** @type {FileSection} */ file) {
+  try {
+    await draw(file);
+  } catch {
+    // The poll reports an outage. Forgetting the version has the file tried again.
+    file.version = "";
+  }
 }
 
-/** @param {Record<string, unknown>} action */
-export function send(action) {
+function redrawChanged() {
+  const states = new Map(page.state.files);
+  const draws = [];
+  for (const file of files.values()) {
+    // A section fetched in this state may be ahead of it. Its mark would then differ on every redraw.
+    if (!file.section.firstChild || file.version === page.state.version) continue;
+    const mark = states.get(file.path)?.mark ?? "";
+    if (file.section.dataset.mark !== mark) draws.push(redraw(file));
+  }
+  return Promise.all(draws);
+}
+
+/** Sends one of the reviewer's actions. */
+export function sendAction(/** @type {Record<string, unknown>} */ action) {
   return post(`/api/reviews/${page.review}/actions`, action);
 }
 
-/**
- * Performs one of the reviewer's actions, and shows its effect.
- * @param {Record<string, unknown>} action
- */
-export async function act(action) {
-  await send(action);
+/** Sends an action, and shows its effect. */
+export async function act(/** @type {Record<string, unknown>} */ action) {
+  await sendAction(action);
   await catchUp();
 }
 
-/** After a write. If this fails the write still stands, and the next poll shows it. */
+/** Shows the effect of a write. If this fails the write still stands, and the next poll shows it. */
 export function catchUp() {
   return update().catch(() => {});
 }
 
-export async function showLatest() {
-  await send({ action: "refresh" }).catch(() => {});
+async function showLatest() {
+  // If this fails, the next page tries again and shows the error.
+  await sendAction({ action: "refresh" }).catch(() => {});
   location.assign(location.pathname);
 }
 
-export function goLive() {
+/** Shows the state that came with the page, and starts to poll. */
+export function watchState() {
   let polls = 0;
-  show();
-  poll(() => update(!document.hidden && ++polls % LOOK_AT_DISK === 0), PAUSE);
+  showState();
+  poll(() => {
+    if (document.hidden) return update(page.state.version);
+    polls++;
+    return polls % POLLS_PER_DISK_CHECK === 0 ? update() : update(page.state.version);
+  }, PAUSE);
   on("settled", redrawChanged);
   onAction("show-newer", showLatest);
 }

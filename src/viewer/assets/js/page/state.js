@@ -1,12 +1,13 @@
 // What this page shows, and what it last heard about the review.
 
+/** @import { PageState } from "../../types/page-state.js" */
+/** @import { Params } from "../shared/server.js" */
 import { one } from "../shared/dom.js";
 import { get } from "../shared/server.js";
 
-/** @import { PageState } from "../../types/page-state.js" */
-
 const { dataset } = one("#review");
 
+/** The review on this page. */
 export const page = {
   review: dataset.review ?? "",
   /** The snapshot never changes while the page is open. Comments and verdicts name it. */
@@ -19,11 +20,8 @@ export const page = {
   settings: "",
 };
 
-/**
- * @param {string} part
- * @param {import("../shared/server.js").Params} [params]
- */
-export function read(part, params = {}) {
+/** Fetches a part of the review, for this page's snapshots and settings. */
+export function fetchPart(/** @type {string} */ part, /** @type {Params} */ params = {}) {
   const view = { round: page.snapshot, since: page.since, settings: page.settings };
   return get(`/reviews/${page.review}/${part}`, { ...view, ...params });
 }

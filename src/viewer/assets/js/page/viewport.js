@@ -1,10 +1,11 @@
 // Keeps in the page what is near the viewport, and little else, however large the change is.
 
-import { all, describe, on } from "../shared/dom.js";
-import { Refusal } from "../shared/server.js";
-import { colour } from "./colours.js";
-import { draw, empty, fileOf, files, fill } from "./files.js";
-import { ceiling, keepPlace, sectionsBetween } from "./scroll.js";
+import { all } from "../shared/dom.js";
+import { ServerError } from "../shared/server.js";
+import { fetchColours } from "./colours.js";
+import { draw, empty, fileOf, files, fillBlock } from "./files.js";
+import { headerBottom, sectionsBetween, topOf, withoutJump } from "./scroll.js";
+import { on } from "./signals.js";
 
 /** How far beyond the window things are drawn, in pixels. */
 const NEAR = 1000;
@@ -16,70 +17,84 @@ const MOST_REQUESTS = 3;
 const RETRY_PAUSE = 2000;
 
 /** @type {Set<HTMLElement>} */
-const pending = new Set();
+const loading = new Set();
 /** @type {Set<HTMLElement>} */
 const failed = new Set();
 let scheduled = false;
 
-/** @param {Element} element How far it is from the window, or 0 if it is in it. */
-function distance(element) {
+/** How far an element is from the window, or 0 if it is in it. */
+function distance(/** @type {Element} */ element) {
   const { top, bottom } = element.getBoundingClientRect();
   return Math.max(top - innerHeight, -bottom, 0);
 }
 
-function elements() {
+function nearestFirst(/** @type {HTMLElement[]} */ elements, /** @type {number} */ reach) {
+  return elements.filter((element) => distance(element) <= reach).sort((a, b) => distance(a) - distance(b));
+}
+
+function elementCount() {
   return document.getElementsByTagName("*").length;
 }
 
-/** @param {HTMLElement} element An empty section or block. */
-async function load(element) {
+/** Draws an empty section or block. */
+async function load(/** @type {HTMLElement} */ element) {
   const file = fileOf(element);
   if (!file) return;
-  pending.add(element);
+  loading.add(element);
   try {
-    if (element !== file.section) await fill(file, element);
-    else await draw(file, { blocks: element.getBoundingClientRect().top < ceiling() - 2 ? "last" : "0" });
+    if (element === file.section) {
+      const isAbove = topOf(element) < headerBottom() - 2;
+      await draw(file, { blocks: isAbove ? "last" : "0" });
+    } else {
+      await fillBlock(file, element);
+    }
     delete element.dataset.problem;
   } catch (error) {
-    element.dataset.problem = error instanceof Refusal ? describe(error) : "Waiting for the viewer…";
+    element.dataset.problem = error instanceof ServerError ? error.message : "Waiting for the viewer…";
     failed.add(element);
-    setTimeout(() => failed.delete(element) && schedule(), RETRY_PAUSE);
+    setTimeout(() => {
+      if (failed.delete(element)) schedule();
+    }, RETRY_PAUSE);
   }
-  pending.delete(element);
-  trim();
+  loading.delete(element);
+  emptyDistant();
   schedule();
 }
 
-function trim() {
-  if (elements() <= MOST_ELEMENTS) return;
-  /** @param {HTMLElement} element */
-  const isIdle = (element) =>
-    (distance(element) > NEAR * 1.2 || !element.offsetHeight) && !element.contains(document.activeElement);
-  const drawn = all("#files > :not(:empty)");
-  const blocks = drawn
-    .filter((section) => !isIdle(section))
-    .flatMap((section) => all(".block:not(:empty)", section));
-  const idle = [...drawn, ...blocks].filter(isIdle);
-  if (idle.length) keepPlace(() => empty(idle));
+function canEmpty(/** @type {HTMLElement} */ element) {
+  const isUnseen = distance(element) > NEAR * 1.2 || !element.offsetHeight;
+  return isUnseen && !element.contains(document.activeElement);
+}
+
+function emptyDistant() {
+  if (elementCount() <= MOST_ELEMENTS) return;
+  /** @type {HTMLElement[]} */
+  const distant = [];
+  for (const section of all("#files > :not(:empty)")) {
+    if (canEmpty(section)) distant.push(section);
+    else distant.push(...all(".block:not(:empty)", section).filter(canEmpty));
+  }
+  if (distant.length) withoutJump(() => empty(distant));
+}
+
+function canLoad(/** @type {HTMLElement} */ element) {
+  // A second request for a file would overtake that of a jump, which asks for the right lines.
+  return !loading.has(element) && !failed.has(element) && !fileOf(element)?.openRequests;
 }
 
 function update() {
   scheduled = false;
-  const reach = files.size <= SMALL.files && elements() < SMALL.elements ? SMALL.reach : NEAR;
+  const isSmall = files.size <= SMALL.files && elementCount() < SMALL.elements;
+  const reach = isSmall ? SMALL.reach : NEAR;
   const sections = sectionsBetween(-reach, innerHeight + reach);
   for (const section of sections) if (!section.firstChild) section.classList.add("near");
-  const wanted = sections
-    .flatMap((section) => (section.firstChild ? all(".block:empty", section) : [section]))
-    // A second request would overtake that of a jump, which asks for the right lines.
-    .filter((element) => !pending.has(element) && !failed.has(element) && !fileOf(element)?.awaited)
-    .map((element) => ({ element, distance: distance(element) }))
-    .filter((candidate) => candidate.distance <= reach)
-    .sort((a, b) => a.distance - b.distance);
-  for (const { element } of wanted.slice(0, Math.max(0, MOST_REQUESTS - pending.size))) load(element);
-  const plain = sections
-    .flatMap((section) => all("[data-plain]", section))
-    .filter((block) => distance(block) <= NEAR);
-  colour(plain.sort((a, b) => distance(a) - distance(b))[0]);
+  const undrawn = sections.flatMap((section) =>
+    section.firstChild ? all(".block:empty", section) : [section],
+  );
+  const room = Math.max(0, MOST_REQUESTS - loading.size);
+  for (const element of nearestFirst(undrawn.filter(canLoad), reach).slice(0, room)) load(element);
+  const plain = sections.flatMap((section) => all("[data-plain]", section));
+  fetchColours(nearestFirst(plain, NEAR)[0]);
 }
 
 function schedule() {
@@ -88,6 +103,7 @@ function schedule() {
   requestAnimationFrame(update);
 }
 
+/** Starts to draw and empty files as the reader scrolls. */
 export function watchViewport() {
   addEventListener("scroll", schedule, { passive: true });
   addEventListener("resize", schedule);

@@ -1,7 +1,7 @@
-// Small helpers for the document, and the events by which modules hear from each other.
+// Finding, making and replacing elements.
 
 /**
- * The element that the server's markup is known to have.
+ * The first match. It throws if the server's markup has none.
  * @template {HTMLElement} [T=HTMLElement]
  * @param {string} selector
  * @param {ParentNode} [root]
@@ -14,16 +14,17 @@ export function one(selector, root = document) {
 }
 
 /**
+ * Every match, as an array.
  * @template {HTMLElement} [T=HTMLElement]
  * @param {string} selector
  * @param {ParentNode} [root]
- * @returns {T[]}
  */
 export function all(selector, root = document) {
   return /** @type {T[]} */ ([...root.querySelectorAll(selector)]);
 }
 
 /**
+ * `Element.closest`, for any event's target.
  * @param {EventTarget | null | undefined} from
  * @param {string} selector
  * @returns {HTMLElement | null}
@@ -32,8 +33,13 @@ export function closest(from, selector) {
   return from instanceof Element ? from.closest(selector) : null;
 }
 
-/** @param {string} html Markup from the server, which has escaped all users' text. */
-export function parse(html) {
+/** The dialog with that id. */
+export function dialog(/** @type {string} */ id) {
+  return /** @type {HTMLDialogElement} */ (one(`dialog#${id}`));
+}
+
+/** Parses markup. Give it only the server's, in which users' text is escaped. */
+export function parse(/** @type {string} */ html) {
   const template = document.createElement("template");
   template.innerHTML = html;
   return template.content;
@@ -45,110 +51,32 @@ export function parse(html) {
  * @param {ParentNode} content
  */
 export function refill(element, content) {
-  /** @type {HTMLDetailsElement[]} */
-  const before = all("details[data-key]", element);
-  const open = new Map(before.map((details) => [details.dataset.key, details.open]));
-  const focused = element.contains(document.activeElement) && !closest(document.activeElement, ".composer");
-  const thread = focused && closest(document.activeElement, ".thread")?.dataset.commentId;
+  /** @type {() => HTMLDetailsElement[]} */
+  const allDetails = () => all("details[data-key]", element);
+  const wasOpen = new Map(allDetails().map((details) => [details.dataset.key, details.open]));
+  const focused = document.activeElement;
+  const hadFocus = element.contains(focused) && !closest(focused, ".composer");
+  const thread = closest(focused, ".thread")?.dataset.commentId;
   element.replaceChildren(...content.childNodes);
-  /** @type {HTMLDetailsElement[]} */
-  const after = all("details[data-key]", element);
-  for (const details of after) details.open = open.get(details.dataset.key) ?? details.open;
-  if (thread) all(`[data-comment-id="${thread}"] > summary`, element)[0]?.focus({ preventScroll: true });
-}
-
-let toastTimer = 0;
-
-/**
- * @param {string} text
- * @param {boolean} [failed]
- */
-export function toast(text, failed = false) {
-  const element = one("#toast");
-  Object.assign(element, { textContent: text, hidden: false });
-  element.classList.toggle("bad", failed);
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => Object.assign(element, { hidden: true }), failed ? 8000 : 2500);
-}
-
-/** @param {unknown} error */
-export function describe(error) {
-  return error instanceof Error ? error.message : String(error);
-}
-
-/** @param {() => unknown} task Its failure is shown to the reader. */
-export async function attempt(task) {
-  try {
-    await task();
-  } catch (error) {
-    toast(describe(error), true);
-  }
+  for (const details of allDetails()) details.open = wasOpen.get(details.dataset.key) ?? details.open;
+  if (hadFocus && thread) focusFirst(`[data-comment-id="${thread}"] > summary`, element);
 }
 
 /**
- * Handles clicks on `[data-action=name]`, now and in markup that comes later.
- * @param {string} name
- * @param {(button: HTMLElement) => unknown} handler
+ * Focuses the first match, if there is one, without scrolling.
+ * @param {string} selector
+ * @param {ParentNode} [root]
  */
-export function onAction(name, handler) {
-  document.addEventListener("click", (event) => {
-    const button = closest(event.target, `[data-action="${name}"]`);
-    if (button) attempt(() => handler(button));
-  });
+export function focusFirst(selector, root) {
+  all(selector, root)[0]?.focus({ preventScroll: true });
 }
 
-/**
- * Runs a form's request with its buttons disabled, and shows a failure in the form.
- * @param {HTMLElement} form
- * @param {() => Promise<unknown>} task
- */
-export async function submitting(form, task) {
-  if (form.ariaBusy === "true") return;
-  const error = one(".error", form);
-  form.ariaBusy = "true";
-  error.hidden = true;
-  try {
-    await task();
-  } catch (cause) {
-    Object.assign(error, { textContent: describe(cause), hidden: false });
-  } finally {
-    form.ariaBusy = "false";
-  }
+/** Takes the focus from whatever has it. */
+export function dropFocus() {
+  if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
 }
 
-/**
- * @param {string} id
- * @returns {HTMLDialogElement}
- */
-export function dialog(id) {
-  return /** @type {HTMLDialogElement} */ (one(`dialog#${id}`));
-}
-
-/**
- * Whether a key belongs to an input method. Safari reports the last one only by its code.
- * @param {KeyboardEvent} event
- */
-export function isComposing(event) {
+/** Whether a key belongs to an input method. Safari reports the last one only by its code. */
+export function isComposing(/** @type {KeyboardEvent} */ event) {
   return event.isComposing || event.keyCode === 229;
 }
-
-/**
- * `drawn`: markup was replaced. `state`: the review has changed. `settled`: a load has ended.
- * `unfilter`: a file that the filter hides is needed.
- * @typedef {"drawn" | "state" | "settled" | "unfilter"} Signal
- */
-
-/** @param {Signal} signal */
-export function emit(signal) {
-  document.dispatchEvent(new Event(`suikou:${signal}`));
-}
-
-/**
- * @param {Signal} signal
- * @param {() => unknown} listener
- */
-export function on(signal, listener) {
-  document.addEventListener(`suikou:${signal}`, listener);
-}
-
-onAction("close", (button) => button.closest("dialog")?.close());

@@ -2,47 +2,41 @@
 
 /** @typedef {Record<string, string | number | boolean | undefined>} Params */
 
-export class Refusal extends Error {
-  /**
-   * @param {string} atom
-   * @param {string} message
-   */
-  constructor(atom, message) {
+/** The viewer was reached, and answered with an error. */
+export class ServerError extends Error {
+  constructor(/** @type {string} */ atom, /** @type {string} */ message) {
     super(message);
     this.atom = atom;
   }
 }
 
-/**
- * @param {string} url
- * @param {RequestInit} [options]
- */
-async function request(url, options) {
+async function request(/** @type {string} */ url, /** @type {RequestInit} */ options = {}) {
   const response = await fetch(url, { ...options, headers: { "X-Suikou": "page" } }).catch(() => {
     throw new Error("The viewer cannot be reached. What you typed is kept here.");
   });
   if (response.ok) return response;
-  const failure = await response
-    .json()
-    .catch(() => ({ message: `The viewer answered ${response.status}`, hint: "" }));
-  throw new Refusal(failure.error, `${failure.message}. ${failure.hint}`.replaceAll("`", ""));
+  // A proxy's error page is not JSON.
+  const fallback = { message: `The viewer answered ${response.status}`, hint: "" };
+  const failure = await response.json().catch(() => fallback);
+  throw new ServerError(failure.error, `${failure.message}. ${failure.hint}`.replaceAll("`", ""));
 }
 
-/** @param {Params} params */
-export function query(params) {
-  const given = Object.entries(params).filter(([, value]) => value !== undefined);
-  return new URLSearchParams(given.map(([name, value]) => [name, String(value)])).toString();
+/** A query string, without the undefined values. */
+export function query(/** @type {Params} */ params) {
+  const search = new URLSearchParams();
+  for (const [name, value] of Object.entries(params)) {
+    if (value !== undefined) search.append(name, String(value));
+  }
+  return search.toString();
 }
 
-/**
- * @param {string} path
- * @param {Params} params
- */
-export function get(path, params) {
+/** Sends a GET, and returns the response. */
+export function get(/** @type {string} */ path, /** @type {Params} */ params) {
   return request(`${path}?${query(params)}`);
 }
 
 /**
+ * Sends JSON, and returns the parsed answer.
  * @param {string} path
  * @param {object} body
  * @returns {Promise<Record<string, string>>}
@@ -50,5 +44,6 @@ export function get(path, params) {
 export async function post(path, body) {
   // A lone surrogate, as from half an emoji, would make the whole request invalid.
   const json = JSON.stringify(body, (_, value) => (typeof value === "string" ? value.toWellFormed() : value));
-  return (await request(path, { method: "POST", body: json })).json();
+  const response = await request(path, { method: "POST", body: json });
+  return response.json();
 }

@@ -1,53 +1,58 @@
-// One form for writing a comment, a reply or an edit.
-
+/** @import { UnsentMessage } from "../../types/review.js" */
 import { copyLink } from "../navigation/links.js";
-import { catchUp, send } from "../page/live.js";
-import { all, attempt, closest, isComposing, one, parse, submitting } from "../shared/dom.js";
+import { catchUp, sendAction } from "../page/live.js";
+import { attempt, submitForm } from "../shared/actions.js";
+import { closest, dropFocus, focusFirst, isComposing, one, parse } from "../shared/dom.js";
 import { post } from "../shared/server.js";
-import { keep } from "./unsent.js";
+import { saveUnsent } from "./unsent.js";
 
-/**
- * What is being written, and on what. This is all that is stored.
- * @typedef {object} Writing
- * @property {"comment" | "reply" | "edit"} kind
- * @property {string} body
- * @property {string} [type] Set once the reviewer has chosen one.
- * @property {string} [thread]
- * @property {string} [message]
- * @property {boolean} [isDraft] Whether the message that is edited is still private.
- * @property {string} [snapshot]
- * @property {string} [since]
- * @property {string} [path]
- * @property {string} [side]
- * @property {number} [start]
- * @property {number} [end]
- * @property {string} [quote]
- */
-
-/** @param {Writing} writing */
-export function keyOf({ kind, thread, message, snapshot, since, path, side, start, end }) {
+/** Names what a message is written on. Each such key has at most one composer. */
+export function keyOf(/** @type {UnsentMessage} */ unsent) {
+  const { kind, thread, message, snapshot, since, path, side, start, end } = unsent;
   const lines = start ? [snapshot, side === "old" ? since : "", side, start, end] : [];
   return `composer:${JSON.stringify([kind, thread, message, path, ...lines])}`;
 }
 
+function heading(/** @type {UnsentMessage} */ { kind, isDraft, path, side, start, end }) {
+  if (kind === "reply") return "Reply";
+  if (kind === "edit")
+    return isDraft ? "Edit" : "Edit. An agent that has read this is not told; a reply tells it.";
+  if (!start) return path ? "on the file" : "on the review";
+  const lines = start === end ? `line ${start}` : `lines ${start}–${end}`;
+  return side === "old" ? `on old ${lines}` : `on ${lines}`;
+}
+
+/** The fields of the action that say what a message is written on. */
+function actionFields(/** @type {UnsentMessage} */ unsent) {
+  if (unsent.kind === "reply") return { comment_id: unsent.thread };
+  if (unsent.kind === "edit") return { id: unsent.message };
+  const { snapshot, path, side, start, end, type } = unsent;
+  const since = unsent.since === "start" ? undefined : unsent.since;
+  return { snapshot, since, path, side, start_line: start, end_line: end, critique_type: type };
+}
+
+/** One form for writing a comment, a reply or an edit. */
 export class Composer {
+  /** @type {Promise<string | undefined> | undefined} The lines' text, while it is on its way. */
+  pendingQuote;
+
   /**
-   * @param {Writing} writing
+   * @param {UnsentMessage} unsent
    * @param {(composer: Composer) => void} onClose
    */
-  constructor(writing, onClose) {
+  constructor(unsent, onClose) {
     /** @type {HTMLTemplateElement} */
     const template = one("#composer");
-    this.writing = writing;
+    this.unsent = unsent;
     this.onClose = onClose;
     this.form = one("form", document.importNode(template.content, true));
     /** @type {HTMLTextAreaElement} */
     this.field = one("textarea", this.form);
-    this.field.value = writing.body;
-    this.label();
-    this.form.addEventListener("input", (event) => this.changed(event));
-    this.form.addEventListener("keydown", (event) => this.pressed(event));
-    this.form.addEventListener("click", (event) => attempt(() => this.clicked(event)));
+    this.field.value = unsent.body;
+    this.updateControls();
+    this.form.addEventListener("input", (event) => this.onInput(event));
+    this.form.addEventListener("keydown", (event) => this.onKey(event));
+    this.form.addEventListener("click", (event) => attempt(() => this.onClick(event)));
     this.form.addEventListener("submit", (event) => {
       event.preventDefault();
       this.send(event.submitter?.getAttribute("value") ?? "draft");
@@ -55,33 +60,31 @@ export class Composer {
   }
 
   get isBlank() {
-    return !this.writing.body.trim();
+    return !this.unsent.body.trim();
   }
 
-  label() {
-    const { kind, type, path, side, start, end } = this.writing;
-    const lines = `${side === "old" ? "old " : ""}${start === end ? `line ${start}` : `lines ${start}–${end}`}`;
-    const subject = start ? lines : path ? "the file" : "the review";
-    this.form.dataset.kind = kind;
-    this.field.classList.toggle("code", this.writing.body.includes("```"));
-    const edit = this.writing.isDraft
-      ? "Edit"
-      : "Edit. An agent that has read this is not told; a reply tells it.";
-    one(".where", this.form).textContent = { comment: `on ${subject}`, reply: "Reply", edit }[kind];
-    one(`[name=type][value=${type ?? "fix_required"}]`, this.form).setAttribute("checked", "");
-    one("[data-tool=link]", this.form).hidden = !start;
-    one("[data-tool=suggest]", this.form).hidden = start ? side === "old" : !this.writing.quote;
-    if (kind === "edit") one("[value=draft]", this.form).textContent = "Save";
-    one("[data-tool=discard]", this.form).textContent =
-      this.isBlank || kind === "edit" ? "Cancel" : "Discard";
+  updateControls() {
+    const { form, unsent } = this;
+    const { kind, type, side, start } = unsent;
+    form.dataset.kind = kind;
+    this.field.classList.toggle("code", unsent.body.includes("```"));
+    one(".where", form).textContent = heading(unsent);
+    one(`[name=type][value=${type ?? "fix_required"}]`, form).setAttribute("checked", "");
+    one("[data-tool=link]", form).hidden = !start;
+    one("[data-tool=suggest]", form).hidden = start ? side === "old" : !unsent.quote;
+    if (kind === "edit") one("[value=draft]", form).textContent = "Save";
+    one("[data-tool=discard]", form).textContent = this.isBlank || kind === "edit" ? "Cancel" : "Discard";
   }
 
-  /** @param {Event} [event] */
-  changed(event) {
-    if (event?.target instanceof HTMLInputElement) this.writing.type = event.target.value;
-    this.writing.body = this.field.value;
-    keep(keyOf(this.writing), this.isBlank ? undefined : this.writing);
-    this.label();
+  onInput(/** @type {Event} */ { target }) {
+    if (target instanceof HTMLInputElement) this.unsent.type = target.value;
+    this.save();
+  }
+
+  save() {
+    this.unsent.body = this.field.value;
+    saveUnsent(keyOf(this.unsent), this.isBlank ? undefined : this.unsent);
+    this.updateControls();
   }
 
   focus() {
@@ -90,58 +93,57 @@ export class Composer {
     this.form.scrollIntoView({ block: "nearest" });
   }
 
-  /** @param {KeyboardEvent} event */
-  pressed(event) {
-    const command = event.ctrlKey || event.metaKey;
-    if (
-      isComposing(event) ||
-      !(event.key === "Escape" || (event.key === "Enter" && (command || event.altKey)))
-    )
-      return;
-    event.preventDefault();
-    if (event.key === "Enter") this.send(event.altKey ? "ask" : event.shiftKey ? "now" : "draft");
-    else if (this.isBlank) this.close();
-    else this.park();
+  onKey(/** @type {KeyboardEvent} */ event) {
+    if (isComposing(event)) return;
+    if (event.key === "Escape") {
+      event.preventDefault();
+      if (this.isBlank) this.close();
+      else this.collapse();
+    } else if (event.key === "Enter" && (event.ctrlKey || event.metaKey || event.altKey)) {
+      event.preventDefault();
+      if (event.altKey) this.send("ask");
+      else this.send(event.shiftKey ? "now" : "draft");
+    }
   }
 
-  /** Leaving loses nothing: the form shrinks to a line, and a click opens it again. */
-  park() {
+  /** Shrinks the form to a line. Its text stays, and a click opens it again. */
+  collapse() {
     // A hidden field would keep the focus, and so the keys, until the next frame.
-    if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
-    this.form.dataset.parked = `Unsent: ${this.writing.body.trim().slice(0, 120)}`;
+    dropFocus();
+    this.form.dataset.parked = `Unsent: ${this.unsent.body.trim().slice(0, 120)}`;
   }
 
-  /** @param {MouseEvent} event */
-  async clicked(event) {
+  async onClick(/** @type {MouseEvent} */ event) {
+    if (this.form.dataset.parked) return this.focus();
     const button = closest(event.target, "[data-tool]");
-    const { path, side, start, end, quote } = this.writing;
-    if (this.form.dataset.parked) this.focus();
-    else if (button?.dataset.tool === "discard") this.close();
-    else if (button?.dataset.tool === "link") await copyLink({ file: path, side, line: start, end });
-    else if (button?.dataset.tool === "preview") await this.preview(button);
-    else if (button?.dataset.tool === "suggest") this.suggest(quote ?? (await this.quoting) ?? "");
+    if (!button) return;
+    const { tool } = button.dataset;
+    const { path, side, start, end, quote } = this.unsent;
+    if (tool === "discard") this.close();
+    else if (tool === "link") await copyLink({ file: path, side, line: start, end });
+    else if (tool === "preview") await this.togglePreview(button);
+    else if (tool === "suggest") this.suggest(quote ?? (await this.pendingQuote) ?? "");
   }
 
-  /** @type {Promise<string | undefined> | undefined} The lines' text, while it is on its way. */
-  quoting;
-
-  /** @param {string} lines */
-  suggest(lines) {
-    const fence = "`".repeat(Math.max(2, ...(lines.match(/`+/g) ?? []).map((run) => run.length)) + 1);
-    const before = `${this.isBlank ? "" : `${this.field.value.trimEnd()}\n\n`}${fence}suggestion\n`;
-    this.field.value = `${before}${lines}\n${fence}`;
-    this.changed();
+  suggest(/** @type {string} */ lines) {
+    // The fence must be longer than any run of backticks in the lines, or that run would end it.
+    const runs = (lines.match(/`+/g) ?? []).map((run) => run.length);
+    const fence = "`".repeat(Math.max(2, ...runs) + 1);
+    const typed = this.isBlank ? "" : `${this.field.value.trimEnd()}\n\n`;
+    const upToCaret = `${typed}${fence}suggestion\n${lines}`;
+    this.field.value = `${upToCaret}\n${fence}`;
+    this.save();
     this.focus();
-    this.field.setSelectionRange(before.length + lines.length, before.length + lines.length);
+    this.field.setSelectionRange(upToCaret.length, upToCaret.length);
   }
 
-  /** @param {HTMLElement} button */
-  async preview(button) {
+  async togglePreview(/** @type {HTMLElement} */ button) {
     const showing = button.ariaPressed !== "true";
-    const { body, quote } = this.writing;
-    const html = showing && !this.isBlank ? (await post("/preview", { body, quote })).html : "";
-    one(".preview", this.form).replaceChildren(parse(html));
-    one(".preview", this.form).hidden = !showing;
+    const { body, quote } = this.unsent;
+    const { html } = showing && !this.isBlank ? await post("/preview", { body, quote }) : { html: "" };
+    const preview = one(".preview", this.form);
+    preview.replaceChildren(parse(html));
+    preview.hidden = !showing;
     this.field.hidden = showing;
     button.ariaPressed = String(showing);
     if (!showing) this.focus();
@@ -149,40 +151,27 @@ export class Composer {
 
   /** @param {string} how `draft`, `now` or `ask`. */
   send(how) {
-    const { kind, body, type, thread, message, snapshot, since, path, side, start, end } = this.writing;
-    const place = {
-      snapshot,
-      since: since === "start" ? undefined : since,
-      path,
-      side,
-      start_line: start,
-      end_line: end,
-    };
-    const details = {
-      comment: { ...place, critique_type: type },
-      reply: { comment_id: thread },
-      edit: { id: message },
-    };
-    return submitting(this.form, async () => {
-      const { id } = await send({ action: kind, body, send: how, ...details[kind] });
+    const { kind, body, thread } = this.unsent;
+    return submitForm(this.form, async () => {
+      const { id } = await sendAction({ action: kind, body, send: how, ...actionFields(this.unsent) });
       this.forget();
       await catchUp();
       this.close();
-      if (document.activeElement !== document.body) return;
-      all(`[data-comment-id="${thread ?? id}"] > summary`)[0]?.focus({ preventScroll: true });
+      if (document.activeElement === document.body)
+        focusFirst(`[data-comment-id="${thread ?? id}"] > summary`);
     });
   }
 
   forget() {
-    keep(keyOf(this.writing), undefined);
+    saveUnsent(keyOf(this.unsent), undefined);
     this.onClose(this);
   }
 
   close() {
-    const summary = closest(this.form, ".thread")?.querySelector("summary");
+    const thread = closest(this.form, ".thread");
     const hadFocus = this.form.contains(document.activeElement);
     this.forget();
     this.form.remove();
-    if (hadFocus) summary?.focus({ preventScroll: true });
+    if (hadFocus && thread) focusFirst("summary", thread);
   }
 }

@@ -1,34 +1,34 @@
 // The open composers, and where each belongs in markup that comes and goes.
 
+/** @import { UnsentMessage } from "../../types/review.js" */
 import { reveal, revealThread } from "../navigation/links.js";
-import { files } from "../page/files.js";
-import { page, read } from "../page/state.js";
-import { all, on, one } from "../shared/dom.js";
+import { files, findLine } from "../page/files.js";
+import { on } from "../page/signals.js";
+import { fetchPart, page } from "../page/state.js";
+import { one } from "../shared/dom.js";
 import { Composer, keyOf } from "./composer.js";
-import { kept, keptKeys } from "./unsent.js";
-
-/** @typedef {import("./composer.js").Writing} Writing */
+import { loadUnsent, unsentKeys } from "./unsent.js";
 
 /** @type {Map<string, Composer>} */
 const composers = new Map();
 
 /** Whether what it was written on is not on this page: lines of another round, or a deleted thread. */
-function isLoose(/** @type {Writing} */ { kind, thread, path, start, side, snapshot, since }) {
-  const home = kind === "comment" ? path : page.state.threads.find(({ id }) => id === thread)?.path;
-  if (kind !== "comment" && home === undefined) return true;
-  if (home && !files.has(home)) return true;
-  return !!start && (snapshot !== page.snapshot || (side === "old" && since !== page.since));
+function isOrphan(/** @type {UnsentMessage} */ { kind, thread, path, start, side, snapshot, since }) {
+  const file = kind === "comment" ? path : page.state.threads.find(({ id }) => id === thread)?.path;
+  if (kind !== "comment" && file === undefined) return true;
+  if (file && !files.has(file)) return true;
+  if (!start) return false;
+  return snapshot !== page.snapshot || (side === "old" && since !== page.since);
 }
 
 /** Puts a composer in its place, if that is drawn. */
-function attach(/** @type {Composer} */ { form, writing }) {
-  const { kind, thread, message, path, side, end, quote } = writing;
+function attach(/** @type {Composer} */ { form, unsent }) {
+  const { kind, thread, message, path, side, end, quote } = unsent;
   const section = files.get(path ?? "")?.section;
-  if (isLoose(writing)) {
-    Object.assign(one(".quote", form), {
-      textContent: [path, quote].filter(Boolean).join("\n"),
-      hidden: !path && !quote,
-    });
+  if (isOrphan(unsent)) {
+    const context = one(".quote", form);
+    context.textContent = [path, quote].filter(Boolean).join("\n");
+    context.hidden = !path && !quote;
     one("#loose").append(form);
   } else if (kind === "reply") {
     document.querySelector(`[data-comment-id="${thread}"] .thread-foot`)?.before(form);
@@ -37,7 +37,8 @@ function attach(/** @type {Composer} */ { form, writing }) {
   } else if (!section) {
     one("#loose").append(form);
   } else if (end) {
-    let last = rowOf(section, side, end);
+    /** @type {Element | null | undefined} */
+    let last = findLine(section, side, end)?.parentElement;
     while (last?.nextElementSibling?.matches(".thread")) last = last.nextElementSibling;
     last?.after(form);
   } else {
@@ -45,72 +46,74 @@ function attach(/** @type {Composer} */ { form, writing }) {
   }
 }
 
-/**
- * @param {HTMLElement} section
- * @param {string | undefined} side
- * @param {number} line
- * @returns {Element | null | undefined}
- */
-export function rowOf(section, side, line) {
-  const holds = (/** @type {HTMLElement} */ { dataset }) =>
-    Number(dataset.line) <= line && line <= Number(dataset.end ?? dataset.line);
-  return all(`[data-side="${side}"]`, section).find(holds)?.parentElement;
+function attachAll() {
+  for (const composer of composers.values()) if (!composer.form.isConnected) attach(composer);
 }
 
-/** @param {Writing} writing */
-function add(writing) {
-  const composer = new Composer(writing, (closed) => {
-    if (composers.get(keyOf(closed.writing)) === closed) composers.delete(keyOf(closed.writing));
+function add(/** @type {UnsentMessage} */ unsent) {
+  const key = keyOf(unsent);
+  const composer = new Composer(unsent, (closed) => {
+    if (composers.get(key) === closed) composers.delete(key);
   });
-  composers.set(keyOf(writing), composer);
+  composers.set(key, composer);
   // The line that it stands under must not be folded away when the file is drawn again.
-  const { path, side, end } = writing;
-  if (end && !isLoose(writing)) files.get(path ?? "")?.open.add(`${side?.[0]}${end}-${end}`);
+  const { path, side, end } = unsent;
+  if (end && !isOrphan(unsent)) files.get(path ?? "")?.unfolded.add(`${side?.[0]}${end}-${end}`);
   attach(composer);
   return composer;
 }
 
+async function fetchQuote(/** @type {UnsentMessage} */ unsent) {
+  const { path, side, start, end } = unsent;
+  try {
+    const response = await fetchPart("quote", { path, side, start, end });
+    unsent.quote = await response.json();
+    return unsent.quote;
+  } catch {
+    // The comment can be sent without it. A suggestion then starts empty.
+    return undefined;
+  }
+}
+
 /**
  * Opens a composer, or returns to the one that is there. Blank ones elsewhere are closed.
- * @param {Omit<Writing, "body"> & {body?: string}} about
+ * @param {Omit<UnsentMessage, "body"> & {body?: string}} about
  */
 export function compose(about) {
-  /** @type {Writing} */
-  const writing = { body: "", snapshot: page.snapshot, since: page.since, ...about };
-  for (const [key, other] of composers) if (other.isBlank && key !== keyOf(writing)) other.close();
-  const composer = composers.get(keyOf(writing)) ?? add(kept(keyOf(writing)) ?? writing);
-  const { path, side, start, end } = writing;
-  if (start && composer.writing.quote === undefined) {
-    const quote = read("quote", { path, side, start, end }).then((answer) => answer.json());
-    composer.quoting = quote
-      .then((text) => Object.assign(composer.writing, { quote: text }).quote)
-      .catch(() => undefined);
-  }
+  /** @type {UnsentMessage} */
+  const unsent = { body: "", snapshot: page.snapshot, since: page.since, ...about };
+  const key = keyOf(unsent);
+  for (const [otherKey, other] of composers) if (other.isBlank && otherKey !== key) other.close();
+  const composer = composers.get(key) ?? add(loadUnsent(key) ?? unsent);
+  if (unsent.start && composer.unsent.quote === undefined)
+    composer.pendingQuote = fetchQuote(composer.unsent);
   composer.focus();
   return composer;
 }
 
-export function unsent() {
+/** The composers that have text in them. */
+export function unsentComposers() {
   return [...composers.values()].filter((composer) => !composer.isBlank);
 }
 
-/** @param {Composer} composer */
-export async function returnTo(composer) {
-  const { thread, path, side, end } = composer.writing;
-  if (!isLoose(composer.writing)) {
+/** Scrolls to a composer and focuses it. */
+export async function revealComposer(/** @type {Composer} */ composer) {
+  const { thread, path, side, end } = composer.unsent;
+  if (!isOrphan(composer.unsent)) {
     if (thread) await revealThread(thread);
     else if (path) await reveal(path, { side, line: end, unfold: true });
   }
   composer.focus();
 }
 
+/** Reopens the composers that were left with text, and keeps all attached through redraws. */
 export function restoreComposers() {
-  for (const key of keptKeys().filter((key) => key.startsWith("composer:"))) {
-    /** @type {Writing | undefined} */
-    const writing = kept(key);
-    if (writing?.body) add(writing);
+  for (const key of unsentKeys()) {
+    if (!key.startsWith("composer:")) continue;
+    /** @type {UnsentMessage | undefined} */
+    const unsent = loadUnsent(key);
+    if (unsent?.body) add(unsent);
   }
-  const attachAll = () => [...composers.values()].filter(({ form }) => !form.isConnected).forEach(attach);
   on("drawn", attachAll);
   on("state", attachAll);
 }

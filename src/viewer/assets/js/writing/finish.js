@@ -1,25 +1,15 @@
 // The dialogs that write: finishing the review, and sharing it.
 
 import { currentFile } from "../navigation/tree.js";
-import { act, catchUp, send } from "../page/live.js";
-import { page, read } from "../page/state.js";
-import {
-  all,
-  attempt,
-  closest,
-  dialog,
-  isComposing,
-  onAction,
-  one,
-  parse,
-  submitting,
-  toast,
-} from "../shared/dom.js";
+import { act, catchUp, sendAction } from "../page/live.js";
+import { fetchPart, page } from "../page/state.js";
+import { attempt, onAction, submitForm, toast } from "../shared/actions.js";
+import { all, closest, dialog, isComposing, one, parse } from "../shared/dom.js";
 import { post } from "../shared/server.js";
-import { returnTo, unsent } from "./composers.js";
-import { keep, kept } from "./unsent.js";
+import { revealComposer, unsentComposers } from "./composers.js";
+import { loadUnsent, saveUnsent } from "./unsent.js";
 
-/** @typedef {{body: string, files: Record<string, string>}} Summary */
+/** @typedef {{body: string, verdict: string, files: Record<string, string>}} Summary */
 
 const finish = dialog("finish");
 
@@ -28,54 +18,60 @@ function fileVerdicts() {
   return all("select[data-file]", finish);
 }
 
-/** @returns {Summary & {verdict: string}} */
-function entered() {
+/** @returns {Summary} */
+function readForm() {
   const data = new FormData(one("form", finish));
   const chosen = fileVerdicts().filter((select) => select.value);
   const files = Object.fromEntries(chosen.map((select) => [select.dataset.file, select.value]));
   return { body: String(data.get("body")), verdict: String(data.get("verdict")), files };
 }
 
-function mentionUnsent() {
-  const [notice, waiting] = [one("#unsent"), unsent()];
+function warnOfUnsent() {
+  const waiting = unsentComposers();
   if (!waiting.length) return;
-  const show = Object.assign(document.createElement("button"), { type: "button", textContent: "Show" });
-  show.addEventListener("click", () => {
+  const button = document.createElement("button");
+  button.type = "button";
+  button.textContent = "Show";
+  button.addEventListener("click", () => {
     finish.close();
-    attempt(() => returnTo(waiting[0]));
+    attempt(() => revealComposer(waiting[0]));
   });
   const subject =
     waiting.length === 1 ? "A comment that you began is" : `${waiting.length} comments that you began are`;
-  notice.append(`${subject} not added to the review, and will not be sent.`, show);
+  const notice = one("#unsent");
+  notice.append(`${subject} not added to the review, and will not be sent.`, button);
   notice.hidden = false;
 }
 
+/** Opens the dialog for the verdict, with whatever was typed in it before. */
 export async function openFinish() {
-  const markup = await (await read("finish", { path: currentFile()?.path })).text();
-  one("#finish-body").replaceChildren(parse(markup));
+  const response = await fetchPart("finish", { path: currentFile()?.path });
+  const markup = parse(await response.text());
+  one("#finish-body").replaceChildren(markup);
   /** @type {Summary | undefined} */
-  const summary = kept("summary");
-  Object.assign(one("textarea", finish), { value: summary?.body ?? "" });
+  const summary = loadUnsent("summary");
+  /** @type {HTMLTextAreaElement} */
+  const field = one("textarea", finish);
+  field.value = summary?.body ?? "";
   const verdicts = new Map(Object.entries(summary?.files ?? {}));
   for (const select of fileVerdicts()) select.value = verdicts.get(select.dataset.file ?? "") ?? "";
-  mentionUnsent();
+  warnOfUnsent();
   if (!finish.open) finish.showModal();
 }
 
 function submit() {
-  return submitting(one("form", finish), async () => {
-    const { body, verdict, files } = entered();
-    const single = verdict === "approve" ? undefined : files;
-    const { round } = await send({ action: "submit", verdict, body, files: single, snapshot: page.snapshot });
-    keep("summary", undefined);
+  return submitForm(one("form", finish), async () => {
+    const { body, verdict, files: chosen } = readForm();
+    const files = verdict === "approve" ? undefined : chosen;
+    const { round } = await sendAction({ action: "submit", verdict, body, files, snapshot: page.snapshot });
+    saveUnsent("summary", undefined);
     finish.close();
     await catchUp();
     toast(`Round ${round} is submitted.`);
   });
 }
 
-/** @param {object} request */
-async function manage(request) {
+async function manage(/** @type {object} */ request) {
   try {
     await post(`/reviews/${page.review}/manage`, request);
   } finally {
@@ -83,13 +79,14 @@ async function manage(request) {
   }
 }
 
+/** Handles both dialogs. */
 export function watchFinish() {
   onAction("finish", openFinish);
   onAction("dismiss", async (button) => {
     await act({ action: "dismiss", id: button.dataset.id });
     closest(button, ".notice")?.remove();
   });
-  finish.addEventListener("input", () => keep("summary", entered()));
+  finish.addEventListener("input", () => saveUnsent("summary", readForm()));
   finish.addEventListener("submit", (event) => {
     event.preventDefault();
     submit();
@@ -104,7 +101,7 @@ export function watchFinish() {
   share.addEventListener("submit", (event) => {
     event.preventDefault();
     const data = new FormData(one("form", share));
-    submitting(one("form", share), async () => {
+    submitForm(one("form", share), async () => {
       await manage({ action: "share", remote: data.get("remote"), as_branches: data.has("as_branches") });
       share.close();
     });

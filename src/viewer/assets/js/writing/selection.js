@@ -1,35 +1,31 @@
-// The selected lines: chosen by click, drag, shift-click or keys.
+// The selected lines: chosen by click, drag, shift-click or keys. The *cursor* is their moving end.
 
+/** @import { LineSelection } from "../../types/review.js" */
+/** @import { Composer } from "./composer.js" */
 import { fileOf } from "../page/files.js";
-import { ceiling, sectionsBetween } from "../page/scroll.js";
-import { all, closest, on } from "../shared/dom.js";
+import { headerBottom, isInView, sectionsBetween, topOf } from "../page/scroll.js";
+import { on } from "../page/signals.js";
+import { all, closest, dropFocus } from "../shared/dom.js";
 import { compose } from "./composers.js";
 
-/**
- * `from` is where the selection began and `to` is where it is now, each a row's first and last line.
- * @typedef {{file: import("../page/files.js").File, side: string, from: number[], to: number[]}} Selection
- */
-
-/** @type {Selection | undefined} */
+/** @type {LineSelection | undefined} */
 let selection;
-/** @type {import("./composer.js").Composer | undefined} The composer that the selection opened. */
+/** @type {Composer | undefined} The composer that the selection opened. */
 let opened;
-let [dragging, dragged] = [false, false];
+/** @type {"idle" | "dragging" | "dropped"} The click that follows a drop must not select again. */
+let mouse = "idle";
+/** The side that the keys keep to, where a row has both. */
+let preferredSide = "new";
 
-/** @param {HTMLElement} number */
-function linesOf({ dataset }) {
+function linesOf(/** @type {HTMLElement} */ { dataset }) {
   return [Number(dataset.line), Number(dataset.end ?? dataset.line)];
 }
 
+/** The selected range, if there is one. */
 export function selected() {
   if (!selection) return undefined;
-  const lines = [...selection.from, ...selection.to];
-  return {
-    path: selection.file.path,
-    side: selection.side,
-    start: Math.min(...lines),
-    end: Math.max(...lines),
-  };
+  const { file, side, from, to } = selection;
+  return { path: file.path, side, start: Math.min(...from, ...to), end: Math.max(...from, ...to) };
 }
 
 function paint() {
@@ -42,107 +38,116 @@ function paint() {
   }
 }
 
-/**
- * @param {HTMLElement | undefined} number A line's number. Nothing clears the selection.
- * @param {boolean} [extend]
- * @returns {boolean} Whether it extended the selection.
- */
-export function select(number, extend = false) {
-  const [file, side] = [fileOf(number), number?.dataset.side];
-  const from = extend && selection?.file === file && selection?.side === side ? selection?.from : undefined;
-  selection =
-    number && file && side ? { file, side, from: from ?? linesOf(number), to: linesOf(number) } : undefined;
+/** Selects the line with this number. Undefined clears the selection. */
+export function select(/** @type {HTMLElement | undefined} */ number) {
+  const file = fileOf(number);
+  const side = number?.dataset.side;
+  if (number && file && side) selection = { file, side, from: linesOf(number), to: linesOf(number) };
+  else selection = undefined;
   paint();
-  return !!from;
 }
 
-/** @param {boolean} [moved] The range has grown, and takes its composer along. */
-export function commentOnSelection(moved = false) {
+/** Extends the selection to a line. In another file or side it starts anew, and returns false. */
+export function extendSelection(/** @type {HTMLElement | undefined} */ number) {
+  if (!number || !selection || selection.file !== fileOf(number) || selection.side !== number.dataset.side) {
+    select(number);
+    return false;
+  }
+  selection.to = linesOf(number);
+  paint();
+  return true;
+}
+
+/** @param {Composer} [previous] Its text moves to the composer that this opens on the selection. */
+export function commentOnSelection(previous) {
   const range = selected();
   if (!range) return;
-  const previous = moved && opened?.form.isConnected ? opened : undefined;
-  const { body, type } = previous?.writing ?? {};
+  const { body, type } = previous?.unsent ?? {};
   previous?.close();
   opened = compose({ kind: "comment", ...range, body: body ?? "", type });
-  if (body) opened.changed();
-}
-
-/** @param {Element} element */
-export function isInView(element) {
-  const { top, bottom } = element.getBoundingClientRect();
-  return bottom > ceiling() && top < innerHeight;
+  if (body) opened.save();
 }
 
 /** The row of the cursor, if the reader can see it. */
 export function cursorRow() {
-  const number = selection?.file.section.querySelector(
-    `[data-side="${selection.side}"][data-line="${selection.to[0]}"]`,
-  );
-  return number?.parentElement && isInView(number.parentElement) ? number.parentElement : undefined;
+  if (!selection) return undefined;
+  const { file, side, to } = selection;
+  const row = file.section.querySelector(`[data-side="${side}"][data-line="${to[0]}"]`)?.parentElement;
+  return row && isInView(row) ? row : undefined;
 }
 
-/**
- * @param {HTMLElement} row
- * @param {string} [side]
- */
-function numberIn(row, side) {
+/** A row's number on that side, or else on the other. */
+function numberIn(/** @type {HTMLElement} */ row, /** @type {string | undefined} */ side) {
   return all(`[data-side="${side}"]`, row)[0] ?? all("[data-line]", row).at(-1);
 }
 
-/** The side that the keys keep to, where a row has both. */
-let preferred = "new";
+function canExtendTo(/** @type {HTMLElement} */ row) {
+  return fileOf(row) === selection?.file && numberIn(row, selection?.side)?.dataset.side === selection?.side;
+}
 
 /**
- * @param {number} step 1 for down, -1 for up.
- * @param {boolean} extend
+ * Moves the cursor by a row. If it is out of view, it starts at the top of the window.
+ * @param {1 | -1} step
+ * @param {"move" | "extend"} mode
  */
-export function moveCursor(step, extend) {
+export function moveCursor(step, mode) {
   const current = cursorRow();
   const rows = sectionsBetween(-innerHeight, 2 * innerHeight).flatMap((section) => all(".row", section));
-  const fits = (/** @type {HTMLElement} */ row) =>
-    !extend ||
-    (fileOf(row) === selection?.file && numberIn(row, selection?.side)?.dataset.side === selection?.side);
-  const onward = current && (step > 0 ? rows : rows.toReversed());
-  const row = onward
-    ? onward.slice(onward.indexOf(current) + 1).find(fits)
-    : rows.find((row) => row.getBoundingClientRect().top >= ceiling() + 36);
+  let row;
+  if (current) {
+    if (step < 0) rows.reverse();
+    const ahead = rows.slice(rows.indexOf(current) + 1);
+    row = mode === "extend" ? ahead.find(canExtendTo) : ahead[0];
+  } else {
+    row = rows.find((row) => topOf(row) >= headerBottom() + 36);
+  }
   if (!row) return;
-  if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
-  select(numberIn(row, extend ? selection?.side : preferred), extend && !!current);
+  dropFocus();
+  const number = numberIn(row, mode === "extend" ? selection?.side : preferredSide);
+  if (mode === "extend" && current) extendSelection(number);
+  else select(number);
   row.scrollIntoView({ block: "nearest" });
 }
 
-/** @param {string} side */
-export function chooseSide(side) {
+/** Moves the cursor to the old or the new side. */
+export function chooseSide(/** @type {string} */ side) {
   const row = cursorRow();
-  preferred = side;
+  preferredSide = side;
   if (row) select(numberIn(row, side));
 }
 
+/** Lets the mouse select lines and comment on them. */
 export function watchSelection() {
   on("drawn", paint);
   document.addEventListener("mousedown", (event) => {
     const number = closest(event.target, "[data-line]");
-    dragged = false;
+    if (mouse === "dropped") mouse = "idle";
     if (!number || event.button !== 0) return;
     event.preventDefault();
-    dragging = !event.shiftKey;
-    if (dragging) select(number);
+    mouse = event.shiftKey ? "idle" : "dragging";
+    if (mouse === "dragging") select(number);
   });
   document.addEventListener("mouseover", (event) => {
     const row = closest(event.target, ".row");
-    const number =
-      dragging && row && fileOf(row) === selection?.file && all(`[data-side="${selection?.side}"]`, row)[0];
-    if (number) select(number, true);
+    if (mouse !== "dragging" || !row || fileOf(row) !== selection?.file) return;
+    const [number] = all(`[data-side="${selection?.side}"]`, row);
+    if (number) extendSelection(number);
   });
   document.addEventListener("mouseup", () => {
-    dragged = dragging && selection?.from[0] !== selection?.to[0];
-    dragging = false;
-    if (dragged) commentOnSelection();
+    const hasMoved = selection?.from[0] !== selection?.to[0];
+    mouse = mouse === "dragging" && hasMoved ? "dropped" : "idle";
+    if (mouse === "dropped") commentOnSelection();
   });
   document.addEventListener("click", (event) => {
     const number = closest(event.target, "[data-line]");
-    if (number && !dragged) commentOnSelection(select(number, event.shiftKey));
-    dragged = false;
+    if (mouse === "dropped") {
+      mouse = "idle";
+    } else if (number && event.shiftKey) {
+      const hasGrown = extendSelection(number);
+      commentOnSelection(hasGrown && opened?.form.isConnected ? opened : undefined);
+    } else if (number) {
+      select(number);
+      commentOnSelection();
+    }
   });
 }

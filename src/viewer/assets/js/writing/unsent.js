@@ -1,43 +1,38 @@
-// Text that is typed but not yet sent. It is kept in the browser at every keystroke, so it
-// survives a reload, a crash and a restart of the viewer.
+// Text that is typed but not yet sent. It is stored at every keystroke, so it survives a reload or a
+// crash. Storage can be full or switched off. Such errors are dropped: the text is still in its field.
 
 import { page } from "../page/state.js";
 
-const prefix = `suikou:${page.review}:`;
+const PREFIX = `suikou:${page.review}:`;
+
+/** Stores a value, or removes it if it is undefined. */
+export function saveUnsent(/** @type {string} */ key, /** @type {object | undefined} */ value) {
+  try {
+    if (value) localStorage.setItem(PREFIX + key, JSON.stringify(value));
+    else localStorage.removeItem(PREFIX + key);
+  } catch {}
+}
 
 /**
- * Storage can be full or switched off. The text is then still in its field.
+ * What was stored, if anything.
  * @template T
- * @param {(storage: Storage) => T} use
+ * @param {string} key
+ * @returns {T | undefined}
  */
-function guarded(use) {
+export function loadUnsent(key) {
   try {
-    return use(localStorage);
+    return JSON.parse(localStorage.getItem(PREFIX + key) ?? "null") ?? undefined;
   } catch {
     return undefined;
   }
 }
 
-/**
- * @param {string} key
- * @param {object | undefined} value Nothing forgets it.
- */
-export function keep(key, value) {
-  guarded((storage) =>
-    value ? storage.setItem(prefix + key, JSON.stringify(value)) : storage.removeItem(prefix + key),
-  );
-}
-
-/**
- * @template T
- * @param {string} key
- * @returns {T | undefined}
- */
-export function kept(key) {
-  return guarded((storage) => JSON.parse(storage.getItem(prefix + key) ?? "") ?? undefined);
-}
-
-export function keptKeys() {
-  const keys = guarded((storage) => Object.keys(storage)) ?? [];
-  return keys.filter((key) => key.startsWith(prefix)).map((key) => key.slice(prefix.length));
+/** The keys of all that is stored for this review. */
+export function unsentKeys() {
+  try {
+    const keys = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
+    return keys.map((key) => key.slice(PREFIX.length));
+  } catch {
+    return [];
+  }
 }

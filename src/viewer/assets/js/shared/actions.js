@@ -1,0 +1,67 @@
+// Running what the reader asks for, and telling them how it went.
+
+import { closest, one } from "./dom.js";
+
+let toastTimer = 0;
+
+/**
+ * Shows a message for a few seconds.
+ * @param {string} text
+ * @param {"info" | "error"} [kind]
+ */
+export function toast(text, kind = "info") {
+  const element = one("#toast");
+  element.textContent = text;
+  element.hidden = false;
+  element.classList.toggle("bad", kind === "error");
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => element.setAttribute("hidden", ""), kind === "error" ? 8000 : 2500);
+}
+
+/** The message of whatever was thrown. */
+export function messageOf(/** @type {unknown} */ error) {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Runs a task, and shows its failure in a toast. */
+export async function attempt(/** @type {() => unknown} */ task) {
+  try {
+    await task();
+  } catch (error) {
+    toast(messageOf(error), "error");
+  }
+}
+
+/**
+ * Handles clicks on `[data-action=name]`, now and in markup that comes later.
+ * @param {string} name
+ * @param {(button: HTMLElement) => unknown} handler
+ */
+export function onAction(name, handler) {
+  document.addEventListener("click", (event) => {
+    const button = closest(event.target, `[data-action="${name}"]`);
+    if (button) attempt(() => handler(button));
+  });
+}
+
+/**
+ * Runs a form's request, unless one is running, and shows a failure in the form.
+ * @param {HTMLElement} form
+ * @param {() => Promise<unknown>} task
+ */
+export async function submitForm(form, task) {
+  if (form.ariaBusy === "true") return;
+  const notice = one(".error", form);
+  form.ariaBusy = "true";
+  notice.hidden = true;
+  try {
+    await task();
+  } catch (error) {
+    notice.textContent = messageOf(error);
+    notice.hidden = false;
+  } finally {
+    form.ariaBusy = "false";
+  }
+}
+
+onAction("close", (button) => button.closest("dialog")?.close());
