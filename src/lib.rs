@@ -11,6 +11,7 @@ mod git;
 mod local;
 mod mcp;
 mod model;
+mod output;
 mod platform;
 mod review;
 mod source;
@@ -22,5 +23,8 @@ mod viewer;
 /// The process should exit afterwards: no more reviews can be written from it.
 #[must_use]
 pub fn run() -> std::process::ExitCode {
-    cli::run()
+    let status = cli::run();
+    // A thread that is still syncing must not be cut off while it holds a ref's lock file.
+    git::finish_ref_updates();
+    status
 }

@@ -11,7 +11,7 @@ use serde::Serialize;
 use crate::{
     error::{Atom, Result},
     platform,
-    review::Env,
+    review::{Env, not_running},
 };
 
 /// A launcher that fails does so at once. One that is still running has become the browser.
@@ -29,7 +29,7 @@ impl Url {
     pub fn of(env: &Env, url: String) -> Self {
         let running = env.dirs.is_serving();
         if !running {
-            env.warn(&Env::not_running().message);
+            env.warn(&not_running().message);
         }
         Self { url, running }
     }
@@ -37,7 +37,7 @@ impl Url {
 
 pub fn open_url(env: &Env, url: String) -> Result<Url> {
     if !env.dirs.is_serving() {
-        return Err(Env::not_running());
+        return Err(not_running());
     }
     // The address is the result. Whoever asked can still pass it on.
     open(&url).unwrap_or_else(|error| env.warn(&error.with_hint()));

@@ -8,7 +8,8 @@ use super::{input, ui::Ui};
 use crate::{
     error::{Atom, Error, Result},
     model::{Body, IdQuery, decode_input},
-    review::{Env, Replied},
+    output::Replied,
+    review::{Env, agent, lifecycle},
 };
 
 #[derive(Subcommand)]
@@ -36,27 +37,34 @@ pub fn run(ui: &Ui, CommentCommand::Reply(args): CommentCommand) -> ExitCode {
 }
 
 fn reply(env: &Env, args: &ReplyArgs) -> Result<Replied> {
-    let (mut handle, comment) = env.open_comment(&args.id)?;
+    let (mut open, comment) = lifecycle::open_comment(env, &args.id)?;
     let limit = env.config.limits.comment_bytes;
-    // In UTF-16 with CRLF, four bytes can stand for one.
-    let most = limit.saturating_mul(4).saturating_add(2);
+    let bytes = read_body(args, limit)?;
+    let body = match Body::new(&decode_input(&bytes, "The body")?, limit) {
+        Err(error) if error.atom == Atom::BlankBody => {
+            let hint = "Give it with --body, with --body-file, or on the standard input.";
+            return Err(Error { hint: hint.to_owned(), ..error });
+        }
+        body => body?,
+    };
+    if args.body.is_none()
+        && let Some(file) = &args.body_file
+    {
+        agent::note_reply_file(open.workspace(), file, &bytes);
+    }
+    Ok(agent::reply(&mut open, comment, &body)?.into())
+}
+
+/// The body as it was given, before it is decoded. `limit` is that of the decoded text.
+fn read_body(args: &ReplyArgs, limit: u64) -> Result<Vec<u8>> {
+    // In UTF-16 with CRLF, four bytes can stand for one, and the byte-order mark takes two more.
+    let most_bytes = limit.saturating_mul(4).saturating_add(2);
     let bytes = match &args.body {
         Some(body) => body.as_encoded_bytes().to_vec(),
-        None => input::read(args.body_file.as_deref().unwrap_or("-".as_ref()), most)?,
+        None => input::read(args.body_file.as_deref().unwrap_or("-".as_ref()), most_bytes)?,
     };
-    if bytes.len() as u64 > most {
+    if bytes.len() as u64 > most_bytes {
         return Err(Error::too_large("The body's size in bytes", limit, "comment_bytes"));
     }
-    let body =
-        Body::new(&decode_input(&bytes, "The body")?, limit).map_err(|error| match error.atom {
-            Atom::BlankBody => Error {
-                hint: "Give it with --body, with --body-file, or on the standard input.".to_owned(),
-                ..error
-            },
-            _ => error,
-        })?;
-    if let (None, Some(file)) = (&args.body, &args.body_file) {
-        env.note_reply_file(&handle.repo, file, &bytes);
-    }
-    handle.reply(comment, &body)
+    Ok(bytes)
 }

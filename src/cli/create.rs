@@ -4,9 +4,10 @@ use clap::Args;
 
 use super::input::FileArgs;
 use crate::{
-    error::Result,
-    model::{IdQuery, Role},
-    review::{Created, Env, NewReview},
+    error::{At, Result},
+    model::{IdQuery, Role, Source},
+    output::Created,
+    review::{Env, Workspace, lifecycle},
 };
 
 #[derive(Args)]
@@ -40,18 +41,23 @@ pub struct RangeArgs {
 }
 
 pub fn selection(env: &Env, args: &SelectionArgs) -> Result<Created> {
-    let repo = env.project_repo(args.common.project.as_ref())?;
-    let folder = std::env::current_dir().ok().filter(|_| args.common.project.is_none());
-    args.common.create(env, NewReview::selection(repo, folder.as_deref(), &args.files.paths())?)
+    let workspace = lifecycle::open_project(env, args.common.project.as_ref())?;
+    // With --project, the current folder may be anywhere, so paths are relative to the root.
+    let folder = match args.common.project {
+        Some(_) => None,
+        None => Some(std::env::current_dir().at("read", ".".as_ref())?),
+    };
+    let source = lifecycle::selection_source(&workspace, folder.as_deref(), &args.files.paths())?;
+    create(&workspace, &source, &args.common)
 }
 
 pub fn range(env: &Env, args: &RangeArgs) -> Result<Created> {
-    let repo = env.project_repo(args.common.project.as_ref())?;
-    args.common.create(env, NewReview::diff(repo, args.base.as_deref(), args.head.as_deref())?)
+    let workspace = lifecycle::open_project(env, args.common.project.as_ref())?;
+    let source = lifecycle::diff_source(&workspace, args.base.as_deref(), args.head.as_deref())?;
+    create(&workspace, &source, &args.common)
 }
 
-impl Common {
-    fn create(&self, env: &Env, new: NewReview) -> Result<Created> {
-        Ok(Created { review_id: env.create(new, self.name.as_deref(), Role::Agent)?.id() })
-    }
+fn create(workspace: &Workspace, source: &Source, args: &Common) -> Result<Created> {
+    let open = lifecycle::create(workspace, source, args.name.as_deref(), Role::Agent)?;
+    Ok(Created { review_id: open.id() })
 }

@@ -4,10 +4,20 @@ use std::{process::ExitCode, time::Duration};
 
 use clap::{Args, ValueEnum};
 
-use super::{input::seconds, review::Named, ui::Ui};
+use super::{
+    input::{Named, seconds},
+    ui::Ui,
+};
 use crate::{
+    error::Result,
+    local::Waiting,
     model::RoundScope,
-    review::{Critique, CritiqueOptions, WaitLimit, WaitOptions, Waited},
+    output::{self, Critique, Waited},
+    review::{
+        Env, Process,
+        agent::{self, Detail, FeedbackOptions, WaitLimit, WaitOptions},
+        lifecycle,
+    },
 };
 
 #[derive(Args)]
@@ -24,10 +34,10 @@ struct ScopeArgs {
 }
 
 impl ScopeArgs {
-    fn options(&self) -> CritiqueOptions {
-        CritiqueOptions {
-            scope: if self.all { RoundScope::All } else { self.rounds.unwrap_or_default() },
-            brief: self.brief,
+    fn options(&self) -> FeedbackOptions {
+        FeedbackOptions {
+            rounds: if self.all { RoundScope::All } else { self.rounds.unwrap_or_default() },
+            detail: if self.brief { Detail::Brief } else { Detail::Full },
         }
     }
 }
@@ -67,30 +77,35 @@ pub struct WaitArgs {
 }
 
 pub fn export(ui: &Ui, args: &ExportArgs) -> ExitCode {
-    let critique =
-        |env: &crate::review::Env| env.open(&args.review.id)?.export(args.scope.options());
     match args.format {
-        Format::Json => ui.json(critique),
-        Format::Markdown => ui.plain(|env| ui.bytes(critique(env)?.to_markdown().as_bytes())),
+        Format::Json => ui.json(|env| critique(env, args)),
+        Format::Markdown => ui.plain(|env| {
+            let markdown = output::to_markdown(&critique(env, args)?);
+            ui.bytes(markdown.as_bytes())
+        }),
     }
 }
 
+fn critique(env: &Env, args: &ExportArgs) -> Result<Critique> {
+    let open = lifecycle::open(env, &args.review.id)?;
+    Ok(agent::export(&open, args.scope.options())?.into())
+}
+
 pub fn wait(ui: &Ui, args: &WaitArgs) -> ExitCode {
-    let patience = WaitLimit { timeout: args.timeout, cancelled: None };
     let options = WaitOptions {
-        critique: args.scope.options(),
-        questions: args.questions,
+        feedback: args.scope.options(),
+        waiting: if args.questions { Waiting::ForAnything } else { Waiting::ForVerdict },
         after: args.after,
-        patience,
+        limit: WaitLimit { timeout: args.timeout, cancelled: None },
     };
     ui.shaped::<Critique>(|env| {
-        let mut handle = env.open(&args.review.id)?;
-        let delivery = handle.wait(&options)?;
-        match &delivery.output {
-            Waited::Critique(critique) => ui.succeed(critique)?,
-            Waited::Timeout(timeout) => ui.line(timeout)?,
+        let mut open = lifecycle::open(&env.for_process(Process::Waiter), &args.review.id)?;
+        let delivery = agent::wait(&mut open, &options)?;
+        match Waited::from(delivery.output) {
+            Waited::Critique(critique) => ui.succeed(&critique)?,
+            Waited::Timeout(timeout) => ui.line(&timeout)?,
         }
-        handle.confirm(&delivery);
+        agent::confirm(&open, &delivery.receipt);
         Ok(())
     })
 }

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     error::Result,
     model::Role,
-    review::{Env, NewReview, Scope},
+    review::{Env, Workspace, content::WorktreeOptions, lifecycle},
 };
 
 #[derive(Args)]
@@ -23,35 +23,41 @@ pub struct DiffArgs {
 }
 
 pub fn run(ui: &Ui, env: &Env, args: &DiffArgs) -> Result<()> {
-    let repo = env.current_repo()?;
-    let handle = match args.range() {
-        Some((base, head)) => {
-            env.resume_or_create(NewReview::diff(repo, Some(base), Some(head))?, Role::Human)?
-        }
-        None => {
-            let scope = Scope { base: args.base.clone(), ..Scope::default() };
-            let (handle, warning) = env.worktree_review(repo, &scope, Role::Human)?;
-            warning.iter().for_each(|warning| ui.warn(warning));
-            handle
-        }
-    };
-    let review = handle.review();
-    ui.say(&format!("Review {}: {} ({})", review.id, review.name, review.source))?;
-    let page = format!("/reviews/{}", review.id);
-    drop(handle);
+    let page = open_review(ui, env, args)?;
     serve::foreground(ui, env, &args.serve, &page)
 }
 
+/// Starts the review or takes it up, says which it is, and returns the path of its page.
+fn open_review(ui: &Ui, env: &Env, args: &DiffArgs) -> Result<String> {
+    let workspace = Workspace::current(env)?;
+    let open = match args.range() {
+        Some((base, head)) => {
+            let source = lifecycle::diff_source(&workspace, Some(base), Some(head))?;
+            lifecycle::resume_or_create(&workspace, &source, Role::Human)?
+        }
+        None => {
+            let options = WorktreeOptions { base: args.base.clone(), ..WorktreeOptions::default() };
+            lifecycle::worktree_review(&workspace, &options, Role::Human)?.open
+        }
+    };
+    let review = open.review();
+    ui.say(&format!("Review {}: {} ({})", review.id, review.name, review.source))?;
+    Ok(format!("/reviews/{}", review.id))
+}
+
 impl DiffArgs {
-    /// Two revisions, or one range as git spells it.
+    /// The base and the head, given as two revisions or as one range in git's spelling.
     fn range(&self) -> Option<(&str, &str)> {
-        let base = self.base.as_deref()?;
-        let or_head = |end| if str::is_empty(end) { "HEAD" } else { end };
-        let dotted = || {
-            base.split_once("...")
-                .or(base.split_once(".."))
-                .map(|(base, head)| (or_head(base), or_head(head)))
-        };
-        self.head.as_deref().map(|head| (base, head)).or_else(dotted)
+        let first = self.base.as_deref()?;
+        if let Some(head) = &self.head {
+            return Some((first, head));
+        }
+        let (base, head) = first.split_once("...").or(first.split_once(".."))?;
+        Some((or_head(base), or_head(head)))
     }
+}
+
+/// In git's ranges, an end that is left out stands for HEAD.
+fn or_head(end: &str) -> &str {
+    if end.is_empty() { "HEAD" } else { end }
 }

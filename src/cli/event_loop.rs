@@ -1,6 +1,10 @@
 //! `suikou review --worktree`, `--push` and `--check`
 
-use std::{path::PathBuf, process::ExitCode, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
+    time::Duration,
+};
 
 use clap::{ArgGroup, Args};
 use schemars::JsonSchema;
@@ -10,7 +14,13 @@ use super::{input, ui::Ui};
 use crate::{
     error::{Error, Result},
     model::Role,
-    review::{Env, Event, PushPayload, Scope},
+    output::Event,
+    review::{
+        Env, Process, Workspace,
+        agent::{self, EventRequest, PushPayload},
+        content::WorktreeOptions,
+        lifecycle::{self, WorktreeReview},
+    },
 };
 
 /// The status of `--check` when there is something to review.
@@ -52,39 +62,54 @@ pub struct Check {
 }
 
 pub fn run(ui: &Ui, args: &LoopArgs) -> ExitCode {
-    let staged_only = (args.staged_only || args.no_staged_only).then_some(args.staged_only);
-    let scope = Scope { base: args.base.clone(), staged_only, new: args.new };
-    if !args.check {
-        return ui.shaped::<Event>(|env| next_event(ui, env, args, &scope));
+    let staged_only = match (args.staged_only, args.no_staged_only) {
+        (true, _) => Some(true),
+        (false, true) => Some(false),
+        (false, false) => None,
+    };
+    let options = WorktreeOptions { base: args.base.clone(), staged_only, new: args.new };
+    if args.check {
+        return check(ui, &options);
     }
+    ui.shaped::<Event>(|env| next_event(ui, env, args, &options))
+}
+
+fn check(ui: &Ui, options: &WorktreeOptions) -> ExitCode {
     let mut changes = false;
     let status = ui.shaped::<Check>(|env| {
-        changes = env.has_changes(&env.current_repo()?, &scope)?;
+        changes = lifecycle::has_changes(&Workspace::current(env)?, options)?;
         ui.line(&Check { changes })
     });
     if changes { ExitCode::from(HAS_CHANGES) } else { status }
 }
 
-fn next_event(ui: &Ui, env: &Env, args: &LoopArgs, scope: &Scope) -> Result<()> {
-    let repo = env.current_repo()?;
+fn next_event(ui: &Ui, env: &Env, args: &LoopArgs, options: &WorktreeOptions) -> Result<()> {
+    let workspace = Workspace::current(&env.for_process(Process::Waiter))?;
+    let mut request = EventRequest::Next;
     if let Some(file) = &args.push {
-        let limit = env.config.limits.request_bytes;
-        let bytes = input::read(file, limit)?;
-        if bytes.len() as u64 > limit {
-            return Err(Error::too_large("The payload's size in bytes", limit, "request_bytes"));
-        }
-        env.note_reply_file(&repo, file, &bytes);
-        env.apply_payload(&repo, scope, &PushPayload::parse(env, &bytes)?)?;
+        push(&workspace, file, options)?;
+        request = EventRequest::AfterPush;
     }
-    let (mut handle, warning) = env.worktree_review(repo, scope, Role::Agent)?;
-    ui.note("review", &env.review_url(handle.id()));
-    warning.iter().for_each(|warning| ui.warn(warning));
-    if !env.dirs.is_serving() && !handle.is_shared() {
-        ui.warn(&Env::not_running().message);
-    }
-    let mut delivery = handle.next_event(args.timeout, args.push.is_some())?;
-    delivery.output.warning = warning.or(handle.warn_of_blind_spot());
-    ui.line(&delivery.output)?;
-    handle.confirm(&delivery);
+    let WorktreeReview { mut open, warning } =
+        lifecycle::worktree_review(&workspace, options, Role::Agent)?;
+    ui.note("review", &env.review_url(open.id()));
+
+    let delivery = agent::next_event(&mut open, request, args.timeout)?;
+    let mut event = Event::of(&open, delivery.output);
+    // The line has room for one warning. The other is on stderr, as both are.
+    event.warning = warning.or(event.warning);
+    ui.line(&event)?;
+    agent::confirm(&open, &delivery.receipt);
     Ok(())
+}
+
+fn push(workspace: &Workspace, file: &Path, options: &WorktreeOptions) -> Result<()> {
+    let env = workspace.env();
+    let limit = env.config.limits.request_bytes;
+    let bytes = input::read(file, limit)?;
+    if bytes.len() as u64 > limit {
+        return Err(Error::too_large("The payload's size in bytes", limit, "request_bytes"));
+    }
+    agent::note_reply_file(workspace, file, &bytes);
+    agent::apply_payload(workspace, options, &PushPayload::parse(env, &bytes)?)
 }

@@ -4,7 +4,8 @@ use clap::Args;
 
 use crate::{
     error::Result,
-    review::{Env, Gate},
+    output::Gate,
+    review::{Env, Workspace, approval},
 };
 
 #[derive(Args)]
@@ -18,5 +19,6 @@ pub struct GateArgs {
 }
 
 pub fn run(env: &Env, args: &GateArgs) -> Result<Gate> {
-    env.gate(&env.current_repo()?, args.revision.as_deref(), args.base.as_deref())
+    Ok(approval::gate(&Workspace::current(env)?, args.revision.as_deref(), args.base.as_deref())?
+        .into())
 }

@@ -12,8 +12,15 @@ use clap::Args;
 
 use crate::{
     error::{At, Atom, Result},
-    model::RepoPath,
+    model::{IdQuery, RepoPath},
 };
+
+#[derive(Args)]
+pub struct Named {
+    /// The review's id, or an ending of six or more characters
+    #[arg(value_name = "REVIEW")]
+    pub id: IdQuery,
+}
 
 #[derive(Args)]
 pub struct FileArgs {

@@ -25,6 +25,12 @@ use clap::{Parser, Subcommand};
 
 use ui::Ui;
 
+use crate::{
+    error::Result,
+    output::Notes,
+    review::{Env, Workspace, approval},
+};
+
 /// Review an agent's work in the browser. Every review is stored in git.
 ///
 /// Without a command, suikou serves the viewer in the foreground and opens it.
@@ -104,7 +110,7 @@ enum Command {
 
 pub fn run() -> ExitCode {
     let ui = Ui::default();
-    let status = match Cli::try_parse() {
+    match Cli::try_parse() {
         Ok(Cli { command: Some(command), .. }) => dispatch(&ui, command),
         Ok(Cli { command: None, serve }) => {
             ui.plain(|env| serve::foreground(&ui, env, &serve, "/"))
@@ -113,9 +119,7 @@ pub fn run() -> ExitCode {
             let _ = usage.print();
             ExitCode::from(if usage.use_stderr() { 2 } else { 0 })
         }
-    };
-    crate::review::finish_ref_updates();
-    status
+    }
 }
 
 fn dispatch(ui: &Ui, command: Command) -> ExitCode {
@@ -132,13 +136,18 @@ fn dispatch(ui: &Ui, command: Command) -> ExitCode {
         Command::Comment(command) => comment::run(ui, command),
         Command::Wait(args) => critique::wait(ui, &args),
         Command::Push(args) => sync::push(ui, args),
-        Command::Pull(args) => sync::pull(ui, args, false),
-        Command::Sync(args) => sync::pull(ui, args, true),
-        Command::Notes => ui.json(|env| env.rebuild_notes(&env.current_repo()?)),
+        Command::Pull(args) => sync::pull(ui, args),
+        Command::Sync(args) => sync::sync(ui, args),
+        Command::Notes => ui.json(notes),
         Command::Gate(args) => ui.json(|env| gate::run(env, &args)),
         Command::Skill(args) => ui.plain(|env| skill::run(ui, env, &args)),
         Command::Mcp => ui.finish(crate::mcp::serve()),
         Command::Completions(args) => ui.finish(shell::completions(ui, &args)),
         Command::Man => ui.finish(shell::man(ui)),
     }
+}
+
+fn notes(env: &Env) -> Result<Notes> {
+    let commits = approval::rebuild_notes(&Workspace::current(env)?)?;
+    Ok(Notes { commits })
 }

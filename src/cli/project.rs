@@ -4,8 +4,12 @@ use std::{path::PathBuf, process::ExitCode};
 
 use clap::Subcommand;
 
-use super::ui::{Done, Ui};
-use crate::{model::IdQuery, review::ProjectList};
+use super::ui::Ui;
+use crate::{
+    model::IdQuery,
+    output::{Done, ProjectCreated, ProjectList},
+    review::lifecycle,
+};
 
 #[derive(Subcommand)]
 pub enum ProjectCommand {
@@ -32,10 +36,16 @@ pub enum ProjectCommand {
 
 pub fn run(ui: &Ui, command: ProjectCommand) -> ExitCode {
     match command {
-        ProjectCommand::List => ui.shaped::<ProjectList>(|env| ui.line(&env.list_projects())),
-        ProjectCommand::Create { name, path } => {
-            ui.json(|env| env.create_project(name.as_deref(), path.as_deref()))
-        }
-        ProjectCommand::Remove { id } => ui.json(|env| env.remove_project(&id).map(|()| Done {})),
+        ProjectCommand::List => ui.shaped::<ProjectList>(|env| {
+            ui.line(&ProjectList::from(lifecycle::list_projects(env)))
+        }),
+        ProjectCommand::Create { name, path } => ui.json(|env| {
+            let project_id = lifecycle::create_project(env, name.as_deref(), path.as_deref())?;
+            Ok(ProjectCreated { project_id })
+        }),
+        ProjectCommand::Remove { id } => ui.json(|env| {
+            lifecycle::remove_project(env, &id)?;
+            Ok(Done {})
+        }),
     }
 }

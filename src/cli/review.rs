@@ -7,13 +7,14 @@ use clap::{Args, Subcommand, ValueEnum};
 use super::{
     browser::{self, Url},
     create, critique, event_loop,
-    input::FileArgs,
-    ui::{Done, Ui},
+    input::{FileArgs, Named},
+    ui::Ui,
 };
 use crate::{
     error::Result,
     model::{IdQuery, Role},
-    review::{Env, Handle, Patch},
+    output::{Done, Files, Patch, ReviewList, Shown, Updated},
+    review::{Env, content, lifecycle, view},
 };
 
 #[derive(Args)]
@@ -27,13 +28,6 @@ pub struct ReviewArgs {
     command: Option<ReviewCommand>,
     #[command(flatten)]
     event_loop: event_loop::LoopArgs,
-}
-
-#[derive(Args)]
-pub struct Named {
-    /// The review's id, or an ending of six or more characters
-    #[arg(value_name = "REVIEW")]
-    pub id: IdQuery,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -132,50 +126,68 @@ enum ReviewCommand {
 }
 
 pub fn run(ui: &Ui, args: ReviewArgs) -> ExitCode {
-    use ReviewCommand as C;
     let Some(command) = args.command else { return event_loop::run(ui, &args.event_loop) };
     match command {
-        C::List { project } => {
-            ui.json(|env| env.list_reviews(&env.project_repo(project.as_ref())?))
-        }
-        C::Create(args) => ui.json(|env| create::selection(env, &args)),
-        C::CreateDiff(args) => ui.json(|env| create::range(env, &args)),
-        C::Show(review) => ui.json(|env| env.open(&review.id)?.show()),
-        C::Files(review) => ui.json(|env| Ok(env.open(&review.id)?.show()?.files)),
-        C::Url(review) => {
-            ui.json(|env| Ok(Url::of(env, env.review_url(env.open(&review.id)?.id()))))
-        }
-        C::Open(review) => {
-            ui.json(|env| browser::open_url(env, env.review_url(env.open(&review.id)?.id())))
-        }
-        C::Rename { review, name } => ui.json(|env| {
-            change(env, &review, |handle| handle.rename(&name, Role::Agent)).map(|()| Done {})
+        ReviewCommand::List { project } => ui.json(|env| list(env, project.as_ref())),
+        ReviewCommand::Create(args) => ui.json(|env| create::selection(env, &args)),
+        ReviewCommand::CreateDiff(args) => ui.json(|env| create::range(env, &args)),
+        ReviewCommand::Show(review) => ui.json(|env| show(env, &review)),
+        ReviewCommand::Files(review) => ui.json(|env| files(env, &review)),
+        ReviewCommand::Url(review) => ui.json(|env| Ok(Url::of(env, url(env, &review)?))),
+        ReviewCommand::Open(review) => ui.json(|env| browser::open_url(env, url(env, &review)?)),
+        ReviewCommand::Rename { review, name } => ui.json(|env| {
+            let mut open = lifecycle::open(env, &review.id)?;
+            lifecycle::rename(&mut open, &name, Role::Agent)?;
+            Ok(Done {})
         }),
-        C::SetFiles { review, files } => ui.json(|env| {
-            change(env, &review, |handle| handle.set_files(&files.paths())).map(|()| Done {})
+        ReviewCommand::SetFiles { review, files } => ui.json(|env| {
+            let mut open = lifecycle::open(env, &review.id)?;
+            lifecycle::set_files(&mut open, &files.paths())?;
+            Ok(Done {})
         }),
-        C::Update { review, base, head } => ui.json(|env| {
-            change(env, &review, |handle| handle.update(base.as_deref(), head.as_deref()))
+        ReviewCommand::Update { review, base, head } => ui.json(|env| {
+            let mut open = lifecycle::open(env, &review.id)?;
+            lifecycle::update(&mut open, base.as_deref(), head.as_deref())?;
+            Updated::of(&open)
         }),
-        C::Delete { review, purge } => {
-            ui.json(|env| env.delete(&review.id, purge, Role::Agent).map(|()| Done {}))
-        }
-        C::Export(args) => critique::export(ui, &args),
-        C::Wait(args) => critique::wait(ui, &args),
-        C::Diff { review, since, format: PatchFormat::Json } => {
-            ui.json::<Patch>(|env| env.open(&review.id)?.patch(since))
-        }
-        C::Diff { review, since, format: PatchFormat::Patch } => {
-            ui.plain(|env| ui.bytes(&env.open(&review.id)?.raw_patch(since)?))
-        }
+        ReviewCommand::Delete { review, purge } => ui.json(|env| {
+            let (workspace, id) = lifecycle::locate_review(env, &review.id)?;
+            if purge {
+                lifecycle::purge(&workspace, id)?;
+            } else {
+                lifecycle::delete(&workspace, id, Role::Agent)?;
+            }
+            Ok(Done {})
+        }),
+        ReviewCommand::Export(args) => critique::export(ui, &args),
+        ReviewCommand::Wait(args) => critique::wait(ui, &args),
+        ReviewCommand::Diff { review, since, format: PatchFormat::Json } => ui.json(|env| {
+            let open = lifecycle::open(env, &review.id)?;
+            Patch::of(content::patch(open.workspace(), open.review(), since)?)
+        }),
+        ReviewCommand::Diff { review, since, format: PatchFormat::Patch } => ui.plain(|env| {
+            let open = lifecycle::open(env, &review.id)?;
+            ui.bytes(&content::patch(open.workspace(), open.review(), since)?.bytes()?)
+        }),
     }
 }
 
-fn change<T>(
-    env: &Env,
-    review: &Named,
-    operation: impl FnOnce(&mut Handle) -> Result<T>,
-) -> Result<T> {
-    let mut handle = env.open(&review.id)?;
-    operation(&mut handle).inspect(|_| handle.send_if_shared())
+fn list(env: &Env, project: Option<&IdQuery>) -> Result<ReviewList> {
+    let workspace = lifecycle::open_project(env, project)?;
+    Ok(workspace.list()?.into())
+}
+
+fn show(env: &Env, review: &Named) -> Result<Shown> {
+    let open = lifecycle::open(env, &review.id)?;
+    Ok(Shown::of(open.review(), &view::overview(&open)?))
+}
+
+fn files(env: &Env, review: &Named) -> Result<Files> {
+    let open = lifecycle::open(env, &review.id)?;
+    Ok(Files::of(open.review(), &view::overview(&open)?))
+}
+
+fn url(env: &Env, review: &Named) -> Result<String> {
+    let open = lifecycle::open(env, &review.id)?;
+    Ok(env.review_url(open.id()))
 }

@@ -14,9 +14,9 @@ use super::{
     event_loop::Check,
     shell::all_help,
     status::Status,
-    ui::{Done, Line, blank},
+    ui::{Line, blank},
 };
-use crate::{model::*, review::*, viewer};
+use crate::{model::*, output::*, review::agent::PushPayload, viewer};
 
 fn written<T: JsonSchema>() -> Value {
     SchemaSettings::draft2020_12()

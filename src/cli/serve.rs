@@ -12,8 +12,9 @@ use clap::Args;
 use super::{browser, ui::Ui};
 use crate::{
     error::{At, Atom, Result},
+    local::ServerInfo,
     platform,
-    review::{Env, LOCATION_VARIABLES, ServerInfo},
+    review::{Env, Workspace, not_running},
     viewer::Server,
 };
 
@@ -55,7 +56,7 @@ pub fn start(ui: &Ui, env: &Env, args: &ServeArgs) -> Result<()> {
     let mut daemon =
         Command::new(std::env::current_exe().map_err(|cause| failed(cause.to_string()))?);
     daemon.arg("daemon").args(args.port.map(|port| format!("--port={port}"))).current_dir("/");
-    for variable in LOCATION_VARIABLES {
+    for variable in crate::git::LOCATION_VARIABLES {
         daemon.env_remove(variable);
     }
     // It holds none of our pipes, or `suikou start | cat` would never end.
@@ -99,14 +100,14 @@ pub fn stop(ui: &Ui, env: &Env) -> Result<()> {
 
 pub fn login(ui: &Ui, env: &Env) -> Result<()> {
     if !env.dirs.is_serving() {
-        ui.warn(&Env::not_running().message);
+        ui.warn(&not_running().message);
     }
     ui.say(&sign_in_link(env, "/")?)
 }
 
 fn register_here(env: &Env) {
-    if let Ok(repo) = env.current_repo() {
-        env.register(&repo);
+    if let Ok(workspace) = Workspace::current(env) {
+        workspace.register();
     }
 }
 

@@ -8,7 +8,7 @@ use uuid::Uuid;
 use super::ui::Ui;
 use crate::{
     error::{At, Atom, Error, Result},
-    review::Env,
+    review::{Env, Workspace},
 };
 
 const SKILL: &str = include_str!("skill.md");
@@ -35,8 +35,11 @@ pub fn run(ui: &Ui, env: &Env, args: &SkillArgs) -> Result<()> {
     if !args.install {
         return ui.bytes(SKILL.as_bytes());
     }
-    let root =
-        if args.global { env.dirs.home.clone() } else { env.current_repo()?.workdir()?.to_owned() };
+    let root = if args.global {
+        env.dirs.home.clone()
+    } else {
+        Workspace::current(env)?.workdir()?.to_owned()
+    };
     let paths = PLACES.map(|place| root.join(place));
     // Both are checked first, so that a refusal changes neither.
     for path in &paths {

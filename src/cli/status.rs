@@ -10,7 +10,8 @@ use super::ui::Ui;
 use crate::{
     error::Result,
     model::{count, shorten},
-    review::{Env, ReviewList},
+    output::ReviewList,
+    review::{Env, Workspace, view},
 };
 
 #[derive(Args)]
@@ -35,11 +36,12 @@ pub fn run(ui: &Ui, args: &StatusArgs) -> ExitCode {
 }
 
 fn status(env: &Env) -> Result<Status> {
-    let list = env
-        .current_repo()
-        .map_or(Ok(ReviewList { reviews: Vec::new() }), |repo| env.list_reviews(&repo))?;
+    let reviews = match current_workspace(env) {
+        Some(workspace) => workspace.list()?,
+        None => Vec::new(),
+    };
     let (pid, url) = env.dirs.server().map(|server| (server.pid, server.origin)).unzip();
-    Ok(Status { running: pid.is_some(), url, pid, list })
+    Ok(Status { running: pid.is_some(), url, pid, list: reviews.into() })
 }
 
 fn print(ui: &Ui, env: &Env) -> Result<()> {
@@ -49,14 +51,15 @@ fn print(ui: &Ui, env: &Env) -> Result<()> {
         }
         None => ui.say("Suikou is not running. Start it with `suikou` or `suikou start`.")?,
     }
-    let Ok(repo) = env.current_repo() else { return Ok(()) };
-    let reviews = env.list(&repo)?;
+    let Some(workspace) = current_workspace(env) else { return Ok(()) };
+    let reviews = workspace.list()?;
     if reviews.is_empty() {
         return ui.say("This repository has no reviews. `suikou diff` starts one.");
     }
     ui.say("")?;
     for (index, row) in reviews.iter().enumerate() {
-        let (state, summary) = (env.state_of(&repo, row, index).label(), &row.summary);
+        let state = view::state_of(&workspace, row, index).label();
+        let summary = &row.summary;
         let threads = count(summary.threads, "open thread");
         ui.say(&format!(
             "{}  {state:<17}  round {:<2}  {threads:<15}  {}",
@@ -66,4 +69,9 @@ fn print(ui: &Ui, env: &Env) -> Result<()> {
         ))?;
     }
     Ok(())
+}
+
+/// The viewer's state is worth printing even in a repository that cannot be opened.
+fn current_workspace(env: &Env) -> Option<Workspace> {
+    env.or_warn(Workspace::discover(env)).flatten()
 }

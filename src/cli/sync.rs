@@ -8,7 +8,11 @@ use super::ui::{Ui, blank};
 use crate::{
     error::Result,
     model::{IdQuery, count},
-    review::{Attendance, Outgoing, SyncRequest, Synced},
+    output::Synced,
+    review::{
+        Workspace, lifecycle,
+        sync::{self, Incoming, Outgoing, Progress, SyncReport, SyncRequest},
+    },
 };
 
 #[derive(Args)]
@@ -34,70 +38,56 @@ pub struct PushArgs {
 }
 
 pub fn push(ui: &Ui, args: PushArgs) -> ExitCode {
-    let push = match args.ids {
-        _ if args.all => Outgoing::All,
-        ids if ids.is_empty() => Outgoing::Shared,
-        ids => Outgoing::Named(ids),
+    let outgoing = if args.all {
+        Outgoing::All
+    } else if args.ids.is_empty() {
+        Outgoing::Shared
+    } else {
+        Outgoing::Named(args.ids)
     };
-    run(
-        ui,
-        &SyncRequest {
-            remote: args.remote.remote,
-            pull: false,
-            push,
-            as_branches: args.as_branches,
-            attendance: attendance(),
-        },
-    )
+    let remote = args.remote.remote;
+    let as_branches = args.as_branches;
+    run(ui, &SyncRequest { remote, incoming: Incoming::ForPush, outgoing, as_branches })
 }
 
-pub fn pull(ui: &Ui, args: RemoteArgs, then_push: bool) -> ExitCode {
-    let push = if then_push { Outgoing::Shared } else { Outgoing::Nothing };
-    run(
-        ui,
-        &SyncRequest {
-            remote: args.remote,
-            pull: true,
-            push,
-            as_branches: false,
-            attendance: attendance(),
-        },
-    )
+pub fn pull(ui: &Ui, args: RemoteArgs) -> ExitCode {
+    run(ui, &pull_request(args, Outgoing::Nothing))
 }
 
-fn attendance() -> Attendance {
-    if std::io::stderr().is_terminal() { Attendance::Terminal } else { Attendance::Quiet }
+pub fn sync(ui: &Ui, args: RemoteArgs) -> ExitCode {
+    run(ui, &pull_request(args, Outgoing::Shared))
+}
+
+fn pull_request(args: RemoteArgs, outgoing: Outgoing) -> SyncRequest {
+    SyncRequest { remote: args.remote, incoming: Incoming::All, outgoing, as_branches: false }
 }
 
 fn run(ui: &Ui, request: &SyncRequest) -> ExitCode {
-    let synced = match exchange(ui, request) {
-        Ok(synced) => synced,
+    let report = match exchange(ui, request) {
+        Ok(report) => report,
         Err(error) => return ui.fail(blank::<Synced>(), error),
     };
-    if matches!(request.push, Outgoing::Shared) && !synced.private.is_empty() {
-        let ids: Vec<_> = synced.private.iter().rev().take(10).map(ToString::to_string).collect();
-        let stayed = count(synced.private.len(), "private review");
+    if matches!(request.outgoing, Outgoing::Shared) && !report.private.is_empty() {
+        let ids: Vec<_> = report.private.iter().rev().take(10).map(ToString::to_string).collect();
+        let stayed = count(report.private.len(), "private review");
         ui.hint(&format!(
             "{stayed} stayed here: {}. Share one with `suikou push <id>`, or all with --all.",
             ids.join(", ")
         ));
     }
     // One review's failure does not stop the others, so the line still says what they did.
-    match (synced.failure(), serde_json::to_value(&synced)) {
-        (Some(error), Ok(serde_json::Value::Object(line))) => ui.fail(line, error),
-        _ => ui.finish(ui.succeed(&synced)),
+    match report.failure() {
+        Some(error) => ui.fail_with(&Synced::from(report), error),
+        None => ui.finish(ui.succeed(&Synced::from(report))),
     }
 }
 
-fn exchange(ui: &Ui, request: &SyncRequest) -> Result<Synced> {
+fn exchange(ui: &Ui, request: &SyncRequest) -> Result<SyncReport> {
     let env = ui.env()?;
-    let repo = match &request.push {
-        Outgoing::Named(ids) => env.repo_of(&ids[0])?,
-        _ => env.current_repo()?,
+    let workspace = match &request.outgoing {
+        Outgoing::Named(ids) => lifecycle::locate_review(&env, &ids[0])?.0,
+        _ => Workspace::current(&env)?,
     };
-    env.sync(&repo, request).inspect(|_| {
-        if request.pull {
-            env.register(&repo)
-        }
-    })
+    let progress = if std::io::stderr().is_terminal() { Progress::Shown } else { Progress::Hidden };
+    sync::sync(&workspace, request, progress)
 }

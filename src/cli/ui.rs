@@ -27,10 +27,6 @@ pub struct Ui {
     warned: Arc<Mutex<HashSet<String>>>,
 }
 
-/// The result of a command that has none.
-#[derive(Serialize, JsonSchema)]
-pub struct Done {}
-
 /// A command's line on success.
 #[derive(Serialize, JsonSchema)]
 pub struct Line<T> {
@@ -64,6 +60,12 @@ impl Ui {
             Ok(()) => ExitCode::SUCCESS,
             Err(error) => self.fail(blank::<T>(), error),
         }
+    }
+
+    /// Prints the result of a command that has failed all the same, with the error added to it.
+    pub fn fail_with(&self, result: &impl Serialize, error: Error) -> ExitCode {
+        let Value::Object(line) = json!(result) else { unreachable!("every result is a struct") };
+        self.fail(line, error)
     }
 
     /// Prints `line` with the error added to it.

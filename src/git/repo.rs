@@ -73,11 +73,6 @@ impl Repo {
         Ok(repo)
     }
 
-    /// Another handle on the same repository, without the staged objects.
-    pub fn reopen(&self) -> Result<Self> {
-        Self::new(self.gix.clone())
-    }
-
     fn new(mut gix: gix::Repository) -> Result<Self> {
         // Under `refs/replace/`, an approved commit could stand in for the one that is merged.
         gix.objects.ignore_replacements = true;

@@ -14,8 +14,15 @@ use serde_json::{Value, json};
 use super::transport::Receipt;
 use crate::{
     error::{Atom, Result},
+    local::Waiting,
     model::{Body, IdQuery, Kind, RepoPath, ReviewId, Role, RoundScope, parse_json},
-    review::*,
+    output::{Critique, Replied, Synced, Waited},
+    review::{
+        Env, OpenReview, Process, Workspace,
+        agent::{self, Detail, FeedbackOptions, WaitLimit, WaitOptions},
+        lifecycle::{self, StartRequest},
+        sync,
+    },
 };
 
 /// Under the minute after which hosts give up on a call.
@@ -193,45 +200,58 @@ fn run<Input: DeserializeOwned, Output: Serialize>(
     Ok(json!(tool(&env, input)?))
 }
 
-fn started(handle: &Handle) -> Started {
-    let (env, review_id) = (handle.env, handle.id());
+fn started(open: &OpenReview) -> Started {
+    let env = open.workspace().env();
     Started {
-        review_id,
-        url: env.review_url(review_id),
-        round: handle.review().round(),
+        review_id: open.id(),
+        url: env.review_url(open.id()),
+        round: open.review().round(),
         viewer_running: env.dirs.is_serving(),
     }
 }
 
 fn start(env: &Env, input: Start) -> Result<Started> {
-    let repo = input.repository.as_deref().map_or_else(|| env.current_repo(), Repo::open)?;
-    let implied = input
-        .files
-        .as_ref()
-        .map(|_| Kind::FileSelection)
-        .or(input.head.as_ref().map(|_| Kind::GitDiff));
-    let kind = input.kind.or(implied).unwrap_or(Kind::Worktree);
-    let misfits = [
-        ("files", input.files.is_some() && kind != Kind::FileSelection),
-        ("head", input.head.is_some() && kind != Kind::GitDiff),
-        ("base", input.base.is_some() && kind == Kind::FileSelection),
-    ];
-    if let Some((key, _)) = misfits.into_iter().find(|(_, misfits)| *misfits) {
-        let message = format!("{key}: a review of the kind {} has none", json!(kind));
-        return Err(Atom::InvalidPayload.error(message, "Leave it out, or give another `kind`."));
-    }
-    let request =
-        Request { kind, name: input.name, base: input.base, head: input.head, files: input.files };
-    Ok(started(&env.start(repo, request, Role::Agent)?))
+    let workspace = match &input.repository {
+        Some(root) => Workspace::open(env, root)?,
+        None => Workspace::current(env)?,
+    };
+    let kind = kind_of(&input)?;
+    let Start { name, base, head, files, .. } = input;
+    let request = StartRequest { kind, name, base, head, files };
+    Ok(started(&lifecycle::start(&workspace, request, Role::Agent)?))
+}
+
+/// The kind of review that is asked for. An argument that it would ignore is refused.
+fn kind_of(input: &Start) -> Result<Kind> {
+    let kind = match input.kind {
+        Some(kind) => kind,
+        None if input.files.is_some() => Kind::FileSelection,
+        None if input.head.is_some() => Kind::GitDiff,
+        None => Kind::Worktree,
+    };
+    let misfit = if input.files.is_some() && kind != Kind::FileSelection {
+        "files"
+    } else if input.head.is_some() && kind != Kind::GitDiff {
+        "head"
+    } else if input.base.is_some() && kind == Kind::FileSelection {
+        "base"
+    } else {
+        return Ok(kind);
+    };
+    let message = format!("{misfit}: a review of the kind {} has none", json!(kind));
+    Err(Atom::InvalidPayload.error(message, "Leave it out, or give another `kind`."))
 }
 
 fn update(env: &Env, input: Update) -> Result<Started> {
-    let mut handle = env.open(&IdQuery::new(&input.review_id))?;
-    handle.update(input.base.as_deref(), input.head.as_deref())?;
-    input.files.map(|files| handle.set_files(&files)).transpose()?;
-    input.name.map(|name| handle.rename(&name, Role::Agent)).transpose()?;
-    handle.send_if_shared();
-    Ok(started(&handle))
+    let mut open = lifecycle::open(env, &IdQuery::new(&input.review_id))?;
+    lifecycle::update(&mut open, input.base.as_deref(), input.head.as_deref())?;
+    if let Some(files) = input.files {
+        lifecycle::set_files(&mut open, &files)?;
+    }
+    if let Some(name) = input.name {
+        lifecycle::rename(&mut open, &name, Role::Agent)?;
+    }
+    Ok(started(&open))
 }
 
 fn wait(
@@ -239,43 +259,55 @@ fn wait(
     input: &Wait,
     cancelled: Arc<AtomicBool>,
     receipt: &mut Option<Receipt>,
-) -> Result<Value> {
-    let timeout = Duration::try_from_secs_f64(input.timeout_seconds.unwrap_or(DEFAULT_WAIT))
-        .map_err(|_| {
-            Atom::InvalidPayload
-                .error("timeout_seconds is not a length of time", "Give 0 or more seconds.")
-        })?;
-    let (critique, patience) = (
-        CritiqueOptions { scope: RoundScope::Latest, brief: true },
-        WaitLimit { timeout: Some(timeout), cancelled: Some(cancelled) },
-    );
-    let mut handle = env.open(&IdQuery::new(&input.review_id))?;
-    let delivery =
-        handle.wait(&WaitOptions { critique, questions: true, after: None, patience })?;
-    let (output, env, id) = (json!(delivery.output), env.clone(), handle.id());
-    *receipt =
-        Some(Box::new(move || drop(env.open(&id.into()).map(|handle| handle.confirm(&delivery)))));
-    Ok(output)
+) -> Result<Waited> {
+    let seconds = input.timeout_seconds.unwrap_or(DEFAULT_WAIT);
+    let Ok(timeout) = Duration::try_from_secs_f64(seconds) else {
+        let message = "timeout_seconds is not a length of time";
+        return Err(Atom::InvalidPayload.error(message, "Give 0 or more seconds."));
+    };
+    let options = WaitOptions {
+        feedback: FeedbackOptions { rounds: RoundScope::Latest, detail: Detail::Brief },
+        waiting: Waiting::ForAnything,
+        after: None,
+        limit: WaitLimit { timeout: Some(timeout), cancelled: Some(cancelled) },
+    };
+    let env = env.for_process(Process::Waiter);
+    let mut open = lifecycle::open(&env, &IdQuery::new(&input.review_id))?;
+    let delivery = agent::wait(&mut open, &options)?;
+
+    // The answer is written on another thread, to which an open review cannot be sent.
+    let id = open.id();
+    let delivered = delivery.receipt;
+    *receipt = Some(Box::new(move || {
+        // If the review has been deleted meanwhile, there is nothing left to mark.
+        if let Ok(open) = lifecycle::open(&env, &id.into()) {
+            agent::confirm(&open, &delivered);
+        }
+    }));
+    Ok(delivery.output.into())
 }
 
 fn export(env: &Env, input: Export) -> Result<Critique> {
-    let scope = match input.rounds.as_deref() {
+    let rounds = match input.rounds.as_deref() {
         None => RoundScope::Latest,
         Some("all") => RoundScope::All,
         Some(text) => text.parse().map_err(|hint: &str| {
             Atom::InvalidPayload.error(format!("rounds: {hint}"), "Or give \"all\".")
         })?,
     };
-    env.open(&IdQuery::new(&input.review_id))?
-        .export(CritiqueOptions { scope, brief: input.brief.unwrap_or(true) })
+    let detail = if input.brief == Some(false) { Detail::Full } else { Detail::Brief };
+    let open = lifecycle::open(env, &IdQuery::new(&input.review_id))?;
+    Ok(agent::export(&open, FeedbackOptions { rounds, detail })?.into())
 }
 
 fn reply(env: &Env, input: Reply) -> Result<Replied> {
-    let (mut handle, comment) = env.open_comment(&IdQuery::new(&input.comment_id))?;
-    handle.reply(comment, &Body::new(&input.body, env.config.limits.comment_bytes)?)
+    let (mut open, comment) = lifecycle::open_comment(env, &IdQuery::new(&input.comment_id))?;
+    let body = Body::new(&input.body, env.config.limits.comment_bytes)?;
+    Ok(agent::reply(&mut open, comment, &body)?.into())
 }
 
 fn share(env: &Env, input: Share) -> Result<Synced> {
-    env.open(&IdQuery::new(&input.review_id))?
-        .share(input.remote, input.as_branches.unwrap_or(false))
+    let open = lifecycle::open(env, &IdQuery::new(&input.review_id))?;
+    let as_branches = input.as_branches.unwrap_or_default();
+    Ok(sync::share(open.workspace(), open.id(), input.remote, as_branches)?.into())
 }

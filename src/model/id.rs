@@ -97,6 +97,21 @@ impl IdQuery {
         (self.0.len() >= Self::SHORTEST && self.0.is_ascii()).then(|| &self.0[self.0.len() - 2..])
     }
 
+    /// The one of `matches` that this stands for, if there is any. It is an error if they differ.
+    pub fn only<T: Ord + fmt::Display>(
+        &self,
+        mut matches: Vec<T>,
+    ) -> crate::error::Result<Option<T>> {
+        matches.sort();
+        matches.dedup();
+        if matches.len() > 1 {
+            let ids: Vec<_> = matches.iter().take(5).map(T::to_string).collect();
+            let message = format!("{self} could be {}", ids.join(" or "));
+            return Err(crate::error::Atom::AmbiguousId.error(message, "Give more of the id."));
+        }
+        Ok(matches.pop())
+    }
+
     pub fn matches(&self, id: Uuid) -> bool {
         let mut buffer = Uuid::encode_buffer();
         self.0.len() >= Self::SHORTEST

@@ -3,82 +3,103 @@
 use std::sync::Arc;
 
 use crate::{
+    cache::Cache,
     error::{Atom, Error, Result},
-    git::Repo,
-    local::{Checkout, Config, Dirs},
-    model::{Changeset, ReviewId},
-    source::Reader,
+    local::{Config, Dirs, Project},
+    model::{Oid, RepoPath, ReviewId},
+    store::Caches,
 };
 
+/// What kind of process this is, which decides where it looks for reviews and when it pushes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Process {
+    /// It exits once it has done one thing, so it waits for its push.
+    Command,
+    /// It is about to block on a review, and its first poll of the remote pushes what it wrote.
+    Waiter,
+    /// It serves the registered projects alone, and a person is waiting for each answer.
+    Viewer,
+}
+
+/// A range of commits, and a hash of the sizes and times of its files on disk.
+pub(super) type DiskKey = (Option<Oid>, Option<Oid>, u64);
+
+/// The surroundings of one process. Its clones share their caches.
 #[derive(Clone)]
 pub struct Env {
     pub config: Config,
     pub dirs: Dirs,
+    pub(super) process: Process,
+    pub(super) store_caches: Arc<Caches>,
+    /// Which files of a committed change are different on disk.
+    pub(super) edited_files: Arc<Cache<DiskKey, Arc<[RepoPath]>>>,
     warn: Arc<dyn Fn(&str) + Send + Sync>,
-    /// Whether the repository of the current folder means anything. To a server it does not.
-    pub(super) has_current: bool,
 }
 
 impl Env {
+    /// Reads the configuration. `warn` is given every warning from now on.
     pub fn load(warn: impl Fn(&str) + Send + Sync + 'static) -> Result<Self> {
         let dirs = Dirs::find()?;
         Ok(Self {
             config: Config::load(&dirs.config, &warn)?,
             dirs,
+            process: Process::Command,
+            store_caches: Arc::default(),
+            edited_files: Arc::new(Cache::new(1 << 20)),
             warn: Arc::new(warn),
-            has_current: true,
         })
     }
 
-    /// The same, for a process that serves the registered projects alone.
-    pub fn for_server(&self) -> Self {
-        Self { has_current: false, ..self.clone() }
+    /// The same surroundings, for another kind of process.
+    pub fn for_process(&self, process: Process) -> Self {
+        Self { process, ..self.clone() }
     }
 
     pub fn warn(&self, text: &str) {
         (self.warn)(text);
     }
 
-    /// For a step whose failure must not undo or hide the work around it.
+    /// Turns an error into a warning, for a step whose failure must not hide the work around it.
     pub fn or_warn<T>(&self, result: Result<T>) -> Option<T> {
-        result.map_err(|error| self.warn(&error.with_hint())).ok()
+        match result {
+            Ok(value) => Some(value),
+            Err(error) => {
+                self.warn(&error.with_hint());
+                None
+            }
+        }
     }
 
-    pub fn current_repo(&self) -> Result<Repo> {
-        Repo::current()?.ok_or_else(|| {
-            Atom::NotAGitRepo.error(
-                "This folder is not in a git repository",
-                "Change to one, or run `git init`.",
-            )
-        })
+    /// The registered projects, by name.
+    pub fn projects(&self) -> Vec<Project> {
+        let (projects, damaged) = self.dirs.projects();
+        for path in damaged {
+            self.warn(&format!(
+                "{} is unreadable. Run `suikou project create` in that project again, or remove \
+                 the file.",
+                path.display()
+            ));
+        }
+        projects
     }
 
+    /// The board's address: that of the running viewer, or else the one that it would have.
     pub fn board_url(&self) -> String {
-        self.dirs
-            .server()
-            .map_or_else(|| self.config.origin(self.config.port), |server| server.origin)
+        match self.dirs.server() {
+            Some(server) => server.origin,
+            None => self.config.origin(self.config.port),
+        }
     }
 
     pub fn review_url(&self, id: ReviewId) -> String {
         format!("{}/reviews/{id}", self.board_url())
     }
+}
 
-    /// Agents are told to look for exactly this message.
-    pub fn not_running() -> Error {
-        Atom::NotRunning.error(
-            "Suikou is not running — start it first with `suikou`.",
-            "A person starts it: `suikou` in the foreground, or `suikou start` in the background.",
-        )
-    }
-
-    pub(super) fn reader<'a>(&self, repo: &'a Repo, last: Option<&'a Changeset>) -> Reader<'a> {
-        let limits = self.config.limits;
-        Reader {
-            repo,
-            file_bytes: limits.file_bytes,
-            most_files: limits.files,
-            reply_files: Checkout(repo).reply_files(),
-            last,
-        }
-    }
+/// The error for when no viewer runs. Agents are told to look for exactly this message.
+pub fn not_running() -> Error {
+    Atom::NotRunning.error(
+        "Suikou is not running — start it first with `suikou`.",
+        "A person starts it: `suikou` in the foreground, or `suikou start` in the background.",
+    )
 }

@@ -1,63 +1,19 @@
 //! The operations. A front end parses its input, calls one of these, and presents the result.
+//!
+//! From the bottom up, each part uses only those before it: `env`, `workspace`, `content`,
+//! `approval`, `sync`, `open_review`, `lifecycle`, `agent`, `view`, `person`.
 
-mod auto_sync;
-mod blind_spot;
-mod block;
-mod board;
-mod compare;
-mod create;
-mod critique;
-mod delete;
-mod describe;
+pub mod agent;
+pub mod approval;
+pub mod content;
 mod env;
-mod events;
-mod exchange;
-mod gate;
-mod handle;
-mod locate;
-mod manage;
-mod markdown;
-mod notes;
+pub mod lifecycle;
+mod open_review;
 pub mod person;
-mod place;
-mod present;
-mod projects;
-mod push_payload;
-mod reply;
-mod sync;
-mod wait;
-mod worktree;
+pub mod sync;
+pub mod view;
+mod workspace;
 
-#[cfg(test)]
-pub use {
-    describe::{Files, Shown},
-    notes::Notes,
-    projects::ProjectCreated,
-};
-
-pub use auto_sync::Backoff;
-pub use block::{Delivery, WaitLimit};
-pub use board::{BoardProject, BoardRow, State};
-pub use compare::Patch;
-pub use create::{Created, NewReview, Request};
-pub use critique::{Critique, CritiqueOptions};
-pub use describe::{Listed, ReviewList};
-pub use env::Env;
-pub use events::Event;
-pub use gate::Gate;
-pub use handle::Handle;
-pub use manage::Updated;
-pub use place::{Place, ThreadLocator};
-pub use present::CurrentContent;
-pub use projects::ProjectList;
-pub use push_payload::PushPayload;
-pub use reply::Replied;
-pub use sync::{Outgoing, SyncRequest, Synced};
-pub use wait::{WaitOptions, Waited};
-pub use worktree::Scope;
-
-/// What front ends need of the layers below, which they do not import themselves.
-pub use crate::{
-    git::{Attendance, LOCATION_VARIABLES, Repo, finish_ref_updates},
-    local::{Bind, Config, Draft, DraftPlace, ServerInfo, ServerLock, Waiting},
-};
+pub use env::{Env, Process, not_running};
+pub use open_review::OpenReview;
+pub use workspace::{Listed, Workspace};

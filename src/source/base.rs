@@ -6,42 +6,12 @@ use crate::{
     model::{Oid, Revision, short_ref},
 };
 
-/// A branch is followed. Anything else is pinned, so that `HEAD~3` does not slide.
-fn choose(repo: &Repo, text: &str, missing: Atom) -> Result<Revision> {
-    if let Some(name) = repo.branch_named(text)?
-        && repo.read_ref(&name)?.is_some()
-    {
-        return Ok(Revision::Branch { name });
-    }
-    if let Some(id) = repo.resolve(text)? {
-        return Ok(Revision::Commit { id: Some(id) });
-    }
-    let mut names = repo.ref_names("refs/heads/")?;
-    names.extend(repo.ref_names("refs/remotes/")?);
-    let nearest = names.iter().min_by_key(|name| strsim::osa_distance(name, text));
-    let hint = match nearest
-        .filter(|name| strsim::osa_distance(name, text) <= 2 || name.ends_with(&format!("/{text}")))
-    {
-        Some(name) => format!("Did you mean {name:?}?"),
-        None if let Some((remote, branch)) = text.split_once('/')
-            && repo.remotes().iter().any(|known| known == remote) =>
-        {
-            let whole = if repo.is_shallow() { " --unshallow" } else { "" };
-            format!("`git fetch{whole} {remote} {branch}:refs/remotes/{text}` may bring it.")
-        }
-        None if repo.is_shallow() => {
-            "This clone is shallow. `git fetch --deepen=100` may bring it.".to_owned()
-        }
-        None => "`git branch --all` lists the branches.".to_owned(),
-    };
-    Err(missing.error(format!("No branch or commit {text:?}"), hint))
-}
-
+/// The end of a range, from what the user typed. By default it is HEAD.
 pub fn choose_head(repo: &Repo, text: Option<&str>) -> Result<Revision> {
     choose(repo, text.unwrap_or("HEAD"), Atom::HeadRefNotFound)
 }
 
-/// The base for work on `branch`, whose tip is `head`.
+/// The base for work on `branch`, whose tip is `head`. By default it is the default branch.
 ///
 /// A base that is that very branch is pinned. Otherwise committing would take work out of review.
 pub fn choose_base(
@@ -52,110 +22,160 @@ pub fn choose_base(
 ) -> Result<Revision> {
     let pinned = Revision::Commit { id: head };
     let base = match text {
-        Some("HEAD" | "@") if head.is_none() => return Ok(pinned),
+        // Before the first commit, HEAD names nothing that git could resolve.
+        None | Some("HEAD" | "@") if head.is_none() => return Ok(pinned),
         Some(text) => choose(repo, text, Atom::BaseRefNotFound)?,
-        None if head.is_none() => return Ok(pinned),
         None => match default_branch(repo)? {
-            Some(name) => Revision::DefaultBranch { name },
-            None if repo
-                .ref_names("refs/heads/")?
-                .iter()
-                .all(|name| Some(name.as_str()) == branch.map(short_ref)) =>
-            {
-                pinned.clone()
-            }
+            Some(base) => base,
+            None if is_only_branch(repo, branch)? => return Ok(pinned),
             None => {
-                let message =
-                    "This repository has no default branch: no origin/HEAD, main, master or trunk";
-                return Err(
-                    Atom::BaseRefNotFound.error(message, "Name the base with --base <branch>.")
-                );
+                return Err(Atom::BaseRefNotFound.error(
+                    "This repository has no default branch: no origin/HEAD, main, master or trunk",
+                    "Name the base with --base <branch>.",
+                ));
             }
         },
     };
-    let is_own = match &base {
-        Revision::Branch { name } => Some(name.as_str()) == branch,
+    let is_own_branch = match &base {
+        Revision::Branch { name } => branch == Some(name),
         Revision::DefaultBranch { name } => branch == Some(&format!("refs/heads/{name}")),
         Revision::Commit { .. } => false,
     };
-    Ok(if is_own { pinned } else { base })
+    Ok(if is_own_branch { pinned } else { base })
 }
 
-fn default_branch(repo: &Repo) -> Result<Option<String>> {
-    let remote = repo.symbolic_ref("refs/remotes/origin/HEAD")?;
-    let remote =
-        remote.and_then(|name| Some(name.strip_prefix("refs/remotes/origin/")?.to_owned()));
+/// A branch is followed. Anything else is pinned, so that `HEAD~3` does not slide.
+fn choose(repo: &Repo, text: &str, if_missing: Atom) -> Result<Revision> {
+    if let Some(name) = repo.branch_named(text)?
+        && repo.read_ref(&name)?.is_some()
+    {
+        return Ok(Revision::Branch { name });
+    }
+    if let Some(id) = repo.resolve(text)? {
+        return Ok(Revision::Commit { id: Some(id) });
+    }
+    Err(if_missing.error(format!("No branch or commit {text:?}"), hint_for_unknown(repo, text)?))
+}
+
+/// What the user can do about a revision that git does not know.
+fn hint_for_unknown(repo: &Repo, text: &str) -> Result<String> {
+    let mut names = repo.ref_names("refs/heads/")?;
+    names.extend(repo.ref_names("refs/remotes/")?);
+    let distance = |name: &&String| strsim::osa_distance(name, text);
+    if let Some(nearest) = names.iter().min_by_key(distance)
+        && (distance(&nearest) <= 2 || nearest.ends_with(&format!("/{text}")))
+    {
+        return Ok(format!("Did you mean {nearest:?}?"));
+    }
+    if let Some((remote, branch)) = text.split_once('/')
+        && repo.remotes().iter().any(|known| known == remote)
+    {
+        let whole = if repo.is_shallow() { " --unshallow" } else { "" };
+        return Ok(format!(
+            "`git fetch{whole} {remote} {branch}:refs/remotes/{text}` may bring it."
+        ));
+    }
+    if repo.is_shallow() {
+        return Ok("This clone is shallow. `git fetch --deepen=100` may bring it.".to_owned());
+    }
+    Ok("`git branch --all` lists the branches.".to_owned())
+}
+
+fn is_only_branch(repo: &Repo, branch: Option<&str>) -> Result<bool> {
+    let names = repo.ref_names("refs/heads/")?;
+    Ok(names.iter().all(|name| branch.map(short_ref) == Some(name)))
+}
+
+/// The branch that work is measured from unless the user names another.
+pub(super) fn default_branch(repo: &Repo) -> Result<Option<Revision>> {
+    let mut candidates = Vec::new();
+    if let Some(target) = repo.symbolic_ref("refs/remotes/origin/HEAD")?
+        && let Some(name) = target.strip_prefix("refs/remotes/origin/")
+    {
+        candidates.push(name.to_owned());
+    }
     // A bare repository is itself the remote, and its HEAD is what clones see as origin/HEAD.
-    let own = if repo.is_bare() { repo.symbolic_ref("HEAD")? } else { None };
-    let named =
-        [remote, own.map(|name| short_ref(&name).to_owned()), repo.config("init.defaultBranch")];
-    for name in named.into_iter().flatten().chain(["main", "master", "trunk"].map(String::from)) {
-        if !tips_of(repo, &Revision::DefaultBranch { name: name.clone() })?.is_empty() {
-            return Ok(Some(name));
+    if repo.is_bare()
+        && let Some(target) = repo.symbolic_ref("HEAD")?
+    {
+        candidates.push(short_ref(&target).to_owned());
+    }
+    candidates.extend(repo.config("init.defaultBranch"));
+    candidates.extend(["main", "master", "trunk"].map(String::from));
+
+    for name in candidates {
+        let branch = Revision::DefaultBranch { name };
+        if tip_of(repo, &branch)?.is_some() {
+            return Ok(Some(branch));
         }
     }
     Ok(None)
 }
 
-/// The refs that a revision follows. The default branch may stand in two places.
+/// The refs that a revision follows. The default branch is followed locally and on its remotes.
 pub(super) fn refs_of(repo: &Repo, revision: &Revision) -> Vec<String> {
     match revision {
         Revision::Commit { .. } => Vec::new(),
         Revision::Branch { name } => vec![name.clone()],
         Revision::DefaultBranch { name } => {
-            let upstream =
-                repo.config(&format!("branch.{name}.remote")).filter(|remote| remote != "origin");
-            let remotes = ["origin".to_owned()].into_iter().chain(upstream);
-            [format!("refs/heads/{name}")]
-                .into_iter()
-                .chain(remotes.map(|remote| format!("refs/remotes/{remote}/{name}")))
-                .collect()
+            let mut refs =
+                vec![format!("refs/heads/{name}"), format!("refs/remotes/origin/{name}")];
+            if let Some(remote) = repo.config(&format!("branch.{name}.remote"))
+                && remote != "origin"
+            {
+                refs.push(format!("refs/remotes/{remote}/{name}"));
+            }
+            refs
         }
     }
 }
 
-/// Where a revision stands now.
+/// Every commit at which a revision stands now. There is none if it is gone.
 pub(super) fn tips_of(repo: &Repo, revision: &Revision) -> Result<Vec<Oid>> {
-    if let Revision::Commit { id } = revision {
-        return Ok(id.iter().copied().filter(|id| repo.size(*id).is_some()).collect());
+    let mut tips = Vec::new();
+    if let Revision::Commit { id: Some(id) } = revision
+        && repo.size(*id).is_some()
+    {
+        tips.push(*id);
     }
-    let mut tips = refs_of(repo, revision)
-        .iter()
-        .filter_map(|name| repo.read_ref(name).transpose())
-        .collect::<Result<Vec<_>>>()?;
+    for name in refs_of(repo, revision) {
+        tips.extend(repo.read_ref(&name)?);
+    }
     tips.dedup();
     Ok(tips)
 }
 
+/// Where a revision stands now, locally if it is in several places.
 pub fn tip_of(repo: &Repo, revision: &Revision) -> Result<Option<Oid>> {
     Ok(tips_of(repo, revision)?.first().copied())
 }
 
-/// The commit from which work up to `head` is measured: the latest merge base with `base`.
-///
-/// The outer `None` says that the base is gone, and the inner one that the work starts from nothing.
-pub fn fork_point(repo: &Repo, base: &Revision, head: Option<Oid>) -> Result<Option<Option<Oid>>> {
-    let Some(head) = head.filter(|_| *base != Revision::Commit { id: None }) else {
-        return Ok(Some(None));
-    };
-    let tips = tips_of(repo, base)?;
-    if tips.is_empty() {
+/// The commit from which work up to `head` is measured: its latest merge base with `base`.
+/// `None` if the work starts from nothing, before the first commit.
+pub(super) fn fork_point(repo: &Repo, base: &Revision, head: Option<Oid>) -> Result<Option<Oid>> {
+    let Some(head) = head else { return Ok(None) };
+    if *base == (Revision::Commit { id: None }) {
         return Ok(None);
     }
     let mut latest = None;
-    for tip in tips {
+    for tip in tips_of(repo, base)? {
         let Some(fork) = repo.merge_base(tip, head)? else { continue };
-        if latest.map_or(Ok(true), |known| repo.is_ancestor(known, fork))? {
-            latest = Some(fork);
+        match latest {
+            Some(known) if !repo.is_ancestor(known, fork)? => {}
+            _ => latest = Some(fork),
         }
     }
-    latest.map(|fork| Some(Some(fork))).ok_or_else(|| no_merge_base(repo, base, head))
+    match latest {
+        Some(fork) => Ok(Some(fork)),
+        None => Err(no_merge_base(repo, base, head)),
+    }
 }
 
 fn no_merge_base(repo: &Repo, base: &Revision, head: Oid) -> Error {
-    let hint = match repo.is_shallow() {
-        true => "This clone is shallow. Run `git fetch --deepen=100`, or `git fetch --unshallow`.",
-        false => "Choose a base that the work was branched from.",
+    let hint = if repo.is_shallow() {
+        "This clone is shallow. Run `git fetch --deepen=100`, or `git fetch --unshallow`."
+    } else {
+        "Choose a base that the work was branched from."
     };
     Atom::NoMergeBase.error(format!("{base} and {} have no commit in common", head.short()), hint)
 }

@@ -4,9 +4,10 @@
 //! keeps its snapshot and its verdict, and the second does not.
 
 use super::{
-    Reader, Replay,
-    base::{refs_of, tips_of},
-    between, fork_point, replay, same_change,
+    base::{choose_base, fork_point, refs_of, tips_of},
+    range::between,
+    reader::Reader,
+    replay::{Replay, replay, same_change},
 };
 use crate::{
     error::Result,
@@ -138,7 +139,7 @@ pub fn find_holder(reader: &Reader, source: &Source, change: &Changeset) -> Resu
     let branch =
         source.branch().map(|name| Revision::DefaultBranch { name: short_ref(name).to_owned() });
     for tip in branch.map_or(Ok(Vec::new()), |branch| tips_of(repo, &branch))? {
-        let Ok(Some(fork)) = fork_point(repo, base, Some(tip)) else { continue };
+        let Ok(fork) = fork_point(repo, base, Some(tip)) else { continue };
         for commit in repo.first_parents(tip).take(SPREAD).take_while(|id| Some(*id) != fork) {
             if contains(repo, commit, change)? && is_exactly(reader, change, fork, commit)? {
                 return Ok(Some(commit));
@@ -159,7 +160,7 @@ fn is_exactly(reader: &Reader, change: &Changeset, base: Option<Oid>, head: Oid)
 /// Whether `branch` is what a review of it would take as its base by default.
 fn is_trunk(repo: &Repo, branch: Option<&str>) -> Result<bool> {
     let head = repo.read_ref(branch.unwrap_or("HEAD"))?;
-    Ok(matches!(super::choose_base(repo, None, branch, head), Ok(Revision::Commit { .. })))
+    Ok(matches!(choose_base(repo, None, branch, head), Ok(Revision::Commit { .. })))
 }
 
 /// Whether making the change again on `commit` would change nothing.

@@ -1,142 +1,156 @@
 //! The worktree as a tree: HEAD's, with whatever `git status` reports laid over it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Capture, Reader, fork_point};
+use super::{
+    base::fork_point,
+    range::compare_trees,
+    reader::{Capture, Reader},
+};
 use crate::{
     error::Result,
     git::{OnDisk, Repo, Status, StatusEntry},
-    model::{Changeset, Entry, LeftOut, LeftOutReason, Mode, RepoPath, Revision},
+    model::{Changeset, Entry, LeftOut, LeftOutReason, Mode, Oid, RepoPath, Revision},
 };
 
-/// How the worktree differs from HEAD, as far as it is reviewed.
+/// How the reviewed files differ from HEAD, and which work is not among them.
 #[derive(Default)]
 struct Overlay<'a> {
+    /// `None` removes the file.
     entries: BTreeMap<&'a RepoPath, Option<Entry>>,
-    left_out: Vec<LeftOut>,
+    left_out: BTreeMap<&'a RepoPath, LeftOutReason>,
 }
 
-impl Overlay<'_> {
-    fn leave_out(&mut self, path: &RepoPath, reason: LeftOutReason) {
-        self.left_out.push(LeftOut { path: path.clone(), reason });
-    }
+/// The change from the merge base with `base` to the files on disk.
+pub(super) fn capture_worktree(reader: &Reader, base: &Revision) -> Result<Capture> {
+    let status = reader.repo.status()?;
+    let fork = fork_point(reader.repo, base, status.head)?;
+    let overlay = overlay_of_disk(reader, &status)?;
+    apply_overlay(reader, &status, fork, overlay)
 }
 
-impl Reader<'_> {
-    /// `None` if the base is gone.
-    pub(super) fn worktree(&self, base: &Revision, staged_only: bool) -> Result<Option<Capture>> {
-        let (repo, status) = (self.repo, self.repo.status()?);
-        let fork =
-            if staged_only { Some(status.head) } else { fork_point(repo, base, status.head)? };
-        let Some(fork) = fork else { return Ok(None) };
-        let mut overlay = if staged_only { index(&status) } else { self.disk(&status)? };
-        status
-            .nested
-            .iter()
-            .for_each(|path| overlay.leave_out(path, LeftOutReason::NestedRepository));
-        overlay.left_out.sort_by(|a, b| a.path.cmp(&b.path));
-        overlay.left_out.dedup_by(|a, b| a.path == b.path);
-
-        let committed = repo.tree_of(status.head)?;
-        let tree = repo.edit_tree(Some(committed), overlay.entries)?;
-        let files = self.compare(repo.tree_of(fork)?, tree)?;
-        let is_untracked =
-            |path: &&RepoPath| status.entries.get(*path).is_some_and(|entry| entry.untracked);
-        let stored = files.iter().filter(|file| file.new.is_some() && !file.oversized);
-        let untracked = stored.map(|file| &file.path).filter(is_untracked).cloned().collect();
-        let change = Changeset {
-            files,
-            left_out: overlay.left_out,
-            untracked,
-            base_commit: fork,
-            head_commit: status.head,
-            uncommitted: tree != committed,
-        };
-        Ok(Some(Capture { change, tree: Some(tree) }))
-    }
-
-    fn disk<'a>(&self, status: &'a Status) -> Result<Overlay<'a>> {
-        let repo = self.repo;
-        let on_disk =
-            |state: &StatusEntry| state.modified && (state.untracked || state.disk_mode.is_some());
-        let to_read =
-            || status.entries.iter().filter(|(_, state)| on_disk(state)).map(|(path, _)| path);
-        self.check_count(to_read().count().saturating_sub(self.reply_files.len()))?;
-        let filtered = repo.filtered(to_read().filter(|path| Repo::is_valid_path(path)))?;
-
-        let (mut overlay, mut converted) = (Overlay::default(), Vec::new());
-        for (path, state) in &status.entries {
-            let found = if on_disk(state) {
-                repo.read_disk(path, self.file_bytes)?
-            } else {
-                OnDisk::Missing
-            };
-            let entry = match found {
-                _ if !state.modified => state.index,
-                OnDisk::Folder if state.disk_mode == Some(Mode::Submodule) => repo
-                    .submodule_commit(path)
-                    .map(|id| Entry { mode: Mode::Submodule, id })
-                    .or(state.index),
-                OnDisk::Missing | OnDisk::Folder => None,
-                OnDisk::TooLarge(mode) => {
-                    overlay.leave_out(path, LeftOutReason::TooLarge);
-                    Some(Entry { mode: state.disk_mode.unwrap_or(mode), id: repo.unknown_id() })
-                }
-                OnDisk::Content(_, bytes)
-                    if state.untracked && self.is_reply_file(path, &bytes)? =>
-                {
-                    overlay.leave_out(path, LeftOutReason::ReplyFile);
-                    None
-                }
-                OnDisk::Content(mode, bytes) => {
-                    // Only git knows what it makes of these. Everything else is stored as it is.
-                    if mode != Mode::Symlink && (filtered.contains(path) || has_crlf(&bytes)) {
-                        converted.push((path, state.index));
-                    }
-                    Some(Entry {
-                        mode: state.disk_mode.unwrap_or(mode),
-                        id: repo.stage_blob(bytes)?,
-                    })
-                }
-            };
-            overlay.entries.insert(path, entry);
-        }
-        for (path, id) in repo.stage_converted(&converted)? {
-            if let Some(Some(entry)) = overlay.entries.get_mut(&path) {
-                entry.id = id;
-            }
-        }
-        Ok(overlay)
-    }
-}
-
-fn has_crlf(bytes: &[u8]) -> bool {
-    bytes.contains(&b'\r') && bytes.windows(2).any(|pair| pair == b"\r\n")
-}
-
-fn index(status: &Status) -> Overlay<'_> {
+/// The change from HEAD to the index.
+pub(super) fn capture_index(reader: &Reader) -> Result<Capture> {
+    let status = reader.repo.status()?;
     let mut overlay = Overlay::default();
     for (path, state) in &status.entries {
         overlay.entries.insert(path, state.index);
         if state.modified {
-            overlay.leave_out(path, LeftOutReason::Unstaged);
+            overlay.left_out.insert(path, LeftOutReason::Unstaged);
         }
     }
-    overlay
+    apply_overlay(reader, &status, status.head, overlay)
+}
+
+fn apply_overlay<'a>(
+    reader: &Reader,
+    status: &'a Status,
+    fork: Option<Oid>,
+    mut overlay: Overlay<'a>,
+) -> Result<Capture> {
+    let repo = reader.repo;
+    let committed = repo.tree_of(status.head)?;
+    let tree = repo.edit_tree(Some(committed), overlay.entries)?;
+    let files = compare_trees(reader, repo.tree_of(fork)?, tree)?;
+
+    let mut untracked = BTreeSet::new();
+    for file in &files {
+        let is_stored = file.new.is_some() && !file.oversized;
+        if is_stored && status.entries.get(&file.path).is_some_and(|state| state.untracked) {
+            untracked.insert(file.path.clone());
+        }
+    }
+    for path in &status.nested {
+        overlay.left_out.entry(path).or_insert(LeftOutReason::NestedRepository);
+    }
+    let left_out = overlay.left_out.into_iter();
+    let change = Changeset {
+        files,
+        left_out: left_out.map(|(path, reason)| LeftOut { path: path.clone(), reason }).collect(),
+        untracked,
+        base_commit: fork,
+        head_commit: status.head,
+        uncommitted: tree != committed,
+    };
+    Ok(Capture { change, tree: Some(tree) })
+}
+
+fn overlay_of_disk<'a>(reader: &Reader, status: &'a Status) -> Result<Overlay<'a>> {
+    let repo = reader.repo;
+    let mut overlay = Overlay::default();
+    let mut to_read = Vec::new();
+    for (path, state) in &status.entries {
+        if !state.modified {
+            overlay.entries.insert(path, state.index);
+        } else if state.untracked || state.disk_mode.is_some() {
+            to_read.push((path, state));
+        } else {
+            overlay.entries.insert(path, None);
+        }
+    }
+    reader.check_count(to_read.len().saturating_sub(reader.reply_files.len()))?;
+    let paths = to_read.iter().map(|(path, _)| *path);
+    let filtered = repo.filtered(paths.filter(|path| Repo::is_valid_path(path)))?;
+
+    let mut to_convert = Vec::new();
+    for (path, state) in to_read {
+        let entry = match repo.read_disk(path, reader.file_bytes)? {
+            OnDisk::Folder if state.disk_mode == Some(Mode::Submodule) => {
+                submodule_entry(repo, path, state)
+            }
+            OnDisk::Missing | OnDisk::Folder => None,
+            OnDisk::TooLarge(mode) => {
+                overlay.left_out.insert(path, LeftOutReason::TooLarge);
+                Some(Entry { mode: state.disk_mode.unwrap_or(mode), id: repo.unknown_id() })
+            }
+            OnDisk::Content(_, bytes)
+                if state.untracked && reader.is_reply_file(path, &bytes)? =>
+            {
+                overlay.left_out.insert(path, LeftOutReason::ReplyFile);
+                None
+            }
+            OnDisk::Content(mode, bytes) => {
+                // Only git knows what `git add` makes of these. Any other file is stored as it is.
+                if mode != Mode::Symlink && (filtered.contains(path) || has_crlf(&bytes)) {
+                    to_convert.push((path, state.index));
+                }
+                Some(Entry { mode: state.disk_mode.unwrap_or(mode), id: repo.stage_blob(bytes)? })
+            }
+        };
+        overlay.entries.insert(path, entry);
+    }
+    for (path, id) in repo.stage_converted(&to_convert)? {
+        if let Some(Some(entry)) = overlay.entries.get_mut(&path) {
+            entry.id = id;
+        }
+    }
+    Ok(overlay)
+}
+
+/// The commit that a submodule has checked out, or if it has none, the one in the index.
+fn submodule_entry(repo: &Repo, path: &RepoPath, state: &StatusEntry) -> Option<Entry> {
+    match repo.submodule_commit(path) {
+        Some(id) => Some(Entry { mode: Mode::Submodule, id }),
+        None => state.index,
+    }
+}
+
+fn has_crlf(bytes: &[u8]) -> bool {
+    // Looking for one byte is much quicker, and most files have no CR at all.
+    bytes.contains(&b'\r') && bytes.windows(2).any(|pair| pair == b"\r\n")
 }
 
 /// The files of a committed `change` that are different on disk.
 pub fn differs_on_disk(repo: &Repo, change: &Changeset, file_bytes: u64) -> Result<Vec<RepoPath>> {
     let mut suspects = Vec::new();
     for file in change.files.iter().filter(|file| !file.oversized) {
-        let same = match (repo.read_disk(&file.path, file_bytes)?, file.new) {
+        let is_same = match (repo.read_disk(&file.path, file_bytes)?, file.new) {
             (OnDisk::Content(_, bytes), Some(entry)) => repo.hash_blob(&bytes)? == entry.id,
-            (OnDisk::Missing | OnDisk::Folder, entry) => {
-                entry.is_none_or(|entry| entry.mode == Mode::Submodule)
-            }
-            _ => false,
+            (OnDisk::Missing | OnDisk::Folder, Some(entry)) => entry.mode == Mode::Submodule,
+            (OnDisk::Missing | OnDisk::Folder, None) => true,
+            (OnDisk::Content(..), None) | (OnDisk::TooLarge(_), _) => false,
         };
-        if !same {
+        if !is_same {
             suspects.push(file.path.clone());
         }
     }

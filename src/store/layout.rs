@@ -1,10 +1,18 @@
-//! Where each record lives.
+//! Where each record lives, and the form that it is stored in.
 
 use std::fmt::Display;
 
-use crate::model::{RepoPath, ReviewId};
+use serde::Serialize;
+
+use crate::{
+    error::Result,
+    git::Repo,
+    model::{Entry, RepoPath, ReviewId},
+};
 
 pub const REVIEWS: &str = "refs/suikou/reviews/";
+/// Where reviews are kept on a host that accepts only branches.
+pub const REVIEW_BRANCHES: &str = "refs/heads/suikou/";
 
 pub const HEADER: &str = "review.json";
 pub const TOMBSTONE: &str = "purged.json";
@@ -23,10 +31,13 @@ pub const SNAPSHOT: &str = "snapshot.json";
 pub const OLD: &str = "old";
 pub const NEW: &str = "new";
 
+/// The full name of a review's ref.
 pub fn review_ref(id: ReviewId) -> String {
     format!("{REVIEWS}{id}")
 }
 
+/// The path of a record in its review's tree.
+///
 /// Most kinds are spread over folders named by the random end of the id. Each write then stores
 /// one small tree anew, and not a list of every record.
 pub fn record_path(folder: &str, id: impl Display) -> RepoPath {
@@ -36,4 +47,11 @@ pub fn record_path(folder: &str, id: impl Display) -> RepoPath {
         ROUNDS => format!("{folder}/{id}.json"),
         _ => format!("{folder}/{}/{id}.json", &id[id.len() - 2..]),
     })
+}
+
+/// Stages a record as indented JSON, which reads well in `git show`.
+pub fn stage_record(repo: &Repo, record: &impl Serialize) -> Result<Entry> {
+    let mut json = serde_json::to_vec_pretty(record).expect("records have only string keys");
+    json.push(b'\n');
+    Ok(Entry::file(repo.stage_blob(json)?))
 }

@@ -4,14 +4,19 @@ mod layout;
 mod merge;
 mod notes;
 mod read;
+mod reviews;
+mod snapshot;
+mod stamp;
 mod summary;
 #[cfg(test)]
 mod tests;
-mod write;
+mod transaction;
 
-pub use layout::{REVIEWS, review_ref};
+pub use layout::{REVIEW_BRANCHES, REVIEWS, review_ref};
 pub use merge::{is_tombstone, merge};
-pub use notes::{Sections, write_notes};
-pub use read::{Stored, changeset, comment_ids, ids, snapshot_files, tips};
+pub use notes::{NoteSections, OtherReviews, write_notes};
+pub use read::{Stored, comment_ids};
+pub use reviews::{Caches, RefEdit, Store, review_not_found};
+pub use snapshot::unverified_snapshots;
 pub use summary::Summary;
-pub use write::{Transaction, now, purge};
+pub use transaction::{Transaction, stage_tombstone};

@@ -4,10 +4,9 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::Stored;
+use super::reviews::Store;
 use crate::{
     error::Result,
-    git::Repo,
     model::{CheckoutId, Oid, Review, ReviewId, Source, Verdict},
 };
 
@@ -15,6 +14,7 @@ const PREFIX: &str = "Suikou-";
 /// A longer value, such as a large selection, is left out, and a list then reads the review.
 const LONGEST_VALUE: usize = 2000;
 
+/// What a list shows of a review.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "PascalCase")]
 pub struct Summary {
@@ -34,66 +34,74 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn of(review: &Review, updated: DateTime<Utc>) -> Self {
-        let latest = review.submissions.last();
-        let open = || review.threads.iter().filter(|thread| thread.is_open());
-        let unreviewed = latest.is_none_or(|submission| {
-            let last_words = open().filter_map(|thread| thread.messages().next_back());
-            let answered = last_words
-                .into_iter()
-                .any(|last| !last.is_from_person() && last.stamp.clock > submission.stamp.clock);
-            review
-                .latest_snapshot()
-                .is_some_and(|snapshot| snapshot.record.id != submission.snapshot)
-                || (answered && submission.verdict != Verdict::Approve)
-        });
+    pub(super) fn of(review: &Review, updated: DateTime<Utc>) -> Self {
         Self {
             name: review.name.clone(),
             source: review.source.clone(),
             home: review.home,
             round: review.round(),
-            verdict: latest.map(|submission| submission.verdict),
+            verdict: review.submissions.last().map(|submission| submission.verdict),
             submissions: review.submissions.len(),
-            threads: open().count(),
-            unreviewed,
+            threads: review.threads.iter().filter(|thread| thread.is_open()).count(),
+            unreviewed: is_unreviewed(review),
             deleted: review.deleted,
             updated,
         }
     }
 
-    /// The summary of the review at `tip`. `None` if it was deleted.
-    pub fn read(repo: &Repo, id: ReviewId, tip: Oid) -> Result<Option<Self>> {
-        let summary = match repo.commit(tip).ok().and_then(|commit| Self::parse(&commit.message)) {
-            Some(summary) => Some(summary),
-            None => Stored::read(repo, id, tip)?.map(|stored| {
-                let updated =
-                    stored.records.stamps().map(|stamp| stamp.time).max().unwrap_or_default();
-                Self::of(&stored.review, updated)
-            }),
+    /// The summary of the review in the commit `tip`. `None` if it was purged.
+    pub fn read(store: &Store, id: ReviewId, tip: Oid) -> Result<Option<Self>> {
+        // If the commit cannot be read, loading the review below says why.
+        if let Ok(commit) = store.repo().commit(tip)
+            && let Some(summary) = Self::parse(&commit.message)
+        {
+            return Ok(Some(summary));
+        }
+        let Some(stored) = store.load_at(id, tip)? else { return Ok(None) };
+        let updated = stored.records.stamps().map(|stamp| stamp.time).max().unwrap_or_default();
+        Ok(Some(Self::of(&stored.review, updated)))
+    }
+
+    /// `subject`, followed by the trailers. Each value is JSON, so no name can break out of its line.
+    pub(super) fn commit_message(&self, subject: &str) -> String {
+        let mut message = format!("{subject}\n\n");
+        let Ok(Value::Object(fields)) = serde_json::to_value(self) else {
+            unreachable!("a summary is a struct with string keys");
         };
-        Ok(summary.filter(|summary| !summary.deleted))
+        for (key, value) in fields {
+            let line = format!("{PREFIX}{key}: {value}\n");
+            if line.len() <= LONGEST_VALUE {
+                message.push_str(&line);
+            }
+        }
+        message
     }
 
-    /// A commit message. Each value is JSON, so no name can break out of its line.
-    pub(super) fn message(&self, subject: &str) -> String {
-        let fields = serde_json::to_value(self)
-            .ok()
-            .and_then(|value| value.as_object().cloned())
-            .unwrap_or_default();
-        let lines = fields.iter().map(|(key, value)| format!("{PREFIX}{key}: {value}\n"));
-        format!(
-            "{subject}\n\n{}",
-            lines.filter(|line| line.len() <= LONGEST_VALUE).collect::<String>()
-        )
-    }
-
+    /// `None` if a trailer is missing or malformed. The caller then reads the records instead.
     fn parse(message: &str) -> Option<Self> {
-        let field = |line: &str| {
-            let (key, value) = line.strip_prefix(PREFIX)?.split_once(": ")?;
-            Some((key.to_owned(), serde_json::from_str(value).ok()?))
-        };
-        let fields: Map<String, Value> =
-            message.rsplit_once("\n\n")?.1.lines().filter_map(field).collect();
-        serde_json::from_value(fields.into()).ok()
+        let (_, trailers) = message.rsplit_once("\n\n")?;
+        let mut fields = Map::new();
+        for line in trailers.lines() {
+            if let Some(trailer) = line.strip_prefix(PREFIX)
+                && let Some((key, json)) = trailer.split_once(": ")
+                && let Ok(value) = serde_json::from_str(json)
+            {
+                fields.insert(key.to_owned(), value);
+            }
+        }
+        serde_json::from_value(Value::Object(fields)).ok()
     }
+}
+
+fn is_unreviewed(review: &Review) -> bool {
+    let Some(submission) = review.submissions.last() else { return true };
+    if review.latest_snapshot().is_some_and(|latest| latest.record.id != submission.snapshot) {
+        return true;
+    }
+    if submission.verdict == Verdict::Approve {
+        return false;
+    }
+    let open_threads = review.threads.iter().filter(|thread| thread.is_open());
+    let mut last_messages = open_threads.filter_map(|thread| thread.messages().next_back());
+    last_messages.any(|last| !last.is_from_person() && last.stamp.clock > submission.stamp.clock)
 }

@@ -4,10 +4,10 @@ use std::process::Command;
 
 use proptest::{prelude::*, test_runner::RngSeed};
 
-use super::{layout, merge, now};
+use super::{layout, merge, stamp::stamp_now};
 use crate::{
     git::Repo,
-    model::{Entry, Oid, ReviewId, Role, Stamp},
+    model::{Entry, Oid, ReviewId, Role},
 };
 
 /// One commit for each record, after `tip`. Copies that have the same number share that record.
@@ -22,7 +22,7 @@ fn copy(repo: &Repo, mut tip: Oid, records: &[u8]) -> Oid {
 }
 
 fn commit(repo: &Repo, tree: Oid, parents: &[Oid]) -> Oid {
-    let stamp = Stamp { clock: 0, author: repo.author(Role::Agent), time: now() };
+    let stamp = stamp_now(repo, Role::Agent, 0);
     let commit = repo.stage_commit(tree, parents, &stamp, "Add").unwrap();
     repo.persist(commit).unwrap();
     commit

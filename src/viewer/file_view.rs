@@ -2,11 +2,7 @@
 //!
 //! The page holds only the blocks near the viewport, and asks for each by its number.
 
-use std::{
-    collections::BTreeMap,
-    ops::Range,
-    sync::{Arc, LazyLock},
-};
+use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
 use super::{
     render::{
@@ -18,10 +14,9 @@ use super::{
     view::{Item, Part, View},
 };
 use crate::{
-    cache::Cache,
-    diff::{Hunk, Position, Text, Whitespace, hunks},
+    diff::{Hunk, Position, Text},
     error::Result,
-    model::{Entry, MessageId, Oid, Side, Thread},
+    model::{Entry, MessageId, Side, Thread},
 };
 
 const BLOCK_ROWS: usize = 50;
@@ -40,9 +35,6 @@ const LOCK_FILES: [&str; 7] = [
     "Package.resolved",
     "gradle.lockfile",
 ];
-
-type DiffKey = (Option<Oid>, Option<Oid>, Whitespace);
-static DIFFS: LazyLock<Cache<DiffKey, Arc<Vec<Hunk>>>> = LazyLock::new(|| Cache::new(2 << 20));
 
 /// What the reviewer has opened, closed or jumped to in one file.
 #[derive(Debug, Default)]
@@ -110,26 +102,18 @@ impl<'a> FileView<'a> {
     pub fn new(view: &'a View, item: &'a Item, choices: &Choices) -> Result<Self> {
         let file = &item.file;
         let text = |entry: Option<Entry>| {
-            entry
-                .filter(|_| !file.oversized)
-                .map_or(Ok(Some(Arc::default())), |entry| view.handle.text(entry))
+            entry.filter(|_| !file.oversized).map_or(Ok(Some(Arc::default())), |entry| {
+                crate::review::view::file_text(view.handle.workspace(), entry)
+            })
         };
         let (old, new) = (text(file.old)?, text(file.new)?);
         let binary = old.is_none() || new.is_none();
         let (old, new) = (old.unwrap_or_default(), new.unwrap_or_default());
-        let key = (
-            file.old.map(|entry| entry.id),
-            file.new.map(|entry| entry.id),
+        let hunks = crate::review::view::file_hunks(
+            view.handle.workspace(),
+            file,
             view.settings.whitespace,
-        );
-        let hunks = DIFFS.get(&key).filter(|_| !file.oversized).unwrap_or_else(|| {
-            let found = Arc::new(hunks(&old, &new, key.2));
-            if file.oversized {
-                found
-            } else {
-                DIFFS.put(key, found.clone(), found.len() * size_of::<Hunk>())
-            }
-        });
+        )?;
 
         let generated =
             generated(view, item, &new).filter(|_| view.open_threads_on(&file.path) == 0);
@@ -228,7 +212,7 @@ impl<'a> FileView<'a> {
             return None;
         }
         let at = view.locator.position_in(thread, anchor, self.item.file.old);
-        (!at.outdated && view.locator.place(thread).is_outdated()).then_some((Side::Old, at))
+        (!at.outdated && view.locator.locate(thread).is_outdated()).then_some((Side::Old, at))
     }
 
     pub fn is_rendered(&self) -> bool {
@@ -274,6 +258,6 @@ fn generated(view: &View, item: &Item, text: &Text) -> Option<&'static str> {
     } else if text.lines().any(|line| line.len() > LONGEST_LINE) {
         Some("Very long lines")
     } else {
-        view.handle.is_generated(path).then_some("Generated")
+        crate::review::view::is_generated(view.handle.workspace(), path).then_some("Generated")
     }
 }

@@ -19,8 +19,8 @@ use std::{
 
 #[cfg(test)]
 pub use {
-    crate::review::person::{Action, Outcome},
     page_state::{BoardUpdate, PageState},
+    server::actions::{Action, Outcome},
     server::api::ReviewState,
 };
 
@@ -29,9 +29,10 @@ use server::{access, http, routes, syncer};
 use crate::{
     cache::Cache,
     error::{Atom, Result},
+    local::{Bind, ServerInfo, ServerLock},
     model::IdQuery,
     platform,
-    review::{Bind, Env, Handle, Repo, ServerInfo, ServerLock},
+    review::{Env, OpenReview, Process, Workspace, lifecycle},
 };
 
 /// How long it is taken for granted that a review is still in the same project.
@@ -68,7 +69,7 @@ impl Server {
         let access = access::Access::new(env.dirs.token()?, config, &origin);
         lock.publish(&ServerInfo { pid: std::process::id(), origin })?;
         let app = App {
-            env: env.for_server(),
+            env: env.for_process(Process::Viewer),
             access,
             syncer: syncer::Syncer::default(),
             locations: Cache::new(1 << 16),
@@ -94,16 +95,17 @@ impl Server {
 
 impl App {
     /// Opens a review without looking through every project on every request.
-    fn open(&self, id: &str) -> Result<Handle<'_>> {
+    fn open(&self, id: &str) -> Result<OpenReview> {
         let known = id.parse().ok().and_then(|id| Some((id, self.locations.get(&id)?)));
         if let Some((id, (root, _))) =
             known.filter(|(_, (_, found))| found.elapsed() < LOCATION_LIFETIME)
-            && let Ok(handle) = Repo::open(&root).and_then(|repo| Handle::open(&self.env, repo, id))
+            && let Ok(handle) = Workspace::open(&self.env, &root)
+                .and_then(|workspace| OpenReview::open(&workspace, id))
         {
             return Ok(handle);
         }
-        let handle = self.env.open(&IdQuery::new(id))?;
-        self.locations.put(handle.id(), (handle.repo.root().to_owned(), Instant::now()), 0);
+        let handle = lifecycle::open(&self.env, &IdQuery::new(id))?;
+        self.locations.put(handle.id(), (handle.workspace().root().to_owned(), Instant::now()), 0);
         Ok(handle)
     }
 }

@@ -29,7 +29,11 @@ pub fn search(view: &View, query: &str) -> Result<Vec<Match>> {
     let mut matches = Vec::new();
     for item in view.items(None)?.iter().filter(|item| !item.file.oversized && !query.is_empty()) {
         let text = |entry: Option<Entry>| {
-            entry.map_or(Ok(None), |entry| view.handle.text(entry)).map(Option::unwrap_or_default)
+            entry
+                .map_or(Ok(None), |entry| {
+                    crate::review::view::file_text(view.handle.workspace(), entry)
+                })
+                .map(Option::unwrap_or_default)
         };
         let (old, new) = (text(item.file.old)?, text(item.file.new)?);
         let removed =

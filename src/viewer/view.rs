@@ -7,7 +7,11 @@ use crate::{
     diff::Whitespace,
     error::Result,
     model::{FileChange, Kind, RepoPath, Snapshot, SnapshotId, Thread},
-    review::{Handle, ThreadLocator, person::Reviewer},
+    review::{
+        OpenReview,
+        content::{self, ThreadLocator},
+        view::Reviewer,
+    },
 };
 
 /// How the reviewer likes diffs drawn. Kept in a cookie, so that the first paint is already right.
@@ -53,7 +57,7 @@ pub struct Item {
 }
 
 pub struct View<'a> {
-    pub handle: &'a Handle<'a>,
+    pub handle: &'a OpenReview,
     pub snapshot: &'a Snapshot,
     pub since: Option<&'a Snapshot>,
     pub locator: ThreadLocator<'a>,
@@ -67,14 +71,16 @@ pub struct View<'a> {
 impl<'a> View<'a> {
     /// `round` and `since` each take a round's number or a snapshot's id, and `since` also `start`.
     /// A returning reviewer gets what changed since their last submission.
-    pub fn new(handle: &'a Handle, request: &Request) -> Result<Self> {
+    pub fn new(handle: &'a OpenReview, request: &Request) -> Result<Self> {
         let find = |text: &str| match text.parse() {
-            Ok(round) => handle.round_snapshot(round),
+            Ok(round) => content::round_snapshot(handle.review(), round),
             Err(_) => handle.snapshot(Some(text.parse().unwrap_or(SnapshotId(uuid::Uuid::nil())))),
         };
         let snapshot = request.param("round").map_or_else(|| handle.snapshot(None), find)?;
-        let (locator, reviewer) =
-            (ThreadLocator::for_snapshot(handle, snapshot)?, Reviewer::of(handle));
+        let (locator, reviewer) = (
+            ThreadLocator::for_snapshot(handle.workspace(), handle.review(), snapshot)?,
+            Reviewer::of(handle),
+        );
         let since = match request.param("since") {
             Some("start") => None,
             Some(text) => Some(find(text)?),
@@ -86,7 +92,7 @@ impl<'a> View<'a> {
         }
         let (since, viewed) = (
             since.filter(|since| since.record.id != snapshot.record.id),
-            Reviewer::viewed(handle, &locator),
+            Reviewer::viewed(handle, locator.change()),
         );
         Ok(Self {
             handle,
@@ -136,10 +142,10 @@ impl<'a> View<'a> {
     pub fn items(&self, only: Option<&RepoPath>) -> Result<Vec<Item>> {
         let change = self.locator.change();
         let (files, conflicted) = match (self.since, only) {
-            (Some(since), _) => self
-                .handle
-                .compare(since, &self.locator, only)
-                .map(|found| (found.files, found.conflicted))?,
+            (Some(since), _) => {
+                content::compare(self.handle.workspace(), since, &self.locator, only)
+                    .map(|found| (found.files, found.conflicted))?
+            }
             (None, Some(path)) => {
                 (change.file(path).into_iter().cloned().collect(), BTreeSet::new())
             }
@@ -179,6 +185,6 @@ pub fn tree_order(path: &RepoPath) -> Vec<(bool, Vec<u8>)> {
 }
 
 /// The snapshot of this reviewer's last submission.
-pub fn last_reviewed<'a>(handle: &'a Handle, reviewer: &Reviewer) -> Option<&'a Snapshot> {
+pub fn last_reviewed<'a>(handle: &'a OpenReview, reviewer: &Reviewer) -> Option<&'a Snapshot> {
     handle.review().snapshot_of(handle.review().submissions_by(&reviewer.author).next_back()?)
 }

@@ -3,10 +3,11 @@
 use std::{fs, path::Path};
 
 /// Each layer, and what it may use besides `cache`, `error`, `platform` and `model`.
-const LAYERS: [(&str, &[&str]); 10] = [
-    ("cli", &["viewer", "mcp", "review"]),
-    ("viewer", &["review", "diff"]),
-    ("mcp", &["review"]),
+const LAYERS: [(&str, &[&str]); 11] = [
+    ("cli", &["viewer", "mcp", "output", "review", "local", "git"]),
+    ("viewer", &["output", "review", "local", "diff"]),
+    ("mcp", &["output", "review", "local"]),
+    ("output", &["review", "local", "diff"]),
     ("review", &["store", "source", "local", "git", "diff"]),
     ("store", &["git", "diff"]),
     ("source", &["git", "diff"]),

@@ -1,239 +1,228 @@
 //! A person's comments and replies: drafting, publishing, editing and deleting them.
 
-use super::{
-    Reviewer,
-    actions::{NewComment, Send},
-};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::target::{Picked, find_target};
 use crate::{
-    error::{Atom, Result},
+    error::{Atom, Error, Result},
     local::{Draft, DraftPlace},
-    model::*,
-    review::{
-        Handle, ThreadLocator,
-        locate::comment_not_found,
-        place::{anchor, file_in},
+    model::{
+        Body, Change, CommentRecord, CritiqueType, Message, MessageId, ReplyRecord, RepoPath, Role,
+        Sent, Side, SnapshotId, Target, shorten,
     },
+    review::{lifecycle::comment_not_found, open_review::OpenReview, view::Reviewer},
     store::Transaction,
 };
 
-impl Handle<'_> {
-    pub(super) fn body(&self, text: &str) -> Result<String> {
-        Body::new(text, self.env.config.limits.comment_bytes).map(String::from)
-    }
-
-    pub(super) fn comment(&mut self, comment: &NewComment) -> Result<MessageId> {
-        let usual = if comment.send == Send::Ask {
-            CritiqueType::NeedsAnswer
-        } else {
-            CritiqueType::FixRequired
-        };
-        let (snapshot, target) = self.target(comment)?;
-        let place = DraftPlace::Comment {
-            snapshot,
-            target,
-            critique_type: comment.critique_type.unwrap_or(usual),
-        };
-        self.send(&self.desk().draft(self.body(&comment.body)?, place), comment.send)
-    }
-
-    pub(super) fn answer(
-        &mut self,
-        comment: MessageId,
-        body: &str,
-        send: Send,
-    ) -> Result<MessageId> {
-        self.send(&self.desk().draft(self.body(body)?, DraftPlace::Reply { comment }), send)
-    }
-
-    fn target(&self, comment: &NewComment) -> Result<(SnapshotId, Target)> {
-        let snapshot = self.snapshot(comment.snapshot)?;
-        let (id, change) = (snapshot.record.id, self.changeset(snapshot)?);
-        let incomplete = |missing: &str| {
-            Atom::InvalidPayload.error(
-                format!("A comment on lines needs `{missing}`"),
-                "Add it, or leave the lines out.",
-            )
-        };
-        let (path, lines) = match (comment.path.clone(), comment.start_line, comment.end_line) {
-            (None, None, None) => return Ok((id, Target::Review)),
-            (None, ..) => return Err(incomplete("path")),
-            (_, None, Some(_)) => return Err(incomplete("start_line")),
-            (Some(path), start, end) => (path, start.map(|start| (start, end.unwrap_or(start)))),
-        };
-        // A comparison also shows text, and whole files, that only the earlier snapshot has.
-        if let Some(since) = comment
-            .since
-            .filter(|_| comment.side == Some(Side::Old) || change.file(&path).is_none())
-        {
-            return self.target_in_comparison(
-                self.snapshot(Some(since))?,
-                snapshot,
-                &path,
-                lines.map(|lines| (comment.side.unwrap_or_default(), lines)),
-            );
-        }
-        file_in(&change, &path)?;
-        Ok(match lines {
-            Some(lines) => (
-                id,
-                Target::Located {
-                    anchor: anchor(&self.repo, &change, &path, comment.side, lines)?,
-                    path,
-                },
-            ),
-            None => (id, Target::File { path }),
-        })
-    }
-
-    /// Anchors lines of a comparison in a stored file that has them: its own text may be a replay.
-    fn target_in_comparison(
-        &self,
-        earlier: &Snapshot,
-        later: &Snapshot,
-        path: &RepoPath,
-        lines: Option<(Side, (u32, u32))>,
-    ) -> Result<(SnapshotId, Target)> {
-        let (then, now) = (self.changeset(earlier)?, self.changeset(later)?);
-        let locator = ThreadLocator::for_snapshot(self, later)?;
-        let compared = Changeset {
-            files: self.compare(earlier, &locator, Some(path))?.files,
-            ..Changeset::default()
-        };
-        let file = file_in(&compared, path).or_else(|_| file_in(&now, path))?;
-        let old_path = self.review().follow(path, later.record.id, earlier.record.id);
-        let old_path = then
-            .file(&old_path)
-            .or(then.file(file.base_path()))
-            .map_or(old_path, |file| file.path.clone());
-        let Some((side, (start, end))) = lines else {
-            return Ok((earlier.record.id, Target::File { path: old_path }));
-        };
-        // A file that did not change between the rounds is shown with its new text on both sides.
-        let shown = if compared.files.is_empty() { file.new } else { file.side(side) };
-        let homes = [
-            (later, &now, path, Side::New),
-            (later, &now, path, Side::Old),
-            (earlier, &then, &old_path, Side::New),
-            (earlier, &then, &old_path, Side::Old),
-        ];
-        for (snapshot, change, path, side) in homes {
-            let stored = change.file(path).and_then(|file| file.side(side));
-            let found = shown
-                .zip(stored)
-                .and_then(|(shown, stored)| locator.tracker(shown, stored))
-                .map(|tracker| tracker.follow(start, end));
-            if let Some(at) = found.filter(|at| !at.outdated) {
-                let anchor = anchor(&self.repo, change, path, Some(side), (at.start, at.end))?;
-                return Ok((snapshot.record.id, Target::Located { path: path.clone(), anchor }));
-            }
-        }
-        Err(Atom::InvalidRange.error(
-            "Those lines stand together in no round of this review",
-            "Choose fewer lines, or lines on the new side.",
-        ))
-    }
-
-    fn send(&mut self, draft: &Draft, send: Send) -> Result<MessageId> {
-        let sent = if send == Send::Ask { Sent::Ask } else { Sent::Now };
-        let parent = self.write(Role::Human, |handle, transaction, _| {
-            let reviewer = Reviewer::of(handle);
-            let parent = reviewer.draft(draft.thread());
-            if draft.thread() != draft.id
-                && parent.is_none_or(|parent| parent.thread() != parent.id)
-            {
-                handle
-                    .review()
-                    .thread(draft.thread())
-                    .ok_or_else(|| comment_not_found(draft.thread()))?;
-            }
-            if send == Send::Draft {
-                return handle.desk().save(draft).map(|()| None);
-            }
-            let round = match draft.place {
-                DraftPlace::Comment { snapshot, .. } => {
-                    handle.review().round_for(&reviewer.author, handle.review().snapshot(snapshot))
-                }
-                DraftPlace::Reply { .. } => handle.round_for(&reviewer),
-            };
-            // A reply makes no sense without the comment that it answers.
-            parent.map(|parent| publish(transaction, parent, round, Sent::Now)).transpose()?;
-            transaction.describe(format!(
-                "{}: {}",
-                if sent == Sent::Ask { "Ask" } else { "Comment" },
-                shorten(&draft.body, 60)
-            ));
-            publish(transaction, draft, round, sent).map(|()| parent.map(|parent| parent.id))
-        })?;
-        parent.map(|parent| self.desk().discard(parent));
-        Ok(draft.id)
-    }
-
-    /// Gives a message another body, or with none, deletes it.
-    pub(super) fn amend(&mut self, id: MessageId, body: Option<&str>) -> Result<()> {
-        let body = body.map(|body| self.body(body)).transpose()?;
-        self.write(Role::Human, |handle, transaction, _| {
-            let (reviewer, desk) = (Reviewer::of(handle), handle.desk());
-            match (reviewer.draft(id).cloned(), &body) {
-                (Some(mut draft), Some(body)) => {
-                    draft.body.clone_from(body);
-                    return desk.save(&draft);
-                }
-                (Some(_), None) => {
-                    let mut doomed = reviewer
-                        .drafts
-                        .iter()
-                        .rev()
-                        .filter(|draft| draft.id == id || draft.thread() == id);
-                    return doomed.try_for_each(|draft| desk.discard(draft.id));
-                }
-                (None, _) => {}
-            }
-            let message = handle.review().message(id).ok_or_else(|| comment_not_found(id))?;
-            if !message.stamp.author.is(&reviewer.author) {
-                return Err(Atom::NotAuthor.error(
-                    "Only its author can edit or delete a message",
-                    "Reply to it instead.",
-                ));
-            }
-            let (subject, change) = match &body {
-                Some(body) if *body == message.body => return Ok(()),
-                Some(body) => ("Edit a message", Change::Edit { message: id, body: body.clone() }),
-                None => ("Delete a message", Change::Delete { message: id }),
-            };
-            transaction.describe(subject);
-            transaction.add_change(handle.round_for(&reviewer), change)
-        })
-    }
+/// Without `path` it is on the review, and without `start_line` on the file.
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct NewComment {
+    pub body: String,
+    pub path: Option<RepoPath>,
+    pub start_line: Option<u32>,
+    /// By default, `start_line`.
+    pub end_line: Option<u32>,
+    pub side: Option<Side>,
+    /// By default `fix_required`, and `needs_answer` when asking.
+    pub critique_type: Option<CritiqueType>,
+    #[serde(default)]
+    pub send: Send,
+    /// The snapshot that was being looked at. By default, the latest.
+    pub snapshot: Option<SnapshotId>,
+    /// Set if the old side's lines are those of a comparison with this earlier snapshot.
+    pub since: Option<SnapshotId>,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Send {
+    /// Keep it private until the submit.
+    #[default]
+    Draft,
+    Now,
+    /// Publish it now, and wake an agent that takes questions.
+    Ask,
+}
+
+/// Opens a thread.
+pub fn comment(open: &mut OpenReview, comment: &NewComment) -> Result<MessageId> {
+    let (snapshot, target) = target_of(open, comment)?;
+    let critique_type = comment.critique_type.unwrap_or(match comment.send {
+        Send::Ask => CritiqueType::NeedsAnswer,
+        Send::Draft | Send::Now => CritiqueType::FixRequired,
+    });
+    let place = DraftPlace::Comment { snapshot, target, critique_type };
+    let draft = new_draft(open, &comment.body, place)?;
+    save_or_publish(open, &draft, comment.send)
+}
+
+/// Replies in the thread of `comment`, which may itself be a draft.
+pub fn reply(
+    open: &mut OpenReview,
+    comment: MessageId,
+    body: &str,
+    send: Send,
+) -> Result<MessageId> {
+    let draft = new_draft(open, body, DraftPlace::Reply { comment })?;
+    save_or_publish(open, &draft, send)
+}
+
+/// Gives a draft, or a published message of one's own, another body.
+pub fn edit_message(open: &mut OpenReview, id: MessageId, body: &str) -> Result<()> {
+    let body = checked_body(open, body)?;
+    open.write(Role::Human, |open, transaction| {
+        let reviewer = Reviewer::of(open);
+        if let Some(draft) = reviewer.draft(id) {
+            let mut draft = draft.clone();
+            draft.body.clone_from(&body);
+            return open.workspace().drafts(open.id()).save(&draft);
+        }
+        if own_message(open, &reviewer, id)?.body == body {
+            return Ok(());
+        }
+        transaction.describe("Edit a message");
+        transaction
+            .add_change(reviewer.round(open), Change::Edit { message: id, body: body.clone() })
+    })
+}
+
+/// Deletes a draft with the drafts that reply to it, or a published message of one's own.
+pub fn delete_message(open: &mut OpenReview, id: MessageId) -> Result<()> {
+    open.write(Role::Human, |open, transaction| {
+        let reviewer = Reviewer::of(open);
+        if reviewer.draft(id).is_some() {
+            // Replies go first, so that a crash leaves none without its comment.
+            for draft in reviewer.drafts.iter().rev() {
+                if draft.id == id || draft.thread() == id {
+                    open.workspace().drafts(open.id()).discard(draft.id)?;
+                }
+            }
+            return Ok(());
+        }
+        own_message(open, &reviewer, id)?;
+        transaction.describe("Delete a message");
+        transaction.add_change(reviewer.round(open), Change::Delete { message: id })
+    })
+}
+
+/// A draft that is not saved yet.
+pub(super) fn new_draft(open: &OpenReview, body: &str, place: DraftPlace) -> Result<Draft> {
+    let body = checked_body(open, body)?;
+    Ok(open.workspace().drafts(open.id()).draft(body, place))
+}
+
+/// Adds the record that a draft becomes. It keeps the draft's id.
 pub(super) fn publish(
     transaction: &mut Transaction,
     draft: &Draft,
     round: u32,
     sent: Sent,
 ) -> Result<()> {
-    let (id, body, stamp) = (draft.id, draft.body.clone(), transaction.stamp());
-    match draft.place.clone() {
+    let Draft { id, body, place, .. } = draft.clone();
+    let stamp = transaction.next_stamp();
+    match place {
         DraftPlace::Comment { snapshot, target, critique_type } => {
-            transaction.add_comment(CommentRecord {
-                id,
-                round,
-                snapshot,
-                target,
-                critique_type,
-                body,
-                sent,
-                stamp,
-            })
+            let record =
+                CommentRecord { id, round, snapshot, target, critique_type, body, sent, stamp };
+            transaction.add_comment(record)
         }
-        DraftPlace::Reply { comment } => transaction.add_reply(ReplyRecord {
-            id,
-            comment,
-            round,
-            body,
-            sent,
-            answers: Vec::new(),
-            stamp,
-        }),
+        DraftPlace::Reply { comment } => {
+            let answers = Vec::new();
+            transaction.add_reply(ReplyRecord { id, comment, round, body, sent, answers, stamp })
+        }
     }
+}
+
+/// Removes the file of a draft that has been published.
+pub(super) fn discard_published(open: &OpenReview, id: MessageId) {
+    // A file that stays behind is ignored from now on, since its id is among the records.
+    let _ = open.workspace().drafts(open.id()).discard(id);
+}
+
+fn save_or_publish(open: &mut OpenReview, draft: &Draft, send: Send) -> Result<MessageId> {
+    let published_comment = open.write(Role::Human, |open, transaction| {
+        let review = open.review();
+        let reviewer = Reviewer::of(open);
+        let drafted_comment = drafted_comment(open, &reviewer, draft)?;
+        let (sent, verb) = match send {
+            Send::Draft => {
+                open.workspace().drafts(review.id).save(draft)?;
+                return Ok(None);
+            }
+            Send::Now => (Sent::Now, "Comment"),
+            Send::Ask => (Sent::Ask, "Ask"),
+        };
+        let round = match draft.place {
+            DraftPlace::Comment { snapshot, .. } => {
+                review.round_for(&reviewer.author, review.snapshot(snapshot))
+            }
+            DraftPlace::Reply { .. } => reviewer.round(open),
+        };
+        // A reply makes no sense without the comment that it answers.
+        if let Some(comment) = drafted_comment {
+            publish(transaction, comment, round, Sent::Now)?;
+        }
+        publish(transaction, draft, round, sent)?;
+        transaction.describe(format!("{verb}: {}", shorten(&draft.body, 60)));
+        Ok(drafted_comment.map(|comment| comment.id))
+    })?;
+    if let Some(id) = published_comment {
+        discard_published(open, id);
+    }
+    Ok(draft.id)
+}
+
+/// The comment that `draft` replies to, if that is still a draft too. It is an error if there is no
+/// such comment at all.
+fn drafted_comment<'a>(
+    open: &OpenReview,
+    reviewer: &'a Reviewer,
+    draft: &Draft,
+) -> Result<Option<&'a Draft>> {
+    let DraftPlace::Reply { comment } = draft.place else { return Ok(None) };
+    match reviewer.draft(comment) {
+        Some(drafted) if matches!(drafted.place, DraftPlace::Comment { .. }) => Ok(Some(drafted)),
+        _ if open.review().thread(comment).is_some() => Ok(None),
+        _ => Err(comment_not_found(comment)),
+    }
+}
+
+fn target_of(open: &OpenReview, comment: &NewComment) -> Result<(SnapshotId, Target)> {
+    let snapshot = open.snapshot(comment.snapshot)?;
+    let Some(path) = &comment.path else {
+        if comment.start_line.is_some() || comment.end_line.is_some() {
+            return Err(incomplete("path"));
+        }
+        return Ok((snapshot.record.id, Target::Review));
+    };
+    let lines = match (comment.start_line, comment.end_line) {
+        (Some(start), end) => Some(start..=end.unwrap_or(start)),
+        (None, Some(_)) => return Err(incomplete("start_line")),
+        (None, None) => None,
+    };
+    find_target(open, Picked { path, side: comment.side, lines, snapshot, since: comment.since })
+}
+
+fn incomplete(missing: &str) -> Error {
+    let message = format!("A comment on lines needs `{missing}`");
+    Atom::InvalidPayload.error(message, "Add it, or leave the lines out.")
+}
+
+fn checked_body(open: &OpenReview, text: &str) -> Result<String> {
+    let limit = open.workspace().env().config.limits.comment_bytes;
+    Ok(Body::new(text, limit)?.into())
+}
+
+fn own_message<'a>(
+    open: &'a OpenReview,
+    reviewer: &Reviewer,
+    id: MessageId,
+) -> Result<&'a Message> {
+    let message = open.review().message(id).ok_or_else(|| comment_not_found(id))?;
+    if !message.stamp.author.is(&reviewer.author) {
+        let hint = "Reply to it instead.";
+        return Err(Atom::NotAuthor.error("Only its author can edit or delete a message", hint));
+    }
+    Ok(message)
 }

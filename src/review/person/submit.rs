@@ -1,114 +1,135 @@
 //! The submit: every draft, the summary and the verdict, in one commit.
 
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
 use uuid::Uuid;
 
-use super::{Outcome, Reviewer, actions::Submission, messages::publish};
+use super::messages::{discard_published, new_draft, publish};
 use crate::{
     error::{Atom, Result},
-    local::DraftPlace,
-    model::*,
-    review::{Handle, place::file_in},
+    local::{Draft, DraftPlace},
+    model::{
+        Author, CritiqueType, RepoPath, Review, Role, Sent, Snapshot, SnapshotId, SubmissionId,
+        SubmissionRecord, Target, Thread, Verdict,
+    },
+    review::{content, open_review::OpenReview, view::Reviewer},
     store::Transaction,
 };
 
-impl Handle<'_> {
-    pub(super) fn submit(&mut self, submission: &Submission) -> Result<Outcome> {
-        let record = self.write(Role::Human, |handle, transaction, _| {
-            handle.add_submission(transaction, submission)
-        })?;
-        // A file that stays behind is ignored, since its id is published.
-        record.published.iter().for_each(|id| drop(self.desk().discard(*id)));
-        self.env.update_notes(&self.repo, &[self.id()]);
-        Ok(Outcome::Submitted {
-            id: record.id,
-            submission_version: self.review().submissions.len(),
-            round: record.round,
-        })
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct Submission {
+    pub verdict: Verdict,
+    /// The summary.
+    pub body: Option<String>,
+    /// Verdicts on single files. An approval has none.
+    pub files: Option<BTreeMap<RepoPath, Verdict>>,
+    /// The snapshot that was being looked at. By default, the latest.
+    pub snapshot: Option<SnapshotId>,
+}
+
+/// Publishes the reviewer's drafts with a verdict, and returns the record of that.
+pub fn submit(open: &mut OpenReview, submission: &Submission) -> Result<SubmissionRecord> {
+    let record =
+        open.write(Role::Human, |open, transaction| add_submission(open, transaction, submission))?;
+    for id in &record.published {
+        discard_published(open, *id);
     }
+    Ok(record)
+}
 
-    fn add_submission(
-        &self,
-        transaction: &mut Transaction,
-        submission: &Submission,
-    ) -> Result<SubmissionRecord> {
-        let (review, verdict) = (self.review(), submission.verdict);
-        let Reviewer { author, mut drafts, .. } = Reviewer::of(self);
-        let snapshot = self.snapshot(submission.snapshot)?;
-        let round = review.round_for(&author, Some(snapshot));
+fn add_submission(
+    open: &OpenReview,
+    transaction: &mut Transaction,
+    submission: &Submission,
+) -> Result<SubmissionRecord> {
+    let review = open.review();
+    let verdict = submission.verdict;
+    let Reviewer { author, mut drafts, .. } = Reviewer::of(open);
+    let snapshot = open.snapshot(submission.snapshot)?;
+    let round = review.round_for(&author, Some(snapshot));
+    let files = file_verdicts(open, snapshot, submission)?;
 
-        let files = submission.files.clone().unwrap_or_default();
-        if verdict == Verdict::Approve && !files.is_empty() {
-            return Err(Atom::InvalidPayload.error(
-                "An approval is of the whole change",
-                "Leave out `files`, or give another verdict.",
-            ));
-        }
-        for path in files.keys() {
-            file_in(&*self.changeset(snapshot)?, path)?;
-        }
-        let summary = submission
-            .body
-            .as_deref()
-            .filter(|body| !body.trim().is_empty())
-            .map(|body| self.body(body))
-            .transpose()?;
-        let summary = summary.map(|body| {
-            let critique_type = if verdict == Verdict::RequestChanges {
-                CritiqueType::FixRequired
-            } else {
-                CritiqueType::Note
-            };
-            self.desk().draft(
-                body,
-                DraftPlace::Comment {
-                    snapshot: snapshot.record.id,
-                    target: Target::Review,
-                    critique_type,
-                },
-            )
-        });
-        drafts.extend(summary.clone());
-        drafts.iter().try_for_each(|draft| publish(transaction, draft, round, Sent::Submit))?;
-
-        if verdict != Verdict::Comment {
+    let summary = summary_draft(open, snapshot, submission)?;
+    let summary_id = summary.as_ref().map(|summary| summary.id);
+    drafts.extend(summary);
+    for draft in &drafts {
+        publish(transaction, draft, round, Sent::Submit)?;
+    }
+    if verdict != Verdict::Comment {
+        for thread in superseded_summaries(review, &author) {
             // A summary that the reviewer is just now adding to stays open.
-            for thread in superseded_summaries(review, &author)
-                .filter(|thread| drafts.iter().all(|draft| draft.thread() != thread.id()))
-            {
-                transaction.add_change(
-                    round,
-                    thread.resolve(thread.replies.iter().map(|reply| reply.id).collect()),
-                )?;
+            if drafts.iter().all(|draft| draft.thread() != thread.id()) {
+                let seen = thread.replies.iter().map(|reply| reply.id).collect();
+                transaction.add_change(round, thread.resolve(seen))?;
             }
         }
-        let record = SubmissionRecord {
-            id: SubmissionId(Uuid::now_v7()),
-            review: review.id,
-            round,
-            verdict,
-            snapshot: snapshot.record.id,
-            tree: snapshot.tree,
-            files,
-            published: drafts.iter().map(|draft| draft.id).collect(),
-            summary: summary.map(|summary| summary.id),
-            supersedes: review.heads(&author).iter().map(|earlier| earlier.id).collect(),
-            stamp: transaction.stamp(),
-        };
-        transaction.describe(format!("Round {round}: {} {}", author.name, verdict.past_tense()));
-        transaction.add_submission(record.clone()).map(|()| record)
     }
+
+    let record = SubmissionRecord {
+        id: SubmissionId(Uuid::now_v7()),
+        review: review.id,
+        round,
+        verdict,
+        snapshot: snapshot.record.id,
+        tree: snapshot.tree,
+        files,
+        published: drafts.iter().map(|draft| draft.id).collect(),
+        summary: summary_id,
+        supersedes: review.heads(&author).iter().map(|earlier| earlier.id).collect(),
+        stamp: transaction.next_stamp(),
+    };
+    transaction.describe(format!("Round {round}: {} {}", author.name, verdict.past_tense()));
+    transaction.add_submission(record.clone())?;
+    Ok(record)
+}
+
+/// The verdicts on single files, once they are checked against the snapshot.
+fn file_verdicts(
+    open: &OpenReview,
+    snapshot: &Snapshot,
+    submission: &Submission,
+) -> Result<BTreeMap<RepoPath, Verdict>> {
+    let files = submission.files.clone().unwrap_or_default();
+    if files.is_empty() {
+        return Ok(files);
+    }
+    if submission.verdict == Verdict::Approve {
+        let hint = "Leave out `files`, or give another verdict.";
+        return Err(Atom::InvalidPayload.error("An approval is of the whole change", hint));
+    }
+    let change = open.workspace().store().changeset(snapshot)?;
+    for path in files.keys() {
+        content::file_in(&change, path)?;
+    }
+    Ok(files)
+}
+
+/// The summary as a comment on the review. `None` if it was left blank.
+fn summary_draft(
+    open: &OpenReview,
+    snapshot: &Snapshot,
+    submission: &Submission,
+) -> Result<Option<Draft>> {
+    let body = submission.body.as_deref().unwrap_or_default();
+    if body.trim().is_empty() {
+        return Ok(None);
+    }
+    let critique_type = match submission.verdict {
+        Verdict::RequestChanges => CritiqueType::FixRequired,
+        Verdict::Approve | Verdict::Comment => CritiqueType::Note,
+    };
+    let snapshot = snapshot.record.id;
+    let place = DraftPlace::Comment { snapshot, target: Target::Review, critique_type };
+    Ok(Some(new_draft(open, body, place)?))
 }
 
 /// The open summaries that `author` wrote with, and since, their last approval or veto.
-fn superseded_summaries<'a>(
-    review: &'a Review,
-    author: &Author,
-) -> impl Iterator<Item = &'a Thread> {
+fn superseded_summaries<'a>(review: &'a Review, author: &Author) -> Vec<&'a Thread> {
     let own: Vec<_> = review.submissions_by(author).collect();
-    let since =
-        own.iter().rposition(|submission| submission.verdict != Verdict::Comment).unwrap_or(0);
-    own.into_iter()
-        .skip(since)
-        .filter_map(|submission| review.thread(submission.summary?))
-        .filter(|thread| thread.is_open())
+    let last_decision = own.iter().rposition(|submission| submission.verdict != Verdict::Comment);
+    let since = &own[last_decision.unwrap_or(0)..];
+    let summaries = since.iter().filter_map(|submission| review.thread(submission.summary?));
+    summaries.filter(|thread| thread.is_open()).collect()
 }

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::layout::{self, age, dialog, form_end, with_code};
 use crate::{
     model::count,
-    review::{BoardProject, BoardRow, State},
+    review::view::{BoardProject, BoardRow, State},
     viewer::render::code::visible,
     viewer::view::Settings,
 };

@@ -121,7 +121,7 @@ fn composer() -> Markup {
 
 fn share(view: &View) -> Markup {
     let (handle, review) = (view.handle, view.handle.review());
-    let usual = handle.env.choose_remote(&handle.repo, None).ok();
+    let usual = crate::review::sync::choose_remote(handle.workspace(), None).ok();
     let untracked: BTreeSet<_> =
         review.snapshots.iter().flat_map(|snapshot| &snapshot.record.untracked).collect();
     html! {
@@ -134,7 +134,7 @@ fn share(view: &View) -> Markup {
                     @if untracked.len() > MOST_UNTRACKED { "…" }
                 } }
             }
-            label.field { "Remote" select name="remote" { @for remote in handle.repo.remotes() { option selected[usual.as_ref() == Some(&remote)] { (remote) } } } }
+            label.field { "Remote" select name="remote" { @for remote in crate::review::sync::remotes(handle.workspace()) { option selected[usual.as_ref() == Some(&remote)] { (remote) } } } }
             label.check { input type="checkbox" name="as_branches"; "This host accepts only branches" }
             (form_end("Share", "primary"))
         }

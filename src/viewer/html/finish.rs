@@ -8,8 +8,9 @@ use super::{
     thread::{lines_label, type_badge},
 };
 use crate::{
+    local::{Draft, DraftPlace},
     model::{CritiqueType, RepoPath, count, shorten},
-    review::{CurrentContent, Draft, DraftPlace},
+    review::content::CurrentContent,
     viewer::render::code::visible,
     viewer::view::{View, tree_order},
 };
@@ -95,7 +96,7 @@ fn warnings(view: &View, present: &CurrentContent) -> Markup {
 
 fn draft(view: &View, draft: &Draft) -> Markup {
     let thread = view.threads.values().flatten().find(|thread| thread.id() == draft.thread());
-    let place = thread.map(|thread| view.locator.place(thread));
+    let place = thread.map(|thread| view.locator.locate(thread));
     let side = thread.and_then(|thread| thread.target.anchor()).map(|anchor| anchor.side);
     let at = place.as_ref().and_then(|place| place.position).filter(|at| !at.outdated);
     html! {

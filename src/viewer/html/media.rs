@@ -80,7 +80,7 @@ fn figure(sheet: &FileView, side: Side, label: &str, entry: Entry) -> Markup {
     let bytes = if entry.mode == Mode::Submodule {
         Vec::new()
     } else {
-        view.handle.bytes(entry).unwrap_or_default()
+        crate::review::view::file_bytes(view.handle.workspace(), entry).unwrap_or_default()
     };
     let is_text = if side == Side::Old { sheet.old.len() > 0 } else { sheet.new.len() > 0 };
     let since = view.since.map_or("start".to_owned(), |since| since.record.id.to_string());

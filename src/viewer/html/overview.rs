@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::{layout::with_code, thread::thread};
 use crate::{
     model::{Changeset, CommitSummary, LeftOutReason, count},
-    review::CurrentContent,
+    review::content::CurrentContent,
     viewer::render::code::{spell_out, visible},
     viewer::view::View,
 };
@@ -15,16 +15,18 @@ const MOST_LEFT_OUT: usize = 20;
 pub fn notices(view: &View, present: &CurrentContent) -> Markup {
     let (handle, review) = (view.handle, view.handle.review());
     let plain = [
-        handle.blind_spot(present),
-        present.problem.as_ref().map(|problem| {
+        crate::review::content::blind_spot(handle.workspace(), review, present),
+        present.problem().map(|problem| {
             format!(
                 "This is the last snapshot, since the files cannot be read now. {}",
                 problem.with_hint()
             )
         }),
-        handle.share_status().failure,
+        crate::review::sync::share_status(handle.workspace(), handle.id())
+            .unwrap_or_default()
+            .failure,
     ];
-    let is_shown = view.is_latest() && !present.is_new;
+    let is_shown = view.is_latest() && !present.is_new();
     html! {
         @for text in plain.iter().flatten() { p.notice.warn { (with_code(&visible(text))) } }
         @for damaged in &review.damaged {

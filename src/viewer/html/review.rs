@@ -11,7 +11,7 @@ use crate::{
     diff::Whitespace,
     error::Result,
     model::count,
-    review::CurrentContent,
+    review::content::CurrentContent,
     viewer::render::code::visible,
     viewer::{
         file_view::{Choices, FileView},
@@ -51,7 +51,7 @@ pub fn page(view: &View, present: &CurrentContent, state: &PageState) -> Result<
         header.bar #bar {
             .bar-row {
                 (layout::brand())
-                span.crumb { (visible(view.handle.project().name)) }
+                span.crumb { (visible(view.handle.workspace().project().name)) }
                 h1 #name { (visible(&review.name)) }
                 @if review.name != review.source.to_string() { code.source { (visible(&review.source)) } }
                 #status .status { (status::status(view, present)) }

@@ -3,15 +3,18 @@
 use maud::{Markup, html};
 
 use crate::{
+    local::Waiting,
     model::{Author, Standing, Verdict},
-    review::{CurrentContent, Waiting, person::Reviewer},
+    review::{approval, content::CurrentContent, view::Reviewer},
     viewer::render::code::visible,
     viewer::view::View,
 };
 
 pub fn status(view: &View, present: &CurrentContent) -> Markup {
-    let (handle, standing) = (view.handle, view.handle.standing(present));
-    let share = handle.share_status();
+    let (handle, standing) =
+        (view.handle, approval::standing(view.handle.workspace(), view.handle.review(), present));
+    let share =
+        crate::review::sync::share_status(handle.workspace(), handle.id()).unwrap_or_default();
     html! {
         @if standing.approved { span.badge.solid { "Approved" } }
         @for person in handle.review().reviewers() { (verdict(view, &standing, person)) }
@@ -22,7 +25,7 @@ pub fn status(view: &View, present: &CurrentContent) -> Markup {
             None => span.agent-state { "No agent is waiting here" },
         }
         @if share.remotes.is_empty() {
-            @if !handle.repo.remotes().is_empty() { button.quiet data-action="share" { "Private · Share…" } }
+            @if !crate::review::sync::remotes(handle.workspace()).is_empty() { button.quiet data-action="share" { "Private · Share…" } }
         } @else if share.failure.is_some() {
             button.quiet.failed data-action="sync" { "Sync failed · Retry" }
         } @else if share.unsent {
@@ -61,7 +64,7 @@ pub fn newer(view: &View, present: &CurrentContent) -> Option<String> {
     let latest = view.handle.review().latest_snapshot()?;
     if view.is_latest() {
         return present
-            .is_new
+            .is_new()
             .then(|| "The files have changed since this page was loaded.".to_owned());
     }
     Some(match latest.record.round {

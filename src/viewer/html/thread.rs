@@ -31,7 +31,7 @@ pub fn lines_label(side: Side, start: u32, end: u32) -> String {
 
 /// `at` is where it stands among the lines on the page, if it does.
 pub fn thread(view: &View, thread: &Thread, at: Option<(Side, Position)>) -> Markup {
-    let (place, anchor, id) = (view.locator.place(thread), thread.target.anchor(), thread.id());
+    let (place, anchor, id) = (view.locator.locate(thread), thread.target.anchor(), thread.id());
     let is_draft = |message: &Message| view.reviewer.draft(message.id).is_some();
     let awaits = thread.is_open()
         && thread
@@ -104,7 +104,7 @@ fn what_changed(view: &View, thread: &Thread) -> Markup {
         .then(|| view.locator.edits_at(thread))
         .flatten()
         .filter(|edits| !edits.hunks.is_empty());
-    let stands = thread.target.anchor().is_some() && !view.locator.place(thread).is_outdated();
+    let stands = thread.target.anchor().is_some() && !view.locator.locate(thread).is_outdated();
     html! {
         @if let Some(edits) = edits {
             details.changed data-key={ "changed" (thread.id()) (is_answered(thread)) } open[is_answered(thread)] {

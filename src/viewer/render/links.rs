@@ -18,7 +18,7 @@ pub fn in_review(view: &View, from: &RepoPath, url: &str) -> Option<String> {
     let headed = || {
         let entry = file.new.filter(|_| !file.oversized && !fragment.is_empty())?;
         let name = percent_decode_str(fragment).decode_utf8_lossy();
-        heading_line(&*view.handle.text(entry).ok()??, &name)
+        heading_line(&*crate::review::view::file_text(view.handle.workspace(), entry).ok()??, &name)
     };
     let line = numbered().or_else(headed).map(|line| format!("&side=new&line={line}"));
     Some(file_link(&path) + &line.unwrap_or_default())

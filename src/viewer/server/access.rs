@@ -8,7 +8,7 @@ use uuid::Uuid;
 use super::http::{Request, Response};
 use crate::{
     error::{Atom, Error, Result},
-    review::Config,
+    local::Config,
 };
 
 /// The longest that browsers keep a cookie: 400 days.

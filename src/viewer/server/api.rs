@@ -4,16 +4,23 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::json;
 
-use super::http::{Request, Response};
+use super::{
+    actions,
+    http::{Request, Response},
+};
 use crate::{
     error::Result,
+    local::Waiting,
     model::{
         Body, IdQuery, Kind, RepoPath, ReviewId, Role, SnapshotId, SubmissionId, Verdict,
         parse_json,
     },
+    output::Created,
     review::{
-        Created, Handle, ThreadLocator, Waiting,
-        person::{Action, Reviewer},
+        OpenReview, approval,
+        content::{self, ThreadLocator},
+        lifecycle, sync,
+        view::Reviewer,
     },
     viewer::{App, render::markdown},
 };
@@ -54,11 +61,17 @@ fn body<T: DeserializeOwned>(request: &Request) -> Result<T> {
     parse_json(&request.body, "request", &mut drop)
 }
 
-pub fn review(handle: &Handle) -> Result<Response> {
+pub fn review(handle: &OpenReview) -> Result<Response> {
     let (review, snapshot, waiting) = (handle.review(), handle.snapshot(None)?, handle.waiting());
-    let (locator, standing) =
-        (ThreadLocator::for_snapshot(handle, snapshot)?, handle.standing(&handle.present()?));
-    let viewed = Reviewer::viewed(handle, &locator);
+    let (locator, standing) = (
+        ThreadLocator::for_snapshot(handle.workspace(), handle.review(), snapshot)?,
+        approval::standing(
+            handle.workspace(),
+            handle.review(),
+            &content::current(handle.workspace(), handle.review())?,
+        ),
+    );
+    let viewed = Reviewer::viewed(handle, locator.change());
     Ok(Response::json(&ReviewState {
         id: review.id,
         name: review.name.clone(),
@@ -86,11 +99,7 @@ pub fn review(handle: &Handle) -> Result<Response> {
 
 pub fn act(app: &App, id: &str, request: &Request) -> Result<Response> {
     let mut handle = app.open(id)?;
-    let (action, before): (Action, _) = (body(request)?, handle.tip());
-    let outcome = action.perform(&mut handle)?;
-    if handle.tip() != before {
-        app.syncer.send(&handle);
-    }
+    let outcome = actions::perform(&mut handle, body(request)?)?;
     Ok(Response::json(&outcome))
 }
 
@@ -99,11 +108,11 @@ pub fn create(app: &App, request: &Request) -> Result<Response> {
     struct Form {
         project: String,
         #[serde(flatten)]
-        review: crate::review::Request,
+        review: lifecycle::StartRequest,
     }
     let form: Form = body(request)?;
-    let handle = app.env.start(
-        app.env.project_repo(Some(&IdQuery::new(&form.project)))?,
+    let handle = lifecycle::start(
+        &lifecycle::open_project(&app.env, Some(&IdQuery::new(&form.project)))?,
         form.review,
         Role::Human,
     )?;
@@ -129,16 +138,19 @@ pub fn manage(app: &App, id: &str, request: &Request) -> Result<Response> {
     match body(request)? {
         Management::Rename { name } => {
             let mut handle = app.open(id)?;
-            handle.rename(&name, Role::Human)?;
-            app.syncer.send(&handle);
+            lifecycle::rename(&mut handle, &name, Role::Human)?;
         }
-        Management::Delete => env.delete(&IdQuery::new(id), false, Role::Human)?,
+        Management::Delete => {
+            let (workspace, id) = lifecycle::locate_review(env, &IdQuery::new(id))?;
+            lifecycle::delete(&workspace, id, Role::Human)?;
+        }
         Management::Share { remote, as_branches } => {
-            drop(app.open(id)?.share(remote, as_branches)?)
+            let open = app.open(id)?;
+            sync::share(open.workspace(), open.id(), remote, as_branches)?;
         }
         Management::Sync => {
             let handle = app.open(id)?;
-            env.sync_review(&handle.repo, handle.id())?;
+            sync::sync_review(handle.workspace(), handle.id())?;
         }
     }
     Ok(Response::json(&json!({})))

@@ -3,8 +3,14 @@
 use super::http::{Request, Response};
 use crate::{
     error::{Atom, Result},
-    model::{Entry, RepoPath, RoundScope, Side, Thread},
-    review::{CritiqueOptions, CurrentContent, Handle, person::Reviewer},
+    model::{Entry, RepoPath, Side, Thread},
+    output,
+    review::{
+        OpenReview, agent,
+        content::{self, CurrentContent},
+        sync,
+        view::Reviewer,
+    },
     viewer::{
         App,
         file_view::{Choices, FileView},
@@ -20,12 +26,16 @@ use crate::{
 pub fn board(app: &App, request: &Request) -> Response {
     Response::html(
         200,
-        html::board::page(&app.env.board(), request.param("all").is_some(), Settings::of(request)),
+        html::board::page(
+            &crate::review::view::board(&app.env),
+            request.param("all").is_some(),
+            Settings::of(request),
+        ),
     )
 }
 
 pub fn board_update(app: &App, request: &Request) -> Response {
-    let board = app.env.board();
+    let board = crate::review::view::board(&app.env);
     let list = html::board::list(&board, request.param("all").is_some()).into_string();
     match fingerprint(&list) {
         version if request.param("version") == Some(&version) => Response::unchanged(),
@@ -35,11 +45,12 @@ pub fn board_update(app: &App, request: &Request) -> Response {
     }
 }
 
-pub fn review(handle: &Handle, request: &Request) -> Result<Response> {
+pub fn review(handle: &OpenReview, request: &Request) -> Result<Response> {
     let version = version(handle);
-    let (view, present) = (View::new(handle, request)?, handle.present()?);
+    let (view, present) =
+        (View::new(handle, request)?, content::current(handle.workspace(), handle.review())?);
     // GET changes no review. So the page has its script take the snapshot, and comes back.
-    if present.is_new && request.param("round").is_none() && request.param("as-is").is_none() {
+    if present.is_new() && request.param("round").is_none() && request.param("as-is").is_none() {
         return Ok(Response::html(200, html::review::refreshing(&view)));
     }
     Ok(Response::html(
@@ -49,12 +60,13 @@ pub fn review(handle: &Handle, request: &Request) -> Result<Response> {
 }
 
 /// What a page polls for. Without `version` it always answers, and so looks at the files on disk.
-pub fn state(handle: &Handle, request: &Request) -> Result<Response> {
+pub fn state(handle: &OpenReview, request: &Request) -> Result<Response> {
     let version = version(handle);
     if request.param("version") == Some(&version) {
         return Ok(Response::unchanged());
     }
-    let (view, present) = (View::new(handle, request)?, handle.present()?);
+    let (view, present) =
+        (View::new(handle, request)?, content::current(handle.workspace(), handle.review())?);
     let mut state = state_of(&view, &present, &version);
     state.parts = Some(PageParts {
         status: html::status::status(&view, &present).into_string(),
@@ -65,11 +77,11 @@ pub fn state(handle: &Handle, request: &Request) -> Result<Response> {
 }
 
 /// Changes whenever anything does that a page shows, apart from the files on disk.
-fn version(handle: &Handle) -> String {
+fn version(handle: &OpenReview) -> String {
     fingerprint((
         handle.tip(),
         handle.waiting(),
-        handle.share_status(),
+        sync::share_status(handle.workspace(), handle.id()).ok(),
         Reviewer::version(handle),
         Reviewer::verdict_is_kept(handle),
     ))
@@ -93,7 +105,7 @@ fn state_of(view: &View, present: &CurrentContent, version: &str) -> PageState {
         .flat_map(|(path, all)| all.iter().map(move |one| (path, one)))
         .collect();
     threads.sort_by_cached_key(|(path, thread)| {
-        (path.as_ref().map(tree_order), view.locator.place(thread).position.map(|at| at.end))
+        (path.as_ref().map(tree_order), view.locator.locate(thread).position.map(|at| at.end))
     });
     let thread = |(path, thread): &(&Option<RepoPath>, &Thread)| ThreadState {
         id: thread.id(),
@@ -114,7 +126,7 @@ fn state_of(view: &View, present: &CurrentContent, version: &str) -> PageState {
 }
 
 /// A file's section with the `blocks` that were asked for, or with `bare`, those blocks alone.
-pub fn file(handle: &Handle, request: &Request) -> Result<Response> {
+pub fn file(handle: &OpenReview, request: &Request) -> Result<Response> {
     let (view, path) = (View::new(handle, request)?, path(request)?);
     let items = view.items(Some(&path))?;
     let sheet = FileView::new(&view, &items[0], &Choices::of(request))?;
@@ -146,43 +158,50 @@ fn path(request: &Request) -> Result<RepoPath> {
 }
 
 /// The side of a file that a request names.
-fn entry(handle: &Handle, request: &Request) -> Result<Option<Entry>> {
+fn entry(handle: &OpenReview, request: &Request) -> Result<Option<Entry>> {
     let side = if request.param("side") == Some("old") { Side::Old } else { Side::New };
     let file = View::new(handle, request)?.items(Some(&path(request)?))?.swap_remove(0).file;
     Ok(file.side(side).filter(|_| !file.oversized))
 }
 
 /// The exact text of some lines, which the page may have folded or spelt out.
-pub fn quote(handle: &Handle, request: &Request) -> Result<Response> {
+pub fn quote(handle: &OpenReview, request: &Request) -> Result<Response> {
     let number = |name| request.param(name).and_then(|text| text.parse().ok()).unwrap_or(0);
-    let text = entry(handle, request)?.map_or(Ok(None), |entry| handle.text(entry))?;
+    let text = entry(handle, request)?
+        .map_or(Ok(None), |entry| crate::review::view::file_text(handle.workspace(), entry))?;
     Ok(Response::json(&text.and_then(|text| text.quote(number("start"), number("end")))))
 }
 
-pub fn image(handle: &Handle, request: &Request) -> Result<Response> {
-    let bytes =
-        entry(handle, request)?.map(|entry| handle.bytes(entry)).transpose()?.unwrap_or_default();
+pub fn image(handle: &OpenReview, request: &Request) -> Result<Response> {
+    let bytes = entry(handle, request)?
+        .map(|entry| crate::review::view::file_bytes(handle.workspace(), entry))
+        .transpose()?
+        .unwrap_or_default();
     let kind = html::media::image_type(&bytes).ok_or_else(|| {
         Atom::FileNotFound.error("That is not an image", "Open the review's page.")
     })?;
     Ok(Response::new(200, kind, bytes).with("Cache-Control", "private, max-age=3600"))
 }
 
-pub fn finish(handle: &Handle, request: &Request) -> Result<Response> {
+pub fn finish(handle: &OpenReview, request: &Request) -> Result<Response> {
     let current = request.param("path").map(RepoPath::from);
     Ok(Response::html(
         200,
-        html::finish::form(&View::new(handle, request)?, &handle.present()?, current.as_ref()),
+        html::finish::form(
+            &View::new(handle, request)?,
+            &content::current(handle.workspace(), handle.review())?,
+            current.as_ref(),
+        ),
     ))
 }
 
-pub fn search(handle: &Handle, request: &Request) -> Result<Response> {
+pub fn search(handle: &OpenReview, request: &Request) -> Result<Response> {
     let matches =
         search::search(&View::new(handle, request)?, request.param("q").unwrap_or_default())?;
     Ok(Response::html(200, html::dialogs::matches(&matches)))
 }
 
-pub fn markdown(handle: &Handle) -> Result<Response> {
-    let critique = handle.export(CritiqueOptions { scope: RoundScope::Latest, brief: false })?;
-    Ok(Response::new(200, "text/plain; charset=utf-8", critique.to_markdown()))
+pub fn markdown(handle: &OpenReview) -> Result<Response> {
+    let critique = agent::export(handle, Default::default())?.into();
+    Ok(Response::new(200, "text/plain; charset=utf-8", output::to_markdown(&critique)))
 }

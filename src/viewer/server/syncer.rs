@@ -3,15 +3,16 @@
 use std::{
     collections::HashMap,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError, mpsc},
+    sync::{Arc, Mutex, PoisonError},
     thread,
     time::{Duration, Instant},
 };
 
-use crate::review::{Backoff, Env, Handle, Repo};
+use crate::review::{
+    Env, Workspace,
+    sync::{self, Backoff},
+};
 
-/// How long an action waits for its push. Past that, the push goes on without it.
-const SEND_PATIENCE: Duration = Duration::from_secs(2);
 /// A page that is open asks for news more often than this.
 const READER_GONE: Duration = Duration::from_secs(20);
 const LONGEST_PAUSE: Duration = Duration::from_secs(15);
@@ -30,19 +31,6 @@ impl Syncer {
         *self.last_request.lock().unwrap_or_else(PoisonError::into_inner) = Some(Instant::now());
     }
 
-    /// Pushes what a person just wrote. A failure is kept for the page to show.
-    pub fn send(&self, handle: &Handle) {
-        if handle.env.config.sync.auto && handle.is_shared() {
-            let (env, root, id) = (handle.env.clone(), handle.repo.root().to_owned(), handle.id());
-            let (done, sent) = mpsc::channel::<()>();
-            thread::spawn(move || {
-                let _done = done;
-                env.or_warn(Repo::open(&root).and_then(|repo| env.sync_review(&repo, id)));
-            });
-            let _ = sent.recv_timeout(SEND_PATIENCE);
-        }
-    }
-
     /// Polls the remotes for as long as someone cares: an open page, or a waiting agent, which
     /// may be unable to fetch for itself.
     pub fn run(&self, env: &Env) {
@@ -50,7 +38,7 @@ impl Syncer {
         loop {
             let last_request = *self.last_request.lock().unwrap_or_else(PoisonError::into_inner);
             let is_read = last_request.is_some_and(|time| time.elapsed() < READER_GONE);
-            for project in env.registered() {
+            for project in env.projects() {
                 let mut projects = schedule.lock().unwrap_or_else(PoisonError::into_inner);
                 let root = project.root().to_owned();
                 let (_, due) = projects
@@ -68,10 +56,10 @@ impl Syncer {
 }
 
 fn poll(env: &Env, root: &Path, is_read: bool, schedule: &Mutex<Schedule>) {
-    let repo = Repo::open(root)
-        .ok()
-        .filter(|repo| env.awaits_remote(repo).is_some_and(|waiting| waiting || is_read));
-    let news = repo.map(|repo| env.or_warn(env.sync_shared(&repo)) == Some(true));
+    let repo = Workspace::open(env, root).ok().filter(|workspace| {
+        sync::has_shared(workspace) && (is_read || sync::is_awaited(workspace))
+    });
+    let news = repo.map(|repo| env.or_warn(sync::sync_shared(&repo)) == Some(true));
     if let Some((backoff, due)) =
         schedule.lock().unwrap_or_else(PoisonError::into_inner).get_mut(root)
     {

@@ -1,0 +1,218 @@
+//! The critique: what `export` and `wait` print.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use uuid::Uuid;
+
+use crate::{
+    model::{
+        Anchor, CritiqueType, Message, MessageId, ProjectId, RepoPath, ReviewId, Role, Target,
+        Verdict,
+    },
+    review::{
+        agent::{Detail, Feedback, FileFeedback, WaitOutcome, WakeReason},
+        content::LocatedThread,
+    },
+};
+
+#[derive(Serialize, JsonSchema)]
+pub struct Critique {
+    pub review_id: ReviewId,
+    pub name: String,
+    pub project_id: ProjectId,
+    /// The number of submissions. It only grows.
+    pub submission_version: usize,
+    /// The latest round with a submission, else 1.
+    pub round: u32,
+    pub verdict: Option<Verdict>,
+    /// Whether the content as it is now is approved.
+    pub approved: bool,
+    /// Whether the latest submission was about a different change.
+    pub stale: bool,
+    /// Work that an approval does not cover.
+    pub uncovered: Vec<RepoPath>,
+    /// Why `wait` returned.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Reason>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warning: Option<String>,
+    /// Files with comments first, each group by path.
+    pub artifacts: Vec<Artifact>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    Submission,
+    Question,
+}
+
+/// A file. Its `round`, `verdict`, `approved` and `approved_round` are always the review's.
+#[derive(Serialize, JsonSchema)]
+pub struct Artifact {
+    pub artifact_id: Uuid,
+    /// The file's path.
+    pub title: RepoPath,
+    pub round: u32,
+    pub verdict: Option<Verdict>,
+    pub approved: bool,
+    pub approved_round: Option<u32>,
+    /// This file's own verdict in the latest submission.
+    pub file_verdict: Option<Verdict>,
+    pub comments: Vec<Comment>,
+    /// Absent under `--brief`. Null for a file that is gone, binary or oversized, and in a review
+    /// of more than ten files, for one without comments.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub content: Option<Option<String>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum CommentScope {
+    Review,
+    Artifact,
+    Located,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Comment {
+    pub id: MessageId,
+    pub scope: CommentScope,
+    pub critique_type: CritiqueType,
+    /// Empty if the comment was deleted and only its replies remain.
+    pub body: String,
+    /// The lines in the present text. If `outdated`, those that replaced the quote.
+    pub anchor: Option<Anchor>,
+    pub original_round: u32,
+    pub resolved_round: Option<u32>,
+    pub resolved: bool,
+    pub outdated: bool,
+    pub line_anchor: bool,
+    pub author: Role,
+    pub author_name: String,
+    /// Whether no person's message awaits the agent.
+    pub answered: bool,
+    pub deleted: bool,
+    pub replies: Vec<Reply>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Reply {
+    pub id: MessageId,
+    pub author: Role,
+    pub author_name: String,
+    pub body: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Waited {
+    Critique(Box<Critique>),
+    Timeout(Timeout),
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(tag = "status", rename_all = "snake_case")]
+pub enum Timeout {
+    Timeout {
+        submission_version: usize,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        warning: Option<String>,
+    },
+}
+
+impl From<WaitOutcome> for Waited {
+    fn from(outcome: WaitOutcome) -> Self {
+        match outcome {
+            WaitOutcome::Woken(reason, feedback) => {
+                let reason = match reason {
+                    WakeReason::Submission => Reason::Submission,
+                    WakeReason::Question => Reason::Question,
+                };
+                Self::Critique(Box::new(Critique {
+                    reason: Some(reason),
+                    ..Critique::from(*feedback)
+                }))
+            }
+            WaitOutcome::TimedOut { submissions, warning } => {
+                Self::Timeout(Timeout::Timeout { submission_version: submissions, warning })
+            }
+        }
+    }
+}
+
+impl From<Feedback> for Critique {
+    fn from(feedback: Feedback) -> Self {
+        let artifacts = feedback.files.iter().map(|file| artifact(&feedback, file)).collect();
+        Self {
+            review_id: feedback.review_id,
+            name: feedback.name,
+            project_id: feedback.project_id,
+            submission_version: feedback.submissions,
+            round: feedback.round,
+            verdict: feedback.standing.verdict,
+            approved: feedback.standing.approved,
+            stale: feedback.standing.stale,
+            uncovered: feedback.uncovered,
+            reason: None,
+            warning: feedback.warning,
+            artifacts,
+        }
+    }
+}
+
+fn artifact(feedback: &Feedback, file: &FileFeedback) -> Artifact {
+    Artifact {
+        artifact_id: file.artifact_id,
+        title: file.path.clone(),
+        round: feedback.round,
+        verdict: feedback.standing.verdict,
+        approved: feedback.standing.approved,
+        approved_round: feedback.standing.approved_round,
+        file_verdict: file.verdict,
+        comments: file.threads.iter().map(comment).collect(),
+        content: match feedback.detail {
+            Detail::Full => Some(file.text.as_ref().map(|text| text.as_str().to_owned())),
+            Detail::Brief => None,
+        },
+    }
+}
+
+fn comment(LocatedThread { thread, location }: &LocatedThread) -> Comment {
+    let anchor = match (thread.target.anchor(), location.position) {
+        (Some(anchor), Some(at)) => {
+            Some(Anchor { start_line: at.start, end_line: at.end, ..anchor.clone() })
+        }
+        _ => None,
+    };
+    Comment {
+        id: thread.id(),
+        scope: match thread.target {
+            Target::Review => CommentScope::Review,
+            Target::File { .. } => CommentScope::Artifact,
+            Target::Located { .. } => CommentScope::Located,
+        },
+        critique_type: thread.critique_type,
+        body: thread.comment.body.clone(),
+        line_anchor: anchor.is_some() && !location.is_outdated(),
+        anchor,
+        original_round: thread.comment.round,
+        resolved_round: thread.resolution.as_ref().map(|resolution| resolution.round),
+        resolved: !thread.is_open(),
+        outdated: location.is_outdated(),
+        author: thread.comment.stamp.author.role,
+        author_name: thread.comment.stamp.author.name.clone(),
+        answered: thread.is_answered(),
+        deleted: thread.comment.deleted,
+        replies: thread.replies.iter().map(reply).collect(),
+    }
+}
+
+fn reply(message: &Message) -> Reply {
+    Reply {
+        id: message.id,
+        author: message.stamp.author.role,
+        author_name: message.stamp.author.name.clone(),
+        body: message.body.clone(),
+    }
+}

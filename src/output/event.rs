@@ -1,0 +1,147 @@
+//! An event: what `review --worktree` and `review --push` print.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::{
+    model::{CritiqueType, Message, MessageId, RepoPath, ReviewId, Role, Side},
+    review::{OpenReview, agent, content::LocatedThread},
+};
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Event {
+    #[serde(flatten)]
+    pub kind: EventKind,
+    pub review_id: ReviewId,
+    pub round: u32,
+    pub url: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warning: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum EventKind {
+    /// A person asks, and awaits the answer.
+    Question(ThreadItem),
+    /// A person remarks on something. Fixes wait for the decision.
+    Comment(ThreadItem),
+    #[serde(rename_all = "camelCase")]
+    Idle { viewer_running: bool },
+    Decision {
+        verdict: Decision,
+        /// When declined, the threads that the agent owes. When approved, those published with it.
+        comments: Vec<ThreadItem>,
+        /// With an approval, the work that it does not cover.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        uncovered: Option<Vec<RepoPath>>,
+    },
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Decision {
+    Approved,
+    Declined,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ThreadItem {
+    pub thread_id: MessageId,
+    /// Null for a comment on the review.
+    pub file: Option<RepoPath>,
+    /// Null for a comment on a file or on the review.
+    pub range: Option<LineRange>,
+    /// The new message. In a decision, the thread's latest from a person.
+    pub body: String,
+    pub side: Option<Side>,
+    pub quote: Option<String>,
+    pub outdated: bool,
+    pub critique_type: CritiqueType,
+    /// The whole thread.
+    pub messages: Vec<ThreadMessage>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct LineRange {
+    pub start_line: u32,
+    pub end_line: u32,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ThreadMessage {
+    pub id: MessageId,
+    pub author: Role,
+    pub author_name: String,
+    pub body: String,
+}
+
+impl Event {
+    pub fn of(open: &OpenReview, event: agent::Event) -> Self {
+        let env = open.workspace().env();
+        let kind = match event.kind {
+            agent::EventKind::Question(thread, message) => {
+                EventKind::Question(item(&thread, Some(&message)))
+            }
+            agent::EventKind::Comment(thread, message) => {
+                EventKind::Comment(item(&thread, Some(&message)))
+            }
+            agent::EventKind::Declined(threads) => decision(Decision::Declined, &threads, None),
+            agent::EventKind::Approved { threads, uncovered } => {
+                decision(Decision::Approved, &threads, Some(uncovered))
+            }
+            agent::EventKind::Idle => EventKind::Idle { viewer_running: env.dirs.is_serving() },
+        };
+        Self {
+            kind,
+            review_id: open.id(),
+            round: open.review().round(),
+            url: env.review_url(open.id()),
+            warning: event.warning,
+        }
+    }
+}
+
+fn decision(
+    verdict: Decision,
+    threads: &[LocatedThread],
+    uncovered: Option<Vec<RepoPath>>,
+) -> EventKind {
+    let mut comments = Vec::new();
+    for located in threads {
+        let latest = located.thread.messages_from_people().next_back();
+        comments.push(item(located, latest));
+    }
+    EventKind::Decision { verdict, comments, uncovered }
+}
+
+fn item(
+    LocatedThread { thread, location }: &LocatedThread,
+    message: Option<&Message>,
+) -> ThreadItem {
+    let anchor = thread.target.anchor();
+    ThreadItem {
+        thread_id: thread.id(),
+        file: location.path.clone(),
+        range: location.position.map(|at| LineRange { start_line: at.start, end_line: at.end }),
+        body: message.map(|message| message.body.clone()).unwrap_or_default(),
+        side: anchor.map(|anchor| anchor.side),
+        quote: anchor.map(|anchor| anchor.quote.clone()),
+        outdated: location.is_outdated(),
+        critique_type: thread.critique_type,
+        messages: thread.messages().map(thread_message).collect(),
+    }
+}
+
+fn thread_message(message: &Message) -> ThreadMessage {
+    ThreadMessage {
+        id: message.id,
+        author: message.stamp.author.role,
+        author_name: message.stamp.author.name.clone(),
+        body: message.body.clone(),
+    }
+}

@@ -1,0 +1,105 @@
+//! The critique as Markdown, for pasting.
+
+use super::critique::{Comment, CommentScope, Critique, Reply};
+use crate::model::{Anchor, Role, Side, Verdict};
+
+pub fn to_markdown(critique: &Critique) -> String {
+    let mut blocks = vec![format!("# {}", critique.name), verdict_line(critique)];
+    if !critique.uncovered.is_empty() {
+        let paths = critique.uncovered.iter().map(|path| code_span(&path.to_string()));
+        blocks.push(format!("Not covered: {}.", Vec::from_iter(paths).join(", ")));
+    }
+    let is_on_review = |comment: &&Comment| comment.scope == CommentScope::Review;
+    let all = critique.artifacts.iter().flat_map(|artifact| &artifact.comments);
+    add_section(&mut blocks, "The review as a whole", all.filter(is_on_review).collect());
+    for artifact in &critique.artifacts {
+        let comments = artifact.comments.iter().filter(|comment| !is_on_review(comment));
+        add_section(&mut blocks, &code_span(&artifact.title.to_string()), comments.collect());
+    }
+    blocks.join("\n\n") + "\n"
+}
+
+fn verdict_line(critique: &Critique) -> String {
+    let verdict = match critique.verdict {
+        Some(Verdict::Approve) => "approved",
+        Some(Verdict::RequestChanges) => "changes requested",
+        Some(Verdict::Comment) => "commented",
+        None => "no verdict",
+    };
+    let mut line = format!("Round {}: {verdict}.", critique.round);
+    if critique.stale {
+        line.push_str(" The content has changed since the last submission.");
+    }
+    line
+}
+
+fn add_section(blocks: &mut Vec<String>, title: &str, comments: Vec<&Comment>) {
+    if comments.is_empty() {
+        return;
+    }
+    blocks.push(format!("## {title}"));
+    for comment in comments {
+        add_thread(blocks, comment);
+    }
+}
+
+fn add_thread(blocks: &mut Vec<String>, comment: &Comment) {
+    blocks.push(heading(comment));
+    if let Some(anchor) = &comment.anchor {
+        let fence = "`".repeat(longest_backtick_run(&anchor.quote).max(2) + 1);
+        blocks.push(format!("{fence}\n{}\n{fence}", anchor.quote));
+    }
+    let author = speaker(comment.author, &comment.author_name);
+    blocks
+        .push(format!("**{author}**, round {}, comment `{}`:", comment.original_round, comment.id));
+    let body = if comment.deleted { "*Deleted.*" } else { comment.body.trim_end() };
+    blocks.push(body.to_owned());
+    blocks.extend(comment.replies.iter().map(quoted_reply));
+}
+
+fn heading(comment: &Comment) -> String {
+    let mut heading = format!("### {}", comment.critique_type.label());
+    if let Some(Anchor { start_line, end_line, side, .. }) = &comment.anchor {
+        heading.push_str(if *side == Side::Old { ", old " } else { ", " });
+        if start_line == end_line {
+            heading.push_str(&format!("line {start_line}"));
+        } else {
+            heading.push_str(&format!("lines {start_line}-{end_line}"));
+        }
+    }
+    if comment.outdated {
+        heading.push_str(" (outdated)");
+    }
+    if comment.resolved {
+        heading.push_str(" (resolved)");
+    }
+    heading
+}
+
+fn quoted_reply(reply: &Reply) -> String {
+    let author = speaker(reply.author, &reply.author_name);
+    let text = format!("**{author}**:\n\n{}", reply.body.trim_end());
+    let lines: Vec<_> =
+        text.lines().map(|line| format!("> {line}").trim_end().to_owned()).collect();
+    lines.join("\n")
+}
+
+/// An agent borrows the user's git identity, so its name would pass it off as that person.
+fn speaker(role: Role, name: &str) -> &str {
+    match role {
+        Role::Agent => "Agent",
+        Role::Human => name,
+    }
+}
+
+fn code_span(text: &str) -> String {
+    let text = text.replace('\n', " ");
+    match longest_backtick_run(&text) {
+        0 => format!("`{text}`"),
+        run => format!("{0} {text} {0}", "`".repeat(run + 1)),
+    }
+}
+
+fn longest_backtick_run(text: &str) -> usize {
+    text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0)
+}

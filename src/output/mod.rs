@@ -1,0 +1,18 @@
+//! The JSON contract: what commands and MCP tools print. `schema/output/` is generated from it.
+//!
+//! These types are built from those of `review`, and decide nothing. A key may be added to one, but
+//! none may be renamed or removed, since agents rely on them.
+
+mod critique;
+mod event;
+mod gate;
+mod listing;
+mod markdown;
+mod results;
+
+pub use critique::{Critique, Waited};
+pub use event::Event;
+pub use gate::Gate;
+pub use listing::{Files, ProjectList, ReviewList, Shown};
+pub use markdown::to_markdown;
+pub use results::{Created, Done, Notes, Patch, ProjectCreated, Replied, Synced, Updated};

@@ -1,0 +1,92 @@
+//! The short results of commands that do something.
+
+use std::collections::BTreeSet;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::{
+    error::Result,
+    model::{MessageId, ProjectId, RepoPath, ReviewId, SnapshotId},
+    review::{OpenReview, agent, content, sync::SyncReport},
+};
+
+/// The result of a command that has none.
+#[derive(Serialize, JsonSchema)]
+pub struct Done {}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ProjectCreated {
+    pub project_id: ProjectId,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Created {
+    pub review_id: ReviewId,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Updated {
+    /// The latest snapshot.
+    snapshot: SnapshotId,
+    round: u32,
+}
+
+impl Updated {
+    pub fn of(open: &OpenReview) -> Result<Self> {
+        Ok(Self { snapshot: open.snapshot(None)?.record.id, round: open.review().round() })
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Replied {
+    reply_id: MessageId,
+    /// Why the review cannot show the fix, and what to do about it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    warning: Option<String>,
+}
+
+impl From<agent::Replied> for Replied {
+    fn from(replied: agent::Replied) -> Self {
+        Self { reply_id: replied.id, warning: replied.warning }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Patch {
+    /// What `git apply` takes.
+    patch: String,
+    /// With `--since`, the files whose rebase conflicted, so that upstream's edits show in them.
+    conflicted: Vec<RepoPath>,
+    /// The files that are too large to be in the patch.
+    omitted: Vec<RepoPath>,
+}
+
+impl Patch {
+    pub fn of(patch: content::Patch) -> Result<Self> {
+        Ok(Self { patch: patch.text()?, conflicted: patch.conflicted, omitted: patch.omitted })
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Notes {
+    /// How many commits have a note.
+    pub commits: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Synced {
+    pushed: BTreeSet<ReviewId>,
+    pulled: BTreeSet<ReviewId>,
+    /// The reviews that have not been shared.
+    private: BTreeSet<ReviewId>,
+    /// The untracked files that this push published for the first time.
+    untracked: BTreeSet<RepoPath>,
+}
+
+impl From<SyncReport> for Synced {
+    fn from(report: SyncReport) -> Self {
+        let SyncReport { pushed, pulled, private, untracked, .. } = report;
+        Self { pushed, pulled, private, untracked }
+    }
+}

@@ -1,0 +1,122 @@
+//! The event loop: the same threads and the same wait, presented one event at a time.
+
+use std::time::Duration;
+
+use super::{
+    block::{WaitLimit, block},
+    delivery::{Delivery, Receipt},
+};
+use crate::{
+    error::Result,
+    local::Waiting,
+    model::{Delivered, Message, Pending, RepoPath, Standing, Verdict},
+    review::{
+        approval,
+        content::{self, LocatedThread, ThreadLocator},
+        env::not_running,
+        open_review::OpenReview,
+        sync,
+    },
+    source::SourceState,
+};
+
+/// Under the limits that agent hosts put on one command.
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(90);
+
+/// How the agent came to ask for an event.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum EventRequest {
+    /// It is ready for the next one.
+    Next,
+    /// It has pushed a payload.
+    AfterPush,
+}
+
+pub struct Event {
+    pub kind: EventKind,
+    /// Why the review cannot show the agent's work, if it cannot.
+    pub warning: Option<String>,
+}
+
+pub enum EventKind {
+    /// A person asks, and awaits the answer.
+    Question(LocatedThread, Message),
+    /// A person remarks on something.
+    Comment(LocatedThread, Message),
+    /// Changes are requested. These are the threads that the agent owes something on.
+    Declined(Vec<LocatedThread>),
+    /// The work is approved. These threads were published with the approval.
+    Approved { threads: Vec<LocatedThread>, uncovered: Vec<RepoPath> },
+    /// Nothing happened in time.
+    Idle,
+}
+
+/// Blocks until there is one event.
+pub fn next_event(
+    open: &mut OpenReview,
+    request: EventRequest,
+    timeout: Option<Duration>,
+) -> Result<Delivery<Event>> {
+    let workspace = open.workspace().clone();
+    let env = workspace.env();
+    let is_unattended = |open: &OpenReview| !env.dirs.is_serving() && !open.is_shared();
+    if is_unattended(open) {
+        env.warn(&not_running().message);
+    }
+
+    let log = workspace.delivery_log(open.id());
+    let mut found = None;
+    if request == EventRequest::AfterPush && log.is_declined() {
+        // An agent that pushes its replies to a decline does not read what that call prints, so an
+        // event would be lost. With no poll to send the replies, they are sent here.
+        sync::send_now(&workspace, open.id());
+    } else {
+        env.or_warn(log.resume());
+        let delivered = log.handed();
+        let limit = WaitLimit { timeout: timeout.or(Some(DEFAULT_TIMEOUT)), cancelled: None };
+        found = block(open, &limit, Waiting::ForAnything, |open| pending_event(open, &delivered))?;
+        if found.is_none() && timeout.is_none() && is_unattended(open) {
+            return Err(not_running());
+        }
+    }
+    let Delivery { output: kind, receipt } =
+        found.unwrap_or(Delivery { output: EventKind::Idle, receipt: Receipt::default() });
+    let warning = content::warn_of_blind_spot(&workspace, open.review());
+    Ok(Delivery { output: Event { kind, warning }, receipt })
+}
+
+fn pending_event(open: &OpenReview, delivered: &Delivered) -> Result<Option<Delivery<EventKind>>> {
+    let workspace = open.workspace();
+    let review = open.review();
+    // Reading the worktree is the slow part, and usually there is nothing to read it for.
+    let approves =
+        review.submissions.iter().any(|submission| submission.verdict == Verdict::Approve);
+    if !approves && review.next_event(delivered, &Standing::default()).is_none() {
+        return Ok(None);
+    }
+    let content = content::current_or_warn(workspace, review)?;
+    // An approval that has landed says nothing about the work that came after it.
+    let standing = match content.state {
+        SourceState::Outgrown(_) => Standing::default(),
+        _ => approval::standing(workspace, review, &content),
+    };
+    let Some(pending) = review.next_event(delivered, &standing) else { return Ok(None) };
+
+    let locator = ThreadLocator::for_current(workspace, review, &content);
+    Ok(Some(match pending {
+        Pending::Message { thread, message, question } => {
+            let kind = if question { EventKind::Question } else { EventKind::Comment };
+            let receipt = Receipt { ids: vec![message.id.0], declined: false };
+            Delivery { output: kind(locator.located(thread), message.clone()), receipt }
+        }
+        Pending::Decision { approved, threads, delivers } => {
+            let threads = threads.into_iter().map(|thread| locator.located(thread)).collect();
+            let output = if approved {
+                EventKind::Approved { threads, uncovered: content.change.uncovered() }
+            } else {
+                EventKind::Declined(threads)
+            };
+            Delivery { output, receipt: Receipt { ids: delivers, declined: !approved } }
+        }
+    }))
+}

@@ -1,0 +1,186 @@
+//! What reviewers have said, by file: the substance of the critique that `export` and `wait` print.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use uuid::Uuid;
+
+use crate::{
+    diff::Text,
+    error::Result,
+    model::{
+        MessageId, ProjectId, RepoPath, Review, ReviewId, RoundScope, Side, Standing, Thread,
+        Verdict,
+    },
+    review::{
+        approval,
+        content::{self, CurrentContent, LocatedThread, ThreadLocator},
+        open_review::OpenReview,
+    },
+};
+
+/// In a larger review, only files with comments come with their text.
+const MOST_FILES_WITH_TEXT: usize = 10;
+
+/// How much an agent is told.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Detail {
+    /// Every file with its text, and every thread of the chosen rounds.
+    #[default]
+    Full,
+    /// Only the threads that the agent owes something on.
+    Brief,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FeedbackOptions {
+    pub rounds: RoundScope,
+    pub detail: Detail,
+}
+
+/// A review's verdict and threads, as they stand in its current content.
+pub struct Feedback {
+    pub review_id: ReviewId,
+    pub name: String,
+    pub project_id: ProjectId,
+    pub submissions: usize,
+    /// The latest round with a submission, else 1.
+    pub round: u32,
+    pub standing: Standing,
+    pub uncovered: Vec<RepoPath>,
+    pub warning: Option<String>,
+    pub detail: Detail,
+    /// Files with threads first, each group by path.
+    pub files: Vec<FileFeedback>,
+}
+
+/// What was said about one file. Threads on the review as a whole ride on the first.
+pub struct FileFeedback {
+    pub path: RepoPath,
+    pub artifact_id: Uuid,
+    /// This file's own verdict in the latest submission.
+    pub verdict: Option<Verdict>,
+    /// In the order that they were opened.
+    pub threads: Vec<LocatedThread>,
+    /// The present text, if it is wanted and there is one.
+    pub text: Option<Arc<Text>>,
+}
+
+/// The feedback as it is now. Nothing is marked as delivered.
+pub fn export(open: &OpenReview, options: FeedbackOptions) -> Result<Feedback> {
+    let content = content::current_or_warn(open.workspace(), open.review())?;
+    Ok(gather(open, &content, options, &[]))
+}
+
+/// `undelivered` are threads that the agent gets whatever the options say, until it is approved.
+pub(super) fn gather(
+    open: &OpenReview,
+    content: &CurrentContent,
+    options: FeedbackOptions,
+    undelivered: &[MessageId],
+) -> Feedback {
+    let workspace = open.workspace();
+    let review = open.review();
+    let standing = approval::standing(workspace, review, content);
+    let locator = ThreadLocator::for_current(workspace, review, content);
+    let is_wanted = |thread: &Thread| {
+        if !standing.approved && undelivered.contains(&thread.id()) {
+            return true;
+        }
+        let is_left_out = options.detail == Detail::Brief && !thread.is_owed();
+        options.rounds.includes(review, thread) && !is_left_out
+    };
+
+    let verdicts = file_verdicts(review, &locator);
+    let is_small = content.change.files.len() <= MOST_FILES_WITH_TEXT;
+    let mut files = Vec::new();
+    for (path, threads) in threads_by_file(open, &locator, options.detail, is_wanted) {
+        let wants_text = options.detail == Detail::Full && (is_small || !threads.is_empty());
+        let entry = if wants_text { locator.entry(&path, Side::New) } else { None };
+        files.push(FileFeedback {
+            artifact_id: content::artifact_id(review, content, &path),
+            verdict: verdicts.get(&path).copied(),
+            threads: threads.into_iter().map(|thread| locator.located(thread)).collect(),
+            text: entry.and_then(|entry| locator.text(entry)),
+            path,
+        });
+    }
+    Feedback {
+        review_id: review.id,
+        name: review.name.clone(),
+        project_id: workspace.project().id,
+        submissions: review.submissions.len(),
+        round: review.submitted_round(),
+        standing,
+        uncovered: content.change.uncovered(),
+        warning: content::outgrown_warning(content),
+        detail: options.detail,
+        files,
+    }
+}
+
+/// The latest submission's verdicts on single files, by the paths that those have now.
+fn file_verdicts(review: &Review, locator: &ThreadLocator) -> BTreeMap<RepoPath, Verdict> {
+    let mut verdicts = BTreeMap::new();
+    if let Some(latest) = review.submissions.last() {
+        for (path, verdict) in &latest.files {
+            verdicts.insert(locator.follow(path, latest.snapshot), *verdict);
+        }
+    }
+    verdicts
+}
+
+/// The files to list, in their order, each with its wanted threads.
+fn threads_by_file<'a>(
+    open: &'a OpenReview,
+    locator: &ThreadLocator,
+    detail: Detail,
+    is_wanted: impl Fn(&Thread) -> bool,
+) -> Vec<(RepoPath, Vec<&'a Thread>)> {
+    let review = open.review();
+    let change = locator.change();
+    let mut by_path: BTreeMap<RepoPath, Vec<&Thread>> = BTreeMap::new();
+    if detail == Detail::Full && !review.submissions.is_empty() {
+        by_path.extend(change.files.iter().map(|file| (file.path.clone(), Vec::new())));
+    }
+    let mut on_review = Vec::new();
+    for thread in &review.threads {
+        match locator.path(thread) {
+            Some(path) if review.source.deselects(&path) => {}
+            Some(path) if is_wanted(thread) => by_path.entry(path).or_default().push(thread),
+            // A file that has ever had a comment is listed, even before the first submission.
+            Some(path) if detail == Detail::Full && change.file(&path).is_some() => {
+                by_path.entry(path).or_default();
+            }
+            None if is_wanted(thread) => on_review.push(thread),
+            _ => {}
+        }
+    }
+
+    let mut files: Vec<_> = by_path.into_iter().collect();
+    files.sort_by_key(|(_, threads)| threads.is_empty());
+    if !on_review.is_empty() {
+        if files.is_empty() {
+            files.push((any_file(open, locator), Vec::new()));
+        }
+        let (_, threads) = &mut files[0];
+        threads.append(&mut on_review);
+        threads.sort_by_key(|thread| (thread.comment.stamp.clock, thread.id()));
+    }
+    files
+}
+
+/// Threads on the review need a file to ride on, even when all the work was reverted.
+fn any_file(open: &OpenReview, locator: &ThreadLocator) -> RepoPath {
+    if let Some(file) = locator.change().files.first() {
+        return file.path.clone();
+    }
+    for snapshot in open.review().snapshots.iter().rev() {
+        // Any name will do, so a snapshot that cannot be read is passed over.
+        if let Ok(change) = open.workspace().store().changeset(snapshot)
+            && let Some(file) = change.files.first()
+        {
+            return file.path.clone();
+        }
+    }
+    ".".into()
+}

@@ -1,0 +1,86 @@
+//! An agent's reply.
+
+use std::{fs, path::Path};
+
+use crate::{
+    error::Result,
+    git::Repo,
+    model::{Body, Delivered, MessageId, ReplyRecord, RepoPath, Role, Sent, Thread, shorten},
+    review::{
+        content, lifecycle::comment_not_found, open_review::OpenReview, workspace::Workspace,
+    },
+    store::Transaction,
+};
+
+pub struct Replied {
+    pub id: MessageId,
+    /// Why the review cannot show the fix, and what to do about it.
+    pub warning: Option<String>,
+}
+
+/// Replies in the thread of `comment`. Doing so twice with the same body writes it once.
+pub fn reply(open: &mut OpenReview, comment: MessageId, body: &Body) -> Result<Replied> {
+    let id = open.write(Role::Agent, |open, transaction| {
+        let review = open.review();
+        let thread = review.thread(comment).ok_or_else(|| comment_not_found(comment))?;
+        if let Some(id) = already_said(thread, std::slice::from_ref(body)) {
+            return Ok(id);
+        }
+        let delivered = open.workspace().delivery_log(review.id).handed();
+        transaction.describe(format!("Reply: {}", shorten(body.as_str(), 60)));
+        add_reply(transaction, thread, &delivered, review.round(), body)
+    })?;
+    Ok(Replied { id, warning: content::warn_of_blind_spot(open.workspace(), open.review()) })
+}
+
+/// Detects a retry: the id of the thread's last message, if it ends in these very replies.
+pub(super) fn already_said(thread: &Thread, bodies: &[Body]) -> Option<MessageId> {
+    let start = thread.replies.len().checked_sub(bodies.len())?;
+    let last_replies = &thread.replies[start..];
+    for (reply, body) in last_replies.iter().zip(bodies) {
+        if reply.is_from_person() || reply.body != body.as_str() {
+            return None;
+        }
+    }
+    last_replies.last().map(|reply| reply.id)
+}
+
+pub(super) fn add_reply(
+    transaction: &mut Transaction,
+    thread: &Thread,
+    delivered: &Delivered,
+    round: u32,
+    body: &Body,
+) -> Result<MessageId> {
+    let id = transaction.new_message_id();
+    let stamp = transaction.next_stamp();
+    transaction.add_reply(ReplyRecord {
+        id,
+        comment: thread.id(),
+        round,
+        body: body.as_str().to_owned(),
+        sent: Sent::Now,
+        answers: delivered.answered_in(thread),
+        stamp,
+    })?;
+    Ok(id)
+}
+
+/// Notes that `file` only carried these bytes to suikou, so that it stays out of snapshots.
+pub fn note_reply_file(workspace: &Workspace, file: &Path, bytes: &[u8]) {
+    let Some(path) = path_in_checkout(workspace, file) else { return };
+    let repo = workspace.repo();
+    // If the note cannot be written, neither can the reply, and that failure will say why.
+    let _ = repo.lock_for_writing().and_then(|lock| {
+        let content = repo.hash_blob(bytes)?;
+        workspace.checkout().note_reply_file(&lock, path, content)
+    });
+}
+
+/// `None` for the standard input, a pipe, or any file that no snapshot could hold.
+fn path_in_checkout(workspace: &Workspace, file: &Path) -> Option<RepoPath> {
+    let (Ok(file), Ok(root)) = (fs::canonicalize(file), workspace.workdir()) else { return None };
+    let Ok(inside) = file.strip_prefix(root) else { return None };
+    let path = RepoPath::from_bytes(inside.as_os_str().as_encoded_bytes());
+    Some(path).filter(Repo::is_valid_path)
+}

@@ -1,0 +1,49 @@
+//! Checking that a new comment is about a file, and lines, that the review has.
+
+use std::ops::RangeInclusive;
+
+use crate::{
+    error::{Atom, Result},
+    model::{Anchor, Changeset, FileChange, RepoPath, Side},
+    review::workspace::Workspace,
+};
+
+/// The file at `path`. It is an error if `change` has none.
+pub fn file_in<'a>(change: &'a Changeset, path: &RepoPath) -> Result<&'a FileChange> {
+    change.file(path).ok_or_else(|| {
+        Atom::FileNotFound.error(
+            format!("{path} is not a file of this review"),
+            "`suikou review files <review-id>` lists them.",
+        )
+    })
+}
+
+/// The anchor for these lines of a file. By default they are on the new side, if it has one.
+pub fn anchor(
+    workspace: &Workspace,
+    change: &Changeset,
+    path: &RepoPath,
+    side: Option<Side>,
+    lines: RangeInclusive<u32>,
+) -> Result<Anchor> {
+    let file = file_in(change, path)?;
+    let side = side.unwrap_or(if file.new.is_some() { Side::New } else { Side::Old });
+    let text = match file.side(side) {
+        Some(entry) if !file.oversized => workspace.store().text(entry)?,
+        _ => None,
+    };
+    // A file that is missing, binary or oversized has no lines.
+    let text = text.unwrap_or_default();
+    let (start_line, end_line) = lines.into_inner();
+    if let Some(quote) = text.quote(start_line, end_line) {
+        return Ok(Anchor { start_line, end_line, quote, side });
+    }
+    let length = text.len();
+    let hint = if length == 0 {
+        "Comment on the file as a whole.".to_owned()
+    } else {
+        format!("Give a rising range within 1-{length}.")
+    };
+    let message = format!("Lines {start_line}-{end_line} are not in {path}, which has {length}");
+    Err(Atom::InvalidRange.error(message, hint))
+}

@@ -1,0 +1,91 @@
+//! Reading a source that the user has just named, and that no review has yet.
+
+use crate::{
+    error::{Atom, Error, Result},
+    model::{Changeset, Revision, Source},
+    review::workspace::Workspace,
+    source::{self, Reading, choose_base},
+};
+
+/// What a worktree review should show. Whatever is not given stays as it was.
+#[derive(Clone, Debug, Default)]
+pub struct WorktreeOptions {
+    /// The base, as the user typed it.
+    pub base: Option<String>,
+    pub staged_only: Option<bool>,
+    /// Begin another review, even if the branch has one.
+    pub new: bool,
+}
+
+/// The source that `options` ask for, in a review that has read `earlier` so far.
+pub fn worktree_source(
+    workspace: &Workspace,
+    options: &WorktreeOptions,
+    earlier: Option<&Source>,
+) -> Result<Source> {
+    let repo = workspace.repo();
+    repo.workdir()?;
+    let branch = repo.symbolic_ref("HEAD")?;
+    let head = repo.read_ref("HEAD")?;
+    let (earlier_base, was_staged_only) = match earlier {
+        Some(Source::Worktree { base, staged_only, .. }) => (Some(base), *staged_only),
+        _ => (None, false),
+    };
+    let staged_only = options.staged_only.unwrap_or(was_staged_only);
+
+    let typed = options.base.as_deref();
+    let is_repeated = || workspace.checkout().typed_base(branch.as_deref()).as_deref() == typed;
+    let base = match earlier_base {
+        Some(base) if typed.is_none() => base.clone(),
+        // An agent repeats its flags, and `--base HEAD~1` must not slide as it commits.
+        Some(pinned @ Revision::Commit { .. }) if is_repeated() => pinned.clone(),
+        _ => match choose_base(repo, typed, branch.as_deref(), head) {
+            // Staged work is measured from HEAD, so it needs no default branch.
+            Err(error) if staged_only && typed.is_none() && error.atom == Atom::BaseRefNotFound => {
+                Revision::Commit { id: head }
+            }
+            chosen => chosen?,
+        },
+    };
+    Ok(Source::Worktree { branch, base, staged_only })
+}
+
+/// The content of `source`. It is an error if there is none.
+pub fn read_chosen(workspace: &Workspace, source: &Source) -> Result<Changeset> {
+    read_if_any(workspace, source)?.ok_or_else(|| nothing_to_review(source))
+}
+
+/// Whether `source` has anything to review.
+pub fn has_content(workspace: &Workspace, source: &Source) -> Result<bool> {
+    Ok(read_if_any(workspace, source)?.is_some())
+}
+
+fn read_if_any(workspace: &Workspace, source: &Source) -> Result<Option<Changeset>> {
+    match source::capture(&workspace.reader(None), source)? {
+        Reading::Live(capture) if !capture.change.files.is_empty() => Ok(Some(capture.change)),
+        _ => Ok(None),
+    }
+}
+
+/// The error for a source that is empty.
+pub fn nothing_to_review(source: &Source) -> Error {
+    match source {
+        Source::FileSelection { .. } => Atom::NoFiles.error(
+            "The chosen folders hold no files that git would add",
+            "Name an ignored file outright.",
+        ),
+        Source::GitDiff { .. } => Atom::NoChanges.error(
+            format!("There are no changes in {source}"),
+            "Choose another base, as in --base HEAD~1. For uncommitted work, run \
+             `suikou review --worktree`.",
+        ),
+        Source::Worktree { staged_only: true, .. } => Atom::NoChanges.error(
+            "Nothing is staged",
+            "Stage some work with `git add`, or pass --no-staged-only.",
+        ),
+        Source::Worktree { .. } => Atom::NoChanges.error(
+            format!("There are no changes in {source}"),
+            "Make some, or choose an earlier base, as in HEAD~1.",
+        ),
+    }
+}

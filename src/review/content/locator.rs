@@ -1,0 +1,234 @@
+//! Where each thread stands in some later content. Anchors never change, so this is derived.
+//!
+//! A file that cannot be read must not keep the comments on it from being shown. So here such a
+//! file gives a warning, and its threads count as outdated.
+
+use std::{cell::RefCell, collections::HashMap, rc::Rc, sync::Arc};
+
+use super::current::CurrentContent;
+use crate::{
+    diff::{Hunk, Position, Text, Tracker},
+    error::Result,
+    model::{
+        Anchor, Changeset, Entry, FileChange, Oid, Rename, RepoPath, Review, Side, Snapshot,
+        SnapshotId, Target, Thread,
+    },
+    review::workspace::Workspace,
+    source::{Replay, replay},
+};
+
+/// How far from a thread's lines an edit still counts as its fix.
+const NEARBY_LINES: usize = 3;
+
+/// Where a thread stands.
+#[derive(Clone, Debug)]
+pub struct ThreadLocation {
+    /// `None` for a comment on the review.
+    pub path: Option<RepoPath>,
+    /// `None` unless the comment is on lines.
+    pub position: Option<Position>,
+}
+
+impl ThreadLocation {
+    /// Whether the lines that the comment was written on are gone.
+    pub fn is_outdated(&self) -> bool {
+        self.position.is_some_and(|position| position.outdated)
+    }
+}
+
+/// A thread, with where it stands.
+#[derive(Clone, Debug)]
+pub struct LocatedThread {
+    pub thread: Thread,
+    pub location: ThreadLocation,
+}
+
+/// What the author has changed at a thread's lines.
+pub struct Edits {
+    pub old: Arc<Text>,
+    pub new: Arc<Text>,
+    pub hunks: Vec<Hunk>,
+}
+
+/// Finds threads in one content: a snapshot, or what is there now.
+pub struct ThreadLocator<'a> {
+    workspace: &'a Workspace,
+    review: &'a Review,
+    change: Arc<Changeset>,
+    /// The latest snapshot at or before this content.
+    snapshot: Option<SnapshotId>,
+    /// Set if this is the current content, which may have changed since that snapshot.
+    current: Option<&'a CurrentContent>,
+    trackers: RefCell<Trackers>,
+}
+
+/// By the ids of the two files. There is none if either is binary.
+type Trackers = HashMap<(Oid, Oid), Option<Rc<Tracker>>>;
+
+impl<'a> ThreadLocator<'a> {
+    pub fn for_current(
+        workspace: &'a Workspace,
+        review: &'a Review,
+        content: &'a CurrentContent,
+    ) -> Self {
+        Self {
+            workspace,
+            review,
+            change: content.change.clone(),
+            snapshot: review.latest_snapshot().map(|snapshot| snapshot.record.id),
+            current: Some(content),
+            trackers: RefCell::default(),
+        }
+    }
+
+    pub fn for_snapshot(
+        workspace: &'a Workspace,
+        review: &'a Review,
+        snapshot: &Snapshot,
+    ) -> Result<Self> {
+        Ok(Self {
+            workspace,
+            review,
+            change: workspace.store().changeset(snapshot)?,
+            snapshot: Some(snapshot.record.id),
+            current: None,
+            trackers: RefCell::default(),
+        })
+    }
+
+    /// The content that threads are located in.
+    pub fn change(&self) -> &Changeset {
+        &self.change
+    }
+
+    /// The path here of the file that the snapshot `from` calls `path`.
+    pub fn follow(&self, path: &RepoPath, from: SnapshotId) -> RepoPath {
+        let path = self.review.follow(path, from, self.snapshot.unwrap_or(from));
+        match self.current {
+            Some(content) => Rename::forward(&content.moves, &path).clone(),
+            None => path,
+        }
+    }
+
+    /// The path here of a thread's file. `None` for a comment on the review.
+    pub fn path(&self, thread: &Thread) -> Option<RepoPath> {
+        let path = thread.target.path()?;
+        Some(self.follow(path, thread.snapshot))
+    }
+
+    pub fn locate(&self, thread: &Thread) -> ThreadLocation {
+        let path = self.path(thread);
+        let position = match (thread.target.anchor(), &path) {
+            (Some(anchor), _) if self.is_snapshot(thread.snapshot) => Some(as_written(anchor)),
+            (Some(anchor), Some(path)) => {
+                Some(self.position_in(thread, anchor, self.entry(path, anchor.side)))
+            }
+            _ => None,
+        };
+        ThreadLocation { path, position }
+    }
+
+    /// A copy of the thread, with where it stands.
+    pub fn located(&self, thread: &Thread) -> LocatedThread {
+        LocatedThread { thread: thread.clone(), location: self.locate(thread) }
+    }
+
+    fn is_snapshot(&self, id: SnapshotId) -> bool {
+        self.snapshot == Some(id) && !self.current.is_some_and(CurrentContent::is_new)
+    }
+
+    /// What a thread is about, with the path and the line numbers that it has here.
+    pub fn target(&self, thread: &Thread) -> Target {
+        let location = self.locate(thread);
+        let Some(path) = location.path else { return Target::Review };
+        match (thread.target.anchor(), location.position) {
+            (Some(anchor), Some(at)) => {
+                let anchor = Anchor { start_line: at.start, end_line: at.end, ..anchor.clone() };
+                Target::Located { path, anchor }
+            }
+            _ => Target::File { path },
+        }
+    }
+
+    /// Where a thread's lines are in the file `entry`.
+    pub fn position_in(&self, thread: &Thread, anchor: &Anchor, entry: Option<Entry>) -> Position {
+        let lost = Position { outdated: true, ..as_written(anchor) };
+        let Some(now) = entry else { return lost };
+        let Some(then) = self.commented_file(thread).and_then(|file| file.side(anchor.side)) else {
+            return lost;
+        };
+        if then.id == now.id {
+            return as_written(anchor);
+        }
+        match self.tracker(then, now) {
+            Some(tracker) => tracker.follow(anchor.start_line, anchor.end_line),
+            None => lost,
+        }
+    }
+
+    /// One side of a file, if it can be read. A file that was reverted is the same on both.
+    pub fn entry(&self, path: &RepoPath, side: Side) -> Option<Entry> {
+        if let Some(file) = self.change.file(path) {
+            return if file.oversized { None } else { file.side(side) };
+        }
+        let tree = self.current?.tree()?;
+        let repo = self.workspace.repo();
+        let entry = self.or_warn(repo.lookup(tree, path)).flatten()?;
+        let limit = self.workspace.env().config.limits.file_bytes;
+        if repo.size(entry.id)? <= limit { Some(entry) } else { None }
+    }
+
+    /// The text of a file. `None` if it is binary or cannot be read.
+    pub fn text(&self, entry: Entry) -> Option<Arc<Text>> {
+        self.or_warn(self.workspace.store().text(entry)).flatten()
+    }
+
+    /// What the author has changed at a thread's lines since it was written. `None` if it is not on
+    /// lines, or if the file's change is the same.
+    pub fn edits_at(&self, thread: &Thread) -> Option<Edits> {
+        let anchor = thread.target.anchor()?;
+        let then = self.commented_file(thread)?;
+        let now = self.change.file(&self.path(thread)?)?;
+        // It is replayed on the present base, so that upstream's edits are not taken for the fix.
+        let before = match self.or_warn(replay(self.workspace.repo(), &then, now.old))? {
+            Replay::Clean(replayed) => replayed?,
+            Replay::Conflict => then.new?,
+        };
+        let after = now.new?;
+        if before.id == after.id || now.oversized {
+            return None;
+        }
+        let at = self.position_in(thread, anchor, Some(before));
+        let tracker = self.tracker(before, after)?;
+        Some(Edits {
+            old: self.text(before)?,
+            new: self.text(after)?,
+            hunks: tracker.edits_near(at.start, at.end, NEARBY_LINES).cloned().collect(),
+        })
+    }
+
+    /// What follows lines from one file to another. `None` unless both are text.
+    pub fn tracker(&self, then: Entry, now: Entry) -> Option<Rc<Tracker>> {
+        let build = || {
+            let then = self.text(then)?;
+            let now = self.text(now)?;
+            Some(Rc::new(Tracker::new(&then, &now)))
+        };
+        self.trackers.borrow_mut().entry((then.id, now.id)).or_insert_with(build).clone()
+    }
+
+    /// A thread's file, as it was when the comment was written.
+    fn commented_file(&self, thread: &Thread) -> Option<FileChange> {
+        let snapshot = self.review.snapshot(thread.snapshot)?;
+        let change = self.or_warn(self.workspace.store().changeset(snapshot))?;
+        change.file(thread.target.path()?).cloned()
+    }
+
+    fn or_warn<T>(&self, result: Result<T>) -> Option<T> {
+        self.workspace.env().or_warn(result)
+    }
+}
+
+fn as_written(anchor: &Anchor) -> Position {
+    Position { start: anchor.start_line, end: anchor.end_line, outdated: false }
+}

@@ -1,0 +1,23 @@
+//! What a review shows: its content now, its snapshots, what changed between them, and where each
+//! thread stands.
+
+mod anchor;
+mod choose;
+mod compare;
+mod current;
+mod locator;
+mod patch;
+mod snapshot;
+mod warning;
+
+pub(super) use anchor::{anchor, file_in};
+pub use choose::WorktreeOptions;
+pub(super) use choose::{has_content, nothing_to_review, read_chosen, worktree_source};
+pub use compare::{compare, round_snapshot};
+pub use current::{CurrentContent, current};
+pub(super) use current::{current_of_source, current_or_warn, current_standing};
+pub use locator::{LocatedThread, ThreadLocator};
+pub use patch::{Patch, patch};
+pub(super) use snapshot::{add_snapshot, artifact_id};
+pub use warning::blind_spot;
+pub(super) use warning::{outgrown_warning, warn_of_blind_spot};

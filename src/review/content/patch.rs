@@ -1,0 +1,77 @@
+//! A review's change as a patch.
+
+use super::{
+    compare::{Comparison, compare, round_snapshot},
+    current::current_or_warn,
+    locator::ThreadLocator,
+};
+use crate::{
+    error::Result,
+    model::{Oid, RepoPath, Review},
+    review::workspace::Workspace,
+};
+
+/// Two staged trees, of which git can make a patch.
+pub struct Patch<'a> {
+    workspace: &'a Workspace,
+    old: Oid,
+    new: Oid,
+    /// The files whose rebase conflicted, so that upstream's edits show in them.
+    pub conflicted: Vec<RepoPath>,
+    /// The files that are too large to be in the patch.
+    pub omitted: Vec<RepoPath>,
+}
+
+impl Patch<'_> {
+    /// The patch byte for byte, whatever the files' encodings.
+    pub fn bytes(&self) -> Result<Vec<u8>> {
+        self.workspace.repo().patch(self.old, self.new)
+    }
+
+    /// The patch in UTF-8. A file in another encoding is given in git's binary form.
+    pub fn text(&self) -> Result<String> {
+        self.workspace.repo().text_patch(self.old, self.new)
+    }
+}
+
+/// The current change, or with `since`, only what the author changed after that round.
+pub fn patch<'a>(
+    workspace: &'a Workspace,
+    review: &Review,
+    since: Option<u32>,
+) -> Result<Patch<'a>> {
+    let content = current_or_warn(workspace, review)?;
+    let Comparison { files, conflicted } = match since {
+        Some(round) => {
+            let later = ThreadLocator::for_current(workspace, review, &content);
+            compare(workspace, round_snapshot(review, round)?, &later, None)?
+        }
+        None => Comparison { files: content.change.files.clone(), ..Comparison::default() },
+    };
+    let env = workspace.env();
+    for path in &conflicted {
+        env.warn(&format!("The rebase conflicted in {path}, so upstream's edits show there too."));
+    }
+
+    let mut old_files = Vec::new();
+    let mut new_files = Vec::new();
+    let mut omitted = Vec::new();
+    for file in &files {
+        if file.oversized {
+            env.warn(&format!("{} is too large to be in the patch.", file.path));
+            omitted.push(file.path.clone());
+            continue;
+        }
+        if file.old.is_some() {
+            old_files.push((file.base_path(), file.old));
+        }
+        new_files.push((&file.path, file.new));
+    }
+    Ok(Patch {
+        workspace,
+        old: workspace.repo().edit_tree(None, old_files)?,
+        new: workspace.repo().edit_tree(None, new_files)?,
+        conflicted: conflicted.into_iter().collect(),
+        omitted,
+    })
+}

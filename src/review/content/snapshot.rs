@@ -1,0 +1,45 @@
+//! Storing the current content as a snapshot, and knowing a file again in a later one.
+
+use uuid::Uuid;
+
+use super::current::CurrentContent;
+use crate::{
+    error::Result,
+    model::{Rename, RepoPath, Review, SnapshotId, count},
+    store::Transaction,
+};
+
+/// Adds a snapshot of `content` if it is new, and returns the id of the one that holds it.
+pub fn add_snapshot(
+    transaction: &mut Transaction,
+    review: &Review,
+    content: &CurrentContent,
+) -> Result<SnapshotId> {
+    if !content.is_new()
+        && let Some(latest) = review.latest_snapshot()
+    {
+        return Ok(latest.record.id);
+    }
+    let round = review.round_for_content();
+    let files = count(content.change.files.len(), "file");
+    transaction.describe(format!("Snapshot {files} for round {round}"));
+    transaction.add_snapshot(round, &content.change, content.moves.clone())
+}
+
+/// A file's id. It comes from the first path that the file had, so it lasts through renames.
+pub fn artifact_id(review: &Review, content: &CurrentContent, path: &RepoPath) -> Uuid {
+    let earlier_moves = review.snapshots.iter().rev().map(|snapshot| &snapshot.record.moves);
+    let mut first_path = path;
+    for moves in std::iter::once(&content.moves).chain(earlier_moves) {
+        let before = Rename::backward(moves, first_path);
+        // A new file at the path that another moved away from must not take over that one's id.
+        if before == first_path
+            && let Some(departure) = moves.iter().find(|step| step.from == *first_path)
+        {
+            let suffix = [b"\0", departure.to.as_bytes()].concat();
+            return review.id.artifact(&first_path.join(&suffix));
+        }
+        first_path = before;
+    }
+    review.id.artifact(first_path)
+}

@@ -1,0 +1,183 @@
+//! Warning that a review cannot show the agent's work, and saying what to do about it.
+
+use std::sync::Arc;
+
+use super::current::{CurrentContent, current};
+use crate::{
+    error::Result,
+    model::{Changeset, Oid, RepoPath, Review, Revision, Source, Verdict},
+    review::workspace::Workspace,
+    source::{self, Missing, Reading, SourceState},
+};
+
+const REBASING: &str =
+    "A rebase is under way. Until it ends, the last snapshot stands and no approval holds.";
+const OUTGROWN: &str = "The approved change has landed, and the approval does not cover the work \
+    since. `suikou review --worktree` starts a review of that.";
+const LOST: &str = "The approved change has landed with other work, or its checkout has moved on, \
+    so no approval holds. To review that work, start a review from an earlier base.";
+
+/// Why the review cannot show the agent's work, if it cannot.
+pub fn blind_spot(
+    workspace: &Workspace,
+    review: &Review,
+    content: &CurrentContent,
+) -> Option<String> {
+    // This only gives advice, so failing to work it out must not cost the caller its result.
+    workspace.env().or_warn(find_blind_spot(workspace, review, content)).flatten()
+}
+
+/// The same, given as a warning too, for a caller that has not read the content.
+pub fn warn_of_blind_spot(workspace: &Workspace, review: &Review) -> Option<String> {
+    let env = workspace.env();
+    if !env.or_warn(may_have_blind_spot(workspace, review))? {
+        return None;
+    }
+    let content = env.or_warn(current(workspace, review))?;
+    let warning = blind_spot(workspace, review, &content)?;
+    env.warn(&warning);
+    Some(warning)
+}
+
+/// What to tell an agent whose approved change has landed, and who has worked on since.
+pub fn outgrown_warning(content: &CurrentContent) -> Option<String> {
+    match content.state {
+        SourceState::Outgrown(_) => Some(OUTGROWN.to_owned()),
+        _ => None,
+    }
+}
+
+/// Reading the files on disk would double the time of a reply, and most reviews need no warning.
+fn may_have_blind_spot(workspace: &Workspace, review: &Review) -> Result<bool> {
+    let repo = workspace.repo();
+    match &review.source {
+        _ if !workspace.is_home(review) => Ok(true),
+        Source::FileSelection { .. } => Ok(false),
+        Source::GitDiff { .. } => Ok(true),
+        source @ Source::Worktree { .. } => Ok(ends_in_approval(review)
+            || source::is_being_rebased(repo, source)
+            || source::find_missing(repo, source)?.is_some()),
+    }
+}
+
+fn find_blind_spot(
+    workspace: &Workspace,
+    review: &Review,
+    content: &CurrentContent,
+) -> Result<Option<String>> {
+    if !workspace.is_home(review) {
+        return work_outside_home(workspace, review);
+    }
+    let warning = match &content.state {
+        SourceState::Rebasing => REBASING.to_owned(),
+        SourceState::Gone(Missing::Head(head)) => gone(review, head, "--head"),
+        SourceState::Gone(Missing::Base(base)) => gone(review, base, "--base"),
+        SourceState::Outgrown(_) if ends_in_approval(review) => OUTGROWN.to_owned(),
+        SourceState::Gone(Missing::Checkout) | SourceState::LandedWithMore
+            if ends_in_approval(review) =>
+        {
+            LOST.to_owned()
+        }
+        _ => return work_beyond_commits(workspace, review, &content.change),
+    };
+    Ok(Some(warning))
+}
+
+fn ends_in_approval(review: &Review) -> bool {
+    review.submissions.last().is_some_and(|last| last.verdict == Verdict::Approve)
+}
+
+fn gone(review: &Review, revision: &Revision, flag: &str) -> String {
+    format!(
+        "{revision} is gone, so the last snapshot stands and no approval holds. To go on, run \
+         `suikou review update {} {flag} <branch>`.",
+        review.id
+    )
+}
+
+/// The agent works here, but another checkout takes the snapshots.
+fn work_outside_home(workspace: &Workspace, review: &Review) -> Result<Option<String>> {
+    // In a reviewer's clone, the local files have nothing to do with the review.
+    if !workspace.checkout().has_chosen(review.id, &review.source) {
+        return Ok(None);
+    }
+    let last = workspace.store().latest_changeset(review)?;
+    let Reading::Live(here) = source::capture(&workspace.reader(Some(&last)), &review.source)?
+    else {
+        return Ok(None);
+    };
+    if here.change.files.is_empty() || source::same_change(workspace.repo(), &last, &here.change)? {
+        return Ok(None);
+    }
+    Ok(Some(format!(
+        "The work here differs from the review, whose home is another checkout, so no verdict \
+         covers it. To show it, run `suikou review update {}`.",
+        review.id
+    )))
+}
+
+/// A review of commits misses uncommitted edits, and if its head is pinned, later commits too.
+fn work_beyond_commits(
+    workspace: &Workspace,
+    review: &Review,
+    change: &Changeset,
+) -> Result<Option<String>> {
+    let repo = workspace.repo();
+    let Source::GitDiff { head, .. } = &review.source else { return Ok(None) };
+    if repo.is_bare() {
+        return Ok(None);
+    }
+    let Some(checked_out) = repo.read_ref("HEAD")? else { return Ok(None) };
+
+    let update = format!("`suikou review update {} --head HEAD`", review.id);
+    let remedy = match head {
+        Revision::Commit { id: Some(pinned) } if *pinned == checked_out => {
+            format!("Commit them, then run {update}.")
+        }
+        Revision::Commit { id: Some(pinned) }
+            if has_moved_past(workspace, *pinned, checked_out)? =>
+        {
+            return Ok(Some(format!(
+                "This review is pinned to {}, and HEAD has moved past it. To show the new \
+                 commits, run {update}.",
+                pinned.short()
+            )));
+        }
+        Revision::Branch { name } if repo.symbolic_ref("HEAD")?.as_ref() == Some(name) => {
+            "Commit them to show them.".to_owned()
+        }
+        _ => return Ok(None),
+    };
+    let files = match &*edited_on_disk(workspace, change)? {
+        [] => return Ok(None),
+        [only] => only.to_string(),
+        [first, others @ ..] => format!("{first} and {} more", others.len()),
+    };
+    Ok(Some(format!(
+        "This review shows commits only, so it lacks the uncommitted edits to {files}. {remedy}"
+    )))
+}
+
+fn has_moved_past(workspace: &Workspace, pinned: Oid, head: Oid) -> Result<bool> {
+    let repo = workspace.repo();
+    if repo.is_ancestor(pinned, head)? {
+        return Ok(true);
+    }
+    // After an amend or a rebase, only the branch's log still has the pinned commit.
+    let Some(branch) = repo.symbolic_ref("HEAD")? else { return Ok(false) };
+    Ok(repo.reflog(&branch).iter().any(|(id, _)| *id == pinned))
+}
+
+/// A page asks for this after every action, and reading hundreds of files each time would slow it.
+/// So the answer is kept while their sizes and times stay the same. No verdict rests on it.
+fn edited_on_disk(workspace: &Workspace, change: &Changeset) -> Result<Arc<[RepoPath]>> {
+    let env = workspace.env();
+    let stamp = workspace.repo().disk_stamp(change.files.iter().map(|file| &file.path))?;
+    let key = (change.base_commit, change.head_commit, stamp);
+    if let Some(edited) = env.edited_files.get(&key) {
+        return Ok(edited);
+    }
+    let edited = source::differs_on_disk(workspace.repo(), change, env.config.limits.file_bytes)?;
+    let bytes = 100 * edited.len();
+    Ok(env.edited_files.put(key, edited.into(), bytes))
+}

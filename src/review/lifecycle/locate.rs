@@ -1,0 +1,131 @@
+//! Finding a review or a comment by id: in the current repository first, then in the registered ones.
+
+use std::fmt::{self, Display};
+
+use crate::{
+    error::{Atom, Error, Result},
+    model::{IdQuery, MessageId, ReviewId},
+    review::{
+        env::{Env, Process},
+        open_review::OpenReview,
+        workspace::Workspace,
+    },
+    store::{self, review_not_found},
+};
+
+/// Something whose id matches a query, and the review that it is in.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Found<Id> {
+    review: ReviewId,
+    id: Id,
+}
+
+impl<Id: Display> Display for Found<Id> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.id.fmt(f)
+    }
+}
+
+/// Opens the review that `query` names.
+pub fn open(env: &Env, query: &IdQuery) -> Result<OpenReview> {
+    let (workspace, id) = locate_review(env, query)?;
+    OpenReview::open(&workspace, id)
+}
+
+/// Finds the ref alone, so this works for a review that is deleted or cannot be read.
+pub fn locate_review(env: &Env, query: &IdQuery) -> Result<(Workspace, ReviewId)> {
+    let found = locate(env, query, |workspace| {
+        let ids = workspace.reviews_matching(query)?;
+        Ok(ids.into_iter().map(|id| Found { review: id, id }).collect())
+    })?;
+    let (workspace, found) = found.ok_or_else(|| review_not_found(query))?;
+    Ok((workspace, found.id))
+}
+
+/// Opens the review that holds a comment, and returns the comment's whole id too.
+pub fn open_comment(env: &Env, query: &IdQuery) -> Result<(OpenReview, MessageId)> {
+    let found = locate(env, query, |workspace| comments_matching(workspace, query))?;
+    let (workspace, found) = found.ok_or_else(|| comment_not_found(query))?;
+    match OpenReview::open(&workspace, found.review) {
+        Ok(open) => Ok((open, found.id)),
+        Err(error) if error.atom == Atom::ReviewNotFound => Err(comment_not_found(query)),
+        Err(error) => Err(error),
+    }
+}
+
+pub fn comment_not_found(id: impl Display) -> Error {
+    Atom::CommentNotFound.error(
+        format!("No comment {id}"),
+        "`suikou review export <review-id> --all` shows the comments and their ids.",
+    )
+}
+
+fn locate<Id: Copy + Ord + Display>(
+    env: &Env,
+    query: &IdQuery,
+    search: impl Fn(&Workspace) -> Result<Vec<Found<Id>>>,
+) -> Result<Option<(Workspace, Found<Id>)>> {
+    // The folder that the viewer happened to be started in means nothing.
+    if env.process != Process::Viewer
+        && let Some(Some(workspace)) = env.or_warn(Workspace::discover(env))
+        && let Some(found) = query.only(search(&workspace)?)?
+    {
+        return Ok(Some((workspace, found)));
+    }
+
+    let mut holders = Vec::new();
+    let mut matches = Vec::new();
+    for project in env.projects() {
+        // A project that has moved or gone is shown as missing by the board and `project list`.
+        let Ok(workspace) = Workspace::open(env, project.root()) else { continue };
+        if let Some(found) = env.or_warn(search(&workspace))
+            && !found.is_empty()
+        {
+            matches.extend(found);
+            holders.push(workspace);
+        }
+    }
+    let Some(found) = query.only(matches)? else { return Ok(None) };
+    Ok(Some((prefer_home(holders, found.review), found)))
+}
+
+/// Linked worktrees and clones all have the review, but only its home has the files.
+fn prefer_home(mut holders: Vec<Workspace>, id: ReviewId) -> Workspace {
+    // If the review cannot be read, opening it will say so.
+    let is_home = |workspace: &Workspace| {
+        workspace.store().load(id).is_ok_and(|stored| workspace.is_home(&stored.review))
+    };
+    let home = if holders.len() > 1 { holders.iter().position(is_home) } else { None };
+    holders.swap_remove(home.unwrap_or(0))
+}
+
+/// A whole id names its review. For an ending, one folder of each review has to be listed.
+fn comments_matching(workspace: &Workspace, query: &IdQuery) -> Result<Vec<Found<MessageId>>> {
+    let mut matches = Vec::new();
+    let Some(pair) = query.last_pair() else { return Ok(matches) };
+    let whole = query.whole().map(MessageId);
+    for review in workspace.store().ids()? {
+        if whole.is_some_and(|id| !id.may_belong_to(review)) {
+            continue;
+        }
+        // One damaged review must not keep the comments of the others from being found.
+        let ids = workspace.env().or_warn(comments_ending_in(workspace, review, pair));
+        for id in ids.unwrap_or_default() {
+            if whole == Some(id) || query.matches(id.0) {
+                matches.push(Found { review, id });
+            }
+        }
+    }
+    Ok(matches)
+}
+
+fn comments_ending_in(
+    workspace: &Workspace,
+    review: ReviewId,
+    pair: &str,
+) -> Result<Vec<MessageId>> {
+    match workspace.store().tip(review)? {
+        Some(tip) => store::comment_ids(workspace.repo(), tip, pair),
+        None => Ok(Vec::new()),
+    }
+}

@@ -1,0 +1,21 @@
+//! A review from its start to its deletion, and the projects that hold reviews.
+
+mod create;
+mod delete;
+mod locate;
+mod projects;
+mod start;
+mod successor;
+mod update;
+mod worktree;
+
+pub use create::{create, diff_source, resume_or_create, selection_source};
+pub use delete::{delete, purge};
+pub(super) use locate::comment_not_found;
+pub use locate::{locate_review, open, open_comment};
+pub use projects::{ProjectState, create_project, list_projects, open_project, remove_project};
+pub use start::{StartRequest, start};
+pub(super) use update::refresh_or_warn;
+pub use update::{refresh, rename, set_files, update};
+pub(super) use worktree::find_worktree_review;
+pub use worktree::{WorktreeReview, has_changes, worktree_review};

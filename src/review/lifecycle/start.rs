@@ -1,0 +1,44 @@
+//! Starting a review of any kind, as a form or a tool call asks for it.
+
+use serde::Deserialize;
+
+use super::{
+    create::{create, diff_source, selection_source},
+    update::rename,
+    worktree::{WorktreeReview, worktree_review},
+};
+use crate::{
+    error::Result,
+    model::{Kind, RepoPath, Role, clean_name},
+    review::{content::WorktreeOptions, open_review::OpenReview, workspace::Workspace},
+};
+
+#[derive(Deserialize)]
+pub struct StartRequest {
+    pub kind: Kind,
+    pub name: Option<String>,
+    pub base: Option<String>,
+    pub head: Option<String>,
+    /// Relative to the root.
+    pub files: Option<Vec<RepoPath>>,
+}
+
+/// Starts a review. A branch that already has a worktree review keeps it.
+pub fn start(workspace: &Workspace, request: StartRequest, role: Role) -> Result<OpenReview> {
+    let StartRequest { kind, name, base, head, files } = request;
+    // Checked first, so that a bad name leaves no review behind.
+    let name = name.as_deref().map(clean_name).transpose()?;
+    let source = match kind {
+        Kind::FileSelection => selection_source(workspace, None, &files.unwrap_or_default())?,
+        Kind::GitDiff => diff_source(workspace, base.as_deref(), head.as_deref())?,
+        Kind::Worktree => {
+            let options = WorktreeOptions { base, ..WorktreeOptions::default() };
+            let WorktreeReview { mut open, .. } = worktree_review(workspace, &options, role)?;
+            if let Some(name) = name {
+                rename(&mut open, &name, role)?;
+            }
+            return Ok(open);
+        }
+    };
+    create(workspace, &source, name.as_deref(), role)
+}

@@ -1,0 +1,183 @@
+//! Changing a review: a new snapshot, another name, another source or another home.
+
+use crate::{
+    error::{Atom, Result},
+    model::{Change, Kind, RepoPath, Role, Source, clean_name, short_ref},
+    review::{
+        content::{self, CurrentContent},
+        open_review::OpenReview,
+        workspace::Workspace,
+    },
+    source::{self, Missing, Reading, choose_base, choose_head, choose_paths, tip_of},
+};
+
+/// Which checkout is the review's home after its source is set.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Home {
+    Keep,
+    MoveHere,
+}
+
+/// Takes a snapshot, if this is the home and the content has changed.
+pub fn refresh(open: &mut OpenReview, role: Role) -> Result<CurrentContent> {
+    if !open.is_home() {
+        return content::current(open.workspace(), open.review());
+    }
+    // The files are read under the write lock. Otherwise an older reading could be committed after
+    // a newer one, and pass for the latest.
+    open.write(role, |open, transaction| {
+        let content = content::current(open.workspace(), open.review())?;
+        if let Some(problem) = content.problem() {
+            return Err(problem.clone());
+        }
+        content::add_snapshot(transaction, open.review(), &content)?;
+        Ok(content)
+    })
+}
+
+/// The same, before a wait. Failing is a warning, since a verdict can still be delivered.
+pub fn refresh_or_warn(open: &mut OpenReview) -> Result<Option<CurrentContent>> {
+    match refresh(open, Role::Agent) {
+        Ok(content) => Ok(Some(content)),
+        Err(error) if error.atom == Atom::ReviewNotFound => Err(error),
+        Err(error) => {
+            open.workspace().env().warn(&format!("No snapshot was taken. {}", error.with_hint()));
+            Ok(None)
+        }
+    }
+}
+
+pub fn rename(open: &mut OpenReview, name: &str, role: Role) -> Result<()> {
+    let name = clean_name(name)?;
+    open.write(role, |open, transaction| {
+        if open.review().name == name {
+            return Ok(());
+        }
+        transaction.describe(format!("Rename the review to \"{name}\""));
+        transaction.add_change(open.review().round(), Change::Rename { name: name.clone() })
+    })
+}
+
+/// Gives a file selection other files. They are relative to the root.
+pub fn set_files(open: &mut OpenReview, paths: &[RepoPath]) -> Result<()> {
+    if open.review().source.kind() != Kind::FileSelection {
+        return Err(Atom::NotAFileSelection.error(
+            "This review is not a file selection",
+            "Its files follow from its base and head, which `suikou review update` changes.",
+        ));
+    }
+    let workspace = open.workspace();
+    let paths = choose_paths(workspace.repo(), workspace.root(), paths)?;
+    if !open.is_home() {
+        workspace.env().warn(
+            "This checkout is not the review's home, so no snapshot was taken. \
+             `suikou review update` makes it the home.",
+        );
+    }
+    set_source(open, &Source::FileSelection { paths }, Home::Keep)
+}
+
+/// Makes this checkout the home, changes the base or the head if asked, and takes a snapshot.
+pub fn update(open: &mut OpenReview, base: Option<&str>, head: Option<&str>) -> Result<()> {
+    let workspace = open.workspace().clone();
+    let source = with_ends(&workspace, open.review().source.clone(), base, head)?;
+    if !open.is_home() || source != open.review().source {
+        require_content(&workspace, &source)?;
+    }
+    set_source(open, &source, Home::MoveHere)?;
+    if source.kind() == Kind::Worktree {
+        workspace.checkout().note_worktree_review(source.branch(), open.id(), base)?;
+    }
+    workspace.register();
+    Ok(())
+}
+
+/// Records `source`, and in the home takes a snapshot of it, all in one commit.
+pub(super) fn set_source(open: &mut OpenReview, source: &Source, home: Home) -> Result<()> {
+    open.write(Role::Agent, |open, transaction| {
+        let review = open.review();
+        let checkout = open.workspace().checkout();
+        let is_another_source = *source != review.source;
+        if home == Home::MoveHere && !open.is_home() {
+            let home = checkout.ensure_id(transaction.lock())?;
+            transaction.describe("Move the review to another checkout");
+            transaction.add_change(review.round(), Change::Home { home })?;
+        }
+        if home == Home::MoveHere || open.is_home() {
+            let content = content::current_of_source(open.workspace(), review, source)?;
+            let is_empty_selection =
+                source.kind() == Kind::FileSelection && content.change.files.is_empty();
+            if is_another_source && is_empty_selection {
+                return Err(content::nothing_to_review(source));
+            }
+            content::add_snapshot(transaction, review, &content)?;
+        }
+        if is_another_source {
+            transaction.describe(format!("Review {source}"));
+            transaction.add_change(review.round(), Change::Source { source: source.clone() })?;
+        }
+        checkout.note_chosen(review.id, source)
+    })
+}
+
+/// `source`, with whichever of its ends the user has typed anew.
+fn with_ends(
+    workspace: &Workspace,
+    mut source: Source,
+    typed_base: Option<&str>,
+    typed_head: Option<&str>,
+) -> Result<Source> {
+    let repo = workspace.repo();
+    match &mut source {
+        Source::GitDiff { base, head } => {
+            if typed_head.is_some() {
+                *head = choose_head(repo, typed_head)?;
+            }
+            if typed_base.is_some() {
+                *base = choose_base(repo, typed_base, head.branch(), tip_of(repo, head)?)?;
+            }
+        }
+        Source::Worktree { branch, base, .. } => {
+            if typed_head.is_some() {
+                let message = "A worktree review has no head to set";
+                return Err(Atom::NotADiff.error(message, "Leave out --head."));
+            }
+            if typed_base.is_some() {
+                *base = choose_base(repo, typed_base, branch.as_deref(), repo.read_ref("HEAD")?)?;
+            }
+        }
+        Source::FileSelection { .. } => {
+            if typed_base.is_some() || typed_head.is_some() {
+                let message = "A file selection has no base or head";
+                return Err(Atom::NotADiff.error(message, "Use `suikou review set-files`."));
+            }
+        }
+    }
+    Ok(source)
+}
+
+/// Fails unless this checkout has the work. As the home, it would otherwise end every approval.
+fn require_content(workspace: &Workspace, source: &Source) -> Result<()> {
+    let (atom, what, hint) = match source::capture(&workspace.reader(None), source)? {
+        Reading::Live(capture) if capture.change.files.is_empty() => {
+            return Err(content::nothing_to_review(source));
+        }
+        Reading::Live(_) => return Ok(()),
+        Reading::Gone(Missing::Head(head)) => (
+            Atom::HeadRefNotFound,
+            head.to_string(),
+            "Check that branch out, or name another with --head.",
+        ),
+        Reading::NotCheckedOut(_) | Reading::Gone(Missing::Checkout) => (
+            Atom::HeadRefNotFound,
+            format!("{} checked out", source.branch().map_or("a detached HEAD", short_ref)),
+            "Switch to it, then try again.",
+        ),
+        Reading::Gone(Missing::Base(_)) => (
+            Atom::BaseRefNotFound,
+            format!("the base of {source}"),
+            "Fetch it, or name another with --base.",
+        ),
+    };
+    Err(atom.error(format!("This checkout does not have {what}"), hint))
+}

@@ -1,0 +1,231 @@
+//! The one worktree review of each checkout and branch: finding it, starting it, and moving on.
+
+use super::{
+    create::create,
+    successor::successor,
+    update::{Home, refresh_or_warn, set_source},
+};
+use crate::{
+    error::{Atom, Result},
+    model::{
+        Changeset, Kind, Review, ReviewId, Role, Source, Standing, Thread, Verdict, short_ref,
+    },
+    review::{
+        content::{self, WorktreeOptions},
+        open_review::OpenReview,
+        workspace::Workspace,
+    },
+    source::{self, SourceState},
+};
+
+/// The review of the branch that is checked out.
+pub struct WorktreeReview {
+    pub open: OpenReview,
+    /// What starting it left behind. It has been given as a warning already.
+    pub warning: Option<String>,
+}
+
+/// The worktree review, with a snapshot of now. It is started if there is none.
+pub fn worktree_review(
+    workspace: &Workspace,
+    options: &WorktreeOptions,
+    role: Role,
+) -> Result<WorktreeReview> {
+    // Two first calls at once must not start two reviews. If the lock cannot be had, the repository
+    // is read-only: no review can be started, but the present one can still be waited on.
+    let _lock = workspace.repo().lock_file("worktree.lock");
+    let start = |source: &Source| start_worktree_review(workspace, source, options, role);
+
+    let Some(mut open) = find_worktree_review(workspace)? else {
+        let earlier = workspace.checkout().all_worktree_reviews();
+        let open = start(&content::worktree_source(workspace, options, None)?)?;
+        let warning = feedback_left_behind(&open, earlier)?;
+        return Ok(with_warning(open, warning));
+    };
+    if options.new {
+        let new = start(&content::worktree_source(workspace, options, None)?)?;
+        return Ok(with_warning(new, undelivered_warning(&open)));
+    }
+    if source::is_being_rebased(workspace.repo(), &open.review().source) {
+        return Ok(with_warning(open, None));
+    }
+
+    workspace.register();
+    let source = content::worktree_source(workspace, options, Some(&open.review().source))?;
+    if source != open.review().source {
+        set_source(&mut open, &source, Home::Keep)?;
+        note_as_current(&open, options)?;
+        return Ok(with_warning(open, None));
+    }
+    // The agent first gets whatever the reviewer said last, or moving on would lose it.
+    if let Some(content) = refresh_or_warn(&mut open)?
+        && let SourceState::Outgrown(landing) = content.state
+        && !has_undelivered(&open)
+    {
+        let next = successor(workspace, options, &source, landing)?;
+        if content::has_content(workspace, &next.source)? {
+            return Ok(with_warning(start(&next.source)?, next.warning));
+        }
+    }
+    Ok(with_warning(open, None))
+}
+
+/// Whether [`worktree_review`] would have anything to show. Nothing is written.
+pub fn has_changes(workspace: &Workspace, options: &WorktreeOptions) -> Result<bool> {
+    let source = match find_worktree_review(workspace)? {
+        Some(open) if !options.new => {
+            let earlier = &open.review().source;
+            match content::current(workspace, open.review())?.state {
+                SourceState::Outgrown(landing) => {
+                    successor(workspace, options, earlier, landing)?.source
+                }
+                _ => content::worktree_source(workspace, options, Some(earlier))?,
+            }
+        }
+        _ => content::worktree_source(workspace, options, None)?,
+    };
+    content::has_content(workspace, &source)
+}
+
+/// The worktree review of the branch that is checked out, if it has one whose home is here.
+pub fn find_worktree_review(workspace: &Workspace) -> Result<Option<OpenReview>> {
+    let Some(id) = worktree_review_id(workspace)? else { return Ok(None) };
+    match OpenReview::open(workspace, id) {
+        Ok(open) if open.is_home() => Ok(Some(open)),
+        Ok(_) => Ok(None),
+        Err(error) if error.atom == Atom::ReviewNotFound => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+fn worktree_review_id(workspace: &Workspace) -> Result<Option<ReviewId>> {
+    let repo = workspace.repo();
+    let checkout = workspace.checkout();
+    let Some(home) = checkout.id() else { return Ok(None) };
+    // A rebase detaches HEAD, but the work is still that of the branch.
+    let being_rebased =
+        repo.rebasing().filter(|name| checkout.worktree_review(Some(name)).is_some());
+    let branch = repo.symbolic_ref("HEAD")?.or(being_rebased);
+
+    if let Some(id) = checkout.worktree_review(branch.as_deref()) {
+        return Ok(Some(id));
+    }
+    if let Some(branch) = &branch
+        && let Some(id) = review_before_rename(workspace, branch)?
+    {
+        return Ok(Some(id));
+    }
+    // The note of it may have been lost.
+    let found = workspace.list()?.into_iter().find(|listed| {
+        let source = &listed.summary.source;
+        listed.summary.home == home
+            && source.kind() == Kind::Worktree
+            && source.branch() == branch.as_deref()
+    });
+    Ok(found.map(|listed| listed.id))
+}
+
+/// The worktree review that `branch` had under an earlier name.
+fn review_before_rename(workspace: &Workspace, branch: &str) -> Result<Option<ReviewId>> {
+    let repo = workspace.repo();
+    let mut orphans = Vec::new();
+    for (name, id) in workspace.checkout().all_worktree_reviews() {
+        if repo.read_ref(&name)?.is_none() {
+            orphans.push((name, id));
+        }
+    }
+    if orphans.is_empty() {
+        return Ok(None);
+    }
+    let log = repo.reflog(branch);
+    for (name, id) in orphans {
+        let renamed = format!("Branch: renamed {name} to ");
+        if log.iter().any(|(_, action)| action.starts_with(&renamed)) {
+            return Ok(Some(id));
+        }
+    }
+    Ok(None)
+}
+
+fn start_worktree_review(
+    workspace: &Workspace,
+    source: &Source,
+    options: &WorktreeOptions,
+    role: Role,
+) -> Result<OpenReview> {
+    let open = create(workspace, source, None, role)?;
+    note_as_current(&open, options)?;
+    Ok(open)
+}
+
+fn note_as_current(open: &OpenReview, options: &WorktreeOptions) -> Result<()> {
+    let branch = open.review().source.branch();
+    open.workspace().checkout().note_worktree_review(branch, open.id(), options.base.as_deref())
+}
+
+fn with_warning(open: OpenReview, warning: Option<String>) -> WorktreeReview {
+    if let Some(warning) = &warning {
+        open.workspace().env().warn(warning);
+    }
+    WorktreeReview { open, warning }
+}
+
+fn has_undelivered(open: &OpenReview) -> bool {
+    let delivered = open.workspace().delivery_log(open.id()).handed();
+    open.review().next_event(&delivered, &Standing::default()).is_some()
+}
+
+fn undelivered_warning(earlier: &OpenReview) -> Option<String> {
+    if !has_undelivered(earlier) {
+        return None;
+    }
+    Some(format!(
+        "The earlier review has undelivered messages. `suikou review export {}` shows them.",
+        earlier.id()
+    ))
+}
+
+/// A warning if one of this checkout's `earlier` reviews is about the work that `new` holds.
+fn feedback_left_behind(
+    new: &OpenReview,
+    earlier: Vec<(String, ReviewId)>,
+) -> Result<Option<String>> {
+    let store = new.workspace().store();
+    let ours = store.latest_changeset(new.review())?;
+    for (branch, id) in earlier {
+        // One that was deleted, or cannot be read, has no feedback to point to.
+        let Ok(other) = OpenReview::open(new.workspace(), id) else { continue };
+        if new.review().source.branch() == Some(&branch) {
+            return Ok(Some(format!(
+                "This is a new review, since another checkout has taken over review {id}. \
+                 `suikou review update {id}` takes it back."
+            )));
+        }
+        if has_open_feedback(other.review())
+            && let Ok(theirs) = store.latest_changeset(other.review())
+            && came_along(&theirs, &ours)
+        {
+            return Ok(Some(format!(
+                "This is a new review, since the branch is another. Review {id}, of {}, has open \
+                 feedback on these files: `suikou review export {id} --brief` shows it.",
+                short_ref(&branch)
+            )));
+        }
+    }
+    Ok(None)
+}
+
+fn has_open_feedback(review: &Review) -> bool {
+    if !review.vetoes().is_empty() {
+        return true;
+    }
+    let last_verdict = review.submissions.last().map(|last| last.verdict);
+    last_verdict != Some(Verdict::Approve) && review.threads.iter().any(Thread::is_owed)
+}
+
+/// Whether `now` holds uncommitted work of `earlier`, which goes along when the branch is switched.
+fn came_along(earlier: &Changeset, now: &Changeset) -> bool {
+    earlier.uncommitted
+        && earlier.base_commit == now.base_commit
+        && earlier.files.iter().any(|file| now.file(&file.path).is_some())
+}

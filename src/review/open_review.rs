@@ -1,0 +1,128 @@
+//! One review in one repository: its state as last read, and the one way to write to it.
+
+use std::sync::Arc;
+
+use super::{approval, sync, workspace::Workspace};
+use crate::{
+    error::{Atom, Error, Result},
+    local::{WaiterLock, Waiting},
+    model::{Oid, Records, Review, ReviewId, Role, Snapshot, SnapshotId},
+    store::{self, RefEdit, Stored, Transaction, review_not_found},
+};
+
+/// A review that exists and is not deleted.
+pub struct OpenReview {
+    workspace: Workspace,
+    stored: Arc<Stored>,
+}
+
+/// A commit that [`OpenReview::write`] has made.
+struct Commit {
+    stored: Stored,
+    affects_verdict: bool,
+}
+
+impl OpenReview {
+    pub fn open(workspace: &Workspace, id: ReviewId) -> Result<Self> {
+        let stored = workspace.store().load(id)?;
+        if stored.review.deleted {
+            return Err(review_not_found(id));
+        }
+        workspace.warn_of_damage(&stored.review);
+        Ok(Self { workspace: workspace.clone(), stored })
+    }
+
+    pub fn workspace(&self) -> &Workspace {
+        &self.workspace
+    }
+
+    pub fn review(&self) -> &Review {
+        &self.stored.review
+    }
+
+    /// The records that the review was folded from.
+    pub(super) fn records(&self) -> &Records {
+        &self.stored.records
+    }
+
+    pub fn id(&self) -> ReviewId {
+        self.review().id
+    }
+
+    /// The commit that the review was read from.
+    pub fn tip(&self) -> Oid {
+        self.stored.tip
+    }
+
+    /// Whether this checkout is the one that takes the review's snapshots.
+    pub fn is_home(&self) -> bool {
+        self.workspace.is_home(self.review())
+    }
+
+    /// Whether the review is on some remote.
+    pub fn is_shared(&self) -> bool {
+        self.workspace.sharing().is_shared(self.id())
+    }
+
+    /// What an agent in this repository is waiting for on this review, if one is.
+    pub fn waiting(&self) -> Option<Waiting> {
+        WaiterLock::of(&self.workspace.env().dirs, self.workspace.repo(), self.id())
+    }
+
+    /// The snapshot with this id, or by default the latest.
+    pub fn snapshot(&self, id: Option<SnapshotId>) -> Result<&Snapshot> {
+        let Some(id) = id else {
+            let latest = self.review().latest_snapshot();
+            return latest.ok_or_else(|| no_snapshot("This review has no readable snapshot"));
+        };
+        self.review().snapshot(id).ok_or_else(|| no_snapshot(&format!("No snapshot {id}")))
+    }
+
+    /// Reads the review again if its ref has moved, and says whether it had.
+    pub(super) fn reload(&mut self) -> Result<bool> {
+        if self.workspace.store().tip(self.id())? == Some(self.tip()) {
+            return Ok(false);
+        }
+        *self = Self::open(&self.workspace, self.id())?;
+        Ok(true)
+    }
+
+    /// Commits the records that `action` adds, then updates the notes, then pushes.
+    ///
+    /// `action` runs under the write lock, on the very latest state. It may run more than once, and
+    /// if it adds nothing, nothing happens. Once the commit is made the write has succeeded, so
+    /// trouble with the notes or the push is only a warning.
+    pub(super) fn write<T>(
+        &mut self,
+        role: Role,
+        mut action: impl FnMut(&Self, &mut Transaction) -> Result<T>,
+    ) -> Result<T> {
+        let workspace = self.workspace.clone();
+        let store = workspace.store();
+        let (result, commit) = store.update_ref(&store::review_ref(self.id()), |_, lock| {
+            self.reload()?;
+            let mut transaction = Transaction::new(store.repo(), lock, &self.stored, role);
+            let result = action(self, &mut transaction)?;
+            if transaction.is_empty() {
+                return Ok((RefEdit::Keep, (result, None)));
+            }
+            let affects_verdict = transaction.affects_verdict();
+            let stored = transaction.stage()?;
+            Ok((RefEdit::Set(stored.tip), (result, Some(Commit { stored, affects_verdict }))))
+        })?;
+
+        if let Some(commit) = commit {
+            self.stored = store.remember(commit.stored);
+            if commit.affects_verdict {
+                approval::update_notes(&workspace, &[self.id()]);
+            }
+            sync::send_after_write(&workspace, self.id());
+        }
+        Ok(result)
+    }
+}
+
+fn no_snapshot(message: &str) -> Error {
+    let hint = "Reload the page, or run `suikou review update` in the review's checkout.";
+    Atom::SnapshotNotFound.error(message, hint)
+}

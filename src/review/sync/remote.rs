@@ -1,0 +1,72 @@
+//! Which remote to use, and where reviews are kept on it and mirrored here.
+
+use crate::{
+    error::{Atom, Result},
+    local::Route,
+    model::{ReviewId, short_ref},
+    review::workspace::Workspace,
+    store::{REVIEW_BRANCHES, REVIEWS},
+};
+
+/// Never under `refs/suikou/`, where a fetch that prunes would delete unpushed reviews.
+const MIRRORS: &str = "refs/suikou-remotes/";
+
+/// The prefix of the reviews' refs on a remote.
+pub fn remote_prefix(route: Route) -> &'static str {
+    match route {
+        Route::Reviews => REVIEWS,
+        Route::Branches => REVIEW_BRANCHES,
+    }
+}
+
+/// The prefix of the refs in which this clone keeps what it last saw on a remote.
+pub fn mirror_prefix(remote: &str, route: Route) -> String {
+    match route {
+        Route::Reviews => format!("{MIRRORS}{remote}/reviews/"),
+        Route::Branches => format!("{MIRRORS}{remote}/branches/"),
+    }
+}
+
+/// Removes a purged review's mirrors, which would keep its history from being collected.
+pub fn drop_mirrors(workspace: &Workspace, id: ReviewId) -> Result<()> {
+    let repo = workspace.repo();
+    let mut removals = Vec::new();
+    for name in repo.list_refs(MIRRORS)?.into_keys() {
+        if name.ends_with(&id.to_string()) {
+            removals.push((format!("{MIRRORS}{name}"), None));
+        }
+    }
+    repo.mirror_refs(&removals)
+}
+
+/// The names of the repository's remotes.
+pub fn remotes(workspace: &Workspace) -> Vec<String> {
+    workspace.repo().remotes()
+}
+
+/// The remote that was asked for, or else the configured one, the branch's, or `origin`.
+pub fn choose_remote(workspace: &Workspace, asked: Option<&str>) -> Result<String> {
+    let remotes = remotes(workspace);
+    let name = match asked.or(workspace.env().config.sync.remote.as_deref()) {
+        Some(name) => name.to_owned(),
+        None => match remote_of_branch(workspace)? {
+            Some(name) if remotes.contains(&name) => name,
+            _ => "origin".to_owned(),
+        },
+    };
+    if remotes.contains(&name) {
+        return Ok(name);
+    }
+    let hint = if remotes.is_empty() {
+        "Add one with `git remote add origin <url>`.".to_owned()
+    } else {
+        format!("Run `suikou sync --remote <name>` with one of these: {}.", remotes.join(", "))
+    };
+    Err(Atom::RemoteNotFound.error(format!("No remote {name:?}"), hint))
+}
+
+fn remote_of_branch(workspace: &Workspace) -> Result<Option<String>> {
+    let repo = workspace.repo();
+    let Some(branch) = repo.symbolic_ref("HEAD")? else { return Ok(None) };
+    Ok(repo.config(&format!("branch.{}.remote", short_ref(&branch))))
+}

@@ -1,0 +1,66 @@
+//! What a sync is asked to do, and what came of it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::{
+    error::{Atom, Error},
+    model::{IdQuery, RepoPath, ReviewId},
+};
+
+/// Which reviews to push.
+#[derive(Clone, Debug)]
+pub enum Outgoing {
+    Nothing,
+    /// Those that are on that remote already.
+    Shared,
+    All,
+    Named(Vec<IdQuery>),
+}
+
+/// Which reviews to take from the remote.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Incoming {
+    /// Only what is needed to push without losing anything.
+    ForPush,
+    All,
+}
+
+/// Whether git's progress is shown during a sync that someone asked for.
+#[derive(Clone, Copy, Debug)]
+pub enum Progress {
+    Shown,
+    Hidden,
+}
+
+#[derive(Clone, Debug)]
+pub struct SyncRequest {
+    /// By default, the one that [`choose_remote`](super::choose_remote) picks.
+    pub remote: Option<String>,
+    pub incoming: Incoming,
+    pub outgoing: Outgoing,
+    /// Send reviews to this remote as branches, from now on.
+    pub as_branches: bool,
+}
+
+/// What a sync did.
+#[derive(Default)]
+pub struct SyncReport {
+    pub pushed: BTreeSet<ReviewId>,
+    pub pulled: BTreeSet<ReviewId>,
+    /// The reviews that have not been shared.
+    pub private: BTreeSet<ReviewId>,
+    /// The untracked files that this push published for the first time.
+    pub untracked: BTreeSet<RepoPath>,
+    /// The reviews that could not be exchanged. They did not stop the others.
+    pub failures: BTreeMap<ReviewId, Error>,
+}
+
+impl SyncReport {
+    /// All the failures as one error.
+    pub fn failure(&self) -> Option<Error> {
+        let first = self.failures.values().next()?;
+        let errors = self.failures.values().take(5);
+        let messages: Vec<_> = errors.map(|error| error.message.as_str()).collect();
+        Some(Atom::SyncFailed.error(messages.join("; "), &first.hint))
+    }
+}

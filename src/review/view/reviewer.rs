@@ -1,0 +1,108 @@
+//! The reviewer at this machine, and their private side of one review.
+
+use std::{collections::BTreeSet, hash::Hash, path::PathBuf};
+
+use crate::{
+    error::Result,
+    local::{Draft, DraftPlace},
+    model::{
+        Author, Changeset, Message, MessageId, RepoPath, Role, Sent, SnapshotId, Stamp, Thread,
+        Verdict,
+    },
+    review::open_review::OpenReview,
+    source::same_file,
+};
+
+pub struct Reviewer {
+    pub author: Author,
+    /// In the order written.
+    pub drafts: Vec<Draft>,
+    /// The files of drafts that cannot be read. They are left as they are.
+    pub damaged_drafts: Vec<PathBuf>,
+}
+
+impl Reviewer {
+    pub fn of(open: &OpenReview) -> Self {
+        let (mut drafts, damaged_drafts) = open.workspace().drafts(open.id()).drafts();
+        // A crash can leave the file of a draft that was published.
+        let records = open.records();
+        drafts.retain(|draft| records.comments.iter().all(|comment| comment.id != draft.id));
+        drafts.retain(|draft| records.replies.iter().all(|reply| reply.id != draft.id));
+        Self { author: open.workspace().repo().author(Role::Human), drafts, damaged_drafts }
+    }
+
+    pub fn draft(&self, id: MessageId) -> Option<&Draft> {
+        self.drafts.iter().find(|draft| draft.id == id)
+    }
+
+    /// The round of whatever this reviewer writes now.
+    pub fn round(&self, open: &OpenReview) -> u32 {
+        open.review().round_for(&self.author, open.review().latest_snapshot())
+    }
+
+    /// The threads as they will be once the drafts are published.
+    pub fn threads(&self, open: &OpenReview) -> Vec<Thread> {
+        let mut threads = open.review().threads.clone();
+        let round = self.round(open);
+        for draft in &self.drafts {
+            // The highest clock sorts a draft after everything that is published.
+            let stamp = Stamp { clock: u64::MAX, author: self.author.clone(), time: draft.time };
+            let message = Message::new(draft.id, round, &draft.body, Sent::Submit, &stamp);
+            match &draft.place {
+                DraftPlace::Comment { snapshot, target, critique_type } => {
+                    threads.push(Thread::new(message, *snapshot, target.clone(), *critique_type));
+                }
+                DraftPlace::Reply { comment } => {
+                    if let Some(thread) = threads.iter_mut().find(|thread| thread.id() == *comment)
+                    {
+                        thread.replies.push(message);
+                    }
+                }
+            }
+        }
+        threads
+    }
+
+    /// The files whose edit in `change` is still the one that was marked as viewed.
+    pub fn viewed(open: &OpenReview, change: &Changeset) -> BTreeSet<RepoPath> {
+        let mut viewed = BTreeSet::new();
+        for (path, snapshot) in open.workspace().drafts(open.id()).viewed() {
+            // A file that cannot be compared is shown again, which hides nothing.
+            if matches!(is_as_viewed(open, change, &path, snapshot), Ok(true)) {
+                viewed.insert(path);
+            }
+        }
+        viewed
+    }
+
+    /// A value that changes whenever a draft or a viewed mark does.
+    pub fn version(open: &OpenReview) -> impl Hash + use<> {
+        open.workspace().drafts(open.id()).version()
+    }
+
+    /// Whether the latest submission has yet to reach an agent in this checkout.
+    pub fn verdict_is_kept(open: &OpenReview) -> bool {
+        let Some(latest) = open.review().submissions.last() else { return false };
+        let delivered = open.workspace().delivery_log(open.id()).handed();
+        if delivered.0.contains(&latest.id.0) {
+            return false;
+        }
+        // The event loop delivers a submission that decides nothing as its messages alone.
+        let has_begun = latest.published.iter().any(|id| delivered.0.contains(&id.0));
+        latest.verdict != Verdict::Comment || !has_begun
+    }
+}
+
+fn is_as_viewed(
+    open: &OpenReview,
+    change: &Changeset,
+    path: &RepoPath,
+    viewed_in: SnapshotId,
+) -> Result<bool> {
+    let workspace = open.workspace();
+    let seen = workspace.store().changeset(open.snapshot(Some(viewed_in))?)?;
+    match (seen.file(path), change.file(path)) {
+        (Some(seen), Some(now)) => same_file(workspace.repo(), seen, now),
+        _ => Ok(false),
+    }
+}

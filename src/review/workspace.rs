@@ -1,0 +1,160 @@
+//! One repository, as seen from one of its checkouts: its reviews and its private state.
+
+use std::{path::Path, rc::Rc};
+
+use super::env::Env;
+use crate::{
+    error::{Atom, Result},
+    git::Repo,
+    local::{Checkout, DeliveryLog, DraftStore, Project, Sharing},
+    model::{Changeset, IdQuery, Review, ReviewId},
+    source::Reader,
+    store::{self, Store, Summary},
+};
+
+/// An open repository. A clone is cheap, and sees the same staged objects.
+#[derive(Clone)]
+pub struct Workspace {
+    env: Env,
+    store: Rc<Store>,
+}
+
+/// A review as its tip's trailers describe it.
+pub struct Listed {
+    pub id: ReviewId,
+    pub summary: Summary,
+}
+
+impl Workspace {
+    /// The repository whose root is `root`.
+    pub fn open(env: &Env, root: &Path) -> Result<Self> {
+        Ok(Self::new(env, Repo::open(root)?))
+    }
+
+    /// The repository that git would use in the current folder, if there is one.
+    pub fn discover(env: &Env) -> Result<Option<Self>> {
+        Ok(Repo::current()?.map(|repo| Self::new(env, repo)))
+    }
+
+    /// The same, for a command that cannot work without one.
+    pub fn current(env: &Env) -> Result<Self> {
+        Self::discover(env)?.ok_or_else(|| {
+            let hint = "Change to one, or run `git init`.";
+            Atom::NotAGitRepo.error("This folder is not in a git repository", hint)
+        })
+    }
+
+    fn new(env: &Env, repo: Repo) -> Self {
+        let store = Store::new(repo, env.store_caches.clone());
+        Self { env: env.clone(), store: Rc::new(store) }
+    }
+
+    pub fn env(&self) -> &Env {
+        &self.env
+    }
+
+    /// The checkout's top folder, or the repository itself if it is bare.
+    pub fn root(&self) -> &Path {
+        self.repo().root()
+    }
+
+    /// The checkout's top folder. It is an error if the repository is bare.
+    pub fn workdir(&self) -> Result<&Path> {
+        self.repo().workdir()
+    }
+
+    /// This checkout as a project, whether or not it is registered.
+    pub fn project(&self) -> Project {
+        let unregistered = Project::at(self.root());
+        self.env.dirs.project(unregistered.id).unwrap_or(unregistered)
+    }
+
+    /// Puts this checkout on the board. Its reviews work without that, so failing is a warning.
+    pub fn register(&self) {
+        self.env.or_warn(self.env.dirs.register(&Project::at(self.root())));
+    }
+
+    /// The reviews, newest first. One that cannot be read is left out, with a warning.
+    pub fn list(&self) -> Result<Vec<Listed>> {
+        let mut reviews = Vec::new();
+        for (id, tip) in self.store.tips(store::REVIEWS)?.into_iter().rev() {
+            match Summary::read(&self.store, id, tip) {
+                Ok(Some(summary)) if !summary.deleted => reviews.push(Listed { id, summary }),
+                Ok(_) => {}
+                Err(error) => self.env.warn(&error.with_hint()),
+            }
+        }
+        Ok(reviews)
+    }
+
+    /// The reviews that `query` could mean. They may be deleted or unreadable.
+    pub(super) fn reviews_matching(&self, query: &IdQuery) -> Result<Vec<ReviewId>> {
+        if let Some(id) = query.whole().map(ReviewId) {
+            let exists = self.store.tip(id)?.is_some();
+            return Ok(if exists { vec![id] } else { Vec::new() });
+        }
+        Ok(self.store.ids()?.into_iter().filter(|id| query.matches(id.0)).collect())
+    }
+
+    /// Whether this checkout is the one that takes the review's snapshots.
+    pub(super) fn is_home(&self, review: &Review) -> bool {
+        self.checkout().id() == Some(review.home)
+    }
+
+    pub(super) fn warn_of_damage(&self, review: &Review) {
+        for damaged in &review.damaged {
+            let effect = if damaged.blocking {
+                " It blocks approval until a person dismisses it in the viewer."
+            } else {
+                ""
+            };
+            self.env.warn(&format!(
+                "In review {}, {} is unreadable and was skipped: {}.{effect}",
+                review.id, damaged.path, damaged.reason
+            ));
+        }
+    }
+
+    /// Drops what this clone privately keeps about a review that is gone.
+    pub(super) fn forget(&self, review: ReviewId) {
+        self.drafts(review).clear();
+        self.delivery_log(review).remove();
+        self.checkout().forget(review);
+    }
+
+    pub(super) fn store(&self) -> &Store {
+        &self.store
+    }
+
+    pub(super) fn repo(&self) -> &Repo {
+        self.store.repo()
+    }
+
+    pub(super) fn checkout(&self) -> Checkout<'_> {
+        Checkout(self.repo())
+    }
+
+    pub(super) fn sharing(&self) -> Sharing {
+        Sharing::load(self.repo())
+    }
+
+    pub(super) fn drafts(&self, review: ReviewId) -> DraftStore<'_> {
+        DraftStore::new(&self.env.dirs, self.repo(), review)
+    }
+
+    pub(super) fn delivery_log(&self, review: ReviewId) -> DeliveryLog<'_> {
+        DeliveryLog::new(&self.env.dirs, self.repo(), review)
+    }
+
+    /// A reader of sources. `last` is the content of the last snapshot, if there is one.
+    pub(super) fn reader<'a>(&'a self, last: Option<&'a Changeset>) -> Reader<'a> {
+        let limits = self.env.config.limits;
+        Reader {
+            repo: self.repo(),
+            file_bytes: limits.file_bytes,
+            most_files: limits.files,
+            reply_files: self.checkout().reply_files(),
+            last,
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Reading a source of any kind, as it is now.
+
+use super::{
+    base::{fork_point, tip_of},
+    range::between,
+    reader::{Capture, Reader},
+    selection::capture_selection,
+    worktree::{capture_index, capture_worktree},
+};
+use crate::{
+    error::Result,
+    git::Repo,
+    model::{Revision, Source},
+};
+
+/// What reading a source found.
+pub enum Reading {
+    /// The change as it is now.
+    Live(Capture),
+    /// A worktree review's branch is not checked out. This is the change at the branch's tip.
+    NotCheckedOut(Capture),
+    /// There is nothing to read.
+    Gone(Missing),
+}
+
+/// The part of a source that this repository no longer has.
+#[derive(Clone, Debug)]
+pub enum Missing {
+    /// The branch or commit that a range ends at.
+    Head(Revision),
+    /// The branch or commit that the work is measured from.
+    Base(Revision),
+    /// The branch of a worktree review, or the detached HEAD that it was made on.
+    Checkout,
+}
+
+/// Reads the change that `source` describes.
+pub fn capture(reader: &Reader, source: &Source) -> Result<Reading> {
+    if let Some(missing) = find_missing(reader.repo, source)? {
+        return Ok(Reading::Gone(missing));
+    }
+    match source {
+        Source::FileSelection { paths } => Ok(Reading::Live(capture_selection(reader, paths)?)),
+        Source::GitDiff { base, head } => capture_commits(reader, base, head, Reading::Live),
+        Source::Worktree { branch: Some(name), base, .. }
+            if !is_checked_out(reader.repo, source)? =>
+        {
+            let head = Revision::Branch { name: name.clone() };
+            capture_commits(reader, base, &head, Reading::NotCheckedOut)
+        }
+        Source::Worktree { staged_only: true, .. } => Ok(Reading::Live(capture_index(reader)?)),
+        Source::Worktree { base, .. } => Ok(Reading::Live(capture_worktree(reader, base)?)),
+    }
+}
+
+/// What `source` needs and the repository lacks, if anything. This reads only refs, so it is quick.
+pub fn find_missing(repo: &Repo, source: &Source) -> Result<Option<Missing>> {
+    let base = match source {
+        Source::FileSelection { .. } => return Ok(None),
+        Source::GitDiff { base, head } => {
+            if tip_of(repo, head)?.is_none() {
+                return Ok(Some(Missing::Head(head.clone())));
+            }
+            base
+        }
+        Source::Worktree { branch, base, staged_only } => {
+            if is_checked_out(repo, source)? {
+                // Staged work is measured from HEAD, whatever the base is.
+                if *staged_only {
+                    return Ok(None);
+                }
+            } else {
+                let Some(name) = branch else { return Ok(Some(Missing::Checkout)) };
+                if repo.read_ref(name)?.is_none() {
+                    return Ok(Some(Missing::Checkout));
+                }
+            }
+            base
+        }
+    };
+    let starts_from_nothing = *base == Revision::Commit { id: None };
+    if starts_from_nothing || tip_of(repo, base)?.is_some() {
+        return Ok(None);
+    }
+    Ok(Some(Missing::Base(base.clone())))
+}
+
+fn is_checked_out(repo: &Repo, source: &Source) -> Result<bool> {
+    Ok(repo.symbolic_ref("HEAD")?.as_deref() == source.branch())
+}
+
+fn capture_commits(
+    reader: &Reader,
+    base: &Revision,
+    head: &Revision,
+    reading: fn(Capture) -> Reading,
+) -> Result<Reading> {
+    let Some(tip) = tip_of(reader.repo, head)? else {
+        return Ok(Reading::Gone(Missing::Head(head.clone())));
+    };
+    let fork = fork_point(reader.repo, base, Some(tip))?;
+    Ok(reading(between(reader, fork, tip)?))
+}

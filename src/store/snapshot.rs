@@ -1,0 +1,122 @@
+//! A snapshot's folder: `snapshot.json`, with the reviewed files beside it in `old/` and `new/`.
+
+use uuid::Uuid;
+
+use super::{
+    layout::{self, stage_record},
+    read::root_folder,
+};
+use crate::{
+    error::{Atom, Result},
+    git::Repo,
+    model::{
+        Changeset, CommitSummary, FileChange, Oid, OversizedFile, Rename, RepoPath, Snapshot,
+        SnapshotId, SnapshotRecord, Stamp,
+    },
+};
+
+/// Far more than any limit on files. Without it, a tree that holds the same subtree over and over
+/// would take for ever to list.
+const MOST_FILES: usize = 1_000_000;
+const MOST_COMMITS: usize = 250;
+const LONGEST_COMMIT_MESSAGE: usize = 8000;
+
+/// Stages the folder for a snapshot of `change`. `moves` are the renames since the last snapshot.
+///
+/// The change's commits are named as data and never made parents. That would publish unpushed
+/// history, and break shallow clones.
+pub(super) fn stage_snapshot(
+    repo: &Repo,
+    change: &Changeset,
+    round: u32,
+    moves: Vec<Rename>,
+    stamp: Stamp,
+) -> Result<Snapshot> {
+    let mut contents = Vec::new();
+    let mut renames = Vec::new();
+    let mut oversized = Vec::new();
+    for file in &change.files {
+        if file.oversized {
+            let FileChange { path, old_path, old, new, .. } = file.clone();
+            oversized.push(OversizedFile { path, old_path, old, new });
+            continue;
+        }
+        contents.push((RepoPath::from(layout::OLD).join(file.base_path().as_bytes()), file.old));
+        contents.push((RepoPath::from(layout::NEW).join(file.path.as_bytes()), file.new));
+        if let Some(from) = &file.old_path {
+            renames.push(Rename { from: from.clone(), to: file.path.clone() });
+        }
+    }
+    let record = SnapshotRecord {
+        id: SnapshotId(Uuid::now_v7()),
+        round,
+        base_commit: change.base_commit,
+        head_commit: change.head_commit,
+        uncommitted: change.uncommitted,
+        commits: summarise_commits(repo, change)?,
+        renames,
+        moves,
+        oversized,
+        left_out: change.left_out.clone(),
+        untracked: change.untracked.clone(),
+        stamp,
+    };
+    contents.push((layout::SNAPSHOT.into(), Some(stage_record(repo, &record)?)));
+    let tree = repo.edit_tree(None, contents.iter().map(|(path, entry)| (path, *entry)))?;
+    Ok(Snapshot { record, tree })
+}
+
+fn summarise_commits(repo: &Repo, change: &Changeset) -> Result<Vec<CommitSummary>> {
+    let mut summaries = Vec::new();
+    if let Some(head) = change.head_commit
+        && change.base_commit != Some(head)
+    {
+        for id in repo.commits_between(change.base_commit, head, MOST_COMMITS)? {
+            let commit = repo.commit(id)?;
+            let message = commit.message.trim_end().chars().take(LONGEST_COMMIT_MESSAGE).collect();
+            summaries.push(CommitSummary { id, author: commit.author, message });
+        }
+    }
+    Ok(summaries)
+}
+
+/// The content of a snapshot.
+pub(super) fn read_changeset(repo: &Repo, snapshot: &Snapshot) -> Result<Changeset> {
+    let record = &snapshot.record;
+    let files = embedded_files(repo, snapshot.tree)?;
+    if files.len() > MOST_FILES {
+        let message = format!("Snapshot {} is over the limit of {MOST_FILES} files", record.id);
+        return Err(Atom::TooLarge.error(message, "Delete this review, and make a smaller one."));
+    }
+    let mut change = Changeset {
+        files,
+        left_out: record.left_out.clone(),
+        untracked: record.untracked.clone(),
+        base_commit: record.base_commit,
+        head_commit: record.head_commit,
+        uncommitted: record.uncommitted,
+    };
+    change.join_renames(&record.renames);
+    for OversizedFile { path, old_path, old, new } in record.oversized.iter().cloned() {
+        change.files.push(FileChange { path, old_path, old, new, oversized: true });
+    }
+    change.files.sort_by(|a, b| a.path.cmp(&b.path));
+    Ok(change)
+}
+
+/// The files of each snapshot in the commit `tip`, from its trees alone.
+///
+/// This is all that there is to go by when the records cannot be read. A rename shows as a
+/// deletion and an addition, and oversized files are missing.
+pub fn unverified_snapshots(repo: &Repo, tip: Oid) -> Result<Vec<Result<Vec<FileChange>>>> {
+    let root = root_folder(repo, tip)?;
+    let snapshots = repo.folder(root.get(layout::SNAPSHOTS.as_bytes()))?;
+    let folders = snapshots.values().filter(|entry| entry.is_folder());
+    Ok(folders.map(|folder| embedded_files(repo, folder.id)).collect())
+}
+
+fn embedded_files(repo: &Repo, snapshot: Oid) -> Result<Vec<FileChange>> {
+    let folder = repo.tree(snapshot)?;
+    let side = |name: &str| folder.get(name.as_bytes()).map(|entry| entry.id);
+    repo.changed_files(side(layout::OLD), side(layout::NEW), MOST_FILES)
+}

@@ -1,0 +1,201 @@
+//! Adding records. Every action is one commit, which is either all there or not at all.
+
+use serde::Serialize;
+use uuid::Uuid;
+
+use super::{
+    layout::{self, record_path, stage_record},
+    read::Stored,
+    snapshot::stage_snapshot,
+    stamp::stamp_now,
+    summary::Summary,
+};
+use crate::{
+    error::Result,
+    git::{Repo, WriteLock},
+    model::{
+        Change, ChangeId, ChangeRecord, Changeset, CheckoutId, CommentRecord, Entry, FORMAT,
+        MessageId, Oid, Records, Rename, ReplyRecord, RepoPath, Review, ReviewId, ReviewRecord,
+        Role, RoundId, RoundRecord, SnapshotId, Source, Stamp, SubmissionRecord, TombstoneRecord,
+        fold, shorten,
+    },
+};
+
+/// Records on their way into one commit. Dropping it writes nothing.
+pub struct Transaction<'a> {
+    repo: &'a Repo,
+    lock: &'a WriteLock,
+    parent: Option<Oid>,
+    /// The earlier records, and those that were added.
+    records: Records,
+    added: Vec<(RepoPath, Entry)>,
+    last_stamp: Stamp,
+    subject: String,
+    affects_verdict: bool,
+}
+
+impl<'a> Transaction<'a> {
+    /// Adds to a review, in the name of `role`.
+    pub fn new(repo: &'a Repo, lock: &'a WriteLock, stored: &Stored, role: Role) -> Self {
+        let stamp = stamp_now(repo, role, stored.review.clock);
+        Self::after(repo, lock, Some(stored.tip), stored.records.clone(), stamp)
+    }
+
+    /// Begins a review, in the name of `role`.
+    pub fn create(
+        repo: &'a Repo,
+        lock: &'a WriteLock,
+        role: Role,
+        id: ReviewId,
+        name: String,
+        source: Source,
+        home: CheckoutId,
+    ) -> Result<Self> {
+        let stamp = stamp_now(repo, role, 1);
+        let header = ReviewRecord { format: FORMAT, id, name, source, home, stamp: stamp.clone() };
+        let entry = stage_record(repo, &header)?;
+        let mut transaction = Self::after(repo, lock, None, Records::new(header), stamp);
+        transaction.added.push((layout::HEADER.into(), entry));
+        Ok(transaction)
+    }
+
+    fn after(
+        repo: &'a Repo,
+        lock: &'a WriteLock,
+        parent: Option<Oid>,
+        records: Records,
+        last_stamp: Stamp,
+    ) -> Self {
+        Self {
+            repo,
+            lock,
+            parent,
+            records,
+            added: Vec::new(),
+            last_stamp,
+            subject: String::new(),
+            affects_verdict: false,
+        }
+    }
+
+    /// The write lock, for private state that has to change together with the review.
+    pub fn lock(&self) -> &'a WriteLock {
+        self.lock
+    }
+
+    /// Sets the commit's subject.
+    pub fn describe(&mut self, subject: impl AsRef<str>) {
+        self.subject = shorten(subject.as_ref(), 100);
+    }
+
+    /// The review as it will be once this is committed.
+    pub fn review(&self) -> Review {
+        fold(&self.records)
+    }
+
+    /// The stamp for the next record. Each gets its own clock, so the records of one commit keep
+    /// the order that they were added in.
+    pub fn next_stamp(&mut self) -> Stamp {
+        self.last_stamp.clock = self.last_stamp.clock.saturating_add(1);
+        self.last_stamp.clone()
+    }
+
+    /// An id for a new comment or reply in this review.
+    pub fn new_message_id(&self) -> MessageId {
+        MessageId::within(self.records.review.id, Uuid::now_v7())
+    }
+
+    pub fn add_comment(&mut self, record: CommentRecord) -> Result<()> {
+        self.add(layout::COMMENTS, record.id.0, &record)?;
+        self.records.comments.push(record);
+        Ok(())
+    }
+
+    pub fn add_reply(&mut self, record: ReplyRecord) -> Result<()> {
+        self.add(layout::REPLIES, record.id.0, &record)?;
+        self.records.replies.push(record);
+        Ok(())
+    }
+
+    pub fn add_submission(&mut self, record: SubmissionRecord) -> Result<()> {
+        self.open_round(record.round, record.snapshot)?;
+        self.add(layout::SUBMISSIONS, record.id.0, &record)?;
+        self.records.submissions.push(record);
+        self.affects_verdict = true;
+        Ok(())
+    }
+
+    pub fn add_change(&mut self, round: u32, change: Change) -> Result<()> {
+        self.affects_verdict |= matches!(
+            change,
+            Change::Dismiss { .. } | Change::DismissRecord { .. } | Change::DeleteReview
+        );
+        let id = ChangeId(Uuid::now_v7());
+        let record = ChangeRecord { id, round, change, stamp: self.next_stamp() };
+        self.add(layout::CHANGES, id.0, &record)?;
+        self.records.changes.push(record);
+        Ok(())
+    }
+
+    /// Adds a snapshot of `change`. `moves` are the renames since the last snapshot.
+    pub fn add_snapshot(
+        &mut self,
+        round: u32,
+        change: &Changeset,
+        moves: Vec<Rename>,
+    ) -> Result<SnapshotId> {
+        let snapshot = stage_snapshot(self.repo, change, round, moves, self.next_stamp())?;
+        let id = snapshot.record.id;
+        self.added.push((record_path(layout::SNAPSHOTS, id), Entry::folder(snapshot.tree)));
+        self.records.snapshots.push(snapshot);
+        self.open_round(round, id)?;
+        Ok(id)
+    }
+
+    /// Adds the record of a round, unless there is one with that number.
+    fn open_round(&mut self, number: u32, snapshot: SnapshotId) -> Result<()> {
+        if self.records.rounds.iter().any(|round| round.number == number) {
+            return Ok(());
+        }
+        let id = RoundId(Uuid::now_v7());
+        let record = RoundRecord { id, number, snapshot, stamp: self.next_stamp() };
+        self.add(layout::ROUNDS, id.0, &record)?;
+        self.records.rounds.push(record);
+        Ok(())
+    }
+
+    fn add(&mut self, folder: &str, id: Uuid, record: &impl Serialize) -> Result<()> {
+        let entry = stage_record(self.repo, record)?;
+        self.added.push((record_path(folder, id), entry));
+        Ok(())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.added.is_empty()
+    }
+
+    /// Whether a record was added that gives a verdict or takes one away.
+    pub fn affects_verdict(&self) -> bool {
+        self.affects_verdict
+    }
+
+    /// Stages the commit. It is written once its `tip` is given to the store as a ref's target.
+    pub fn stage(self) -> Result<Stored> {
+        let base = self.repo.tree_of(self.parent)?;
+        let additions = self.added.iter().map(|(path, entry)| (path, Some(*entry)));
+        let tree = self.repo.edit_tree(Some(base), additions)?;
+        let review = fold(&self.records);
+        let message = Summary::of(&review, self.last_stamp.time).commit_message(&self.subject);
+        let tip =
+            self.repo.stage_commit(tree, self.parent.as_slice(), &self.last_stamp, &message)?;
+        Ok(Stored { tip, records: self.records, review })
+    }
+}
+
+/// Stages the commit that replaces a purged review. It has no parent, so the history goes too.
+pub fn stage_tombstone(repo: &Repo, id: ReviewId) -> Result<Oid> {
+    let record = TombstoneRecord { format: FORMAT, id, stamp: stamp_now(repo, Role::Agent, 1) };
+    let entry = stage_record(repo, &record)?;
+    let tree = repo.edit_tree(None, [(&layout::TOMBSTONE.into(), Some(entry))])?;
+    repo.stage_commit(tree, &[], &record.stamp, "Purge the review\n")
+}

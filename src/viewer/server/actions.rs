@@ -1,0 +1,101 @@
+//! The reviewer's actions, as the HTTP API takes and answers them.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    error::Result,
+    model::{MessageId, RepoPath, Role, SnapshotId, SubmissionId},
+    output::Updated,
+    review::{
+        OpenReview, lifecycle,
+        person::{self, NewComment, Send, Submission},
+    },
+};
+
+/// The body of `POST /api/reviews/<id>/actions`.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(tag = "action", rename_all = "snake_case")]
+pub enum Action {
+    Comment(NewComment),
+    Reply {
+        comment_id: MessageId,
+        body: String,
+        #[serde(default)]
+        send: Send,
+    },
+    /// Changes a comment or a reply, draft or published.
+    Edit {
+        id: MessageId,
+        body: String,
+    },
+    Delete {
+        id: MessageId,
+    },
+    Resolve {
+        comment_id: MessageId,
+        /// The replies that the resolver has read. By default, all.
+        seen: Option<Vec<MessageId>>,
+    },
+    Reopen {
+        comment_id: MessageId,
+    },
+    /// Lifts a submission's veto, or stops an unreadable record from blocking approval.
+    Dismiss {
+        id: String,
+    },
+    Viewed {
+        path: RepoPath,
+        viewed: bool,
+        snapshot: Option<SnapshotId>,
+    },
+    Submit(Submission),
+    /// Takes a snapshot, if the content has changed.
+    Refresh,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Outcome {
+    Submitted { id: SubmissionId, submission_version: usize, round: u32 },
+    Written { id: MessageId },
+    Refreshed(Updated),
+    Done {},
+}
+
+/// Calls the operation that `action` stands for.
+pub fn perform(open: &mut OpenReview, action: Action) -> Result<Outcome> {
+    match action {
+        Action::Comment(comment) => {
+            return Ok(Outcome::Written { id: person::comment(open, &comment)? });
+        }
+        Action::Reply { comment_id, body, send } => {
+            return Ok(Outcome::Written { id: person::reply(open, comment_id, &body, send)? });
+        }
+        Action::Submit(submission) => {
+            let record = person::submit(open, &submission)?;
+            let submission_version = open.review().submissions.len();
+            return Ok(Outcome::Submitted {
+                id: record.id,
+                submission_version,
+                round: record.round,
+            });
+        }
+        Action::Refresh => {
+            lifecycle::refresh(open, Role::Human)?;
+            return Ok(Outcome::Refreshed(Updated::of(open)?));
+        }
+        Action::Edit { id, body } => person::edit_message(open, id, &body)?,
+        Action::Delete { id } => person::delete_message(open, id)?,
+        Action::Resolve { comment_id, seen } => person::resolve(open, comment_id, seen.as_deref())?,
+        Action::Reopen { comment_id } => person::reopen(open, comment_id)?,
+        Action::Dismiss { id } => person::dismiss(open, &id)?,
+        Action::Viewed { path, viewed: true, snapshot } => {
+            person::mark_viewed(open, &path, snapshot)?
+        }
+        Action::Viewed { path, viewed: false, snapshot } => {
+            person::unmark_viewed(open, &path, snapshot)?
+        }
+    }
+    Ok(Outcome::Done {})
+}
