@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use gix::{attrs::StateRef, worktree::stack::state::attributes::Source};
 
-use super::{Repo, failed};
+use super::{Repo, failure::failed};
 use crate::{error::Result, model::RepoPath, platform};
 
 impl Repo {

@@ -1,6 +1,10 @@
 //! Revisions, merge bases and ranges of commits.
 
-use super::{Repo, command, failed, from_gix, parse_oid, to_gix};
+use super::{
+    Repo, command,
+    convert::{from_gix, parse_oid, to_gix},
+    failure::failed,
+};
 use crate::{error::Result, model::Oid};
 
 impl Repo {

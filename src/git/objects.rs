@@ -10,17 +10,17 @@ use gix::{
     zlib::{Inflate, Status},
 };
 
-use super::{Repo, command, failed, from_gix, persist::loose_path, to_gix};
+use super::{
+    Repo, command,
+    convert::{from_gix, to_gix},
+    failure::failed,
+    persist::loose_path,
+    staging::Object,
+};
 use crate::{
     error::Result,
     model::{Oid, Stamp},
 };
-
-#[derive(Clone)]
-pub(super) struct Object {
-    pub kind: Kind,
-    pub data: Vec<u8>,
-}
 
 pub struct Commit {
     pub tree: Oid,

@@ -17,7 +17,12 @@ use gix::{
     zlib::{Compression, stream::deflate},
 };
 
-use super::{Repo, command, failed, from_gix, objects::Object, to_gix};
+use super::{
+    Repo, command,
+    convert::{from_gix, to_gix},
+    failure::failed,
+    staging::Object,
+};
 use crate::{
     error::{At, Result},
     model::Oid,

@@ -8,7 +8,11 @@ use std::{collections::BTreeMap, fs, io, path::Path};
 
 use gix::refs::packed;
 
-use super::{Repo, command, failed, from_gix, parse_oid};
+use super::{
+    Repo, command,
+    convert::{from_gix, parse_oid},
+    failure::failed,
+};
 use crate::{
     error::{At, Error, Result},
     model::Oid,

@@ -10,7 +10,7 @@ use std::{
 
 use gix::fs::SharedPermissions;
 
-use super::{failed, objects::Object};
+use super::{failure::failed, staging::Object};
 use crate::{
     error::{At, Atom, Result},
     model::{Author, Oid, Role},

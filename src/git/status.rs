@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Repo, command, parse_oid, tree::parse_mode};
+use super::{Repo, command, convert::parse_oid, tree::parse_mode};
 use crate::{
     error::Result,
     model::{Entry, Mode, Oid, RepoPath},

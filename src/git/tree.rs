@@ -4,7 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use gix::objs::{Kind, TreeRefIter, tree::EntryKind};
 
-use super::{Repo, failed, from_gix, to_gix};
+use super::{
+    Repo,
+    convert::{from_gix, to_gix},
+    failure::failed,
+};
 use crate::{
     error::Result,
     model::{Entry, FileChange, Mode, Oid, RepoPath},

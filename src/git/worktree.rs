@@ -150,7 +150,7 @@ impl Repo {
         for entry in entries.values() {
             let mut data = Vec::new();
             if let Ok(Some(blob)) =
-                gix::objs::Find::try_find(&written, &super::to_gix(entry.id), &mut data)
+                gix::objs::Find::try_find(&written, &super::convert::to_gix(entry.id), &mut data)
             {
                 self.stage_blob(blob.data.to_vec())?;
             }

@@ -234,13 +234,3 @@ impl Review {
         }
     }
 }
-
-impl Rename {
-    pub fn forward<'a>(moves: &'a [Rename], path: &'a RepoPath) -> &'a RepoPath {
-        moves.iter().find(|step| step.from == *path).map_or(path, |step| &step.to)
-    }
-
-    pub fn backward<'a>(moves: &'a [Rename], path: &'a RepoPath) -> &'a RepoPath {
-        moves.iter().find(|step| step.to == *path).map_or(path, |step| &step.from)
-    }
-}

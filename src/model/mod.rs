@@ -3,8 +3,10 @@
 mod body;
 mod changeset;
 mod delivery;
+mod entry;
 mod fold;
 mod id;
+mod oid;
 mod path;
 mod record;
 mod scope;
@@ -15,13 +17,15 @@ mod tests;
 mod thread;
 
 pub use body::{Body, clean_name, count, decode_input, parse_json, shorten};
-pub use changeset::{Changeset, Entry, FileChange, FileStatus, Mode, Oid};
+pub use changeset::{Changeset, FileChange, FileStatus};
 pub use delivery::{Delivered, Pending};
+pub use entry::{Entry, Mode};
 pub use fold::{Damaged, Records, Review, Snapshot, fold};
 pub use id::{
     ChangeId, CheckoutId, IdQuery, MessageId, ProjectId, ReviewId, RoundId, SnapshotId,
     SubmissionId,
 };
+pub use oid::Oid;
 pub use path::RepoPath;
 pub use record::*;
 pub use scope::RoundScope;

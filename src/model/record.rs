@@ -127,6 +127,16 @@ pub struct Rename {
     pub to: RepoPath,
 }
 
+impl Rename {
+    pub fn forward<'a>(moves: &'a [Rename], path: &'a RepoPath) -> &'a RepoPath {
+        moves.iter().find(|step| step.from == *path).map_or(path, |step| &step.to)
+    }
+
+    pub fn backward<'a>(moves: &'a [Rename], path: &'a RepoPath) -> &'a RepoPath {
+        moves.iter().find(|step| step.to == *path).map_or(path, |step| &step.from)
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct OversizedFile {
     pub path: RepoPath,
