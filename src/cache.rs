@@ -1,44 +1,81 @@
 //! A cache in memory, of bounded size. Keys name the content, so nothing is ever invalidated.
 
-use std::{
-    hash::Hash,
-    sync::{Mutex, PoisonError},
-};
+use std::hash::Hash;
 
-use lru::LruCache;
+use parking_lot::Mutex;
+use quick_cache::{Weighter, unsync};
 
+/// Roughly what a key and its bookkeeping take, in bytes. Without it, any number of empty values
+/// would fit.
+const OVERHEAD: usize = 256;
+
+/// Values by key, within a budget of bytes. An empty one allocates nothing.
 pub struct Cache<K, V> {
-    budget: usize,
-    held: Mutex<Held<K, V>>,
+    // quick_cache's concurrent cache splits the budget among shards, and would refuse any value
+    // that is larger than one shard's share.
+    values: Mutex<unsync::Cache<K, Weighed<V>, ByWeight>>,
 }
 
-/// The values with their weights, and the sum of those.
-type Held<K, V> = (LruCache<K, (V, usize)>, usize);
+struct Weighed<V> {
+    value: V,
+    weight: u64,
+}
+
+struct ByWeight;
+
+impl<K, V> Weighter<K, Weighed<V>> for ByWeight {
+    fn weight(&self, _: &K, weighed: &Weighed<V>) -> u64 {
+        weighed.weight
+    }
+}
 
 impl<K: Hash + Eq, V: Clone> Cache<K, V> {
     /// `budget` is in bytes. The newest value is kept even if it alone is larger.
     pub fn new(budget: usize) -> Self {
-        Self { budget, held: Mutex::new((LruCache::unbounded(), 0)) }
+        Self { values: Mutex::new(unsync::Cache::with_weighter(budget as u64, ByWeight)) }
     }
 
+    /// A clone of the value under `key`, unless it was evicted.
     pub fn get(&self, key: &K) -> Option<V> {
-        self.held
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .0
-            .get(key)
-            .map(|(value, _)| value.clone())
+        let values = self.values.lock();
+        let weighed = values.get(key)?;
+        Some(weighed.value.clone())
     }
 
+    /// Keeps `value`, which takes about `bytes` of memory, and hands it back.
     pub fn put(&self, key: K, value: V, bytes: usize) -> V {
-        const OVERHEAD: usize = 256;
-        let (values, total) = &mut *self.held.lock().unwrap_or_else(PoisonError::into_inner);
-        *total += bytes + OVERHEAD;
-        *total -=
-            values.put(key, (value.clone(), bytes + OVERHEAD)).map_or(0, |(_, weight)| weight);
-        while *total > self.budget && values.len() > 1 {
-            *total -= values.pop_lru().map_or(0, |(_, (_, weight))| weight);
-        }
+        let mut values = self.values.lock();
+        // quick_cache refuses a value that takes nearly all of its capacity, so none may weigh that
+        // much. The largest file would otherwise be decoded again for each block of its rows.
+        let heaviest = values.capacity() / 10 * 9;
+        let weight = heaviest.min(bytes.saturating_add(OVERHEAD) as u64);
+        values.insert(key, Weighed { value: value.clone(), weight });
         value
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_larger_than_the_budget_is_kept() {
+        let cache = Cache::new(10_000);
+        for key in 0..100 {
+            cache.put(key, "small", 100);
+            cache.get(&key);
+        }
+        cache.put(100, "huge", 1_000_000);
+        assert_eq!(cache.get(&100), Some("huge"));
+    }
+
+    #[test]
+    fn values_are_evicted_to_stay_within_the_budget() {
+        let cache = Cache::new(10_000);
+        for key in 0..100 {
+            cache.put(key, (), 1000);
+        }
+        let kept = (0..100).filter(|key| cache.get(key).is_some()).count();
+        assert!((1..=10).contains(&kept), "{kept} values were kept");
     }
 }
