@@ -1,9 +1,10 @@
 //! The one error type: an atom for programs, then what happened and what to do, for people.
 
-use std::{io, path::Path};
+use std::{fmt, io, path::Path};
 
 use serde::Serialize;
 
+/// The result of anything in suikou that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// The stable name of a failure, as it appears under `"error"`.
@@ -56,36 +57,89 @@ pub enum Atom {
     Vetoed,
 }
 
+/// A failure, as the user is told of it.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
+    /// What kind of failure it is, for programs.
     pub atom: Atom,
+    /// What happened.
     pub message: String,
+    /// What to do about it.
     pub hint: String,
 }
 
 impl Atom {
+    /// An error of this kind. `message` says what happened, and `hint` what to do.
     pub fn error(self, message: impl Into<String>, hint: impl Into<String>) -> Error {
         Error { atom: self, message: message.into(), hint: hint.into() }
     }
 }
 
+/// What was being done to a file when it failed. Its text completes "Cannot …".
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileAction {
+    Read,
+    Write,
+    /// Writing a new file in a folder.
+    WriteIn,
+    Create,
+    Remove,
+    Lock,
+    /// Any other action that needs write access, by its verb.
+    Other(&'static str),
+}
+
+impl From<&'static str> for FileAction {
+    fn from(verb: &'static str) -> Self {
+        match verb {
+            "read" => Self::Read,
+            _ => Self::Other(verb),
+        }
+    }
+}
+
+impl fmt::Display for FileAction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Read => "read",
+            Self::Write => "write",
+            Self::WriteIn => "write in",
+            Self::Create => "create",
+            Self::Remove => "remove",
+            Self::Lock => "lock",
+            Self::Other(verb) => verb,
+        })
+    }
+}
+
 impl Error {
-    /// A failed file operation. `action` completes "Cannot …", as in "write".
-    pub fn io(action: &str, path: &Path, cause: &io::Error) -> Error {
+    /// A failed file operation.
+    pub fn io(action: impl Into<FileAction>, path: &Path, cause: &io::Error) -> Error {
         use io::ErrorKind::{PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+        let action = action.into();
         let message = format!("Cannot {action} {}: {cause}", path.display());
         match cause.kind() {
-            PermissionDenied | ReadOnlyFilesystem if action != "read" => Atom::ReadOnly.error(
-                message,
-                "Get write access to that folder. In a sandbox that makes .git read-only, \
-                 have the agent's host run `suikou mcp`.",
-            ),
-            StorageFull | QuotaExceeded => {
-                Atom::DiskFull.error(message, "Free some disk space, then try again.")
+            PermissionDenied | ReadOnlyFilesystem if action != FileAction::Read => {
+                Error::read_only(message)
             }
+            StorageFull | QuotaExceeded => Error::disk_full(message),
             _ => Atom::IoError.error(message, "Check that path, then try again."),
         }
+    }
+
+    /// A write that was not permitted.
+    pub fn read_only(message: String) -> Error {
+        Atom::ReadOnly.error(
+            message,
+            "Get write access to that folder. In a sandbox that makes .git read-only, \
+             have the agent's host run `suikou mcp`.",
+        )
+    }
+
+    /// A write for which there was no room.
+    pub fn disk_full(message: String) -> Error {
+        Atom::DiskFull.error(message, "Free some disk space, then try again.")
     }
 
     /// Input past one of the `[limits]` of the configuration.
@@ -104,11 +158,12 @@ impl Error {
 
 /// Names the file in an I/O error.
 pub trait At<T> {
-    fn at(self, action: &str, path: &Path) -> Result<T>;
+    /// Turns a failure into an [`Error`] that says "Cannot `action` `path`".
+    fn at(self, action: impl Into<FileAction>, path: &Path) -> Result<T>;
 }
 
 impl<T> At<T> for io::Result<T> {
-    fn at(self, action: &str, path: &Path) -> Result<T> {
+    fn at(self, action: impl Into<FileAction>, path: &Path) -> Result<T> {
         self.map_err(|cause| Error::io(action, path, &cause))
     }
 }
