@@ -16,6 +16,7 @@ mod platform;
 mod review;
 mod source;
 mod store;
+mod text;
 mod viewer;
 
 /// Runs the command that this process was started with, and returns the status to exit with.

@@ -1,29 +1,40 @@
 //! Text that users hand us: bodies, names, and files in the encodings that editors save.
 
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::UTF_8;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::error::{Atom, Error, Result};
+use crate::{
+    error::{Atom, Error, Result},
+    text,
+};
+
+/// How deep serde_json lets values nest.
+const MAX_JSON_DEPTH: usize = 128;
+
+/// The most characters in a project's or a review's name.
+const MAX_NAME_LENGTH: usize = 1000;
 
 /// The text of a comment or reply: not blank, within the limit, with `\n` line ends.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Body(String);
 
 impl Body {
+    /// Checks `text`, and normalises its line ends. `limit` is in bytes.
     pub fn new(text: &str, limit: u64) -> Result<Self> {
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let text = text.trim_start_matches('\u{feff}');
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
         if text.len() as u64 > limit {
             return Err(Error::too_large("The body's size in bytes", limit, "comment_bytes"));
         }
         if text.trim().is_empty() {
-            return Err(
-                Atom::BlankBody.error("The body is blank", "Write some text, then send it.")
-            );
+            let hint = "Write some text, then send it.";
+            return Err(Atom::BlankBody.error("The body is blank", hint));
         }
         Ok(Self(text))
     }
 
+    /// The text, as it is stored.
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -37,15 +48,13 @@ impl From<Body> for String {
 
 /// Reads UTF-8, with or without a byte-order mark, or UTF-16 with one. `what` names the input.
 pub fn decode_input(bytes: &[u8], what: &str) -> Result<String> {
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
-    match encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]) {
-        // UTF-16 without its mark can pass for UTF-8, with a NUL after every letter.
-        Some(text) if !text.contains('\0') => Ok(text.into_owned()),
-        _ => Err(Atom::InvalidEncoding.error(
-            format!("{what} is neither UTF-8 nor UTF-16 with a byte-order mark"),
-            "Save it as UTF-8.",
-        )),
+    let decoded = text::decode(bytes, UTF_8);
+    // UTF-16 without its mark can pass for UTF-8, with a NUL after every letter.
+    if decoded.malformed || decoded.text.contains('\0') {
+        let message = format!("{what} is neither UTF-8 nor UTF-16 with a byte-order mark");
+        return Err(Atom::InvalidEncoding.error(message, "Save it as UTF-8."));
     }
+    Ok(decoded.text.into_owned())
 }
 
 /// Reads a JSON object, naming the item at fault. `unknown` is told of each key that `T` lacks.
@@ -54,76 +63,88 @@ pub fn parse_json<T: DeserializeOwned>(
     what: &str,
     unknown: &mut dyn FnMut(String),
 ) -> Result<T> {
-    const DEEPEST: usize = 128;
-    let invalid = |message: String| {
-        Atom::InvalidPayload
-            .error(message, "Correct that, then send it again. Nothing was written.")
-    };
-    // Parsed on its own first, since serde would skip an unknown key to any depth, and would take
-    // an array for an object.
+    // It is parsed on its own first, since serde would skip an unknown key to any depth, and would
+    // take an array for an object.
     let mut value: Value =
-        serde_json::from_slice(bytes).map_err(|cause| match cause.to_string() {
-            text if text.starts_with("recursion limit") => Atom::TooLarge.error(
-                format!("The {what} is nested past the limit of {DEEPEST} levels"),
-                "Flatten it.",
-            ),
-            text => invalid(format!("The {what} is not JSON: {text}")),
-        })?;
+        serde_json::from_slice(bytes).map_err(|cause| syntax_error(what, &cause))?;
     if !value.is_object() {
-        return Err(invalid(format!("The {what} is not a JSON object")));
+        return Err(invalid_payload(format!("The {what} is not a JSON object")));
     }
-    drop_points(&mut value);
-    let mut note = |key: serde_ignored::Path| unknown(key.to_string().replace(".?", ""));
-    serde_path_to_error::deserialize(serde_ignored::Deserializer::new(value, &mut note)).map_err(
-        |cause| {
-            let item = Some(cause.path().to_string())
-                .filter(|path| path != ".")
-                .unwrap_or_else(|| what.to_owned());
-            let reason =
-                cause.inner().to_string().replace("expected u32", "expected a line number");
-            invalid(format!("{item}: {}", shorten(&reason, 200)))
-        },
-    )
+    whole_numbers_to_integers(&mut value);
+
+    // serde_ignored writes `.?` for each `Option` on the way, which means nothing to the user.
+    let mut report = |key: serde_ignored::Path| unknown(key.to_string().replace(".?", ""));
+    let deserializer = serde_ignored::Deserializer::new(value, &mut report);
+    serde_path_to_error::deserialize(deserializer).map_err(|cause| shape_error(what, &cause))
 }
 
-/// To JSON Schema and to JavaScript, `12.0` is an integer. To serde it is not.
-fn drop_points(value: &mut Value) {
+fn syntax_error(what: &str, cause: &serde_json::Error) -> Error {
+    let reason = cause.to_string();
+    // serde_json keeps its error codes private, so only the text tells this one from the others.
+    if reason.starts_with("recursion limit") {
+        let message = format!("The {what} is nested past the limit of {MAX_JSON_DEPTH} levels");
+        return Atom::TooLarge.error(message, "Flatten it.");
+    }
+    invalid_payload(format!("The {what} is not JSON: {reason}"))
+}
+
+/// The error for valid JSON that lacks a key, or has a value of the wrong type.
+fn shape_error(what: &str, cause: &serde_path_to_error::Error<serde_json::Error>) -> Error {
+    let path = cause.path().to_string();
+    let item = if path == "." { what } else { &path };
+    let reason = cause.inner().to_string().replace("expected u32", "expected a line number");
+    invalid_payload(format!("{item}: {}", shorten(&reason, 200)))
+}
+
+fn invalid_payload(message: String) -> Error {
+    Atom::InvalidPayload.error(message, "Correct that, then send it again. Nothing was written.")
+}
+
+/// Turns `12.0` into `12`. JSON Schema and JavaScript call it an integer, but serde would refuse it.
+fn whole_numbers_to_integers(value: &mut Value) {
     match value {
-        Value::Array(items) => items.iter_mut().for_each(drop_points),
-        Value::Object(fields) => fields.values_mut().for_each(drop_points),
+        Value::Array(items) => items.iter_mut().for_each(whole_numbers_to_integers),
+        Value::Object(fields) => fields.values_mut().for_each(whole_numbers_to_integers),
         Value::Number(number) => {
-            let whole = number.as_f64().and_then(|real| real.to_string().parse::<u32>().ok());
-            whole.into_iter().for_each(|whole| *number = whole.into());
+            // Rust prints a whole `f64` without a point, so this parses for those alone.
+            if let Some(real) = number.as_f64()
+                && let Ok(whole) = real.to_string().parse::<u32>()
+            {
+                *number = whole.into();
+            }
         }
         _ => {}
     }
 }
 
-/// "1 file", "2 files".
+/// A number with its noun, as in "1 file" and "2 files".
 pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+    let ending = if number == 1 { "" } else { "s" };
+    format!("{number} {noun}{ending}")
 }
 
 /// A project's or review's name, on one line.
 pub fn clean_name(name: &str) -> Result<String> {
-    const LONGEST: usize = 1000;
-    let name = name.replace(char::is_control, " ").trim().to_owned();
+    let name = name.replace(char::is_control, " ");
+    let name = name.trim();
     if name.is_empty() {
         return Err(Atom::BlankName.error("The name is blank", "Give a name with some text in it."));
     }
-    if name.chars().count() > LONGEST {
-        let message = format!("The name is over the limit of {LONGEST} characters");
+    if name.chars().count() > MAX_NAME_LENGTH {
+        let message = format!("The name is over the limit of {MAX_NAME_LENGTH} characters");
         return Err(Atom::TooLarge.error(message, "Give a shorter name."));
     }
-    Ok(name)
+    Ok(name.to_owned())
 }
 
-/// The first line of `text` that says something, cut to `length` characters.
+/// The first line of `text` that is not blank, cut to `length` characters.
 pub fn shorten(text: &str, length: usize) -> String {
-    let line = text.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or_default();
+    let mut lines = text.lines().map(str::trim);
+    let line = lines.find(|line| !line.is_empty()).unwrap_or("");
     let mut letters = line.chars().map(|letter| if letter.is_control() { ' ' } else { letter });
     let mut short: String = letters.by_ref().take(length).collect();
-    if letters.next().is_some() {
+    let was_cut = letters.next().is_some();
+    if was_cut {
         short.pop();
         short.push('…');
     }

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::{Entry, LeftOut, Oid, Rename, RepoPath, Side};
 
+/// What a change does to a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum FileStatus {
@@ -16,6 +17,7 @@ pub enum FileStatus {
     Renamed,
 }
 
+/// One file before and after a change. A side is `None` where the file does not exist.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FileChange {
     pub path: RepoPath,
@@ -28,10 +30,12 @@ pub struct FileChange {
 }
 
 impl FileChange {
+    /// A file that keeps its path, and is small enough to store.
     pub fn new(path: RepoPath, old: Option<Entry>, new: Option<Entry>) -> Self {
         Self { path, old_path: None, old, new, oversized: false }
     }
 
+    /// What the change does to the file. A rename counts as such even if the file is edited too.
     pub fn status(&self) -> FileStatus {
         match (&self.old_path, self.old, self.new) {
             (Some(_), ..) => FileStatus::Renamed,
@@ -41,10 +45,12 @@ impl FileChange {
         }
     }
 
+    /// The path on the old side.
     pub fn base_path(&self) -> &RepoPath {
         self.old_path.as_ref().unwrap_or(&self.path)
     }
 
+    /// The file as it is on one side.
     pub fn side(&self, side: Side) -> Option<Entry> {
         match side {
             Side::Old => self.old,
@@ -63,7 +69,9 @@ impl FileChange {
 pub struct Changeset {
     /// Sorted by path.
     pub files: Vec<FileChange>,
+    /// Work that an approval of this change does not cover.
     pub left_out: Vec<LeftOut>,
+    /// The files that git does not track.
     pub untracked: BTreeSet<RepoPath>,
     pub base_commit: Option<Oid>,
     pub head_commit: Option<Oid>,
@@ -72,39 +80,55 @@ pub struct Changeset {
 }
 
 impl Changeset {
+    /// The file that has this path on the new side, or was deleted from it.
     pub fn file(&self, path: &RepoPath) -> Option<&FileChange> {
-        self.files.binary_search_by(|file| file.path.cmp(path)).ok().map(|index| &self.files[index])
+        let index = self.index_of(path)?;
+        Some(&self.files[index])
     }
 
+    fn index_of(&self, path: &RepoPath) -> Option<usize> {
+        self.files.binary_search_by(|file| file.path.cmp(path)).ok()
+    }
+
+    /// The files that an approval covers.
     pub fn covered(&self) -> impl Iterator<Item = &FileChange> {
         self.files.iter().filter(|file| file.is_covered())
     }
 
+    /// The paths of the work that was left out.
     pub fn uncovered(&self) -> Vec<RepoPath> {
         self.left_out.iter().map(|file| file.path.clone()).collect()
     }
 
+    /// The old and the new path of each renamed file.
     pub fn renames(&self) -> Vec<Rename> {
-        let rename = |file: &FileChange| {
-            Some(Rename { from: file.old_path.clone()?, to: file.path.clone() })
-        };
-        self.files.iter().filter_map(rename).collect()
+        let mut renames = Vec::new();
+        for file in &self.files {
+            if let Some(old_path) = &file.old_path {
+                renames.push(Rename { from: old_path.clone(), to: file.path.clone() });
+            }
+        }
+        renames
     }
 
     /// Joins each deleted file to the added file that it became.
     pub fn join_renames(&mut self, renames: &[Rename]) {
         self.files.sort_by(|a, b| a.path.cmp(&b.path));
-        for Rename { from, to } in renames {
-            let find = |path| self.files.binary_search_by(|file| file.path.cmp(path));
-            if let (Ok(gone), Ok(come)) = (find(from), find(to))
-                && self.files[gone].new.is_none()
-                && self.files[come].old.is_none()
-            {
-                self.files[come].old = self.files[gone].old.take();
-                self.files[come].old_path = Some(from.clone());
-                self.files[come].oversized |= self.files[gone].oversized;
-            }
+        for rename in renames {
+            self.join_rename(rename);
         }
+        // A deleted file that was joined has given up its old side, and so has none left.
         self.files.retain(|file| file.old.is_some() || file.new.is_some());
+    }
+
+    fn join_rename(&mut self, rename: &Rename) {
+        let Some(deleted) = self.index_of(&rename.from) else { return };
+        let Some(added) = self.index_of(&rename.to) else { return };
+        if self.files[deleted].new.is_some() || self.files[added].old.is_some() {
+            return;
+        }
+        self.files[added].old = self.files[deleted].old.take();
+        self.files[added].old_path = Some(rename.from.clone());
+        self.files[added].oversized |= self.files[deleted].oversized;
     }
 }

@@ -29,6 +29,7 @@ pub struct Damaged {
 #[derive(Clone, Debug)]
 pub struct Records {
     pub review: ReviewRecord,
+    /// The numbers of the rounds so far.
     pub rounds: Vec<RoundRecord>,
     pub snapshots: Vec<Snapshot>,
     pub comments: Vec<CommentRecord>,
@@ -39,6 +40,7 @@ pub struct Records {
 }
 
 impl Records {
+    /// The records of a review that has only just begun.
     pub fn new(review: ReviewRecord) -> Self {
         Self {
             review,
@@ -52,6 +54,7 @@ impl Records {
         }
     }
 
+    /// The stamp of every record.
     pub fn stamps(&self) -> impl Iterator<Item = &Stamp> {
         std::iter::once(&self.review.stamp)
             .chain(self.rounds.iter().map(|round| &round.stamp))
@@ -69,6 +72,7 @@ pub struct Review {
     pub id: ReviewId,
     pub name: String,
     pub source: Source,
+    /// The checkout whose files and branches the review is about.
     pub home: CheckoutId,
     pub deleted: bool,
     /// The highest clock of any record.
@@ -83,7 +87,16 @@ pub struct Review {
     pub damaged: Vec<Damaged>,
 }
 
+/// Works out the present state of a review from its records.
 pub fn fold(records: &Records) -> Review {
+    let mut snapshots = records.snapshots.clone();
+    snapshots.sort_by_key(|snapshot| (snapshot.record.stamp.clock, snapshot.record.id));
+    let mut submissions = records.submissions.clone();
+    submissions.sort_by_key(|submission| (submission.stamp.clock, submission.id));
+    let mut damaged = records.damaged.clone();
+    damaged.sort_by(|a, b| a.path.cmp(&b.path));
+    let changes = sorted(&records.changes, |record| (record.stamp.clock, record.id));
+
     let first = &records.review;
     let mut review = Review {
         id: first.id,
@@ -91,41 +104,50 @@ pub fn fold(records: &Records) -> Review {
         source: first.source.clone(),
         home: first.home,
         deleted: false,
-        clock: records.stamps().map(|stamp| stamp.clock).max().unwrap_or_default(),
-        rounds: records.rounds.iter().map(|round| round.number).chain([1]).collect(),
-        snapshots: records.snapshots.clone(),
-        threads: Vec::new(),
-        submissions: records.submissions.clone(),
+        clock: records.stamps().map(|stamp| stamp.clock).max().unwrap_or(0),
+        rounds: round_numbers(records),
+        snapshots,
+        threads: fold_threads(records, &changes),
+        submissions,
         dismissed: HashMap::new(),
-        damaged: records.damaged.clone(),
+        damaged,
     };
-    review.snapshots.sort_by_key(|snapshot| (snapshot.record.stamp.clock, snapshot.record.id));
-    review.submissions.sort_by_key(|submission| (submission.stamp.clock, submission.id));
-    review.damaged.sort_by(|a, b| a.path.cmp(&b.path));
-    review.rounds.extend(review.snapshots.iter().map(|snapshot| snapshot.record.round));
-    review.rounds.extend(review.submissions.iter().map(|submission| submission.round));
-
-    let changes = sorted(&records.changes, |record| (record.stamp.clock, record.id));
-    for record in &changes {
-        let by_person = record.stamp.author.is_person();
-        match &record.change {
-            Change::Rename { name } => review.name.clone_from(name),
-            Change::Source { source } if source.kind() == review.source.kind() => {
-                review.source = source.clone()
-            }
-            Change::Home { home } => review.home = *home,
-            Change::DeleteReview => review.deleted = true,
-            Change::Dismiss { submissions } if by_person => review
-                .dismissed
-                .extend(submissions.iter().map(|id| (*id, record.stamp.author.clone()))),
-            Change::DismissRecord { path, object } if by_person => {
-                review.damaged.retain(|damaged| (&damaged.path, &damaged.object) != (path, object));
-            }
-            _ => {}
-        }
+    for record in changes {
+        apply_change(&mut review, record);
     }
-    review.threads = fold_threads(records, &changes);
     review
+}
+
+/// Round 1, and every round that a round's record, a snapshot or a submission names.
+fn round_numbers(records: &Records) -> BTreeSet<u32> {
+    let mut rounds = BTreeSet::from([1]);
+    rounds.extend(records.rounds.iter().map(|round| round.number));
+    rounds.extend(records.snapshots.iter().map(|snapshot| snapshot.record.round));
+    rounds.extend(records.submissions.iter().map(|submission| submission.round));
+    rounds
+}
+
+/// Applies a change to the review as a whole. Changes to threads are left to [`Thread::fold`].
+fn apply_change(review: &mut Review, record: &ChangeRecord) {
+    let author = &record.stamp.author;
+    match &record.change {
+        Change::Rename { name } => review.name.clone_from(name),
+        Change::Source { source } if source.kind() == review.source.kind() => {
+            review.source = source.clone();
+        }
+        Change::Home { home } => review.home = *home,
+        Change::DeleteReview => review.deleted = true,
+        // Only a person may dismiss, or an agent could lift what blocks its own work.
+        Change::Dismiss { submissions } if author.is_person() => {
+            for veto in submissions {
+                review.dismissed.insert(*veto, author.clone());
+            }
+        }
+        Change::DismissRecord { path, object } if author.is_person() => {
+            review.damaged.retain(|damaged| damaged.path != *path || damaged.object != *object);
+        }
+        _ => {}
+    }
 }
 
 fn sorted<T, K: Ord>(records: &[T], key: impl Fn(&T) -> K) -> Vec<&T> {
@@ -134,30 +156,40 @@ fn sorted<T, K: Ord>(records: &[T], key: impl Fn(&T) -> K) -> Vec<&T> {
     sorted
 }
 
+/// The records that follow one comment, each list in order.
+#[derive(Default)]
+struct ThreadRecords<'a> {
+    replies: Vec<&'a ReplyRecord>,
+    changes: Vec<&'a ChangeRecord>,
+}
+
 fn fold_threads(records: &Records, changes: &[&ChangeRecord]) -> Vec<Thread> {
-    let mut about: HashMap<MessageId, (Vec<&ReplyRecord>, Vec<&ChangeRecord>)> = HashMap::new();
-    let mut thread_of = HashMap::new();
+    let mut by_thread: HashMap<MessageId, ThreadRecords> = HashMap::new();
+    let mut thread_of_reply = HashMap::new();
     for reply in sorted(&records.replies, |reply| (reply.stamp.clock, reply.id)) {
-        about.entry(reply.comment).or_default().0.push(reply);
-        thread_of.insert(reply.id, reply.comment);
+        by_thread.entry(reply.comment).or_default().replies.push(reply);
+        thread_of_reply.insert(reply.id, reply.comment);
     }
     for record in changes {
         let thread = match &record.change {
             Change::Resolve { comment, .. } | Change::Reopen { comment } => comment,
+            // A message that is no reply is a comment, and its thread has its id.
             Change::Edit { message, .. } | Change::Delete { message } => {
-                thread_of.get(message).unwrap_or(message)
+                thread_of_reply.get(message).unwrap_or(message)
             }
             _ => continue,
         };
-        about.entry(*thread).or_default().1.push(record);
+        by_thread.entry(*thread).or_default().changes.push(record);
     }
-    sorted(&records.comments, |comment| (comment.stamp.clock, comment.id))
-        .into_iter()
-        .filter_map(|comment| {
-            let (replies, changes) = about.remove(&comment.id).unwrap_or_default();
-            Thread::fold(comment, &replies, &changes)
-        })
-        .collect()
+
+    let mut threads = Vec::new();
+    for comment in sorted(&records.comments, |comment| (comment.stamp.clock, comment.id)) {
+        let later = by_thread.remove(&comment.id).unwrap_or_default();
+        if let Some(thread) = Thread::fold(comment, &later.replies, &later.changes) {
+            threads.push(thread);
+        }
+    }
+    threads
 }
 
 impl Review {
@@ -175,16 +207,20 @@ impl Review {
     pub fn round_for_content(&self) -> u32 {
         let round = self.round();
         let submitted = self.submissions.iter().any(|submission| submission.round == round);
-        round.saturating_add(u32::from(submitted))
+        if submitted { round.saturating_add(1) } else { round }
     }
 
     /// The round of what `person` writes next, looking at `snapshot`.
     pub fn round_for(&self, person: &Author, snapshot: Option<&Snapshot>) -> u32 {
-        let last =
-            self.submissions_by(person).map(|submission| submission.round).max().unwrap_or(0);
-        last.saturating_add(1).max(snapshot.map_or(1, |snapshot| snapshot.record.round))
+        let submitted = self.submissions_by(person).map(|submission| submission.round);
+        let next = submitted.max().unwrap_or(0).saturating_add(1);
+        match snapshot {
+            Some(snapshot) => next.max(snapshot.record.round),
+            None => next,
+        }
     }
 
+    /// The submissions of one reviewer, oldest first.
     pub fn submissions_by<'a>(
         &'a self,
         person: &Author,
@@ -192,17 +228,20 @@ impl Review {
         self.submissions.iter().filter(move |submission| submission.stamp.author.is(person))
     }
 
+    /// The snapshot that was taken last.
     pub fn latest_snapshot(&self) -> Option<&Snapshot> {
         self.snapshots.last()
     }
 
+    /// The snapshot with this id, if it is here.
     pub fn snapshot(&self, id: SnapshotId) -> Option<&Snapshot> {
         self.snapshots.iter().find(|snapshot| snapshot.record.id == id)
     }
 
     /// The snapshot that a submission was about, if it is here with exactly that content.
     pub fn snapshot_of(&self, submission: &SubmissionRecord) -> Option<&Snapshot> {
-        self.snapshot(submission.snapshot).filter(|snapshot| snapshot.tree == submission.tree)
+        let snapshot = self.snapshot(submission.snapshot);
+        snapshot.filter(|snapshot| snapshot.tree == submission.tree)
     }
 
     /// The content of a round: what was last submitted in it, or else its latest snapshot.
@@ -213,24 +252,35 @@ impl Review {
         }
     }
 
+    /// The thread that the comment `id` opened.
     pub fn thread(&self, id: MessageId) -> Option<&Thread> {
         self.threads.iter().find(|thread| thread.id() == id)
     }
 
+    /// The comment or reply with this id, unless it was deleted.
     pub fn message(&self, id: MessageId) -> Option<&Message> {
         self.threads.iter().flat_map(Thread::messages).find(|message| message.id == id)
     }
 
     /// The path in snapshot `to` of the file that snapshot `from` calls `path`.
     pub fn follow(&self, path: &RepoPath, from: SnapshotId, to: SnapshotId) -> RepoPath {
-        let index = |id| self.snapshots.iter().position(|snapshot| snapshot.record.id == id);
-        let (Some(from), Some(to)) = (index(from), index(to)) else { return path.clone() };
-        let steps =
-            self.snapshots[from.min(to) + 1..=from.max(to)].iter().map(|step| &step.record.moves);
+        let Some(from) = self.snapshot_index(from) else { return path.clone() };
+        let Some(to) = self.snapshot_index(to) else { return path.clone() };
+        // A snapshot's moves lead to it from the one before, so the earlier end adds none.
+        let mut path = path;
         if from <= to {
-            steps.fold(path, |path, moves| Rename::forward(moves, path)).clone()
+            for snapshot in &self.snapshots[from + 1..=to] {
+                path = Rename::forward(&snapshot.record.moves, path);
+            }
         } else {
-            steps.rev().fold(path, |path, moves| Rename::backward(moves, path)).clone()
+            for snapshot in self.snapshots[to + 1..=from].iter().rev() {
+                path = Rename::backward(&snapshot.record.moves, path);
+            }
         }
+        path.clone()
+    }
+
+    fn snapshot_index(&self, id: SnapshotId) -> Option<usize> {
+        self.snapshots.iter().position(|snapshot| snapshot.record.id == id)
     }
 }

@@ -6,7 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::RepoPath;
+use super::{RepoPath, shorten};
+use crate::error::{Atom, Error};
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident),* $(,)?) => {$(
@@ -33,6 +34,7 @@ macro_rules! ids {
 }
 
 ids! {
+    // These have no doc comments, which would be copied into every schema that holds an id.
     ProjectId,
     ReviewId,
     RoundId,
@@ -52,13 +54,16 @@ const REVIEW_TAG: std::ops::Range<usize> = 9..13;
 impl ReviewId {
     /// The ending that stands for the id in text for people.
     pub fn short(self) -> String {
-        self.to_string().split_off(28)
+        hex::encode(self.tag())
     }
 
+    /// The id of a file in this review's JSON. It comes from the file's first path, so it survives
+    /// a rename.
     pub fn artifact(self, first_path: &RepoPath) -> Uuid {
         Uuid::new_v5(&self.0, first_path.as_bytes())
     }
 
+    /// The last 32 bits of the id.
     fn tag(&self) -> &[u8] {
         &self.0.as_bytes()[12..]
     }
@@ -72,6 +77,7 @@ impl MessageId {
         Self(Uuid::from_bytes(bytes))
     }
 
+    /// Whether the id carries the mark of `review`. Two reviews can have the same mark.
     pub fn may_belong_to(self, review: ReviewId) -> bool {
         &self.0.as_bytes()[REVIEW_TAG] == review.tag()
     }
@@ -84,38 +90,43 @@ pub struct IdQuery(String);
 impl IdQuery {
     const SHORTEST: usize = 6;
 
+    /// Takes what was typed, in either case and with any spaces around it.
     pub fn new(text: &str) -> Self {
         Self(text.trim().to_ascii_lowercase())
     }
 
+    /// The id, if all of it was typed.
     pub fn whole(&self) -> Option<Uuid> {
         self.0.parse().ok()
     }
 
     /// The last two characters, if this can stand for an id at all.
     pub fn last_pair(&self) -> Option<&str> {
-        (self.0.len() >= Self::SHORTEST && self.0.is_ascii()).then(|| &self.0[self.0.len() - 2..])
+        if self.0.len() < Self::SHORTEST || !self.0.is_ascii() {
+            return None;
+        }
+        Some(&self.0[self.0.len() - 2..])
     }
 
     /// The one of `matches` that this stands for, if there is any. It is an error if they differ.
-    pub fn only<T: Ord + fmt::Display>(
-        &self,
-        mut matches: Vec<T>,
-    ) -> crate::error::Result<Option<T>> {
+    pub fn only<T: Ord + fmt::Display>(&self, mut matches: Vec<T>) -> Result<Option<T>, Error> {
         matches.sort();
         matches.dedup();
         if matches.len() > 1 {
             let ids: Vec<_> = matches.iter().take(5).map(T::to_string).collect();
             let message = format!("{self} could be {}", ids.join(" or "));
-            return Err(crate::error::Atom::AmbiguousId.error(message, "Give more of the id."));
+            return Err(Atom::AmbiguousId.error(message, "Give more of the id."));
         }
         Ok(matches.pop())
     }
 
+    /// Whether `id` ends in what was typed.
     pub fn matches(&self, id: Uuid) -> bool {
+        if self.0.len() < Self::SHORTEST {
+            return false;
+        }
         let mut buffer = Uuid::encode_buffer();
-        self.0.len() >= Self::SHORTEST
-            && id.hyphenated().encode_lower(&mut buffer).ends_with(&self.0)
+        id.hyphenated().encode_lower(&mut buffer).ends_with(&self.0)
     }
 }
 
@@ -133,6 +144,6 @@ impl From<ReviewId> for IdQuery {
 
 impl fmt::Display for IdQuery {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:?}", super::shorten(&self.0, 60))
+        write!(f, "{:?}", shorten(&self.0, 60))
     }
 }

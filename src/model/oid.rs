@@ -14,30 +14,37 @@ pub struct Oid {
 }
 
 impl Oid {
+    /// `None` unless `raw` has the length of a SHA-1 or a SHA-256 hash.
     pub fn from_bytes(raw: &[u8]) -> Option<Self> {
-        let length = [20, 32].into_iter().find(|length| usize::from(*length) == raw.len())?;
+        let length = match raw.len() {
+            20 => 20,
+            32 => 32,
+            _ => return None,
+        };
         let mut bytes = [0; 32];
         bytes[..raw.len()].copy_from_slice(raw);
         Some(Self { bytes, length })
     }
 
+    /// The 20 or 32 bytes of the hash.
     pub fn as_bytes(&self) -> &[u8] {
         &self.bytes[..usize::from(self.length)]
     }
 
-    /// All zeros is how git writes the id of a file that it has not read.
+    /// Whether the id is all zeros, which is how git writes that of a file that it has not read.
     pub fn is_zero(&self) -> bool {
         self.bytes == [0; 32]
     }
 
+    /// The first eight digits, which stand for the id in text for people.
     pub fn short(&self) -> String {
-        self.to_string()[..8].to_owned()
+        hex::encode(&self.bytes[..4])
     }
 }
 
 impl fmt::Display for Oid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.as_bytes().iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+        f.write_str(&hex::encode(self.as_bytes()))
     }
 }
 
@@ -49,11 +56,10 @@ impl fmt::Debug for Oid {
 
 impl FromStr for Oid {
     type Err = &'static str;
-    fn from_str(hex: &str) -> Result<Self, Self::Err> {
-        let digit = |byte: Option<&u8>| char::from(*byte?).to_digit(16);
-        let byte = |pair: &[u8]| u8::try_from(digit(pair.first())? * 16 + digit(pair.get(1))?).ok();
-        let raw: Option<Vec<u8>> = hex.as_bytes().chunks(2).map(byte).collect();
-        raw.and_then(|raw| Self::from_bytes(&raw)).ok_or("not a git object id")
+    fn from_str(digits: &str) -> Result<Self, Self::Err> {
+        const INVALID: &str = "not a git object id";
+        let raw = hex::decode(digits).map_err(|_| INVALID)?;
+        Self::from_bytes(&raw).ok_or(INVALID)
     }
 }
 

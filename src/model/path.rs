@@ -8,57 +8,68 @@ use std::{borrow::Cow, fmt};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::text;
+
+/// The path of a file or folder in a repository.
 #[derive(
     Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(from = "String", into = "String")]
-#[schemars(inline)]
+// Without the empty description, every path in every schema would repeat the doc comment.
+#[schemars(inline, description = "")]
 pub struct RepoPath(#[schemars(with = "String")] Vec<u8>);
 
 impl RepoPath {
+    /// Takes the bytes as they are, with no unquoting.
     pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Self {
         Self(bytes.into())
     }
 
+    /// The path as git has it.
     pub fn as_bytes(&self) -> &[u8] {
         &self.0
     }
 
+    /// The path of `name` in this folder. The empty path is the root.
     pub fn join(&self, name: &[u8]) -> Self {
         if self.0.is_empty() {
-            Self(name.to_vec())
-        } else {
-            Self([&self.0, &b"/"[..], name].concat())
+            return Self(name.to_vec());
         }
+        Self([self.as_bytes(), b"/", name].concat())
     }
 
+    /// The names between the slashes.
     pub fn components(&self) -> impl Iterator<Item = &[u8]> {
         self.0.split(|byte| *byte == b'/')
     }
 
+    /// The last component, for display.
     pub fn file_name(&self) -> Cow<'_, str> {
-        String::from_utf8_lossy(self.components().last().unwrap_or_default())
+        text::lossy(self.components().last().unwrap_or(b""))
     }
 
-    /// What follows the last dot of the name, in lower case.
+    /// What follows the last dot of the name, in lower case. Empty if there is no dot.
     pub fn extension(&self) -> String {
-        self.file_name()
-            .rsplit_once('.')
-            .map(|(_, end)| end.to_ascii_lowercase())
-            .unwrap_or_default()
+        match self.file_name().rsplit_once('.') {
+            Some((_, extension)) => extension.to_ascii_lowercase(),
+            None => String::new(),
+        }
     }
 
     /// Whether this is `other` or lies under it. `.` stands for the root.
     pub fn is_within(&self, other: &RepoPath) -> bool {
-        other.0 == b"."
-            || self
-                .0
-                .strip_prefix(other.0.as_slice())
-                .is_some_and(|rest| rest.is_empty() || rest[0] == b'/')
+        if other.0 == b"." {
+            return true;
+        }
+        match self.0.strip_prefix(other.as_bytes()) {
+            Some(rest) => rest.is_empty() || rest.starts_with(b"/"),
+            None => false,
+        }
     }
 
-    fn text(&self) -> Cow<'_, str> {
+    fn to_text(&self) -> Cow<'_, str> {
         match std::str::from_utf8(&self.0) {
+            // A name that only looks quoted is quoted too, or it would come back as other bytes.
             Ok(text) if !looks_quoted(text) => text.into(),
             _ => quote(&self.0).into(),
         }
@@ -70,34 +81,58 @@ fn looks_quoted(text: &str) -> bool {
 }
 
 fn quote(bytes: &[u8]) -> String {
-    let mut text = String::from('"');
+    let mut quoted = String::from('"');
     for chunk in bytes.utf8_chunks() {
-        text.push_str(&chunk.valid().replace('\\', "\\\\").replace('"', "\\\""));
-        text.extend(chunk.invalid().iter().map(|byte| format!("\\{byte:03o}")));
+        for letter in chunk.valid().chars() {
+            if matches!(letter, '\\' | '"') {
+                quoted.push('\\');
+            }
+            quoted.push(letter);
+        }
+        for byte in chunk.invalid() {
+            quoted.push_str(&format!("\\{byte:03o}"));
+        }
     }
-    text + "\""
+    quoted.push('"');
+    quoted
 }
 
+/// `None` if `text` is not something that [`quote`] could have written.
 fn unquote(text: &str) -> Option<Vec<u8>> {
     let mut rest = text.strip_prefix('"')?.strip_suffix('"')?;
     let mut bytes = Vec::new();
     while let Some((plain, escaped)) = rest.split_once('\\') {
         bytes.extend_from_slice(plain.as_bytes());
-        let (byte, length) = match escaped.bytes().next()? {
-            byte @ (b'\\' | b'"') => (byte, 1),
-            _ => (u8::from_str_radix(escaped.get(..3)?, 8).ok()?, 3),
-        };
+        let (byte, after) = unescape(escaped)?;
         bytes.push(byte);
-        rest = &escaped[length..];
+        rest = after;
     }
     bytes.extend_from_slice(rest.as_bytes());
     Some(bytes)
 }
 
+/// Reads what follows a backslash: the byte that it stands for, and the text after it.
+fn unescape(escaped: &str) -> Option<(u8, &str)> {
+    if let Some(after) = escaped.strip_prefix('\\') {
+        return Some((b'\\', after));
+    }
+    if let Some(after) = escaped.strip_prefix('"') {
+        return Some((b'"', after));
+    }
+    let (octal, after) = escaped.split_at_checked(3)?;
+    // Anything but three octal digits is no escape.
+    let byte = u8::from_str_radix(octal, 8).ok()?;
+    Some((byte, after))
+}
+
 impl From<&str> for RepoPath {
     fn from(text: &str) -> Self {
-        let quoted = looks_quoted(text).then(|| unquote(text)).flatten();
-        Self(quoted.unwrap_or_else(|| text.as_bytes().to_vec()))
+        if looks_quoted(text)
+            && let Some(bytes) = unquote(text)
+        {
+            return Self(bytes);
+        }
+        Self::from_bytes(text)
     }
 }
 
@@ -109,12 +144,12 @@ impl From<String> for RepoPath {
 
 impl From<RepoPath> for String {
     fn from(path: RepoPath) -> Self {
-        path.text().into_owned()
+        path.to_text().into_owned()
     }
 }
 
 impl fmt::Display for RepoPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.text())
+        f.write_str(&self.to_text())
     }
 }

@@ -13,8 +13,10 @@ use super::{
     SubmissionId,
 };
 
+/// The version of the storage format that this program reads and writes.
 pub const FORMAT: u32 = 1;
 
+/// Whether a person or an agent wrote a record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
@@ -22,6 +24,7 @@ pub enum Role {
     Agent,
 }
 
+/// Who wrote a record, by their git identity.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Author {
     pub name: String,
@@ -30,9 +33,10 @@ pub struct Author {
 }
 
 impl Author {
-    /// Follows the login name where git has no email.
+    /// Where git has no email, the login name with this ending stands in for one.
     pub const NO_DOMAIN: &str = "@localhost";
 
+    /// Whether this is a person, and not an agent.
     pub fn is_person(&self) -> bool {
         self.role == Role::Human
     }
@@ -40,9 +44,12 @@ impl Author {
     /// People are told apart by email, and those who have none by name. An agent is never the
     /// person whose git identity it borrows.
     pub fn is(&self, other: &Author) -> bool {
-        self.role == other.role
-            && self.email.eq_ignore_ascii_case(&other.email)
-            && (self.name == other.name || !self.email.ends_with(Self::NO_DOMAIN))
+        if self.role != other.role || !self.email.eq_ignore_ascii_case(&other.email) {
+            return false;
+        }
+        // People on different machines can have the same login name.
+        let has_real_email = !self.email.ends_with(Self::NO_DOMAIN);
+        has_real_email || self.name == other.name
     }
 }
 
@@ -114,6 +121,7 @@ pub struct SnapshotRecord {
     pub stamp: Stamp,
 }
 
+/// One of the commits of a change.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct CommitSummary {
     pub id: Oid,
@@ -121,6 +129,7 @@ pub struct CommitSummary {
     pub message: String,
 }
 
+/// The old and the new path of a file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Rename {
     pub from: RepoPath,
@@ -128,15 +137,24 @@ pub struct Rename {
 }
 
 impl Rename {
+    /// The path that the file at `path` has after `moves`.
     pub fn forward<'a>(moves: &'a [Rename], path: &'a RepoPath) -> &'a RepoPath {
-        moves.iter().find(|step| step.from == *path).map_or(path, |step| &step.to)
+        match moves.iter().find(|rename| rename.from == *path) {
+            Some(rename) => &rename.to,
+            None => path,
+        }
     }
 
+    /// The path that the file at `path` had before `moves`.
     pub fn backward<'a>(moves: &'a [Rename], path: &'a RepoPath) -> &'a RepoPath {
-        moves.iter().find(|step| step.to == *path).map_or(path, |step| &step.from)
+        match moves.iter().find(|rename| rename.to == *path) {
+            Some(rename) => &rename.from,
+            None => path,
+        }
     }
 }
 
+/// A file that is too large to embed in a snapshot.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct OversizedFile {
     pub path: RepoPath,
@@ -146,12 +164,14 @@ pub struct OversizedFile {
     pub new: Option<Entry>,
 }
 
+/// Work that an approval does not cover.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct LeftOut {
     pub path: RepoPath,
     pub reason: LeftOutReason,
 }
 
+/// Why work was left out of a snapshot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum LeftOutReason {
@@ -163,6 +183,7 @@ pub enum LeftOutReason {
     Other,
 }
 
+/// Before the change, or after it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Side {
@@ -172,11 +193,16 @@ pub enum Side {
 }
 
 impl Side {
+    /// The word for this side in JSON and in URLs.
     pub fn name(self) -> &'static str {
-        if self == Self::Old { "old" } else { "new" }
+        match self {
+            Self::Old => "old",
+            Self::New => "new",
+        }
     }
 }
 
+/// What a comment asks of the agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum CritiqueType {
@@ -186,6 +212,7 @@ pub enum CritiqueType {
 }
 
 impl CritiqueType {
+    /// The name that people are shown.
     pub fn label(self) -> &'static str {
         match self {
             Self::FixRequired => "Fix required",
@@ -221,6 +248,7 @@ pub enum Target {
 }
 
 impl Target {
+    /// The file, unless the comment is about the whole review.
     pub fn path(&self) -> Option<&RepoPath> {
         match self {
             Self::Review => None,
@@ -228,10 +256,11 @@ impl Target {
         }
     }
 
+    /// The lines, if the comment is about some.
     pub fn anchor(&self) -> Option<&Anchor> {
         match self {
             Self::Located { anchor, .. } => Some(anchor),
-            _ => None,
+            Self::Review | Self::File { .. } => None,
         }
     }
 }
@@ -329,6 +358,7 @@ pub struct ChangeRecord {
     pub stamp: Stamp,
 }
 
+/// What a change record does to the review.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Change {

@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use super::{Review, Thread};
 
+/// A choice of threads, by the rounds that they belong to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum RoundScope {
     /// Every open thread, and those resolved in the latest submitted round or after it.
@@ -11,18 +12,23 @@ pub enum RoundScope {
     Latest,
     /// The threads that were opened, or that a person wrote in, in these rounds.
     Range(u32, u32),
+    /// Every thread.
     All,
 }
 
 impl RoundScope {
+    /// Whether `thread` is among those chosen.
     pub fn includes(self, review: &Review, thread: &Thread) -> bool {
         match self {
-            Self::Latest => {
-                thread.resolution.as_ref().is_none_or(|end| end.round >= review.submitted_round())
+            Self::Latest => match &thread.resolution {
+                Some(resolution) => resolution.round >= review.submitted_round(),
+                None => true,
+            },
+            Self::Range(first, last) => {
+                let rounds = first..=last;
+                rounds.contains(&thread.comment.round)
+                    || thread.messages_from_people().any(|message| rounds.contains(&message.round))
             }
-            Self::Range(first, last) => std::iter::once(&thread.comment)
-                .chain(thread.messages_from_people())
-                .any(|message| (first..=last).contains(&message.round)),
             Self::All => true,
         }
     }
@@ -31,10 +37,13 @@ impl RoundScope {
 impl FromStr for RoundScope {
     type Err = &'static str;
     fn from_str(text: &str) -> Result<Self, Self::Err> {
+        const INVALID: &str = "give a round, such as 3, or a rising range, such as 1-3";
         let (first, last) = text.split_once('-').unwrap_or((text, text));
-        match (first.trim().parse(), last.trim().parse()) {
-            (Ok(first), Ok(last)) if 1 <= first && first <= last => Ok(Self::Range(first, last)),
-            _ => Err("give a round, such as 3, or a rising range, such as 1-3"),
+        let first: u32 = first.trim().parse().map_err(|_| INVALID)?;
+        let last: u32 = last.trim().parse().map_err(|_| INVALID)?;
+        if first == 0 || first > last {
+            return Err(INVALID);
         }
+        Ok(Self::Range(first, last))
     }
 }

@@ -7,6 +7,7 @@ use super::{
     Sent, SnapshotId, Stamp, Target,
 };
 
+/// A comment or a reply, as it reads now.
 #[derive(Clone, Debug)]
 pub struct Message {
     pub id: MessageId,
@@ -22,35 +23,69 @@ pub struct Message {
 }
 
 impl Message {
+    /// A message as it was first written.
     pub fn new(id: MessageId, round: u32, body: &str, sent: Sent, stamp: &Stamp) -> Self {
-        let (body, stamp) = (body.to_owned(), stamp.clone());
-        Self { id, round, body, sent, stamp, edited: false, deleted: false, answered: false }
+        Self {
+            id,
+            round,
+            body: body.to_owned(),
+            sent,
+            stamp: stamp.clone(),
+            edited: false,
+            deleted: false,
+            answered: false,
+        }
     }
 
+    /// Whether a person wrote it, and not an agent.
     pub fn is_from_person(&self) -> bool {
         self.stamp.author.is_person()
     }
+
+    /// Applies an edit or a deletion, if it is about this message and comes from its author.
+    fn apply(&mut self, record: &ChangeRecord) {
+        if self.deleted || !record.stamp.author.is(&self.stamp.author) {
+            return;
+        }
+        match &record.change {
+            Change::Edit { message, body } if *message == self.id => {
+                self.body.clone_from(body);
+                self.edited = true;
+            }
+            Change::Delete { message } if *message == self.id => {
+                self.body.clear();
+                self.deleted = true;
+            }
+            _ => {}
+        }
+    }
 }
 
+/// Who resolved a thread, and in which round.
 #[derive(Clone, Debug)]
 pub struct Resolution {
     pub round: u32,
     pub by: Author,
 }
 
+/// A comment and the replies to it.
 #[derive(Clone, Debug)]
 pub struct Thread {
     /// A deleted comment stays, as a stub, while it has replies.
     pub comment: Message,
     pub replies: Vec<Message>,
+    /// The snapshot that `target` refers to.
     pub snapshot: SnapshotId,
     pub target: Target,
     pub critique_type: CritiqueType,
+    /// `None` while the thread is open.
     pub resolution: Option<Resolution>,
+    /// The changes by which people have reopened it.
     pub reopenings: Vec<ChangeId>,
 }
 
 impl Thread {
+    /// An open thread with no replies.
     pub fn new(
         comment: Message,
         snapshot: SnapshotId,
@@ -78,39 +113,60 @@ impl Thread {
             Message::new(comment.id, comment.round, &comment.body, comment.sent, &comment.stamp);
         let mut thread =
             Self::new(first, comment.snapshot, comment.target.clone(), comment.critique_type);
-        thread.replies = replies
-            .iter()
-            .map(|r| Message::new(r.id, r.round, &r.body, r.sent, &r.stamp))
-            .collect();
-        let from_agent = replies.iter().filter(|reply| !reply.stamp.author.is_person());
-        let answered: HashSet<_> = from_agent.flat_map(|reply| &reply.answers).collect();
+        for reply in replies {
+            let message =
+                Message::new(reply.id, reply.round, &reply.body, reply.sent, &reply.stamp);
+            thread.replies.push(message);
+        }
+
+        let answered = answered_by_agent(replies);
         for message in std::iter::once(&mut thread.comment).chain(&mut thread.replies) {
             message.answered = answered.contains(&message.id);
-            changes.iter().for_each(|record| amend(message, record));
+            for record in changes {
+                message.apply(record);
+            }
         }
         thread.replies.retain(|reply| !reply.deleted);
+        if thread.comment.deleted && thread.replies.is_empty() {
+            return None;
+        }
 
-        let by_people = || changes.iter().filter(|record| record.stamp.author.is_person());
-        let reopenings =
-            by_people().filter(|record| matches!(record.change, Change::Reopen { .. }));
-        thread.reopenings = reopenings.map(|record| record.id).collect();
-        thread.resolution = by_people()
-            .find(|record| thread.is_settled_by(&record.change))
-            .map(|record| Resolution { round: record.round, by: record.stamp.author.clone() });
-        (!thread.comment.deleted || !thread.replies.is_empty()).then_some(thread)
+        thread.fold_resolution(changes);
+        Some(thread)
     }
 
-    /// A clock cannot show what a resolver had seen, so the record has to name it.
-    fn is_settled_by(&self, change: &Change) -> bool {
+    /// Works out whether the thread is resolved. Only a person can resolve or reopen it.
+    fn fold_resolution(&mut self, changes: &[&ChangeRecord]) {
+        let mut by_people = changes.iter().filter(|record| record.stamp.author.is_person());
+        for record in by_people.clone() {
+            if matches!(record.change, Change::Reopen { .. }) {
+                self.reopenings.push(record.id);
+            }
+        }
+        if let Some(record) = by_people.find(|record| self.is_resolved_by(&record.change)) {
+            let by = record.stamp.author.clone();
+            self.resolution = Some(Resolution { round: record.round, by });
+        }
+    }
+
+    /// Whether `change` resolves the thread, having seen every person's reply and every reopening.
+    ///
+    /// The record has to name what was seen. By the clocks alone, it would also close a reply that
+    /// was written in another clone at the same time, and that nobody has read.
+    fn is_resolved_by(&self, change: &Change) -> bool {
         let Change::Resolve { seen, supersedes, .. } = change else { return false };
-        self.replies.iter().all(|reply| !reply.is_from_person() || seen.contains(&reply.id))
-            && self.reopenings.iter().all(|reopening| supersedes.contains(reopening))
+        let mut from_people = self.replies.iter().filter(|reply| reply.is_from_person());
+        let saw_replies = from_people.all(|reply| seen.contains(&reply.id));
+        let saw_reopenings = self.reopenings.iter().all(|reopening| supersedes.contains(reopening));
+        saw_replies && saw_reopenings
     }
 
+    /// The thread's id, which is that of its comment.
     pub fn id(&self) -> MessageId {
         self.comment.id
     }
 
+    /// Whether the thread is unresolved.
     pub fn is_open(&self) -> bool {
         self.resolution.is_none()
     }
@@ -120,6 +176,7 @@ impl Thread {
         std::iter::once(&self.comment).filter(|comment| !comment.deleted).chain(&self.replies)
     }
 
+    /// Those of [`Thread::messages`] that people wrote.
     pub fn messages_from_people(&self) -> impl DoubleEndedIterator<Item = &Message> {
         self.messages().filter(|message| message.is_from_person())
     }
@@ -129,15 +186,18 @@ impl Thread {
         self.messages_from_people().all(|message| message.answered)
     }
 
+    /// Whether the thread is open, and its comment asks for a fix.
     pub fn requires_fix(&self) -> bool {
         self.is_open() && self.critique_type == CritiqueType::FixRequired && !self.comment.deleted
     }
 
     /// Whether the agent has something to do here.
     pub fn is_owed(&self) -> bool {
-        self.is_open()
-            && self.messages_from_people().next().is_some()
-            && (self.requires_fix() || !self.is_answered())
+        let person_has_written = self.messages_from_people().next().is_some();
+        if !self.is_open() || !person_has_written {
+            return false;
+        }
+        self.requires_fix() || !self.is_answered()
     }
 
     /// The change that resolves this thread for someone who has read the replies `seen`.
@@ -146,20 +206,8 @@ impl Thread {
     }
 }
 
-/// Applies an edit or a deletion, if it is about this message and comes from its author.
-fn amend(message: &mut Message, record: &ChangeRecord) {
-    if message.deleted || !record.stamp.author.is(&message.stamp.author) {
-        return;
-    }
-    match &record.change {
-        Change::Edit { message: id, body } if *id == message.id => {
-            message.body.clone_from(body);
-            message.edited = true;
-        }
-        Change::Delete { message: id } if *id == message.id => {
-            message.body.clear();
-            message.deleted = true;
-        }
-        _ => {}
-    }
+/// The messages that an agent's reply says that it answers.
+fn answered_by_agent(replies: &[&ReplyRecord]) -> HashSet<MessageId> {
+    let from_agent = replies.iter().filter(|reply| !reply.stamp.author.is_person());
+    from_agent.flat_map(|reply| &reply.answers).copied().collect()
 }
