@@ -5,15 +5,26 @@ use proptest::{prelude::*, test_runner::RngSeed};
 use super::*;
 
 fn text(lines: &[String]) -> Text {
-    Text::decode(lines.iter().flat_map(|line| [line.as_bytes(), b"\n"].concat()).collect()).unwrap()
+    let joined: String = lines.iter().map(|line| format!("{line}\n")).collect();
+    Text::decode(joined.into_bytes()).unwrap()
+}
+
+/// A file of functions that differ only in their names. Each takes four lines.
+fn functions(names: &[u32]) -> Text {
+    let function = |name| format!("fn f{name}() {{\n    retry(3)\n}}\n");
+    let functions: Vec<_> = names.iter().map(function).collect();
+    text(&functions)
+}
+
+/// The line of the body of the function at `index` in such a file.
+fn body_line(index: usize) -> u32 {
+    4 * index as u32 + 2
 }
 
 /// Few different lines, so that twins are everywhere.
 fn repetitive() -> impl Strategy<Value = Vec<String>> {
-    prop::collection::vec(
-        prop::sample::select(&["{", "}", "", "x = 1", "call()", "  y"][..]).prop_map(str::to_owned),
-        1..40,
-    )
+    let line = prop::sample::select(&["{", "}", "", "x = 1", "call()", "  y"][..]);
+    prop::collection::vec(line.prop_map(str::to_owned), 1..40)
 }
 
 proptest! {
@@ -21,7 +32,8 @@ proptest! {
 
     #[test]
     fn an_anchor_that_is_not_outdated_covers_its_quote(old in repetitive(), new in repetitive(), start in 1..40u32, more in 0..3u32) {
-        let (old, new) = (text(&old), text(&new));
+        let old = text(&old);
+        let new = text(&new);
         let at = Tracker::new(&old, &new).follow(start, start + more);
         prop_assert!(1 <= at.start && at.start <= at.end && at.end as usize <= new.len());
         if !at.outdated {
@@ -32,14 +44,20 @@ proptest! {
     /// Every function has the same body, so only its name says whose that body is.
     #[test]
     fn a_comment_never_lands_in_another_function(
-        (kept, chosen) in (prop::sample::subsequence((0..8).collect::<Vec<u32>>(), 1..8).prop_shuffle(), 0..6u32),
+        kept in prop::sample::subsequence((0..8).collect::<Vec<u32>>(), 1..8).prop_shuffle(),
+        chosen in 0..6u32,
     ) {
-        let file = |names: &[u32]| text(&names.iter().map(|name| format!("fn f{name}() {{\n    retry(3)\n}}\n")).collect::<Vec<_>>());
-        let at = Tracker::new(&file(&[0, 1, 2, 3, 4, 5]), &file(&kept)).follow(4 * chosen + 2, 4 * chosen + 2);
-        let now = kept.iter().position(|name| *name == chosen).map(|index| 4 * index as u32 + 2);
-        // A function that is new here may be ours under another name.
-        let renamed = now.is_none() && kept[at.start as usize / 4 % kept.len()] >= 6;
-        prop_assert!(renamed || Some(at.start).filter(|_| !at.outdated) == now, "{at:?}");
+        let tracker = Tracker::new(&functions(&[0, 1, 2, 3, 4, 5]), &functions(&kept));
+        let line = body_line(chosen as usize);
+        let at = tracker.follow(line, line);
+        match kept.iter().position(|name| *name == chosen) {
+            Some(index) => prop_assert!(!at.outdated && at.start == body_line(index), "{at:?}"),
+            None => {
+                // A function that is new here may be ours under another name.
+                let landed_in = kept[at.start as usize / 4 % kept.len()];
+                prop_assert!(at.outdated || landed_in >= 6, "{at:?}");
+            }
+        }
     }
 
     #[test]
@@ -60,11 +78,27 @@ proptest! {
 
 #[test]
 fn only_the_words_that_differ_are_emphasised() {
-    let (old, new) = ("let größe = retry(3);", "let größe = retry(policy.attempts);");
+    let old = "let größe = retry(3);";
+    let new = "let größe = retry(policy.attempts);";
     let (removed, added) = changed_words(old, new).unwrap();
-    assert_eq!(
-        (&old[removed[0].clone()], &new[added[0].clone()], removed.len(), added.len()),
-        ("3", "policy.attempts", 1, 1)
-    );
+    let removed: Vec<_> = removed.into_iter().map(|span| &old[span]).collect();
+    let added: Vec<_> = added.into_iter().map(|span| &new[span]).collect();
+    assert_eq!(removed, ["3"]);
+    assert_eq!(added, ["policy.attempts"]);
     assert_eq!(changed_words("nothing", "in common here"), None);
+}
+
+#[test]
+fn a_byte_order_mark_names_the_encoding_and_is_no_part_of_the_first_line() {
+    let files: [(&[u8], _); 4] = [
+        (b"a\n", None),
+        (b"\xef\xbb\xbfa\n", Some("UTF-8 with BOM")),
+        (b"\xff\xfea\0\n\0", Some("UTF-16LE")),
+        (b"\xfe\xff\0a\0\n", Some("UTF-16BE")),
+    ];
+    for (bytes, encoding) in files {
+        let text = Text::decode(bytes.to_vec()).unwrap();
+        assert_eq!(text.encoding, encoding);
+        assert_eq!(text.lines().collect::<Vec<_>>(), ["a"]);
+    }
 }

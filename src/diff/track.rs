@@ -1,7 +1,11 @@
 //! Follows commented lines from the text that they were written on to a later one.
 //!
 //! Anchors never change. Positions are derived, so a rebase cannot corrupt them. A position that is
-//! not outdated always holds the very same lines, and a twin of those lines is never taken for them.
+//! not outdated always holds the very same lines, and a twin is never taken for them.
+//!
+//! A *twin* is another run of the same lines in the old text. A *place* is the index of the first
+//! line of a run. A line is *distinctive* if it has a letter or a digit: braces and blank lines
+//! identify nothing.
 
 use std::{collections::HashSet, ops::Range};
 
@@ -9,11 +13,11 @@ use imara_diff::Token;
 
 use super::{
     Hunk, Text,
-    lines::{compare, intern},
+    lines::{diff_lines, intern},
 };
 
 /// How many lines on each side are looked at to tell twins apart.
-const SURROUNDINGS: usize = 8;
+const CONTEXT_LINES: usize = 8;
 
 /// Lines counted from 1, both ends included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,147 +28,267 @@ pub struct Position {
     pub outdated: bool,
 }
 
-/// A line that is next to the place outweighs all those farther away on its side.
+/// How alike the surroundings of an old place and a new one are. Greater is more alike.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Likeness {
+struct Similarity {
+    /// The shared lines, weighted so that each outweighs all those farther away on its side.
     weight: usize,
+    /// How many distinctive lines are shared.
     lines: usize,
 }
 
+/// The diff of two texts, ready to follow any lines from the old one to the new one.
 pub struct Tracker {
     old: Vec<Token>,
     new: Vec<Token>,
-    /// For each old line, whether it has a letter or digit. Braces and blanks identify nothing.
-    telling: Vec<bool>,
+    /// For each old line, whether it is distinctive.
+    distinctive: Vec<bool>,
     hunks: Vec<Hunk>,
 }
 
 impl Tracker {
+    /// Compares the two texts.
     pub fn new(old: &Text, new: &Text) -> Self {
         let input = intern(
-            (0..old.len()).map(|line| old.key(line)),
-            (0..new.len()).map(|line| new.key(line)),
+            (0..old.len()).map(|index| old.line_bytes(index)),
+            (0..new.len()).map(|index| new.line_bytes(index)),
         );
-        let hunks = compare(&input, |line| line);
-        let telling = old.lines().map(|line| line.chars().any(char::is_alphanumeric)).collect();
-        Self { old: input.before, new: input.after, telling, hunks }
+        let hunks = diff_lines(&input, |line| line);
+        let distinctive = old.lines().map(|line| line.chars().any(char::is_alphanumeric)).collect();
+        Self { old: input.before, new: input.after, distinctive, hunks }
     }
 
+    /// Where lines `start` to `end` of the old text, counted from 1, are in the new one.
     pub fn follow(&self, start: u32, end: u32) -> Position {
         let lines = (start as usize).saturating_sub(1)..end as usize;
-        let found =
-            if lines.is_empty() || lines.end > self.old.len() { None } else { self.find(&lines) };
-        let place = found.map_or_else(|| self.replacement(&lines), |at| at..at + lines.len());
-        let number =
-            |line: usize| u32::try_from(line.min(self.new.len()).max(1)).unwrap_or(u32::MAX);
+        let found = self.find(&lines);
+        let now = match found {
+            Some(place) => place..place + lines.len(),
+            None => self.replacement(&lines),
+        };
+        let first = now.start + 1;
+        // Lines that were deleted leave an empty range, and a position needs one line at least.
+        let last = now.end.max(first);
         Position {
-            start: number(place.start + 1),
-            end: number(place.end.max(place.start + 1)),
+            start: self.clamp_to_new_text(first),
+            end: self.clamp_to_new_text(last),
             outdated: found.is_none(),
         }
     }
 
     /// The edits at lines `start` to `end` of the old text, or within `margin` lines of them.
     pub fn edits_near(&self, start: u32, end: u32, margin: usize) -> impl Iterator<Item = &Hunk> {
-        let (first, last) = ((start as usize).saturating_sub(1 + margin), end as usize + margin);
+        let first = (start as usize).saturating_sub(1 + margin);
+        let last = end as usize + margin;
         self.hunks.iter().filter(move |hunk| hunk.old.end > first && hunk.old.start < last)
     }
 
+    fn clamp_to_new_text(&self, line: usize) -> u32 {
+        let line = line.min(self.new.len()).max(1);
+        u32::try_from(line).unwrap_or(u32::MAX)
+    }
+
+    /// The place of these old lines in the new text, if they are still there.
     fn find(&self, lines: &Range<usize>) -> Option<usize> {
-        let (own, length) = (lines.start, lines.len());
-        let occurrences = |text: &[Token]| -> Vec<usize> {
-            let windows = text.windows(length).enumerate();
-            windows
-                .filter(|(_, window)| *window == &self.old[lines.clone()])
-                .map(|(at, _)| at)
-                .collect()
-        };
-        let likeness = |old, new| self.likeness(old, new, length);
-        let twins: Vec<(usize, Option<usize>)> = occurrences(&self.old)
-            .into_iter()
-            .filter(|at| *at != own)
-            .map(|at| (at, self.image(at, length)))
-            .collect();
-
-        // A diff pairs equal lines wherever that is shortest, so it can pair ours with a twin's.
-        let is_twins = |place: usize| {
-            twins.iter().any(|&(twin, image)| {
-                let claim = likeness(twin, place);
-                claim > likeness(own, place)
-                    && image.is_none_or(|image| claim > likeness(twin, image))
-            })
-        };
-        let kept = self.image(own, length).filter(|place| !is_twins(*place));
-        let mut places = occurrences(&self.new);
-        let likeliest = |places: &[usize]| {
-            let best = places.iter().copied().max_by_key(|place| likeness(own, *place))?;
-            let score = likeness(own, best);
-            places
-                .iter()
-                .all(|place| *place == best || likeness(own, *place) < score)
-                .then_some((best, score))
-        };
-        // Where the diff had a choice, the surroundings know better.
-        if (kept.is_some() || !twins.is_empty())
-            && let Some((best, score)) = likeliest(&places)
-            && score.lines > 0
-            && twins.iter().all(|(twin, _)| likeness(*twin, best) < score)
-        {
-            return Some(best);
+        if lines.is_empty() || lines.end > self.old.len() {
+            return None;
         }
-        if kept.is_some() {
-            return kept;
-        }
-
-        // The diff lost the lines. Look for them among the places where the text is new.
-        let taken: HashSet<usize> = twins.iter().filter_map(|(_, image)| *image).collect();
-        places.retain(|place| !taken.contains(place));
-        let (best, score) = likeliest(&places)?;
-        let unrivalled =
-            twins.iter().all(|(twin, image)| image.is_some() || likeness(*twin, best) < score);
-        let needed = match places.len() {
-            1 => usize::from(!self.telling[lines.clone()].contains(&true)),
-            _ => 2,
-        };
-        (unrivalled && !is_twins(best) && score.lines >= needed).then_some(best)
+        Search::new(self, lines.clone()).run()
     }
 
     /// Where the diff keeps these old lines, if it keeps them whole.
-    fn image(&self, start: usize, length: usize) -> Option<usize> {
-        let next = self.hunks.partition_point(|hunk| hunk.old.end <= start);
-        let touched = self.hunks.get(next).is_some_and(|hunk| hunk.old.start < start + length);
-        (!touched).then(|| self.shift(next, start))
+    fn kept_at(&self, start: usize, length: usize) -> Option<usize> {
+        let passed = self.hunks_before(start);
+        if let Some(next) = self.hunks.get(passed)
+            && next.old.start < start + length
+        {
+            return None;
+        }
+        Some(self.shift(passed, start))
+    }
+
+    /// How many hunks end at or before an old line.
+    fn hunks_before(&self, line: usize) -> usize {
+        self.hunks.partition_point(|hunk| hunk.old.end <= line)
     }
 
     /// The new index of an old line that stands unchanged after the first `passed` hunks.
     fn shift(&self, passed: usize, line: usize) -> usize {
-        self.hunks[..passed].last().map_or(line, |hunk| hunk.new.end + (line - hunk.old.end))
+        match self.hunks[..passed].last() {
+            Some(hunk) => hunk.new.end + (line - hunk.old.end),
+            None => line,
+        }
     }
 
-    /// How far the telling lines around an old place also stand around a new one.
-    fn likeness(&self, old: usize, new: usize, length: usize) -> Likeness {
-        let above = (0..old).rev().zip((0..new).rev());
-        let below = (old + length..self.old.len()).zip(new + length..self.new.len());
-        let is_same = |(_, (old, new)): &(usize, (usize, usize))| self.old[*old] == self.new[*new];
-        let above = above.take(SURROUNDINGS).enumerate().take_while(is_same);
-        let same = above.chain(below.take(SURROUNDINGS).enumerate().take_while(is_same));
-        same.filter(|(_, (old, _))| self.telling[*old]).fold(
-            Likeness::default(),
-            |sum, (distance, _)| Likeness {
-                weight: sum.weight + (1 << (SURROUNDINGS - distance)),
-                lines: sum.lines + 1,
-            },
-        )
-    }
-
+    /// The new lines that stand where these old ones stood.
     fn replacement(&self, lines: &Range<usize>) -> Range<usize> {
-        let map = |line: usize| {
-            let next = self.hunks.partition_point(|hunk| hunk.old.end <= line);
-            match self.hunks.get(next).filter(|hunk| hunk.old.contains(&line)) {
-                Some(hunk) => hunk.new.clone(),
-                None => self.shift(next, line)..self.shift(next, line) + 1,
-            }
-        };
-        map(lines.start).start..map(lines.end.saturating_sub(1)).end
+        let first = self.replacement_of_line(lines.start);
+        let last = self.replacement_of_line(lines.end.saturating_sub(1));
+        first.start..last.end
     }
+
+    fn replacement_of_line(&self, line: usize) -> Range<usize> {
+        let passed = self.hunks_before(line);
+        if let Some(hunk) = self.hunks.get(passed)
+            && hunk.old.contains(&line)
+        {
+            return hunk.new.clone();
+        }
+        let shifted = self.shift(passed, line);
+        shifted..shifted + 1
+    }
+}
+
+struct Twin {
+    /// Its place in the old text.
+    place: usize,
+    /// Its place in the new text, if the diff keeps it whole.
+    kept_at: Option<usize>,
+}
+
+/// A place in the new text, and how much its surroundings are like those of the lines sought.
+#[derive(Clone, Copy)]
+struct Candidate {
+    place: usize,
+    similarity: Similarity,
+}
+
+/// The search for one run of old lines in the new text.
+struct Search<'a> {
+    tracker: &'a Tracker,
+    lines: Range<usize>,
+    twins: Vec<Twin>,
+}
+
+impl<'a> Search<'a> {
+    fn new(tracker: &'a Tracker, lines: Range<usize>) -> Self {
+        let mut twins = Vec::new();
+        for place in occurrences(&tracker.old, &tracker.old[lines.clone()]) {
+            if place != lines.start {
+                twins.push(Twin { place, kept_at: tracker.kept_at(place, lines.len()) });
+            }
+        }
+        Self { tracker, lines, twins }
+    }
+
+    fn run(&self) -> Option<usize> {
+        let tracker = self.tracker;
+        let places = occurrences(&tracker.new, &tracker.old[self.lines.clone()]);
+        // A diff pairs equal lines wherever that is shortest, so it can pair ours with a twin's.
+        let by_diff = tracker.kept_at(self.lines.start, self.lines.len());
+        let by_diff = by_diff.filter(|place| !self.belongs_to_twin(*place));
+
+        // Where the diff had a choice, the surroundings are the better guide.
+        let diff_had_choice = by_diff.is_some() || !self.twins.is_empty();
+        if diff_had_choice && let Some(place) = self.find_by_surroundings(&places) {
+            return Some(place);
+        }
+        if by_diff.is_some() {
+            return by_diff;
+        }
+        self.find_moved(places)
+    }
+
+    /// The place whose surroundings fit our lines best, and fit them better than any twin.
+    fn find_by_surroundings(&self, places: &[usize]) -> Option<usize> {
+        let best = self.best_candidate(places)?;
+        let beats_twins = self.twins.iter().all(|twin| self.beats(best, twin));
+        if best.similarity.lines == 0 || !beats_twins {
+            return None;
+        }
+        Some(best.place)
+    }
+
+    /// Looks for lines that the diff lost, among the places that it gave to no twin.
+    fn find_moved(&self, mut places: Vec<usize>) -> Option<usize> {
+        let taken: HashSet<usize> = self.twins.iter().filter_map(|twin| twin.kept_at).collect();
+        places.retain(|place| !taken.contains(place));
+        let best = self.best_candidate(&places)?;
+
+        let mut lost_twins = self.twins.iter().filter(|twin| twin.kept_at.is_none());
+        if !lost_twins.all(|twin| self.beats(best, twin)) || self.belongs_to_twin(best.place) {
+            return None;
+        }
+
+        // The less the lines say for themselves, the more of their surroundings have to match.
+        let is_distinctive = self.tracker.distinctive[self.lines.clone()].contains(&true);
+        let lines_needed = match places.len() {
+            1 if is_distinctive => 0,
+            1 => 1,
+            _ => 2,
+        };
+        if best.similarity.lines < lines_needed {
+            return None;
+        }
+        Some(best.place)
+    }
+
+    /// The one of `places` whose surroundings are most like ours. `None` in a tie.
+    fn best_candidate(&self, places: &[usize]) -> Option<Candidate> {
+        let mut candidates = Vec::new();
+        for &place in places {
+            candidates
+                .push(Candidate { place, similarity: self.similarity(self.lines.start, place) });
+        }
+        let best = *candidates.iter().max_by_key(|candidate| candidate.similarity)?;
+        let equals = candidates.iter().filter(|other| other.similarity == best.similarity);
+        if equals.count() > 1 {
+            return None;
+        }
+        Some(best)
+    }
+
+    /// Whether the candidate's surroundings are more like ours than like the twin's.
+    fn beats(&self, candidate: Candidate, twin: &Twin) -> bool {
+        candidate.similarity > self.similarity(twin.place, candidate.place)
+    }
+
+    /// Whether a new place fits some twin better than it fits our lines, and better than the place
+    /// that the diff gave that twin.
+    fn belongs_to_twin(&self, place: usize) -> bool {
+        let ours = self.similarity(self.lines.start, place);
+        self.twins.iter().any(|twin| {
+            let theirs = self.similarity(twin.place, place);
+            let elsewhere = twin.kept_at.map(|kept_at| self.similarity(twin.place, kept_at));
+            theirs > ours && elsewhere.is_none_or(|elsewhere| theirs > elsewhere)
+        })
+    }
+
+    /// How far the distinctive lines around an old place also stand around a new one.
+    fn similarity(&self, old: usize, new: usize) -> Similarity {
+        let tracker = self.tracker;
+        let length = self.lines.len();
+        let above = (0..old).rev().zip((0..new).rev());
+        let below = (old + length..tracker.old.len()).zip(new + length..tracker.new.len());
+        let above = self.similarity_of_side(above);
+        let below = self.similarity_of_side(below);
+        Similarity { weight: above.weight + below.weight, lines: above.lines + below.lines }
+    }
+
+    /// Walks outwards over pairs of an old and a new line, until the two differ.
+    fn similarity_of_side(&self, pairs: impl Iterator<Item = (usize, usize)>) -> Similarity {
+        let tracker = self.tracker;
+        let mut similarity = Similarity::default();
+        for (distance, (old, new)) in pairs.take(CONTEXT_LINES).enumerate() {
+            if tracker.old[old] != tracker.new[new] {
+                break;
+            }
+            if tracker.distinctive[old] {
+                similarity.weight += 1 << (CONTEXT_LINES - distance);
+                similarity.lines += 1;
+            }
+        }
+        similarity
+    }
+}
+
+/// Every place in `text` at which `lines` stand.
+fn occurrences(text: &[Token], lines: &[Token]) -> Vec<usize> {
+    let mut places = Vec::new();
+    for (place, window) in text.windows(lines.len()).enumerate() {
+        if window == lines {
+            places.push(place);
+        }
+    }
+    places
 }
