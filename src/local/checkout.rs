@@ -17,18 +17,33 @@ use crate::{
 };
 
 /// How many reply files are remembered. An agent usually writes over the same few.
-const MOST_REPLY_FILES: usize = 1000;
+const MAX_REPLY_FILES: usize = 1000;
 
+const ID_FILE: &str = "checkout";
+const WORKTREE_REVIEWS_FILE: &str = "worktree-reviews.json";
+const REPLY_FILES_FILE: &str = "reply-files.json";
+
+/// The current worktree review of one branch.
 #[derive(Serialize, Deserialize)]
-struct Noted {
+struct WorktreeReview {
     review: ReviewId,
+    /// The base as it was typed, if one was.
     base: Option<String>,
 }
 
+/// The private state of one checkout of a repository.
 pub struct Checkout<'a>(pub &'a Repo);
 
-fn id_in(git_dir: &Path) -> Option<CheckoutId> {
-    fs::read_to_string(git_dir.join("suikou/checkout")).ok()?.trim().parse().ok()
+/// The id of the checkout with this git directory. An unreadable or damaged id counts as none, and
+/// [`Checkout::has_lost_id`] tells that from never having had one.
+fn read_id(git_dir: &Path) -> Option<CheckoutId> {
+    let content = fs::read_to_string(git_dir.join("suikou").join(ID_FILE)).ok()?;
+    content.trim().parse().ok()
+}
+
+/// The key of a branch's worktree review. A detached HEAD has one review, too.
+fn branch_key(branch: Option<&str>) -> &str {
+    branch.unwrap_or("HEAD")
 }
 
 impl Checkout<'_> {
@@ -38,62 +53,74 @@ impl Checkout<'_> {
 
     /// `None` until the checkout first becomes a review's home.
     pub fn id(&self) -> Option<CheckoutId> {
-        id_in(self.0.git_dir())
+        read_id(self.0.git_dir())
     }
 
     /// Whether `id` is that of this repository's main checkout, or of a linked worktree.
     pub fn is_in_repository(&self, id: CheckoutId) -> bool {
-        let common = self.0.common_dir();
-        let linked = fs::read_dir(common.join("worktrees")).into_iter().flatten().flatten();
-        let mut git_dirs = linked.map(|entry| entry.path()).chain([common.to_owned()]);
-        git_dirs.any(|git_dir| id_in(&git_dir) == Some(id))
+        let common_dir = self.0.common_dir();
+        let mut git_dirs = files::list(&common_dir.join("worktrees"));
+        git_dirs.push(common_dir.to_owned());
+        git_dirs.iter().any(|git_dir| read_id(git_dir) == Some(id))
     }
 
     /// Whether the checkout has lost its id, though it has been the home of `review`.
     pub fn has_lost_id(&self, review: ReviewId) -> bool {
-        self.id().is_none() && self.path("checkout").exists() && self.source_file(review).exists()
+        self.id().is_none() && self.path(ID_FILE).exists() && self.source_file(review).exists()
     }
 
+    /// The checkout's id, which is made if it has none. The lock keeps two writers from making two.
     pub fn ensure_id(&self, _: &WriteLock) -> Result<CheckoutId> {
-        self.id().map(Ok).unwrap_or_else(|| {
-            let id = CheckoutId(Uuid::new_v4());
-            files::write_in(self.0, &self.path("checkout"), format!("{id}\n").as_bytes())
-                .map(|()| id)
-        })
+        if let Some(id) = self.id() {
+            return Ok(id);
+        }
+        let id = CheckoutId(Uuid::new_v4());
+        files::write_in_repo(self.0, &self.path(ID_FILE), format!("{id}\n").as_bytes())?;
+        Ok(id)
     }
 
     /// The current worktree review of `branch`, as last noted. This saves a search.
     pub fn worktree_review(&self, branch: Option<&str>) -> Option<ReviewId> {
-        self.worktree_reviews().remove(branch.unwrap_or("HEAD")).map(|noted| noted.review)
+        let noted = self.worktree_reviews().remove(branch_key(branch))?;
+        Some(noted.review)
     }
 
-    /// The same for every branch, by its full name.
+    /// The noted worktree review of every branch, by the branch's full name.
     pub fn all_worktree_reviews(&self) -> Vec<(String, ReviewId)> {
         self.worktree_reviews().into_iter().map(|(branch, noted)| (branch, noted.review)).collect()
     }
 
-    /// The base of that review, as it was typed.
+    /// The base of the worktree review of `branch`, as it was typed.
     pub fn typed_base(&self, branch: Option<&str>) -> Option<String> {
-        self.worktree_reviews().remove(branch.unwrap_or("HEAD"))?.base
+        let noted = self.worktree_reviews().remove(branch_key(branch))?;
+        noted.base
     }
 
-    /// Without a `base`, the same review keeps the one that it had.
+    /// Notes `review` as the worktree review of `branch`, and of no other. Without a `base`, the
+    /// same review keeps the one that it had.
     pub fn note_worktree_review(
         &self,
         branch: Option<&str>,
         review: ReviewId,
         base: Option<&str>,
     ) -> Result<()> {
-        let (mut all, branch) = (self.worktree_reviews(), branch.unwrap_or("HEAD"));
-        let kept =
-            all.remove(branch).filter(|noted| noted.review == review).and_then(|noted| noted.base);
-        all.retain(|_, noted| noted.review != review);
-        all.insert(branch.to_owned(), Noted { review, base: base.map(str::to_owned).or(kept) });
-        files::write_in(self.0, &self.path("worktree-reviews.json"), &files::json(&all))
+        let key = branch_key(branch);
+        let mut reviews = self.worktree_reviews();
+        let mut base = base.map(str::to_owned);
+        if base.is_none()
+            && let Some(previous) = reviews.get(key)
+            && previous.review == review
+        {
+            base.clone_from(&previous.base);
+        }
+        reviews.retain(|_, noted| noted.review != review);
+        reviews.insert(key.to_owned(), WorktreeReview { review, base });
+        files::write_in_repo(self.0, &self.path(WORKTREE_REVIEWS_FILE), &files::to_json(&reviews))
     }
 
-    fn worktree_reviews(&self) -> BTreeMap<String, Noted> {
-        files::read(&self.path("worktree-reviews.json")).unwrap_or_default()
+    fn worktree_reviews(&self) -> BTreeMap<String, WorktreeReview> {
+        // Without the file, the reviews are found by a search.
+        files::read_json(&self.path(WORKTREE_REVIEWS_FILE)).unwrap_or_default()
     }
 
     fn source_file(&self, review: ReviewId) -> PathBuf {
@@ -103,35 +130,42 @@ impl Checkout<'_> {
     /// Whether `source` was chosen in this repository. One that came from a remote could otherwise
     /// have a snapshot read, and then publish, any file or branch here.
     pub fn has_chosen(&self, review: ReviewId, source: &Source) -> bool {
-        files::read::<Source>(&self.source_file(review)).is_some_and(|chosen| chosen == *source)
+        let chosen: Option<Source> = files::read_json(&self.source_file(review));
+        chosen.as_ref() == Some(source)
     }
 
+    /// Notes that `source` was chosen for `review` in this repository.
     pub fn note_chosen(&self, review: ReviewId, source: &Source) -> Result<()> {
         if self.has_chosen(review, source) {
-            Ok(())
-        } else {
-            files::write_in(self.0, &self.source_file(review), &files::json(source))
+            return Ok(());
         }
+        files::write_in_repo(self.0, &self.source_file(review), &files::to_json(source))
     }
 
+    /// Forgets which source was chosen for a review that has been deleted.
     pub fn forget(&self, review: ReviewId) {
-        let _ = fs::remove_file(self.source_file(review));
+        files::remove_leftover(&self.source_file(review));
     }
 
+    /// The files that the agent has sent replies from, each with the blob that it held then.
     pub fn reply_files(&self) -> HashSet<(RepoPath, Oid)> {
-        files::read(&self.path("reply-files.json")).unwrap_or_default()
+        self.reply_files_newest_first().into_iter().collect()
+    }
+
+    fn reply_files_newest_first(&self) -> Vec<(RepoPath, Oid)> {
+        // Without the list, a reply file is reviewed like any other new file.
+        files::read_json(&self.path(REPLY_FILES_FILE)).unwrap_or_default()
     }
 
     /// Keeps `path` out of snapshots while it holds the blob `content`.
     pub fn note_reply_file(&self, _: &WriteLock, path: RepoPath, content: Oid) -> Result<()> {
-        let file = self.path("reply-files.json");
-        let mut known: Vec<(RepoPath, Oid)> = files::read(&file).unwrap_or_default();
+        let mut known = self.reply_files_newest_first();
         if known.contains(&(path.clone(), content)) {
             return Ok(());
         }
         known.retain(|(other, _)| *other != path);
         known.insert(0, (path, content));
-        known.truncate(MOST_REPLY_FILES);
-        files::write_in(self.0, &file, &files::json(&known))
+        known.truncate(MAX_REPLY_FILES);
+        files::write_in_repo(self.0, &self.path(REPLY_FILES_FILE), &files::to_json(&known))
     }
 }

@@ -1,28 +1,32 @@
 //! `config.toml`. Every key is optional.
 
-use std::{fs, io, path::Path};
+use std::{fs, io, net::Ipv6Addr, path::Path};
 
 use serde::Deserialize;
 
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Atom, Error, FileAction, Result},
     model::decode_input,
 };
 
+/// The user's settings.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default)]
 pub struct Config {
-    /// 0 picks a free one.
+    /// The port that the viewer listens on. 0 picks a free one.
     pub port: u16,
     pub bind: Bind,
     /// The name under which browsers reach the viewer.
     pub host: Option<Host>,
+    /// The scheme in links, for a viewer behind a proxy.
     pub url_scheme: Scheme,
+    /// The port in links, if it is not the one that the viewer listens on.
     pub url_port: Option<u16>,
     pub sync: Sync,
     pub limits: Limits,
 }
 
+/// Which network interfaces the viewer listens on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Bind {
@@ -30,6 +34,7 @@ pub enum Bind {
     All,
 }
 
+/// The scheme of the viewer's links.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Scheme {
@@ -37,6 +42,7 @@ pub enum Scheme {
     Https,
 }
 
+/// A host name in lower case, or an IP address, as it stands in a URL.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Host(pub String);
@@ -44,44 +50,51 @@ pub struct Host(pub String);
 impl TryFrom<String> for Host {
     type Error = &'static str;
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        if let Ok(address) = text.trim_matches(['[', ']']).parse::<std::net::Ipv6Addr>() {
+        if let Ok(address) = text.trim_matches(['[', ']']).parse::<Ipv6Addr>() {
             return Ok(Self(format!("[{address}]")));
         }
-        let valid = !text.is_empty()
-            && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-_".contains(&byte));
-        valid
-            .then(|| Self(text.to_ascii_lowercase()))
-            .ok_or("expected a host name alone; see url_scheme and url_port for the rest")
+        let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b".-_".contains(&byte);
+        if text.is_empty() || !text.bytes().all(is_allowed) {
+            return Err("expected a host name alone; see url_scheme and url_port for the rest");
+        }
+        Ok(Self(text.to_ascii_lowercase()))
     }
 }
 
+/// The `[sync]` table.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default)]
 pub struct Sync {
+    /// Whether shared reviews are synced without being asked.
     pub auto: bool,
+    /// The remote to use when none is named.
     pub remote: Option<String>,
 }
 
+/// The `[limits]` table.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default)]
 pub struct Limits {
+    /// The largest file that is stored and shown.
     pub file_bytes: u64,
+    /// The most files in one change.
     pub files: usize,
+    /// The longest comment or reply.
     pub comment_bytes: u64,
+    /// The largest request or payload.
     pub request_bytes: u64,
 }
 
 impl Default for Config {
     fn default() -> Self {
-        let (sync, limits) = Default::default();
         Self {
             port: 47100,
             bind: Bind::Loopback,
             host: None,
             url_scheme: Scheme::Http,
             url_port: None,
-            sync,
-            limits,
+            sync: Sync::default(),
+            limits: Limits::default(),
         }
     }
 }
@@ -104,41 +117,49 @@ impl Default for Limits {
 }
 
 impl Config {
+    /// Reads `config.toml` in `dir`, if there is one. `warn` is told of each unknown key.
     pub fn load(dir: &Path, warn: &dyn Fn(&str)) -> Result<Self> {
         let path = dir.join("config.toml");
         let shown = path.display().to_string();
-        let text = match fs::read(&path) {
-            Ok(bytes) => decode_input(&bytes, &shown)
-                .map_err(|error| Error { atom: Atom::InvalidConfig, ..error })?,
+        let bytes = match fs::read(&path) {
+            Ok(bytes) => bytes,
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Self::default()),
-            Err(cause) => return Err(Error::io("read", &path, &cause)),
+            Err(cause) => return Err(Error::io(FileAction::Read, &path, &cause)),
         };
+        let text = decode_input(&bytes, &shown)
+            .map_err(|error| Error { atom: Atom::InvalidConfig, ..error })?;
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        let unknown = |key: serde_ignored::Path| {
-            warn(&format!("{shown} has the unknown key `{key}`, which is ignored."))
+
+        let invalid = |cause| invalid_line(&shown, &text, &cause);
+        let warn_of_key = |key: serde_ignored::Path| {
+            warn(&format!("{shown} has the unknown key `{key}`, which is ignored."));
         };
-        toml::Deserializer::parse(&text)
-            .and_then(|toml| serde_ignored::deserialize(toml, unknown))
-            .map_err(|cause| {
-                let before = text.as_bytes().iter().take(cause.span().map_or(0, |span| span.start));
-                let line = before.filter(|byte| **byte == b'\n').count() + 1;
-                Atom::InvalidConfig.error(
-                    format!("{shown}, line {line}: {}", cause.message().trim()),
-                    "Correct that line, or remove it.",
-                )
-            })
+        let document = toml::Deserializer::parse(&text).map_err(invalid)?;
+        serde_ignored::deserialize(document, warn_of_key).map_err(invalid)
     }
 
     /// The address of the board, without a final `/`, for a server that listens on `port`.
     pub fn origin(&self, port: u16) -> String {
-        let host = self.host.as_ref().map_or("127.0.0.1", |host| &host.0);
-        let (scheme, usual) = match self.url_scheme {
+        let host = match &self.host {
+            Some(Host(name)) => name,
+            None => "127.0.0.1",
+        };
+        let (scheme, default_port) = match self.url_scheme {
             Scheme::Http => ("http", 80),
             Scheme::Https => ("https", 443),
         };
-        match self.url_port.unwrap_or(port) {
-            port if port == usual => format!("{scheme}://{host}"),
-            port => format!("{scheme}://{host}:{port}"),
+        let port = self.url_port.unwrap_or(port);
+        if port == default_port {
+            return format!("{scheme}://{host}");
         }
+        format!("{scheme}://{host}:{port}")
     }
+}
+
+/// The error for a mistake in `text`, which names the line.
+fn invalid_line(file: &str, text: &str, cause: &toml::de::Error) -> Error {
+    let offset = cause.span().map_or(0, |span| span.start);
+    let line = text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1;
+    let message = format!("{file}, line {line}: {}", cause.message().trim());
+    Atom::InvalidConfig.error(message, "Correct that line, or remove it.")
 }

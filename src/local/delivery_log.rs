@@ -6,77 +6,111 @@ use std::{fs, io::Write};
 
 use uuid::Uuid;
 
-use super::{Dirs, dirs::Place};
+use super::{Dirs, files, state_folder::StateFolder};
 use crate::{
-    error::{At, Result},
+    error::{At, FileAction, Result},
     git::Repo,
     model::{Delivered, ReviewId},
+    text,
 };
 
-/// Lines that say whether the agent is busy with a decline.
+/// The line that says that the agent was told of a decline.
 const DECLINED: &str = "declined";
+/// The line that says that the agent has since asked for the next round.
 const RESUMED: &str = "resumed";
 
+/// The log of one review in one checkout. It may be spread over several state folders.
 pub struct DeliveryLog<'a> {
     repo: &'a Repo,
-    places: Vec<Place>,
-    name: String,
+    folders: Vec<StateFolder>,
+    file_name: String,
 }
 
 impl<'a> DeliveryLog<'a> {
+    /// The log of `review` in this checkout. Nothing is read yet.
     pub fn new(dirs: &Dirs, repo: &'a Repo, review: ReviewId) -> Self {
-        Self { repo, places: dirs.places(repo.git_dir()), name: format!("cursors/{review}") }
+        let folders = dirs.state_folders(repo.git_dir());
+        Self { repo, folders, file_name: format!("cursors/{review}") }
     }
 
-    fn texts(&self) -> impl Iterator<Item = String> {
-        self.places
-            .iter()
-            .filter_map(|place| fs::read(place.path(&self.name)).ok())
-            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+    /// The content of each file of the log, in the order of the folders.
+    fn contents(&self) -> Vec<String> {
+        let mut contents = Vec::new();
+        for folder in &self.folders {
+            // Most folders have no such file. An unreadable one only causes a second delivery.
+            if let Ok(bytes) = fs::read(folder.path(&self.file_name)) {
+                contents.push(text::lossy(&bytes).into_owned());
+            }
+        }
+        contents
     }
 
+    /// Everything that has been delivered.
     pub fn handed(&self) -> Delivered {
-        Delivered(
-            self.texts()
-                .flat_map(|text| {
-                    text.lines().filter_map(|line| line.parse().ok()).collect::<Vec<_>>()
-                })
-                .collect(),
-        )
+        let mut delivered = Delivered::default();
+        for content in self.contents() {
+            for line in content.lines() {
+                if let Ok(id) = line.parse() {
+                    delivered.0.insert(id);
+                }
+            }
+        }
+        delivered
     }
 
     /// Whether a `declined` was delivered, and the agent has not yet asked for the next round.
     pub fn is_declined(&self) -> bool {
-        self.texts().next().is_some_and(|text| {
-            text.lines().rfind(|line| [DECLINED, RESUMED].contains(line)) == Some(DECLINED)
-        })
+        let contents = self.contents();
+        let Some(content) = contents.first() else { return false };
+        let latest = content.lines().rfind(|line| [DECLINED, RESUMED].contains(line));
+        latest == Some(DECLINED)
     }
 
+    /// Notes that the agent has asked for the next round.
     pub fn resume(&self) -> Result<()> {
-        if self.is_declined() { self.append(RESUMED) } else { Ok(()) }
+        if !self.is_declined() {
+            return Ok(());
+        }
+        self.append(RESUMED)
     }
 
+    /// Notes that `ids` were delivered, and whether they came as a decline.
     pub fn mark(&self, ids: &[Uuid], declined: bool) -> Result<()> {
         let known = self.handed();
-        let new = ids.iter().filter(|id| !known.0.contains(id)).map(Uuid::to_string);
-        let lines: Vec<_> = new.chain(declined.then(|| DECLINED.to_owned())).collect();
-        if lines.is_empty() { Ok(()) } else { self.append(&lines.join("\n")) }
+        let new_ids = ids.iter().filter(|id| !known.0.contains(id));
+        let mut lines: Vec<_> = new_ids.map(Uuid::to_string).collect();
+        if declined {
+            lines.push(DECLINED.to_owned());
+        }
+        if lines.is_empty() {
+            return Ok(());
+        }
+        self.append(&lines.join("\n"))
     }
 
+    /// Appends in the first folder that allows it.
     fn append(&self, lines: &str) -> Result<()> {
-        // It starts with a newline too, in case the last write was cut short.
-        let write = |place: &Place| {
-            let written = place
-                .open(self.repo, &self.name)
-                .and_then(|mut file| file.write_all(format!("\n{lines}\n").as_bytes()));
-            written.at("write", &place.path(&self.name))
-        };
-        self.places[1..].iter().fold(write(&self.places[0]), |done, place| {
-            done.or_else(|error| write(place).map_err(|_| error))
-        })
+        let Err(error) = self.append_in(&self.folders[0], lines) else { return Ok(()) };
+        for fallback in &self.folders[1..] {
+            if self.append_in(fallback, lines).is_ok() {
+                return Ok(());
+            }
+        }
+        // The git directory is where the log belongs, so its error is the one to act on.
+        Err(error)
     }
 
+    fn append_in(&self, folder: &StateFolder, lines: &str) -> Result<()> {
+        let path = folder.path(&self.file_name);
+        let mut file = folder.open(self.repo, &self.file_name).at(FileAction::Write, &path)?;
+        // Without the first newline, a write that was cut short would spoil this one's first line.
+        file.write_all(format!("\n{lines}\n").as_bytes()).at(FileAction::Write, &path)
+    }
+
+    /// Removes the log of a review that has been deleted.
     pub fn remove(&self) {
-        self.places.iter().for_each(|place| drop(fs::remove_file(place.path(&self.name))));
+        for folder in &self.folders {
+            files::remove_leftover(&folder.path(&self.file_name));
+        }
     }
 }

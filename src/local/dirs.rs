@@ -1,28 +1,34 @@
 //! Where private state lives.
 
 use std::{
-    env,
+    env, fs,
     path::{Path, PathBuf},
 };
 
 use etcetera::{BaseStrategy, base_strategy::Xdg};
-use uuid::Uuid;
 
+use super::{Project, ServerInfo, ServerLock, files, projects, server, state_folder::StateFolder};
 use crate::{
     error::{Atom, Result},
+    model::ProjectId,
     platform,
 };
 
 /// suikou's folders in the user's XDG directories.
 #[derive(Clone, Debug)]
 pub struct Dirs {
+    /// The user's home directory itself.
     pub home: PathBuf,
+    /// Holds `config.toml`.
     pub config: PathBuf,
+    /// Holds the list of projects.
     pub data: PathBuf,
+    /// Holds the viewer's token, lock and log.
     pub state: PathBuf,
 }
 
 impl Dirs {
+    /// Finds the folders from the environment. None is created.
     pub fn find() -> Result<Self> {
         let xdg = Xdg::new()
             .map_err(|_| Atom::IoError.error("Cannot find the home directory", "Set HOME."))?;
@@ -34,51 +40,64 @@ impl Dirs {
         })
     }
 
-    /// `suikou/` in a git directory, then the places that stand in for it when it is read-only.
+    /// `suikou/` in a git directory, then the folders that stand in for it when it is read-only.
     /// Writers use the first that works, and readers look in all.
-    pub(super) fn places(&self, git_dir: &Path) -> Vec<Place> {
-        let key = name_of(git_dir).to_string();
-        let temporary = env::temp_dir().join(format!("suikou-{}", platform::user_id()));
-        let mut places = vec![
-            Place::Git(git_dir.join("suikou")),
-            Place::Own(self.state.join("repositories").join(&key)),
+    pub(super) fn state_folders(&self, git_dir: &Path) -> Vec<StateFolder> {
+        let key = files::id_of_path(git_dir).to_string();
+        let mut folders = vec![
+            StateFolder::InRepo(git_dir.join("suikou")),
+            StateFolder::Private(self.state.join("repositories").join(&key)),
         ];
-        // Anyone can create that folder, and so fake a cursor.
-        if platform::is_own(&temporary) || std::fs::symlink_metadata(&temporary).is_err() {
-            places.push(Place::Own(temporary.join(key)));
+        // Another user could have created this folder, and could fake a cursor in it.
+        let temporary = env::temp_dir().join(format!("suikou-{}", platform::user_id()));
+        if platform::is_own(&temporary) || fs::symlink_metadata(&temporary).is_err() {
+            folders.push(StateFolder::Private(temporary.join(key)));
         }
-        places
-    }
-}
-
-pub(super) enum Place {
-    Git(PathBuf),
-    Own(PathBuf),
-}
-
-impl Place {
-    pub fn path(&self, name: &str) -> PathBuf {
-        let (Self::Git(dir) | Self::Own(dir)) = self;
-        dir.join(name)
+        folders
     }
 
-    /// Opens the file `name` for appending, and creates it if need be.
-    pub fn open(&self, repo: &crate::git::Repo, name: &str) -> std::io::Result<std::fs::File> {
-        let path = self.path(name);
-        let folder = path.parent().unwrap_or(&path);
-        match self {
-            Self::Git(_) => repo.create_dir(folder).map(drop)?,
-            Self::Own(_) => platform::create_private_dir(folder)?,
-        }
-        let file = std::fs::File::options().append(true).create(true).open(&path)?;
-        if matches!(self, Self::Git(_)) {
-            repo.share(&path)?;
-        }
-        Ok(file)
+    /// The projects by name, and the files that could not be read.
+    pub fn projects(&self) -> (Vec<Project>, Vec<PathBuf>) {
+        projects::list(&self.data)
     }
-}
 
-/// A stable, opaque name for a path.
-pub(super) fn name_of(path: &Path) -> Uuid {
-    Uuid::new_v5(&Uuid::NAMESPACE_URL, path.as_os_str().as_encoded_bytes())
+    /// The registered project with this id.
+    pub fn project(&self, id: ProjectId) -> Option<Project> {
+        projects::find(&self.data, id)
+    }
+
+    /// Adds the project. If it is there already, it keeps its name.
+    pub fn register(&self, project: &Project) -> Result<()> {
+        projects::register(&self.data, project)
+    }
+
+    /// Takes the project off the list. Its repository is left alone.
+    pub fn forget(&self, id: ProjectId) -> Result<()> {
+        projects::forget(&self.data, id)
+    }
+
+    /// The file to which a viewer in the background writes its errors.
+    pub fn server_log(&self) -> PathBuf {
+        self.state.join("server.log")
+    }
+
+    /// Takes the right to be the running viewer. `None` if one is running already.
+    pub fn lock_server(&self) -> Result<Option<ServerLock>> {
+        ServerLock::acquire(&self.state)
+    }
+
+    /// Whether a viewer is running, though it may not listen yet.
+    pub fn is_serving(&self) -> bool {
+        server::is_running(&self.state)
+    }
+
+    /// The running viewer, once it listens.
+    pub fn server(&self) -> Option<ServerInfo> {
+        server::info(&self.state)
+    }
+
+    /// The secret that signs a browser in. It is made once, and kept across restarts.
+    pub fn token(&self) -> Result<String> {
+        server::token(&self.state)
+    }
 }

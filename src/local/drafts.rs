@@ -3,14 +3,16 @@
 use std::{
     collections::BTreeMap,
     fs,
+    hash::Hash,
     path::{Path, PathBuf},
+    time::SystemTime,
 };
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::{Dirs, dirs::name_of, files};
+use super::{Dirs, files};
 use crate::{
     error::Result,
     git::Repo,
@@ -29,10 +31,13 @@ pub struct Draft {
     pub time: DateTime<Utc>,
 }
 
+/// What a draft will be once it is published.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum DraftPlace {
+    /// The first comment of a new thread.
     Comment { snapshot: SnapshotId, target: Target, critique_type: CritiqueType },
+    /// A reply in the thread of `comment`.
     Reply { comment: MessageId },
 }
 
@@ -46,6 +51,7 @@ impl Draft {
     }
 }
 
+/// One reviewer's drafts and viewed marks in one review.
 pub struct DraftStore<'a> {
     repo: &'a Repo,
     review: ReviewId,
@@ -54,8 +60,11 @@ pub struct DraftStore<'a> {
 }
 
 impl<'a> DraftStore<'a> {
+    /// The store of the user who runs this process. Nothing is read yet.
     pub fn new(dirs: &Dirs, repo: &'a Repo, review: ReviewId) -> Self {
-        Self { repo, review, dir: repo.common_dir().join("suikou"), account: name_of(&dirs.state) }
+        let dir = repo.common_dir().join("suikou");
+        let account = files::id_of_path(&dirs.state);
+        Self { repo, review, dir, account }
     }
 
     fn drafts_dir(&self) -> PathBuf {
@@ -72,11 +81,11 @@ impl<'a> DraftStore<'a> {
 
     /// This reviewer's drafts in the order written, and the files that could not be read.
     ///
-    /// People can share a git directory. A draft is one's own by email or by account, so that
-    /// changing either loses nothing.
+    /// People can share a git directory, so the drafts of others are left out. A draft is one's own
+    /// if either its email or its account matches, or a change of email would hide every draft.
     pub fn drafts(&self) -> (Vec<Draft>, Vec<PathBuf>) {
         let me = self.repo.author(Role::Human);
-        let (mut drafts, damaged) = files::read_all::<Draft>(&self.drafts_dir());
+        let (mut drafts, damaged) = files::read_all_json::<Draft>(&self.drafts_dir());
         drafts.retain(|draft| draft.account == self.account || draft.author.is(&me));
         drafts.sort_by_key(|draft| (draft.time, draft.id));
         (drafts, damaged)
@@ -95,40 +104,52 @@ impl<'a> DraftStore<'a> {
         }
     }
 
+    /// Adds the draft, or replaces the one with its id.
     pub fn save(&self, draft: &Draft) -> Result<()> {
-        files::write_in(self.repo, &self.draft_file(draft.id), &files::json(draft))
+        files::write_in_repo(self.repo, &self.draft_file(draft.id), &files::to_json(draft))
     }
 
+    /// Removes a draft, unless it is gone already.
     pub fn discard(&self, id: MessageId) -> Result<()> {
         files::remove(&self.draft_file(id))
     }
 
     /// For each file marked as viewed, the snapshot that it was viewed in.
     pub fn viewed(&self) -> BTreeMap<RepoPath, SnapshotId> {
-        files::read(&self.viewed_file()).unwrap_or_default()
+        // Without the file, every file shows as not yet viewed.
+        files::read_json(&self.viewed_file()).unwrap_or_default()
     }
 
+    /// Marks a file as viewed in `snapshot`, or with `None` as not viewed.
     pub fn set_viewed(&self, path: &RepoPath, snapshot: Option<SnapshotId>) -> Result<()> {
         let mut viewed = self.viewed();
         match snapshot {
             Some(snapshot) => viewed.insert(path.clone(), snapshot),
             None => viewed.remove(path),
         };
-        files::write_in(self.repo, &self.viewed_file(), &files::json(&viewed))
+        files::write_in_repo(self.repo, &self.viewed_file(), &files::to_json(&viewed))
     }
 
     /// A value that changes whenever a draft or a viewed mark does.
-    pub fn version(&self) -> impl std::hash::Hash + use<> {
-        let changed =
-            |path: &Path| fs::metadata(path).ok().map(|file| (file.modified().ok(), file.len()));
-        let drafts = fs::read_dir(self.drafts_dir()).into_iter().flatten().flatten();
-        let drafts: BTreeMap<_, _> =
-            drafts.map(|entry| (entry.file_name(), changed(&entry.path()))).collect();
-        (drafts, changed(&self.viewed_file()))
+    pub fn version(&self) -> impl Hash + use<> {
+        let mut stamps = BTreeMap::new();
+        for path in files::list(&self.drafts_dir()) {
+            let stamp = time_and_size(&path);
+            stamps.insert(path, stamp);
+        }
+        (stamps, time_and_size(&self.viewed_file()))
     }
 
+    /// Removes everyone's drafts and viewed marks, once the review has been deleted.
     pub fn clear(&self) {
+        // The review is gone either way, and drafts that stay behind do no harm.
         let _ = fs::remove_dir_all(self.drafts_dir());
-        let _ = fs::remove_file(self.viewed_file());
+        files::remove_leftover(&self.viewed_file());
     }
+}
+
+/// What changes when a file is written. That it is missing, or has no time, is a state like any other.
+fn time_and_size(path: &Path) -> Option<(Option<SystemTime>, u64)> {
+    let metadata = fs::metadata(path).ok()?;
+    Some((metadata.modified().ok(), metadata.len()))
 }

@@ -9,6 +9,7 @@ mod files;
 mod projects;
 mod server;
 mod sharing;
+mod state_folder;
 mod waiters;
 
 pub use checkout::Checkout;

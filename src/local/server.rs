@@ -2,18 +2,25 @@
 
 use std::{
     fs::{self, File, TryLockError},
-    path::PathBuf,
+    path::{Path, PathBuf},
     time::Duration,
 };
 
 use serde::{Deserialize, Serialize};
 
-use super::{Dirs, files};
+use super::files;
 use crate::{
-    error::{At, Atom, Result},
+    error::{At, Atom, FileAction, Result},
     platform,
 };
 
+const LOCK_FILE: &str = "server.lock";
+const INFO_FILE: &str = "server.json";
+
+/// A shorter token is taken for damaged, since it could be guessed.
+const MIN_TOKEN_LENGTH: usize = 32;
+
+/// How to reach the running viewer.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ServerInfo {
     pub pid: u32,
@@ -24,71 +31,85 @@ pub struct ServerInfo {
 /// Held by the one running viewer.
 pub struct ServerLock {
     _lock: File,
-    info: PathBuf,
+    info_file: PathBuf,
 }
 
 impl ServerLock {
-    pub fn publish(&self, info: &ServerInfo) -> Result<()> {
-        files::write_private(&self.info, &files::json(info))
-    }
-}
-
-impl Dirs {
-    pub fn server_log(&self) -> PathBuf {
-        self.state.join("server.log")
-    }
-
-    fn lock_file(&self, name: &str) -> Result<File> {
-        let path = self.state.join(name);
-        platform::create_private_dir(&self.state).at("create", &self.state)?;
-        File::options().append(true).create(true).open(&path).at("write", &path)
-    }
-
     /// `None` if a viewer is running already.
-    pub fn lock_server(&self) -> Result<Option<ServerLock>> {
-        let (lock, info) = (self.lock_file("server.lock")?, self.state.join("server.json"));
-        // Someone who only looks holds it for an instant.
+    pub(super) fn acquire(state_dir: &Path) -> Result<Option<Self>> {
+        let lock = open_lock_file(state_dir, LOCK_FILE)?;
+        // `is_running` holds the lock for an instant, so one refusal does not prove that a viewer runs.
         for _ in 0..20 {
             if lock.try_lock().is_ok() {
-                files::remove(&info)?;
-                return Ok(Some(ServerLock { _lock: lock, info }));
+                // The last viewer's address would otherwise be taken for this one's.
+                let info_file = state_dir.join(INFO_FILE);
+                files::remove(&info_file)?;
+                return Ok(Some(Self { _lock: lock, info_file }));
             }
             std::thread::sleep(Duration::from_millis(10));
         }
         Ok(None)
     }
 
-    pub fn is_serving(&self) -> bool {
-        let lock = File::open(self.state.join("server.lock"));
-        lock.is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    /// Tells other processes where the viewer listens.
+    pub fn publish(&self, info: &ServerInfo) -> Result<()> {
+        files::write_private(&self.info_file, &files::to_json(info))
     }
+}
 
-    /// The running viewer, once it listens.
-    pub fn server(&self) -> Option<ServerInfo> {
-        self.is_serving().then(|| files::read(&self.state.join("server.json"))).flatten()
-    }
+fn open_lock_file(state_dir: &Path, name: &str) -> Result<File> {
+    platform::create_private_dir(state_dir).at(FileAction::Create, state_dir)?;
+    let path = state_dir.join(name);
+    File::options().append(true).create(true).open(&path).at(FileAction::Write, &path)
+}
 
-    /// The secret that signs a browser in. It is made once, and kept across restarts.
-    pub fn token(&self) -> Result<String> {
-        let path = self.state.join("token");
-        let read = || {
-            let token = fs::read_to_string(&path).ok()?.trim().to_owned();
-            (token.len() >= 32 && token.bytes().all(|byte| byte.is_ascii_alphanumeric()))
-                .then_some(token)
-        };
-        if let Some(token) = read() {
-            return Ok(token);
-        }
-        let lock = self.lock_file("token.lock")?;
-        lock.lock().at("lock", &path)?;
-        if let Some(token) = read() {
-            return Ok(token);
-        }
-        let mut secret = [0; 32];
-        getrandom::fill(&mut secret).map_err(|cause| {
-            Atom::ServerFailed.error(format!("Cannot make a token: {cause}"), "Try again.")
-        })?;
-        let token: String = secret.iter().map(|byte| format!("{byte:02x}")).collect();
-        files::write_private(&path, token.as_bytes()).map(|()| token)
+/// Whether some process holds the [`ServerLock`].
+pub(super) fn is_running(state_dir: &Path) -> bool {
+    // There is no such file until a viewer has run.
+    let Ok(lock) = File::open(state_dir.join(LOCK_FILE)) else { return false };
+    matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock))
+}
+
+/// What the running viewer has published.
+pub(super) fn info(state_dir: &Path) -> Option<ServerInfo> {
+    // The file outlives the viewer that wrote it.
+    if !is_running(state_dir) {
+        return None;
     }
+    files::read_json(&state_dir.join(INFO_FILE))
+}
+
+/// Reads the token, or makes it if there is none.
+pub(super) fn token(state_dir: &Path) -> Result<String> {
+    let path = state_dir.join("token");
+    if let Some(token) = read_token(&path) {
+        return Ok(token);
+    }
+    // Two processes could each make a token, and one of them would hand out a link that fails.
+    let lock = open_lock_file(state_dir, "token.lock")?;
+    lock.lock().at(FileAction::Lock, &path)?;
+    if let Some(token) = read_token(&path) {
+        return Ok(token);
+    }
+    let token = random_token()?;
+    files::write_private(&path, token.as_bytes())?;
+    Ok(token)
+}
+
+fn read_token(path: &Path) -> Option<String> {
+    // A token that cannot be read is replaced, like one that is missing or damaged.
+    let content = fs::read_to_string(path).ok()?;
+    let token = content.trim();
+    if token.len() < MIN_TOKEN_LENGTH || !token.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return None;
+    }
+    Some(token.to_owned())
+}
+
+fn random_token() -> Result<String> {
+    let mut secret = [0; 32];
+    if let Err(cause) = getrandom::fill(&mut secret) {
+        return Err(Atom::ServerFailed.error(format!("Cannot make a token: {cause}"), "Try again."));
+    }
+    Ok(hex::encode(secret))
 }

@@ -2,15 +2,22 @@
 
 use std::{
     collections::BTreeSet,
-    fs::{self, File, TryLockError},
-    sync::{Mutex, PoisonError},
+    fs::{File, TryLockError},
+    path::Path,
 };
 
-use super::Dirs;
+use parking_lot::Mutex;
+
+use super::{Dirs, files};
 use crate::{git::Repo, model::ReviewId};
 
+/// Held while a lock is probed. Two probes at once would each take the other for a waiter.
+static PROBING: Mutex<()> = Mutex::new(());
+
+/// What an agent is waiting for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Waiting {
+    /// For a verdict alone.
     ForVerdict,
     /// For a verdict or a question.
     ForAnything,
@@ -21,48 +28,68 @@ pub struct WaiterLock {
     _lock: Option<File>,
 }
 
-fn name(review: ReviewId, waiting: Waiting) -> String {
+impl WaiterLock {
+    /// Shows that this process is waiting on `review`.
+    ///
+    /// This never fails. The lock only informs the reviewer, and the wait works without it.
+    pub fn announce(dirs: &Dirs, repo: &Repo, review: ReviewId, waiting: Waiting) -> Self {
+        let name = lock_name(review, waiting);
+        let folders = dirs.state_folders(repo.common_dir());
+        let file = folders.iter().find_map(|folder| folder.open(repo, &name).ok());
+        match file {
+            Some(file) if file.lock_shared().is_ok() => Self { _lock: Some(file) },
+            _ => Self { _lock: None },
+        }
+    }
+
+    /// The reviews that an agent is waiting on.
+    pub fn reviews(dirs: &Dirs, repo: &Repo) -> BTreeSet<ReviewId> {
+        let mut reviews = BTreeSet::new();
+        for folder in dirs.state_folders(repo.common_dir()) {
+            let lock_files = files::list(&folder.path("waiters"));
+            reviews.extend(lock_files.iter().filter_map(|path| review_of(path)));
+        }
+        // The files stay after their waiters have gone.
+        reviews.retain(|review| Self::of(dirs, repo, *review).is_some());
+        reviews
+    }
+
+    /// What an agent is waiting for in `review`, if one is.
+    pub fn of(dirs: &Dirs, repo: &Repo, review: ReviewId) -> Option<Waiting> {
+        let folders = dirs.state_folders(repo.common_dir());
+        for waiting in [Waiting::ForAnything, Waiting::ForVerdict] {
+            let name = lock_name(review, waiting);
+            if folders.iter().any(|folder| is_locked(&folder.path(&name))) {
+                return Some(waiting);
+            }
+        }
+        None
+    }
+}
+
+fn lock_name(review: ReviewId, waiting: Waiting) -> String {
     match waiting {
         Waiting::ForVerdict => format!("waiters/{review}"),
         Waiting::ForAnything => format!("waiters/{review}.questions"),
     }
 }
 
-impl WaiterLock {
-    pub fn announce(dirs: &Dirs, repo: &Repo, review: ReviewId, waiting: Waiting) -> Self {
-        let name = name(review, waiting);
-        let file =
-            dirs.places(repo.common_dir()).iter().find_map(|place| place.open(repo, &name).ok());
-        Self { _lock: file.filter(|file| file.lock_shared().is_ok()) }
-    }
+/// The review that a lock file is named after. `None` for any other file.
+fn review_of(lock_file: &Path) -> Option<ReviewId> {
+    let stem = lock_file.file_stem()?.to_str()?;
+    stem.parse().ok()
+}
 
-    /// The reviews that an agent is waiting on.
-    pub fn reviews(dirs: &Dirs, repo: &Repo) -> BTreeSet<ReviewId> {
-        let places = dirs.places(repo.common_dir());
-        let files = places
-            .iter()
-            .filter_map(|place| fs::read_dir(place.path("waiters")).ok())
-            .flatten()
-            .flatten();
-        let ids: BTreeSet<ReviewId> =
-            files.filter_map(|file| file.path().file_stem()?.to_str()?.parse().ok()).collect();
-        ids.into_iter().filter(|id| Self::of(dirs, repo, *id).is_some()).collect()
-    }
-
-    pub fn of(dirs: &Dirs, repo: &Repo, review: ReviewId) -> Option<Waiting> {
-        // Two probes at once would each take the other for a waiter.
-        static PROBING: Mutex<()> = Mutex::new(());
-        let _probing = PROBING.lock().unwrap_or_else(PoisonError::into_inner);
-        let is_held = |file: File| match file.try_lock() {
-            // A process that is being spawned holds a copy of the file, so closing it is not enough.
-            Ok(()) => file.unlock().is_err(),
-            Err(error) => matches!(error, TryLockError::WouldBlock),
-        };
-        let places = dirs.places(repo.common_dir());
-        [Waiting::ForAnything, Waiting::ForVerdict].into_iter().find(|waiting| {
-            places
-                .iter()
-                .any(|place| File::open(place.path(&name(review, *waiting))).is_ok_and(is_held))
-        })
+fn is_locked(path: &Path) -> bool {
+    let _probing = PROBING.lock();
+    // There is no such file until an agent has waited.
+    let Ok(file) = File::open(path) else { return false };
+    match file.try_lock() {
+        // Closing the file would not be enough: a child that is being spawned holds a copy of it,
+        // and the next probe would take that for a waiter.
+        Ok(()) => file.unlock().is_err(),
+        Err(TryLockError::WouldBlock) => true,
+        // No waiter can hold a lock where the file system has none.
+        Err(TryLockError::Error(_)) => false,
     }
 }

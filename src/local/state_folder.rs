@@ -1,0 +1,43 @@
+//! The folders that hold an agent's cursors and locks, which it needs even if `.git` is read-only.
+
+use std::{fs::File, io, path::PathBuf};
+
+use super::files;
+use crate::{git::Repo, platform};
+
+/// One of the folders in which a repository's state may be kept.
+pub(super) enum StateFolder {
+    /// `suikou/` in the git directory.
+    InRepo(PathBuf),
+    /// A folder of this user's, outside the repository.
+    Private(PathBuf),
+}
+
+impl StateFolder {
+    /// The path of the file `name`.
+    pub fn path(&self, name: &str) -> PathBuf {
+        match self {
+            Self::InRepo(dir) | Self::Private(dir) => dir.join(name),
+        }
+    }
+
+    /// Opens the file `name` for appending, and creates it if need be.
+    pub fn open(&self, repo: &Repo, name: &str) -> io::Result<File> {
+        let path = self.path(name);
+        let folder = files::folder_of(&path);
+        let mut options = File::options();
+        options.append(true).create(true);
+        match self {
+            Self::InRepo(_) => {
+                repo.create_dir(folder)?;
+                let file = options.open(&path)?;
+                repo.share(&path)?;
+                Ok(file)
+            }
+            Self::Private(_) => {
+                platform::create_private_dir(folder)?;
+                options.open(&path)
+            }
+        }
+    }
+}
