@@ -18,12 +18,35 @@ use std::{
 
 use rustix::process::{Pid, Resource, Rlimit, Signal};
 
+/// The file that is always empty, and under which nothing can exist.
 pub const NULL_DEVICE: &str = "/dev/null";
 
+/// The variables by which git tells a hook where its repository is.
+const GIT_LOCATION_VARIABLES: [&str; 8] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_COMMON_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_PREFIX",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_QUARANTINE_PATH",
+];
+
+/// Keeps git's location variables from `command`. Started from a hook, it would otherwise take
+/// the hook's repository for every other.
+pub fn clear_git_location(command: &mut Command) {
+    for variable in GIT_LOCATION_VARIABLES {
+        command.env_remove(variable);
+    }
+}
+
+/// The path that these bytes name, whether or not they are UTF-8.
 pub fn path_from_bytes(bytes: &[u8]) -> &Path {
     Path::new(OsStr::from_bytes(bytes))
 }
 
+/// Whether the file's owner may run it, which is the one bit that git records.
 pub fn is_executable(metadata: &Metadata) -> bool {
     metadata.mode() & 0o100 != 0
 }
@@ -38,6 +61,7 @@ pub fn create_private_dir(dir: &Path) -> io::Result<()> {
     fs::DirBuilder::new().recursive(true).mode(0o700).create(dir)
 }
 
+/// The user that this process acts as.
 pub fn user_id() -> u32 {
     rustix::process::geteuid().as_raw()
 }
@@ -47,13 +71,15 @@ pub fn is_own(path: &Path) -> bool {
     fs::symlink_metadata(path).is_ok_and(|metadata| metadata.uid() == user_id())
 }
 
-/// Makes the renames in `dir` survive a power cut. Some file systems cannot, which is no error.
+/// Makes the renames in `dir` survive a power cut, where the file system can.
 pub fn sync_dir(dir: &Path) {
+    // Some file systems refuse to sync a folder. The write has succeeded all the same.
     let _ = File::open(dir).and_then(|dir| dir.sync_all());
 }
 
 /// Leaves the terminal's session, so that closing the terminal does not end this process.
 pub fn leave_terminal() {
+    // This fails only for the leader of a process group, which then stays in its session.
     let _ = rustix::process::setsid();
 }
 
@@ -62,28 +88,35 @@ pub fn own_group(command: &mut Command) {
     command.process_group(0);
 }
 
+/// Kills a command that was given its [`own_group`], and all that it started.
 pub fn kill_group(leader: u32) {
     if let Some(pid) = pid(leader) {
+        // The group may have exited already.
         let _ = rustix::process::kill_process_group(pid, Signal::KILL);
     }
 }
 
+/// Asks a process to exit.
 pub fn terminate(process: u32) -> io::Result<()> {
     let pid = pid(process).ok_or(io::ErrorKind::InvalidInput)?;
     Ok(rustix::process::kill_process(pid, Signal::TERM)?)
 }
 
+/// `None` for a number that no process can have.
 fn pid(raw: u32) -> Option<Pid> {
-    Pid::from_raw(i32::try_from(raw).ok()?)
+    let raw = i32::try_from(raw).ok()?;
+    Pid::from_raw(raw)
 }
 
+/// Allows as many open files as the system will. A server that runs out stops accepting for good.
 pub fn raise_open_file_limit() {
     let Rlimit { current, maximum } = rustix::process::getrlimit(Resource::Nofile);
     // macOS reports no maximum, yet refuses more than this.
     let wanted = maximum.unwrap_or(10_240);
     if current.is_some_and(|current| current < wanted) {
-        let _ =
-            rustix::process::setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), maximum });
+        let raised = Rlimit { current: Some(wanted), maximum };
+        // If the system refuses, the present limit still serves for ordinary use.
+        let _ = rustix::process::setrlimit(Resource::Nofile, raised);
     }
 }
 

@@ -56,9 +56,7 @@ pub fn start(ui: &Ui, env: &Env, args: &ServeArgs) -> Result<()> {
     let mut daemon =
         Command::new(std::env::current_exe().map_err(|cause| failed(cause.to_string()))?);
     daemon.arg("daemon").args(args.port.map(|port| format!("--port={port}"))).current_dir("/");
-    for variable in crate::git::LOCATION_VARIABLES {
-        daemon.env_remove(variable);
-    }
+    platform::clear_git_location(&mut daemon);
     // It holds none of our pipes, or `suikou start | cat` would never end.
     platform::withhold_open_files();
     daemon

@@ -14,17 +14,19 @@ impl Repo {
         &self,
         paths: impl Iterator<Item = &'a RepoPath>,
     ) -> Result<BTreeSet<&'a RepoPath>> {
-        self.having(&["filter", "ident", "working-tree-encoding"], paths)
+        self.paths_with_any(&["filter", "ident", "working-tree-encoding"], paths)
     }
 
+    /// Those of `paths` that are marked `linguist-generated`.
     pub fn generated<'a>(
         &self,
         paths: impl Iterator<Item = &'a RepoPath>,
     ) -> Result<BTreeSet<&'a RepoPath>> {
-        self.having(&["linguist-generated"], paths)
+        self.paths_with_any(&["linguist-generated"], paths)
     }
 
-    fn having<'a>(
+    /// Those of `paths` for which any of the attributes `names` is on.
+    fn paths_with_any<'a>(
         &self,
         names: &[&str],
         paths: impl Iterator<Item = &'a RepoPath>,
@@ -34,21 +36,26 @@ impl Repo {
         let index = gix::index::State::new(self.gix.object_hash());
         let mut stack =
             self.gix.attributes_only(&index, Source::WorktreeThenIdMapping).map_err(unreadable)?;
-        let mut found = stack.selected_attribute_matches(names.iter().copied());
-        let mut having = BTreeSet::new();
+        let mut matches = stack.selected_attribute_matches(names.iter().copied());
+        let mut found = BTreeSet::new();
         for path in paths {
-            let at = stack
+            let attributes = stack
                 .at_path(platform::path_from_bytes(path.as_bytes()), None)
                 .map_err(|cause| failed("read .gitattributes", cause))?;
-            at.matching_attributes(&mut found);
-            let is_on = |state: StateRef| match state {
-                StateRef::Value(value) => value.as_bstr() != "false",
-                state => state.is_set(),
-            };
-            if found.iter_selected().any(|found| is_on(found.assignment.state)) {
-                having.insert(path);
+            attributes.matching_attributes(&mut matches);
+            if matches.iter_selected().any(|matched| is_on(matched.assignment.state)) {
+                found.insert(path);
             }
         }
-        Ok(having)
+        Ok(found)
+    }
+}
+
+/// Whether an attribute is set, or has any value but `false`.
+fn is_on(state: StateRef) -> bool {
+    match state {
+        StateRef::Set => true,
+        StateRef::Value(value) => value.as_bstr() != "false",
+        StateRef::Unset | StateRef::Unspecified => false,
     }
 }

@@ -9,7 +9,21 @@ use super::{Repo, command};
 use crate::{
     error::Result,
     model::{Entry, Oid, Rename, RepoPath},
+    text::lossy,
 };
+
+/// The user's settings that would change a patch, each at git's default.
+const DIFF_SETTINGS: [&str; 3] =
+    ["core.quotePath=true", "diff.suppressBlankEmpty=false", "diff.indentHeuristic=true"];
+
+/// The settings under which git takes every file for binary.
+const ALL_BINARY_SETTINGS: [&str; 2] = ["core.bigFileThreshold=1", "diff.default.binary=true"];
+
+const PATCH_OPTIONS: [&str; 6] =
+    ["-p", "--binary", "-M", "-l1000", "--no-ext-diff", "--no-textconv"];
+
+/// How many bytes git looks at to tell a binary file from text.
+const BINARY_PROBE_BYTES: usize = 8000;
 
 impl Repo {
     /// Runs `git diff-tree` on two trees, which may be staged.
@@ -24,92 +38,96 @@ impl Repo {
         new: Oid,
         options: &[&str],
     ) -> Result<Vec<u8>> {
-        let objects = self.expose(&[old, new])?;
+        let objects = self.write_temporarily(&[old, new])?;
         let mut git = self.git();
-        // As an alternate, so that what a partial clone fetches on the way lands in the repository.
-        self.read_objects(&mut git, objects.path());
-        let fixed =
-            ["core.quotePath=true", "diff.suppressBlankEmpty=false", "diff.indentHeuristic=true"];
-        git.args(fixed.iter().chain(settings).flat_map(|setting| ["-c", setting]));
-        git.args(["diff-tree", "-r", "--ignore-submodules=none"])
-            .args(options)
-            .args([old.to_string(), new.to_string()]);
+        // If this were git's main object folder, what a partial clone fetches on the way would be
+        // thrown away with it.
+        self.set_alternate(&mut git, objects.path());
+        command::configure(&mut git, &DIFF_SETTINGS);
+        command::configure(&mut git, settings);
+        git.args(["diff-tree", "-r", "--ignore-submodules=none"]);
+        git.args(options);
+        git.args([old.to_string(), new.to_string()]);
         command::run(&mut git, &[], "compare files")
     }
 
-    /// Which of the files that went became which of those that came.
+    /// Which of the `deleted` files git takes to have become which of the `added` ones.
     pub fn find_renames(
         &self,
-        gone: &[(&RepoPath, Entry)],
-        come: &[(&RepoPath, Entry)],
+        deleted: &[(&RepoPath, Entry)],
+        added: &[(&RepoPath, Entry)],
     ) -> Result<Vec<Rename>> {
-        if gone.is_empty() || come.is_empty() {
+        if deleted.is_empty() || added.is_empty() {
             return Ok(Vec::new());
         }
-        let tree = |files: &[(&RepoPath, Entry)]| {
-            self.edit_tree(None, files.iter().map(|(path, entry)| (*path, Some(*entry))))
-        };
+        let old = self.stage_tree_of_files(deleted)?;
+        let new = self.stage_tree_of_files(added)?;
         let options = ["-M", "-l1000", "--diff-filter=R", "--name-status", "-z"];
-        let output = self.diff_trees(tree(gone)?, tree(come)?, &options)?;
-        let fields: Vec<_> = command::fields(&output).map(RepoPath::from_bytes).collect();
-        Ok(fields
-            .chunks_exact(3)
-            .map(|row| Rename { from: row[1].clone(), to: row[2].clone() })
-            .collect())
+        let output = self.diff_trees(old, new, &options)?;
+
+        let fields: Vec<&[u8]> = command::fields(&output).collect();
+        let (rows, _) = fields.as_chunks();
+        let mut renames = Vec::new();
+        for &[_status, from, to] in rows {
+            renames.push(Rename { from: RepoPath::from_bytes(from), to: RepoPath::from_bytes(to) });
+        }
+        Ok(renames)
+    }
+
+    fn stage_tree_of_files(&self, files: &[(&RepoPath, Entry)]) -> Result<Oid> {
+        self.edit_tree(None, files.iter().map(|(path, entry)| (*path, Some(*entry))))
     }
 
     /// The patch from one tree to another, as `git apply` takes it.
     pub fn patch(&self, old: Oid, new: Oid) -> Result<Vec<u8>> {
-        self.diff_trees(old, new, &PATCH)
+        self.diff_trees(old, new, &PATCH_OPTIONS)
     }
 
-    /// The same patch in UTF-8. A file in another encoding is given in git's binary form.
+    /// The same patch in UTF-8. A file in another encoding is given in git's binary form, since
+    /// its patch would no longer apply once it was decoded.
     pub fn text_patch(&self, old: Oid, new: Oid) -> Result<String> {
         let patch = match String::from_utf8(self.patch(old, new)?) {
             Ok(text) => return Ok(text),
             Err(error) => error.into_bytes(),
         };
-        let binary = self.diff_trees_with(
-            &["core.bigFileThreshold=1", "diff.default.binary=true"],
-            old,
-            new,
-            &PATCH,
-        )?;
-        let pairs = sections(&patch).into_iter().zip(sections(&binary));
-        Ok(pairs
-            .map(|(text, binary)| {
-                String::from_utf8(text).unwrap_or_else(|_| String::from_utf8_lossy(&binary).into())
-            })
-            .collect())
+        let binary_patch = self.diff_trees_with(&ALL_BINARY_SETTINGS, old, new, &PATCH_OPTIONS)?;
+        let mut mixed = String::new();
+        for (plain, binary) in split_by_file(&patch).iter().zip(split_by_file(&binary_patch)) {
+            match std::str::from_utf8(plain) {
+                Ok(plain) => mixed.push_str(plain),
+                Err(_) => mixed.push_str(&lossy(&binary)),
+            }
+        }
+        Ok(mixed)
     }
 }
 
-const PATCH: [&str; 6] = ["-p", "--binary", "-M", "-l1000", "--no-ext-diff", "--no-textconv"];
-
-/// A patch, file by file. Lines of content have a prefix, so only a header starts like this.
-fn sections(patch: &[u8]) -> Vec<Vec<u8>> {
-    let mut sections: Vec<Vec<u8>> = Vec::new();
+/// A patch, file by file.
+fn split_by_file(patch: &[u8]) -> Vec<Vec<u8>> {
+    let mut files: Vec<Vec<u8>> = Vec::new();
     for line in patch.split_inclusive(|byte| *byte == b'\n') {
-        match sections.last_mut() {
-            Some(section) if !line.starts_with(b"diff --git ") => section.extend(line),
-            _ => sections.push(line.to_vec()),
+        // Lines of content have a prefix, so only a header can start like this.
+        let is_header = line.starts_with(b"diff --git ");
+        match files.last_mut() {
+            Some(file) if !is_header => file.extend(line),
+            _ => files.push(line.to_vec()),
         }
     }
-    sections
+    files
 }
 
 /// Merges two edits of `base`. `None` if they conflict, or if any of the three is binary.
 pub fn merge_text(base: &[u8], ours: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
-    if [base, ours, theirs].iter().any(|bytes| bytes[..bytes.len().min(8000)].contains(&0)) {
+    if is_binary(base) || is_binary(ours) || is_binary(theirs) {
         return None;
     }
-    let mut merged = Vec::new();
-    // The algorithm of git's own merges and rebases.
+    // This is the algorithm of git's own merges and rebases. Another could find other conflicts.
     let options = text::Options {
         diff_algorithm: gix::diff::blob::Algorithm::Histogram,
         ..Default::default()
     };
-    let outcome = builtin_driver::text(
+    let mut merged = Vec::new();
+    let resolution = builtin_driver::text(
         &mut merged,
         &mut Default::default(),
         text::Labels::default(),
@@ -118,5 +136,12 @@ pub fn merge_text(base: &[u8], ours: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
         theirs,
         options,
     );
-    (outcome == Resolution::Complete).then_some(merged)
+    if resolution != Resolution::Complete {
+        return None;
+    }
+    Some(merged)
+}
+
+fn is_binary(bytes: &[u8]) -> bool {
+    bytes[..bytes.len().min(BINARY_PROBE_BYTES)].contains(&0)
 }

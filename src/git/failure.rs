@@ -1,9 +1,84 @@
 //! Turning the failures of gix and git into errors.
 
-use crate::error::{Atom, Error};
+use std::{fmt::Display, io};
+
+use crate::{
+    error::{Atom, Error},
+    model::shorten,
+    text,
+};
 
 /// The repository could not be read as expected. `action` completes "Cannot …".
-pub(super) fn failed(action: impl std::fmt::Display, cause: impl std::fmt::Display) -> Error {
-    Atom::GitFailed
-        .error(format!("Cannot {action}: {cause}"), "Run `git fsck` to check the repository.")
+pub(super) fn failed(action: impl Display, cause: impl Display) -> Error {
+    let message = format!("Cannot {action}: {cause}");
+    Atom::GitFailed.error(message, "Run `git fsck` to check the repository.")
+}
+
+/// The `git` program itself could not be run.
+pub(super) fn not_started(cause: io::Error) -> Error {
+    let message = format!("Cannot run git: {cause}");
+    Atom::GitFailed.error(message, "Install git 2.36 or later, and put it on PATH.")
+}
+
+/// Why git failed, as far as that changes what happens next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Cause {
+    DiskFull,
+    ReadOnly,
+    /// Another process holds a lock, so trying again may work.
+    Locked,
+    Other,
+}
+
+/// git has one exit status for all of these, so its words are all there is to go by. They are in
+/// English, since it runs under `LC_ALL=C`.
+const CAUSES: [(&str, Cause); 6] = [
+    ("No space left", Cause::DiskFull),
+    ("Read-only file system", Cause::ReadOnly),
+    ("insufficient permission", Cause::ReadOnly),
+    ("cannot lock references", Cause::Locked),
+    ("data is locked", Cause::Locked),
+    ("File exists", Cause::Locked),
+];
+
+/// A run of git that failed.
+pub(super) struct GitFailure {
+    pub cause: Cause,
+    summary: String,
+}
+
+impl GitFailure {
+    /// Works out the cause from what git wrote.
+    pub fn from_stderr(stderr: &[u8]) -> Self {
+        let summary = summarise_stderr(stderr);
+        let cause = match CAUSES.iter().find(|(words, _)| summary.contains(words)) {
+            Some((_, cause)) => *cause,
+            None => Cause::Other,
+        };
+        Self { cause, summary }
+    }
+
+    /// The error to report. `action` completes "Cannot …".
+    pub fn into_error(self, action: &str) -> Error {
+        let message = format!("Cannot {action}: {}", self.summary);
+        match self.cause {
+            Cause::DiskFull => Error::disk_full(message),
+            Cause::ReadOnly => Error::read_only(message),
+            Cause::Locked | Cause::Other => {
+                Atom::GitFailed.error(message, "Fix what git reports, then try again.")
+            }
+        }
+    }
+}
+
+/// The start of what git wrote to stderr, on one line and without its advice.
+pub(super) fn summarise_stderr(stderr: &[u8]) -> String {
+    let stderr = text::lossy(stderr);
+    let lines: Vec<&str> = stderr
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !line.starts_with("hint:"))
+        .take(4)
+        .collect();
+    shorten(&lines.join(" "), 600)
 }

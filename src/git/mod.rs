@@ -14,10 +14,13 @@ mod remote;
 mod repo;
 mod staging;
 mod status;
+#[cfg(test)]
+mod tests;
 mod tree;
+mod tree_diff;
+mod tree_source;
 mod worktree;
 
-pub use command::LOCATION_VARIABLES;
 pub use compare::merge_text;
 pub use ref_update::{WriteLock, finish_ref_updates};
 pub use remote::{Attendance, Push, PushOutcome};

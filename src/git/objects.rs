@@ -11,7 +11,7 @@ use gix::{
 };
 
 use super::{
-    Repo, command,
+    Repo, Tree, command,
     convert::{from_gix, to_gix},
     failure::failed,
     persist::loose_path,
@@ -19,12 +19,14 @@ use super::{
 };
 use crate::{
     error::Result,
-    model::{Oid, Stamp},
+    model::{Entry, Oid, Stamp},
 };
 
+/// What suikou needs of a commit.
 pub struct Commit {
     pub tree: Oid,
     pub parents: Vec<Oid>,
+    /// The author's name.
     pub author: String,
     /// The author's time in seconds, which a rebase keeps.
     pub written: i64,
@@ -32,19 +34,20 @@ pub struct Commit {
 }
 
 impl Repo {
+    /// The data of an object, which must exist and be of this `kind`.
     pub(super) fn object(&self, id: Oid, kind: Kind) -> Result<Vec<u8>> {
         let mut found = self.find(id)?;
         if found.is_none() && self.fetch_promised(id) {
             found = self.find(id)?;
         }
-        match found {
-            Some(object) if object.kind == kind => Ok(object.data),
-            Some(object) => Err(failed(
-                format_args!("read {kind} {id}"),
-                format_args!("it is a {}", object.kind),
-            )),
-            None => Err(failed(format_args!("read {kind} {id}"), "it is missing")),
+        let Some(object) = found else {
+            return Err(failed(format_args!("read {kind} {id}"), "it is missing"));
+        };
+        if object.kind != kind {
+            let cause = format!("it is a {}", object.kind);
+            return Err(failed(format_args!("read {kind} {id}"), cause));
         }
+        Ok(object.data)
     }
 
     fn find(&self, id: Oid) -> Result<Option<Object>> {
@@ -54,12 +57,14 @@ impl Repo {
         if let Some(object) = self.small_loose(id) {
             return Ok(Some(object));
         }
-        for objects in self.databases(id) {
+        for database in self.databases(id) {
             let mut data = Vec::new();
-            let found = objects
-                .try_find(&to_gix(id), &mut data)
-                .map_err(|cause| failed(format_args!("read {id}"), cause))?;
-            if let Some((kind, length)) = found.map(|object| (object.kind, object.data.len())) {
+            let found = database.try_find(&to_gix(id), &mut data);
+            let found = found.map_err(|cause| failed(format_args!("read {id}"), cause))?;
+            if let Some(object) = found {
+                let kind = object.kind;
+                let length = object.data.len();
+                // gix also uses the buffer as room to work in, past the end of the object.
                 data.truncate(length);
                 return Ok(Some(Object { kind, data }));
             }
@@ -80,12 +85,18 @@ impl Repo {
             .then(|| Object { kind, data: data.to_vec() })
     }
 
-    /// None for an id of the other hash function, which a record from elsewhere could hold.
-    fn databases(&self, id: Oid) -> impl Iterator<Item = &gix::odb::Handle> {
-        let fits = to_gix(id).kind() == self.gix.object_hash();
-        std::iter::once(&*self.gix.objects)
-            .chain(self.quarantine.iter().map(|(_, objects)| objects))
-            .filter(move |_| fits)
+    /// The object databases that could hold `id`.
+    fn databases(&self, id: Oid) -> Vec<&gix::odb::Handle> {
+        // A record from elsewhere could hold an id of the other hash function, which gix does not
+        // expect to be asked for.
+        if to_gix(id).kind() != self.gix.object_hash() {
+            return Vec::new();
+        }
+        let mut databases = vec![&*self.gix.objects];
+        if let Some(quarantine) = &self.quarantine {
+            databases.push(&quarantine.objects);
+        }
+        databases
     }
 
     /// The size of an object that is here, without reading it.
@@ -93,24 +104,34 @@ impl Repo {
         if let Some(object) = self.staged.borrow().get(&id) {
             return Some(object.data.len() as u64);
         }
-        self.databases(id)
-            .find_map(|objects| objects.try_header(&to_gix(id)).ok()?)
-            .map(|header| header.size)
+        for database in self.databases(id) {
+            // A damaged object counts as absent. Whoever goes on to read it is told the cause.
+            if let Ok(Some(header)) = database.try_header(&to_gix(id)) {
+                return Some(header.size);
+            }
+        }
+        None
     }
 
+    /// Whether this is a partial clone, which fetches objects as they are needed.
     pub(super) fn is_partial(&self) -> bool {
-        self.config("extensions.partialClone").is_some()
-            || self
-                .remotes()
-                .iter()
-                .any(|remote| self.config_flag(&format!("remote.{remote}.promisor")) == Some(true))
+        if self.config("extensions.partialClone").is_some() {
+            return true;
+        }
+        let is_promisor = |remote| self.config_flag(&format!("remote.{remote}.promisor"));
+        self.remotes().into_iter().any(|remote| is_promisor(remote) == Some(true))
     }
 
-    /// gix cannot fetch what a partial clone lacks. Asking git for the object does.
+    /// Fetches an object that a partial clone lacks, and says whether it came.
     fn fetch_promised(&self, id: Oid) -> bool {
-        self.is_partial()
-            && command::run(self.git().args(["cat-file", "-e", &id.to_string()]), &[], "fetch")
-                .is_ok()
+        if !self.is_partial() {
+            return false;
+        }
+        // gix cannot fetch it, but git does when asked whether it exists.
+        let mut git = self.git();
+        git.args(["cat-file", "-e", &id.to_string()]);
+        // Whatever the reason for a failure, the caller reports the object as missing.
+        command::run(&mut git, &[], "fetch").is_ok()
     }
 
     /// Has a partial clone fetch these blobs, all in one request.
@@ -119,27 +140,30 @@ impl Repo {
             return Ok(());
         }
         // Before git diffs two trees, it fetches every missing blob at once.
-        let tree = self.stage_tree(
-            ids.iter()
-                .map(|id| (id.to_string().into_bytes(), crate::model::Entry::file(*id)))
-                .collect(),
-        )?;
-        self.diff_trees(self.stage_tree(Default::default())?, tree, &["--shortstat"]).map(drop)
+        let files = ids.iter().map(|id| (id.to_string().into_bytes(), Entry::file(*id)));
+        let wanted = self.stage_tree(files.collect())?;
+        let empty = self.stage_tree(Tree::new())?;
+        self.diff_trees(empty, wanted, &["--shortstat"])?;
+        Ok(())
     }
 
+    /// The content of a blob.
     pub fn blob(&self, id: Oid) -> Result<Vec<u8>> {
         self.object(id, Kind::Blob)
     }
 
+    /// Reads a commit.
     pub fn commit(&self, id: Oid) -> Result<Commit> {
         let data = self.object(id, Kind::Commit)?;
         let commit = gix::objs::CommitRef::from_bytes(&data, self.gix.object_hash())
             .map_err(|cause| failed(format_args!("read commit {id}"), cause))?;
+        // git accepts commits with a malformed author, and their trees can still be reviewed.
+        let author = commit.author().unwrap_or_default();
         Ok(Commit {
             tree: from_gix(&commit.tree()),
             parents: commit.parents().map(|parent| from_gix(&parent)).collect(),
-            author: commit.author().map(|author| author.name.to_string()).unwrap_or_default(),
-            written: commit.author().map(|author| author.seconds()).unwrap_or_default(),
+            author: author.name.to_string(),
+            written: author.seconds(),
             message: commit.message.to_string(),
         })
     }
@@ -155,14 +179,17 @@ impl Repo {
     }
 
     fn hash(&self, kind: Kind, data: &[u8]) -> Result<Oid> {
-        let id = gix::objs::compute_hash(self.gix.object_hash(), kind, data);
-        id.map(|id| from_gix(&id)).map_err(|cause| failed("hash an object", cause))
+        let id = gix::objs::compute_hash(self.gix.object_hash(), kind, data)
+            .map_err(|cause| failed("hash an object", cause))?;
+        Ok(from_gix(&id))
     }
 
+    /// Stages a blob of these bytes.
     pub fn stage_blob(&self, data: Vec<u8>) -> Result<Oid> {
         self.stage(Kind::Blob, data)
     }
 
+    /// Stages a commit that the author of `stamp` made at its time.
     pub fn stage_commit(
         &self,
         tree: Oid,
@@ -187,6 +214,7 @@ impl Repo {
         })
     }
 
+    /// Stages a tree or a commit.
     pub(super) fn stage_encoded(&self, object: &impl WriteTo) -> Result<Oid> {
         let mut data = Vec::new();
         object.write_to(&mut data).map_err(|cause| failed("encode an object", cause))?;

@@ -5,7 +5,7 @@
 
 use std::{
     collections::HashSet,
-    fs::File,
+    fs::{self, File},
     io::{self, Write},
     path::{Path, PathBuf},
     time::SystemTime,
@@ -17,168 +17,231 @@ use gix::{
     zlib::{Compression, stream::deflate},
 };
 
+use tempfile::{NamedTempFile, TempDir, TempPath};
+
 use super::{
     Repo, command,
     convert::{from_gix, to_gix},
     failure::failed,
-    staging::Object,
+    staging::{Object, StagedObjects},
 };
 use crate::{
-    error::{At, Result},
+    error::{At, FileAction, Result},
     model::Oid,
     platform,
 };
 
 /// From this many objects on, one pack is quicker than syncing each of them.
-const PACK_FROM: usize = 32;
+const MIN_OBJECTS_FOR_PACK: usize = 32;
 
-type Objects<'a> = Vec<(Oid, &'a Object)>;
+/// How often a new object is moved into place before a vanishing folder counts as a failure.
+const MAX_RENAME_RETRIES: usize = 20;
+
+/// Whether what is written has to survive a power cut.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Durability {
+    Synced,
+    Temporary,
+}
 
 impl Repo {
     /// Writes the staged objects that `root` leads to.
     pub fn persist(&self, root: Oid) -> Result<()> {
         let dir = self.common_dir().join("objects");
-        self.with_staged(&[root], |mut objects| {
-            objects.retain(|(id, _)| !self.freshen(&dir, *id));
-            if objects.len() >= PACK_FROM {
-                self.write_pack(&objects)
-            } else {
-                self.write_loose(&dir, &objects, true)
-            }
-        })
+        let staged = self.staged.borrow();
+        let mut objects = self.reachable(&staged, &[root])?;
+        objects.retain(|(id, _)| !self.freshen_if_stored(&dir, *id));
+        if objects.len() >= MIN_OBJECTS_FOR_PACK {
+            self.write_pack(&objects)
+        } else {
+            self.write_loose(&dir, &objects, Durability::Synced)
+        }
     }
 
     /// A temporary folder with the staged objects that `roots` lead to, for git to read them.
-    pub(super) fn expose(&self, roots: &[Oid]) -> Result<tempfile::TempDir> {
-        let dir = self.scratch()?;
-        self.with_staged(roots, |objects| self.write_loose(dir.path(), &objects, false))?;
+    pub(super) fn write_temporarily(&self, roots: &[Oid]) -> Result<TempDir> {
+        let dir = temporary_dir()?;
+        let staged = self.staged.borrow();
+        let objects = self.reachable(&staged, roots)?;
+        self.write_loose(dir.path(), &objects, Durability::Temporary)?;
         Ok(dir)
     }
 
-    pub(super) fn scratch(&self) -> Result<tempfile::TempDir> {
-        tempfile::Builder::new().prefix("suikou-").tempdir().at("write in", &std::env::temp_dir())
-    }
-
-    fn with_staged(&self, roots: &[Oid], write: impl FnOnce(Objects) -> Result<()>) -> Result<()> {
-        let (staged, hash) = (self.staged.borrow(), self.gix.object_hash());
-        let (mut queue, mut seen, mut objects) = (roots.to_vec(), HashSet::new(), Vec::new());
-        while let Some(id) = queue.pop() {
-            let Some(object) = staged.get(&id).filter(|_| seen.insert(id)) else { continue };
-            match object.kind {
-                Kind::Tree => queue.extend(
-                    TreeRefIter::from_bytes(&object.data, hash)
-                        .flatten()
-                        .map(|entry| from_gix(entry.oid)),
-                ),
-                Kind::Commit => {
-                    let commit = self.commit(id)?;
-                    queue.extend(commit.parents.into_iter().chain([commit.tree]));
-                }
-                Kind::Blob | Kind::Tag => {}
+    /// The staged objects that `roots` lead to, with the roots last.
+    fn reachable<'a>(
+        &self,
+        staged: &'a StagedObjects,
+        roots: &[Oid],
+    ) -> Result<Vec<(Oid, &'a Object)>> {
+        let mut pending = roots.to_vec();
+        let mut seen = HashSet::new();
+        let mut objects = Vec::new();
+        while let Some(id) = pending.pop() {
+            let Some(object) = staged.get(&id) else { continue };
+            if seen.insert(id) {
+                pending.extend(self.links(id, object)?);
+                objects.push((id, object));
             }
-            objects.push((id, object));
         }
         // What an object refers to goes first, so an interrupted write leaves no broken link.
         objects.reverse();
-        write(objects)
+        Ok(objects)
     }
 
-    /// Whether the object is already stored. If it is loose, this also keeps `git gc` off it.
-    fn freshen(&self, dir: &Path, id: Oid) -> bool {
-        match File::open(loose_path(dir, id)) {
-            // After a power cut, git's own unsynced objects can be empty files.
-            Ok(file) => {
-                file.metadata().is_ok_and(|file| file.len() > 0)
-                    && file.set_modified(SystemTime::now()).is_ok()
+    /// The ids that a staged object refers to.
+    fn links(&self, id: Oid, object: &Object) -> Result<Vec<Oid>> {
+        let mut links = Vec::new();
+        match object.kind {
+            Kind::Tree => {
+                for entry in TreeRefIter::from_bytes(&object.data, self.gix.object_hash()) {
+                    // Only an entry with an id of the other hash function fails to parse. What
+                    // follows it cannot be read by git either, so there is nothing more to write.
+                    let Ok(entry) = entry else { break };
+                    links.push(from_gix(entry.oid));
+                }
             }
-            Err(_) => self.gix.objects.exists_without_refresh(&to_gix(id)),
+            Kind::Commit => {
+                let commit = self.commit(id)?;
+                links.extend(commit.parents);
+                links.push(commit.tree);
+            }
+            Kind::Blob | Kind::Tag => {}
         }
+        Ok(links)
     }
 
-    fn write_loose(&self, dir: &Path, objects: &Objects, durably: bool) -> Result<()> {
-        let mut files = Vec::new();
-        let write = |object: &Object| -> io::Result<_> {
-            let mut builder = tempfile::Builder::new();
-            let mut file = builder
-                .prefix("tmp_obj_")
-                .permissions(platform::permissions(0o444))
-                .tempfile_in(dir)?;
-            let header = gix::objs::encode::loose_header(object.kind, object.data.len() as u64);
-            file.write_all(&compress(&[&header, &object.data])?)?;
-            self.share(file.path())?;
-            Ok(file)
+    /// Whether the object is already stored. A loose one gets a new time, or `git gc` could prune
+    /// it before the ref to it is written. In any doubt it counts as missing, and is written again.
+    fn freshen_if_stored(&self, dir: &Path, id: Oid) -> bool {
+        let Ok(file) = File::open(loose_path(dir, id)) else {
+            return self.gix.objects.exists_without_refresh(&to_gix(id));
         };
+        // After a power cut, git's own unsynced objects can be empty files.
+        let has_content = file.metadata().is_ok_and(|metadata| metadata.len() > 0);
+        has_content && file.set_modified(SystemTime::now()).is_ok()
+    }
+
+    fn write_loose(
+        &self,
+        dir: &Path,
+        objects: &[(Oid, &Object)],
+        durability: Durability,
+    ) -> Result<()> {
+        // All are written before any gets its name, so a full disk leaves nothing behind.
+        let mut files = Vec::new();
         for (id, object) in objects {
-            let file = write(object).at("write in", dir)?;
-            if durably {
-                file.as_file().sync_all().at("write in", dir)?;
-            }
+            let file = self.write_unnamed(dir, object, durability).at(FileAction::WriteIn, dir)?;
             files.push((file.into_temp_path(), loose_path(dir, *id)));
         }
-        let mut folders = HashSet::new();
+        let mut changed_folders = HashSet::new();
         for (file, path) in files {
-            let folder = path.parent().unwrap_or(dir).to_owned();
-            // `git gc` removes empty folders, so this one may vanish before it is used.
-            let mut attempts = 0;
-            loop {
-                if self.create_dir(&folder).at("create", &folder)? {
-                    folders.insert(dir.to_owned());
-                }
-                match std::fs::rename(&file, &path) {
-                    Err(cause) if cause.kind() == io::ErrorKind::NotFound && attempts < 20 => {
-                        attempts += 1
-                    }
-                    renamed => break renamed.at("write", &path)?,
-                }
-            }
-            let _ = file.keep();
-            folders.insert(folder);
+            self.move_into_place(file, &path, &mut changed_folders)?;
         }
-        folders.iter().filter(|_| durably).for_each(|folder| platform::sync_dir(folder));
+        if durability == Durability::Synced {
+            for folder in &changed_folders {
+                platform::sync_dir(folder);
+            }
+        }
         Ok(())
     }
 
-    fn write_pack(&self, objects: &Objects) -> Result<()> {
-        let pack = self.pack(objects).map_err(|cause| failed("pack objects", cause))?;
-        command::run(
-            self.git().args(["-c", "core.fsync=pack,pack-metadata", "index-pack", "--stdin"]),
-            &pack,
-            "store objects",
-        )?;
+    fn write_unnamed(
+        &self,
+        dir: &Path,
+        object: &Object,
+        durability: Durability,
+    ) -> io::Result<NamedTempFile> {
+        // If this process is killed, `git gc` removes files with this prefix.
+        let mut file = tempfile::Builder::new()
+            .prefix("tmp_obj_")
+            .permissions(platform::permissions(0o444))
+            .tempfile_in(dir)?;
+        let header = gix::objs::encode::loose_header(object.kind, object.data.len() as u64);
+        file.write_all(&compress(&[&header, &object.data])?)?;
+        self.share(file.path())?;
+        if durability == Durability::Synced {
+            file.as_file().sync_all()?;
+        }
+        Ok(file)
+    }
+
+    /// Renames `file` to `path`, and adds each folder that gains an entry to `changed_folders`.
+    fn move_into_place(
+        &self,
+        mut file: TempPath,
+        path: &Path,
+        changed_folders: &mut HashSet<PathBuf>,
+    ) -> Result<()> {
+        let folder = path.parent().unwrap_or(path);
+        let mut retries = 0;
+        loop {
+            let is_new = self.create_dir(folder).at(FileAction::Create, folder)?;
+            if is_new && let Some(parent) = folder.parent() {
+                changed_folders.insert(parent.to_owned());
+            }
+            let Err(cause) = fs::rename(&file, path) else { break };
+            // `git gc` removes empty folders, so this one may have vanished since it was made.
+            if cause.kind() != io::ErrorKind::NotFound || retries == MAX_RENAME_RETRIES {
+                return Err(cause).at(FileAction::Write, path);
+            }
+            retries += 1;
+        }
+        file.disable_cleanup(true);
+        changed_folders.insert(folder.to_owned());
+        Ok(())
+    }
+
+    fn write_pack(&self, objects: &[(Oid, &Object)]) -> Result<()> {
+        let pack = encode_pack(objects, self.gix.object_hash())
+            .map_err(|cause| failed("pack objects", cause))?;
+        let mut git = self.git();
+        command::configure(&mut git, &["core.fsync=pack,pack-metadata"]);
+        git.args(["index-pack", "--stdin"]);
+        command::run(&mut git, &pack, "store objects")?;
         platform::sync_dir(&self.common_dir().join("objects/pack"));
         Ok(())
     }
+}
 
-    fn pack(&self, objects: &Objects) -> io::Result<Vec<u8>> {
-        let count = u32::try_from(objects.len()).map_err(io::Error::other)?;
-        let mut pack = data::header::encode(data::Version::V2, count).to_vec();
-        for (_, object) in objects {
-            let header = match object.kind {
-                Kind::Blob => data::entry::Header::Blob,
-                Kind::Tree => data::entry::Header::Tree,
-                Kind::Commit => data::entry::Header::Commit,
-                Kind::Tag => data::entry::Header::Tag,
-            };
-            header.write_to(object.data.len() as u64, &mut pack)?;
-            pack.extend(compress(&[&object.data])?);
-        }
-        let mut hasher = gix::hash::hasher(self.gix.object_hash());
-        hasher.update(&pack);
-        pack.extend(
-            hasher.try_finalize().map_err(|cause| io::Error::other(cause.to_string()))?.as_bytes(),
-        );
-        Ok(pack)
+/// A new folder outside the repository, which is removed when it is dropped.
+pub(super) fn temporary_dir() -> Result<TempDir> {
+    let created = tempfile::Builder::new().prefix("suikou-").tempdir();
+    created.at(FileAction::WriteIn, &std::env::temp_dir())
+}
+
+/// A pack file of these objects, without deltas.
+fn encode_pack(objects: &[(Oid, &Object)], hash: gix::hash::Kind) -> io::Result<Vec<u8>> {
+    let count = u32::try_from(objects.len()).map_err(io::Error::other)?;
+    let mut pack = data::header::encode(data::Version::V2, count).to_vec();
+    for (_, object) in objects {
+        let header = match object.kind {
+            Kind::Blob => data::entry::Header::Blob,
+            Kind::Tree => data::entry::Header::Tree,
+            Kind::Commit => data::entry::Header::Commit,
+            Kind::Tag => data::entry::Header::Tag,
+        };
+        header.write_to(object.data.len() as u64, &mut pack)?;
+        pack.extend(compress(&[&object.data])?);
     }
+    let mut hasher = gix::hash::hasher(hash);
+    hasher.update(&pack);
+    let checksum = hasher.try_finalize().map_err(|cause| io::Error::other(cause.to_string()))?;
+    pack.extend(checksum.as_bytes());
+    Ok(pack)
 }
 
 fn compress(parts: &[&[u8]]) -> io::Result<Vec<u8>> {
-    let mut packer = deflate::Write::new(Vec::new(), Compression::BEST_SPEED);
-    parts.iter().try_for_each(|part| packer.write_all(part))?;
-    packer.flush()?;
-    Ok(packer.into_inner())
+    let mut compressor = deflate::Write::new(Vec::new(), Compression::BEST_SPEED);
+    for part in parts {
+        compressor.write_all(part)?;
+    }
+    compressor.flush()?;
+    Ok(compressor.into_inner())
 }
 
+/// Where the object folder `dir` keeps the object `id` while it is in no pack.
 pub(super) fn loose_path(dir: &Path, id: Oid) -> PathBuf {
     let hex = id.to_string();
-    dir.join(&hex[..2]).join(&hex[2..])
+    let (folder, name) = hex.split_at(2);
+    dir.join(folder).join(name)
 }

@@ -9,22 +9,33 @@ use std::{
     fs::{self, File},
     io::{self, Read, Seek, Write},
     path::Path,
-    sync::{PoisonError, RwLock},
-    time::{Duration, Instant},
+    time::{Duration, Instant, SystemTime},
 };
 
-use super::{Repo, command};
+use gix::lock::acquire::Fail;
+use parking_lot::RwLock;
+
+use super::{
+    Repo, command,
+    failure::{Cause, GitFailure},
+    refs::is_full_ref_name,
+    repo::RefStorage,
+};
 use crate::{
-    error::{At, Error, Result},
+    error::{At, Error, FileAction, Result},
     model::Oid,
     platform,
 };
 
 /// git holds a ref's lock for milliseconds, so one this old has lost its owner.
 const ABANDONED_AFTER: Duration = Duration::from_secs(10);
-/// The same, when a suikou process is known to have died while updating that very ref.
+/// The same age, for when a suikou process is known to have died while updating that very ref.
 const ORPHANED_AFTER: Duration = Duration::from_millis(200);
 
+/// How often a ref's lock is tried for before giving up.
+const MAX_LOCK_ATTEMPTS: usize = 1000;
+
+/// Every update in this process holds this for reading.
 static UPDATING: RwLock<()> = RwLock::new(());
 
 /// Waits for this process's ref updates and bars new ones, so that exiting leaves no lock file.
@@ -35,25 +46,51 @@ pub fn finish_ref_updates() {
 /// The right to write reviews in one repository. The system releases it if the process dies.
 ///
 /// During an update the file names the ref, so the next writer knows what a dead one left locked.
+/// That note only saves waiting for [`ABANDONED_AFTER`], so failing to write or read it is no error.
 pub struct WriteLock(File);
 
 impl WriteLock {
-    fn announce(&self, name: &str) {
+    fn write_note(&self, ref_name: &str) {
         let mut file = &self.0;
+        if file.rewind().is_ok() {
+            // Without the note, recovery only takes longer.
+            let _ = file.write_all(format!("{ref_name}\n").as_bytes());
+        }
+    }
+
+    fn clear_note(&self) {
+        self.write_note("");
+    }
+
+    /// The ref that the last holder was updating when it died, if it did.
+    fn interrupted_ref(&self) -> Option<String> {
+        let mut note = String::new();
         // Without the note, recovery only takes longer.
-        let _ = file.rewind().and_then(|()| file.write_all(format!("{name}\n").as_bytes()));
+        (&self.0).take(1024).read_to_string(&mut note).ok()?;
+        let name = note.lines().next()?;
+        // A damaged note must not lead to removing some other file.
+        if !is_full_ref_name(name) {
+            return None;
+        }
+        Some(name.to_owned())
     }
 }
 
+/// A loose ref that git cannot change until this is dropped or committed.
+struct LockedRef {
+    file: gix::lock::File,
+    /// Whether the ref's folder had to be created.
+    folder_is_new: bool,
+}
+
 impl Repo {
+    /// Waits for the other writers, and clears up after one that died.
     pub fn lock_for_writing(&self) -> Result<WriteLock> {
         let lock = WriteLock(self.lock_file("write.lock")?);
-        let mut note = String::new();
-        let _ = (&lock.0).take(1024).read_to_string(&mut note);
-        let name = note.lines().next().unwrap_or_default();
-        if name.starts_with("refs/") && gix::validate::reference::name(name.into()).is_ok() {
-            await_release(&self.common_dir().join(format!("{name}.lock")), ORPHANED_AFTER)?;
-            lock.announce("");
+        if let Some(name) = lock.interrupted_ref() {
+            let lock_path = self.common_dir().join(format!("{name}.lock"));
+            wait_or_break_lock(&lock_path, ORPHANED_AFTER)?;
+            lock.clear_note();
         }
         Ok(lock)
     }
@@ -66,13 +103,13 @@ impl Repo {
         expected: Option<Oid>,
         new: Oid,
     ) -> Result<bool> {
-        let _updating = UPDATING.read().unwrap_or_else(PoisonError::into_inner);
-        if self.reftable {
+        let _updating = UPDATING.read();
+        if self.ref_storage == RefStorage::Reftable {
             return self.update_through_git(name, expected, &format!("update {name} {new}"));
         }
-        lock.announce(name);
+        lock.write_note(name);
         let updated = self.update_loose(name, expected, new);
-        lock.announce("");
+        lock.clear_note();
         updated
     }
 
@@ -81,127 +118,144 @@ impl Repo {
         self.update_through_git(name, Some(expected), &format!("delete {name}"))
     }
 
-    /// Sets or removes refs that only mirror a remote, and so need no care.
+    /// Sets refs that only mirror a remote, or with `None` removes them. The next fetch would
+    /// repair a lost update, so their old values are not checked.
     pub fn mirror_refs(&self, refs: &[(String, Option<Oid>)]) -> Result<()> {
-        let line = |(name, id): &(String, Option<Oid>)| match id {
-            Some(id) => format!("update {name} {id}\n"),
-            None => format!("delete {name}\n"),
-        };
         if refs.is_empty() {
-            Ok(())
-        } else {
-            self.run_update(&refs.iter().map(line).collect::<String>())
+            return Ok(());
         }
+        let mut instructions = String::new();
+        for (name, id) in refs {
+            match id {
+                Some(id) => instructions.push_str(&format!("update {name} {id}\n")),
+                None => instructions.push_str(&format!("delete {name}\n")),
+            }
+        }
+        self.run_update_ref(&instructions)
     }
 
     fn update_loose(&self, name: &str, expected: Option<Oid>, new: Oid) -> Result<bool> {
         let path = self.common_dir().join(name);
-        let (mut file, created) = self.lock_ref(&path)?;
+        let LockedRef { mut file, folder_is_new } = self.lock_ref(&path)?;
         if self.read_ref(name)? != expected {
             return Ok(false);
         }
-        file.with_mut(|file| {
-            file.write_all(format!("{new}\n").as_bytes()).and_then(|()| file.sync_all())
-        })
-        .at("write", &path)?;
-        file.commit().map_err(|failure| Error::io("write", &path, &failure.error))?;
-        let folders = path.ancestors().skip(1).take_while(|folder| *folder != self.common_dir());
-        folders.take(if created { usize::MAX } else { 1 }).for_each(platform::sync_dir);
+        let written = file.with_mut(|file| {
+            file.write_all(format!("{new}\n").as_bytes())?;
+            file.sync_all()
+        });
+        written.at(FileAction::Write, &path)?;
+        file.commit().map_err(|failure| Error::io(FileAction::Write, &path, &failure.error))?;
+
+        // A new folder is itself lost in a power cut unless those above it are synced too.
+        for folder in path.ancestors().skip(1).take_while(|folder| *folder != self.common_dir()) {
+            platform::sync_dir(folder);
+            if !folder_is_new {
+                break;
+            }
+        }
         Ok(true)
     }
 
-    /// The ref's lock file, and whether its folder had to be created.
-    fn lock_ref(&self, path: &Path) -> Result<(gix::lock::File, bool)> {
+    fn lock_ref(&self, path: &Path) -> Result<LockedRef> {
         let lock_path = path.with_added_extension("lock");
         let folder = path.parent().unwrap_or(path);
-        let (mut created, mut last) = (false, io::Error::other("its lock is never free"));
+        let mut folder_is_new = false;
+        let mut last_failure = io::Error::other("its lock is never free");
         // `git pack-refs` removes the folder whenever it is empty, so any step may find it gone.
-        for _ in 0..1000 {
+        for _ in 0..MAX_LOCK_ATTEMPTS {
             match self.create_dir(folder) {
+                Ok(created) => folder_is_new |= created,
                 Err(cause) if cause.kind() == io::ErrorKind::NotFound => continue,
-                made => created |= made.at("create", folder)?,
+                Err(cause) => return Err(Error::io(FileAction::Create, folder, &cause)),
             }
-            let attempt = gix::lock::File::acquire_to_update_resource(
-                path,
-                Default::default(),
-                None,
-                self.sharing(),
-            );
-            let failure = match attempt {
-                Ok(file) => return Ok((file, created)),
-                Err(failure) => failure,
+            last_failure = match self.try_lock_ref(path) {
+                Ok(file) => return Ok(LockedRef { file, folder_is_new }),
+                Err(cause) => cause,
             };
-            let kind = failure
-                .downcast_any_ref::<io::Error>()
-                .map_or(io::ErrorKind::AlreadyExists, io::Error::kind);
-            last = kind.into();
-            match kind {
-                io::ErrorKind::AlreadyExists => await_release(&lock_path, ABANDONED_AFTER)?,
+            match last_failure.kind() {
+                io::ErrorKind::AlreadyExists => wait_or_break_lock(&lock_path, ABANDONED_AFTER)?,
                 io::ErrorKind::NotFound => {}
                 _ => break,
             }
         }
-        Err(Error::io("write", &lock_path, &last))
+        Err(Error::io(FileAction::Write, &lock_path, &last_failure))
     }
 
+    fn try_lock_ref(&self, path: &Path) -> io::Result<gix::lock::File> {
+        let permissions = self.shared_permissions();
+        let locked =
+            gix::lock::File::acquire_to_update_resource(path, Fail::Immediately, None, permissions);
+        locked.map_err(|failure| match failure.downcast_any_ref::<io::Error>() {
+            Some(cause) => cause.kind().into(),
+            // gix's only failure of its own is that the lock is taken.
+            None => io::ErrorKind::AlreadyExists.into(),
+        })
+    }
+
+    /// Has git follow `instruction` if `name` is still at `expected`. Says whether it was.
     fn update_through_git(
         &self,
         name: &str,
         expected: Option<Oid>,
         instruction: &str,
     ) -> Result<bool> {
+        // To git, all zeros means that the ref must not exist.
         let old = expected.unwrap_or_else(|| self.unknown_id());
-        match self.run_update(&format!("{instruction} {old}\n")) {
+        match self.run_update_ref(&format!("{instruction} {old}\n")) {
             Ok(()) => Ok(true),
+            // The ref has moved, which is an answer and not a failure.
             Err(_) if self.read_ref(name)? != expected => Ok(false),
             Err(error) => Err(error),
         }
     }
 
-    fn run_update(&self, instructions: &str) -> Result<()> {
-        let no_hooks = format!("core.hooksPath={}", platform::NULL_DEVICE);
-        let settings = [
-            &no_hooks,
-            "core.fsync=reference",
-            "core.logAllRefUpdates=false",
-            "core.packedRefsTimeout=5000",
-        ];
+    /// Runs `git update-ref --stdin`, again and again while another process holds a lock.
+    fn run_update_ref(&self, instructions: &str) -> Result<()> {
+        let settings =
+            ["core.fsync=reference", "core.logAllRefUpdates=false", "core.packedRefsTimeout=5000"];
+        let mut git = self.git();
+        command::disable_hooks(&mut git);
+        command::configure(&mut git, &settings);
+        git.args(["update-ref", "--stdin"]);
+        // If Ctrl-C killed it along with this process, its lock file would block the user's git.
+        platform::own_group(&mut git);
+
         let started = Instant::now();
         loop {
-            let mut git = self.git();
-            git.args(settings.iter().flat_map(|setting| ["-c", setting]))
-                .args(["update-ref", "--stdin"]);
-            // A group of its own: were it killed along with us, its lock would block the user's git.
-            platform::own_group(&mut git);
-            match command::run(&mut git, instructions.as_bytes(), "update a ref") {
-                Err(error) if is_contended(&error) && started.elapsed() < ABANDONED_AFTER => {
-                    std::thread::sleep(Duration::from_millis(5));
-                }
-                done => return done.map(drop),
+            let output = command::run_unchecked(&mut git, instructions.as_bytes())?;
+            if output.status.success() {
+                return Ok(());
             }
+            let failure = GitFailure::from_stderr(&output.stderr);
+            if failure.cause != Cause::Locked || started.elapsed() >= ABANDONED_AFTER {
+                return Err(failure.into_error("update a ref"));
+            }
+            std::thread::sleep(Duration::from_millis(5));
         }
     }
 }
 
-fn is_contended(error: &Error) -> bool {
-    ["cannot lock references", "data is locked", "File exists"]
-        .iter()
-        .any(|text| error.message.contains(text))
-}
-
-/// Waits for a lock file to go, and removes it once it is older than `patience`.
-fn await_release(lock_path: &Path, patience: Duration) -> Result<()> {
-    let (started, stamp) =
-        (Instant::now(), || fs::metadata(lock_path).and_then(|file| file.modified()).ok());
-    let Some(first) = stamp() else { return Ok(()) };
-    while stamp() == Some(first) {
-        if first.elapsed().unwrap_or_default().max(started.elapsed()) >= patience {
+/// Waits for a lock file to go, and removes it once it is older than `max_age`.
+fn wait_or_break_lock(lock_path: &Path, max_age: Duration) -> Result<()> {
+    let started = Instant::now();
+    let Some(locked_at) = modified_time(lock_path) else { return Ok(()) };
+    // A file with another time is a new lock, whose holder is alive.
+    while modified_time(lock_path) == Some(locked_at) {
+        // A time in the future gives no age, and then the length of this wait decides.
+        let age = locked_at.elapsed().unwrap_or(Duration::ZERO);
+        if age.max(started.elapsed()) >= max_age {
             return match fs::remove_file(lock_path) {
                 Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(()),
-                removed => removed.at("remove", lock_path),
+                removed => removed.at(FileAction::Remove, lock_path),
             };
         }
         std::thread::sleep(Duration::from_millis(1));
     }
     Ok(())
+}
+
+/// `None` if the file is gone. Any other failure comes up again when the lock is taken.
+fn modified_time(path: &Path) -> Option<SystemTime> {
+    fs::metadata(path).and_then(|metadata| metadata.modified()).ok()
 }

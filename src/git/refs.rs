@@ -4,7 +4,7 @@
 //! the loose file first, and only then opens `packed-refs` afresh, cannot miss a ref. gix's own
 //! reader caches `packed-refs`, and sees nothing at all in a reftable repository.
 
-use std::{collections::BTreeMap, fs, io, path::Path};
+use std::{collections::BTreeMap, fs, io, path::PathBuf};
 
 use gix::refs::packed;
 
@@ -12,12 +12,26 @@ use super::{
     Repo, command,
     convert::{from_gix, parse_oid},
     failure::failed,
+    repo::RefStorage,
 };
 use crate::{
-    error::{At, Error, Result},
+    error::{Error, FileAction, Result},
     model::Oid,
+    text,
 };
 
+/// How many symbolic refs in a row are followed, as in git. A longer chain may be a circle.
+const MAX_SYMBOLIC_DEPTH: usize = 5;
+
+/// From this size on, `packed-refs` is mapped into memory instead of read.
+const MAP_PACKED_REFS_FROM: u64 = 32 * 1024;
+
+/// Whether `name` is a valid name under `refs/`. Any other could lead out of the git directory.
+pub(super) fn is_full_ref_name(name: &str) -> bool {
+    name.starts_with("refs/") && gix::validate::reference::name(name.into()).is_ok()
+}
+
+/// Whether a failure to open a ref's file or folder means that there is no such ref.
 fn is_absent(cause: &io::Error) -> bool {
     use io::ErrorKind::{InvalidFilename, IsADirectory, NotADirectory, NotFound};
     matches!(cause.kind(), NotFound | NotADirectory | IsADirectory | InvalidFilename)
@@ -26,35 +40,32 @@ fn is_absent(cause: &io::Error) -> bool {
 impl Repo {
     /// Where the ref of this full name points, through symbolic refs.
     pub fn read_ref(&self, name: &str) -> Result<Option<Oid>> {
-        if name != "HEAD"
-            && !(name.starts_with("refs/") && gix::validate::reference::name(name.into()).is_ok())
-        {
+        if name != "HEAD" && !is_full_ref_name(name) {
             return Ok(None);
         }
-        if self.reftable {
-            return match name {
-                "HEAD" => self.resolve(name),
-                _ => Ok(self.ask_git_for_refs(name)?.remove(name)),
-            };
+        match self.ref_storage {
+            RefStorage::Files => self.read_ref_from_files(name),
+            RefStorage::Reftable if name == "HEAD" => self.resolve(name),
+            RefStorage::Reftable => Ok(self.list_through_git(name)?.remove(name)),
         }
-        let mut name = name.to_owned();
-        for _ in 0..5 {
-            let Some(content) = self.loose(&name)? else {
-                return Ok(self.packed(&name)?.remove(&name));
-            };
-            match content.strip_prefix("ref: refs/") {
-                Some(target) => name = format!("refs/{}", target.trim()),
-                None => {
-                    return parse_oid(content.as_bytes())
-                        .map(Some)
-                        .ok_or_else(|| self.broken(&name));
-                }
-            }
-        }
-        Err(self.broken(&name))
     }
 
-    fn broken(&self, name: &str) -> Error {
+    fn read_ref_from_files(&self, name: &str) -> Result<Option<Oid>> {
+        let mut name = name.to_owned();
+        for _ in 0..MAX_SYMBOLIC_DEPTH {
+            let Some(content) = self.read_loose(&name)? else {
+                return Ok(self.list_packed(&name)?.remove(&name));
+            };
+            if let Some(id) = parse_oid(content.as_bytes()) {
+                return Ok(Some(id));
+            }
+            let Some(target) = content.strip_prefix("ref: refs/") else { break };
+            name = format!("refs/{}", target.trim());
+        }
+        Err(self.broken_ref(&name))
+    }
+
+    fn broken_ref(&self, name: &str) -> Error {
         let path = self.common_dir().join(name);
         let hint =
             format!("Put its commit's id back into {}, or remove that file.", path.display());
@@ -63,72 +74,85 @@ impl Repo {
 
     /// The full name that a symbolic ref, such as `HEAD`, stands for.
     pub fn symbolic_ref(&self, name: &str) -> Result<Option<String>> {
-        if self.reftable {
-            let output =
-                command::attempt(self.git().args(["symbolic-ref", "-q", "--", name]), &[])?;
-            return Ok(output
-                .status
-                .success()
-                .then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned()));
+        if self.ref_storage == RefStorage::Reftable {
+            let mut git = self.git();
+            git.args(["symbolic-ref", "-q", "--", name]);
+            return command::query(&mut git);
         }
-        Ok(self
-            .loose(name)?
-            .and_then(|content| Some(content.strip_prefix("ref: ")?.trim().to_owned())))
+        let Some(content) = self.read_loose(name)? else { return Ok(None) };
+        let Some(target) = content.strip_prefix("ref: ") else { return Ok(None) };
+        Ok(Some(target.trim().to_owned()))
     }
 
     /// The refs under `prefix`, which ends in `/`, by the rest of their names.
     pub fn list_refs(&self, prefix: &str) -> Result<BTreeMap<String, Oid>> {
-        let all = if self.reftable {
-            self.ask_git_for_refs(prefix)?
-        } else {
-            let mut loose = BTreeMap::new();
-            for name in self.loose_names(prefix)? {
-                loose.extend(
-                    self.loose(&name)?
-                        .and_then(|hex| parse_oid(hex.as_bytes()))
-                        .map(|id| (name, id)),
-                );
-            }
-            let mut all = self.packed(prefix)?;
-            all.append(&mut loose);
-            all
+        let refs = match self.ref_storage {
+            RefStorage::Files => self.list_from_files(prefix)?,
+            RefStorage::Reftable => self.list_through_git(prefix)?,
         };
-        Ok(all.into_iter().map(|(name, id)| (name[prefix.len()..].to_owned(), id)).collect())
+        Ok(refs.into_iter().map(|(name, id)| (name[prefix.len()..].to_owned(), id)).collect())
     }
 
-    /// The same names, without opening a file for each. One may appear twice.
+    fn list_from_files(&self, prefix: &str) -> Result<BTreeMap<String, Oid>> {
+        let mut loose = BTreeMap::new();
+        for name in self.loose_names(prefix)? {
+            // A file that has vanished is in `packed-refs` by now. One that is symbolic or damaged
+            // is passed over, so that it does not hide all the others.
+            if let Some(content) = self.read_loose(&name)?
+                && let Some(id) = parse_oid(content.as_bytes())
+            {
+                loose.insert(name, id);
+            }
+        }
+        let mut refs = self.list_packed(prefix)?;
+        // A loose ref is newer than a packed one of the same name.
+        refs.append(&mut loose);
+        Ok(refs)
+    }
+
+    /// The names that [`Repo::list_refs`] has, without opening a file for each. One may appear twice.
     pub fn ref_names(&self, prefix: &str) -> Result<Vec<String>> {
-        if self.reftable {
+        if self.ref_storage == RefStorage::Reftable {
             return Ok(self.list_refs(prefix)?.into_keys().collect());
         }
-        let loose = self.loose_names(prefix)?;
-        let all = loose.into_iter().chain(self.packed(prefix)?.into_keys());
-        Ok(all.map(|name| name[prefix.len()..].to_owned()).collect())
+        let mut names = self.loose_names(prefix)?;
+        names.extend(self.list_packed(prefix)?.into_keys());
+        Ok(names.iter().map(|name| name[prefix.len()..].to_owned()).collect())
     }
 
     /// The folders in which a change to any ref shows, each with whether to watch below it.
-    pub fn ref_folders(&self) -> Vec<(std::path::PathBuf, bool)> {
-        let store = if self.reftable { "reftable" } else { "refs" };
+    pub fn ref_folders(&self) -> Vec<(PathBuf, bool)> {
+        let store = match self.ref_storage {
+            RefStorage::Files => "refs",
+            RefStorage::Reftable => "reftable",
+        };
         vec![(self.common_dir().join(store), true), (self.common_dir().to_owned(), false)]
     }
 
-    fn loose(&self, name: &str) -> Result<Option<String>> {
-        let path = if name == "HEAD" { self.git_dir() } else { self.common_dir() }.join(name);
+    /// The content of a ref's own file, if it has one.
+    fn read_loose(&self, name: &str) -> Result<Option<String>> {
+        // Each linked worktree has a HEAD of its own.
+        let dir = if name == "HEAD" { self.git_dir() } else { self.common_dir() };
+        let path = dir.join(name);
         match fs::read(&path) {
-            Ok(bytes) => Ok(Some(String::from_utf8_lossy(&bytes).into_owned())),
+            Ok(bytes) => Ok(Some(text::lossy(&bytes).into_owned())),
             Err(cause) if is_absent(&cause) => Ok(None),
-            Err(cause) => Err(Error::io("read", &path, &cause)),
+            Err(cause) => Err(Error::io(FileAction::Read, &path, &cause)),
         }
     }
 
     fn loose_names(&self, prefix: &str) -> Result<Vec<String>> {
-        let (mut names, mut folders) = (Vec::new(), vec![prefix.to_owned()]);
+        let mut names = Vec::new();
+        let mut folders = vec![prefix.to_owned()];
         while let Some(folder) = folders.pop() {
             let path = self.common_dir().join(&folder);
             let entries = match fs::read_dir(&path) {
+                Ok(entries) => entries,
                 Err(cause) if is_absent(&cause) => continue,
-                entries => entries.at("read", &path)?,
+                Err(cause) => return Err(Error::io(FileAction::Read, &path, &cause)),
             };
+            // `git pack-refs` can remove entries, and the folder, while they are being listed. Those
+            // refs are then found in `packed-refs`.
             for entry in entries.flatten() {
                 let name = format!("{folder}{}", entry.file_name().to_string_lossy());
                 if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
@@ -141,33 +165,37 @@ impl Repo {
         Ok(names)
     }
 
-    fn packed(&self, prefix: &str) -> Result<BTreeMap<String, Oid>> {
+    /// The refs in `packed-refs` whose full names start with `prefix`. The file is opened afresh.
+    fn list_packed(&self, prefix: &str) -> Result<BTreeMap<String, Oid>> {
+        let mut refs = BTreeMap::new();
         let path = self.common_dir().join("packed-refs");
-        if !Path::exists(&path) {
-            return Ok(BTreeMap::new());
+        if !path.exists() {
+            return Ok(refs);
         }
         let unreadable = |cause| failed("read packed-refs", cause);
-        let buffer =
-            packed::Buffer::open(path, 32 * 1024, self.gix.object_hash()).map_err(unreadable)?;
-        let refs = buffer.iter_prefixed(prefix.into()).map_err(unreadable)?;
-        refs.map(|found| {
-            found
-                .map(|found| (found.name.to_string(), from_gix(&found.target())))
-                .map_err(unreadable)
-        })
-        .collect()
+        let buffer = packed::Buffer::open(path, MAP_PACKED_REFS_FROM, self.gix.object_hash())
+            .map_err(unreadable)?;
+        for found in buffer.iter_prefixed(prefix.into()).map_err(unreadable)? {
+            let found = found.map_err(unreadable)?;
+            refs.insert(found.name.to_string(), from_gix(&found.target()));
+        }
+        Ok(refs)
     }
 
-    fn ask_git_for_refs(&self, pattern: &str) -> Result<BTreeMap<String, Oid>> {
-        let arguments = ["for-each-ref", "--format=%(objectname) %(refname)", "--", pattern];
-        let output = command::run(self.git().args(arguments), &[], "list refs")?;
-        let parse = |line: &str| {
-            line.split_once(' ').and_then(|(id, name)| Some((name.to_owned(), id.parse().ok()?)))
-        };
-        Ok(String::from_utf8_lossy(&output)
-            .lines()
-            .filter_map(parse)
-            .filter(|(name, _)| name.starts_with(pattern))
-            .collect())
+    fn list_through_git(&self, prefix: &str) -> Result<BTreeMap<String, Oid>> {
+        let mut git = self.git();
+        git.args(["for-each-ref", "--format=%(objectname) %(refname)", "--", prefix]);
+        let output = command::run(&mut git, &[], "list refs")?;
+        let mut refs = BTreeMap::new();
+        for line in text::lossy(&output).lines() {
+            // git takes `prefix` for a pattern, so it may list more than was asked for.
+            if let Some((id, name)) = line.split_once(' ')
+                && name.starts_with(prefix)
+                && let Ok(id) = id.parse()
+            {
+                refs.insert(name.to_owned(), id);
+            }
+        }
+        Ok(refs)
     }
 }

@@ -2,50 +2,73 @@
 
 use std::{
     cell::RefCell,
-    collections::HashMap,
-    env, fs, io,
+    env,
+    fs::{self, File, TryLockError},
+    io,
     path::{Path, PathBuf},
     time::{Duration, Instant},
 };
 
 use gix::fs::SharedPermissions;
 
-use super::{failure::failed, staging::Object};
+use super::{failure::failed, staging::StagedObjects};
 use crate::{
-    error::{At, Atom, Result},
-    model::{Author, Oid, Role},
+    error::{At, Atom, FileAction, Result},
+    model::{Author, Role},
 };
 
+/// A handle on a git repository, as seen from one of its checkouts.
 pub struct Repo {
     pub(super) gix: gix::Repository,
     git_dir: PathBuf,
     common_dir: PathBuf,
     workdir: Option<PathBuf>,
-    pub(super) reftable: bool,
+    pub(super) ref_storage: RefStorage,
     /// Objects that exist only in memory, until [`Repo::persist`] writes them.
-    pub(super) staged: RefCell<HashMap<Oid, Object>>,
-    /// In a pre-receive hook, the pushed objects are in a folder that only a variable names.
-    pub(super) quarantine: Option<(PathBuf, gix::odb::Handle)>,
+    pub(super) staged: RefCell<StagedObjects>,
+    pub(super) quarantine: Option<Quarantine>,
+}
+
+/// How a repository stores its refs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum RefStorage {
+    /// Loose files and `packed-refs`.
+    Files,
+    /// gix sees no refs in these, and its writes are lost, so they go through the `git` program.
+    Reftable,
+}
+
+/// Where git keeps pushed objects while a pre-receive hook runs. Only a variable names the folder.
+pub(super) struct Quarantine {
+    pub dir: PathBuf,
+    pub objects: gix::odb::Handle,
+}
+
+impl Quarantine {
+    fn from_environment(hash: gix::hash::Kind) -> Result<Option<Self>> {
+        let Some(dir) = env::var_os("GIT_OBJECT_DIRECTORY") else { return Ok(None) };
+        // A folder that is not there holds no objects. Reading one that is needed reports it missing.
+        let Ok(dir) = fs::canonicalize(dir) else { return Ok(None) };
+        let objects = gix::odb::at(&dir, hash).at(FileAction::Read, &dir)?;
+        Ok(Some(Self { dir, objects }))
+    }
 }
 
 impl Repo {
     /// The repository that git would use here, if there is one.
     pub fn current() -> Result<Option<Self>> {
+        // A working directory that has been removed is in no repository.
         let Ok(dir) = env::current_dir() else { return Ok(None) };
         let found = match gix::discover_with_environment_overrides(&dir) {
             Ok(found) => found,
+            // There is a repository, and calling it absent would hide what is wrong with it.
             Err(cause) if gix::discover::upwards(&dir).is_ok() => {
                 return Err(failed("open this repository", cause));
             }
             Err(_) => return Ok(None),
         };
         let mut repo = Self::new(found)?;
-        if let Some(dir) =
-            env::var_os("GIT_OBJECT_DIRECTORY").and_then(|dir| fs::canonicalize(dir).ok())
-        {
-            let objects = gix::odb::at(&dir, repo.gix.object_hash()).at("read", &dir)?;
-            repo.quarantine = Some((dir, objects));
-        }
+        repo.quarantine = Quarantine::from_environment(repo.gix.object_hash())?;
         Ok(Some(repo))
     }
 
@@ -53,22 +76,22 @@ impl Repo {
     pub fn open(root: &Path) -> Result<Self> {
         let shown = root.display();
         if !root.is_dir() {
-            return Err(
-                Atom::NotADirectory.error(format!("{shown} is not a folder"), "Check the path.")
-            );
+            let message = format!("{shown} is not a folder");
+            return Err(Atom::NotADirectory.error(message, "Check the path."));
         }
-        let root = fs::canonicalize(root).at("read", root)?;
-        let found = gix::open(&root).or_else(|_| gix::discover(&root)).map_err(|cause| {
+        let root = canonical(root)?;
+        // The search upwards only serves to name the real root in the error below.
+        let found = gix::open(&root).or_else(|_| gix::discover(&root));
+        let found = found.map_err(|cause| {
             let message = format!("{shown} is not a git repository: {cause}");
-            Atom::NotAGitRepo
-                .error(message, "Give the path of a repository, or run `git init` there.")
+            let hint = "Give the path of a repository, or run `git init` there.";
+            Atom::NotAGitRepo.error(message, hint)
         })?;
         let repo = Self::new(found)?;
         if repo.root() != root {
             let message = format!("{shown} is inside a repository, but is not its root");
-            return Err(
-                Atom::NotARepoRoot.error(message, format!("Use {}.", repo.root().display()))
-            );
+            let hint = format!("Use {}.", repo.root().display());
+            return Err(Atom::NotARepoRoot.error(message, hint));
         }
         Ok(repo)
     }
@@ -76,14 +99,16 @@ impl Repo {
     fn new(mut gix: gix::Repository) -> Result<Self> {
         // Under `refs/replace/`, an approved commit could stand in for the one that is merged.
         gix.objects.ignore_replacements = true;
-        // gix leaves `..` and links in these, and they serve as identities.
-        let canonical = |path: &Path| fs::canonicalize(path).at("read", path);
-        let storage = gix.config_snapshot().string("extensions.refStorage");
+        let ref_storage = match gix.config_snapshot().string("extensions.refStorage") {
+            Some(storage) if storage != "files" => RefStorage::Reftable,
+            _ => RefStorage::Files,
+        };
+        // gix leaves `..` and links in its paths, so one repository could pass for two.
         Ok(Self {
             git_dir: canonical(gix.git_dir())?,
             common_dir: canonical(gix.common_dir())?,
             workdir: gix.workdir().map(canonical).transpose()?,
-            reftable: storage.is_some_and(|storage| storage != "files"),
+            ref_storage,
             staged: RefCell::default(),
             quarantine: None,
             gix,
@@ -95,16 +120,20 @@ impl Repo {
         self.workdir.as_deref().unwrap_or(&self.git_dir)
     }
 
+    /// Whether the repository has no checkout.
     pub fn is_bare(&self) -> bool {
         self.workdir.is_none()
     }
 
+    /// The checkout's top folder. It is an error to ask a bare repository.
     pub fn workdir(&self) -> Result<&Path> {
-        self.workdir.as_deref().ok_or_else(|| {
+        let Some(workdir) = &self.workdir else {
             let message =
                 format!("{} is a bare repository, so it has no files", self.git_dir.display());
-            Atom::NoWorktree.error(message, "Use a checkout, or review a range of commits.")
-        })
+            let hint = "Use a checkout, or review a range of commits.";
+            return Err(Atom::NoWorktree.error(message, hint));
+        };
+        Ok(workdir)
     }
 
     /// The git directory of this checkout alone.
@@ -117,51 +146,48 @@ impl Repo {
         &self.common_dir
     }
 
+    /// A value from git's configuration, as it was when the repository was opened.
     pub fn config(&self, key: &str) -> Option<String> {
         self.gix.config_snapshot().string(key).map(|value| value.to_string())
     }
 
+    /// A boolean from git's configuration. `None` if it is unset, or is no boolean.
     pub fn config_flag(&self, key: &str) -> Option<bool> {
         self.gix.config_snapshot().boolean(key)
     }
 
     /// The user's git identity. Without one, the login name stands in.
     pub fn author(&self, role: Role) -> Author {
-        let setting = |variable: &str, keys: [&str; 2]| {
-            let values = [env::var(variable).ok(), self.config(keys[0]), self.config(keys[1])];
-            // These characters would make a commit's header invalid.
-            let clean =
-                |value: String| value.replace(|c: char| c.is_control() || c == '<' || c == '>', "");
-            values
-                .into_iter()
-                .flatten()
-                .map(|value| clean(value).trim().to_owned())
-                .find(|value| !value.is_empty())
-        };
-        let login = || {
-            env::var("USER")
-                .ok()
-                .filter(|user| !user.is_empty() && user.chars().all(char::is_alphanumeric))
-        };
-        let login = login().unwrap_or_else(|| "unknown".to_owned());
-        let email = setting("GIT_AUTHOR_EMAIL", ["author.email", "user.email"])
-            .or_else(|| setting("EMAIL", ["author.email", "user.email"]));
+        let configured = |keys: [&str; 2]| keys.map(|key| self.config(key));
+        let [author_name, user_name] = configured(["author.name", "user.name"]);
+        let [author_email, user_email] = configured(["author.email", "user.email"]);
+        let name = first_usable([variable("GIT_AUTHOR_NAME"), author_name, user_name]);
+        let email = first_usable([
+            variable("GIT_AUTHOR_EMAIL"),
+            author_email,
+            user_email,
+            variable("EMAIL"),
+        ]);
         Author {
-            email: email.unwrap_or_else(|| format!("{login}{}", Author::NO_DOMAIN)),
-            name: setting("GIT_AUTHOR_NAME", ["author.name", "user.name"]).unwrap_or(login),
+            name: name.unwrap_or_else(login_name),
+            email: email.unwrap_or_else(|| login_name() + Author::NO_DOMAIN),
             role,
         }
     }
 
-    pub(super) fn sharing(&self) -> SharedPermissions {
+    /// The access that `core.sharedRepository` asks for.
+    pub(super) fn shared_permissions(&self) -> SharedPermissions {
+        let Some(value) = self.gix.config_snapshot().string("core.sharedRepository") else {
+            return SharedPermissions::default();
+        };
         let key = &gix::config::tree::Core::SHARED_REPOSITORY;
-        let value = self.gix.config_snapshot().string("core.sharedRepository");
-        value.and_then(|value| key.try_into_shared_repository(Some(value)).ok()).unwrap_or_default()
+        // An invalid value grants nothing beyond the umask.
+        key.try_into_shared_repository(Some(value)).unwrap_or_default()
     }
 
     /// Gives a new file or folder in the git directory the access that `core.sharedRepository` asks for.
     pub fn share(&self, path: &Path) -> io::Result<()> {
-        gix::fs::set_shared_repository_permissions(path, self.sharing())
+        gix::fs::set_shared_repository_permissions(path, self.shared_permissions())
     }
 
     /// Creates a folder in the git directory, with its parents, and says whether it was missing.
@@ -169,42 +195,80 @@ impl Repo {
         if dir.is_dir() {
             return Ok(false);
         }
-        if let Some(parent) = dir.parent().filter(|parent| parent.starts_with(&self.common_dir)) {
+        if let Some(parent) = dir.parent()
+            && parent.starts_with(&self.common_dir)
+        {
             self.create_dir(parent)?;
         }
         match fs::create_dir(dir) {
+            Ok(()) => {
+                self.share(dir)?;
+                Ok(true)
+            }
+            // Another process was quicker.
             Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => Ok(false),
-            created => created.and_then(|()| self.share(dir)).map(|()| true),
+            Err(cause) => Err(cause),
         }
     }
 
-    /// Locks a file under `suikou/` in the shared git directory.
-    pub fn lock_file(&self, name: &str) -> Result<fs::File> {
+    /// Locks a file under `suikou/` in the shared git directory, for as long as the result is kept.
+    pub fn lock_file(&self, name: &str) -> Result<File> {
         let (file, path) = self.open_lock_file(name)?;
-        file.lock().at("lock", &path).map(|()| file)
+        file.lock().at(FileAction::Lock, &path)?;
+        Ok(file)
     }
 
-    /// The same, but `None` if another process holds it for longer than `patience`.
-    pub fn lock_file_within(&self, name: &str, patience: Duration) -> Result<Option<fs::File>> {
-        let ((file, path), started) = (self.open_lock_file(name)?, Instant::now());
-        while started.elapsed() < patience {
+    /// Like [`Repo::lock_file`], but `None` if another process holds it for longer than `timeout`.
+    pub fn lock_file_within(&self, name: &str, timeout: Duration) -> Result<Option<File>> {
+        let (file, path) = self.open_lock_file(name)?;
+        let started = Instant::now();
+        while started.elapsed() < timeout {
             match file.try_lock() {
                 Ok(()) => return Ok(Some(file)),
-                Err(fs::TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(5)),
-                Err(fs::TryLockError::Error(cause)) => return Err(cause).at("lock", &path),
+                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(5)),
+                Err(TryLockError::Error(cause)) => return Err(cause).at(FileAction::Lock, &path),
             }
         }
         Ok(None)
     }
 
-    fn open_lock_file(&self, name: &str) -> Result<(fs::File, PathBuf)> {
+    fn open_lock_file(&self, name: &str) -> Result<(File, PathBuf)> {
         let dir = self.common_dir.join("suikou");
+        self.create_dir(&dir).at(FileAction::Create, &dir)?;
         let path = dir.join(name);
-        self.create_dir(&dir).at("create", &dir)?;
-        let file =
-            fs::File::options().read(true).write(true).create(true).truncate(false).open(&path);
-        let file = file.at("write", &path)?;
-        self.share(&path).at("write", &path)?;
+        let mut options = File::options();
+        options.read(true).write(true).create(true).truncate(false);
+        let file = options.open(&path).at(FileAction::Write, &path)?;
+        self.share(&path).at(FileAction::Write, &path)?;
         Ok((file, path))
+    }
+}
+
+fn canonical(path: &Path) -> Result<PathBuf> {
+    fs::canonicalize(path).at(FileAction::Read, path)
+}
+
+/// An environment variable. One that is not UTF-8 counts as unset, since no record could hold it.
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok()
+}
+
+/// The first name or email that is not blank, without what would make a commit's header invalid.
+fn first_usable(values: impl IntoIterator<Item = Option<String>>) -> Option<String> {
+    let is_forbidden = |letter: char| letter.is_control() || letter == '<' || letter == '>';
+    for value in values.into_iter().flatten() {
+        let value = value.replace(is_forbidden, "");
+        let value = value.trim();
+        if !value.is_empty() {
+            return Some(value.to_owned());
+        }
+    }
+    None
+}
+
+fn login_name() -> String {
+    match variable("USER") {
+        Some(user) if !user.is_empty() && user.chars().all(char::is_alphanumeric) => user,
+        _ => "unknown".to_owned(),
     }
 }

@@ -2,20 +2,28 @@
 //!
 //! gix's status fails on a sparse index and differs from git under `core.fileMode=false`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    process::Command,
+};
 
-use super::{Repo, command, convert::parse_oid, tree::parse_mode};
+use super::{
+    Repo, command,
+    convert::{parse_mode, parse_oid},
+};
 use crate::{
     error::Result,
     model::{Entry, Mode, Oid, RepoPath},
     platform,
 };
 
-/// Longer lists of paths might not fit on a command line, so they are filtered afterwards.
-const MOST_ARGUMENTS: usize = 500;
+/// More paths than this might not fit on a command line.
+const MAX_PATH_ARGUMENTS: usize = 500;
 
+/// What `git status` reports.
 #[derive(Debug, Default)]
 pub struct Status {
+    /// `None` before the first commit.
     pub head: Option<Oid>,
     /// Every path that differs between any two of HEAD, the index and the disk.
     pub entries: BTreeMap<RepoPath, StatusEntry>,
@@ -23,26 +31,93 @@ pub struct Status {
     pub nested: Vec<RepoPath>,
 }
 
+/// One path in HEAD, in the index and on disk.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct StatusEntry {
-    /// In a conflict, our side.
+    /// The entry in HEAD, if it has one. In a conflict, our side.
+    #[cfg_attr(not(test), expect(dead_code, reason = "no caller compares with HEAD yet"))]
+    pub head: Option<Entry>,
+    /// The entry in the index, if it has one. In a conflict, our side.
     pub index: Option<Entry>,
     /// Whether the disk differs from the index.
     pub modified: bool,
     /// The mode that git would give the file on disk. It does not say for an untracked one.
     pub disk_mode: Option<Mode>,
+    /// Whether the file is on disk, and is neither in the index nor ignored.
     pub untracked: bool,
 }
 
+impl Status {
+    /// Takes in one line of `git status --porcelain=v2`.
+    fn read_line(&mut self, line: &[u8]) {
+        // The path comes last and may hold spaces, so the number of words has to be known.
+        let word_count = match line[0] {
+            b'#' => 3,
+            b'1' => 9,
+            b'u' => 11,
+            _ => 2,
+        };
+        let words: Vec<&[u8]> = line.splitn(word_count, |byte| *byte == b' ').collect();
+        match words[..] {
+            [b"#", b"branch.oid", id] => self.head = parse_oid(id),
+            [b"?", path] => self.add_untracked(path),
+            [b"1", state, submodule, head_mode, index_mode, disk_mode, head_id, index_id, path] => {
+                let path = RepoPath::from_bytes(path);
+                // The last two letters stand for edited and for untracked files in a submodule.
+                if !submodule.ends_with(b"..") {
+                    self.nested.push(path.clone());
+                }
+                let entry = StatusEntry {
+                    head: parse_entry(head_mode, head_id),
+                    index: parse_entry(index_mode, index_id),
+                    modified: !state.ends_with(b"."),
+                    disk_mode: parse_mode(disk_mode),
+                    untracked: false,
+                };
+                self.entries.insert(path, entry);
+            }
+            [b"u", _, _, _, our_mode, _, disk_mode, _, our_id, _, path] => {
+                let ours = parse_entry(our_mode, our_id);
+                let entry = StatusEntry {
+                    head: ours,
+                    index: ours,
+                    modified: true,
+                    disk_mode: parse_mode(disk_mode),
+                    untracked: false,
+                };
+                self.entries.insert(RepoPath::from_bytes(path), entry);
+            }
+            _ => {}
+        }
+    }
+
+    fn add_untracked(&mut self, path: &[u8]) {
+        // git lists every untracked file, so it names a folder only if that is a repository.
+        if let Some(folder) = path.strip_suffix(b"/") {
+            self.nested.push(RepoPath::from_bytes(folder));
+            return;
+        }
+        // After `git rm --cached`, an earlier line has given this path's entry in HEAD. It stays.
+        let entry = self.entries.entry(RepoPath::from_bytes(path)).or_default();
+        entry.index = None;
+        entry.modified = true;
+        entry.disk_mode = None;
+        entry.untracked = true;
+    }
+}
+
 impl Repo {
+    /// How HEAD, the index and the files on disk differ. It is an error to ask a bare repository.
     pub fn status(&self) -> Result<Status> {
         self.workdir()?;
-        let options = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"];
         let mut git = self.git();
-        git.arg("status").args(options).args(["--untracked-files=all", "--ignore-submodules=none"]);
+        git.args(["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind"]);
+        git.args(["--no-renames", "--untracked-files=all", "--ignore-submodules=none"]);
+        let output = command::run(&mut git, &[], "read the worktree")?;
         let mut status = Status::default();
-        command::fields(&command::run(&mut git, &[], "read the worktree")?)
-            .for_each(|line| status.read(line));
+        for line in command::fields(&output) {
+            status.read_line(line);
+        }
         Ok(status)
     }
 
@@ -50,108 +125,77 @@ impl Repo {
     pub fn files_under(&self, folders: &[&RepoPath]) -> Result<BTreeMap<RepoPath, bool>> {
         let output =
             self.list_files(&["-t", "--cached", "--others", "--exclude-standard"], folders)?;
-        let row = |line: &[u8]| Some((RepoPath::from_bytes(line.get(2..)?), line[0] == b'?'));
-        let rows = command::fields(&output).filter_map(row);
-        Ok(rows.filter(|(path, _)| folders.iter().any(|folder| path.is_within(folder))).collect())
+        let mut files = BTreeMap::new();
+        for line in command::fields(&output) {
+            let [tag, b' ', path @ ..] = line else { continue };
+            let path = RepoPath::from_bytes(path);
+            if folders.iter().any(|folder| path.is_within(folder)) {
+                let is_untracked = *tag == b'?';
+                files.insert(path, is_untracked);
+            }
+        }
+        Ok(files)
     }
 
     /// The index's entries for those of `paths` that it has.
     pub fn index_entries(&self, paths: &[&RepoPath]) -> Result<BTreeMap<RepoPath, Entry>> {
-        let mut entries = parse_index(&self.list_files(&["--stage"], paths)?);
+        let output = self.list_files(&["--stage"], paths)?;
+        let mut entries = parse_index(&output);
         let wanted: BTreeSet<_> = paths.iter().collect();
         entries.retain(|path, _| wanted.contains(&path));
         Ok(entries)
     }
 
-    /// Those of `paths` whose size or time differs from the index. No file is read.
+    /// Those of `paths` whose size or time differs from the index. No file is read. For a long
+    /// list, or an empty one, the result has all such files in the checkout.
     pub fn touched_files(&self, paths: &[&RepoPath]) -> Result<BTreeSet<RepoPath>> {
         let mut git = self.git();
-        git.args(["diff-files", "--name-only", "-z", "--"]).args(arguments(paths));
-        Ok(command::fields(&command::run(&mut git, &[], "read the worktree")?)
-            .map(RepoPath::from_bytes)
-            .collect())
+        git.args(["diff-files", "--name-only", "-z"]);
+        limit_to_paths(&mut git, paths);
+        let output = command::run(&mut git, &[], "read the worktree")?;
+        Ok(command::fields(&output).map(RepoPath::from_bytes).collect())
     }
 
+    /// Runs `git ls-files`. For a long list of `paths`, it lists the whole checkout.
     fn list_files(&self, options: &[&str], paths: &[&RepoPath]) -> Result<Vec<u8>> {
         if paths.is_empty() {
             return Ok(Vec::new());
         }
-        command::run(
-            self.git().args(["ls-files", "-z"]).args(options).arg("--").args(arguments(paths)),
-            &[],
-            "list files",
-        )
+        let mut git = self.git();
+        git.args(["ls-files", "-z"]);
+        git.args(options);
+        limit_to_paths(&mut git, paths);
+        command::run(&mut git, &[], "list files")
     }
 }
 
-fn arguments<'a>(paths: &[&'a RepoPath]) -> impl Iterator<Item = &'a std::path::Path> {
-    paths
-        .iter()
-        .filter(|_| paths.len() <= MOST_ARGUMENTS)
-        .map(|path| platform::path_from_bytes(path.as_bytes()))
+/// Adds `paths` as the last arguments, unless they are too many. git then reports on every file.
+fn limit_to_paths(git: &mut Command, paths: &[&RepoPath]) {
+    git.arg("--");
+    if paths.len() > MAX_PATH_ARGUMENTS {
+        return;
+    }
+    for path in paths {
+        git.arg(platform::path_from_bytes(path.as_bytes()));
+    }
 }
 
-fn entry(mode: &[u8], id: &[u8]) -> Option<Entry> {
+/// `None` where git says that there is no such file.
+fn parse_entry(mode: &[u8], id: &[u8]) -> Option<Entry> {
     Some(Entry { mode: parse_mode(mode)?, id: parse_oid(id)? })
 }
 
 /// Reads the output of `ls-files --stage -z`.
 pub(super) fn parse_index(output: &[u8]) -> BTreeMap<RepoPath, Entry> {
-    let row = |line: &[u8]| {
-        let tab = line.iter().position(|byte| *byte == b'\t')?;
-        let mut words = line[..tab].split(|byte| *byte == b' ');
-        Some((RepoPath::from_bytes(&line[tab + 1..]), entry(words.next()?, words.next()?)?))
-    };
-    command::fields(output).filter_map(row).collect()
+    command::fields(output).filter_map(parse_index_line).collect()
 }
 
-impl Status {
-    fn read(&mut self, line: &[u8]) {
-        let count = match line[0] {
-            b'1' => 9,
-            b'u' => 11,
-            b'#' => 3,
-            _ => 2,
-        };
-        let words: Vec<&[u8]> = line.splitn(count, |byte| *byte == b' ').collect();
-        let (path, found) = match words[..] {
-            [b"#", b"branch.oid", id] => return self.head = parse_oid(id),
-            [b"?", path] => match path.strip_suffix(b"/") {
-                Some(folder) => return self.nested.push(RepoPath::from_bytes(folder)),
-                None => (
-                    path,
-                    StatusEntry { index: None, modified: true, disk_mode: None, untracked: true },
-                ),
-            },
-            [b"1", state, submodule, _, index_mode, disk_mode, _, index_id, path] => {
-                if !submodule.ends_with(b"..") {
-                    self.nested.push(RepoPath::from_bytes(path));
-                }
-                let (index, modified) = (entry(index_mode, index_id), !state.ends_with(b"."));
-                (
-                    path,
-                    StatusEntry {
-                        index,
-                        modified,
-                        disk_mode: parse_mode(disk_mode),
-                        untracked: false,
-                    },
-                )
-            }
-            [b"u", _, _, _, our_mode, _, disk_mode, _, our_id, _, path] => {
-                let index = entry(our_mode, our_id);
-                (
-                    path,
-                    StatusEntry {
-                        index,
-                        modified: true,
-                        disk_mode: parse_mode(disk_mode),
-                        untracked: false,
-                    },
-                )
-            }
-            _ => return,
-        };
-        self.entries.insert(RepoPath::from_bytes(path), found);
-    }
+/// Reads `<mode> <id> <stage>`, a tab, and the path.
+fn parse_index_line(line: &[u8]) -> Option<(RepoPath, Entry)> {
+    let tab = line.iter().position(|byte| *byte == b'\t')?;
+    let mut words = line[..tab].split(|byte| *byte == b' ');
+    let mode = words.next()?;
+    let id = words.next()?;
+    let path = RepoPath::from_bytes(&line[tab + 1..]);
+    Some((path, parse_entry(mode, id)?))
 }

@@ -1,165 +1,157 @@
-//! Reading, building and comparing trees.
+//! Reading and building trees.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{cmp::Reverse, collections::BTreeMap};
 
-use gix::objs::{Kind, TreeRefIter, tree::EntryKind};
+use gix::objs::{Kind, TreeRefIter, tree::Editor};
+use uuid::Uuid;
 
 use super::{
     Repo,
-    convert::{from_gix, to_gix},
+    convert::{entry_from_gix, from_gix, mode_to_gix, to_gix},
     failure::failed,
+    tree_source::TreeSource,
 };
 use crate::{
     error::Result,
-    model::{Entry, FileChange, Mode, Oid, RepoPath},
+    model::{Entry, Oid, RepoPath},
 };
 
 /// One folder: its entries by name.
 pub type Tree = BTreeMap<Vec<u8>, Entry>;
 
-/// The depth at which git, too, gives up.
-const DEEPEST: usize = 2048;
-
-const MODES: [(Mode, EntryKind); 5] = [
-    (Mode::File, EntryKind::Blob),
-    (Mode::Executable, EntryKind::BlobExecutable),
-    (Mode::Symlink, EntryKind::Link),
-    (Mode::Submodule, EntryKind::Commit),
-    (Mode::Folder, EntryKind::Tree),
-];
-
-fn mode_of(kind: EntryKind) -> Mode {
-    MODES.iter().find(|pair| pair.1 == kind).map_or(Mode::File, |pair| pair.0)
-}
-
-pub(super) fn kind_of(mode: Mode) -> EntryKind {
-    MODES.iter().find(|pair| pair.0 == mode).map_or(EntryKind::Blob, |pair| pair.1)
-}
-
-/// A mode as git prints it. `None` for `000000`, which means that there is no such file.
-pub(super) fn parse_mode(octal: &[u8]) -> Option<Mode> {
-    MODES.iter().find(|pair| pair.1.as_octal_str() == octal).map(|pair| pair.0)
+/// A tree as gix has it, in git's order.
+pub(super) fn tree_to_gix(tree: Tree) -> gix::objs::Tree {
+    let mut entries = Vec::with_capacity(tree.len());
+    for (name, entry) in tree {
+        entries.push(gix::objs::tree::Entry {
+            mode: mode_to_gix(entry.mode).into(),
+            filename: name.into(),
+            oid: to_gix(entry.id),
+        });
+    }
+    // git sorts a folder as if its name ended in a slash, so the map's order will not do.
+    entries.sort();
+    gix::objs::Tree { entries }
 }
 
 impl Repo {
+    /// The entries of the tree `id`.
     pub fn tree(&self, id: Oid) -> Result<Tree> {
         let data = self.object(id, Kind::Tree)?;
-        TreeRefIter::from_bytes(&data, self.gix.object_hash())
-            .map(|entry| {
-                let entry = entry.map_err(|cause| failed(format_args!("read tree {id}"), cause))?;
-                Ok((
-                    entry.filename.to_vec(),
-                    Entry { mode: mode_of(entry.mode.kind()), id: from_gix(entry.oid) },
-                ))
-            })
-            .collect()
+        let mut entries = Vec::new();
+        for entry in TreeRefIter::from_bytes(&data, self.gix.object_hash()) {
+            let entry = entry.map_err(|cause| failed(format_args!("read tree {id}"), cause))?;
+            entries.push((entry.filename.to_vec(), entry_from_gix(entry.mode, entry.oid)));
+        }
+        Ok(Tree::from_iter(entries))
     }
 
     /// The entries of a folder. Anything else, or nothing, has none.
     pub fn folder(&self, entry: Option<&Entry>) -> Result<Tree> {
-        entry.filter(|entry| entry.is_folder()).map_or(Ok(Tree::new()), |entry| self.tree(entry.id))
+        match entry {
+            Some(entry) if entry.is_folder() => self.tree(entry.id),
+            _ => Ok(Tree::new()),
+        }
     }
 
     /// The tree of a commit. Before the first commit, it is empty.
     pub fn tree_of(&self, commit: Option<Oid>) -> Result<Oid> {
-        commit.map_or_else(|| self.stage_tree(Tree::new()), |id| Ok(self.commit(id)?.tree))
+        match commit {
+            Some(id) => Ok(self.commit(id)?.tree),
+            None => self.stage_tree(Tree::new()),
+        }
     }
 
+    /// What `tree` holds at `path`.
     pub fn lookup(&self, tree: Oid, path: &RepoPath) -> Result<Option<Entry>> {
-        path.components().try_fold(Some(Entry::folder(tree)), |at, name| {
-            Ok(self.folder(at.as_ref())?.remove(name))
-        })
+        let mut entry = Some(Entry::folder(tree));
+        for name in path.components() {
+            entry = self.folder(entry.as_ref())?.remove(name);
+        }
+        Ok(entry)
     }
 
+    /// Stages a tree of these entries.
     pub fn stage_tree(&self, tree: Tree) -> Result<Oid> {
-        let entry = |(name, entry): (Vec<u8>, Entry)| gix::objs::tree::Entry {
-            mode: kind_of(entry.mode).into(),
-            filename: name.into(),
-            oid: to_gix(entry.id),
-        };
-        let mut entries: Vec<_> = tree.into_iter().map(entry).collect();
-        entries.sort();
-        self.stage_encoded(&gix::objs::Tree { entries })
+        self.stage_encoded(&tree_to_gix(tree))
     }
 
     /// Stages `base` with these paths set, or removed. Folders that end up empty are left out.
+    ///
+    /// A file may become a folder, or a folder a file, with the edits in any order. So a removal
+    /// never removes a folder.
     pub fn edit_tree<'a>(
         &self,
         base: Option<Oid>,
         edits: impl IntoIterator<Item = (&'a RepoPath, Option<Entry>)>,
     ) -> Result<Oid> {
-        let edits = edits.into_iter().map(|(path, entry)| (path.as_bytes(), entry)).collect();
-        self.stage_tree(self.edit(base.map(Entry::folder), edits)?)
+        let mask = ZeroIdMask::new(self)?;
+        let root = match base {
+            Some(id) => self.tree_for_editing(id, &mask)?,
+            None => gix::objs::Tree::empty(),
+        };
+        let trees = TreeSource::new(|id| self.tree_for_editing(id, &mask));
+        let mut editor = Editor::new(root, &trees, self.gix.object_hash());
+
+        // The deepest go first, so that a file wins over whatever is set below its path.
+        let mut edits: Vec<_> = edits.into_iter().collect();
+        edits.sort_by_cached_key(|(path, _)| Reverse(path.components().count()));
+        for (path, entry) in edits {
+            let edited = match entry {
+                Some(entry) => {
+                    let id = mask.hide(to_gix(entry.id));
+                    editor.upsert(path.components(), mode_to_gix(entry.mode), id)
+                }
+                None => editor.remove_if_leaf(path.components()),
+            };
+            edited.map_err(|cause| trees.error("edit a tree", cause))?;
+        }
+
+        let root = editor.write(|tree| self.stage_edited(tree.clone(), &mask))?;
+        Ok(from_gix(&root))
     }
 
-    fn edit(&self, base: Option<Entry>, edits: Vec<(&[u8], Option<Entry>)>) -> Result<Tree> {
-        let mut tree = self.folder(base.as_ref())?;
-        let mut below: BTreeMap<&[u8], Vec<_>> = BTreeMap::new();
-        let mut here = Vec::new();
-        for (path, entry) in edits {
-            match path.iter().position(|byte| *byte == b'/') {
-                Some(slash) => {
-                    below.entry(&path[..slash]).or_default().push((&path[slash + 1..], entry))
-                }
-                None => here.push((path, entry)),
+    fn tree_for_editing(&self, id: Oid, mask: &ZeroIdMask) -> Result<gix::objs::Tree> {
+        let mut tree = tree_to_gix(self.tree(id)?);
+        for entry in &mut tree.entries {
+            // Only a damaged tree has such a name, and it can make gix's editor panic.
+            if entry.mode.is_tree() && entry.filename.contains(&b'/') {
+                return Err(failed(format_args!("edit tree {id}"), "a folder's name has a slash"));
             }
-        }
-        // A file may become a folder, or a folder a file, so a removal takes only its own kind.
-        for (name, edits) in below {
-            let folder = self.edit(tree.get(name).copied(), edits)?;
-            if !folder.is_empty() {
-                tree.insert(name.to_vec(), Entry::folder(self.stage_tree(folder)?));
-            } else if tree.get(name).is_some_and(Entry::is_folder) {
-                tree.remove(name);
-            }
-        }
-        for (name, entry) in here {
-            if let Some(entry) = entry {
-                tree.insert(name.to_vec(), entry);
-            } else if tree.get(name).is_some_and(|entry| !entry.is_folder()) {
-                tree.remove(name);
-            }
+            entry.oid = mask.hide(entry.oid);
         }
         Ok(tree)
     }
 
-    /// The files that differ, by path, with a rename as a deletion and an addition. It stops after
-    /// `limit` + 1 of them.
-    pub fn changed_files(
-        &self,
-        old: Option<Oid>,
-        new: Option<Oid>,
-        limit: usize,
-    ) -> Result<Vec<FileChange>> {
-        let mut files = Vec::new();
-        let mut queue =
-            vec![(RepoPath::default(), old.map(Entry::folder), new.map(Entry::folder), 0)];
-        while let Some((folder, old, new, depth)) = queue.pop().filter(|_| files.len() <= limit) {
-            if depth > DEEPEST {
-                return Err(failed(
-                    "compare trees",
-                    format_args!("folders are nested over {DEEPEST} deep"),
-                ));
-            }
-            let (old, new) = (self.folder(old.as_ref())?, self.folder(new.as_ref())?);
-            for name in old
-                .keys()
-                .chain(new.keys())
-                .filter(|name| old.get(*name) != new.get(*name))
-                .collect::<BTreeSet<_>>()
-            {
-                let (path, old, new) =
-                    (folder.join(name), old.get(name).copied(), new.get(name).copied());
-                if old.iter().chain(&new).any(Entry::is_folder) {
-                    queue.push((path.clone(), old, new, depth + 1));
-                }
-                let [old, new] = [old, new].map(|entry| entry.filter(|entry| !entry.is_folder()));
-                if old != new {
-                    files.push(FileChange::new(path, old, new));
-                }
-            }
+    fn stage_edited(&self, mut tree: gix::objs::Tree, mask: &ZeroIdMask) -> Result<gix::ObjectId> {
+        for entry in &mut tree.entries {
+            entry.oid = mask.reveal(entry.oid);
         }
-        files.sort_by(|a, b| a.path.cmp(&b.path));
-        Ok(files)
+        Ok(to_gix(self.stage_encoded(&tree)?))
+    }
+}
+
+/// Swaps the all-zero id for another while gix edits a tree.
+///
+/// gix's editor drops every entry with that id. Here it marks a file that was too large to read,
+/// and dropping the entry would show the file as deleted.
+struct ZeroIdMask {
+    zero: gix::ObjectId,
+    stand_in: gix::ObjectId,
+}
+
+impl ZeroIdMask {
+    fn new(repo: &Repo) -> Result<Self> {
+        // It is random because a submodule's entry can hold any fixed id.
+        let stand_in = repo.hash_blob(Uuid::new_v4().as_bytes())?;
+        Ok(Self { zero: to_gix(repo.unknown_id()), stand_in: to_gix(stand_in) })
+    }
+
+    fn hide(&self, id: gix::ObjectId) -> gix::ObjectId {
+        if id == self.zero { self.stand_in } else { id }
+    }
+
+    fn reveal(&self, id: gix::ObjectId) -> gix::ObjectId {
+        if id == self.stand_in { self.zero } else { id }
     }
 }

@@ -1,0 +1,108 @@
+//! The corners of editing and comparing trees, and of reading git's status.
+
+use std::fs;
+
+use tempfile::TempDir;
+
+use super::{Repo, Tree, command};
+use crate::model::{Entry, Oid, RepoPath};
+
+fn empty_repo() -> (TempDir, Repo) {
+    let dir = tempfile::tempdir().unwrap();
+    gix::init(dir.path()).unwrap();
+    let repo = Repo::open(dir.path()).unwrap();
+    (dir, repo)
+}
+
+fn file(repo: &Repo, content: &str) -> Option<Entry> {
+    Some(Entry::file(repo.stage_blob(content.into()).unwrap()))
+}
+
+fn edit(repo: &Repo, base: Option<Oid>, edits: &[(&str, Option<Entry>)]) -> Oid {
+    let edits: Vec<_> = edits.iter().map(|(path, entry)| (RepoPath::from(*path), *entry)).collect();
+    repo.edit_tree(base, edits.iter().map(|(path, entry)| (path, *entry))).unwrap()
+}
+
+fn changed_paths(repo: &Repo, old: Option<Oid>, new: Oid) -> Vec<String> {
+    let files = repo.changed_files(old, Some(new), usize::MAX).unwrap();
+    files.iter().map(|file| file.path.to_string()).collect()
+}
+
+/// A tree in which each of `depth` levels holds the level below it under all of `names`.
+fn nested(repo: &Repo, depth: usize, names: &[&str]) -> Oid {
+    let mut tree = edit(repo, None, &[("file", file(repo, "x"))]);
+    for _ in 0..depth {
+        let level = names.iter().map(|name| (name.as_bytes().to_vec(), Entry::folder(tree)));
+        tree = repo.stage_tree(Tree::from_iter(level)).unwrap();
+    }
+    tree
+}
+
+#[test]
+fn a_file_and_a_folder_swap_whatever_the_order_of_the_edits() {
+    let (_dir, repo) = empty_repo();
+    let x = file(&repo, "x");
+    let old = edit(&repo, None, &[("a", x), ("a.txt", x), ("b/c", x)]);
+    let expected = edit(&repo, None, &[("a/d", x), ("a.txt", x), ("b", x)]);
+    let mut edits = [("a", None), ("a/d", x), ("b", x), ("b/c", None)];
+    assert_eq!(edit(&repo, Some(old), &edits), expected);
+    edits.reverse();
+    assert_eq!(edit(&repo, Some(old), &edits), expected);
+    assert_eq!(changed_paths(&repo, Some(old), expected), ["a", "a/d", "b", "b/c"]);
+}
+
+#[test]
+fn a_file_that_was_not_read_stays_in_an_edited_tree() {
+    let (_dir, repo) = empty_repo();
+    let unread = Some(Entry::file(repo.unknown_id()));
+    let first = edit(&repo, None, &[("a/large", unread)]);
+    let second = edit(&repo, Some(first), &[("a/small", file(&repo, "x"))]);
+    assert_eq!(repo.lookup(second, &"a/large".into()).unwrap(), unread);
+    assert_eq!(changed_paths(&repo, None, second), ["a/large", "a/small"]);
+}
+
+#[test]
+fn a_tree_that_repeats_its_folders_is_over_the_limit_at_once() {
+    let (_dir, repo) = empty_repo();
+    let tree = nested(&repo, 40, &["a", "b", "c"]);
+    assert!(repo.changed_files(None, Some(tree), 100).unwrap().len() > 100);
+}
+
+#[test]
+fn folders_may_nest_as_deep_as_git_allows_and_no_deeper() {
+    let (_dir, repo) = empty_repo();
+    assert_eq!(repo.changed_files(None, Some(nested(&repo, 2048, &["a"])), 1).unwrap().len(), 1);
+    assert!(repo.changed_files(None, Some(nested(&repo, 2049, &["a"])), 1).is_err());
+}
+
+#[test]
+fn a_missing_folder_is_named_in_the_error() {
+    let (_dir, repo) = empty_repo();
+    let missing = repo.hash_blob(b"never stored").unwrap();
+    let tree = edit(&repo, None, &[("a", Some(Entry::folder(missing)))]);
+    let error = repo.changed_files(None, Some(tree), 10).unwrap_err();
+    assert_eq!(error.message, format!("Cannot read tree {missing}: it is missing"));
+}
+
+#[test]
+fn a_file_that_is_untracked_and_deleted_from_the_index_keeps_its_entry_in_head() {
+    let (dir, repo) = empty_repo();
+    let git = |arguments: &[&str]| {
+        let mut git = repo.git();
+        git.env("GIT_CONFIG_GLOBAL", crate::platform::NULL_DEVICE).env("GIT_CONFIG_NOSYSTEM", "1");
+        command::configure(&mut git, &["user.name=Ada", "user.email=ada@example.com"]);
+        command::run(git.args(arguments), &[], "prepare the test").unwrap();
+    };
+    fs::write(dir.path().join("kept"), "x").unwrap();
+    git(&["add", "kept"]);
+    git(&["commit", "--message", "Add a file"]);
+    git(&["rm", "--cached", "kept"]);
+    fs::write(dir.path().join("new"), "y").unwrap();
+
+    let status = repo.status().unwrap();
+    let kept = status.entries[&"kept".into()];
+    assert!(kept.untracked);
+    assert_eq!(kept.index, None);
+    assert_eq!(kept.head, file(&repo, "x"));
+    assert_eq!(status.entries[&"new".into()].head, None);
+}

@@ -1,0 +1,153 @@
+//! Which files differ between two trees.
+
+use std::{collections::VecDeque, ops::ControlFlow};
+
+use gix::{
+    bstr::BStr,
+    diff::tree::{
+        State, Visit,
+        visit::{Action, Change},
+    },
+    objs::TreeRefIter,
+};
+
+use super::{
+    Repo, convert::entry_from_gix, failure::failed, tree::tree_to_gix, tree_source::TreeSource,
+};
+use crate::{
+    error::Result,
+    model::{Entry, FileChange, Oid, RepoPath},
+};
+
+/// The depth at which git, too, gives up.
+const MAX_DEPTH: usize = 2048;
+
+impl Repo {
+    /// The files that differ, by path, with a rename as a deletion and an addition.
+    ///
+    /// It stops as soon as it knows that there are more than `limit`. Only the length of such a
+    /// list means anything: each folder that was not opened stands in it as one file.
+    pub fn changed_files(
+        &self,
+        old: Option<Oid>,
+        new: Option<Oid>,
+        limit: usize,
+    ) -> Result<Vec<FileChange>> {
+        let trees = TreeSource::new(|id| Ok(tree_to_gix(self.tree(id)?)));
+        let mut old_root = Vec::new();
+        if let Some(old) = old {
+            trees.read_into(old, &mut old_root)?;
+        }
+        let mut new_root = Vec::new();
+        if let Some(new) = new {
+            trees.read_into(new, &mut new_root)?;
+        }
+
+        let mut collector = Collector { limit, ..Collector::default() };
+        let outcome = gix::diff::tree(
+            TreeRefIter::from_bytes(&old_root, self.gix.object_hash()),
+            TreeRefIter::from_bytes(&new_root, self.gix.object_hash()),
+            State::default(),
+            &trees,
+            &mut collector,
+        );
+        let mut files = collector.files;
+        match collector.stopped {
+            None => outcome.map_err(|cause| trees.error("compare trees", cause))?,
+            Some(Stop::TooDeep) => {
+                let cause = format!("folders are nested over {MAX_DEPTH} deep");
+                return Err(failed("compare trees", cause));
+            }
+            Some(Stop::OverLimit) => {
+                for folder in collector.unopened {
+                    files.push(FileChange::new(folder.path, None, None));
+                }
+            }
+        }
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(files)
+    }
+}
+
+#[derive(Default)]
+struct Folder {
+    path: RepoPath,
+    depth: usize,
+}
+
+/// Why the diff was ended early.
+enum Stop {
+    TooDeep,
+    OverLimit,
+}
+
+/// Gathers the changed files while gix walks the two trees, breadth first.
+#[derive(Default)]
+struct Collector {
+    limit: usize,
+    files: Vec<FileChange>,
+    /// The folder that gix is in.
+    folder: Folder,
+    /// The name of the entry that gix is at.
+    name: Vec<u8>,
+    /// The folders that differ, and that gix has yet to open.
+    unopened: VecDeque<Folder>,
+    stopped: Option<Stop>,
+}
+
+impl Collector {
+    fn stop(&mut self, reason: Stop) -> Action {
+        self.stopped = Some(reason);
+        ControlFlow::Break(())
+    }
+}
+
+impl Visit for Collector {
+    fn pop_front_tracked_path_and_set_current(&mut self) {
+        self.folder = self.unopened.pop_front().expect("gix opens only folders that it has queued");
+    }
+
+    fn push_back_tracked_path_component(&mut self, name: &BStr) {
+        self.push_path_component(name);
+        let path = self.folder.path.join(name);
+        self.unopened.push_back(Folder { path, depth: self.folder.depth + 1 });
+    }
+
+    fn push_path_component(&mut self, name: &BStr) {
+        self.name.clear();
+        self.name.extend_from_slice(name);
+    }
+
+    fn pop_path_component(&mut self) {
+        self.name.clear();
+    }
+
+    fn visit(&mut self, change: Change) -> Action {
+        if change.entry_mode().is_tree() {
+            if self.folder.depth >= MAX_DEPTH {
+                return self.stop(Stop::TooDeep);
+            }
+        } else {
+            let (old, new) = sides(&change);
+            self.files.push(FileChange::new(self.folder.path.join(&self.name), old, new));
+        }
+        // Each unopened folder holds a changed file. If only files were counted, a small tree that
+        // repeats one folder at every level would fill the memory before its first file was reached.
+        if self.files.len() + self.unopened.len() > self.limit {
+            return self.stop(Stop::OverLimit);
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+/// The entry before and after a change.
+fn sides(change: &Change) -> (Option<Entry>, Option<Entry>) {
+    let entry = entry_from_gix(change.entry_mode(), change.oid());
+    match change {
+        Change::Addition { .. } => (None, Some(entry)),
+        Change::Deletion { .. } => (Some(entry), None),
+        Change::Modification { previous_entry_mode, previous_oid, .. } => {
+            (Some(entry_from_gix(*previous_entry_mode, previous_oid)), Some(entry))
+        }
+    }
+}
