@@ -3,18 +3,12 @@
 //! Nothing here writes to the repository, so a failed operation leaves no trace and a comparison
 //! works in a read-only one.
 
-use std::{fs::File, io::Read};
-
-use gix::{
-    objs::{Find, FindHeader, Kind, WriteTo},
-    zlib::{Inflate, Status},
-};
+use gix::objs::{Find, FindHeader, Kind, WriteTo};
 
 use super::{
     Repo, Tree, command,
     convert::{from_gix, to_gix},
     failure::failed,
-    persist::loose_path,
     staging::Object,
 };
 use crate::{
@@ -54,9 +48,6 @@ impl Repo {
         if let Some(object) = self.staged.borrow().get(&id) {
             return Ok(Some(object.clone()));
         }
-        if let Some(object) = self.small_loose(id) {
-            return Ok(Some(object));
-        }
         for database in self.databases(id) {
             let mut data = Vec::new();
             let found = database.try_find(&to_gix(id), &mut data);
@@ -70,19 +61,6 @@ impl Repo {
             }
         }
         Ok(None)
-    }
-
-    /// A review is hundreds of tiny loose objects. gix maps each into memory, which is slower than
-    /// reading it. Whatever is larger, elsewhere or damaged is left to gix.
-    fn small_loose(&self, id: Oid) -> Option<Object> {
-        let (mut packed, mut plain) = ([0; 4096], [0; 8192]);
-        let path = loose_path(&self.common_dir().join("objects"), id);
-        let length = File::open(path).ok()?.read(&mut packed).ok()?;
-        let (status, _, length) = Inflate::default().once(&packed[..length], &mut plain).ok()?;
-        let (kind, size, header) = gix::objs::decode::loose_header(&plain[..length]).ok()?;
-        let data = &plain[header..length];
-        (status == Status::StreamEnd && data.len() as u64 == size)
-            .then(|| Object { kind, data: data.to_vec() })
     }
 
     /// The object databases that could hold `id`.
