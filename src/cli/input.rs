@@ -11,10 +11,11 @@ use std::{
 use clap::Args;
 
 use crate::{
-    error::{At, Atom, Result},
+    error::{At, Atom, Error, Result},
     model::{IdQuery, RepoPath},
 };
 
+// The argument that names a review. clap would show a doc comment as a command's help.
 #[derive(Args)]
 pub struct Named {
     /// The review's id, or an ending of six or more characters
@@ -22,6 +23,7 @@ pub struct Named {
     pub id: IdQuery,
 }
 
+// The arguments that choose files.
 #[derive(Args)]
 pub struct FileArgs {
     /// Files and folders, separated by commas. May be repeated
@@ -33,42 +35,54 @@ pub struct FileArgs {
 }
 
 impl FileArgs {
+    /// Every path that was given. Those from `--files` come first.
     pub fn paths(&self) -> Vec<RepoPath> {
-        let listed = self.files.iter().flat_map(|list| {
-            list.as_encoded_bytes().split(|byte| *byte == b',').map(<[u8]>::trim_ascii)
-        });
-        let all = listed
-            .chain(self.file.iter().map(|path| path.as_encoded_bytes()))
-            .filter(|path| !path.is_empty());
-        all.map(|bytes| {
-            std::str::from_utf8(bytes).map_or_else(|_| RepoPath::from_bytes(bytes), RepoPath::from)
-        })
-        .collect()
+        let mut paths = Vec::new();
+        for list in &self.files {
+            let names = list.as_encoded_bytes().split(|byte| *byte == b',');
+            paths.extend(names.map(<[u8]>::trim_ascii));
+        }
+        paths.extend(self.file.iter().map(|path| path.as_encoded_bytes()));
+        paths.into_iter().filter(|path| !path.is_empty()).map(repo_path).collect()
     }
 }
 
+/// An argument may be a path as suikou prints it, or the raw bytes of a name that is not UTF-8.
+fn repo_path(bytes: &[u8]) -> RepoPath {
+    match str::from_utf8(bytes) {
+        Ok(text) => RepoPath::from(text),
+        Err(_) => RepoPath::from_bytes(bytes),
+    }
+}
+
+/// Parses a length of time, for clap.
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    seconds.ok_or("give a number of seconds, such as 90, 0.5 or 0")
+    const HINT: &str = "give a number of seconds, such as 90, 0.5 or 0";
+    let seconds = text.parse().map_err(|_| HINT)?;
+    Duration::try_from_secs_f64(seconds).map_err(|_| HINT)
 }
 
 /// Reads a file, or for `-` the standard input, up to one byte past `limit`.
 pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
-    let source: Box<dyn Read> = match path.as_os_str() == "-" {
-        // No command prompts, and waiting on a terminal would be a prompt.
-        true if io::stdin().is_terminal() => Box::new(io::empty()),
-        true => Box::new(io::stdin()),
-        false => match File::open(path) {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
-                return Err(Atom::FileNotFound.error(
-                    format!("No file {}", path.display()),
-                    "Write it first, or give - for the standard input.",
-                ));
-            }
-            file => Box::new(file.at("read", path)?),
-        },
-    };
     let mut bytes = Vec::new();
-    source.take(limit.saturating_add(1)).read_to_end(&mut bytes).at("read", path)?;
+    open(path)?.take(limit.saturating_add(1)).read_to_end(&mut bytes).at("read", path)?;
     Ok(bytes)
+}
+
+fn open(path: &Path) -> Result<Box<dyn Read>> {
+    if path.as_os_str() == "-" {
+        // No command prompts, and waiting on a terminal would be a prompt.
+        if io::stdin().is_terminal() {
+            return Ok(Box::new(io::empty()));
+        }
+        return Ok(Box::new(io::stdin()));
+    }
+    match File::open(path) {
+        Ok(file) => Ok(Box::new(file)),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Err(Atom::FileNotFound.error(
+            format!("No file {}", path.display()),
+            "Write it first, or give - for the standard input.",
+        )),
+        Err(cause) => Err(Error::io("read", path, &cause)),
+    }
 }

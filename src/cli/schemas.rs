@@ -4,50 +4,58 @@
 
 mod jsdoc;
 
-use std::{collections::BTreeMap, fs, path::Path};
+use std::{collections::BTreeMap, env, fs, path::Path};
 
+use clap::CommandFactory;
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde_json::{Value, json};
 
 use super::{
     browser::Url,
+    commands::Cli,
     event_loop::Check,
-    shell::all_help,
+    shell::{CommandHelp, all_help},
     status::Status,
     ui::{Line, blank},
 };
 use crate::{model::*, output::*, review::agent::PushPayload, viewer};
 
+/// The schema of a `T` as suikou writes it.
 fn written<T: JsonSchema>() -> Value {
-    SchemaSettings::draft2020_12()
-        .for_serialize()
-        .into_generator()
-        .into_root_schema_for::<T>()
-        .to_value()
+    let generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
+    generator.into_root_schema_for::<T>().to_value()
 }
 
+/// The schema of a `T` as suikou reads it, in which a key with a default is optional.
 fn accepted<T: JsonSchema>() -> Value {
-    SchemaSettings::draft2020_12().into_generator().into_root_schema_for::<T>().to_value()
+    let generator = SchemaSettings::draft2020_12().into_generator();
+    generator.into_root_schema_for::<T>().to_value()
 }
 
 /// A command's line: `Success`, or a failure with the keys of `Shape`.
 fn output<Success: JsonSchema, Shape: JsonSchema>() -> Value {
     let mut generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
     let success = Success::json_schema(&mut generator);
-    let keys: Vec<_> = blank::<Shape>()
-        .into_iter()
-        .map(|(key, _)| key)
-        .chain(["error".into(), "message".into()])
-        .collect();
+    let mut keys: Vec<_> = blank::<Shape>().keys().cloned().collect();
+    keys.push("error".to_owned());
+    keys.push("message".to_owned());
     let failure = json!({
         "description": "A failure. Its results are null or empty.",
         "type": "object",
-        "properties": { "error": { "type": "string", "pattern": "^[a-z_]+$" }, "message": { "type": "string" } },
+        "properties": {
+            "error": { "type": "string", "pattern": "^[a-z_]+$" },
+            "message": { "type": "string" },
+        },
         "required": keys,
     });
-    json!({ "$schema": generator.settings().meta_schema, "anyOf": [success, failure], "$defs": generator.definitions() })
+    json!({
+        "$schema": generator.settings().meta_schema,
+        "anyOf": [success, failure],
+        "$defs": generator.definitions(),
+    })
 }
 
+/// The line of a command whose result is a `T`.
 fn line<T: JsonSchema>() -> Value {
     output::<Line<T>, T>()
 }
@@ -92,10 +100,11 @@ fn schemas() -> BTreeMap<&'static str, Value> {
 
 fn assert_current(path: &str, expected: &str) {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
-    if std::env::var_os("UPDATE_GENERATED").is_some() {
+    if env::var_os("UPDATE_GENERATED").is_some() {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&path, expected).unwrap();
     }
+    // A file that is missing is out of date too, and has the same remedy.
     let found = fs::read_to_string(&path).unwrap_or_default();
     assert!(
         found == expected,
@@ -123,8 +132,9 @@ fn the_command_reference_matches_the_help() {
     const MARK: &str = "<!-- What follows is generated from the help. -->\n";
     let page =
         fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/commands.md")).unwrap();
-    let mut expected = page.split_once(MARK).unwrap().0.to_owned() + MARK;
-    for (name, help) in all_help() {
+    let (introduction, _) = page.split_once(MARK).unwrap();
+    let mut expected = format!("{introduction}{MARK}");
+    for CommandHelp { name, help } in all_help(Cli::command()) {
         assert!(help.contains("Example:\n  suikou "), "{name} has no example");
         let help: Vec<_> =
             help.lines().map(str::trim_end).filter(|line| !line.contains("--help")).collect();

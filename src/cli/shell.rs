@@ -1,14 +1,18 @@
 //! `suikou completions` and `suikou man`
 
-use clap::{Args, CommandFactory};
+use std::{io, path::Path};
+
+use clap::{Args, Command};
 use clap_complete::Shell;
 use clap_mangen::{
     Man,
     roff::{Roff, roman},
 };
 
-use super::{Cli, ui::Ui};
+use super::ui::Ui;
 use crate::error::{At, Result};
+
+const HELP_COLUMNS: usize = 78;
 
 #[derive(Args)]
 pub struct CompletionsArgs {
@@ -16,52 +20,64 @@ pub struct CompletionsArgs {
     shell: Shell,
 }
 
-pub fn completions(ui: &Ui, args: &CompletionsArgs) -> Result<()> {
-    // Into memory first: the generator panics if a write fails.
+/// The help of one command.
+pub struct CommandHelp {
+    /// In full, as in `suikou review show`.
+    pub name: String,
+    pub help: String,
+}
+
+/// Prints the completions for `root` and its subcommands.
+pub fn completions(ui: &Ui, mut root: Command, args: &CompletionsArgs) -> Result<()> {
+    // The generator panics if a write fails, so it writes into memory.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "suikou", &mut script);
+    clap_complete::generate(args.shell, &mut root, "suikou", &mut script);
     ui.bytes(&script)
 }
 
-/// One page for all the commands.
-pub fn man(ui: &Ui) -> Result<()> {
-    let mut page = Vec::new();
-    let mut render = || {
-        let man = Man::new(Cli::command());
-        man.render_title(&mut page)?;
-        man.render_name_section(&mut page)?;
-        man.render_synopsis_section(&mut page)?;
-        man.render_description_section(&mut page)?;
-        man.render_options_section(&mut page)?;
-        let mut roff = Roff::new();
-        roff.control("SH", ["COMMANDS"]);
-        for (name, help) in all_help() {
-            roff.control("SS", [name.as_str()])
-                .control("nf", [])
-                .text([roman(help)])
-                .control("fi", []);
-        }
-        roff.to_writer(&mut page)
-    };
-    render().at("write", "the man page".as_ref())?;
+/// Prints one man page for `root` and all its subcommands.
+pub fn man(ui: &Ui, root: Command) -> Result<()> {
+    let page = man_page(root).at("write", Path::new("the man page"))?;
     ui.bytes(&page)
 }
 
-/// The full name and the help of every command.
-pub fn all_help() -> Vec<(String, String)> {
-    fn collect(command: &clap::Command, all: &mut Vec<(String, String)>) {
-        for sub in command.get_subcommands().filter(|sub| !sub.is_hide_set()) {
-            let help = sub.clone().term_width(78).render_help().to_string();
-            all.push((
-                sub.get_bin_name().unwrap_or(sub.get_name()).to_owned(),
-                help.trim_end().to_owned(),
-            ));
-            collect(sub, all);
-        }
+fn man_page(root: Command) -> io::Result<Vec<u8>> {
+    let mut page = Vec::new();
+    let man = Man::new(root.clone());
+    man.render_title(&mut page)?;
+    man.render_name_section(&mut page)?;
+    man.render_synopsis_section(&mut page)?;
+    man.render_description_section(&mut page)?;
+    man.render_options_section(&mut page)?;
+
+    let mut roff = Roff::new();
+    roff.control("SH", ["COMMANDS"]);
+    for command in all_help(root) {
+        roff.control("SS", [command.name.as_str()]);
+        // The help is laid out already. Between `nf` and `fi`, roff leaves its lines as they are.
+        roff.control("nf", []);
+        roff.text([roman(command.help)]);
+        roff.control("fi", []);
     }
-    let mut command = Cli::command().disable_help_subcommand(true);
-    command.build();
+    roff.to_writer(&mut page)?;
+    Ok(page)
+}
+
+/// The help of every command under `root` that is not hidden.
+pub fn all_help(root: Command) -> Vec<CommandHelp> {
+    let mut root = root.disable_help_subcommand(true);
+    // Until this is done, a subcommand does not know its full name.
+    root.build();
     let mut all = Vec::new();
-    collect(&command, &mut all);
+    collect_help(&root, &mut all);
     all
+}
+
+fn collect_help(parent: &Command, all: &mut Vec<CommandHelp>) {
+    for command in parent.get_subcommands().filter(|command| !command.is_hide_set()) {
+        let name = command.get_bin_name().unwrap_or(command.get_name());
+        let help = command.clone().term_width(HELP_COLUMNS).render_help().to_string();
+        all.push(CommandHelp { name: name.to_owned(), help: help.trim_end().to_owned() });
+        collect_help(command, all);
+    }
 }

@@ -12,7 +12,9 @@ use crate::{
 };
 
 const SKILL: &str = include_str!("skill.md");
-const PLACES: [&str; 2] = [".agents/skills/suikou/SKILL.md", ".claude/skills/suikou/SKILL.md"];
+/// Where agents look for it, under a repository or the home directory.
+const INSTALL_PATHS: [&str; 2] =
+    [".agents/skills/suikou/SKILL.md", ".claude/skills/suikou/SKILL.md"];
 
 /// The fingerprints of the texts that earlier releases installed. Such a copy is not an edited one.
 /// When `skill.md` changes, add the one that the unit test below names.
@@ -31,6 +33,7 @@ pub struct SkillArgs {
     force: bool,
 }
 
+/// Prints the instructions, or installs them.
 pub fn run(ui: &Ui, env: &Env, args: &SkillArgs) -> Result<()> {
     if !args.install {
         return ui.bytes(SKILL.as_bytes());
@@ -40,7 +43,7 @@ pub fn run(ui: &Ui, env: &Env, args: &SkillArgs) -> Result<()> {
     } else {
         Workspace::current(env)?.workdir()?.to_owned()
     };
-    let paths = PLACES.map(|place| root.join(place));
+    let paths = INSTALL_PATHS.map(|path| root.join(path));
     // Both are checked first, so that a refusal changes neither.
     for path in &paths {
         if !args.force && is_edited(path)? {
@@ -51,24 +54,27 @@ pub fn run(ui: &Ui, env: &Env, args: &SkillArgs) -> Result<()> {
         }
     }
     for path in &paths {
-        path.parent()
-            .map_or(Ok(()), fs::create_dir_all)
-            .and_then(|()| fs::write(path, SKILL))
-            .at("write", path)?;
+        if let Some(folder) = path.parent() {
+            fs::create_dir_all(folder).at("write", path)?;
+        }
+        fs::write(path, SKILL).at("write", path)?;
         ui.say(&format!("Wrote {}", path.display()))?;
     }
     Ok(())
 }
 
+/// Whether `path` holds something that no release installed.
 fn is_edited(path: &Path) -> Result<bool> {
-    match fs::read(path).map(|bytes| fingerprint(&String::from_utf8_lossy(&bytes))) {
-        Ok(found) => Ok(found != fingerprint(SKILL) && !EARLIER.contains(&found.as_str())),
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(false),
-        Err(cause) => Err(Error::io("read", path, &cause)),
-    }
+    let bytes = match fs::read(path) {
+        Ok(bytes) => bytes,
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(false),
+        Err(cause) => return Err(Error::io("read", path, &cause)),
+    };
+    let found = fingerprint(&String::from_utf8_lossy(&bytes));
+    Ok(found != fingerprint(SKILL) && !EARLIER.contains(&found.as_str()))
 }
 
-/// A checkout's line endings are not an edit.
+/// Git may convert line endings on checkout. They are ignored, or that would count as an edit.
 fn fingerprint(text: &str) -> String {
     Uuid::new_v5(&Uuid::NAMESPACE_OID, text.replace("\r\n", "\n").as_bytes()).to_string()
 }

@@ -3,11 +3,13 @@
 use std::{
     collections::HashSet,
     io::{self, Write},
+    path::Path,
     process::ExitCode,
-    sync::{Arc, Mutex, PoisonError},
+    sync::Arc,
 };
 
 use clap::builder::styling::{AnsiColor, Style};
+use parking_lot::Mutex;
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
@@ -22,6 +24,7 @@ const CLOSED_PIPE: u8 = 141;
 /// How many warnings are remembered, so as not to repeat them.
 const MOST_WARNINGS: usize = 1000;
 
+/// The standard output and the standard error. Clones share what has been warned of.
 #[derive(Clone, Default)]
 pub struct Ui {
     warned: Arc<Mutex<HashSet<String>>>,
@@ -36,6 +39,7 @@ pub struct Line<T> {
 }
 
 impl Ui {
+    /// Loads the configuration, with warnings going to the standard error.
     pub fn env(&self) -> Result<Env> {
         let ui = self.clone();
         Env::load(move |text| ui.warn(text))
@@ -70,14 +74,14 @@ impl Ui {
 
     /// Prints `line` with the error added to it.
     pub fn fail(&self, mut line: Map<String, Value>, error: Error) -> ExitCode {
-        line.extend([
-            ("error".into(), json!(error.atom)),
-            ("message".into(), json!(error.message)),
-        ]);
+        line.insert("error".to_owned(), json!(error.atom));
+        line.insert("message".to_owned(), json!(error.message));
+        // If the line cannot be printed, the first error is still the one to report.
         let _ = self.line(&line);
         self.finish(Err(error))
     }
 
+    /// Reports the error, if there is one, and gives the status to exit with.
     pub fn finish(&self, result: Result<()>) -> ExitCode {
         match result {
             Ok(()) => ExitCode::SUCCESS,
@@ -90,10 +94,12 @@ impl Ui {
         }
     }
 
+    /// Prints a result as a line of JSON whose `error` is null.
     pub fn succeed(&self, result: &impl Serialize) -> Result<()> {
         self.line(&Line { result, error: () })
     }
 
+    /// Prints a value as one line of JSON.
     pub fn line(&self, value: &impl Serialize) -> Result<()> {
         let mut line = serde_json::to_vec(value).expect("outputs have only string keys");
         line.push(b'\n');
@@ -102,22 +108,25 @@ impl Ui {
 
     /// One line for people.
     pub fn say(&self, text: &str) -> Result<()> {
-        self.bytes(format!("{}\n", harmless(text)).as_bytes())
+        self.bytes(format!("{}\n", escape_controls(text)).as_bytes())
     }
 
     /// Writes and flushes, so that success means that the reader can have it.
     pub fn bytes(&self, bytes: &[u8]) -> Result<()> {
         let mut stdout = io::stdout().lock();
-        stdout.write_all(bytes).and_then(|()| stdout.flush()).map_err(|cause| match cause.kind() {
-            io::ErrorKind::BrokenPipe => {
-                Atom::ClosedPipe.error("The output was closed", "Run the command again.")
+        match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
+            Ok(()) => Ok(()),
+            Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => {
+                Err(Atom::ClosedPipe.error("The output was closed", "Run the command again."))
             }
-            _ => Error::io("write to", "the output".as_ref(), &cause),
-        })
+            Err(cause) => Err(Error::io("write to", Path::new("the output"), &cause)),
+        }
     }
 
+    /// Prints a warning on the standard error, unless it has been printed already.
     pub fn warn(&self, text: &str) {
-        let mut warned = self.warned.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut warned = self.warned.lock();
+        // A viewer runs for weeks, and would otherwise remember without end.
         if warned.len() >= MOST_WARNINGS {
             warned.clear();
         }
@@ -126,10 +135,12 @@ impl Ui {
         }
     }
 
+    /// Says on the standard error what to do next.
     pub fn hint(&self, text: &str) {
         label("hint", AnsiColor::Cyan, text);
     }
 
+    /// Prints a remark on the standard error, under the label `name`.
     pub fn note(&self, name: &str, text: &str) {
         label(name, AnsiColor::Green, text);
     }
@@ -138,48 +149,53 @@ impl Ui {
 /// anstream drops the colour off a terminal, and under `NO_COLOR`.
 fn label(name: &str, colour: AnsiColor, text: &str) {
     let style = Style::new().bold().fg_color(Some(colour.into()));
-    let _ = anstream::stderr()
-        .write_all(format!("{style}{name}:{style:#} {}\n", harmless(text)).as_bytes());
+    let line = format!("{style}{name}:{style:#} {}\n", escape_controls(text));
+    // If the standard error is closed, there is nowhere left to report that.
+    let _ = anstream::stderr().write_all(line.as_bytes());
 }
 
-/// Names and paths can hold anything. None of it may drive the terminal.
-fn harmless(text: &str) -> String {
-    text.chars()
-        .map(
-            |letter| {
-                if letter.is_control() {
-                    letter.escape_default().to_string()
-                } else {
-                    letter.into()
-                }
-            },
-        )
-        .collect()
+/// Names and paths can hold anything, and a control character in one could drive the terminal.
+fn escape_controls(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for letter in text.chars() {
+        if letter.is_control() {
+            escaped.extend(letter.escape_default());
+        } else {
+            escaped.push(letter);
+        }
+    }
+    escaped
 }
 
 /// The keys that a `T` always has, each null, empty or false.
 pub fn blank<T: JsonSchema>() -> Map<String, Value> {
-    let schema = SchemaSettings::default()
-        .for_serialize()
-        .into_generator()
-        .into_root_schema_for::<T>()
-        .to_value();
-    let required = |schema: &Value| schema["required"].as_array().cloned().unwrap_or_default();
-    let variants: Vec<_> = schema["oneOf"].as_array().into_iter().flatten().map(required).collect();
-    let shared = variants
-        .first()
-        .into_iter()
-        .flatten()
-        .filter(|key| variants.iter().all(|keys| keys.contains(key)));
-    let keys =
-        shared.cloned().chain(required(&schema)).filter_map(|key| key.as_str().map(str::to_owned));
-    keys.map(|key| {
-        let empty = match schema["properties"][&key]["type"].as_str() {
+    let generator = SchemaSettings::default().for_serialize().into_generator();
+    let schema = generator.into_root_schema_for::<T>().to_value();
+    let mut line = Map::new();
+    for key in keys_of_every_variant(&schema).into_iter().chain(required_keys(&schema)) {
+        let empty = match schema["properties"][key]["type"].as_str() {
             Some("array") => json!([]),
             Some("boolean") => json!(false),
             _ => Value::Null,
         };
-        (key, empty)
-    })
-    .collect()
+        line.insert(key.to_owned(), empty);
+    }
+    line
+}
+
+/// The keys that all variants of an enum require. There are none for a struct.
+fn keys_of_every_variant(schema: &Value) -> Vec<&str> {
+    let mut variants = schema["oneOf"].as_array().into_iter().flatten();
+    let Some(first) = variants.next() else { return Vec::new() };
+    let mut keys = required_keys(first);
+    for variant in variants {
+        let required = required_keys(variant);
+        keys.retain(|key| required.contains(key));
+    }
+    keys
+}
+
+fn required_keys(schema: &Value) -> Vec<&str> {
+    let keys = schema["required"].as_array().into_iter().flatten();
+    keys.filter_map(Value::as_str).collect()
 }

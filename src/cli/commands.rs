@@ -1,0 +1,143 @@
+//! The top-level commands, and which function runs each.
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use super::{
+    browser, comment, critique, diff, gate, project, review, serve, shell, skill, status, sync,
+    ui::Ui,
+};
+use crate::{
+    error::Result,
+    mcp,
+    output::Notes,
+    review::{Env, Workspace, approval},
+};
+
+/// The exit status for a command line that cannot be parsed.
+const USAGE_ERROR: u8 = 2;
+
+/// Review an agent's work in the browser. Every review is stored in git.
+///
+/// Without a command, suikou serves the viewer in the foreground and opens it.
+#[derive(Parser)]
+#[command(name = "suikou", version, args_conflicts_with_subcommands = true, max_term_width = 100)]
+#[command(after_help = "Example:\n  suikou diff HEAD~1 HEAD")]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    serve: serve::ServeArgs,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Open the working changes, or a range of commits, for review
+    #[command(after_help = "Example:\n  suikou diff main my-branch")]
+    Diff(diff::DiffArgs),
+    /// Serve the viewer in the background
+    #[command(after_help = "Example:\n  suikou start --no-open")]
+    Start(serve::ServeArgs),
+    /// Stop the viewer
+    #[command(after_help = "Example:\n  suikou stop")]
+    Stop,
+    /// Show the viewer's state and this repository's reviews
+    #[command(after_help = "Example:\n  suikou status --json")]
+    Status(status::StatusArgs),
+    /// Print the link that signs a browser in
+    #[command(after_help = "Example:\n  suikou login")]
+    Login,
+    /// Open the board in the browser
+    #[command(after_help = "Example:\n  suikou open")]
+    Open,
+    /// Register, list and forget repositories
+    #[command(subcommand, after_help = "Example:\n  suikou project list")]
+    Project(project::ProjectCommand),
+    /// Create and read reviews, or run the worktree loop
+    #[command(after_help = "Example:\n  suikou review --worktree")]
+    Review(review::ReviewArgs),
+    /// Answer a reviewer
+    #[command(subcommand, after_help = "Example:\n  suikou comment reply 9c41f07a --body 'Done.'")]
+    Comment(comment::CommentCommand),
+    /// Block until a reviewer submits, then print the critique
+    #[command(after_help = "Example:\n  suikou wait 5be1d2c4 --brief --questions --timeout 90")]
+    Wait(critique::WaitArgs),
+    /// Share reviews with a remote
+    #[command(after_help = "Example:\n  suikou push 5be1d2c4")]
+    Push(sync::PushArgs),
+    /// Fetch every review that a remote has
+    #[command(after_help = "Example:\n  suikou pull --remote upstream")]
+    Pull(sync::RemoteArgs),
+    /// Pull, then push the shared reviews
+    #[command(after_help = "Example:\n  suikou sync")]
+    Sync(sync::RemoteArgs),
+    /// Bring the notes in refs/notes/suikou up to date
+    #[command(after_help = "Example:\n  suikou notes && git log --notes=suikou")]
+    Notes,
+    /// Succeed only if exactly this change is approved
+    #[command(after_help = "Example:\n  suikou gate my-branch && git merge my-branch")]
+    Gate(gate::GateArgs),
+    /// Print the instructions for agents, or install them
+    #[command(after_help = "Example:\n  suikou skill --install")]
+    Skill(skill::SkillArgs),
+    /// Serve the agent's side over MCP, on the standard input and output
+    #[command(after_help = "Example:\n  suikou mcp")]
+    Mcp,
+    /// Print completions for a shell
+    #[command(after_help = "Example:\n  suikou completions zsh > ~/.zfunc/_suikou")]
+    Completions(shell::CompletionsArgs),
+    /// Print the man page
+    #[command(after_help = "Example:\n  suikou man | man -l -")]
+    Man,
+    /// The process that `start` leaves behind
+    #[command(hide = true)]
+    Daemon(serve::ServeArgs),
+}
+
+/// Parses the arguments of this process, and runs the command that they name.
+pub fn run() -> ExitCode {
+    let ui = Ui::default();
+    match Cli::try_parse() {
+        Ok(Cli { command: Some(command), .. }) => dispatch(&ui, command),
+        Ok(Cli { command: None, serve }) => {
+            ui.plain(|env| serve::foreground(&ui, env, &serve, "/"))
+        }
+        Err(usage) => {
+            // If the output is closed, there is nowhere to report that either.
+            let _ = usage.print();
+            // clap reports `--help` and `--version` as errors too, but prints them to stdout.
+            if usage.use_stderr() { ExitCode::from(USAGE_ERROR) } else { ExitCode::SUCCESS }
+        }
+    }
+}
+
+fn dispatch(ui: &Ui, command: Command) -> ExitCode {
+    match command {
+        Command::Diff(args) => ui.plain(|env| diff::run(ui, env, &args)),
+        Command::Start(args) => ui.plain(|env| serve::start(ui, env, &args)),
+        Command::Stop => ui.plain(|env| serve::stop(ui, env)),
+        Command::Daemon(args) => serve::daemon(ui, &args),
+        Command::Login => ui.plain(|env| serve::login(ui, env)),
+        Command::Status(args) => status::run(ui, &args),
+        Command::Open => ui.json(|env| browser::open_url(env, env.board_url())),
+        Command::Project(command) => project::run(ui, command),
+        Command::Review(args) => review::run(ui, args),
+        Command::Comment(command) => comment::run(ui, command),
+        Command::Wait(args) => critique::wait(ui, &args),
+        Command::Push(args) => sync::push(ui, args),
+        Command::Pull(args) => sync::pull(ui, args),
+        Command::Sync(args) => sync::sync(ui, args),
+        Command::Notes => ui.json(notes),
+        Command::Gate(args) => ui.json(|env| gate::run(env, &args)),
+        Command::Skill(args) => ui.plain(|env| skill::run(ui, env, &args)),
+        Command::Mcp => ui.finish(mcp::serve()),
+        Command::Completions(args) => ui.finish(shell::completions(ui, Cli::command(), &args)),
+        Command::Man => ui.finish(shell::man(ui, Cli::command())),
+    }
+}
+
+fn notes(env: &Env) -> Result<Notes> {
+    let commits = approval::rebuild_notes(&Workspace::current(env)?)?;
+    Ok(Notes { commits })
+}
