@@ -1,11 +1,13 @@
 //! The tools. None gives a verdict, resolves a thread, or writes as a person.
 
 use std::{
+    mem,
     path::PathBuf,
-    sync::{Arc, Mutex, PoisonError, atomic::AtomicBool},
+    sync::{Arc, atomic::AtomicBool},
     time::Duration,
 };
 
+use parking_lot::Mutex;
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject, Tool, ToolAnnotations};
 use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -100,36 +102,49 @@ struct Started {
     viewer_running: bool,
 }
 
+/// Every tool, as the host is told of it.
 pub fn list() -> Vec<Tool> {
+    let start_review = tool::<Start, Started>(
+        "start_review",
+        "Put your work up for a person to review, and get the url to give them. With no arguments \
+         it reviews all the work on this branch, committed or not, and takes up the branch's \
+         review if there is one. Then call wait.",
+    );
+    let update_review = tool::<Update, Started>(
+        "update_review",
+        "Show a review's latest content now, and optionally change its name, range or files. \
+         wait also picks up your edits.",
+    );
+    let wait = tool::<Wait, Waited>(
+        "wait",
+        "Pick up your latest edits, then block until the reviewer submits (`reason` is \
+         `submission`) or asks something (`question`). Returns the verdict and the comments that \
+         you owe an answer or a fix. On `status: timeout`, call it again: nothing is lost between \
+         calls. The work is accepted only if `approved` is true.",
+    );
+    let export = tool::<Export, Critique>(
+        "export",
+        "Read a review's present verdict and comments, without waiting.",
+    );
+    let reply = tool::<Reply, Replied>(
+        "reply",
+        "Answer one comment, or say how you fixed it. Safe to retry. It does not resolve the \
+         thread.",
+    );
+    let share = tool::<Share, Synced>(
+        "share",
+        "Push a review to a git remote, for reviewers on other machines. This publishes the \
+         reviewed files, uncommitted ones too, to everyone who can fetch there. Use it only if \
+         the person asked you to.",
+    );
     let local = || ToolAnnotations::new().destructive(false).open_world(false);
     vec![
-        tool::<Start, Started>(
-            "start_review",
-            "Put your work up for a person to review, and get the url to give them. With no arguments it reviews all the \
-             work on this branch, committed or not, and takes up the branch's review if there is one. Then call wait.",
-        )
-        .annotate(local()),
-        tool::<Update, Started>(
-            "update_review",
-            "Show a review's latest content now, and optionally change its name, range or files. wait also picks up your edits.",
-        )
-        .annotate(local().idempotent(true)),
-        tool::<Wait, Waited>(
-            "wait",
-            "Pick up your latest edits, then block until the reviewer submits (`reason` is `submission`) or asks something \
-             (`question`). Returns the verdict and the comments that you owe an answer or a fix. On `status: timeout`, call \
-             it again: nothing is lost between calls. The work is accepted only if `approved` is true.",
-        )
-        .annotate(local()),
-        tool::<Export, Critique>("export", "Read a review's present verdict and comments, without waiting.").annotate(local().read_only(true)),
-        tool::<Reply, Replied>("reply", "Answer one comment, or say how you fixed it. Safe to retry. It does not resolve the thread.")
-            .annotate(local().idempotent(true)),
-        tool::<Share, Synced>(
-            "share",
-            "Push a review to a git remote, for reviewers on other machines. This publishes the reviewed files, uncommitted \
-             ones too, to everyone who can fetch there. Use it only if the person asked you to.",
-        )
-        .annotate(local().open_world(true).idempotent(true)),
+        start_review.annotate(local()),
+        update_review.annotate(local().idempotent(true)),
+        wait.annotate(local()),
+        export.annotate(local().read_only(true)),
+        reply.annotate(local().idempotent(true)),
+        share.annotate(local().open_world(true).idempotent(true)),
     ]
 }
 
@@ -142,27 +157,31 @@ fn tool<Input: JsonSchema, Output: JsonSchema>(
         .with_raw_output_schema(output)
 }
 
-/// Hosts want an object with nothing to look up, and complain of formats such as `uint32`.
-fn schema<T: JsonSchema>(settings: SchemaSettings) -> Arc<JsonObject> {
-    let plain = RecursiveTransform(|schema: &mut Schema| drop(schema.remove("format")));
-    let settings =
-        settings.with(|settings| settings.inline_subschemas = true).with_transform(plain);
-    let mut schema = settings.into_generator().into_root_schema_for::<T>();
+/// A schema in the form that hosts accept: an object, with no references to look up.
+fn schema<T: JsonSchema>(mut settings: SchemaSettings) -> Arc<JsonObject> {
+    settings.inline_subschemas = true;
+    // Hosts complain of formats that they do not know, such as `uint32`.
+    let remove_formats = RecursiveTransform(|schema: &mut Schema| {
+        schema.remove("format");
+    });
+    let generator = settings.with_transform(remove_formats).into_generator();
+    let mut schema = generator.into_root_schema_for::<T>();
     schema.insert("type".into(), "object".into());
-    Arc::new(schema.as_object().cloned().unwrap_or_default())
+    Arc::new(mem::take(schema.ensure_object()))
 }
 
-/// `None` if there is no such tool.
+/// Runs the tool `name`, and adds its warnings to its result. `None` if there is no such tool.
 pub fn call(
     name: &str,
     arguments: JsonObject,
     cancelled: Arc<AtomicBool>,
 ) -> Option<(CallToolResult, Option<Receipt>)> {
-    let (warnings, mut receipt) = (Arc::new(Mutex::new(Vec::new())), None);
-    let collected = warnings.clone();
-    let env = Env::load(move |text| {
-        collected.lock().unwrap_or_else(PoisonError::into_inner).push(format!("warning: {text}"))
+    let warnings = Arc::new(Mutex::new(Vec::new()));
+    let env = Env::load({
+        let warnings = warnings.clone();
+        move |text| warnings.lock().push(format!("warning: {text}"))
     });
+    let mut receipt = None;
     let outcome = match name {
         "start_review" => run(env, arguments, start),
         "update_review" => run(env, arguments, update),
@@ -172,32 +191,34 @@ pub fn call(
         "share" => run(env, arguments, share),
         _ => return None,
     };
-    let mut result = outcome.map_or_else(
-        |error| {
-            CallToolResult::error(vec![ContentBlock::text(
-                json!({ "error": error.atom, "message": error.message, "hint": error.hint })
-                    .to_string(),
-            )])
-        },
-        CallToolResult::structured,
-    );
-    let mut warnings =
-        std::mem::take(&mut *warnings.lock().unwrap_or_else(PoisonError::into_inner));
+    let mut result = match outcome {
+        Ok(output) => CallToolResult::structured(output),
+        Err(error) => {
+            let failure =
+                json!({ "error": error.atom, "message": error.message, "hint": error.hint });
+            CallToolResult::error(vec![ContentBlock::text(failure.to_string())])
+        }
+    };
+    let mut warnings = mem::take(&mut *warnings.lock());
     warnings.dedup();
     result.content.extend(warnings.into_iter().map(ContentBlock::text));
     Some((result, receipt))
 }
 
+/// Parses the arguments for `tool`, calls it, and gives its output as JSON.
 fn run<Input: DeserializeOwned, Output: Serialize>(
     env: Result<Env>,
     arguments: JsonObject,
     tool: impl FnOnce(&Env, Input) -> Result<Output>,
 ) -> Result<Value> {
     let env = env?;
-    let unknown =
-        &mut |key| env.warn(&format!("The argument `{key}` is unknown, and was ignored."));
-    let input = parse_json(Value::Object(arguments).to_string().as_bytes(), "input", unknown)?;
-    Ok(json!(tool(&env, input)?))
+    let mut warn_of_unknown = |key| {
+        env.warn(&format!("The argument `{key}` is unknown, and was ignored."));
+    };
+    let arguments = Value::Object(arguments).to_string();
+    let input = parse_json(arguments.as_bytes(), "input", &mut warn_of_unknown)?;
+    let output = tool(&env, input)?;
+    Ok(json!(output))
 }
 
 fn started(open: &OpenReview) -> Started {

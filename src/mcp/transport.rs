@@ -2,12 +2,9 @@
 //!
 //! The answer to a cancelled call is never written, so that call delivers nothing.
 
-use std::{
-    collections::HashMap,
-    io,
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::{collections::HashMap, io, sync::Arc};
 
+use parking_lot::Mutex;
 use rmcp::{
     RoleServer,
     model::{JsonRpcMessage, RequestId},
@@ -15,29 +12,32 @@ use rmcp::{
     transport::{Transport, async_rw::AsyncRwTransport},
 };
 use tokio::{
-    io::{Stdin, Stdout},
-    sync::SetOnce,
+    io::{Stdin, Stdout, stdin, stdout},
+    sync::{Mutex as AsyncMutex, SetOnce},
 };
 
 /// Marks something as delivered.
 pub type Receipt = Box<dyn FnOnce() + Send>;
 
+/// What the server and its transport share: the receipts of answers that are yet to be written.
 #[derive(Default)]
 pub struct Outbox {
     receipts: Mutex<HashMap<RequestId, Receipt>>,
-    sending: tokio::sync::Mutex<()>,
+    /// Held from before an answer is written until its receipt has run.
+    sending: AsyncMutex<()>,
     closed: SetOnce<()>,
 }
 
 impl Outbox {
-    pub fn after_sending(&self, request: RequestId, receipt: Option<Receipt>) {
-        self.receipts
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .extend(receipt.map(|receipt| (request, receipt)));
+    /// Has `receipt` run once the answer to `request` is written.
+    pub fn after_sending(&self, request: RequestId, receipt: Receipt) {
+        self.receipts.lock().insert(request, receipt);
     }
 
-    /// A client can read an answer and call again before that answer's receipt is in.
+    /// Waits for the answer that is being written, and for its receipt.
+    ///
+    /// A client can read an answer and call again before that answer's receipt has run. It would
+    /// then be given the same critique twice.
     pub async fn settled(&self) {
         drop(self.sending.lock().await);
     }
@@ -48,17 +48,16 @@ impl Outbox {
     }
 }
 
+/// The standard input and output, as a transport.
 pub struct Stdio {
     inner: AsyncRwTransport<RoleServer, Stdin, Stdout>,
     outbox: Arc<Outbox>,
 }
 
 impl Stdio {
+    /// A transport that runs the receipts in `outbox`.
     pub fn new(outbox: Arc<Outbox>) -> Self {
-        Self {
-            inner: AsyncRwTransport::new_server(tokio::io::stdin(), tokio::io::stdout()),
-            outbox,
-        }
+        Self { inner: AsyncRwTransport::new_server(stdin(), stdout()), outbox }
     }
 }
 
@@ -70,24 +69,25 @@ impl Transport<RoleServer> for Stdio {
         message: TxJsonRpcMessage<RoleServer>,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
         let receipt = match &message {
-            JsonRpcMessage::Response(answer) => self
-                .outbox
-                .receipts
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .remove(&answer.id),
+            JsonRpcMessage::Response(answer) => self.outbox.receipts.lock().remove(&answer.id),
             _ => None,
         };
-        let (outbox, written) = (self.outbox.clone(), self.inner.send(message));
+        let outbox = self.outbox.clone();
+        let write = self.inner.send(message);
         async move {
             let _sending = outbox.sending.lock().await;
-            written.await.inspect(|()| receipt.into_iter().for_each(|receipt| receipt()))
+            write.await?;
+            if let Some(receipt) = receipt {
+                receipt();
+            }
+            Ok(())
         }
     }
 
     async fn receive(&mut self) -> Option<RxJsonRpcMessage<RoleServer>> {
         let message = self.inner.receive().await;
         if message.is_none() {
+            // This fails only if it has been set already.
             let _ = self.outbox.closed.set(());
         }
         message

@@ -1,0 +1,120 @@
+//! Answering the host's requests, each tool call on a thread of its own.
+
+use std::{
+    fmt::Display,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+use rmcp::{
+    ErrorData, RoleServer, ServerHandler, ServiceExt,
+    model::{
+        CallToolRequestParams, CallToolResponse, Implementation, ListToolsResult,
+        PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    },
+    service::{RequestContext, ServerInitializeError},
+};
+use tokio::{runtime, task};
+
+use super::{
+    tools,
+    transport::{Outbox, Stdio},
+};
+use crate::error::{Atom, Error, Result};
+
+const INSTRUCTIONS: &str = "suikou has a person review your work. Call start_review and give them \
+    the url. Then call wait until it returns a critique: answer questions at once, fix what was \
+    asked, reply to each comment, and wait again. You are done only when `approved` is true, and \
+    any edit after that ends the approval. You cannot give a verdict or resolve a thread; only a \
+    person can.";
+
+struct Server {
+    outbox: Arc<Outbox>,
+}
+
+/// Serves until the host closes the standard input.
+pub fn serve() -> Result<()> {
+    let runtime = runtime::Builder::new_current_thread().enable_time().build().map_err(stopped)?;
+    let outcome = runtime.block_on(serve_stdio());
+    // A wait may still be blocked. It has nobody left to deliver to, so it is not waited for.
+    runtime.shutdown_background();
+    outcome
+}
+
+async fn serve_stdio() -> Result<()> {
+    let outbox = Arc::new(Outbox::default());
+    let server = Server { outbox: outbox.clone() };
+    let running = match server.serve(Stdio::new(outbox)).await {
+        Ok(running) => running,
+        // A host may leave before the handshake, just as it may after it.
+        Err(ServerInitializeError::ConnectionClosed(_)) => return Ok(()),
+        Err(cause) => return Err(stopped(cause)),
+    };
+    running.waiting().await.map_err(stopped)?;
+    Ok(())
+}
+
+fn stopped(cause: impl Display) -> Error {
+    let message = format!("The MCP server stopped: {cause}");
+    Atom::ServerFailed.error(message, "Have an MCP host start this command.")
+}
+
+impl Server {
+    /// Ends once nobody wants the result of a call to `tool`.
+    async fn abandoned(&self, tool: &str, context: &RequestContext<RoleServer>) {
+        // A host may close its input and still read the answers. So the other tools run to their
+        // end, but a wait would keep this process alive for as long as it blocks.
+        tokio::select! {
+            () = context.ct.cancelled() => {}
+            () = self.outbox.closed(), if tool == "wait" => {}
+        }
+    }
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("suikou", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(tools::list()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        self.outbox.settled().await;
+        let name = request.name.clone();
+        let arguments = request.arguments.unwrap_or_default();
+        let cancelled = Arc::new(AtomicBool::new(false));
+        let work = task::spawn_blocking({
+            let cancelled = cancelled.clone();
+            move || tools::call(&request.name, arguments, cancelled)
+        });
+        let joined = tokio::select! {
+            joined = work => joined,
+            () = self.abandoned(&name, &context) => {
+                cancelled.store(true, Ordering::Relaxed);
+                return Err(ErrorData::internal_error("Cancelled. Nothing was delivered.", None));
+            }
+        };
+        let answer = joined.map_err(|cause| ErrorData::internal_error(cause.to_string(), None))?;
+        let Some((result, receipt)) = answer else {
+            return Err(ErrorData::invalid_params(format!("No tool {name:?}"), None));
+        };
+        if let Some(receipt) = receipt {
+            self.outbox.after_sending(context.id, receipt);
+        }
+        Ok(result.into())
+    }
+}
