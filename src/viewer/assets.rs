@@ -8,7 +8,7 @@ use std::{borrow::Cow, sync::LazyLock};
 
 use rust_embed::Embed;
 
-use super::{fingerprint::fingerprint, server::http::Response};
+use super::fingerprint::fingerprint;
 
 #[cfg(test)]
 mod tests;
@@ -48,14 +48,20 @@ pub fn url(path: &str) -> String {
     format!("/assets/{}/{path}", *VERSION)
 }
 
-/// The response for the asset at `path`, as [`url`] takes it.
-pub fn get(path: &str) -> Option<Response> {
-    let response = match path {
-        "style.css" => Response::new(200, "text/css; charset=utf-8", STYLE.as_slice()),
-        "icon.svg" => Response::new(200, "image/svg+xml", ICON),
-        _ => Response::new(200, "text/javascript; charset=utf-8", script(path)?),
+/// An embedded file, ready to be served.
+pub struct Asset {
+    pub content_type: &'static str,
+    pub bytes: Cow<'static, [u8]>,
+}
+
+/// The asset at `path`, as [`url`] takes it.
+pub fn get(path: &str) -> Option<Asset> {
+    let (content_type, bytes) = match path {
+        "style.css" => ("text/css; charset=utf-8", Cow::Borrowed(STYLE.as_slice())),
+        "icon.svg" => ("image/svg+xml", Cow::Borrowed(ICON)),
+        _ => ("text/javascript; charset=utf-8", script(path)?),
     };
-    Some(response.with("Cache-Control", "max-age=31536000, immutable"))
+    Some(Asset { content_type, bytes })
 }
 
 /// Every module that `entry` needs, directly or not. A page preloads them, or else the browser

@@ -16,7 +16,7 @@ pub(super) use choose::{has_content, nothing_to_review, read_chosen, worktree_so
 pub use compare::{compare, round_snapshot};
 pub use current::{CurrentContent, current};
 pub(super) use current::{current_of_source, current_or_warn, current_standing};
-pub use locator::{LocatedThread, ThreadLocator};
+pub use locator::{Edits, LocatedThread, ThreadLocation, ThreadLocator};
 pub use patch::{Patch, patch};
 pub(super) use snapshot::{add_snapshot, artifact_id};
 pub use warning::blind_spot;

@@ -1,22 +1,38 @@
 //! The content of the files in a snapshot.
 
-use std::sync::Arc;
+use std::{iter, sync::Arc};
 
 use crate::{
     diff::{Hunk, Text, Whitespace},
     error::Result,
     git::Repo,
-    model::{Entry, FileChange, RepoPath},
+    model::{Entry, FileChange, RepoPath, Side},
     review::workspace::Workspace,
 };
 
-pub fn file_bytes(workspace: &Workspace, entry: Entry) -> Result<Vec<u8>> {
-    workspace.repo().blob(entry.id)
+/// What one side of a file holds. `None` if that side is absent, or was too large to store.
+pub fn stored_entry(file: &FileChange, side: Side) -> Option<Entry> {
+    if file.oversized { None } else { file.side(side) }
 }
 
-/// The text of a file or a link. `None` for a binary file or a submodule.
-pub fn file_text(workspace: &Workspace, entry: Entry) -> Result<Option<Arc<Text>>> {
-    workspace.store().text(entry)
+/// The bytes of one side of a file. A side that is absent or oversized is empty.
+pub fn side_bytes(workspace: &Workspace, file: &FileChange, side: Side) -> Result<Vec<u8>> {
+    match stored_entry(file, side) {
+        Some(entry) => workspace.repo().blob(entry.id),
+        None => Ok(Vec::new()),
+    }
+}
+
+/// The same as text. `None` for a binary file or a submodule.
+pub fn side_text(
+    workspace: &Workspace,
+    file: &FileChange,
+    side: Side,
+) -> Result<Option<Arc<Text>>> {
+    match stored_entry(file, side) {
+        Some(entry) => workspace.store().text(entry),
+        None => Ok(Some(Arc::default())),
+    }
 }
 
 /// The lines that differ between a file's two sides. An oversized file has none.
@@ -37,5 +53,26 @@ pub fn is_generated(workspace: &Workspace, path: &RepoPath) -> bool {
         return false;
     }
     // If the attributes cannot be read, the file is shown, which hides nothing from the reviewer.
-    workspace.repo().generated(std::iter::once(path)).is_ok_and(|paths| !paths.is_empty())
+    workspace.repo().generated(iter::once(path)).is_ok_and(|paths| !paths.is_empty())
+}
+
+/// The media type of an image, told by its content and never by its name.
+///
+/// SVG is left out, because it can carry script. It is shown as the text that it is.
+pub fn image_type(bytes: &[u8]) -> Option<&'static str> {
+    const SIGNATURES: [(usize, &[u8], &str); 7] = [
+        (0, b"\x89PNG\r\n\x1a\n", "image/png"),
+        (0, b"\xff\xd8\xff", "image/jpeg"),
+        (0, b"GIF8", "image/gif"),
+        (8, b"WEBP", "image/webp"),
+        (4, b"ftypavif", "image/avif"),
+        (0, b"\0\0\x01\0", "image/x-icon"),
+        (0, b"BM", "image/bmp"),
+    ];
+    for (offset, signature, media_type) in SIGNATURES {
+        if bytes.get(offset..).is_some_and(|rest| rest.starts_with(signature)) {
+            return Some(media_type);
+        }
+    }
+    None
 }

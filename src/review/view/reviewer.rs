@@ -6,13 +6,14 @@ use crate::{
     error::Result,
     local::{Draft, DraftPlace},
     model::{
-        Author, Changeset, Message, MessageId, RepoPath, Role, Sent, SnapshotId, Stamp, Thread,
-        Verdict,
+        Author, Changeset, Message, MessageId, RepoPath, Review, Role, Sent, Snapshot, SnapshotId,
+        Stamp, Thread, Verdict,
     },
     review::open_review::OpenReview,
     source::same_file,
 };
 
+/// The person at this machine, with what they have written but not yet sent.
 pub struct Reviewer {
     pub author: Author,
     /// In the order written.
@@ -22,6 +23,7 @@ pub struct Reviewer {
 }
 
 impl Reviewer {
+    /// Reads the drafts of the person whom git names as the author here.
     pub fn of(open: &OpenReview) -> Self {
         let (mut drafts, damaged_drafts) = open.workspace().drafts(open.id()).drafts();
         // A crash can leave the file of a draft that was published.
@@ -31,6 +33,7 @@ impl Reviewer {
         Self { author: open.workspace().repo().author(Role::Human), drafts, damaged_drafts }
     }
 
+    /// The draft with this id. `None` if the message is published, or does not exist.
     pub fn draft(&self, id: MessageId) -> Option<&Draft> {
         self.drafts.iter().find(|draft| draft.id == id)
     }
@@ -38,6 +41,12 @@ impl Reviewer {
     /// The round of whatever this reviewer writes now.
     pub fn round(&self, open: &OpenReview) -> u32 {
         open.review().round_for(&self.author, open.review().latest_snapshot())
+    }
+
+    /// The snapshot of this reviewer's last submission.
+    pub fn last_reviewed<'a>(&self, review: &'a Review) -> Option<&'a Snapshot> {
+        let submission = review.submissions_by(&self.author).next_back()?;
+        review.snapshot_of(submission)
     }
 
     /// The threads as they will be once the drafts are published.

@@ -6,70 +6,104 @@ use super::layout::{self, age, dialog, form_end, with_code};
 use crate::{
     model::count,
     review::view::{BoardProject, BoardRow, State},
-    viewer::render::code::visible,
-    viewer::view::Settings,
+    viewer::render::{code::visible, settings::Settings},
 };
 
 const MOST_ROWS: usize = 30;
 
-/// Names what awaits the reviewer, so that a tab in the background shows it.
-pub fn title(board: &[BoardProject]) -> String {
-    let waiting: Vec<_> = board
-        .iter()
-        .flat_map(|project| &project.rows)
-        .filter(|row| row.state == State::NeedsReview)
-        .collect();
-    match waiting.iter().map(|row| &row.listed.summary).max_by_key(|summary| summary.updated) {
-        Some(latest) => format!(
-            "({}) Round {} · {} · suikou",
-            waiting.len(),
-            latest.round,
-            visible(&latest.name)
-        ),
-        None => "Reviews · suikou".to_owned(),
-    }
+/// How many of each project's reviews are listed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RowLimit {
+    /// At most [`MOST_ROWS`], with a link to the rest.
+    FirstFew,
+    All,
 }
 
-pub fn page(board: &[BoardProject], all: bool, settings: Settings) -> Markup {
-    let rename = html! { form { label.field { "Name" input name="name" required autofocus; } (form_end("Rename", "primary")) } };
-    let delete = html! { form { p { "Delete " strong #doomed {} " with all its comments and verdicts? A shared review is deleted for everyone." } (form_end("Delete", "danger")) } };
+/// Names what awaits the reviewer, so that a tab in the background shows it.
+pub fn title(board: &[BoardProject]) -> String {
+    let rows = board.iter().flat_map(|project| &project.rows);
+    let waiting: Vec<_> = rows.filter(|row| row.state == State::NeedsReview).collect();
+    let summaries = waiting.iter().map(|row| &row.listed.summary);
+    let Some(latest) = summaries.max_by_key(|summary| summary.updated) else {
+        return "Reviews · suikou".to_owned();
+    };
+    format!("({}) Round {} · {} · suikou", waiting.len(), latest.round, visible(&latest.name))
+}
+
+/// The whole page.
+pub fn page(board: &[BoardProject], limit: RowLimit, settings: Settings) -> Markup {
     let body = html! {
-        header.bar { .bar-row { (layout::brand()) h1 { "Reviews" } span.status {} button.primary data-action="create" { "New review" } } }
-        main #board .board { (list(board, all)) }
+        header.bar {
+            .bar-row {
+                (layout::brand())
+                h1 { "Reviews" }
+                span.status {}
+                button.primary data-action="create" { "New review" }
+            }
+        }
+        main #board .board { (list(board, limit)) }
         (dialog("create", "Start a review", &create_form()))
-        (dialog("rename", "Rename the review", &rename))
-        (dialog("delete", "Delete the review", &delete))
+        (dialog("rename", "Rename the review", &rename_form()))
+        (dialog("delete", "Delete the review", &delete_form()))
     };
     layout::page(&title(board), Some("board.js"), settings, &body)
 }
 
-pub fn list(board: &[BoardProject], all: bool) -> Markup {
+/// The part of the page that a poll replaces.
+pub fn list(board: &[BoardProject], limit: RowLimit) -> Markup {
+    const FOR_PEOPLE: &str = "In a repository, `suikou diff` opens your working changes, and \
+        `suikou diff main my-branch` a branch.";
+    const FOR_AGENTS: &str =
+        "An agent starts one with `suikou review --worktree`. It shows up here at once.";
     html! {
         @if board.iter().all(|project| project.rows.is_empty()) {
             .empty {
                 h2 { "No reviews yet" }
-                p { (with_code("In a repository, `suikou diff` opens your working changes, and `suikou diff main my-branch` a branch.")) }
-                p { (with_code("An agent starts one with `suikou review --worktree`. It shows up here at once.")) }
+                p { (with_code(FOR_PEOPLE)) }
+                p { (with_code(FOR_AGENTS)) }
             }
         }
-        @for BoardProject { project, rows, problem } in board {
-            section.project data-project=[problem.is_none().then_some(project.id)] {
-                .project-head { h2 { (visible(&project.name)) } span.meta { (visible(project.root().display())) } }
-                @if let Some(problem) = problem {
-                    p.notice.warn { span { "This project is missing: " (visible(&problem.message)) ". " (with_code(&format!("`suikou project remove {}` forgets it.", project.id))) } }
-                } @else if rows.is_empty() {
-                    p.meta { "No reviews." }
-                } @else {
-                    ul.reviews { @for shown in rows.iter().take(if all { usize::MAX } else { MOST_ROWS }) { (row(shown)) } }
-                    @if !all && rows.len() > MOST_ROWS { a href="/?all" { "Show all " (rows.len()) } }
+        @for project in board { (project_section(project, limit)) }
+    }
+}
+
+fn project_section(board_project: &BoardProject, limit: RowLimit) -> Markup {
+    let BoardProject { project, rows, problem } = board_project;
+    // The form that starts a review offers the projects that have this attribute.
+    let usable_id = if problem.is_none() { Some(project.id) } else { None };
+    let shown = match limit {
+        RowLimit::FirstFew => rows.len().min(MOST_ROWS),
+        RowLimit::All => rows.len(),
+    };
+    html! {
+        section.project data-project=[usable_id] {
+            .project-head {
+                h2 { (visible(&project.name)) }
+                span.meta { (visible(project.root().display())) }
+            }
+            @if let Some(problem) = problem {
+                @let remedy = format!("`suikou project remove {}` forgets it.", project.id);
+                p.notice.warn {
+                    span {
+                        "This project is missing: " (visible(&problem.message)) ". "
+                        (with_code(&remedy))
+                    }
                 }
+            } @else if rows.is_empty() {
+                p.meta { "No reviews." }
+            } @else {
+                ul.reviews {
+                    @for row in &rows[..shown] { (review_row(row)) }
+                }
+                @if shown < rows.len() { a href="/?all" { "Show all " (rows.len()) } }
             }
         }
     }
 }
 
-fn row(row: &BoardRow) -> Markup {
-    let (id, summary) = (row.listed.id, &row.listed.summary);
+fn review_row(row: &BoardRow) -> Markup {
+    let id = row.listed.id;
+    let summary = &row.listed.summary;
     let class = match row.state {
         State::NeedsReview => "accent",
         State::ChangesRequested => "bad",
@@ -89,7 +123,10 @@ fn row(row: &BoardRow) -> Markup {
                 }
             }
             @if row.agent_waiting { span.agent-state.on { "Agent is waiting" } }
-            span.row-tools { button.quiet data-action="rename" { "Rename" } button.quiet data-action="delete" { "Delete" } }
+            span.row-tools {
+                button.quiet data-action="rename" { "Rename" }
+                button.quiet data-action="delete" { "Delete" }
+            }
         }
     }
 }
@@ -106,14 +143,49 @@ fn create_form() -> Markup {
             fieldset.choices {
                 legend { "What to review" }
                 @for (value, label, meaning) in kinds {
-                    label { input type="radio" name="kind" value=(value) checked[value == "worktree"] aria-label=(label); strong { (label) } span.meta { (meaning) } }
+                    label {
+                        input type="radio" name="kind" value=(value) checked[value == "worktree"]
+                            aria-label=(label);
+                        strong { (label) }
+                        span.meta { (meaning) }
+                    }
                 }
             }
-            label.field data-for="git_diff" { "Branch" input name="head" placeholder="The one that is checked out"; }
-            label.field data-for="worktree git_diff" { "Base" input name="base" placeholder="The default branch"; }
-            label.field data-for="file_selection" { "Files and folders, one a line" textarea name="files" rows="3" placeholder="docs/plan.md" {} }
+            label.field data-for="git_diff" {
+                "Branch"
+                input name="head" placeholder="The one that is checked out";
+            }
+            label.field data-for="worktree git_diff" {
+                "Base"
+                input name="base" placeholder="The default branch";
+            }
+            label.field data-for="file_selection" {
+                "Files and folders, one a line"
+                textarea name="files" rows="3" placeholder="docs/plan.md" {}
+            }
             label.field { "Name" input name="name" placeholder="Optional"; }
             (form_end("Start review", "primary"))
+        }
+    }
+}
+
+fn rename_form() -> Markup {
+    html! {
+        form {
+            label.field { "Name" input name="name" required autofocus; }
+            (form_end("Rename", "primary"))
+        }
+    }
+}
+
+fn delete_form() -> Markup {
+    html! {
+        form {
+            p {
+                "Delete " strong #doomed {} " with all its comments and verdicts? "
+                "A shared review is deleted for everyone."
+            }
+            (form_end("Delete", "danger"))
         }
     }
 }

@@ -1,21 +1,17 @@
 //! The dialogs of the review's page, and the composer that its script copies.
 
-use std::collections::BTreeSet;
-
 use maud::{Markup, html};
 
-use super::layout::{dialog, form_end, query};
+use super::layout::{dialog, form_end};
 use crate::{
     model::{CritiqueType, count},
-    viewer::render::code::visible,
-    viewer::{
-        search::{MOST_MATCHES, Match},
-        view::View,
-    },
+    review::view::{MOST_MATCHES, SearchMatch, ShareForm},
+    viewer::render::{address::query, code::visible},
 };
 
 const MOST_UNTRACKED: usize = 30;
 
+/// The shortcuts by group. Each has its keys, with spaces between them, and what they do.
 const KEYS: [(&str, &[(&str, &str)]); 4] = [
     (
         "Move",
@@ -65,24 +61,40 @@ const KEYS: [(&str, &[(&str, &str)]); 4] = [
     ),
 ];
 
-pub fn for_review(view: &View) -> Markup {
-    let search = html! {
-        input #query type="search" placeholder="Text to find…" aria-label="Text to find" autocomplete="off" autofocus;
-        #matches .matches aria-live="polite" {}
-    };
-    let help = html! {
-        .keys tabindex="0" {
-            @for (title, keys) in KEYS {
-                div { h3 { (title) } dl { @for (keys, action) in keys { dt { @for key in keys.split(' ') { kbd { (key) } } } dd { (action) } } } }
-            }
-        }
-    };
+/// Every dialog of a review's page, closed.
+pub fn for_review(share_form: &ShareForm) -> Markup {
     html! {
         (dialog("finish", "Finish your review", &html! { #finish-body {} }))
-        (dialog("search", "Search the change", &search))
-        (dialog("help", "Keyboard shortcuts", &help))
-        (dialog("share", "Share this review", &share(view)))
+        (dialog("search", "Search the change", &search()))
+        (dialog("help", "Keyboard shortcuts", &help()))
+        (dialog("share", "Share this review", &share(share_form)))
         template #composer { (composer()) }
+    }
+}
+
+fn search() -> Markup {
+    html! {
+        input #query type="search" placeholder="Text to find…" aria-label="Text to find"
+            autocomplete="off" autofocus;
+        #matches .matches aria-live="polite" {}
+    }
+}
+
+fn help() -> Markup {
+    html! {
+        .keys tabindex="0" {
+            @for (title, shortcuts) in KEYS {
+                div {
+                    h3 { (title) }
+                    dl {
+                        @for (keys, action) in shortcuts {
+                            dt { @for key in keys.split(' ') { kbd { (key) } } }
+                            dd { (action) }
+                        }
+                    }
+                }
+            }
+        }
     }
 }
 
@@ -96,67 +108,109 @@ fn composer() -> Markup {
         form.composer {
             .composer-head {
                 .switch.types role="radiogroup" aria-label="Type" {
-                    @for (value, kind) in types { label { input type="radio" name="type" value=(value); (kind.label()) } }
+                    @for (value, critique_type) in types {
+                        label {
+                            input type="radio" name="type" value=(value);
+                            (critique_type.label())
+                        }
+                    }
                 }
                 span.meta.where {}
                 span.composer-tools {
                     button.quiet type="button" data-tool="suggest" { "Suggest" }
                     button.quiet type="button" data-tool="link" { "Copy link" }
-                    button.quiet type="button" data-tool="preview" aria-pressed="false" { "Preview" }
+                    button.quiet type="button" data-tool="preview" aria-pressed="false" {
+                        "Preview"
+                    }
                 }
             }
             pre.quote hidden {}
-            textarea name="body" rows="3" aria-label="Comment" placeholder="Write in Markdown. Ctrl+Enter adds it to your review." {}
+            textarea name="body" rows="3" aria-label="Comment"
+                placeholder="Write in Markdown. Ctrl+Enter adds it to your review." {}
             .markdown.preview hidden {}
             p.error role="alert" hidden {}
             .buttons {
                 button.quiet type="button" data-tool="discard" { "Cancel" }
-                button type="submit" value="ask" title="Send it now, and wake the agent" { "Ask agent" }
-                button type="submit" value="now" title="Send it now, without a verdict" { "Comment now" }
+                button type="submit" value="ask" title="Send it now, and wake the agent" {
+                    "Ask agent"
+                }
+                button type="submit" value="now" title="Send it now, without a verdict" {
+                    "Comment now"
+                }
                 button.primary type="submit" value="draft" { "Add to review" }
             }
         }
     }
 }
 
-fn share(view: &View) -> Markup {
-    let (handle, review) = (view.handle, view.handle.review());
-    let usual = crate::review::sync::choose_remote(handle.workspace(), None).ok();
-    let untracked: BTreeSet<_> =
-        review.snapshots.iter().flat_map(|snapshot| &snapshot.record.untracked).collect();
+fn share(form: &ShareForm) -> Markup {
+    let untracked = &form.untracked;
     html! {
         form {
-            p { "Everyone who can fetch from the remote gets the reviewed files of every round, committed or not, and all that is published here from now on. Drafts stay private." }
-            @if !untracked.is_empty() {
-                p.notice.warn { span {
-                    "This publishes " (count(untracked.len(), "untracked file")) ": "
-                    @for path in untracked.iter().take(MOST_UNTRACKED) { code { (visible(path)) } " " }
-                    @if untracked.len() > MOST_UNTRACKED { "…" }
-                } }
+            p {
+                "Everyone who can fetch from the remote gets the reviewed files of every round, "
+                "committed or not, and all that is published here from now on. "
+                "Drafts stay private."
             }
-            label.field { "Remote" select name="remote" { @for remote in crate::review::sync::remotes(handle.workspace()) { option selected[usual.as_ref() == Some(&remote)] { (remote) } } } }
-            label.check { input type="checkbox" name="as_branches"; "This host accepts only branches" }
+            @if !untracked.is_empty() {
+                p.notice.warn {
+                    span {
+                        "This publishes " (count(untracked.len(), "untracked file")) ": "
+                        @for path in untracked.iter().take(MOST_UNTRACKED) {
+                            code { (visible(path)) } " "
+                        }
+                        @if untracked.len() > MOST_UNTRACKED { "…" }
+                    }
+                }
+            }
+            label.field {
+                "Remote"
+                select name="remote" {
+                    @for remote in &form.remotes {
+                        option selected[form.default_remote.as_ref() == Some(remote)] { (remote) }
+                    }
+                }
+            }
+            label.check {
+                input type="checkbox" name="as_branches";
+                "This host accepts only branches"
+            }
             (form_end("Share", "primary"))
         }
     }
 }
 
-pub fn matches(matches: &[Match]) -> Markup {
+/// The results of a search, by file.
+pub fn matches(matches: &[SearchMatch]) -> Markup {
     let shown = &matches[..matches.len().min(MOST_MATCHES)];
     html! {
         p.meta {
-            @match matches.len() {
-                0 => "No line matches.",
-                found if found > MOST_MATCHES => { "The first " (MOST_MATCHES) " matching lines" },
-                found => (count(found, "matching line")),
+            @if matches.is_empty() {
+                "No line matches."
+            } @else if matches.len() > MOST_MATCHES {
+                "The first " (MOST_MATCHES) " matching lines"
+            } @else {
+                (count(matches.len(), "matching line"))
             }
         }
-        @for file in shown.chunk_by(|a, b| a.path == b.path) {
-            h3 { (visible(&file[0].path)) }
-            @for Match { path, side, line, text: [before, hit, after] } in file {
-                a href={ "#" (query(&[("file", &path.to_string()), ("side", side.name()), ("line", &line.to_string())])) } data-match=(side.name()) {
-                    span.number { (line) } code { (visible(before)) mark { (visible(hit)) } (visible(after)) }
-                }
+        @for in_file in shown.chunk_by(|a, b| a.path == b.path) {
+            h3 { (visible(&in_file[0].path)) }
+            @for found in in_file { (match_link(found)) }
+        }
+    }
+}
+
+fn match_link(found: &SearchMatch) -> Markup {
+    let path = found.path.to_string();
+    let line = found.line.to_string();
+    let address = query(&[("file", &path), ("side", found.side.name()), ("line", &line)]);
+    html! {
+        a href={ "#" (address) } data-match=(found.side.name()) {
+            span.number { (line) }
+            code {
+                (visible(&found.before))
+                mark { (visible(&found.matched)) }
+                (visible(&found.after))
             }
         }
     }

@@ -1,184 +1,216 @@
 //! A file's section: its header, what kind of change it is, and its blocks.
 
-use std::collections::BTreeSet;
-
 use maud::{Markup, html};
 
-use super::{layout::file_link, lines::Painter, media, thread};
+use super::{lines, media, thread};
 use crate::{
     diff::Whitespace,
-    model::{FileStatus, Mode, RepoPath},
-    viewer::render::code::visible,
-    viewer::{
-        file_view::FileView,
-        fingerprint::fingerprint,
-        view::{Item, Part, View},
+    model::{FileChange, FileStatus, Mode},
+    review::view::{FileDiff, FoldReason, Inclusion, LineEnding, ListedFile},
+    viewer::render::{
+        address::file_link,
+        code::visible,
+        file_view::{FileView, Presentation},
+        rows::Layout,
+        section::{FileSection, SectionBody},
+        settings::{LongLines, Settings},
     },
 };
 
-/// Which blocks to draw. The others are left empty, for the page to ask for.
-pub struct Filling {
-    pub blocks: BTreeSet<usize>,
-    pub highlight: bool,
-}
-
-/// Changes whenever the file's section has to be drawn again.
-pub fn mark(view: &View, path: &RepoPath) -> String {
-    let (threads, viewed) = (view.threads_on(Some(path)), view.viewed.contains(path));
-    let messages = threads.iter().flat_map(|thread| thread.messages());
-    let messages: Vec<_> = messages
-        .map(|message| {
-            (message.id, &message.body, message.answered, view.reviewer.draft(message.id).is_some())
-        })
-        .collect();
-    let open: Vec<_> = threads.iter().map(|thread| thread.is_open()).collect();
-    if threads.is_empty() && !viewed {
-        String::new()
-    } else {
-        fingerprint((messages, open, viewed))
-    }
-}
-
 /// A section that the page has yet to fill.
-pub fn shell(view: &View, item: &Item) -> Markup {
-    html! { section.file.viewed[view.viewed.contains(&item.file.path)] data-path=(item.file.path) {} }
+pub fn empty_section(file: &ListedFile) -> Markup {
+    html! { section.file.viewed[file.is_viewed] data-path=(file.change.path) {} }
 }
 
-pub fn section(sheet: &FileView, filling: &Filling) -> Markup {
-    let (view, path) = (sheet.view, &sheet.item.file.path);
-    let layout = match (
-        sheet.split,
-        sheet.old.len() > 0 && sheet.new.len() > 0 && sheet.item.part != Part::Unchanged,
-    ) {
-        _ if sheet.is_rendered() => "single",
-        (true, _) => "split",
-        (false, true) => "unified",
-        (false, false) => "single",
-    };
-    let columns = sheet
-        .old
-        .lines()
-        .chain(sheet.new.lines())
-        .map(|line| line.len() + 3 * line.matches('\t').count())
-        .max();
+/// A file's section, with its header and whichever blocks are drawn.
+pub fn section(section: &FileSection, settings: Settings) -> Markup {
+    let file_view = &section.file_view;
+    let path = &file_view.diff.file.change.path;
     html! {
-        section.file.folded[sheet.folded] data-path=(path) data-mark=(mark(view, path)) {
-            (header(sheet))
-            @if !sheet.folded {
-                .file-top {
-                    (media::notes(sheet))
-                    @for pinned in sheet.threads.get(&None).into_iter().flatten() { (thread::thread(view, pinned.thread, None)) }
-                }
-                div class={ "lines " (layout) @if sheet.is_rendered() { " rendered" } }
-                    data-columns=[columns] data-digits=(sheet.old.len().max(sheet.new.len()).to_string().len())
-                    tabindex=[view.settings.no_wrap.then_some(0)] {
-                    (all_blocks(sheet, filling, true))
-                }
-            } @else if let Some(reason) = sheet.generated.filter(|_| !view.viewed.contains(path)) {
+        section.file.folded[file_view.is_folded] data-path=(path) data-mark=(section.mark) {
+            (header(file_view))
+            @if let Some(shown) = &section.body {
+                (body(file_view, shown, settings))
+            } @else if let Some(reason) = why_folded(&file_view.diff) {
                 p.note { (reason) ". " button.link data-action="fold" { "Show it" } }
             }
         }
     }
 }
 
-pub fn blocks(sheet: &FileView, filling: &Filling) -> Markup {
-    all_blocks(sheet, filling, false)
+fn why_folded(diff: &FileDiff) -> Option<&'static str> {
+    match diff.fold_reason? {
+        // The tick in its header says so already.
+        _ if diff.file.is_viewed => None,
+        FoldReason::Viewed => None,
+        FoldReason::LockFile => Some("Lock file"),
+        FoldReason::VeryLongLines => Some("Very long lines"),
+        FoldReason::Generated => Some("Generated"),
+    }
 }
 
-fn all_blocks(sheet: &FileView, filling: &Filling, with_empty: bool) -> Markup {
-    let painter = Painter::new(sheet, filling.highlight);
+fn body(file_view: &FileView, body: &SectionBody, settings: Settings) -> Markup {
+    let diff = &file_view.diff;
+    let class = match file_view.layout {
+        _ if file_view.is_rendered() => "single rendered",
+        Layout::Split => "split",
+        Layout::Unified if diff.has_two_sides() => "unified",
+        Layout::Unified => "single",
+    };
+    // A tab takes four columns.
+    let width = |line: &str| line.len() + 3 * line.matches('\t').count();
+    let columns = diff.old.lines().chain(diff.new.lines()).map(width).max();
+    let digits = diff.old.len().max(diff.new.len()).to_string().len();
+    // The keyboard can scroll only what can take the focus.
+    let tabindex = match settings.long_lines {
+        LongLines::Scroll => Some(0),
+        LongLines::Wrap => None,
+    };
     html! {
-        @for (index, rows) in sheet.blocks().enumerate() {
-            @if filling.blocks.contains(&index) {
-                .block data-block=(index) data-rows=(rows.len()) data-plain[painter.is_plain()] { (painter.rows(rows)) }
-            } @else if with_empty {
-                .block data-block=(index) data-rows=(rows.len()) {}
-            }
+        .file-top {
+            (media::notes(file_view, &body.binary_sides))
+            (thread::threads(&body.threads_at_top))
+        }
+        div class={ "lines " (class) }
+            data-columns=[columns] data-digits=(digits) tabindex=[tabindex] {
+            (lines::all_blocks(file_view, &body.blocks))
         }
     }
 }
 
-fn header(sheet: &FileView) -> Markup {
-    let (view, file) = (sheet.view, &sheet.item.file);
-    let added: usize = sheet.hunks.iter().map(|hunk| hunk.new.len()).sum();
-    let removed: usize = sheet.hunks.iter().map(|hunk| hunk.old.len()).sum();
-    let open = view.open_threads_on(&file.path);
+fn header(file_view: &FileView) -> Markup {
+    let diff = &file_view.diff;
+    let change = &diff.file.change;
+    let added: usize = diff.hunks.iter().map(|hunk| hunk.new.len()).sum();
+    let removed: usize = diff.hunks.iter().map(|hunk| hunk.old.len()).sum();
     html! {
         .file-head {
-            button.quiet.icon.fold data-action="fold" aria-expanded=(!sheet.folded) aria-label={ "Fold " (visible(&file.path)) } {}
+            button.quiet.icon.fold data-action="fold" aria-expanded=(!file_view.is_folded)
+                aria-label={ "Fold " (visible(&change.path)) } {}
             h2 {
-                @if let Some(old) = &file.old_path { span.old-path { (visible(old)) " → " } }
-                a href=(file_link(&file.path)) { (visible(&file.path)) }
+                @if let Some(old_path) = &change.old_path {
+                    span.old-path { (visible(old_path)) " → " }
+                }
+                a href=(file_link(&change.path)) { (visible(&change.path)) }
             }
-            @if !view.is_plain_source() {
+            @if !file_view.spec.is_plain_source {
                 @if added > 0 { span.added { "+" (added) } }
                 @if removed > 0 { span.removed { "−" (removed) } }
             }
-            @for (class, label) in labels(sheet) { span class={ "badge " (class) } { (label) } }
-            @if open > 0 && sheet.folded { span.badge.accent { (open) " open" } }
-            .file-tools {
-                @if sheet.prose.is_some() {
-                    .switch role="group" aria-label="Markdown" {
-                        button data-action="render" data-value="true" aria-pressed=(sheet.is_rendered()) { "Rendered" }
-                        button data-action="render" data-value="false" aria-pressed=(!sheet.is_rendered()) { "Source" }
+            (badges(file_view))
+            @if diff.file.active_threads > 0 && file_view.is_folded {
+                span.badge.accent { (diff.file.active_threads) " open" }
+            }
+            (tools(file_view))
+        }
+    }
+}
+
+fn tools(file_view: &FileView) -> Markup {
+    let file = &file_view.diff.file;
+    let is_rendered = file_view.is_rendered();
+    html! {
+        .file-tools {
+            @if !matches!(file_view.presentation, Presentation::Code) {
+                .switch role="group" aria-label="Markdown" {
+                    button data-action="render" data-value="true" aria-pressed=(is_rendered) {
+                        "Rendered"
+                    }
+                    button data-action="render" data-value="false" aria-pressed=(!is_rendered) {
+                        "Source"
                     }
                 }
-                @if sheet.item.part != Part::Gone { button.quiet data-action="comment-file" { "Comment" } }
-                @if view.locator.change().file(&file.path).is_some() {
-                    label.check { input type="checkbox" data-viewed checked[view.viewed.contains(&file.path)]; "Viewed" }
+            }
+            @if file.inclusion != Inclusion::Gone {
+                button.quiet data-action="comment-file" { "Comment" }
+            }
+            @if file.is_in_snapshot {
+                label.check {
+                    input type="checkbox" data-viewed checked[file.is_viewed];
+                    "Viewed"
                 }
             }
         }
     }
 }
 
-fn labels(sheet: &FileView) -> Vec<(&'static str, String)> {
-    let (view, Item { file, part }) = (sheet.view, sheet.item);
-    let mut labels = Vec::new();
-    let mut add = |applies: bool, class: &'static str, label: &str| {
-        labels.extend(applies.then(|| (class, label.to_owned())))
-    };
-    let modes = [file.old, file.new].map(|entry| entry.map(|entry| entry.mode));
-    let in_review = view.locator.change().file(&file.path).is_some();
-    match (part, file.status()) {
-        (Part::Gone, _) => add(true, "", "No longer in the review"),
-        (Part::Unchanged, _) => add(true, "", "Unchanged"),
-        _ if !in_review => add(true, "", "No longer in the review"),
-        (_, FileStatus::Added) => add(!view.is_plain_source(), "good", "Added"),
-        (_, FileStatus::Deleted) => add(true, "bad", "Deleted"),
-        (_, FileStatus::Renamed) => add(true, "", "Renamed"),
-        (_, FileStatus::Modified) => {}
-    }
-    add(*part == Part::Conflicted, "warn", "Rebase conflicted");
-    add(view.locator.change().untracked.contains(&file.path), "", "Untracked");
-    add(file.oversized, "warn", "Too large");
-    match modes {
-        [Some(old), Some(new)] if old != new => {
-            add(true, "warn", &format!("{} → {}", media::mode_name(old), media::mode_name(new)))
+fn badges(file_view: &FileView) -> Markup {
+    let diff = &file_view.diff;
+    let file = &diff.file;
+    let is_whitespace_only = diff.whitespace == Whitespace::Ignore
+        && diff.is_edited()
+        && diff.hunks.is_empty()
+        && !diff.is_binary;
+    html! {
+        (status_badge(file_view))
+        @if file.inclusion == Inclusion::Conflicted { (badge("warn", "Rebase conflicted")) }
+        @if file.is_untracked { (badge("", "Untracked")) }
+        @if file.change.oversized { (badge("warn", "Too large")) }
+        (mode_badge(&file.change))
+        @match diff.new_line_ending() {
+            Some(LineEnding::Crlf) => (badge("warn", "Line endings: LF → CRLF")),
+            Some(LineEnding::Lf) => (badge("warn", "Line endings: CRLF → LF")),
+            None => {},
         }
-        [_, Some(mode)] | [Some(mode), None] => add(
-            mode != Mode::File && (mode != Mode::Executable || file.old.is_none()),
-            "",
-            media::mode_name(mode),
-        ),
-        [None, None] => {}
+        (encoding_badge(diff))
+        @if is_whitespace_only { (badge("", "Whitespace only")) }
     }
-    if let Some(change) = sheet.ending_change() {
-        add(true, "warn", &format!("Line endings: {change}"));
+}
+
+fn badge(class: &str, label: &str) -> Markup {
+    html! { span class={ "badge " (class) } { (label) } }
+}
+
+fn status_badge(file_view: &FileView) -> Markup {
+    let file = &file_view.diff.file;
+    if !file.is_in_snapshot {
+        return badge("", "No longer in the review");
     }
-    match (sheet.old.encoding, sheet.new.encoding) {
-        (old, new) if old != new && sheet.old.len() > 0 && sheet.new.len() > 0 => {
-            add(true, "warn", &format!("{} → {}", old.unwrap_or("UTF-8"), new.unwrap_or("UTF-8")));
-        }
-        (old, new) => add(new.or(old).is_some(), "", new.or(old).unwrap_or_default()),
+    if file.inclusion == Inclusion::Unchanged {
+        return badge("", "Unchanged");
     }
-    add(
-        view.settings.whitespace == Whitespace::Ignore
-            && media::is_edited(sheet)
-            && sheet.hunks.is_empty()
-            && !sheet.binary,
-        "",
-        "Whitespace only",
-    );
-    labels
+    match file.change.status() {
+        // With nothing to compare them to, all files would count as added.
+        FileStatus::Added if file_view.spec.is_plain_source => Markup::default(),
+        FileStatus::Added => badge("good", "Added"),
+        FileStatus::Deleted => badge("bad", "Deleted"),
+        FileStatus::Renamed => badge("", "Renamed"),
+        FileStatus::Modified => Markup::default(),
+    }
+}
+
+fn mode_badge(change: &FileChange) -> Markup {
+    if let (Some(old), Some(new)) = (change.old, change.new)
+        && old.mode != new.mode
+    {
+        return badge("warn", &format!("{} → {}", mode_name(old.mode), mode_name(new.mode)));
+    }
+    match change.new.or(change.old).map(|entry| entry.mode) {
+        None | Some(Mode::File) => Markup::default(),
+        // That a file is executable is news only when the file is added.
+        Some(Mode::Executable) if change.old.is_some() => Markup::default(),
+        Some(mode) => badge("", mode_name(mode)),
+    }
+}
+
+fn mode_name(mode: Mode) -> &'static str {
+    match mode {
+        Mode::File => "File",
+        Mode::Executable => "Executable",
+        Mode::Symlink => "Symlink",
+        Mode::Submodule => "Submodule",
+        Mode::Folder => "Folder",
+    }
+}
+
+fn encoding_badge(diff: &FileDiff) -> Markup {
+    let old = diff.old.encoding;
+    let new = diff.new.encoding;
+    if old != new && diff.old.len() > 0 && diff.new.len() > 0 {
+        return badge("warn", &format!("{} → {}", old.unwrap_or("UTF-8"), new.unwrap_or("UTF-8")));
+    }
+    match new.or(old) {
+        Some(encoding) => badge("", encoding),
+        None => Markup::default(),
+    }
 }

@@ -5,8 +5,10 @@ use maud::{DOCTYPE, Markup, html};
 
 use crate::{
     error::{Atom, Error},
-    model::RepoPath,
-    viewer::{assets, view::Settings},
+    viewer::{
+        assets,
+        render::settings::{LongLines, Settings, Theme},
+    },
 };
 
 const MINUTES_IN_HOUR: i64 = 60;
@@ -14,10 +16,18 @@ const MINUTES_IN_DAY: i64 = 24 * MINUTES_IN_HOUR;
 
 /// A whole document around `body`. `script` is the module that runs the page.
 pub fn page(title: &str, script: Option<&str>, settings: Settings, body: &Markup) -> Markup {
-    let class = if settings.no_wrap { Some("nowrap") } else { None };
+    let class = match settings.long_lines {
+        LongLines::Wrap => None,
+        LongLines::Scroll => Some("nowrap"),
+    };
+    let theme = match settings.theme {
+        Theme::System => None,
+        Theme::Light => Some("light"),
+        Theme::Dark => Some("dark"),
+    };
     html! {
         (DOCTYPE)
-        html lang="en" data-theme=[settings.theme] class=[class] {
+        html lang="en" data-theme=[theme] class=[class] {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
@@ -93,16 +103,6 @@ pub fn age(time: DateTime<Utc>) -> Markup {
     let timestamp = time.format("%Y-%m-%dT%H:%M:%SZ");
     let tooltip = time.format("%Y-%m-%d %H:%M UTC");
     html! { time datetime=(timestamp) title=(tooltip) { (text) } }
-}
-
-/// The pairs as a URL's query, without the `?`.
-pub fn query(pairs: &[(&str, &str)]) -> String {
-    form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish()
-}
-
-/// The link to a file within a review's page.
-pub fn file_link(path: &RepoPath) -> String {
-    format!("#{}", query(&[("file", &path.to_string())]))
 }
 
 /// A dialog with a title and a way to close it.

@@ -1,231 +1,277 @@
-//! The rows of one block, with the threads that stand under them.
+//! The rows of a file's blocks, with the threads that stand under them.
 
-use std::{ops::Range, sync::Arc};
+use std::ops::Range;
 
 use maud::{Markup, html};
 
 use super::thread;
 use crate::{
-    diff::changed_words,
+    diff::{Text, changed_words},
     model::{Side, count, shorten},
-    viewer::{
-        file_view::FileView,
-        render::{
-            code,
-            highlight::{Colours, Highlighter, IfUncached},
-            rows::Row,
-        },
+    review::view::{FileDiff, Inclusion},
+    viewer::render::{
+        code,
+        declaration::enclosing_declaration,
+        file_view::{FileView, Presentation},
+        markdown::Block,
+        rows::{Layout, Row},
+        section::DrawnBlocks,
     },
 };
 
 /// How many lines one click unfolds.
-const STEP: usize = 20;
-/// How far above a hunk its function is looked for.
-const FARTHEST_HEADING: usize = 2000;
-
-/// Laying out a longer line would freeze the page.
+const UNFOLD_STEP: usize = 20;
+/// Laying out a line of more bytes than this would freeze the page.
 const LONGEST_DRAWN: usize = 50_000;
+/// How many bytes of such a line are shown.
+const CLIPPED_LENGTH: usize = 5000;
+/// How many of those come before the first difference.
+const CLIPPED_LEAD: usize = 200;
 
-pub struct Painter<'a> {
-    sheet: &'a FileView<'a>,
-    old: Option<Arc<Colours>>,
-    new: Option<Arc<Colours>>,
+/// How one line is marked. The default is for a line of context.
+#[derive(Default)]
+struct LineStyle {
+    /// `add`, `del`, or nothing.
+    class: &'static str,
+    /// The bytes of the words that changed.
+    changed_words: Vec<Range<usize>>,
+    /// How many bytes the line shares with its partner before they differ.
+    common_prefix: usize,
 }
 
-impl<'a> Painter<'a> {
-    /// Without `highlight`, only colours that are ready are used, so no line waits for them.
-    pub fn new(sheet: &'a FileView, highlight: bool) -> Self {
-        let file = &sheet.item.file;
-        let if_uncached = if highlight { IfUncached::Highlight } else { IfUncached::Skip };
-        let of = |side, text| match file
-            .side(side)
-            .filter(|entry| entry.is_regular() && !sheet.is_rendered())
-        {
-            Some(entry) => Highlighter::shared().colours(entry.id, &file.path, text, if_uncached),
-            None => Some(Arc::default()),
-        };
-        // Context is drawn from the new side, so the old one matters only if it lost lines.
-        let needs_old = sheet.hunks.iter().any(|hunk| !hunk.old.is_empty()) || sheet.split;
-        Self {
-            new: of(Side::New, &sheet.new),
-            old: if needs_old { of(Side::Old, &sheet.old) } else { Some(Arc::default()) },
-            sheet,
+/// Every block of a file. Those that are not drawn are left empty, for the page to ask for.
+pub fn all_blocks(file_view: &FileView, drawn: &DrawnBlocks) -> Markup {
+    html! {
+        @for (number, rows) in file_view.blocks().enumerate() {
+            @if drawn.numbers.contains(&number) {
+                (block(file_view, drawn, number, rows))
+            } @else {
+                .block data-block=(number) data-rows=(rows.len()) {}
+            }
         }
     }
+}
 
-    /// Whether the page should come back for the colours.
-    pub fn is_plain(&self) -> bool {
-        self.old.is_none() || self.new.is_none()
+/// Only the blocks that are drawn.
+pub fn drawn_blocks(file_view: &FileView, drawn: &DrawnBlocks) -> Markup {
+    html! {
+        @for (number, rows) in file_view.blocks().enumerate() {
+            @if drawn.numbers.contains(&number) { (block(file_view, drawn, number, rows)) }
+        }
     }
+}
 
-    pub fn rows(&self, rows: Range<usize>) -> Markup {
-        let sheet = self.sheet;
-        html! {
+fn block(file_view: &FileView, drawn: &DrawnBlocks, number: usize, rows: Range<usize>) -> Markup {
+    html! {
+        .block data-block=(number) data-rows=(rows.len()) data-plain[drawn.lacks_colours()] {
             @for index in rows {
-                (self.row(&sheet.rows[index]))
-                @for pinned in sheet.threads.get(&Some(index)).into_iter().flatten() { (thread::thread(sheet.view, pinned.thread, pinned.at)) }
+                (row(file_view, drawn, &file_view.rows[index]))
+                @if let Some(threads) = drawn.threads.get(&index) { (thread::threads(threads)) }
             }
-        }
-    }
-
-    fn row(&self, row: &Row) -> Markup {
-        let sheet = self.sheet;
-        match *row {
-            Row::Gap(ref lines) => self.gap(lines),
-            Row::Prose(index, ref lines) => self.prose(index, lines),
-            Row::Context { old, new } => html! {
-                .row {
-                    @if sheet.item.part != crate::viewer::view::Part::Unchanged { (self.number(Side::Old, Some(old), "")) }
-                    @if sheet.split { (self.code(Side::Old, old, "", &[], 0)) }
-                    (self.number(Side::New, Some(new), "")) (self.code(Side::New, new, "", &[], 0))
-                }
-            },
-            Row::Changed { old, new, partner } => {
-                let pair = old.or(partner).zip(new.or(partner));
-                let (removed, added) = pair
-                    .and_then(|(old, new)| changed_words(sheet.old.line(old), sheet.new.line(new)))
-                    .unwrap_or_default();
-                let same = |(old, new)| {
-                    let letters = sheet.old.line(old).bytes().zip(sheet.new.line(new).bytes());
-                    letters.take_while(|(old, new)| old == new).count()
-                };
-                let same = pair.map_or(0, same);
-                let add = if sheet.view.is_plain_source() { "" } else { "add" };
-                let class = if old.is_some() { "del" } else { add };
-                let side = |side, line: Option<usize>, class, words: &[Range<usize>]| {
-                    html! {
-                        @if let Some(line) = line { (self.number(side, Some(line), class)) (self.code(side, line, class, words, same)) }
-                        @else { span.none {} }
-                    }
-                };
-                html! {
-                    .row {
-                        @if sheet.split { (side(Side::Old, old, "del", &removed)) (side(Side::New, new, add, &added)) }
-                        @else {
-                            @if sheet.old.len() > 0 { (self.number(Side::Old, old, class)) }
-                            @if sheet.new.len() > 0 { (self.number(Side::New, new, class)) }
-                            @if let Some(line) = old { (self.code(Side::Old, line, class, &removed, same)) }
-                            @if let Some(line) = new { (self.code(Side::New, line, class, &added, same)) }
-                        }
-                    }
-                }
-            }
-        }
-    }
-
-    fn number(&self, side: Side, line: Option<usize>, class: &str) -> Markup {
-        let Some(number) = line.map(|line| line + 1) else {
-            return html! { span class={ "n " (class) } {} };
-        };
-        let mut pins = self
-            .sheet
-            .threads
-            .values()
-            .flatten()
-            .filter(|pin| pin.thread.is_open())
-            .filter_map(|pin| pin.at);
-        let noted = pins.any(|(on, at)| {
-            on == side && !at.outdated && (at.start as usize..=at.end as usize).contains(&number)
-        });
-        html! { span class={ "n " (class) @if noted { " noted" } } data-line=(number) data-side=(side.name()) { (number) } }
-    }
-
-    /// `same` is how many bytes the line shares with its partner before they differ.
-    fn code(
-        &self,
-        side: Side,
-        line: usize,
-        class: &str,
-        words: &[Range<usize>],
-        same: usize,
-    ) -> Markup {
-        let (text, colours) = if side == Side::Old {
-            (&self.sheet.old, &self.old)
-        } else {
-            (&self.sheet.new, &self.new)
-        };
-        let is_link = self.sheet.item.file.side(side).is_some_and(|entry| !entry.is_regular());
-        html! {
-            code class=[(!class.is_empty()).then_some(class)] {
-                @if text.line(line).len() > LONGEST_DRAWN { (clipped(text.line(line), same)) }
-                @else { (code::line(text.line(line), colours.as_ref().map_or(&[], |colours| colours.line(line)), words)) }
-                @if text.is_unterminated(line) && !is_link { span.no-newline { "No newline at end of file" } }
-            }
-        }
-    }
-
-    fn gap(&self, lines: &Range<usize>) -> Markup {
-        let (text, count) = (&self.sheet.new, lines.len());
-        let range = |start: usize, end: usize| format!("n{}-{end}", start + 1);
-        let heading = (lines.end < text.len()).then(|| heading(text, lines.end)).flatten();
-        html! {
-            .gap {
-                @if count > STEP {
-                    @if lines.start > 0 { button data-unfold=(range(lines.start, lines.start + STEP)) aria-label="Show the next 20 lines" title="Show the next 20 lines" { "↓" } }
-                    @if lines.end < text.len() { button data-unfold=(range(lines.end - STEP, lines.end)) aria-label="Show the previous 20 lines" title="Show the previous 20 lines" { "↑" } }
-                }
-                button data-unfold=(range(lines.start, lines.end)) { "Show " (count) " unchanged lines" }
-                @if let Some(heading) = heading { span.heading { (code::visible(shorten(heading, 120))) } }
-            }
-        }
-    }
-
-    fn prose(&self, index: usize, lines: &Range<usize>) -> Markup {
-        let sheet = self.sheet;
-        let Some(block) = sheet.prose.iter().flatten().nth(index) else { return Markup::default() };
-        let ((start, end), has_old) = (block.text_lines, sheet.item.file.old.is_some());
-        let hunks = || sheet.hunks.iter().filter(|_| has_old);
-        let edited = hunks()
-            .any(|hunk| !hunk.new.is_empty() && hunk.new.start < end && hunk.new.end >= start);
-        // A rendering has no place for what was removed, so it says where that was.
-        let cut = |at: Range<usize>| {
-            let cuts = hunks().filter(|hunk| hunk.new.is_empty() && at.contains(&hunk.new.start));
-            let removed: usize = cuts.map(|hunk| hunk.old.len()).sum();
-            html! { @if removed > 0 { p.cut { "− " (count(removed, "line")) " removed. Source shows the text." } } }
-        };
-        let past = if lines.end == sheet.new.len() { lines.end + 1 } else { lines.end };
-        html! {
-            (cut(lines.start..start))
-            .row.prose.edited[edited] {
-                span.n data-line=(start) data-end=(end) data-side="new" { (start) }
-                .markdown { (block.html) }
-            }
-            (cut(start..past))
         }
     }
 }
 
-/// Part of a very long line, from shortly before byte `from`.
-fn clipped(line: &str, from: usize) -> Markup {
-    let start = line.floor_char_boundary(from.saturating_sub(200));
-    let end = line.floor_char_boundary(start + LONGEST_DRAWN / 10);
-    let gap = |bytes: usize| html! { @if bytes > 0 { span.hidden-char { (count(bytes, "byte")) " not shown" } } };
-    html! { (gap(start)) (code::line(&line[start..end], &[], &[])) (gap(line.len() - end)) }
+fn row(file_view: &FileView, drawn: &DrawnBlocks, row: &Row) -> Markup {
+    match *row {
+        Row::Gap(ref lines) => gap_row(&file_view.diff.new, lines),
+        Row::Context { old, new } => context_row(file_view, drawn, old, new),
+        Row::Changed { old, new, partner } => changed_row(file_view, drawn, old, new, partner),
+        Row::Prose(index, _) => match &file_view.presentation {
+            Presentation::Rendered(blocks) => prose_row(&file_view.diff, &blocks[index]),
+            Presentation::Code | Presentation::MarkdownSource => Markup::default(),
+        },
+    }
 }
 
-/// The declaration that encloses `line`: the nearest one above that is indented less, or failing
-/// that, as in git, the nearest line that starts with a letter.
-fn heading(text: &crate::diff::Text, line: usize) -> Option<&str> {
-    const DECLARES: [&str; 10] =
-        ["fn", "def", "func", "function", "class", "impl", "struct", "enum", "trait", "interface"];
-    let indent = |line: &str| line.len() - line.trim_start().len();
-    let mut depth = (line..text.len())
-        .map(|line| text.line(line))
-        .find(|line| !line.trim().is_empty())
-        .map_or(0, indent);
-    (line.saturating_sub(FARTHEST_HEADING)..line).rev().map(|line| text.line(line)).find(|line| {
-        let starts_a_word = line
-            .trim_start()
-            .starts_with(|letter: char| letter.is_alphabetic() || letter == '_' || letter == '$');
-        if !starts_a_word || indent(line) >= depth {
-            return false;
+fn context_row(file_view: &FileView, drawn: &DrawnBlocks, old: usize, new: usize) -> Markup {
+    let style = LineStyle::default();
+    html! {
+        .row {
+            @if file_view.diff.file.inclusion != Inclusion::Unchanged {
+                (number_cell(file_view, Side::Old, Some(old), style.class))
+            }
+            @if file_view.layout == Layout::Split {
+                (code_cell(file_view, drawn, Side::Old, old, &style))
+            }
+            (number_cell(file_view, Side::New, Some(new), style.class))
+            (code_cell(file_view, drawn, Side::New, new, &style))
         }
-        depth = indent(line);
-        depth == 0
-            || line
-                .split([' ', '(', '<', '\t'])
-                .filter(|word| !word.is_empty())
-                .take(5)
-                .any(|word| DECLARES.contains(&word))
+    }
+}
+
+fn changed_row(
+    file_view: &FileView,
+    drawn: &DrawnBlocks,
+    old: Option<usize>,
+    new: Option<usize>,
+    partner: Option<usize>,
+) -> Markup {
+    let diff = &file_view.diff;
+    let mut removed = LineStyle { class: "del", ..LineStyle::default() };
+    let mut added = LineStyle::default();
+    if !file_view.spec.is_plain_source {
+        added.class = "add";
+    }
+    if let (Some(old), Some(new)) = (old.or(partner), new.or(partner)) {
+        let old_text = diff.old.line(old);
+        let new_text = diff.new.line(new);
+        if let Some((old_words, new_words)) = changed_words(old_text, new_text) {
+            removed.changed_words = old_words;
+            added.changed_words = new_words;
+        }
+        let byte_pairs = old_text.bytes().zip(new_text.bytes());
+        removed.common_prefix = byte_pairs.take_while(|(old, new)| old == new).count();
+        added.common_prefix = removed.common_prefix;
+    }
+
+    let sides = [(Side::Old, old, &removed), (Side::New, new, &added)];
+    match file_view.layout {
+        Layout::Split => html! {
+            .row {
+                @for (side, line, style) in sides {
+                    @if let Some(line) = line {
+                        (number_cell(file_view, side, Some(line), style.class))
+                        (code_cell(file_view, drawn, side, line, style))
+                    } @else {
+                        span.none {}
+                    }
+                }
+            }
+        },
+        Layout::Unified => html! {
+            @let class = if old.is_some() { removed.class } else { added.class };
+            .row {
+                @if diff.old.len() > 0 { (number_cell(file_view, Side::Old, old, class)) }
+                @if diff.new.len() > 0 { (number_cell(file_view, Side::New, new, class)) }
+                @for (side, line, style) in sides {
+                    @if let Some(line) = line { (code_cell(file_view, drawn, side, line, style)) }
+                }
+            }
+        },
+    }
+}
+
+fn number_cell(file_view: &FileView, side: Side, line: Option<usize>, class: &str) -> Markup {
+    let Some(line) = line else {
+        return html! { span class={ "n " (class) } {} };
+    };
+    let number = line + 1;
+    let is_noted = has_open_thread(file_view, side, number);
+    html! {
+        span class={ "n " (class) @if is_noted { " noted" } }
+            data-line=(number) data-side=(side.name()) { (number) }
+    }
+}
+
+/// Whether an unresolved thread is about the line `number`, counted from 1.
+fn has_open_thread(file_view: &FileView, side: Side, number: usize) -> bool {
+    file_view.threads_under_rows.iter().any(|(_, in_file)| {
+        let Some(lines) = in_file.lines else { return false };
+        let numbers = lines.position.start as usize..=lines.position.end as usize;
+        let is_here = lines.side == side && !lines.position.outdated && numbers.contains(&number);
+        is_here && in_file.thread.is_open()
     })
+}
+
+fn code_cell(
+    file_view: &FileView,
+    drawn: &DrawnBlocks,
+    side: Side,
+    line: usize,
+    style: &LineStyle,
+) -> Markup {
+    let text = file_view.diff.text(side);
+    let spans = drawn.colours(side).map_or(&[][..], |colours| colours.line(line));
+    let class = if style.class.is_empty() { None } else { Some(style.class) };
+    // A link's target never ends in a newline, so that is not worth a remark.
+    let is_link = file_view.diff.file.change.side(side).is_some_and(|entry| !entry.is_regular());
+    html! {
+        code class=[class] {
+            @if text.line(line).len() > LONGEST_DRAWN {
+                (clipped_line(text.line(line), style.common_prefix))
+            } @else {
+                (code::line(text.line(line), spans, &style.changed_words))
+            }
+            @if text.is_unterminated(line) && !is_link {
+                span.no-newline { "No newline at end of file" }
+            }
+        }
+    }
+}
+
+/// Part of a very long line, from shortly before the byte `first_difference`.
+fn clipped_line(line: &str, first_difference: usize) -> Markup {
+    let start = line.floor_char_boundary(first_difference.saturating_sub(CLIPPED_LEAD));
+    let end = line.floor_char_boundary(start + CLIPPED_LENGTH);
+    html! {
+        (bytes_not_shown(start))
+        (code::line(&line[start..end], &[], &[]))
+        (bytes_not_shown(line.len() - end))
+    }
+}
+
+fn bytes_not_shown(bytes: usize) -> Markup {
+    html! {
+        @if bytes > 0 { span.hidden-char { (count(bytes, "byte")) " not shown" } }
+    }
+}
+
+fn gap_row(text: &Text, lines: &Range<usize>) -> Markup {
+    let unfold = |start: usize, end: usize| format!("n{}-{end}", start + 1);
+    let is_long = lines.len() > UNFOLD_STEP;
+    html! {
+        .gap {
+            @if is_long && lines.start > 0 {
+                @let label = format!("Show the next {UNFOLD_STEP} lines");
+                button data-unfold=(unfold(lines.start, lines.start + UNFOLD_STEP))
+                    aria-label=(label) title=(label) { "↓" }
+            }
+            @if is_long && lines.end < text.len() {
+                @let label = format!("Show the previous {UNFOLD_STEP} lines");
+                button data-unfold=(unfold(lines.end - UNFOLD_STEP, lines.end))
+                    aria-label=(label) title=(label) { "↑" }
+            }
+            button data-unfold=(unfold(lines.start, lines.end)) {
+                "Show " (lines.len()) " unchanged lines"
+            }
+            @if let Some(declaration) = enclosing_declaration(text, lines.end) {
+                span.heading { (code::visible(shorten(declaration, 120))) }
+            }
+        }
+    }
+}
+
+fn prose_row(diff: &FileDiff, block: &Block) -> Markup {
+    let (first, last) = block.text_lines;
+    // All of an added file is new, so marking its blocks would say nothing.
+    let hunks = if diff.file.change.old.is_some() { diff.hunks.as_slice() } else { &[] };
+    let is_edited = hunks
+        .iter()
+        .any(|hunk| !hunk.new.is_empty() && hunk.new.start < last && hunk.new.end >= first);
+    let removed_within = |lines: Range<usize>| {
+        let removals = hunks.iter().filter(|hunk| hunk.new.is_empty());
+        let within = removals.filter(|hunk| lines.contains(&hunk.new.start));
+        within.map(|hunk| hunk.old.len()).sum()
+    };
+    // The last block also answers for lines that were removed from the end of the file.
+    let is_last = block.lines.end == diff.new.len();
+    let end = if is_last { block.lines.end + 1 } else { block.lines.end };
+    html! {
+        (removal_note(removed_within(block.lines.start..first)))
+        .row.prose.edited[is_edited] {
+            span.n data-line=(first) data-end=(last) data-side="new" { (first) }
+            .markdown { (block.html) }
+        }
+        (removal_note(removed_within(first..end)))
+    }
+}
+
+/// A rendering has no place for what was removed, so this says where it was.
+fn removal_note(lines: usize) -> Markup {
+    html! {
+        @if lines > 0 {
+            p.cut { "− " (count(lines, "line")) " removed. Source shows the text." }
+        }
+    }
 }

@@ -1,104 +1,105 @@
-//! What stands above the files: notices, commits, and threads on the review as a whole.
+//! What stands above the files: notices and commits.
 
 use maud::{Markup, html};
 
-use super::{layout::with_code, thread::thread};
+use super::layout::with_code;
 use crate::{
-    model::{Changeset, CommitSummary, LeftOutReason, count},
-    review::content::CurrentContent,
+    model::{LeftOut, LeftOutReason, count},
+    review::view::{CommitView, Commits, Notices},
     viewer::render::code::{spell_out, visible},
-    viewer::view::View,
 };
 
 const MOST_LEFT_OUT: usize = 20;
+/// A longer list of commits starts out closed.
+const MOST_COMMITS_OPEN: usize = 3;
 
-pub fn notices(view: &View, present: &CurrentContent) -> Markup {
-    let (handle, review) = (view.handle, view.handle.review());
-    let plain = [
-        crate::review::content::blind_spot(handle.workspace(), review, present),
-        present.problem().map(|problem| {
-            format!(
-                "This is the last snapshot, since the files cannot be read now. {}",
-                problem.with_hint()
-            )
-        }),
-        crate::review::sync::share_status(handle.workspace(), handle.id())
-            .unwrap_or_default()
-            .failure,
-    ];
-    let is_shown = view.is_latest() && !present.is_new();
+/// Whatever is wrong with the review, or missing from it.
+pub fn notices(notices: &Notices) -> Markup {
     html! {
-        @for text in plain.iter().flatten() { p.notice.warn { (with_code(&visible(text))) } }
-        @for damaged in &review.damaged {
+        @for warning in &notices.warnings {
+            p.notice.warn { (with_code(&visible(warning))) }
+        }
+        @for record in notices.damaged_records {
             .notice.bad {
                 span {
-                    code { (visible(&damaged.path)) } " cannot be read: " (visible(&damaged.reason)) "."
-                    @if damaged.blocking { " It might hold a veto, so it blocks approval." }
+                    code { (visible(&record.path)) }
+                    " cannot be read: " (visible(&record.reason)) "."
+                    @if record.blocking { " It might hold a veto, so it blocks approval." }
                 }
-                button data-action="dismiss" data-id=(damaged.path) { "Dismiss" }
+                button data-action="dismiss" data-id=(record.path) { "Dismiss" }
             }
         }
-        @for path in &view.reviewer.damaged_drafts {
-            p.notice.bad { span { "A draft cannot be read, and will not be sent. What is left of it is in " code { (path.display()) } "." } }
+        @for path in notices.damaged_drafts {
+            p.notice.bad {
+                span {
+                    "A draft cannot be read, and will not be sent. What is left of it is in "
+                    code { (path.display()) } "."
+                }
+            }
         }
-        (left_out(if is_shown { &present.change } else { view.locator.change() }))
+        (left_out(notices.left_out))
     }
 }
 
-pub fn left_out(change: &Changeset) -> Markup {
-    let reason = |reason| match reason {
+/// The notice that names the files that an approval does not cover, if there are any.
+pub fn left_out(files: &[LeftOut]) -> Markup {
+    if files.is_empty() {
+        return Markup::default();
+    }
+    html! {
+        p.notice {
+            span {
+                "An approval does not cover "
+                @for (index, file) in files.iter().take(MOST_LEFT_OUT).enumerate() {
+                    @if index > 0 { ", " }
+                    code { (visible(&file.path)) } " (" (reason_text(file.reason)) ")"
+                }
+                @if files.len() > MOST_LEFT_OUT { " and " (files.len() - MOST_LEFT_OUT) " more" }
+                "."
+            }
+        }
+    }
+}
+
+fn reason_text(reason: LeftOutReason) -> &'static str {
+    match reason {
         LeftOutReason::TooLarge => "too large",
         LeftOutReason::ReplyFile => "the agent's reply file",
         LeftOutReason::Unstaged => "not staged",
         LeftOutReason::NestedRepository => "a repository of its own",
         LeftOutReason::Other => "left out",
-    };
+    }
+}
+
+/// The commits of the shown snapshot, if it has any.
+pub fn commits(commits: &Commits) -> Markup {
+    if commits.all.is_empty() {
+        return Markup::default();
+    }
     html! {
-        @if !change.left_out.is_empty() {
-            p.notice { span {
-                "An approval does not cover "
-                @for (index, file) in change.left_out.iter().take(MOST_LEFT_OUT).enumerate() {
-                    @if index > 0 { ", " }
-                    code { (visible(&file.path)) } " (" (reason(file.reason)) ")"
-                }
-                @if change.left_out.len() > MOST_LEFT_OUT { " and " (change.left_out.len() - MOST_LEFT_OUT) " more" }
-                "."
-            } }
+        details.commits open[commits.all.len() <= MOST_COMMITS_OPEN] {
+            summary {
+                (count(commits.all.len(), "commit"))
+                @if commits.has_uncommitted_work { ", and uncommitted work" }
+            }
+            ol {
+                @for commit_view in &commits.all { (commit(commit_view)) }
+            }
         }
     }
 }
 
-pub fn discussion(view: &View) -> Markup {
-    html! { @for shown in view.threads_on(None) { (thread(view, shown, None)) } }
-}
-
-pub fn commits(view: &View) -> Markup {
-    let record = &view.snapshot.record;
-    // By message, since a rebase gives every commit a new id.
-    let is_new = |index: usize| {
-        let message = &record.commits[index].message;
-        let times =
-            |all: &[CommitSummary]| all.iter().filter(|commit| commit.message == *message).count();
-        view.since
-            .is_some_and(|since| times(&record.commits[..=index]) > times(&since.record.commits))
-    };
+fn commit(commit_view: &CommitView) -> Markup {
+    let commit = commit_view.commit;
+    let (subject, body) = commit.message.split_once('\n').unwrap_or((&commit.message, ""));
     html! {
-        @if !record.commits.is_empty() {
-            details.commits open[record.commits.len() <= 3] {
-                summary { (count(record.commits.len(), "commit")) @if record.uncommitted { ", and uncommitted work" } }
-                ol {
-                    @for (index, commit) in record.commits.iter().enumerate() {
-                        @let (subject, body) = commit.message.split_once('\n').unwrap_or((&commit.message, ""));
-                        li {
-                            code { (commit.id.short()) }
-                            div {
-                                strong { (visible(subject)) } " " span.meta { "· " (visible(&commit.author)) }
-                                @if is_new(index) { " " span.badge.accent { "New" } }
-                                @if !body.trim().is_empty() { p { (spell_out(body.trim())) } }
-                            }
-                        }
-                    }
-                }
+        li {
+            code { (commit.id.short()) }
+            div {
+                strong { (visible(subject)) } " "
+                span.meta { "· " (visible(&commit.author)) }
+                @if commit_view.is_new { " " span.badge.accent { "New" } }
+                @if !body.trim().is_empty() { p { (spell_out(body.trim())) } }
             }
         }
     }

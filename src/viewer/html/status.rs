@@ -4,71 +4,74 @@ use maud::{Markup, html};
 
 use crate::{
     local::Waiting,
-    model::{Author, Standing, Verdict},
-    review::{approval, content::CurrentContent, view::Reviewer},
+    review::view::{
+        AgentState, Header, NewerContent, ReviewerState, ReviewerVerdict, SharingState,
+    },
     viewer::render::code::visible,
-    viewer::view::View,
 };
 
-pub fn status(view: &View, present: &CurrentContent) -> Markup {
-    let (handle, standing) =
-        (view.handle, approval::standing(view.handle.workspace(), view.handle.review(), present));
-    let share =
-        crate::review::sync::share_status(handle.workspace(), handle.id()).unwrap_or_default();
+/// The badges in the header.
+pub fn status(header: &Header) -> Markup {
     html! {
-        @if standing.approved { span.badge.solid { "Approved" } }
-        @for person in handle.review().reviewers() { (verdict(view, &standing, person)) }
-        @match handle.waiting() {
-            Some(Waiting::ForAnything) => span.agent-state.on { "Agent is waiting, and takes questions" },
-            Some(Waiting::ForVerdict) => span.agent-state.on { "Agent is waiting for a verdict" },
-            None if handle.is_home() && Reviewer::verdict_is_kept(handle) => span.agent-state.kept { "Verdict kept for the agent" },
-            None => span.agent-state { "No agent is waiting here" },
-        }
-        @if share.remotes.is_empty() {
-            @if !crate::review::sync::remotes(handle.workspace()).is_empty() { button.quiet data-action="share" { "Private · Share…" } }
-        } @else if share.failure.is_some() {
-            button.quiet.failed data-action="sync" { "Sync failed · Retry" }
-        } @else if share.unsent {
-            button.quiet data-action="sync" { "Not yet sent · Send" }
-        } @else {
-            span.meta { "Shared with " (share.remotes.join(", ")) }
-        }
+        @if header.verdicts.approved { span.badge.solid { "Approved" } }
+        @for reviewer in &header.verdicts.reviewers { (reviewer_badge(reviewer)) }
+        (agent(header.agent))
+        (sharing(&header.sharing))
     }
 }
 
-fn verdict(view: &View, standing: &Standing, person: &Author) -> Markup {
-    let review = view.handle.review();
-    let latest = review.latest_by(person);
-    let (class, text) = match latest.map(|latest| latest.verdict) {
-        _ if review.vetoes().iter().any(|veto| veto.stamp.author.is(person)) => {
-            ("bad", "requested changes")
-        }
-        _ if latest.is_some_and(|latest| standing.approvals.contains(&latest.id)) => {
-            ("good", "approved")
-        }
-        Some(Verdict::Approve) => ("", "approved an earlier version"),
-        Some(Verdict::RequestChanges) => ("", "had a veto dismissed"),
-        _ => ("", "commented"),
+fn reviewer_badge(reviewer: &ReviewerVerdict) -> Markup {
+    let (class, text) = match reviewer.state {
+        ReviewerState::RequestedChanges => ("bad", "requested changes"),
+        ReviewerState::Approved => ("good", "approved"),
+        ReviewerState::ApprovedEarlier => ("", "approved an earlier version"),
+        ReviewerState::VetoDismissed { .. } => ("", "had a veto dismissed"),
+        ReviewerState::Commented => ("", "commented"),
     };
-    let dismisser =
-        latest.and_then(|latest| review.dismissed.get(&latest.id)).filter(|_| class.is_empty());
     html! {
-        span class={ "badge " (class) } title=(person.email) {
-            (visible(&person.name)) " " (text) @if let Some(by) = dismisser { " by " (visible(&by.name)) }
+        span class={ "badge " (class) } title=(reviewer.author.email) {
+            (visible(&reviewer.author.name)) " " (text)
+            @if let ReviewerState::VetoDismissed { by: Some(by) } = &reviewer.state {
+                " by " (visible(&by.name))
+            }
         }
     }
 }
 
-/// What to say if there is content newer than what is shown.
-pub fn newer(view: &View, present: &CurrentContent) -> Option<String> {
-    let latest = view.handle.review().latest_snapshot()?;
-    if view.is_latest() {
-        return present
-            .is_new()
-            .then(|| "The files have changed since this page was loaded.".to_owned());
+fn agent(state: AgentState) -> Markup {
+    html! {
+        @match state {
+            AgentState::Waiting(Waiting::ForAnything) => {
+                span.agent-state.on { "Agent is waiting, and takes questions" }
+            },
+            AgentState::Waiting(Waiting::ForVerdict) => {
+                span.agent-state.on { "Agent is waiting for a verdict" }
+            },
+            AgentState::VerdictKept => span.agent-state.kept { "Verdict kept for the agent" },
+            AgentState::Absent => span.agent-state { "No agent is waiting here" },
+        }
     }
-    Some(match latest.record.round {
-        round if round > view.snapshot.record.round => format!("Round {round} is ready."),
-        _ => "This round has newer content.".to_owned(),
-    })
+}
+
+fn sharing(state: &SharingState) -> Markup {
+    html! {
+        @match state {
+            SharingState::NoRemote => {},
+            SharingState::Private => button.quiet data-action="share" { "Private · Share…" },
+            SharingState::SyncFailed => {
+                button.quiet.failed data-action="sync" { "Sync failed · Retry" }
+            },
+            SharingState::Unsent => button.quiet data-action="sync" { "Not yet sent · Send" },
+            SharingState::Shared(remotes) => span.meta { "Shared with " (remotes.join(", ")) },
+        }
+    }
+}
+
+/// What to say of content that is newer than what is shown.
+pub fn newer_text(newer: NewerContent) -> String {
+    match newer {
+        NewerContent::Files => "The files have changed since this page was loaded.".to_owned(),
+        NewerContent::Round(round) => format!("Round {round} is ready."),
+        NewerContent::Snapshot => "This round has newer content.".to_owned(),
+    }
 }

@@ -5,16 +5,15 @@ use maud::{Markup, html};
 use super::layout::age;
 use crate::{
     diff::Position,
-    model::{CritiqueType, Message, Sent, Side, Thread, shorten},
-    viewer::render::code::{ExcerptKind, excerpt, spell_out, visible},
-    viewer::{render::markdown, view::View},
+    model::{CritiqueType, Side, shorten},
+    review::view::{ChangedHere, MessageView, ThreadLines, ThreadView, agent_replied_last},
+    viewer::render::{
+        code::{ExcerptKind, excerpt, spell_out, visible},
+        markdown,
+    },
 };
 
-/// Whether the thread is open and the agent has had the last word in answer to a person.
-pub fn is_answered(thread: &Thread) -> bool {
-    thread.is_open() && thread.replies.last().is_some_and(|last| !last.is_from_person())
-}
-
+/// The badge that says what a comment asks of the author.
 pub fn type_badge(critique_type: CritiqueType) -> Markup {
     let class = match critique_type {
         CritiqueType::FixRequired => "bad",
@@ -24,102 +23,140 @@ pub fn type_badge(critique_type: CritiqueType) -> Markup {
     html! { span class={ "badge " (class) } { (critique_type.label()) } }
 }
 
-pub fn lines_label(side: Side, start: u32, end: u32) -> String {
-    let old = if side == Side::Old { "old " } else { "" };
+/// A thread's lines in words, as in "old lines 3–5".
+pub fn lines_label(lines: ThreadLines) -> String {
+    let old = if lines.side == Side::Old { "old " } else { "" };
+    let Position { start, end, .. } = lines.position;
     if start == end { format!("{old}line {start}") } else { format!("{old}lines {start}–{end}") }
 }
 
-/// `at` is where it stands among the lines on the page, if it does.
-pub fn thread(view: &View, thread: &Thread, at: Option<(Side, Position)>) -> Markup {
-    let (place, anchor, id) = (view.locator.locate(thread), thread.target.anchor(), thread.id());
-    let is_draft = |message: &Message| view.reviewer.draft(message.id).is_some();
-    let awaits = thread.is_open()
-        && thread
-            .messages_from_people()
-            .any(|message| message.sent == Sent::Ask && !message.answered);
-    let seen: Vec<_> = thread.replies.iter().map(|reply| reply.id.to_string()).collect();
-    let quote = anchor.map(|anchor| anchor.quote.as_str());
-    let lines = match at {
-        Some((Side::Old, at)) if place.is_outdated() && !at.outdated => Some((Side::Old, at)),
-        _ => anchor.map(|anchor| anchor.side).zip(place.position),
-    };
-    let is_outdated = lines.is_some_and(|(_, at)| at.outdated);
+/// Threads, one after another.
+pub fn threads(thread_views: &[ThreadView]) -> Markup {
     html! {
-        details.thread.resolved[!thread.is_open()].draft[is_draft(&thread.comment)] data-comment-id=(id)
-            data-key={ (id) (thread.is_open()) } data-seen=(seen.join(",")) data-quote=[quote] open[view.is_live(thread)] {
-            summary {
-                @if let Some(resolution) = &thread.resolution {
-                    span.badge.good { "Resolved" } span.gist { (visible(shorten(&thread.comment.body, 90))) }
-                    span.meta { "by " (visible(&resolution.by.name)) " in round " (resolution.round) }
-                } @else {
-                    (type_badge(thread.critique_type))
-                    @if let Some((side, at)) = lines.filter(|_| !is_outdated) { span.meta { (lines_label(side, at.start, at.end)) } }
-                }
-                @if is_outdated { span.badge.warn { "Outdated" } }
-                @if awaits { span.awaiting { "Awaiting the agent's answer" } }
+        @for thread_view in thread_views { (thread(thread_view)) }
+    }
+}
+
+fn thread(thread_view: &ThreadView) -> Markup {
+    let thread = thread_view.thread;
+    let seen: Vec<_> = thread.replies.iter().map(|reply| reply.id.to_string()).collect();
+    let quote = thread.target.anchor().map(|anchor| anchor.quote.as_str());
+    html! {
+        details.thread.resolved[!thread.is_open()].draft[thread_view.is_draft]
+            data-comment-id=(thread.id()) data-key={ (thread.id()) (thread.is_open()) }
+            data-seen=(seen.join(",")) data-quote=[quote] open[thread_view.is_active] {
+            (summary(thread_view))
+            @if !thread_view.is_under_its_lines {
+                @if let Some(quote) = quote { pre.quote { (spell_out(&unindent(quote))) } }
             }
-            @if let Some(quote) = quote.filter(|_| at.is_none_or(|(_, at)| at.outdated)) { pre.quote { (spell_out(&unindent(quote))) } }
-            @for shown in std::iter::once(&thread.comment).chain(&thread.replies) { (message(view, shown, quote)) }
-            (what_changed(view, thread))
-            @if !is_draft(&thread.comment) {
+            @for message_view in &thread_view.messages { (message(message_view, quote)) }
+            (changed_here(thread_view))
+            @if !thread_view.is_draft {
                 .thread-foot {
                     button.reply data-action="reply" { "Reply" }
                     button.quiet data-action="copy-link" { "Copy link" }
-                    @if thread.is_open() { button data-action="resolve" { "Resolve" } } @else { button data-action="reopen" { "Reopen" } }
-                }
-            }
-        }
-    }
-}
-
-fn message(view: &View, message: &Message, quote: Option<&str>) -> Markup {
-    let author = &message.stamp.author;
-    let is_own = author.is(&view.reviewer.author) && !message.deleted;
-    html! {
-        .message.agent[!author.is_person()] data-draft[view.reviewer.draft(message.id).is_some()] data-message-id=(message.id) data-source=[is_own.then_some(&message.body)] {
-            .byline {
-                @if author.is_person() { strong title=(author.email) { (visible(&author.name)) } }
-                @else { strong.agent-name { "Agent" } span.meta { "for " (visible(&author.name)) " ·" } }
-                @if view.reviewer.draft(message.id).is_some() { span.badge.warn { "Draft" } }
-                @else { span.meta { "round " (message.round) " · " (age(message.stamp.time)) @if message.edited { " · edited" } } }
-                @if is_own {
-                    span.message-tools {
-                        button.quiet data-action="edit" { "Edit" }
-                        button.quiet data-action="delete" { "Delete" }
+                    @if thread.is_open() {
+                        button data-action="resolve" { "Resolve" }
+                    } @else {
+                        button data-action="reopen" { "Reopen" }
                     }
                 }
             }
-            .markdown { @if message.deleted { p.meta { "This comment was deleted." } } @else { (markdown::message(&message.body, quote)) } }
         }
     }
 }
 
-fn what_changed(view: &View, thread: &Thread) -> Markup {
-    let is_later = view
-        .handle
-        .review()
-        .snapshot(thread.snapshot)
-        .is_some_and(|then| then.record.stamp.clock < view.snapshot.record.stamp.clock);
-    let edits = is_later
-        .then(|| view.locator.edits_at(thread))
-        .flatten()
-        .filter(|edits| !edits.hunks.is_empty());
-    let stands = thread.target.anchor().is_some() && !view.locator.locate(thread).is_outdated();
+fn summary(thread_view: &ThreadView) -> Markup {
+    let thread = thread_view.thread;
+    let is_outdated = thread_view.lines.is_some_and(|lines| lines.position.outdated);
     html! {
-        @if let Some(edits) = edits {
-            details.changed data-key={ "changed" (thread.id()) (is_answered(thread)) } open[is_answered(thread)] {
+        summary {
+            @if let Some(resolution) = &thread.resolution {
+                span.badge.good { "Resolved" }
+                span.gist { (visible(shorten(&thread.comment.body, 90))) }
+                span.meta { "by " (visible(&resolution.by.name)) " in round " (resolution.round) }
+            } @else {
+                (type_badge(thread.critique_type))
+                @if !is_outdated {
+                    @if let Some(lines) = thread_view.lines { span.meta { (lines_label(lines)) } }
+                }
+            }
+            @if is_outdated { span.badge.warn { "Outdated" } }
+            @if thread_view.awaits_agent { span.awaiting { "Awaiting the agent's answer" } }
+        }
+    }
+}
+
+fn message(message_view: &MessageView, quote: Option<&str>) -> Markup {
+    let message = message_view.message;
+    let source = if message_view.is_editable { Some(&message.body) } else { None };
+    html! {
+        .message.agent[!message.is_from_person()] data-draft[message_view.is_draft]
+            data-message-id=(message.id) data-source=[source] {
+            (byline(message_view))
+            .markdown {
+                @if message.deleted {
+                    p.meta { "This comment was deleted." }
+                } @else {
+                    (markdown::message(&message.body, quote))
+                }
+            }
+        }
+    }
+}
+
+fn byline(message_view: &MessageView) -> Markup {
+    let message = message_view.message;
+    let author = &message.stamp.author;
+    html! {
+        .byline {
+            @if author.is_person() {
+                strong title=(author.email) { (visible(&author.name)) }
+            } @else {
+                strong.agent-name { "Agent" }
+                span.meta { "for " (visible(&author.name)) " ·" }
+            }
+            @if message_view.is_draft {
+                span.badge.warn { "Draft" }
+            } @else {
+                span.meta {
+                    "round " (message.round) " · " (age(message.stamp.time))
+                    @if message.edited { " · edited" }
+                }
+            }
+            @if message_view.is_editable {
+                span.message-tools {
+                    button.quiet data-action="edit" { "Edit" }
+                    button.quiet data-action="delete" { "Delete" }
+                }
+            }
+        }
+    }
+}
+
+fn changed_here(thread_view: &ThreadView) -> Markup {
+    let id = thread_view.thread.id();
+    let is_answered = agent_replied_last(thread_view.thread);
+    match &thread_view.changed_here {
+        ChangedHere::Edits(edits) => html! {
+            details.changed data-key={ "changed" (id) (is_answered) } open[is_answered] {
                 summary { "What changed here" }
                 (excerpt(&edits.old, &edits.new, &edits.hunks, ExcerptKind::Edits))
             }
-        } @else if is_later && stands && is_answered(thread) {
+        },
+        // The agent may have said that it made a fix, so the reviewer should know that it did not.
+        ChangedHere::Nothing if is_answered => html! {
             p.changed.meta { "Nothing changed at these lines." }
-        }
+        },
+        ChangedHere::Nothing | ChangedHere::Unknown => Markup::default(),
     }
 }
 
+/// Removes the indentation that all the lines share.
 fn unindent(quote: &str) -> String {
     let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
-    let shared =
-        quote.lines().filter(|line| !line.trim().is_empty()).map(indent).min().unwrap_or(0);
-    quote.lines().map(|line| &line[indent(line).min(shared)..]).collect::<Vec<_>>().join("\n")
+    let lines_with_text = quote.lines().filter(|line| !line.trim().is_empty());
+    let shared = lines_with_text.map(indent).min().unwrap_or(0);
+    let lines: Vec<_> = quote.lines().map(|line| &line[indent(line).min(shared)..]).collect();
+    lines.join("\n")
 }

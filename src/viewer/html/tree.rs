@@ -2,59 +2,83 @@
 
 use maud::{Markup, html};
 
-use super::layout::file_link;
 use crate::{
     model::{FileStatus, RepoPath},
-    viewer::render::code::visible,
-    viewer::view::{Item, Part, View},
+    review::view::{Inclusion, ListedFile, ResolvedSpec},
+    viewer::render::{address::file_link, code::visible},
 };
 
 /// Deeper folders are named in their files' entries instead.
 const DEEPEST: usize = 12;
 
-/// `items` are in tree order, and share their first `depth` folders.
-pub fn tree(view: &View, items: &[Item], depth: usize) -> Markup {
-    let same_folder =
-        |a: &Item, b: &Item| folder(a, depth).is_some() && folder(a, depth) == folder(b, depth);
+/// The tree of `files`, which must be in tree order.
+pub fn tree(files: &[ListedFile], spec: ResolvedSpec) -> Markup {
+    subtree(files, spec, 0)
+}
+
+/// `files` share their first `depth` folders.
+fn subtree(files: &[ListedFile], spec: ResolvedSpec, depth: usize) -> Markup {
+    let in_same_folder = |a: &ListedFile, b: &ListedFile| {
+        folder_at(a, depth).is_some() && folder_at(a, depth) == folder_at(b, depth)
+    };
     html! {
-        @for group in items.chunk_by(same_folder) {
-            @if folder(&group[0], depth).is_some() {
+        @for group in files.chunk_by(in_same_folder) {
+            @if folder_at(&group[0], depth).is_some() {
                 // Folders with nothing in them but one folder share a line.
-                @let shared = (depth..).take_while(|level| folder(&group[0], *level).is_some() && group.iter().all(|item| folder(item, *level) == folder(&group[0], *level)));
-                @let end = depth + shared.count();
-                details open { summary { (name(&group[0].file.path, depth, end)) } (tree(view, group, end)) }
+                @let end = end_of_shared_folders(group, depth);
+                details open {
+                    summary { (name(&group[0].change.path, depth, end)) }
+                    (subtree(group, spec, end))
+                }
             } @else {
-                (entry(view, &group[0], depth))
+                (file_entry(&group[0], spec, depth))
             }
         }
     }
 }
 
-fn folder(item: &Item, depth: usize) -> Option<&[u8]> {
-    let mut rest = item.file.path.components().skip(depth);
-    rest.next().filter(|_| depth < DEEPEST && rest.next().is_some())
+/// The name of the file's folder at `depth`. `None` if its path has no folder that deep.
+fn folder_at(file: &ListedFile, depth: usize) -> Option<&[u8]> {
+    if depth >= DEEPEST {
+        return None;
+    }
+    let mut names = file.change.path.components().skip(depth);
+    let name = names.next()?;
+    let is_folder = names.next().is_some();
+    if is_folder { Some(name) } else { None }
 }
 
-fn name(path: &RepoPath, from: usize, to: usize) -> String {
-    visible(RepoPath::from_bytes(
-        path.components().take(to).skip(from).collect::<Vec<_>>().join(&b'/'),
-    ))
+/// The first depth, from `depth` on, at which `files` are not all in one folder.
+fn end_of_shared_folders(files: &[ListedFile], mut depth: usize) -> usize {
+    while let Some(folder) = folder_at(&files[0], depth)
+        && files.iter().all(|file| folder_at(file, depth) == Some(folder))
+    {
+        depth += 1;
+    }
+    depth
 }
 
-fn entry(view: &View, Item { file, part }: &Item, depth: usize) -> Markup {
-    let status = match (part, file.status()) {
-        (Part::Gone | Part::Unchanged, _) => "·",
-        _ if view.is_plain_source() => "·",
-        (_, FileStatus::Added) => "A",
-        (_, FileStatus::Modified) => "M",
-        (_, FileStatus::Deleted) => "D",
-        (_, FileStatus::Renamed) => "R",
+/// The part of `path` between two depths.
+fn name(path: &RepoPath, start: usize, end: usize) -> String {
+    let names: Vec<_> = path.components().take(end).skip(start).collect();
+    visible(RepoPath::from_bytes(names.join(&b'/')))
+}
+
+fn file_entry(file: &ListedFile, spec: ResolvedSpec, depth: usize) -> Markup {
+    let path = &file.change.path;
+    let is_unchanged = matches!(file.inclusion, Inclusion::Gone | Inclusion::Unchanged);
+    let status = match file.change.status() {
+        _ if is_unchanged || spec.is_plain_source => "·",
+        FileStatus::Added => "A",
+        FileStatus::Modified => "M",
+        FileStatus::Deleted => "D",
+        FileStatus::Renamed => "R",
     };
-    let open = Some(view.open_threads_on(&file.path)).filter(|open| *open > 0);
+    let active_threads = if file.active_threads > 0 { Some(file.active_threads) } else { None };
     html! {
-        a.viewed[view.viewed.contains(&file.path)] href=(file_link(&file.path)) data-tree-path=(file.path) data-status=(status) data-open=[open]
-            data-outside[view.locator.change().file(&file.path).is_none()] {
-            (name(&file.path, depth, usize::MAX))
+        a.viewed[file.is_viewed] href=(file_link(path)) data-tree-path=(path) data-status=(status)
+            data-open=[active_threads] data-outside[!file.is_in_snapshot] {
+            (name(path, depth, usize::MAX))
         }
     }
 }

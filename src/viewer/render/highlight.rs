@@ -3,7 +3,7 @@
 use std::{
     ops::Range,
     panic::{AssertUnwindSafe, catch_unwind},
-    sync::{Arc, LazyLock, OnceLock, mpsc},
+    sync::{Arc, OnceLock, mpsc},
     thread,
     time::{Duration, Instant},
 };
@@ -123,17 +123,13 @@ struct Job {
     reply: mpsc::Sender<Colours>,
 }
 
-impl Highlighter {
-    fn new() -> Self {
+impl Default for Highlighter {
+    fn default() -> Self {
         Self { cache: Cache::new(CACHE_BYTES), worker: OnceLock::new() }
     }
+}
 
-    /// The one highlighter that all requests use.
-    pub fn shared() -> &'static Self {
-        static SHARED: LazyLock<Highlighter> = LazyLock::new(Highlighter::new);
-        &SHARED
-    }
-
+impl Highlighter {
     /// The colours of `text`, which is the content of `blob`. `None` only if it was skipped.
     pub fn colours(
         &self,

@@ -54,6 +54,7 @@ pub enum Action {
     Refresh,
 }
 
+// The answer to an action. A doc comment here would become part of the published schema.
 #[derive(Serialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Outcome {

@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::{
     actions,
+    app::App,
     http::{Request, Response},
 };
 use crate::{
@@ -17,12 +18,10 @@ use crate::{
     },
     output::Created,
     review::{
-        OpenReview, approval,
-        content::{self, ThreadLocator},
-        lifecycle, sync,
-        view::Reviewer,
+        OpenReview, content, lifecycle, sync,
+        view::{self, ReviewView, Since, SnapshotRef, ViewSpec},
     },
-    viewer::{App, render::markdown},
+    viewer::render::markdown,
 };
 
 /// The answer to `GET /api/reviews/<id>`.
@@ -57,91 +56,100 @@ struct FileState {
     viewed: bool,
 }
 
-fn body<T: DeserializeOwned>(request: &Request) -> Result<T> {
-    parse_json(&request.body, "request", &mut drop)
+/// The body of `POST /reviews`.
+#[derive(Deserialize)]
+struct CreateRequest {
+    project: String,
+    #[serde(flatten)]
+    review: lifecycle::StartRequest,
 }
 
-pub fn review(handle: &OpenReview) -> Result<Response> {
-    let (review, snapshot, waiting) = (handle.review(), handle.snapshot(None)?, handle.waiting());
-    let (locator, standing) = (
-        ThreadLocator::for_snapshot(handle.workspace(), handle.review(), snapshot)?,
-        approval::standing(
-            handle.workspace(),
-            handle.review(),
-            &content::current(handle.workspace(), handle.review())?,
-        ),
-    );
-    let viewed = Reviewer::viewed(handle, locator.change());
+/// The body of `POST /reviews/<id>/manage`.
+#[derive(Deserialize)]
+#[serde(tag = "action", rename_all = "snake_case")]
+enum Management {
+    Rename {
+        name: String,
+    },
+    Delete,
+    Share {
+        remote: Option<String>,
+        #[serde(default)]
+        as_branches: bool,
+    },
+    Sync,
+}
+
+/// The body of `POST /preview`.
+#[derive(Deserialize)]
+struct Preview {
+    body: String,
+    /// The lines that the comment is on, against which a suggestion is shown.
+    quote: Option<String>,
+}
+
+fn parse_body<T: DeserializeOwned>(request: &Request) -> Result<T> {
+    let ignore_unknown_key = &mut drop;
+    parse_json(&request.body, "request", ignore_unknown_key)
+}
+
+/// How a review stands, for API clients.
+pub fn review(open: &OpenReview) -> Result<Response> {
+    let review = open.review();
+    let spec = ViewSpec { snapshot: SnapshotRef::Latest, since: Since::Start };
+    let view = ReviewView::new(open, spec)?;
+    let content = content::current(open.workspace(), review)?;
+    let verdicts = view::verdicts(open, &content);
+    let waiting = open.waiting();
+    let mut files = Vec::new();
+    for file in &view.change().files {
+        let viewed = view.viewed().contains(&file.path);
+        files.push(FileState { path: file.path.clone(), viewed });
+    }
     Ok(Response::json(&ReviewState {
         id: review.id,
         name: review.name.clone(),
         kind: review.source.kind(),
-        snapshot: snapshot.record.id,
+        snapshot: view.resolved().snapshot,
         round: review.round(),
         submission_version: review.submissions.len(),
-        verdict: standing.verdict,
-        approved: standing.approved,
-        stale: standing.stale,
+        verdict: verdicts.verdict,
+        approved: verdicts.approved,
+        stale: verdicts.stale,
         agent_waiting: waiting.is_some(),
         agent_takes_questions: waiting == Some(Waiting::ForAnything),
-        shared: handle.is_shared(),
-        drafts: Reviewer::of(handle).drafts.len(),
-        files: locator
-            .change()
-            .files
-            .iter()
-            .map(|file| FileState { path: file.path.clone(), viewed: viewed.contains(&file.path) })
-            .collect(),
-        vetoes: review.vetoes().iter().map(|veto| veto.id).collect(),
+        shared: open.is_shared(),
+        drafts: view.draft_count(),
+        files,
+        vetoes: verdicts.vetoes.iter().map(|veto| veto.id).collect(),
         unreadable: review.damaged.iter().map(|damaged| damaged.path.clone()).collect(),
     }))
 }
 
+/// Performs one of the reviewer's actions.
 pub fn act(app: &App, id: &str, request: &Request) -> Result<Response> {
-    let mut handle = app.open(id)?;
-    let outcome = actions::perform(&mut handle, body(request)?)?;
+    let mut open = app.open(id)?;
+    let outcome = actions::perform(&mut open, parse_body(request)?)?;
     Ok(Response::json(&outcome))
 }
 
+/// Starts a review from the board.
 pub fn create(app: &App, request: &Request) -> Result<Response> {
-    #[derive(Deserialize)]
-    struct Form {
-        project: String,
-        #[serde(flatten)]
-        review: lifecycle::StartRequest,
-    }
-    let form: Form = body(request)?;
-    let handle = lifecycle::start(
-        &lifecycle::open_project(&app.env, Some(&IdQuery::new(&form.project)))?,
-        form.review,
-        Role::Human,
-    )?;
-    Ok(Response::json(&Created { review_id: handle.id() }))
+    let create: CreateRequest = parse_body(request)?;
+    let workspace = lifecycle::open_project(&app.env, Some(&IdQuery::new(&create.project)))?;
+    let open = lifecycle::start(&workspace, create.review, Role::Human)?;
+    Ok(Response::json(&Created { review_id: open.id() }))
 }
 
+/// Renames, deletes, shares or syncs a review.
 pub fn manage(app: &App, id: &str, request: &Request) -> Result<Response> {
-    #[derive(Deserialize)]
-    #[serde(tag = "action", rename_all = "snake_case")]
-    enum Management {
-        Rename {
-            name: String,
-        },
-        Delete,
-        Share {
-            remote: Option<String>,
-            #[serde(default)]
-            as_branches: bool,
-        },
-        Sync,
-    }
-    let env = &app.env;
-    match body(request)? {
+    match parse_body(request)? {
         Management::Rename { name } => {
-            let mut handle = app.open(id)?;
-            lifecycle::rename(&mut handle, &name, Role::Human)?;
+            let mut open = app.open(id)?;
+            lifecycle::rename(&mut open, &name, Role::Human)?;
         }
         Management::Delete => {
-            let (workspace, id) = lifecycle::locate_review(env, &IdQuery::new(id))?;
+            let (workspace, id) = lifecycle::locate_review(&app.env, &IdQuery::new(id))?;
             lifecycle::delete(&workspace, id, Role::Human)?;
         }
         Management::Share { remote, as_branches } => {
@@ -149,22 +157,17 @@ pub fn manage(app: &App, id: &str, request: &Request) -> Result<Response> {
             sync::share(open.workspace(), open.id(), remote, as_branches)?;
         }
         Management::Sync => {
-            let handle = app.open(id)?;
-            sync::sync_review(handle.workspace(), handle.id())?;
+            let open = app.open(id)?;
+            sync::sync_review(open.workspace(), open.id())?;
         }
     }
     Ok(Response::json(&json!({})))
 }
 
+/// Renders a comment that is still being written.
 pub fn preview(app: &App, request: &Request) -> Result<Response> {
-    #[derive(Deserialize)]
-    struct Preview {
-        body: String,
-        quote: Option<String>,
-    }
-    let preview: Preview = body(request)?;
-    let text = Body::new(&preview.body, app.env.config.limits.comment_bytes)?;
-    Ok(Response::json(
-        &json!({ "html": markdown::message(text.as_str(), preview.quote.as_deref()).into_string() }),
-    ))
+    let preview: Preview = parse_body(request)?;
+    let body = Body::new(&preview.body, app.env.config.limits.comment_bytes)?;
+    let html = markdown::message(body.as_str(), preview.quote.as_deref());
+    Ok(Response::json(&json!({ "html": html.into_string() })))
 }

@@ -1,9 +1,19 @@
 //! HTTP: listening, access, and which function answers which request.
 
-pub mod access;
-pub mod actions;
-pub mod api;
-pub mod http;
+mod access;
+mod actions;
+mod api;
+mod app;
+mod http;
 mod pages;
-pub mod routes;
-pub mod syncer;
+mod params;
+mod routes;
+mod startup;
+mod state;
+mod syncer;
+
+#[cfg(test)]
+pub use actions::{Action, Outcome};
+#[cfg(test)]
+pub use api::ReviewState;
+pub use startup::Server;

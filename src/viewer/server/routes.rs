@@ -2,36 +2,35 @@
 
 use super::{
     api,
+    app::App,
     http::{Request, Response, status_of},
     pages,
 };
 use crate::{
-    error::{Atom, Result},
-    viewer::{App, assets, html},
+    error::{Atom, Error, Result},
+    viewer::{assets, html},
 };
 
+/// Answers a request. A failure becomes a page for a browser, and JSON for anything else.
 pub fn respond(app: &App, request: &Request) -> Response {
-    route(app, request).unwrap_or_else(|error| {
-        // Scripts mark their requests, and get JSON as API clients do.
-        if request.is_post
-            || request.path.starts_with("/api/")
-            || request.header("x-suikou").is_some()
-        {
-            Response::failure(&error)
-        } else {
-            Response::html(status_of(error.atom), html::layout::error_page(&error))
-        }
-    })
+    match route(app, request) {
+        Ok(response) => response,
+        Err(error) if wants_json(request) => Response::failure(&error),
+        Err(error) => Response::html(status_of(error.atom), html::layout::error_page(&error)),
+    }
+}
+
+fn wants_json(request: &Request) -> bool {
+    let is_from_script = request.header("x-suikou").is_some();
+    is_from_script || request.is_post || request.path.starts_with("/api/")
 }
 
 fn route(app: &App, request: &Request) -> Result<Response> {
-    let not_found =
-        || Atom::NotFound.error("There is no such page", "The board lists the reviews.");
     let segments: Vec<_> = request.path.split('/').filter(|segment| !segment.is_empty()).collect();
     app.access.check_source(request)?;
     match (request.is_post, segments.as_slice()) {
         (false, ["assets", _, path @ ..]) if !path.is_empty() => {
-            return assets::get(&path.join("/")).ok_or_else(not_found);
+            return asset(&path.join("/"));
         }
         (false, ["login"]) => return app.access.sign_in(request),
         _ => app.access.check_token(request)?,
@@ -40,9 +39,9 @@ fn route(app: &App, request: &Request) -> Result<Response> {
     match (request.is_post, segments.as_slice()) {
         (false, []) => Ok(pages::board(app, request)),
         (false, ["board"]) => Ok(pages::board_update(app, request)),
-        (false, ["reviews", id]) => pages::review(&app.open(id)?, request),
+        (false, ["reviews", id]) => pages::review(app, &app.open(id)?, request),
         (false, ["reviews", id, "state"]) => pages::state(&app.open(id)?, request),
-        (false, ["reviews", id, "file"]) => pages::file(&app.open(id)?, request),
+        (false, ["reviews", id, "file"]) => pages::file(app, &app.open(id)?, request),
         (false, ["reviews", id, "quote"]) => pages::quote(&app.open(id)?, request),
         (false, ["reviews", id, "image"]) => pages::image(&app.open(id)?, request),
         (false, ["reviews", id, "finish"]) => pages::finish(&app.open(id)?, request),
@@ -55,4 +54,15 @@ fn route(app: &App, request: &Request) -> Result<Response> {
         (true, ["api", "reviews", id, "actions"]) => api::act(app, id, request),
         _ => Err(not_found()),
     }
+}
+
+fn asset(path: &str) -> Result<Response> {
+    let asset = assets::get(path).ok_or_else(not_found)?;
+    let response = Response::new(200, asset.content_type, asset.bytes);
+    // The address holds a fingerprint of the assets, so what it names never changes.
+    Ok(response.with("Cache-Control", "max-age=31536000, immutable"))
+}
+
+fn not_found() -> Error {
+    Atom::NotFound.error("There is no such page", "The board lists the reviews.")
 }

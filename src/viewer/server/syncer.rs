@@ -3,10 +3,12 @@
 use std::{
     collections::HashMap,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
+    sync::Arc,
     thread,
     time::{Duration, Instant},
 };
+
+use parking_lot::Mutex;
 
 use crate::review::{
     Env, Workspace,
@@ -18,55 +20,105 @@ const READER_GONE: Duration = Duration::from_secs(20);
 const LONGEST_PAUSE: Duration = Duration::from_secs(15);
 const TICK: Duration = Duration::from_millis(500);
 
+/// Polls each project's remotes in the background.
 #[derive(Default)]
 pub struct Syncer {
     last_request: Mutex<Option<Instant>>,
 }
 
-/// When each project is polled next. A project that is being polled has no time.
-type Schedule = HashMap<PathBuf, (Backoff, Option<Instant>)>;
+/// When one project is polled next.
+struct Schedule {
+    backoff: Backoff,
+    /// `None` while it is being polled.
+    due: Option<Instant>,
+}
+
+/// Whether a page of the viewer is open somewhere.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reader {
+    Present,
+    Gone,
+}
+
+enum PollOutcome {
+    News,
+    /// Nothing came, or the sync failed.
+    NoNews,
+    /// The project has nothing to sync, or nobody cares about it now.
+    Skipped,
+}
 
 impl Syncer {
+    /// Notes that a page is open.
     pub fn note_reader(&self) {
-        *self.last_request.lock().unwrap_or_else(PoisonError::into_inner) = Some(Instant::now());
+        *self.last_request.lock() = Some(Instant::now());
     }
 
     /// Polls the remotes for as long as someone cares: an open page, or a waiting agent, which
     /// may be unable to fetch for itself.
     pub fn run(&self, env: &Env) {
-        let schedule: Arc<Mutex<Schedule>> = Arc::default();
+        let mut schedules: HashMap<PathBuf, Arc<Mutex<Schedule>>> = HashMap::new();
         loop {
-            let last_request = *self.last_request.lock().unwrap_or_else(PoisonError::into_inner);
-            let is_read = last_request.is_some_and(|time| time.elapsed() < READER_GONE);
+            let reader = self.reader();
             for project in env.projects() {
-                let mut projects = schedule.lock().unwrap_or_else(PoisonError::into_inner);
                 let root = project.root().to_owned();
-                let (_, due) = projects
-                    .entry(root.clone())
-                    .or_insert((Backoff::up_to(LONGEST_PAUSE), Some(Instant::now())));
-                if due.take_if(|due| *due <= Instant::now()).is_some() {
-                    // A thread each, so that one unreachable remote holds up no other project.
-                    let (env, schedule) = (env.clone(), schedule.clone());
-                    thread::spawn(move || poll(&env, &root, is_read, &schedule));
+                let schedule = schedules.entry(root.clone()).or_default().clone();
+                if !schedule.lock().start_if_due() {
+                    continue;
                 }
+                // A thread each, so that one unreachable remote holds up no other project.
+                let env = env.clone();
+                thread::spawn(move || {
+                    let outcome = poll(&env, &root, reader);
+                    schedule.lock().finish(outcome);
+                });
             }
             thread::sleep(TICK);
         }
     }
+
+    fn reader(&self) -> Reader {
+        match *self.last_request.lock() {
+            Some(time) if time.elapsed() < READER_GONE => Reader::Present,
+            _ => Reader::Gone,
+        }
+    }
 }
 
-fn poll(env: &Env, root: &Path, is_read: bool, schedule: &Mutex<Schedule>) {
-    let repo = Workspace::open(env, root).ok().filter(|workspace| {
-        sync::has_shared(workspace) && (is_read || sync::is_awaited(workspace))
-    });
-    let news = repo.map(|repo| env.or_warn(sync::sync_shared(&repo)) == Some(true));
-    if let Some((backoff, due)) =
-        schedule.lock().unwrap_or_else(PoisonError::into_inner).get_mut(root)
-    {
-        // Where nobody cares, the pause stays short, for when somebody does.
-        *due = Some(
-            Instant::now()
-                + backoff.after(news.unwrap_or(true)) * if news.is_some() { 1 } else { 2 },
-        );
+impl Default for Schedule {
+    fn default() -> Self {
+        Self { backoff: Backoff::up_to(LONGEST_PAUSE), due: Some(Instant::now()) }
+    }
+}
+
+impl Schedule {
+    /// If a poll is due, marks it as running and returns true.
+    fn start_if_due(&mut self) -> bool {
+        self.due.take_if(|due| *due <= Instant::now()).is_some()
+    }
+
+    fn finish(&mut self, outcome: PollOutcome) {
+        let pause = match outcome {
+            PollOutcome::News => self.backoff.after(true),
+            PollOutcome::NoNews => self.backoff.after(false),
+            // The pause stays short, or a reader who comes back would wait long for the first sync.
+            PollOutcome::Skipped => self.backoff.after(true) * 2,
+        };
+        self.due = Some(Instant::now() + pause);
+    }
+}
+
+fn poll(env: &Env, root: &Path, reader: Reader) -> PollOutcome {
+    // The board already says that this project is missing, so a warning would add nothing.
+    let Ok(workspace) = Workspace::open(env, root) else { return PollOutcome::Skipped };
+    if !sync::has_shared(&workspace) {
+        return PollOutcome::Skipped;
+    }
+    if reader == Reader::Gone && !sync::is_awaited(&workspace) {
+        return PollOutcome::Skipped;
+    }
+    match env.or_warn(sync::sync_shared(&workspace)) {
+        Some(true) => PollOutcome::News,
+        Some(false) | None => PollOutcome::NoNews,
     }
 }

@@ -1,0 +1,190 @@
+//! One file, read and diffed: its texts, its hunks, and where its threads stand.
+
+use std::sync::Arc;
+
+use super::{
+    file_list::{Inclusion, ListedFile},
+    files::{file_hunks, image_type, is_generated, side_bytes, side_text},
+    review_view::ReviewView,
+    threads::{ThreadInFile, threads_in_file},
+};
+use crate::{
+    diff::{Hunk, Text, Whitespace},
+    error::Result,
+    model::{Mode, Oid, Side},
+};
+
+/// A file with a longer line is taken to be minified.
+const LONGEST_LINE: usize = 10_000;
+
+/// The lock files whose names do not end in `.lock`.
+const LOCK_FILES: [&str; 7] = [
+    "package-lock.json",
+    "npm-shrinkwrap.json",
+    "pnpm-lock.yaml",
+    "go.sum",
+    "packages.lock.json",
+    "Package.resolved",
+    "gradle.lockfile",
+];
+
+/// Why a file starts out folded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FoldReason {
+    LockFile,
+    VeryLongLines,
+    /// `.gitattributes` says that it is generated.
+    Generated,
+    Viewed,
+}
+
+/// How a line of text ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LineEnding {
+    Lf,
+    Crlf,
+}
+
+/// Both sides of a file, and the difference between them.
+pub struct FileDiff<'a> {
+    pub file: ListedFile,
+    /// Empty if that side is absent, oversized or binary, as is `new`.
+    pub old: Arc<Text>,
+    pub new: Arc<Text>,
+    /// Whether a side is there, but is not text.
+    pub is_binary: bool,
+    pub hunks: Arc<Vec<Hunk>>,
+    /// How `hunks` treats whitespace.
+    pub whitespace: Whitespace,
+    /// `None` if the file starts out unfolded.
+    pub fold_reason: Option<FoldReason>,
+    pub threads: Vec<ThreadInFile<'a>>,
+}
+
+impl<'a> FileDiff<'a> {
+    /// Reads and diffs one file.
+    pub fn new(view: &'a ReviewView, file: ListedFile, whitespace: Whitespace) -> Result<Self> {
+        let old = side_text(view.workspace(), &file.change, Side::Old)?;
+        let new = side_text(view.workspace(), &file.change, Side::New)?;
+        let is_binary = old.is_none() || new.is_none();
+        let old = old.unwrap_or_default();
+        let new = new.unwrap_or_default();
+        let hunks = file_hunks(view.workspace(), &file.change, whitespace)?;
+        let fold_reason = fold_reason(view, &file, &new);
+        let threads = threads_in_file(view, &file.change);
+        Ok(Self { file, old, new, is_binary, hunks, whitespace, fold_reason, threads })
+    }
+
+    /// The text of one side.
+    pub fn text(&self, side: Side) -> &Arc<Text> {
+        match side {
+            Side::Old => &self.old,
+            Side::New => &self.new,
+        }
+    }
+
+    /// Whether there are two texts to set against each other.
+    pub fn has_two_sides(&self) -> bool {
+        self.old.len() > 0 && self.new.len() > 0 && self.file.inclusion != Inclusion::Unchanged
+    }
+
+    /// Whether the file is on both sides, with different bytes.
+    pub fn is_edited(&self) -> bool {
+        match (self.file.change.old, self.file.change.new) {
+            (Some(old), Some(new)) => old.id != new.id,
+            _ => false,
+        }
+    }
+
+    /// The ending that lines have now, if it changed in a line that is otherwise the same.
+    pub fn new_line_ending(&self) -> Option<LineEnding> {
+        // An empty hunk at the end makes the loop look at the lines after the last real one.
+        let end = Hunk { old: self.old.len()..self.old.len(), new: self.new.len()..self.new.len() };
+        let mut old_start = 0;
+        let mut new_start = 0;
+        for hunk in self.hunks.iter().chain([&end]) {
+            for (old, new) in (old_start..hunk.old.start).zip(new_start..hunk.new.start) {
+                match (self.old.ends_in_crlf(old), self.new.ends_in_crlf(new)) {
+                    (false, true) => return Some(LineEnding::Crlf),
+                    (true, false) => return Some(LineEnding::Lf),
+                    _ => {}
+                }
+            }
+            old_start = hunk.old.end;
+            new_start = hunk.new.end;
+        }
+        None
+    }
+}
+
+fn fold_reason(view: &ReviewView, file: &ListedFile, text: &Text) -> Option<FoldReason> {
+    // An unchanged file is listed only for its threads, and folding it would hide them.
+    if file.is_viewed && file.inclusion != Inclusion::Unchanged {
+        return Some(FoldReason::Viewed);
+    }
+    if file.active_threads > 0 {
+        return None;
+    }
+    let path = &file.change.path;
+    if path.extension() == "lock" || LOCK_FILES.contains(&&*path.file_name()) {
+        Some(FoldReason::LockFile)
+    } else if text.lines().any(|line| line.len() > LONGEST_LINE) {
+        Some(FoldReason::VeryLongLines)
+    } else if is_generated(view.workspace(), path) {
+        Some(FoldReason::Generated)
+    } else {
+        None
+    }
+}
+
+/// One side of a file that cannot be shown as lines.
+pub struct BinarySide {
+    pub side: Side,
+    pub kind: BinaryKind,
+    /// In bytes. It is 0 for a submodule.
+    pub size: usize,
+}
+
+/// What a [`BinarySide`] holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BinaryKind {
+    /// A submodule at this commit.
+    Submodule(Oid),
+    /// It is the other side that is binary.
+    Text,
+    Image,
+    Other,
+}
+
+/// The sides of a binary file, or just one if they are the same. There are none for a text file.
+pub fn binary_sides(view: &ReviewView, diff: &FileDiff) -> Result<Vec<BinarySide>> {
+    if !diff.is_binary {
+        return Ok(Vec::new());
+    }
+    let change = &diff.file.change;
+    let shown: &[Side] = if diff.is_edited() {
+        &[Side::Old, Side::New]
+    } else if change.new.is_some() {
+        &[Side::New]
+    } else {
+        &[Side::Old]
+    };
+    let mut sides = Vec::new();
+    for &side in shown {
+        let Some(entry) = change.side(side) else { continue };
+        if entry.mode == Mode::Submodule {
+            sides.push(BinarySide { side, kind: BinaryKind::Submodule(entry.id), size: 0 });
+            continue;
+        }
+        let bytes = side_bytes(view.workspace(), change, side)?;
+        let kind = if diff.text(side).len() > 0 {
+            BinaryKind::Text
+        } else if image_type(&bytes).is_some() {
+            BinaryKind::Image
+        } else {
+            BinaryKind::Other
+        };
+        sides.push(BinarySide { side, kind, size: bytes.len() });
+    }
+    Ok(sides)
+}

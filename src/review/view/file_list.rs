@@ -1,0 +1,105 @@
+//! Which files a view shows, and in what order.
+
+use std::collections::BTreeMap;
+
+use super::review_view::ReviewView;
+use crate::{
+    error::Result,
+    model::{FileChange, RepoPath},
+    review::content,
+};
+
+/// Why a file is listed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Inclusion {
+    Changed,
+    /// In a comparison, its rebase conflicted.
+    Conflicted,
+    /// It is the same in both rounds, and is there for its active threads.
+    Unchanged,
+    /// It is not in this snapshot, and is there for its threads.
+    Gone,
+}
+
+/// What is known of a file without reading it.
+#[derive(Clone, Debug)]
+pub struct ListedFile {
+    /// In a comparison, this is the change since the earlier round.
+    pub change: FileChange,
+    pub inclusion: Inclusion,
+    /// False if it has left the review, as a file does when its edit is reverted.
+    pub is_in_snapshot: bool,
+    pub is_untracked: bool,
+    pub is_viewed: bool,
+    /// How many of its threads are unresolved, or have a draft.
+    pub active_threads: usize,
+}
+
+impl ListedFile {
+    fn new(view: &ReviewView, change: FileChange, inclusion: Inclusion) -> Self {
+        Self {
+            inclusion,
+            is_in_snapshot: view.change().file(&change.path).is_some(),
+            is_untracked: view.change().untracked.contains(&change.path),
+            is_viewed: view.viewed().contains(&change.path),
+            active_threads: view.active_threads_on(&change.path),
+            change,
+        }
+    }
+}
+
+/// The files that changed or have threads to show, in the order of the tree.
+pub fn list_files(view: &ReviewView) -> Result<Vec<ListedFile>> {
+    let mut by_path = BTreeMap::new();
+    for file in changed_files(view, None)? {
+        by_path.insert(file.change.path.clone(), file);
+    }
+    for path in view.paths_with_threads() {
+        if view.has_threads_to_show(path) && !by_path.contains_key(path) {
+            by_path.insert(path.clone(), unchanged_file(view, path));
+        }
+    }
+    let mut files: Vec<_> = by_path.into_values().collect();
+    files.sort_by_cached_key(|file| tree_order(&file.change.path));
+    Ok(files)
+}
+
+/// One file, whether or not [`list_files`] would have it. No other file is worked out.
+pub fn list_file(view: &ReviewView, path: &RepoPath) -> Result<ListedFile> {
+    let changed = changed_files(view, Some(path))?.pop();
+    Ok(changed.unwrap_or_else(|| unchanged_file(view, path)))
+}
+
+fn changed_files(view: &ReviewView, only: Option<&RepoPath>) -> Result<Vec<ListedFile>> {
+    let Some(since) = view.since else {
+        let changed = |file: &FileChange| ListedFile::new(view, file.clone(), Inclusion::Changed);
+        return Ok(match only {
+            Some(path) => view.change().file(path).into_iter().map(changed).collect(),
+            None => view.change().files.iter().map(changed).collect(),
+        });
+    };
+    let comparison = content::compare(view.workspace(), since, &view.locator, only)?;
+    let mut files = Vec::new();
+    for file in comparison.files {
+        let is_conflicted = comparison.conflicted.contains(&file.path);
+        let inclusion = if is_conflicted { Inclusion::Conflicted } else { Inclusion::Changed };
+        files.push(ListedFile::new(view, file, inclusion));
+    }
+    Ok(files)
+}
+
+fn unchanged_file(view: &ReviewView, path: &RepoPath) -> ListedFile {
+    match view.change().file(path) {
+        Some(file) => {
+            let change = FileChange { old: file.new, old_path: None, ..file.clone() };
+            ListedFile::new(view, change, Inclusion::Unchanged)
+        }
+        None => ListedFile::new(view, FileChange::new(path.clone(), None, None), Inclusion::Gone),
+    }
+}
+
+/// A key to sort paths by. Within a folder, its folders come before its files.
+pub fn tree_order(path: &RepoPath) -> Vec<(bool, Vec<u8>)> {
+    let last = path.components().count() - 1;
+    path.components().enumerate().map(|(index, name)| (index == last, name.to_vec())).collect()
+}

@@ -1,0 +1,99 @@
+//! What a reviewer should know as they finish a review.
+
+use super::{
+    file_list::tree_order,
+    header::{NewerContent, newer_content},
+    review_view::ReviewView,
+    threads::ThreadLines,
+    verdicts::{Veto, verdicts},
+};
+use crate::{
+    local::{Draft, DraftPlace},
+    model::{CritiqueType, LeftOut, RepoPath, Thread, Verdict},
+    review::content::CurrentContent,
+};
+
+/// In a larger change, only files with threads, and the one being read, are offered a verdict.
+const MOST_FILES: usize = 40;
+
+/// The facts on the form that submits a review.
+pub struct FinishForm<'a> {
+    /// What the submission will publish, in the order written.
+    pub drafts: Vec<DraftSummary<'a>>,
+    /// Never an approval, which has to be chosen.
+    pub default_verdict: Verdict,
+    /// The files that are offered a verdict of their own, in the order of the tree.
+    pub files: Vec<&'a RepoPath>,
+    /// Content that an approval would not cover, because it is newer than what is shown.
+    pub newer: Option<NewerContent>,
+    /// How many open threads require a fix.
+    pub unfixed_threads: usize,
+    /// The vetoes that would outweigh this reviewer's approval.
+    pub vetoes_of_others: Vec<Veto>,
+    /// Whether an unreadable record blocks approval.
+    pub is_blocked: bool,
+    /// The files that an approval would not cover.
+    pub left_out: &'a [LeftOut],
+}
+
+/// A draft, and where its thread stands.
+pub struct DraftSummary<'a> {
+    pub draft: &'a Draft,
+    /// `None` if it is on the review as a whole.
+    pub path: Option<RepoPath>,
+    /// `None` unless it is on lines that are still there.
+    pub lines: Option<ThreadLines>,
+}
+
+/// Gathers the form's facts. `being_read` is the file that the reviewer is looking at.
+pub fn finish_form<'a>(
+    view: &'a ReviewView,
+    content: &'a CurrentContent,
+    being_read: Option<&RepoPath>,
+) -> FinishForm<'a> {
+    let drafts = &view.reviewer.drafts;
+    let needs_fix = drafts.iter().any(|draft| {
+        matches!(draft.place, DraftPlace::Comment { critique_type: CritiqueType::FixRequired, .. })
+    });
+    let verdicts = verdicts(view.open, content);
+    FinishForm {
+        drafts: drafts.iter().map(|draft| summarize(view, draft)).collect(),
+        default_verdict: if needs_fix { Verdict::RequestChanges } else { Verdict::Comment },
+        files: files_to_judge(view, being_read),
+        newer: newer_content(view, content),
+        unfixed_threads: unfixed_threads(view),
+        vetoes_of_others: verdicts.vetoes_of_others(&view.reviewer.author),
+        is_blocked: verdicts.is_blocked,
+        left_out: &content.change.left_out,
+    }
+}
+
+fn summarize<'a>(view: &ReviewView, draft: &'a Draft) -> DraftSummary<'a> {
+    let mut threads = view.threads.values().flatten();
+    let Some(thread) = threads.find(|thread| thread.id() == draft.thread()) else {
+        // The comment that this draft replies to has been deleted.
+        return DraftSummary { draft, path: None, lines: None };
+    };
+    let location = view.locator.locate(thread);
+    let lines = ThreadLines::at(thread, &location).filter(|lines| !lines.position.outdated);
+    DraftSummary { draft, path: location.path, lines }
+}
+
+fn files_to_judge<'a>(view: &'a ReviewView, being_read: Option<&RepoPath>) -> Vec<&'a RepoPath> {
+    let mut paths: Vec<_> = view.change().files.iter().map(|file| &file.path).collect();
+    if paths.len() > MOST_FILES {
+        paths.retain(|path| Some(*path) == being_read || view.active_threads_on(path) > 0);
+    }
+    paths.sort_by_cached_key(|path| tree_order(path));
+    paths
+}
+
+fn unfixed_threads(view: &ReviewView) -> usize {
+    let review = view.review();
+    // The reviewer's own summaries are resolved by this very submission, so they do not count.
+    let is_own_summary = |thread: &Thread| {
+        let mut submissions = review.submissions_by(&view.reviewer.author);
+        submissions.any(|submission| submission.summary == Some(thread.id()))
+    };
+    review.threads.iter().filter(|thread| thread.requires_fix() && !is_own_summary(thread)).count()
+}

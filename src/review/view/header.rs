@@ -1,0 +1,108 @@
+//! How a review stands right now: its verdicts, its agent, its sharing, and any newer content.
+
+use std::hash::Hash;
+
+use super::{
+    review_view::ReviewView,
+    reviewer::Reviewer,
+    verdicts::{Verdicts, verdicts},
+};
+use crate::{
+    error::Result,
+    local::Waiting,
+    review::{content::CurrentContent, open_review::OpenReview, sync},
+};
+
+/// The facts at the top of a review, which are the same whichever snapshot is shown.
+pub struct Header {
+    pub verdicts: Verdicts,
+    pub agent: AgentState,
+    pub sharing: SharingState,
+}
+
+/// Whether an agent in this repository will hear from the reviewer.
+#[derive(Clone, Copy, Debug)]
+pub enum AgentState {
+    Waiting(Waiting),
+    /// None is waiting, and the next that does will be given the latest verdict.
+    VerdictKept,
+    Absent,
+}
+
+/// Whether other clones have the review.
+pub enum SharingState {
+    /// It is private, and the repository has no remote to share it with.
+    NoRemote,
+    Private,
+    SyncFailed,
+    /// It is shared, but this clone has records that a remote lacks.
+    Unsent,
+    /// These remotes have all of it.
+    Shared(Vec<String>),
+}
+
+/// Reads the header. `content` is the review's current content.
+pub fn header(open: &OpenReview, content: &CurrentContent) -> Result<Header> {
+    Ok(Header {
+        verdicts: verdicts(open, content),
+        agent: agent_state(open),
+        sharing: sharing_state(open)?,
+    })
+}
+
+fn agent_state(open: &OpenReview) -> AgentState {
+    match open.waiting() {
+        Some(waiting) => AgentState::Waiting(waiting),
+        None if open.is_home() && Reviewer::verdict_is_kept(open) => AgentState::VerdictKept,
+        None => AgentState::Absent,
+    }
+}
+
+fn sharing_state(open: &OpenReview) -> Result<SharingState> {
+    let status = sync::share_status(open.workspace(), open.id())?;
+    Ok(if status.remotes.is_empty() {
+        let has_remote = !sync::remotes(open.workspace()).is_empty();
+        if has_remote { SharingState::Private } else { SharingState::NoRemote }
+    } else if status.failure.is_some() {
+        SharingState::SyncFailed
+    } else if status.unsent {
+        SharingState::Unsent
+    } else {
+        SharingState::Shared(status.remotes)
+    })
+}
+
+/// Content that is newer than the snapshot shown.
+#[derive(Clone, Copy, Debug)]
+pub enum NewerContent {
+    /// The files have changed since the latest snapshot.
+    Files,
+    /// A later round has begun.
+    Round(u32),
+    /// The same round has a later snapshot.
+    Snapshot,
+}
+
+/// `None` if the view shows what is there now.
+pub fn newer_content(view: &ReviewView, content: &CurrentContent) -> Option<NewerContent> {
+    if view.is_latest() {
+        return if content.is_new() { Some(NewerContent::Files) } else { None };
+    }
+    let latest_round = view.review().latest_snapshot()?.record.round;
+    if latest_round > view.snapshot.record.round {
+        Some(NewerContent::Round(latest_round))
+    } else {
+        Some(NewerContent::Snapshot)
+    }
+}
+
+/// A value that changes whenever anything that a view shows does, apart from the files on disk.
+pub fn version(open: &OpenReview) -> Result<impl Hash + use<>> {
+    Ok((
+        open.tip(),
+        open.waiting(),
+        sync::share_status(open.workspace(), open.id())?,
+        Reviewer::version(open),
+        Reviewer::verdict_is_kept(open),
+    ))
+}

@@ -1,0 +1,53 @@
+//! What a reviewer has to be told before they read the files.
+
+use std::path::PathBuf;
+
+use super::review_view::ReviewView;
+use crate::{
+    error::Result,
+    model::{Damaged, LeftOut},
+    review::{
+        content::{self, CurrentContent},
+        sync,
+    },
+};
+
+/// Whatever is wrong with a review, or missing from it.
+pub struct Notices<'a> {
+    /// Whole sentences, with commands between backticks.
+    pub warnings: Vec<String>,
+    /// The records that cannot be read, and that nobody has dismissed.
+    pub damaged_records: &'a [Damaged],
+    /// The files of the drafts that cannot be read.
+    pub damaged_drafts: &'a [PathBuf],
+    /// The files that an approval would not cover.
+    pub left_out: &'a [LeftOut],
+}
+
+/// Gathers the notices. `content` is the review's current content.
+pub fn notices<'a>(view: &'a ReviewView, content: &'a CurrentContent) -> Result<Notices<'a>> {
+    let review = view.review();
+    let mut warnings = Vec::new();
+    if let Some(blind_spot) = content::blind_spot(view.workspace(), review, content) {
+        warnings.push(blind_spot);
+    }
+    if let Some(problem) = content.problem() {
+        warnings.push(format!(
+            "This is the last snapshot, since the files cannot be read now. {}",
+            problem.with_hint()
+        ));
+    }
+    if let Some(failure) = sync::share_status(view.workspace(), review.id)?.failure {
+        warnings.push(failure);
+    }
+
+    // What is left out can change without a new snapshot, so the snapshot's list may be behind.
+    let shows_current = view.is_latest() && !content.is_new();
+    let change = if shows_current { &content.change } else { view.change() };
+    Ok(Notices {
+        warnings,
+        damaged_records: &review.damaged,
+        damaged_drafts: &view.reviewer.damaged_drafts,
+        left_out: &change.left_out,
+    })
+}

@@ -1,0 +1,56 @@
+//! Which content of a review a reader asks for.
+
+use crate::{
+    error::Result,
+    model::{ReviewId, Snapshot, SnapshotId},
+    review::{content, open_review::OpenReview},
+};
+
+/// The snapshot to show, and what to compare it with.
+#[derive(Clone, Copy, Debug)]
+pub struct ViewSpec {
+    pub snapshot: SnapshotRef,
+    pub since: Since,
+}
+
+/// A way to name one of a review's snapshots.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SnapshotRef {
+    Latest,
+    /// The snapshot that stands for this round.
+    Round(u32),
+    Id(SnapshotId),
+}
+
+impl SnapshotRef {
+    pub(super) fn find(self, open: &OpenReview) -> Result<&Snapshot> {
+        match self {
+            Self::Latest => open.snapshot(None),
+            Self::Round(round) => content::round_snapshot(open.review(), round),
+            Self::Id(id) => open.snapshot(Some(id)),
+        }
+    }
+}
+
+/// What the shown snapshot is compared with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Since {
+    /// Its base, which gives the whole change.
+    Start,
+    /// The snapshot of this reviewer's last submission, or the base if they have made none.
+    LastReview,
+    Snapshot(SnapshotRef),
+}
+
+/// What a [`ViewSpec`] turned out to mean in one review.
+#[derive(Clone, Copy, Debug)]
+pub struct ResolvedSpec {
+    pub review: ReviewId,
+    pub snapshot: SnapshotId,
+    /// `None` for the whole change.
+    pub since: Option<SnapshotId>,
+    /// Whether `snapshot` is the review's latest.
+    pub is_latest: bool,
+    /// Whether files are shown as they are, with nothing to compare them to.
+    pub is_plain_source: bool,
+}

@@ -1,0 +1,174 @@
+//! Threads as a reader sees them: where each stands, and what has changed there.
+
+use std::iter;
+
+use super::{file_list::tree_order, files::stored_entry, review_view::ReviewView};
+use crate::{
+    diff::Position,
+    model::{FileChange, Message, RepoPath, Sent, Side, Thread},
+    review::content::{Edits, ThreadLocation},
+};
+
+/// The lines that a thread is on.
+#[derive(Clone, Copy, Debug)]
+pub struct ThreadLines {
+    pub side: Side,
+    pub position: Position,
+}
+
+impl ThreadLines {
+    /// `None` unless the thread is on lines.
+    pub(super) fn at(thread: &Thread, location: &ThreadLocation) -> Option<Self> {
+        Some(Self { side: thread.target.anchor()?.side, position: location.position? })
+    }
+}
+
+/// A thread, with its place in the diff of its file.
+#[derive(Clone, Copy)]
+pub struct ThreadInFile<'a> {
+    pub thread: &'a Thread,
+    /// Without any, it stands at the top of the file.
+    pub lines: Option<ThreadLines>,
+}
+
+/// The threads on a file, located in the two sides that are shown.
+pub fn threads_in_file<'a>(view: &'a ReviewView, file: &FileChange) -> Vec<ThreadInFile<'a>> {
+    let mut threads = Vec::new();
+    for thread in view.threads_on(Some(&file.path)) {
+        let lines =
+            on_removed_lines(view, file, thread).or_else(|| on_own_side(view, file, thread));
+        threads.push(ThreadInFile { thread, lines });
+    }
+    threads
+}
+
+fn on_own_side(view: &ReviewView, file: &FileChange, thread: &Thread) -> Option<ThreadLines> {
+    let anchor = thread.target.anchor()?;
+    let entry = stored_entry(file, anchor.side)?;
+    let position = view.locator.position_in(thread, anchor, Some(entry));
+    if position.start == 0 || position.start > position.end {
+        return None;
+    }
+    // What replaced lines of the base says nothing about a comment on them.
+    if position.outdated && anchor.side == Side::Old {
+        return None;
+    }
+    Some(ThreadLines { side: anchor.side, position })
+}
+
+/// A comment that was written on a comparison's removed lines is anchored in the earlier round.
+fn on_removed_lines(view: &ReviewView, file: &FileChange, thread: &Thread) -> Option<ThreadLines> {
+    let anchor = thread.target.anchor()?;
+    let is_in_earlier_round = thread.snapshot == view.since?.record.id;
+    let is_written_later = thread.comment.stamp.clock > view.snapshot.record.stamp.clock;
+    if !is_in_earlier_round || !is_written_later || file.oversized {
+        return None;
+    }
+    let position = view.locator.position_in(thread, anchor, file.old);
+    if position.outdated || !view.locator.locate(thread).is_outdated() {
+        return None;
+    }
+    Some(ThreadLines { side: Side::Old, position })
+}
+
+/// All that is shown of one thread.
+pub struct ThreadView<'a> {
+    pub thread: &'a Thread,
+    /// The lines that it is about. `None` for a thread on a file or on the review.
+    pub lines: Option<ThreadLines>,
+    /// Whether the lines that it quotes are shown right above it.
+    pub is_under_its_lines: bool,
+    /// Whether its first comment is a draft.
+    pub is_draft: bool,
+    /// Whether it is unresolved, or has a draft in it.
+    pub is_active: bool,
+    /// Whether it has a question that the agent has yet to answer.
+    pub awaits_agent: bool,
+    /// The comment, even if it was deleted, and then the replies.
+    pub messages: Vec<MessageView<'a>>,
+    pub changed_here: ChangedHere,
+}
+
+/// A comment or a reply.
+pub struct MessageView<'a> {
+    pub message: &'a Message,
+    pub is_draft: bool,
+    /// Whether this reviewer may edit and delete it.
+    pub is_editable: bool,
+}
+
+/// What the author has done at a thread's lines since it was written.
+pub enum ChangedHere {
+    Edits(Edits),
+    /// The lines are still there in a later snapshot, and nothing near them has changed.
+    Nothing,
+    /// The thread is not on lines, its lines are lost, or no later snapshot is shown.
+    Unknown,
+}
+
+impl<'a> ThreadView<'a> {
+    /// This may replay and diff the thread's file, so call it only for a thread that is shown.
+    pub fn new(view: &ReviewView, in_file: ThreadInFile<'a>) -> Self {
+        let thread = in_file.thread;
+        let location = view.locator.locate(thread);
+        let shown_at = in_file.lines.filter(|lines| !lines.position.outdated);
+        let lines = match shown_at {
+            // The snapshot has lost these lines, but a comparison still shows them as removed.
+            Some(lines) if lines.side == Side::Old && location.is_outdated() => Some(lines),
+            _ => ThreadLines::at(thread, &location),
+        };
+
+        let mut messages = Vec::new();
+        for message in iter::once(&thread.comment).chain(&thread.replies) {
+            let is_editable = message.stamp.author.is(&view.reviewer.author) && !message.deleted;
+            messages.push(MessageView { message, is_draft: view.is_draft(message), is_editable });
+        }
+        let is_open_question = |message: &Message| message.sent == Sent::Ask && !message.answered;
+        Self {
+            thread,
+            lines,
+            is_under_its_lines: shown_at.is_some(),
+            is_draft: view.is_draft(&thread.comment),
+            is_active: view.is_active(thread),
+            awaits_agent: thread.is_open() && thread.messages_from_people().any(is_open_question),
+            messages,
+            changed_here: changed_here(view, thread, &location),
+        }
+    }
+}
+
+fn changed_here(view: &ReviewView, thread: &Thread, location: &ThreadLocation) -> ChangedHere {
+    let written_on = view.review().snapshot(thread.snapshot);
+    if !written_on.is_some_and(|snapshot| view.is_later_than(snapshot)) {
+        return ChangedHere::Unknown;
+    }
+    match view.locator.edits_at(thread) {
+        Some(edits) if !edits.hunks.is_empty() => ChangedHere::Edits(edits),
+        _ if thread.target.anchor().is_some() && !location.is_outdated() => ChangedHere::Nothing,
+        _ => ChangedHere::Unknown,
+    }
+}
+
+/// Whether the thread is unresolved, and an agent wrote its last reply.
+pub fn agent_replied_last(thread: &Thread) -> bool {
+    thread.is_open() && thread.replies.last().is_some_and(|last| !last.is_from_person())
+}
+
+/// The threads on the review as a whole.
+pub fn discussion<'a>(view: &'a ReviewView) -> Vec<ThreadView<'a>> {
+    let threads = view.threads_on(None).iter();
+    threads.map(|thread| ThreadView::new(view, ThreadInFile { thread, lines: None })).collect()
+}
+
+/// Every thread with its file: those on the review first, and then by file and by line.
+pub fn threads_in_page_order<'a>(view: &'a ReviewView) -> Vec<(Option<&'a RepoPath>, &'a Thread)> {
+    let mut ordered = Vec::new();
+    for (path, threads) in &view.threads {
+        ordered.extend(threads.iter().map(|thread| (path.as_ref(), thread)));
+    }
+    ordered.sort_by_cached_key(|(path, thread)| {
+        let last_line = view.locator.locate(thread).position.map(|position| position.end);
+        (path.map(tree_order), last_line)
+    });
+    ordered
+}

@@ -1,0 +1,98 @@
+//! The second row of a review's header: rounds, display settings, and ways to get about.
+
+use maud::{Markup, html};
+
+use crate::{
+    diff::Whitespace,
+    review::view::{ResolvedSpec, Rounds},
+    viewer::render::{
+        rows::Layout,
+        settings::{LongLines, Settings, Theme},
+    },
+};
+
+/// The whole row.
+pub fn toolbar(rounds: &Rounds, spec: ResolvedSpec, settings: Settings) -> Markup {
+    html! {
+        .bar-row.toolbar {
+            button.quiet.files-toggle data-action="tree" aria-controls="tree" { "Files" }
+            (round_select(rounds))
+            (since_select(rounds, spec))
+            .switch.layout role="group" aria-label="Layout" {
+                (toggle("unified", "Unified", settings.layout == Layout::Unified))
+                (toggle("split", "Split", settings.layout == Layout::Split))
+            }
+            span #progress .meta {}
+            .walker role="group" aria-label="Open threads" {
+                button.quiet.icon data-action="previous-thread" aria-label="Previous open thread"
+                    title="Previous open thread (p)" { "↑" }
+                span #open-count .meta {}
+                button.quiet.icon data-action="next-thread" aria-label="Next open thread"
+                    title="Next open thread (n)" { "↓" }
+            }
+            button.quiet.wide data-action="comment-review" { "Comment on the review" }
+            button.quiet.wide data-action="search" { "Search" }
+            button.quiet popovertarget="menu" { "More" }
+            (menu(settings))
+        }
+    }
+}
+
+fn round_select(rounds: &Rounds) -> Markup {
+    html! {
+        select #round aria-label="Round" {
+            @for round in &rounds.all {
+                // The latest round has no value, so that its address keeps up with new snapshots.
+                option value={ @if round.number != rounds.latest { (round.number) } }
+                    selected[round.number == rounds.shown] { "Round " (round.number) }
+            }
+        }
+    }
+}
+
+fn since_select(rounds: &Rounds, spec: ResolvedSpec) -> Markup {
+    let earlier: Vec<_> = rounds.all.iter().filter(|round| round.is_earlier).collect();
+    if earlier.is_empty() {
+        return Markup::default();
+    }
+    let last_reviewed = if rounds.is_last_reviewed_earlier { rounds.last_reviewed } else { None };
+    html! {
+        select #since aria-label="Compare with" {
+            option value="start" selected[spec.since.is_none()] { "Whole change" }
+            @if let Some(snapshot) = last_reviewed {
+                option value=(snapshot) selected[spec.since == last_reviewed] {
+                    "Since last review"
+                }
+            }
+            @for round in earlier {
+                option value=(round.number)
+                    selected[spec.since == Some(round.snapshot) && spec.since != last_reviewed] {
+                    "Since round " (round.number)
+                }
+            }
+        }
+    }
+}
+
+fn menu(settings: Settings) -> Markup {
+    let hides_whitespace = settings.whitespace == Whitespace::Ignore;
+    html! {
+        #menu .menu popover {
+            (toggle("nospace", "Hide whitespace changes", hides_whitespace))
+            (toggle("wrap", "Wrap long lines", settings.long_lines == LongLines::Wrap))
+            hr;
+            (toggle("system", "System theme", settings.theme == Theme::System))
+            (toggle("light", "Light theme", settings.theme == Theme::Light))
+            (toggle("dark", "Dark theme", settings.theme == Theme::Dark))
+            hr;
+            button.narrow data-action="comment-review" { "Comment on the review" }
+            button.narrow data-action="search" { "Search" }
+            button data-action="copy-markdown" { "Copy as Markdown" }
+            button data-action="help" { "Keyboard shortcuts" }
+        }
+    }
+}
+
+fn toggle(setting: &str, label: &str, is_pressed: bool) -> Markup {
+    html! { button data-setting=(setting) aria-pressed=(is_pressed) { (label) } }
+}

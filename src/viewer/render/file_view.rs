@@ -1,0 +1,188 @@
+//! One file laid out: its rows in blocks, and the row that each thread stands under.
+//!
+//! The page holds only the blocks near the viewport, and asks for each by its number.
+
+use std::ops::Range;
+
+use super::{
+    links,
+    markdown::{self, Block},
+    rows::{CONTEXT, Layout, Row, lay_out},
+    settings::Settings,
+};
+use crate::{
+    error::Result,
+    model::{MessageId, Side},
+    review::view::{FileDiff, ListedFile, ResolvedSpec, ReviewView, ThreadInFile},
+};
+
+const BLOCK_ROWS: usize = 50;
+/// In a very long file the blocks grow instead, since each is an element even when it is empty.
+const MOST_BLOCKS: usize = 1500;
+/// A Markdown file of more bytes than this is shown only as source.
+const LONGEST_PROSE: usize = 1 << 20;
+
+/// What the reviewer has opened, closed or jumped to in one file. Lines are counted from 0.
+#[derive(Debug, Default)]
+pub struct FileChoices {
+    /// `None` leaves it to the file, as does `None` for `rendered`.
+    pub folded: Option<bool>,
+    pub rendered: Option<bool>,
+    /// Lines of context that were unfolded.
+    pub unfolded: Vec<(Side, Range<usize>)>,
+    /// The thread to jump to.
+    pub thread: Option<MessageId>,
+    /// The line to jump to.
+    pub line: Option<(Side, usize)>,
+}
+
+/// What a file's rows are made of.
+pub enum Presentation {
+    /// Lines of a file that has no other form.
+    Code,
+    /// Lines of a file that could be rendered instead.
+    MarkdownSource,
+    /// At least one block of rendered Markdown.
+    Rendered(Vec<Block>),
+}
+
+/// A file's diff as rows. It is plain data: nothing in it reads the repository.
+pub struct FileView<'a> {
+    pub diff: FileDiff<'a>,
+    pub spec: ResolvedSpec,
+    /// Unified for a file with only one side to show, whatever the settings say.
+    pub layout: Layout,
+    pub is_folded: bool,
+    pub presentation: Presentation,
+    pub rows: Vec<Row>,
+    /// The threads that have no row to stand under.
+    pub threads_at_top: Vec<ThreadInFile<'a>>,
+    /// The other threads, each with the index of its row.
+    pub threads_under_rows: Vec<(usize, ThreadInFile<'a>)>,
+}
+
+impl<'a> FileView<'a> {
+    /// Reads one file and lays it out.
+    pub fn new(
+        view: &'a ReviewView,
+        file: ListedFile,
+        settings: Settings,
+        choices: &FileChoices,
+    ) -> Result<Self> {
+        let diff = FileDiff::new(view, file, settings.whitespace)?;
+        let change = &diff.file.change;
+        let can_render = can_render(&diff);
+        // A rendering cannot show what was removed, so an edited file starts as a diff.
+        let should_render = can_render && choices.rendered.unwrap_or(change.old.is_none());
+        let presentation = if should_render {
+            let resolve_link = |url: &str| links::in_review(view, &change.path, url);
+            let blocks = markdown::blocks(&diff.new, &resolve_link);
+            // A file of blank lines renders as nothing, which would leave no row to comment on.
+            if blocks.is_empty() {
+                Presentation::MarkdownSource
+            } else {
+                Presentation::Rendered(blocks)
+            }
+        } else if can_render {
+            Presentation::MarkdownSource
+        } else {
+            Presentation::Code
+        };
+
+        let can_split = diff.has_two_sides() && !should_render;
+        let layout = if can_split { settings.layout } else { Layout::Unified };
+        let rows = match &presentation {
+            Presentation::Rendered(blocks) => prose_rows(blocks),
+            _ => lay_out(&diff.hunks, diff.new.len(), &wanted_lines(&diff, choices), layout),
+        };
+
+        let mut threads_at_top = Vec::new();
+        let mut threads_under_rows = Vec::new();
+        for &in_file in &diff.threads {
+            match row_of_thread(&rows, in_file) {
+                Some(row) => threads_under_rows.push((row, in_file)),
+                None => threads_at_top.push(ThreadInFile { lines: None, ..in_file }),
+            }
+        }
+        Ok(Self {
+            spec: view.resolved(),
+            layout,
+            is_folded: choices.folded.unwrap_or(diff.fold_reason.is_some()),
+            presentation,
+            rows,
+            threads_at_top,
+            threads_under_rows,
+            diff,
+        })
+    }
+
+    /// Whether the rows are rendered Markdown.
+    pub fn is_rendered(&self) -> bool {
+        matches!(self.presentation, Presentation::Rendered(_))
+    }
+
+    /// The rows of each block.
+    pub fn blocks(&self) -> impl ExactSizeIterator<Item = Range<usize>> + use<> {
+        let size = self.block_rows();
+        let row_count = self.rows.len();
+        (0..row_count).step_by(size).map(move |start| start..row_count.min(start + size))
+    }
+
+    /// The number of the block that holds a row.
+    pub fn block_of(&self, row: usize) -> usize {
+        row / self.block_rows()
+    }
+
+    /// The block that holds the thread to jump to, or else the line.
+    pub fn block_to_jump_to(&self, choices: &FileChoices) -> Option<usize> {
+        let mut threads = self.diff.threads.iter();
+        let row = match threads.find(|in_file| Some(in_file.thread.id()) == choices.thread) {
+            Some(in_file) => row_of_thread(&self.rows, *in_file)?,
+            None => {
+                let (side, line) = choices.line?;
+                row_of_line(&self.rows, side, line)?
+            }
+        };
+        Some(self.block_of(row))
+    }
+
+    fn block_rows(&self) -> usize {
+        let usual = if self.is_rendered() { BLOCK_ROWS / 2 } else { BLOCK_ROWS };
+        usual.max(self.rows.len().div_ceil(MOST_BLOCKS))
+    }
+}
+
+fn can_render(diff: &FileDiff) -> bool {
+    let change = &diff.file.change;
+    matches!(change.path.extension().as_str(), "md" | "markdown" | "mdown")
+        && change.new.is_some_and(|entry| entry.is_regular())
+        && (1..=LONGEST_PROSE).contains(&diff.new.as_str().len())
+}
+
+fn prose_rows(blocks: &[Block]) -> Vec<Row> {
+    blocks.iter().enumerate().map(|(index, block)| Row::Prose(index, block.lines.clone())).collect()
+}
+
+/// The lines that must not be folded away.
+fn wanted_lines(diff: &FileDiff, choices: &FileChoices) -> Vec<(Side, Range<usize>)> {
+    let with_context = |start: usize, end: usize| start.saturating_sub(CONTEXT)..end + CONTEXT;
+    let mut wanted = choices.unfolded.clone();
+    for lines in diff.threads.iter().filter_map(|in_file| in_file.lines) {
+        let start = lines.position.start as usize - 1;
+        wanted.push((lines.side, with_context(start, lines.position.end as usize)));
+    }
+    if let Some((side, line)) = choices.line {
+        wanted.push((side, with_context(line, line + 1)));
+    }
+    wanted
+}
+
+/// A thread stands under the last of its lines.
+fn row_of_thread(rows: &[Row], in_file: ThreadInFile) -> Option<usize> {
+    let lines = in_file.lines?;
+    row_of_line(rows, lines.side, lines.position.end as usize - 1)
+}
+
+fn row_of_line(rows: &[Row], side: Side, line: usize) -> Option<usize> {
+    rows.iter().position(|row| row.shows(side, line))
+}

@@ -1,0 +1,182 @@
+//! Gathering all that a file's section shows, so that its template has nothing left to read.
+//!
+//! Colours and threads are costly, so they are worked out only where they will be drawn.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use super::{
+    file_view::{FileChoices, FileView},
+    highlight::{Colours, Highlighter, IfUncached},
+    rows::Layout,
+    settings::Settings,
+};
+use crate::{
+    error::Result,
+    model::{RepoPath, Side},
+    review::view::{BinarySide, ListedFile, ReviewView, ThreadView, binary_sides},
+    viewer::fingerprint::fingerprint,
+};
+
+/// Enough to fill the first screen before any script has run.
+const FIRST_ROWS: usize = 45;
+/// A file's header and margins are about as high as this many rows.
+const HEADER_ROWS: usize = 4;
+
+/// Which blocks of a file to draw. The others are left empty, for the page to ask for.
+pub struct BlockRequest {
+    pub numbers: BTreeSet<usize>,
+    pub if_uncached: IfUncached,
+}
+
+/// A file's section of the page.
+pub struct FileSection<'a> {
+    pub file_view: FileView<'a>,
+    /// See [`mark`].
+    pub mark: String,
+    /// `None` while the file is folded.
+    pub body: Option<SectionBody<'a>>,
+}
+
+/// What stands under the header of an unfolded file.
+pub struct SectionBody<'a> {
+    /// Empty for a text file.
+    pub binary_sides: Vec<BinarySide>,
+    pub threads_at_top: Vec<ThreadView<'a>>,
+    pub blocks: DrawnBlocks<'a>,
+}
+
+/// The blocks that are drawn, with their colours and their threads.
+pub struct DrawnBlocks<'a> {
+    pub numbers: BTreeSet<usize>,
+    /// By the index of the row that they stand under.
+    pub threads: BTreeMap<usize, Vec<ThreadView<'a>>>,
+    /// `None` if they were not ready, as for `new_colours`.
+    old_colours: Option<Arc<Colours>>,
+    new_colours: Option<Arc<Colours>>,
+}
+
+impl<'a> FileSection<'a> {
+    /// Gathers a file's section, with the blocks in `request`.
+    pub fn new(
+        view: &ReviewView,
+        highlighter: &Highlighter,
+        file_view: FileView<'a>,
+        request: BlockRequest,
+    ) -> Result<Self> {
+        let mark = mark(view, &file_view.diff.file.change.path);
+        if file_view.is_folded {
+            return Ok(Self { file_view, mark, body: None });
+        }
+        let at_top = file_view.threads_at_top.iter();
+        let body = SectionBody {
+            binary_sides: binary_sides(view, &file_view.diff)?,
+            threads_at_top: at_top.map(|in_file| ThreadView::new(view, *in_file)).collect(),
+            blocks: DrawnBlocks::new(view, highlighter, &file_view, request),
+        };
+        Ok(Self { file_view, mark, body: Some(body) })
+    }
+}
+
+impl<'a> DrawnBlocks<'a> {
+    /// Gathers the blocks in `request`.
+    pub fn new(
+        view: &ReviewView,
+        highlighter: &Highlighter,
+        file_view: &FileView<'a>,
+        request: BlockRequest,
+    ) -> Self {
+        let mut threads: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for &(row, in_file) in &file_view.threads_under_rows {
+            if request.numbers.contains(&file_view.block_of(row)) {
+                threads.entry(row).or_default().push(ThreadView::new(view, in_file));
+            }
+        }
+        let new_colours = side_colours(highlighter, file_view, Side::New, request.if_uncached);
+        let old_colours = side_colours(highlighter, file_view, Side::Old, request.if_uncached);
+        Self { numbers: request.numbers, threads, old_colours, new_colours }
+    }
+
+    /// The colours of one side, if they were ready.
+    pub fn colours(&self, side: Side) -> Option<&Colours> {
+        match side {
+            Side::Old => self.old_colours.as_deref(),
+            Side::New => self.new_colours.as_deref(),
+        }
+    }
+
+    /// Whether the page should come back for the colours.
+    pub fn lacks_colours(&self) -> bool {
+        self.old_colours.is_none() || self.new_colours.is_none()
+    }
+}
+
+fn side_colours(
+    highlighter: &Highlighter,
+    file_view: &FileView,
+    side: Side,
+    if_uncached: IfUncached,
+) -> Option<Arc<Colours>> {
+    let diff = &file_view.diff;
+    let shows_code = match side {
+        _ if file_view.is_rendered() => false,
+        Side::New => true,
+        // Unified context is drawn from the new side, so the old one shows only if it lost lines.
+        Side::Old => {
+            file_view.layout == Layout::Split || diff.hunks.iter().any(|hunk| !hunk.old.is_empty())
+        }
+    };
+    match diff.file.change.side(side) {
+        Some(entry) if shows_code && entry.is_regular() => {
+            highlighter.colours(entry.id, &diff.file.change.path, diff.text(side), if_uncached)
+        }
+        _ => Some(Arc::default()),
+    }
+}
+
+/// The sections of the files that fill the first screen, by their index in `files`.
+pub fn first_screen<'a>(
+    view: &'a ReviewView,
+    highlighter: &Highlighter,
+    files: &[ListedFile],
+    settings: Settings,
+) -> BTreeMap<usize, FileSection<'a>> {
+    let mut sections = BTreeMap::new();
+    let mut rows = 0;
+    for (index, file) in files.iter().enumerate() {
+        if rows >= FIRST_ROWS {
+            break;
+        }
+        let request = BlockRequest { numbers: [0].into(), if_uncached: IfUncached::Skip };
+        let section = FileView::new(view, file.clone(), settings, &FileChoices::default())
+            .and_then(|file_view| FileSection::new(view, highlighter, file_view, request));
+        // One unreadable file must not cost the whole page. Its section is left empty, so the page
+        // asks for it and gets the error then.
+        let Ok(section) = section else { continue };
+        rows += HEADER_ROWS;
+        if !section.file_view.is_folded {
+            rows += section.file_view.rows.len();
+        }
+        sections.insert(index, section);
+    }
+    sections
+}
+
+/// A text that changes whenever a file's section has to be drawn again.
+///
+/// It is empty for a file with no threads and no viewed mark, since the page's state omits those.
+pub fn mark(view: &ReviewView, path: &RepoPath) -> String {
+    let threads = view.threads_on(Some(path));
+    let is_viewed = view.viewed().contains(path);
+    if threads.is_empty() && !is_viewed {
+        return String::new();
+    }
+    let mut messages = Vec::new();
+    for message in threads.iter().flat_map(|thread| thread.messages()) {
+        messages.push((message.id, &message.body, message.answered, view.is_draft(message)));
+    }
+    let are_open: Vec<_> = threads.iter().map(|thread| thread.is_open()).collect();
+    fingerprint((messages, are_open, is_viewed))
+}

@@ -1,0 +1,71 @@
+//! What all requests share.
+
+use std::{
+    path::PathBuf,
+    time::{Duration, Instant},
+};
+
+use super::{access::Access, syncer::Syncer};
+use crate::{
+    cache::Cache,
+    error::Result,
+    model::{IdQuery, ReviewId},
+    review::{Env, OpenReview, Process, Workspace, lifecycle},
+    viewer::render::highlight::Highlighter,
+};
+
+/// How long it is taken for granted that a review is still in the same project.
+const LOCATION_LIFETIME: Duration = Duration::from_secs(3);
+const LOCATION_CACHE_BYTES: usize = 1 << 16;
+
+/// The state of a running viewer.
+pub struct App {
+    pub env: Env,
+    pub access: Access,
+    pub syncer: Syncer,
+    pub highlighter: Highlighter,
+    locations: Cache<ReviewId, Location>,
+}
+
+/// The project in which a review was last found.
+#[derive(Clone)]
+struct Location {
+    root: PathBuf,
+    found_at: Instant,
+}
+
+impl App {
+    /// A viewer with empty caches.
+    pub fn new(env: &Env, access: Access) -> Self {
+        Self {
+            env: env.for_process(Process::Viewer),
+            access,
+            syncer: Syncer::default(),
+            highlighter: Highlighter::default(),
+            locations: Cache::new(LOCATION_CACHE_BYTES),
+        }
+    }
+
+    /// Opens a review without looking through every project on every request.
+    pub fn open(&self, id: &str) -> Result<OpenReview> {
+        if let Ok(id) = id.parse()
+            && let Some(open) = self.open_where_last_found(id)
+        {
+            return Ok(open);
+        }
+        let open = lifecycle::open(&self.env, &IdQuery::new(id))?;
+        let root = open.workspace().root().to_owned();
+        self.locations.put(open.id(), Location { root, found_at: Instant::now() }, 0);
+        Ok(open)
+    }
+
+    fn open_where_last_found(&self, id: ReviewId) -> Option<OpenReview> {
+        let location = self.locations.get(&id)?;
+        if location.found_at.elapsed() >= LOCATION_LIFETIME {
+            return None;
+        }
+        // The review may have moved. If not, the full search meets this error and reports it.
+        let workspace = Workspace::open(&self.env, &location.root).ok()?;
+        OpenReview::open(&workspace, id).ok()
+    }
+}

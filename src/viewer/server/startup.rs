@@ -1,0 +1,55 @@
+//! Starting the viewer, and running it.
+
+use std::{net::Ipv4Addr, process, sync::Arc, thread};
+
+use super::{access::Access, app::App, http::Listener, routes};
+use crate::{
+    error::{Atom, Result},
+    local::{Bind, ServerInfo, ServerLock},
+    platform,
+    review::Env,
+};
+
+/// A viewer that listens, but does not answer until it is run.
+pub struct Server {
+    listener: Listener,
+    app: Arc<App>,
+    _lock: ServerLock,
+}
+
+impl Server {
+    /// Starts to listen. `None` if a viewer is running already.
+    pub fn bind(env: &Env, port: Option<u16>) -> Result<Option<Self>> {
+        let Some(lock) = env.dirs.lock_server()? else { return Ok(None) };
+        platform::raise_open_file_limit();
+        let config = &env.config;
+        let port = port.unwrap_or(config.port);
+        let address =
+            if config.bind == Bind::All { Ipv4Addr::UNSPECIFIED } else { Ipv4Addr::LOCALHOST };
+        let listener = Listener::bind((address, port).into()).map_err(|cause| {
+            let hint =
+                "Choose another with --port, or with `port` in config.toml. 0 picks a free one.";
+            Atom::ServerFailed.error(format!("Cannot listen on port {port}: {cause}"), hint)
+        })?;
+        let origin = config.origin(listener.port());
+        let access = Access::new(env.dirs.token()?, config, &origin);
+        lock.publish(&ServerInfo { pid: process::id(), origin })?;
+        Ok(Some(Self { listener, app: Arc::new(App::new(env, access)), _lock: lock }))
+    }
+
+    /// Serves until the process is ended, or can no longer listen.
+    pub fn run(self) -> Result<()> {
+        if self.app.env.config.sync.auto {
+            let app = self.app.clone();
+            thread::spawn(move || app.syncer.run(&app.env));
+        }
+        let app = self.app.clone();
+        let body_limit = app.env.config.limits.request_bytes;
+        let handler = Arc::new(move |request: &_| routes::respond(&app, request));
+        let cause = self.listener.serve(body_limit, handler);
+        Err(Atom::ServerFailed.error(
+            format!("The viewer can no longer accept connections: {cause}"),
+            "Start it again. Nothing is lost.",
+        ))
+    }
+}
