@@ -6,6 +6,7 @@ mod compare;
 mod convert;
 mod failure;
 mod history;
+mod merge_tree;
 mod objects;
 mod persist;
 mod ref_update;
@@ -22,6 +23,7 @@ mod tree_source;
 mod worktree;
 
 pub use compare::merge_text;
+pub use merge_tree::MergeSides;
 pub use ref_update::{WriteLock, finish_ref_updates};
 pub use remote::{Attendance, Push, PushOutcome};
 pub use repo::Repo;

@@ -38,6 +38,15 @@ impl RepoPath {
         Self([self.as_bytes(), b"/", name].concat())
     }
 
+    /// The folder that this is in. The root is the empty path, and is in none.
+    pub fn parent(&self) -> Option<Self> {
+        if self.0.is_empty() {
+            return None;
+        }
+        let end = self.0.iter().rposition(|byte| *byte == b'/').unwrap_or(0);
+        Some(Self(self.0[..end].to_vec()))
+    }
+
     /// The names between the slashes.
     pub fn components(&self) -> impl Iterator<Item = &[u8]> {
         self.0.split(|byte| *byte == b'/')

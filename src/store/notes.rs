@@ -13,6 +13,7 @@ use crate::{
     error::Result,
     git::{Repo, Tree},
     model::{Entry, Oid, ReviewId, Role},
+    text,
 };
 
 const NOTES: &str = "refs/notes/suikou";
@@ -59,7 +60,7 @@ fn read_notes(repo: &Repo, tree: Oid) -> Result<Notes> {
         let Some(entry) = file.new else { continue };
         let bytes = repo.blob(entry.id)?;
         let sections = notes.entry(commit).or_default();
-        for section in String::from_utf8_lossy(&bytes).split("\n\n") {
+        for section in text::lossy(&bytes).split("\n\n") {
             if let Some(review) = review_of(section) {
                 sections.insert(review, section.trim_end().to_owned());
             }
