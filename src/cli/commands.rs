@@ -129,7 +129,7 @@ fn dispatch(ui: &Ui, command: Command) -> ExitCode {
         Command::Pull(args) => sync::pull(ui, args),
         Command::Sync(args) => sync::sync(ui, args),
         Command::Notes => ui.json(notes),
-        Command::Gate(args) => ui.json(|env| gate::run(env, &args)),
+        Command::Gate(args) => gate::run(ui, &args),
         Command::Skill(args) => ui.plain(|env| skill::run(ui, env, &args)),
         Command::Mcp => ui.finish(mcp::serve()),
         Command::Completions(args) => ui.finish(shell::completions(ui, Cli::command(), &args)),

@@ -1,11 +1,17 @@
 //! `suikou gate`
 
+use std::process::ExitCode;
+
 use clap::Args;
 
+use super::ui::Ui;
 use crate::{
     error::Result,
-    output::Gate,
-    review::{Env, Workspace, approval},
+    output::{GatePassed, GateRefused},
+    review::{
+        Workspace,
+        approval::{self, GateDecision, Refusal},
+    },
 };
 
 #[derive(Args)]
@@ -18,7 +24,18 @@ pub struct GateArgs {
     base: Option<String>,
 }
 
-pub fn run(env: &Env, args: &GateArgs) -> Result<Gate> {
-    Ok(approval::gate(&Workspace::current(env)?, args.revision.as_deref(), args.base.as_deref())?
-        .into())
+pub fn run(ui: &Ui, args: &GateArgs) -> ExitCode {
+    let refusal = match decide(ui, args) {
+        Ok(GateDecision::Passed { review_id, uncovered }) => {
+            return ui.finish(ui.succeed(&GatePassed::new(review_id, uncovered)));
+        }
+        Ok(GateDecision::Refused(refusal)) => *refusal,
+        Err(error) => Refusal::from(error),
+    };
+    ui.fail_with(&GateRefused::from(&refusal), refusal.error)
+}
+
+fn decide(ui: &Ui, args: &GateArgs) -> Result<GateDecision> {
+    let workspace = Workspace::current(&ui.env()?)?;
+    approval::gate(&workspace, args.revision.as_deref(), args.base.as_deref())
 }

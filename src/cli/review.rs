@@ -14,7 +14,7 @@ use crate::{
     error::Result,
     model::{IdQuery, Role},
     output::{Done, Files, Patch, ReviewList, Shown, Updated},
-    review::{Env, content, lifecycle, view},
+    review::{Env, approval, content, lifecycle, view},
 };
 
 #[derive(Args)]
@@ -179,7 +179,9 @@ fn list(env: &Env, project: Option<&IdQuery>) -> Result<ReviewList> {
 
 fn show(env: &Env, review: &Named) -> Result<Shown> {
     let open = lifecycle::open(env, &review.id)?;
-    Ok(Shown::of(open.review(), &view::overview(&open)?))
+    let overview = view::overview(&open)?;
+    let judgement = approval::judge(open.workspace(), open.review(), &overview.content);
+    Ok(Shown::of(open.review(), &overview, &judgement))
 }
 
 fn files(env: &Env, review: &Named) -> Result<Files> {

@@ -36,10 +36,19 @@ fn accepted<T: JsonSchema>() -> Value {
 fn output<Success: JsonSchema, Shape: JsonSchema>() -> Value {
     let mut generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
     let success = Success::json_schema(&mut generator);
+    json!({
+        "$schema": generator.settings().meta_schema,
+        "anyOf": [success, failure::<Shape>()],
+        "$defs": generator.definitions(),
+    })
+}
+
+/// A failure with the keys of `Shape`.
+fn failure<Shape: JsonSchema>() -> Value {
     let mut keys: Vec<_> = blank::<Shape>().keys().cloned().collect();
     keys.push("error".to_owned());
     keys.push("message".to_owned());
-    let failure = json!({
+    json!({
         "description": "A failure. Its results are null or empty.",
         "type": "object",
         "properties": {
@@ -47,10 +56,19 @@ fn output<Success: JsonSchema, Shape: JsonSchema>() -> Value {
             "message": { "type": "string" },
         },
         "required": keys,
-    });
+    })
+}
+
+/// The gate's line. Unlike other failures, a refusal has results of its own.
+fn gate() -> Value {
+    let mut generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
+    let passed = Line::<GatePassed>::json_schema(&mut generator);
+    let mut refused = failure::<Done>();
+    refused["description"] = "A refusal.".into();
+    refused["allOf"] = json!([GateRefused::json_schema(&mut generator)]);
     json!({
         "$schema": generator.settings().meta_schema,
-        "anyOf": [success, failure],
+        "anyOf": [passed, refused],
         "$defs": generator.definitions(),
     })
 }
@@ -87,7 +105,7 @@ fn schemas() -> BTreeMap<&'static str, Value> {
         ("output/done", line::<Done>()),
         ("output/sync", line::<Synced>()),
         ("output/notes", line::<Notes>()),
-        ("output/gate", line::<Gate>()),
+        ("output/gate", gate()),
         ("output/status", line::<Status>()),
         ("input/push-payload", accepted::<PushPayload>()),
         ("api/review", output::<viewer::ReviewState, Done>()),

@@ -52,13 +52,13 @@ fn print(ui: &Ui, env: &Env) -> Result<()> {
         None => ui.say("Suikou is not running. Start it with `suikou` or `suikou start`.")?,
     }
     let Some(workspace) = current_workspace(env) else { return Ok(()) };
-    let reviews = workspace.list()?;
+    let reviews = view::review_states(&workspace)?;
     if reviews.is_empty() {
         return ui.say("This repository has no reviews. `suikou diff` starts one.");
     }
     ui.say("")?;
-    for (index, row) in reviews.iter().enumerate() {
-        let state = view::state_of(&workspace, row, index).label();
+    for (row, state) in &reviews {
+        let state = state.label();
         let summary = &row.summary;
         let threads = count(summary.threads, "open thread");
         ui.say(&format!(

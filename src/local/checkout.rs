@@ -14,6 +14,7 @@ use crate::{
     error::Result,
     git::{Repo, WriteLock},
     model::{CheckoutId, Oid, RepoPath, ReviewId, Source},
+    platform,
 };
 
 /// How many reply files are remembered. An agent usually writes over the same few.
@@ -56,12 +57,22 @@ impl Checkout<'_> {
         read_id(self.0.git_dir())
     }
 
-    /// Whether `id` is that of this repository's main checkout, or of a linked worktree.
-    pub fn is_in_repository(&self, id: CheckoutId) -> bool {
+    /// The top folder of the checkout `id`, if that is this repository's main checkout or one of
+    /// its linked worktrees, and is still there.
+    pub fn root_of(&self, id: CheckoutId) -> Option<PathBuf> {
         let common_dir = self.0.common_dir();
-        let mut git_dirs = files::list(&common_dir.join("worktrees"));
-        git_dirs.push(common_dir.to_owned());
-        git_dirs.iter().any(|git_dir| read_id(git_dir) == Some(id))
+        if read_id(common_dir) == Some(id) {
+            // A bare repository is its own root.
+            let is_in_checkout = common_dir.ends_with(".git");
+            return Some(if is_in_checkout { common_dir.parent()? } else { common_dir }.to_owned());
+        }
+        let linked = files::list(&common_dir.join("worktrees"));
+        let git_dir = linked.into_iter().find(|git_dir| read_id(git_dir) == Some(id))?;
+        // This file names the worktree's `.git`. git takes a worktree without it for removed.
+        let Ok(link) = fs::read(git_dir.join("gitdir")) else { return None };
+        let dot_git = git_dir.join(platform::path_from_bytes(link.trim_ascii_end()));
+        let root = dot_git.parent()?;
+        if dot_git.exists() { Some(root.to_owned()) } else { None }
     }
 
     /// Whether the checkout has lost its id, though it has been the home of `review`.

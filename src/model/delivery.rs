@@ -4,7 +4,10 @@ use std::collections::HashSet;
 
 use uuid::Uuid;
 
-use super::{CritiqueType, Message, MessageId, Review, Sent, Standing, SubmissionRecord, Thread};
+use super::{
+    CritiqueType, Message, MessageId, Review, Sent, SubmissionRecord, Thread,
+    approval::{Assessment, Match, assess},
+};
 
 /// The submissions and messages that a checkout has handed to its agent.
 ///
@@ -44,79 +47,89 @@ pub enum Pending<'a> {
     },
 }
 
-impl Review {
-    pub fn undelivered_submissions<'a>(
-        &'a self,
-        handed: &'a Delivered,
-    ) -> impl Iterator<Item = &'a SubmissionRecord> {
-        self.submissions.iter().filter(|submission| !handed.0.contains(&submission.id.0))
-    }
+pub fn undelivered_submissions<'a>(
+    review: &'a Review,
+    delivered: &Delivered,
+) -> Vec<&'a SubmissionRecord> {
+    review.submissions.iter().filter(|submission| !delivered.0.contains(&submission.id.0)).collect()
+}
 
-    /// The summaries that the agent has not had. A later submit may already have resolved them.
-    pub fn undelivered_summaries(&self, handed: &Delivered) -> Vec<MessageId> {
-        let summaries = self.undelivered_submissions(handed).filter_map(|sent| sent.summary);
-        summaries
-            .filter(|id| self.message(*id).is_some_and(|summary| handed.awaits(summary)))
-            .collect()
-    }
+/// The summaries that the agent has not had. A later submit may already have resolved them.
+pub fn undelivered_summaries(review: &Review, delivered: &Delivered) -> Vec<MessageId> {
+    let submissions = undelivered_submissions(review, delivered);
+    let summaries =
+        submissions.into_iter().filter_map(|submission| review.message(submission.summary?));
+    summaries.filter(|summary| delivered.awaits(summary)).map(|summary| summary.id).collect()
+}
 
-    pub fn undelivered_questions<'a>(
-        &'a self,
-        handed: &'a Delivered,
-    ) -> impl Iterator<Item = &'a Message> {
-        let open = self.threads.iter().filter(|thread| thread.is_open());
-        open.flat_map(Thread::messages_from_people)
-            .filter(|message| message.sent == Sent::Ask && handed.awaits(message))
-    }
+pub fn undelivered_questions<'a>(review: &'a Review, delivered: &Delivered) -> Vec<&'a Message> {
+    let open = review.threads.iter().filter(|thread| thread.is_open());
+    let messages = open.flat_map(Thread::messages_from_people);
+    messages.filter(|message| message.sent == Sent::Ask && delivered.awaits(message)).collect()
+}
 
-    /// The oldest undelivered event. An approval comes last, and again for as long as it holds.
-    pub fn next_event(&self, handed: &Delivered, standing: &Standing) -> Option<Pending<'_>> {
-        let deciding: Vec<&SubmissionRecord> = if standing.approved {
-            self.submissions
-                .iter()
-                .filter(|submission| standing.approvals.contains(&submission.id))
-                .collect()
-        } else {
-            self.vetoes().into_iter().filter(|veto| !handed.0.contains(&veto.id.0)).collect()
-        };
-        let published: HashSet<_> =
-            deciding.iter().flat_map(|submission| &submission.published).collect();
-        let was_published = |message: &&Message| published.contains(&message.id);
-        let threads: Vec<&Thread> = (self.threads.iter())
-            .filter(|thread| match standing.approved {
-                true => thread.messages().any(|message| was_published(&message)),
-                false => thread.is_owed(),
-            })
-            .collect();
-        let carried: HashSet<_> = threads
-            .iter()
-            .flat_map(|thread| thread.messages())
-            .filter(was_published)
-            .map(|message| message.id)
-            .collect();
+/// Whether there is an event whatever the content is: a message, or a veto that stands.
+pub fn has_undelivered(review: &Review, delivered: &Delivered) -> bool {
+    next_pending(review, delivered, &assess(review, |_| Match::Different)).is_some()
+}
 
-        let oldest = (self.threads.iter())
-            .flat_map(|thread| thread.messages_from_people().map(move |message| (thread, message)))
-            .filter(|(_, message)| handed.awaits(message) && !carried.contains(&message.id))
-            .min_by_key(|(_, message)| (message.stamp.clock, message.id));
-        let decision_first = |message: &Message| {
-            !standing.approved
-                && deciding.first().is_some_and(|veto| veto.stamp.clock < message.stamp.clock)
-        };
-        match oldest {
-            Some((thread, message)) if !decision_first(message) => {
-                let question = match message.sent {
-                    Sent::Submit => thread.critique_type == CritiqueType::NeedsAnswer,
-                    sent => sent == Sent::Ask,
-                };
-                Some(Pending::Message { thread, message, question })
-            }
-            _ if deciding.is_empty() => None,
-            _ => {
-                let delivers =
-                    deciding.iter().map(|s| s.id.0).chain(carried.iter().map(|id| id.0)).collect();
-                Some(Pending::Decision { approved: standing.approved, threads, delivers })
-            }
+/// The oldest undelivered event. An approval comes last, and again for as long as it holds.
+pub fn next_pending<'a>(
+    review: &'a Review,
+    delivered: &Delivered,
+    assessment: &Assessment,
+) -> Option<Pending<'a>> {
+    let approved = assessment.is_approved();
+    let deciding: Vec<_> = if approved {
+        assessment.approvals.clone()
+    } else {
+        assessment.vetoes().filter(|veto| !delivered.0.contains(&veto.0)).collect()
+    };
+    let deciding: Vec<_> = deciding.into_iter().filter_map(|id| review.submission(id)).collect();
+    let published: HashSet<_> =
+        deciding.iter().flat_map(|submission| &submission.published).collect();
+
+    let mut threads = Vec::new();
+    let mut carried = HashSet::new();
+    for thread in &review.threads {
+        let ids = thread.messages().map(|message| message.id);
+        let published_here: Vec<_> = ids.filter(|id| published.contains(id)).collect();
+        let is_carried = if approved { !published_here.is_empty() } else { thread.is_owed() };
+        if is_carried {
+            threads.push(thread);
+            carried.extend(published_here);
         }
+    }
+
+    let oldest = review
+        .threads
+        .iter()
+        .flat_map(|thread| thread.messages_from_people().map(move |message| (thread, message)))
+        .filter(|(_, message)| delivered.awaits(message) && !carried.contains(&message.id))
+        .min_by_key(|(_, message)| (message.stamp.clock, message.id));
+    if let Some((thread, message)) = oldest {
+        let follows_veto = !approved
+            && deciding.first().is_some_and(|veto| veto.stamp.clock < message.stamp.clock);
+        if !follows_veto {
+            return Some(Pending::Message {
+                thread,
+                message,
+                question: is_question(thread, message),
+            });
+        }
+    }
+    if deciding.is_empty() {
+        return None;
+    }
+    let mut delivers: Vec<_> = deciding.iter().map(|submission| submission.id.0).collect();
+    delivers.extend(carried.iter().map(|id| id.0));
+    Some(Pending::Decision { approved, threads, delivers })
+}
+
+fn is_question(thread: &Thread, message: &Message) -> bool {
+    match message.sent {
+        Sent::Ask => true,
+        Sent::Submit => thread.critique_type == CritiqueType::NeedsAnswer,
+        Sent::Now => false,
     }
 }

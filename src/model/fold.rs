@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::{
     Author, Change, ChangeRecord, CheckoutId, CommentRecord, Message, MessageId, Oid, Rename,
     ReplyRecord, RepoPath, ReviewId, ReviewRecord, RoundRecord, SnapshotId, SnapshotRecord, Source,
-    Stamp, SubmissionId, SubmissionRecord, Thread,
+    Stamp, SubmissionId, SubmissionRecord, Thread, Verdict,
 };
 
 /// A snapshot's record, and the git tree of its folder.
@@ -226,6 +226,16 @@ impl Review {
         person: &Author,
     ) -> impl DoubleEndedIterator<Item = &'a SubmissionRecord> {
         self.submissions.iter().filter(move |submission| submission.stamp.author.is(person))
+    }
+
+    /// The submission with this id.
+    pub fn submission(&self, id: SubmissionId) -> Option<&SubmissionRecord> {
+        self.submissions.iter().find(|submission| submission.id == id)
+    }
+
+    /// Whether anyone has ever given this verdict, whether or not it still counts.
+    pub fn has_verdict(&self, verdict: Verdict) -> bool {
+        self.submissions.iter().any(|submission| submission.verdict == verdict)
     }
 
     /// The snapshot that was taken last.

@@ -1,5 +1,6 @@
 //! Records, and the pure fold from records to a review. No I/O and no clock.
 
+mod approval;
 mod body;
 mod changeset;
 mod delivery;
@@ -11,14 +12,18 @@ mod path;
 mod record;
 mod scope;
 mod source;
-mod standing;
+mod submissions;
 #[cfg(test)]
 mod tests;
 mod thread;
 
+pub use approval::{Assessment, Blocker, Match, ReviewerState, Stance, assess};
 pub use body::{Body, clean_name, count, decode_input, parse_json, shorten};
 pub use changeset::{Changeset, FileChange, FileStatus};
-pub use delivery::{Delivered, Pending};
+pub use delivery::{
+    Delivered, Pending, has_undelivered, next_pending, undelivered_questions,
+    undelivered_submissions, undelivered_summaries,
+};
 pub use entry::{Entry, Mode};
 pub use fold::{Damaged, Records, Review, Snapshot, fold};
 pub use id::{
@@ -30,5 +35,5 @@ pub use path::RepoPath;
 pub use record::*;
 pub use scope::RoundScope;
 pub use source::{Kind, Revision, Source, short_ref};
-pub use standing::Standing;
+pub use submissions::{latest_submissions, standing_vetoes};
 pub use thread::{Message, Thread};

@@ -108,7 +108,7 @@ proptest! {
     #[test]
     fn every_message_from_a_person_is_delivered_exactly_once(steps in steps()) {
         let (review, mut handed, mut delivered) = (fold(&records(&steps)), Delivered::default(), Vec::new());
-        while let Some(event) = review.next_event(&handed, &Standing::default()) {
+        while let Some(event) = next_pending(&review, &handed, &assess(&review, |_| Match::Different)) {
             match event {
                 Pending::Message { message, .. } => {
                     delivered.push(message.id);

@@ -4,9 +4,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use uuid::Uuid;
 
+use super::blocker::{Blocker, blockers};
 use crate::{
     model::{
-        Anchor, CritiqueType, Message, MessageId, ProjectId, RepoPath, ReviewId, Role, Target,
+        Anchor, CritiqueType, Message, MessageId, Oid, ProjectId, RepoPath, ReviewId, Role, Target,
         Verdict,
     },
     review::{
@@ -27,6 +28,10 @@ pub struct Critique {
     pub verdict: Option<Verdict>,
     /// Whether the content as it is now is approved.
     pub approved: bool,
+    /// Why it is not. Empty exactly when it is approved.
+    pub blockers: Vec<Blocker>,
+    /// The commit of the base that took the change, or null. It says nothing of later work.
+    pub landed: Option<Oid>,
     /// Whether the latest submission was about a different change.
     pub stale: bool,
     /// Work that an approval does not cover.
@@ -143,6 +148,7 @@ impl From<WaitOutcome> for Waited {
 
 impl From<Feedback> for Critique {
     fn from(feedback: Feedback) -> Self {
+        let assessment = &feedback.judgement.assessment;
         let artifacts = feedback.files.iter().map(|file| artifact(&feedback, file)).collect();
         Self {
             review_id: feedback.review_id,
@@ -150,9 +156,11 @@ impl From<Feedback> for Critique {
             project_id: feedback.project_id,
             submission_version: feedback.submissions,
             round: feedback.round,
-            verdict: feedback.standing.verdict,
-            approved: feedback.standing.approved,
-            stale: feedback.standing.stale,
+            verdict: assessment.verdict,
+            approved: assessment.is_approved(),
+            blockers: blockers(&feedback.judgement.reasons),
+            landed: feedback.judgement.landed,
+            stale: assessment.stale,
             uncovered: feedback.uncovered,
             reason: None,
             warning: feedback.warning,
@@ -162,13 +170,14 @@ impl From<Feedback> for Critique {
 }
 
 fn artifact(feedback: &Feedback, file: &FileFeedback) -> Artifact {
+    let assessment = &feedback.judgement.assessment;
     Artifact {
         artifact_id: file.artifact_id,
         title: file.path.clone(),
         round: feedback.round,
-        verdict: feedback.standing.verdict,
-        approved: feedback.standing.approved,
-        approved_round: feedback.standing.approved_round,
+        verdict: assessment.verdict,
+        approved: assessment.is_approved(),
+        approved_round: assessment.approved_round,
         file_verdict: file.verdict,
         comments: file.threads.iter().map(comment).collect(),
         content: match feedback.detail {

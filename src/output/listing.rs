@@ -4,11 +4,13 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use uuid::Uuid;
 
+use super::blocker::{Blocker, blockers};
 use crate::{
     local::Project,
     model::{FileStatus, Kind, Oid, RepoPath, Review, ReviewId, Verdict},
     review::{
         Listed,
+        approval::Judgement,
         lifecycle::ProjectState,
         view::{FileOverview, Overview},
     },
@@ -76,12 +78,18 @@ pub struct Shown {
     round: u32,
     base_commit: Option<Oid>,
     head_commit: Option<Oid>,
+    /// Whether the content as it is now is approved.
+    approved: bool,
+    /// Why it is not. Empty exactly when it is approved.
+    blockers: Vec<Blocker>,
+    /// The commit of the base that took the change, or null. It says nothing of later work.
+    landed: Option<Oid>,
     #[serde(flatten)]
     files: Files,
 }
 
 impl Shown {
-    pub fn of(review: &Review, overview: &Overview) -> Self {
+    pub fn of(review: &Review, overview: &Overview, judgement: &Judgement) -> Self {
         Self {
             id: review.id,
             name: review.name.clone(),
@@ -90,6 +98,9 @@ impl Shown {
             round: review.round(),
             base_commit: overview.content.change.base_commit,
             head_commit: overview.content.change.head_commit,
+            approved: judgement.assessment.is_approved(),
+            blockers: blockers(&judgement.reasons),
+            landed: judgement.landed,
             files: Files::of(review, overview),
         }
     }

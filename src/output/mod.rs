@@ -3,6 +3,7 @@
 //! These types are built from those of `review`, and decide nothing. A key may be added to one, but
 //! none may be renamed or removed, since agents rely on them.
 
+mod blocker;
 mod critique;
 mod event;
 mod gate;
@@ -10,9 +11,10 @@ mod listing;
 mod markdown;
 mod results;
 
+pub use blocker::{Blocker, blockers};
 pub use critique::{Critique, Waited};
 pub use event::Event;
-pub use gate::Gate;
+pub use gate::{GatePassed, GateRefused};
 pub use listing::{Files, ProjectList, ReviewList, Shown};
 pub use markdown::to_markdown;
 pub use results::{Created, Done, Notes, Patch, ProjectCreated, Replied, Synced, Updated};

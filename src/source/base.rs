@@ -113,7 +113,7 @@ pub(super) fn default_branch(repo: &Repo) -> Result<Option<Revision>> {
 }
 
 /// The refs that a revision follows. The default branch is followed locally and on its remotes.
-pub(super) fn refs_of(repo: &Repo, revision: &Revision) -> Vec<String> {
+fn refs_of(repo: &Repo, revision: &Revision) -> Vec<String> {
     match revision {
         Revision::Commit { .. } => Vec::new(),
         Revision::Branch { name } => vec![name.clone()],

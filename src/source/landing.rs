@@ -1,176 +1,246 @@
 //! Finding out whether a change has landed on its base: merged, rebased or squashed.
 //!
-//! A change that has landed leaves nothing to review, and so does one that was reverted. The first
-//! keeps its snapshot and its verdict, and the second does not.
+//! This goes by content and by the base's own history alone. A reflog would differ from clone to
+//! clone, and expires.
 
 use super::{
-    base::{choose_base, fork_point, refs_of, tips_of},
-    range::between,
-    reader::Reader,
-    replay::{Replay, replay, same_change},
+    base::{choose_base, fork_point, tips_of},
+    replay::{Edit, Edits, file_at, has_foreign_line, same_edits},
 };
 use crate::{
-    error::Result,
+    error::{Atom, Result},
     git::Repo,
-    model::{Changeset, Oid, Revision, Source, short_ref},
+    model::{Changeset, Entry, Oid, RepoPath, Revision, Source, short_ref},
 };
 
-/// How many commits of the base are searched.
-const DEPTH: usize = 1000;
 /// Over how many commits in a row a change may have arrived.
-const SPREAD: usize = 100;
+const MOST_COMMITS: usize = 100;
+/// How many files upstream may have changed, for a rename among them to be looked for.
+const MOST_UPSTREAM_FILES: usize = 20_000;
 
+/// Where the base took a change.
 #[derive(Clone, Copy, Debug)]
 pub struct Landing {
     /// The first commit of the base that has the change.
     pub commit: Oid,
     /// Where the base stands now.
     pub tip: Oid,
-    /// False if it arrived together with other work, which its approval does not cover.
-    pub exact: bool,
+    pub arrival: Arrival,
 }
 
-pub fn find_landing(
-    reader: &Reader,
-    source: &Source,
-    change: &Changeset,
-) -> Result<Option<Landing>> {
-    let repo = reader.repo;
-    let own_branch = |branch: &Option<String>| {
-        Ok(Vec::from_iter(repo.read_ref(branch.as_deref().unwrap_or("HEAD"))?))
-    };
-    // Work on the base branch itself, and staged work, lands by being committed.
-    let (tips, in_place): (Result<Vec<Oid>>, bool) = match source {
-        Source::Worktree { branch, staged_only: true, .. } => (own_branch(branch), true),
-        Source::Worktree { branch, base: Revision::Commit { .. }, .. }
-            if is_trunk(repo, branch.as_deref())? =>
-        {
-            (own_branch(branch), true)
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arrival {
+    /// From the commit `after`, or from nothing, the base took this change and nothing else.
+    Alone { after: Option<Oid> },
+    /// It came together with other work, which its approval does not cover.
+    WithOtherWork,
+}
+
+/// Where `change`, which was read from `source`, has landed. A pinned base takes nothing.
+pub fn find_landing(repo: &Repo, source: &Source, change: &Changeset) -> Result<Option<Landing>> {
+    match source {
+        Source::Worktree { branch, .. } if lands_by_being_committed(repo, source)? => {
+            let Some(tip) = repo.read_ref(branch.as_deref().unwrap_or("HEAD"))? else {
+                return Ok(None);
+            };
+            committed_on(repo, change, tip)
         }
         Source::Worktree { base, .. } | Source::GitDiff { base, .. }
             if !matches!(base, Revision::Commit { .. }) =>
         {
-            (tips_of(repo, base), false)
-        }
-        _ => return Ok(None),
-    };
-    if change.covered().next().is_none() {
-        return Ok(None);
-    }
-    let mut inexact = None;
-    for tip in tips? {
-        // Oldest first, starting with the commit that the change was made on.
-        let later =
-            repo.first_parents(tip).take(DEPTH).take_while(|id| Some(*id) != change.base_commit);
-        let mut line: Vec<Option<Oid>> = later.map(Some).chain([change.base_commit]).collect();
-        line.reverse();
-        for (index, commit) in
-            line.iter().enumerate().skip(1).filter_map(|(index, id)| Some((index, (*id)?)))
-        {
-            if !contains(repo, commit, change)? {
-                continue;
-            }
-            let starts =
-                if in_place { &line[..1] } else { &line[index.saturating_sub(SPREAD)..index] };
-            for start in starts.iter().rev() {
-                if is_exactly(reader, change, *start, commit)? {
-                    return Ok(Some(Landing { commit, tip, exact: true }));
+            // The default branch may have taken it differently here and on the remote.
+            let mut found = None;
+            for tip in tips_of(repo, base)? {
+                match landing_on(repo, change, tip)? {
+                    Some(landing) if landing.arrival != Arrival::WithOtherWork => {
+                        return Ok(Some(landing));
+                    }
+                    landing => found = found.or(landing),
                 }
             }
-            inexact = Some(Landing { commit, tip, exact: false });
-            break;
+            Ok(found)
         }
-        // It may have been changed again before it was merged.
-        let head = change
-            .head_commit
-            .filter(|head| change.base_commit != Some(*head) && repo.size(*head).is_some());
-        if let Some(commit) = head.filter(|head| {
-            inexact.is_none() && !in_place && repo.is_ancestor(*head, tip).unwrap_or(false)
-        }) {
-            inexact = Some(Landing { commit, tip, exact: false });
-        }
+        _ => Ok(None),
     }
-    Ok(inexact)
 }
 
-/// Whether a commit that was made here, on top of the change, reached the base in the same step.
-///
-/// The history looks just as if it had come later, or from someone else. Only the reflogs tell.
-pub fn brought_more(
-    repo: &Repo,
-    source: &Source,
-    change: &Changeset,
-    landing: Landing,
-) -> Result<bool> {
-    const WRITES: [&str; 4] = ["commit", "cherry-pick", "revert", "am"];
-    let (Source::GitDiff { base, .. } | Source::Worktree { base, .. }) = source else {
-        return Ok(false);
-    };
-    let later = repo.first_parents(landing.tip).take(DEPTH).take_while(|id| *id != landing.commit);
-    let (Some(next), bases) = (later.last(), refs_of(repo, base)) else { return Ok(false) };
-    let stood_there = |name: &String| repo.reflog(name).iter().any(|(id, _)| *id == landing.commit);
-    if bases.is_empty() || bases.iter().any(stood_there) {
-        return Ok(false);
-    }
-    let next = repo.commit(next)?;
-    for (id, action) in
-        ["HEAD"].into_iter().chain(source.branch()).flat_map(|name| repo.reflog(name))
-    {
-        let writes = action.split([':', ' ']).next().is_some_and(|verb| WRITES.contains(&verb));
-        // Not by id, which a rebase changes.
-        if let Some(own) = writes.then(|| repo.commit(id).ok()).flatten()
-            && (own.written, &own.message) == (next.written, &next.message)
-            && let Some(parent) = own.parents.first()
-            && contains(repo, *parent, change)?
-        {
-            return Ok(true);
-        }
-    }
-    Ok(false)
+/// Where `change` has landed in the history of the commit `tip`.
+pub fn landing_on(repo: &Repo, change: &Changeset, tip: Oid) -> Result<Option<Landing>> {
+    let edits = Edits::new(change.base_commit, &change.files);
+    let Some(commit) = first_commit_with(repo, &edits, tip)? else { return Ok(None) };
+    let arrival = arrival_at(repo, &edits, commit)?;
+    Ok(Some(Landing { commit, tip, arrival }))
 }
 
 /// The commit that holds exactly this change: on the review's branch, or else where it landed.
-pub fn find_holder(reader: &Reader, source: &Source, change: &Changeset) -> Result<Option<Oid>> {
-    let repo = reader.repo;
+pub fn find_holder(repo: &Repo, source: &Source, change: &Changeset) -> Result<Option<Oid>> {
     let (Source::GitDiff { base, .. } | Source::Worktree { base, .. }) = source else {
         return Ok(None);
     };
-    // A reviewer's clone may have the branch only on the remote.
-    let branch =
-        source.branch().map(|name| Revision::DefaultBranch { name: short_ref(name).to_owned() });
-    for tip in branch.map_or(Ok(Vec::new()), |branch| tips_of(repo, &branch))? {
-        let Ok(fork) = fork_point(repo, base, Some(tip)) else { continue };
-        for commit in repo.first_parents(tip).take(SPREAD).take_while(|id| Some(*id) != fork) {
-            if contains(repo, commit, change)? && is_exactly(reader, change, fork, commit)? {
-                return Ok(Some(commit));
+    if let Some(name) = source.branch() {
+        let edits = Edits::new(change.base_commit, &change.files);
+        // A reviewer's clone may have the branch only on the remote, as it may the default branch.
+        let branch = Revision::DefaultBranch { name: short_ref(name).to_owned() };
+        for tip in tips_of(repo, &branch)? {
+            // Without its base, the branch has no change to compare.
+            let Ok(fork) = fork_point(repo, base, Some(tip)) else { continue };
+            let own_commits = repo.first_parents(tip).take_while(|id| Some(*id) != fork);
+            for commit in own_commits.take(MOST_COMMITS) {
+                if is_range(repo, &edits, fork, commit)? {
+                    return Ok(Some(commit));
+                }
             }
         }
     }
-    Ok(find_landing(reader, source, change)?
-        .filter(|landing| landing.exact)
-        .map(|landing| landing.commit))
+    match find_landing(repo, source, change)? {
+        Some(Landing { commit, arrival: Arrival::Alone { .. }, .. }) => Ok(Some(commit)),
+        _ => Ok(None),
+    }
 }
 
-fn is_exactly(reader: &Reader, change: &Changeset, base: Option<Oid>, head: Oid) -> Result<bool> {
-    // A range that cannot be read, as one of too many files, is some other change.
-    between(reader, base, head)
-        .map_or(Ok(false), |range| same_change(reader.repo, change, &range.change))
+/// Staged work, and work on the default branch itself, has no other branch to land on.
+fn lands_by_being_committed(repo: &Repo, source: &Source) -> Result<bool> {
+    match source {
+        Source::Worktree { staged_only: true, .. } => Ok(true),
+        Source::Worktree { branch, base: Revision::Commit { .. }, .. } => {
+            let head = repo.read_ref(branch.as_deref().unwrap_or("HEAD"))?;
+            match choose_base(repo, None, branch.as_deref(), head) {
+                Ok(default_base) => Ok(matches!(default_base, Revision::Commit { .. })),
+                Err(error) if error.atom == Atom::BaseRefNotFound => Ok(false),
+                Err(error) => Err(error),
+            }
+        }
+        _ => Ok(false),
+    }
 }
 
-/// Whether `branch` is what a review of it would take as its base by default.
-fn is_trunk(repo: &Repo, branch: Option<&str>) -> Result<bool> {
-    let head = repo.read_ref(branch.unwrap_or("HEAD"))?;
-    Ok(matches!(choose_base(repo, None, branch, head), Ok(Revision::Commit { .. })))
+/// Here every commit since the change's base is the author's. If they hold more than the change,
+/// the work has only grown, and is still under review.
+fn committed_on(repo: &Repo, change: &Changeset, tip: Oid) -> Result<Option<Landing>> {
+    let edits = Edits::new(change.base_commit, &change.files);
+    match first_commit_with(repo, &edits, tip)? {
+        Some(commit) if is_range(repo, &edits, edits.base, commit)? => {
+            Ok(Some(Landing { commit, tip, arrival: Arrival::Alone { after: edits.base } }))
+        }
+        _ => Ok(None),
+    }
 }
 
-/// Whether making the change again on `commit` would change nothing.
-fn contains(repo: &Repo, commit: Oid, change: &Changeset) -> Result<bool> {
-    let tree = repo.tree_of(Some(commit))?;
-    for file in change.covered() {
-        let there = repo.lookup(tree, &file.path)?.filter(|entry| !entry.is_folder());
-        if replay(repo, file, there)? != Replay::Clean(there) {
+/// The oldest first-parent commit of `tip`, after the base of `edits`, that has them all.
+fn first_commit_with(repo: &Repo, edits: &Edits, tip: Oid) -> Result<Option<Oid>> {
+    if edits.files.is_empty() || edits.base == Some(tip) {
+        return Ok(None);
+    }
+    // Without the base there is no telling where to start. A change that restores an old version
+    // of a file would be found to have landed years ago.
+    let Some(base_tree) = edits.base_tree(repo)? else { return Ok(None) };
+
+    // While these files stay as they are, the next commit lacks the change too. So most commits
+    // cost one lookup, however large the change is.
+    let mut evidence: Vec<(RepoPath, Option<Entry>)> = Vec::new();
+    for commit in repo.first_parents_after(edits.base, tip)? {
+        let tree = repo.tree_of(Some(commit))?;
+        if !evidence.is_empty() && are_unchanged(repo, tree, &evidence)? {
+            continue;
+        }
+        evidence.clear();
+        let mut is_plausible = true;
+        for (path, edit) in &edits.files {
+            let (path, entry) = follow_file(repo, base_tree, tree, path, *edit)?;
+            is_plausible = may_have_edit(repo, edits, *edit, entry)?;
+            if !is_plausible {
+                evidence = vec![(path, entry)];
+                break;
+            }
+            evidence.push((path, entry));
+        }
+        let nothing_more = Edits::new(Some(commit), &[]);
+        if is_plausible && same_edits(repo, edits, &nothing_more)? {
+            return Ok(Some(commit));
+        }
+    }
+    Ok(None)
+}
+
+fn are_unchanged(repo: &Repo, tree: Oid, files: &[(RepoPath, Option<Entry>)]) -> Result<bool> {
+    for (path, entry) in files {
+        if file_at(repo, tree, path)? != *entry {
             return Ok(false);
         }
     }
     Ok(true)
+}
+
+/// The file that `edit` is about, in `tree`: at its own path, or where upstream has moved it.
+fn follow_file(
+    repo: &Repo,
+    base_tree: Oid,
+    tree: Oid,
+    path: &RepoPath,
+    edit: Edit,
+) -> Result<(RepoPath, Option<Entry>)> {
+    let entry = file_at(repo, tree, path)?;
+    let (None, Some((old, _))) = (entry, edit.modification()) else {
+        return Ok((path.clone(), entry));
+    };
+    let upstream = repo.changed_files(Some(base_tree), Some(tree), MOST_UPSTREAM_FILES)?;
+    let added = upstream.iter().filter(|file| file.old.is_none());
+    let added: Vec<_> = added.filter_map(|file| Some((&file.path, file.new?))).collect();
+    match repo.find_renames(&[(path, old)], &added)?.pop() {
+        Some(rename) => {
+            let entry = file_at(repo, tree, &rename.to)?;
+            Ok((rename.to, entry))
+        }
+        None => Ok((path.clone(), None)),
+    }
+}
+
+/// A quick test of whether the file `entry` could hold `edit`. Only its "no" is certain.
+fn may_have_edit(repo: &Repo, edits: &Edits, edit: Edit, entry: Option<Entry>) -> Result<bool> {
+    if entry == edit.new {
+        return Ok(true);
+    }
+    match (edit.old, edit.new, entry) {
+        _ if entry == edit.old => Ok(false),
+        // Every line that the edit adds has to be there.
+        (Some(old), Some(new), Some(entry)) => Ok(!has_foreign_line(repo, new, &[old, entry])?),
+        // A file that the author renamed takes upstream's edits along.
+        (None, Some(_), Some(_)) => Ok(edits.may_rename()),
+        _ => Ok(false),
+    }
+}
+
+/// Looks for the commit after which the base took `edits` and nothing else, up to `commit`.
+fn arrival_at(repo: &Repo, edits: &Edits, commit: Oid) -> Result<Arrival> {
+    // After a fast-forward, that is the change's own base.
+    let mut starts = vec![edits.base];
+    let earlier = repo.first_parents(commit).skip(1).take_while(|id| Some(*id) != edits.base);
+    starts.extend(earlier.take(MOST_COMMITS).map(Some));
+    for after in starts {
+        if is_range(repo, edits, after, commit)? {
+            return Ok(Arrival::Alone { after });
+        }
+    }
+    Ok(Arrival::WithOtherWork)
+}
+
+/// Whether the change from `start` to the commit `end` is `edits`.
+fn is_range(repo: &Repo, edits: &Edits, start: Option<Oid>, end: Oid) -> Result<bool> {
+    is_change_to_tree(repo, edits, start, repo.tree_of(Some(end))?)
+}
+
+/// Whether the change from the commit `start` to `tree` is `edits`.
+pub(super) fn is_change_to_tree(
+    repo: &Repo,
+    edits: &Edits,
+    start: Option<Oid>,
+    tree: Oid,
+) -> Result<bool> {
+    // The same change never has more paths, so the rest of a long diff is not worked out.
+    let most_paths = edits.files.len();
+    let files = repo.changed_files(Some(repo.tree_of(start)?), Some(tree), most_paths)?;
+    if files.is_empty() || files.len() > most_paths {
+        return Ok(false);
+    }
+    same_edits(repo, edits, &Edits::new(start, &files))
 }

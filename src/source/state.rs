@@ -1,33 +1,37 @@
 //! How a review's source stands now, compared with its last snapshot.
 
+use std::sync::Arc;
+
 use super::{
+    base::tips_of,
     capture::{Missing, Reading, capture},
-    landing::{Landing, brought_more, find_landing},
+    landing::{Arrival, Landing, find_landing, is_change_to_tree},
     reader::{Capture, Reader},
+    replay::{Edits, same_change},
 };
 use crate::{
     error::{Error, Result},
     git::Repo,
-    model::{Changeset, Kind, Source},
+    model::{Changeset, Kind, Revision, Source},
 };
 
 /// What has become of the work since the last snapshot.
 pub enum SourceState {
-    /// The files are those of the last snapshot.
+    /// The change is that of the last snapshot.
     Unchanged(Capture),
-    /// The files differ from the last snapshot, so the next snapshot will hold this.
+    /// The change differs from the last snapshot, so the next snapshot will hold this.
     Edited(Capture),
-    /// The work cannot be snapshotted from here, but this is what its branch holds.
+    /// The work cannot be snapshotted now, but this is what its branch holds.
     NotCheckedOut(Capture),
-    /// The base has taken the change, and nothing is left to review.
-    Landed,
-    /// The base has taken the change together with other work.
+    /// The base has taken this change. The branch is gone, or holds nothing more.
+    Landed(Landing, Arc<Changeset>),
+    /// Nothing is left to review, but more than the change has gone into the base.
     LandedWithMore,
-    /// The approved change has landed and other work has begun, which needs a review of its own.
-    Outgrown(Landing),
+    /// The approved change has landed and this work has begun, which needs a review of its own.
+    Outgrown(Landing, Capture),
     /// A rebase is under way. The branch still has its old tip, while the work is being rewritten.
     Rebasing,
-    /// A branch that the review follows no longer exists.
+    /// Something that the review follows no longer exists, and the change has not landed.
     Gone(Missing),
     /// The work is in another clone, so its last snapshot is all that is known of it.
     Elsewhere,
@@ -35,47 +39,134 @@ pub enum SourceState {
     Unreadable(Error),
 }
 
-/// Reads `source`, and works out how it stands to `last`, the content of the last snapshot.
+/// The changes that a review has seen, as far as they may have landed.
+pub struct SeenChanges {
+    /// That of the last snapshot.
+    pub last: Arc<Changeset>,
+    /// Earlier ones that somebody approved, newest first.
+    pub approved: Vec<Arc<Changeset>>,
+}
+
+impl SeenChanges {
+    /// The newest of them that has landed, and where.
+    pub fn find_landed(
+        &self,
+        repo: &Repo,
+        source: &Source,
+    ) -> Result<Option<(Landing, Arc<Changeset>)>> {
+        for change in std::iter::once(&self.last).chain(&self.approved) {
+            if let Some(landing) = find_landing(repo, source, change)? {
+                return Ok(Some((landing, change.clone())));
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// Reads `source`, and works out how it stands to what the review has seen.
 ///
-/// `last_is_approved` is asked only when the answer matters, since it may have to compare files.
+/// `last_is_approved` is asked only when the answer matters, since it has to compare files.
 pub fn read_state(
     reader: &Reader,
     source: &Source,
-    last: &Changeset,
+    seen: &SeenChanges,
     last_is_approved: impl FnOnce() -> bool,
 ) -> Result<SourceState> {
-    let state = match capture(reader, source)? {
-        Reading::Live(capture) if capture.change.files == last.files => {
-            return Ok(SourceState::Unchanged(capture));
+    let repo = reader.repo;
+    let state = state_of_reading(repo, capture(reader, source)?, &seen.last);
+    let landed = match &state {
+        SourceState::NotCheckedOut(_) if is_being_rebased(repo, source) => {
+            Some(SourceState::Rebasing)
+        }
+        SourceState::Gone(Missing::Head(_) | Missing::Checkout) => {
+            after_landing(repo, source, seen, None)?
+        }
+        SourceState::Edited(capture) | SourceState::NotCheckedOut(capture)
+            if capture.change.files.is_empty() =>
+        {
+            after_landing(repo, source, seen, Some(capture))?
+        }
+        SourceState::Edited(capture) if source.kind() == Kind::Worktree && last_is_approved() => {
+            match find_landing(repo, source, &seen.last)? {
+                Some(landing) if landing.arrival != Arrival::WithOtherWork => {
+                    Some(SourceState::Outgrown(landing, capture.clone()))
+                }
+                _ => None,
+            }
+        }
+        _ => None,
+    };
+    Ok(landed.unwrap_or(state))
+}
+
+/// The state of a reading, without asking whether anything has landed.
+pub fn state_of_reading(repo: &Repo, reading: Reading, last: &Changeset) -> SourceState {
+    match reading {
+        // The same files on another base can still conflict with it, if upstream renamed a folder.
+        // Then, or if that cannot be told, only a new snapshot could be approved.
+        Reading::Live(capture)
+            if capture.change.files == last.files
+                && matches!(same_change(repo, last, &capture.change), Ok(true)) =>
+        {
+            SourceState::Unchanged(capture)
         }
         Reading::Live(capture) => SourceState::Edited(capture),
-        Reading::NotCheckedOut(_) if is_being_rebased(reader.repo, source) => SourceState::Rebasing,
-        Reading::NotCheckedOut(capture) if capture.change.files == last.files => {
-            return Ok(SourceState::NotCheckedOut(capture));
-        }
         Reading::NotCheckedOut(capture) => SourceState::NotCheckedOut(capture),
         Reading::Gone(missing) => SourceState::Gone(missing),
-    };
-    let has_work = match &state {
-        SourceState::Edited(capture) | SourceState::NotCheckedOut(capture) => {
-            !capture.change.files.is_empty()
-        }
-        _ => false,
-    };
-    if has_work && !(source.kind() == Kind::Worktree && last_is_approved()) {
-        return Ok(state);
     }
-    let Some(landing) = find_landing(reader, source, last)? else { return Ok(state) };
-    if has_work {
-        return Ok(if landing.exact { SourceState::Outgrown(landing) } else { state });
-    }
-    if landing.exact && !brought_more(reader.repo, source, last, landing)? {
-        return Ok(SourceState::Landed);
-    }
-    Ok(SourceState::LandedWithMore)
 }
 
 /// Whether an unfinished rebase is rewriting the branch that `source` follows.
 pub fn is_being_rebased(repo: &Repo, source: &Source) -> bool {
     repo.rebasing().is_some_and(|branch| source.branch() == Some(&branch))
+}
+
+/// The state of a review that has nothing left to show, if that is because its work has landed.
+/// Otherwise the work was reverted or lost. `branch` is what its branch holds, if it still exists.
+fn after_landing(
+    repo: &Repo,
+    source: &Source,
+    seen: &SeenChanges,
+    branch: Option<&Capture>,
+) -> Result<Option<SourceState>> {
+    let Some((landing, change)) = seen.find_landed(repo, source)? else {
+        let was_merged = head_was_merged(repo, source, &seen.last)?;
+        return Ok(if was_merged { Some(SourceState::LandedWithMore) } else { None });
+    };
+    let Arrival::Alone { after } = landing.arrival else {
+        return Ok(Some(SourceState::LandedWithMore));
+    };
+    // Measured from the base as it is now, the branch is empty whatever it has added. So it is
+    // measured from where the base stood before it took the change.
+    if let Some(Capture { change: now, tree: Some(tree) }) = branch {
+        let start = match (after, now.head_commit) {
+            (Some(after), Some(head)) => repo.merge_base(after, head)?,
+            _ => None,
+        };
+        let edits = Edits::new(change.base_commit, &change.files);
+        if !is_change_to_tree(repo, &edits, start, *tree)? {
+            return Ok(Some(SourceState::LandedWithMore));
+        }
+    }
+    Ok(Some(SourceState::Landed(landing, change)))
+}
+
+/// Whether the base has the reviewed commits, though they were edited again before the merge.
+fn head_was_merged(repo: &Repo, source: &Source, last: &Changeset) -> Result<bool> {
+    let (Source::GitDiff { base, .. } | Source::Worktree { base, staged_only: false, .. }) = source
+    else {
+        return Ok(false);
+    };
+    let Some(head) = last.head_commit.filter(|head| repo.size(*head).is_some()) else {
+        return Ok(false);
+    };
+    if last.base_commit == Some(head) || matches!(base, Revision::Commit { .. }) {
+        return Ok(false);
+    }
+    for tip in tips_of(repo, base)? {
+        if repo.is_ancestor(head, tip)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

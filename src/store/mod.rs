@@ -17,6 +17,6 @@ pub use merge::{is_tombstone, merge};
 pub use notes::{NoteSections, OtherReviews, write_notes};
 pub use read::{Stored, comment_ids};
 pub use reviews::{Caches, RefEdit, Store, review_not_found};
-pub use snapshot::unverified_snapshots;
+pub use snapshot::{embedded_files, snapshot_folders};
 pub use summary::Summary;
 pub use transaction::{Transaction, stage_tombstone};

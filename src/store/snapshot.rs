@@ -84,10 +84,6 @@ fn summarise_commits(repo: &Repo, change: &Changeset) -> Result<Vec<CommitSummar
 pub(super) fn read_changeset(repo: &Repo, snapshot: &Snapshot) -> Result<Changeset> {
     let record = &snapshot.record;
     let files = embedded_files(repo, snapshot.tree)?;
-    if files.len() > MOST_FILES {
-        let message = format!("Snapshot {} is over the limit of {MOST_FILES} files", record.id);
-        return Err(Atom::TooLarge.error(message, "Delete this review, and make a smaller one."));
-    }
     let mut change = Changeset {
         files,
         left_out: record.left_out.clone(),
@@ -104,19 +100,22 @@ pub(super) fn read_changeset(repo: &Repo, snapshot: &Snapshot) -> Result<Changes
     Ok(change)
 }
 
-/// The files of each snapshot in the commit `tip`, from its trees alone.
-///
-/// This is all that there is to go by when the records cannot be read. A rename shows as a
-/// deletion and an addition, and oversized files are missing.
-pub fn unverified_snapshots(repo: &Repo, tip: Oid) -> Result<Vec<Result<Vec<FileChange>>>> {
+/// The folder of each snapshot in the commit `tip`, whether or not its record can be read.
+pub fn snapshot_folders(repo: &Repo, tip: Oid) -> Result<Vec<Oid>> {
     let root = root_folder(repo, tip)?;
     let snapshots = repo.folder(root.get(layout::SNAPSHOTS.as_bytes()))?;
-    let folders = snapshots.values().filter(|entry| entry.is_folder());
-    Ok(folders.map(|folder| embedded_files(repo, folder.id)).collect())
+    Ok(snapshots.values().filter(|entry| entry.is_folder()).map(|entry| entry.id).collect())
 }
 
-fn embedded_files(repo: &Repo, snapshot: Oid) -> Result<Vec<FileChange>> {
+/// The files in a snapshot's folder. Without the record, a rename shows as a deletion and an
+/// addition, and oversized files are missing.
+pub fn embedded_files(repo: &Repo, snapshot: Oid) -> Result<Vec<FileChange>> {
     let folder = repo.tree(snapshot)?;
     let side = |name: &str| folder.get(name.as_bytes()).map(|entry| entry.id);
-    repo.changed_files(side(layout::OLD), side(layout::NEW), MOST_FILES)
+    let files = repo.changed_files(side(layout::OLD), side(layout::NEW), MOST_FILES)?;
+    if files.len() > MOST_FILES {
+        let message = format!("A snapshot is over the limit of {MOST_FILES} files");
+        return Err(Atom::TooLarge.error(message, "Delete this review, and make a smaller one."));
+    }
+    Ok(files)
 }

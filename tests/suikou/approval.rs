@@ -132,8 +132,8 @@ fn a_landed_change_keeps_its_snapshot_and_its_verdict() {
         "git checkout -q main && git merge -q topic",
         "git checkout -q main && git commit -q --allow-empty -m Other && git merge -q topic && git branch -qd topic",
         "git checkout -q main && git merge -q --squash topic && git commit -qm Squashed && git branch -qD topic",
-        "git checkout -q main && git merge -q --squash topic && git commit -qm Squashed && sed -i s/ten/later/ a.txt && git commit -qam Later
-         git checkout -q topic && git reset -q --hard main",
+        "git checkout -q main && git merge -q --squash topic && git commit -qm Squashed && sed -i s/ten/later/ a.txt && git commit -qam Later",
+        "git checkout -q main && git merge -q --squash topic && git commit -qm Squashed && git branch -f topic main",
     ];
     for landing in landings {
         let ana = User::on_topic();

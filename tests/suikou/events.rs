@@ -360,7 +360,7 @@ fn new_work_after_an_approved_change_has_landed_begins_another_review() {
     let second = ana.review(&text(&event["reviewId"]));
     assert!(text(&event["warning"]).contains(&unreviewed[..8]), "{event}");
     assert_eq!((&event["type"], second.paths()), (&json!("idle"), json!(["next.txt"])));
-    assert!(first.is_approved());
+    assert!(!first.is_approved() && first.export()["landed"].is_string());
 
     // New work that is already committed must not pass on the strength of the old approval.
     second.submit("approve");

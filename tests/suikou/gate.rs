@@ -24,7 +24,7 @@ fn the_gate_opens_for_exactly_the_approved_change() {
     review.submit("approve");
     assert_eq!(
         ana.ok(&["gate"]),
-        json!({ "approved": true, "review_id": review.id, "uncovered": [], "error": null })
+        json!({ "approved": true, "review_id": review.id, "uncovered": [], "blockers": [], "error": null })
     );
 
     ana.write("later.txt", "l\n");

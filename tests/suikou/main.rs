@@ -3,6 +3,7 @@
 
 mod anchors;
 mod approval;
+mod assessment;
 mod commands;
 mod content;
 mod deletion;
@@ -11,6 +12,7 @@ mod faults;
 mod fixtures;
 mod gate;
 mod http;
+mod landing;
 mod layers;
 mod limits;
 mod rebase;

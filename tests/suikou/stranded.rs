@@ -13,7 +13,10 @@ fn work_that_lands_behind_the_approved_change_ends_the_approval() {
     let more = "echo unseen > c.txt && git add . && git commit -qm More";
     let landings = [
         format!("{more} && git branch -f main topic"),
-        format!("{more} && git checkout -q main && git merge -q topic && git branch -qd topic"),
+        format!(
+            "{more} && git checkout -q main && git merge -q --no-ff topic && git branch -qd topic"
+        ),
+        format!("git branch -f main topic && {more} && git branch -f main topic"),
         format!(
             "git checkout -qb side && {more} && git checkout -q topic && git merge -q side && git branch -f main topic"
         ),
@@ -34,13 +37,10 @@ fn work_that_lands_behind_the_approved_change_ends_the_approval() {
 }
 
 #[test]
-fn a_change_that_landed_alone_keeps_its_approval_whatever_follows() {
+fn a_change_that_landed_alone_keeps_its_approval_when_its_branch_catches_up() {
     let landings = [
         "git checkout -q main && git merge -q --squash topic && git commit -qm Squashed && git checkout -q topic && git merge -q main",
         "git checkout -q main && git merge -q --no-ff topic && git checkout -q topic && git merge -q --no-ff main",
-        "git branch -f main topic && echo next > c.txt && git add . && git commit -qm Next && git branch -f main topic",
-        // Someone else's commit, with the same message.
-        "echo theirs > c.txt && git add . && git branch -f main $(git log -1 --format=%B | git commit-tree -p HEAD $(git write-tree)) && git reset -q --hard main",
     ];
     for landing in landings {
         let ana = User::on_topic();
@@ -70,10 +70,11 @@ fn a_base_that_is_gone_is_named_with_the_remedy() {
     ana.git(&["checkout", "-qb", "stacked"]);
     ana.write("c.txt", "sea\n").commit("Sea");
     let review = ana.worktree(&["--base", "topic"]);
-    ana.shell("git branch -f main topic && git branch -qD topic").succeeded();
+    ana.shell("git branch -qD topic").succeeded();
     review.submit("approve");
     assert_warns(&ana.event(&[]), &["topic is gone", "--base"]);
     assert!(ana.viewer().get(&format!("/reviews/{}", review.id)).body.contains("topic is gone"));
+    ana.git(&["branch", "-f", "main", "HEAD~1"]);
     review.ok("update", &["--base", "main"]);
     let event = ana.event(&[]);
     assert_eq!((&event["verdict"], event.get("warning")), (&json!("approved"), None));

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     error::Result,
     local::Waiting,
-    model::{Delivered, Message, Pending, RepoPath, Standing, Verdict},
+    model::{Delivered, Message, Pending, RepoPath, Verdict, has_undelivered, next_pending},
     review::{
         approval,
         content::{self, LocatedThread, ThreadLocator},
@@ -17,7 +17,6 @@ use crate::{
         open_review::OpenReview,
         sync,
     },
-    source::SourceState,
 };
 
 /// Under the limits that agent hosts put on one command.
@@ -88,19 +87,13 @@ pub fn next_event(
 fn pending_event(open: &OpenReview, delivered: &Delivered) -> Result<Option<Delivery<EventKind>>> {
     let workspace = open.workspace();
     let review = open.review();
-    // Reading the worktree is the slow part, and usually there is nothing to read it for.
-    let approves =
-        review.submissions.iter().any(|submission| submission.verdict == Verdict::Approve);
-    if !approves && review.next_event(delivered, &Standing::default()).is_none() {
+    // Reading the worktree is the slow part, and without an approval the content decides nothing.
+    if !review.has_verdict(Verdict::Approve) && !has_undelivered(review, delivered) {
         return Ok(None);
     }
     let content = content::current_or_warn(workspace, review)?;
-    // An approval that has landed says nothing about the work that came after it.
-    let standing = match content.state {
-        SourceState::Outgrown(_) => Standing::default(),
-        _ => approval::standing(workspace, review, &content),
-    };
-    let Some(pending) = review.next_event(delivered, &standing) else { return Ok(None) };
+    let assessment = approval::assess_current(review, &content);
+    let Some(pending) = next_pending(review, delivered, &assessment) else { return Ok(None) };
 
     let locator = ThreadLocator::for_current(workspace, review, &content);
     Ok(Some(match pending {

@@ -7,15 +7,13 @@ use uuid::Uuid;
 use crate::{
     diff::Text,
     error::Result,
-    model::{
-        MessageId, ProjectId, RepoPath, Review, ReviewId, RoundScope, Side, Standing, Thread,
-        Verdict,
-    },
+    model::{MessageId, ProjectId, RepoPath, Review, ReviewId, RoundScope, Side, Thread, Verdict},
     review::{
-        approval,
+        approval::{self, Judgement},
         content::{self, CurrentContent, LocatedThread, ThreadLocator},
         open_review::OpenReview,
     },
+    source::SourceState,
 };
 
 /// In a larger review, only files with comments come with their text.
@@ -45,7 +43,7 @@ pub struct Feedback {
     pub submissions: usize,
     /// The latest round with a submission, else 1.
     pub round: u32,
-    pub standing: Standing,
+    pub judgement: Judgement,
     pub uncovered: Vec<RepoPath>,
     pub warning: Option<String>,
     pub detail: Detail,
@@ -68,7 +66,12 @@ pub struct FileFeedback {
 /// The feedback as it is now. Nothing is marked as delivered.
 pub fn export(open: &OpenReview, options: FeedbackOptions) -> Result<Feedback> {
     let content = content::current_or_warn(open.workspace(), open.review())?;
-    Ok(gather(open, &content, options, &[]))
+    let mut feedback = gather(open, &content, options, &[]);
+    // Other warnings need the files on disk to be read, which would slow a quick look.
+    if matches!(content.state, SourceState::Outgrown(..)) {
+        feedback.warning = content::blind_spot(open.workspace(), open.review(), &content);
+    }
+    Ok(feedback)
 }
 
 /// `undelivered` are threads that the agent gets whatever the options say, until it is approved.
@@ -80,10 +83,10 @@ pub(super) fn gather(
 ) -> Feedback {
     let workspace = open.workspace();
     let review = open.review();
-    let standing = approval::standing(workspace, review, content);
+    let judgement = approval::judge(workspace, review, content);
     let locator = ThreadLocator::for_current(workspace, review, content);
     let is_wanted = |thread: &Thread| {
-        if !standing.approved && undelivered.contains(&thread.id()) {
+        if !judgement.assessment.is_approved() && undelivered.contains(&thread.id()) {
             return true;
         }
         let is_left_out = options.detail == Detail::Brief && !thread.is_owed();
@@ -110,9 +113,9 @@ pub(super) fn gather(
         project_id: workspace.project().id,
         submissions: review.submissions.len(),
         round: review.submitted_round(),
-        standing,
+        judgement,
         uncovered: content.change.uncovered(),
-        warning: content::outgrown_warning(content),
+        warning: None,
         detail: options.detail,
         files,
     }

@@ -10,7 +10,10 @@ use super::{
 use crate::{
     error::Result,
     local::Waiting,
-    model::{Delivered, Review, RoundScope},
+    model::{
+        Delivered, Review, RoundScope, undelivered_questions, undelivered_submissions,
+        undelivered_summaries,
+    },
     review::{content, env::not_running, lifecycle, open_review::OpenReview},
 };
 
@@ -60,7 +63,7 @@ pub fn wait(open: &mut OpenReview, options: &WaitOptions) -> Result<Delivery<Wai
 
     let review = open.review();
     let summaries = match (options.after, options.feedback.rounds) {
-        (None, RoundScope::Latest) => review.undelivered_summaries(&delivered),
+        (None, RoundScope::Latest) => undelivered_summaries(review, &delivered),
         _ => Vec::new(),
     };
     let content = content::current_or_warn(&workspace, review)?;
@@ -88,13 +91,13 @@ fn find_news(
     delivered: &Delivered,
     options: &WaitOptions,
 ) -> Option<(WakeReason, Vec<Uuid>)> {
-    let submissions = review.undelivered_submissions(delivered);
-    let submissions: Vec<_> = submissions.map(|submission| submission.id.0).collect();
+    let submissions = undelivered_submissions(review, delivered);
+    let submissions: Vec<_> = submissions.iter().map(|submission| submission.id.0).collect();
     if submissions.len() > options.after.unwrap_or(0) {
         return Some((WakeReason::Submission, submissions));
     }
-    let questions = review.undelivered_questions(delivered);
-    let questions: Vec<_> = questions.map(|question| question.id.0).collect();
+    let questions = undelivered_questions(review, delivered);
+    let questions: Vec<_> = questions.iter().map(|question| question.id.0).collect();
     if options.waiting == Waiting::ForAnything && !questions.is_empty() {
         return Some((WakeReason::Question, questions));
     }

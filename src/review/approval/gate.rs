@@ -1,90 +1,172 @@
-//! The gate: is this very change approved, in any review, and vetoed in none?
+//! The gate: is this very change approved in some review, and blocked in none?
 //!
-//! Only this looks across reviews. It writes nothing.
+//! Only this looks across reviews. Each is assessed by itself, so approvals in different reviews
+//! are never added up. It writes nothing.
 
-use std::sync::Arc;
-
+use super::{
+    nearest::{Nearest, find_nearest},
+    opinion::{Candidate, Opinion, candidates},
+    reason::{Reason, ReasonKind},
+};
 use crate::{
     error::{Atom, Error, Result},
-    model::{Changeset, Kind, Oid, RepoPath, Review, ReviewId, Revision, Source, Verdict},
+    model::{Changeset, Oid, RepoPath, Review, ReviewId, Revision, Source, Verdict},
     review::{
         content::{self, WorktreeOptions},
         workspace::Workspace,
     },
-    source::{between, choose_base, choose_head, same_change, tip_of},
-    store::{self, Stored},
+    source::{self, between, choose_base, choose_head, tip_of},
 };
 
-/// How many commits are checked for a review that covers them.
+/// How many commits after a landing are checked for a review that covers them.
 const MOST_COMMITS: usize = 20;
 
-pub struct Passed {
-    /// The review that approves the change.
-    pub review_id: ReviewId,
-    /// Work on disk that the approval does not cover.
-    pub uncovered: Vec<RepoPath>,
+pub enum GateDecision {
+    Passed {
+        /// The review that approves the change.
+        review_id: ReviewId,
+        /// Work on disk that the approval does not cover.
+        uncovered: Vec<RepoPath>,
+    },
+    Refused(Box<Refusal>),
 }
 
-/// A review as the gate meets it.
-struct Candidate {
-    tip: Oid,
-    review: Result<Arc<Stored>>,
+pub struct Refusal {
+    /// The first reason, as a failure.
+    pub error: Error,
+    /// There is at least one.
+    pub reasons: Vec<Reason>,
+    pub nearest: Option<Nearest>,
 }
 
-/// What one review says about one change.
-enum Opinion {
-    Approves,
-    Blocks(Error),
-    /// It has seen the change, and nobody approves it there.
-    Undecided,
-    Unrelated,
+impl From<Error> for Refusal {
+    /// The refusal of a gate that could not even look at the change.
+    fn from(error: Error) -> Self {
+        let kind = match error.atom {
+            Atom::NoChanges => ReasonKind::NoApproval,
+            _ => ReasonKind::ContentUnknown,
+        };
+        let reasons = vec![Reason::new(kind, &error.message, &error.hint)];
+        Self { error, reasons, nearest: None }
+    }
+}
+
+/// What all the reviews together say about a change.
+enum Consensus {
+    ApprovedIn(ReviewId),
+    Blocked(Vec<Reason>),
+    Unseen,
 }
 
 /// Judges the change from the merge base to `revision`, or else to the files on disk.
-pub fn gate(workspace: &Workspace, revision: Option<&str>, base: Option<&str>) -> Result<Passed> {
-    let repo = workspace.repo();
-    let source = match revision.or(repo.is_bare().then_some("HEAD")) {
-        Some(revision) => {
-            let head = choose_head(repo, Some(revision))?;
-            let tip = tip_of(repo, &head)?;
-            Source::GitDiff {
-                base: choose_base(repo, base, head.branch(), tip)?,
-                head: Revision::Commit { id: tip },
-            }
+pub fn gate(
+    workspace: &Workspace,
+    revision: Option<&str>,
+    base: Option<&str>,
+) -> Result<GateDecision> {
+    let source = source_to_judge(workspace, revision, base)?;
+    let change = match content::read_chosen(workspace, &source) {
+        Err(error) if error.atom == Atom::NoChanges => {
+            let hint = "Name the commit that the work started from with --base.".to_owned();
+            return Err(Error { hint, ..error });
         }
-        None => {
-            let options = WorktreeOptions { base: base.map(str::to_owned), ..Default::default() };
-            content::worktree_source(workspace, &options, None)?
-        }
+        change => change?,
     };
-    let change = content::read_chosen(workspace, &source).map_err(|error| match error.atom {
-        Atom::NoChanges => Error {
-            hint: "Name the commit that the work started from with --base.".to_owned(),
-            ..error
-        },
-        _ => error,
-    })?;
-    let review_id = judge(workspace, &all_reviews(workspace)?, &change)?;
-    Ok(Passed { review_id, uncovered: change.uncovered() })
+    let candidates = candidates(workspace)?;
+    let blocked = match consensus(workspace, &candidates, &change) {
+        Consensus::ApprovedIn(review_id) => {
+            return Ok(GateDecision::Passed { review_id, uncovered: change.uncovered() });
+        }
+        Consensus::Blocked(reasons) => Some(reasons),
+        Consensus::Unseen => None,
+    };
+    let nearest = find_nearest(workspace, &candidates, &change);
+    let reasons =
+        blocked.unwrap_or_else(|| vec![explain_unseen(workspace, &change, nearest.as_ref())]);
+    let error = Atom::NotApproved.error(&reasons[0].message, &reasons[0].hint);
+    Ok(GateDecision::Refused(Box::new(Refusal { error, reasons, nearest })))
 }
 
-/// Fails if deleting `review` would take away the veto that keeps some change from passing.
+fn source_to_judge(
+    workspace: &Workspace,
+    revision: Option<&str>,
+    base: Option<&str>,
+) -> Result<Source> {
+    let repo = workspace.repo();
+    if revision.is_none() && !repo.is_bare() {
+        let options =
+            WorktreeOptions { base: base.map(str::to_owned), ..WorktreeOptions::default() };
+        return content::worktree_source(workspace, &options, None);
+    }
+    let head = choose_head(repo, revision)?;
+    let tip = tip_of(repo, &head)?;
+    let base = choose_base(repo, base, head.branch(), tip)?;
+    Ok(Source::GitDiff { base, head: Revision::Commit { id: tip } })
+}
+
+fn consensus(workspace: &Workspace, candidates: &[Candidate], change: &Changeset) -> Consensus {
+    let mut objections = Vec::new();
+    let mut approving = None;
+    let mut undecided = None;
+    for candidate in candidates {
+        match candidate.opinion(workspace, change) {
+            Opinion::Objects(reasons) => objections.extend(reasons),
+            Opinion::Approves => approving = approving.or(Some(candidate.id)),
+            Opinion::Undecided(reasons) => undecided = undecided.or(Some(reasons)),
+            Opinion::Unrelated => {}
+        }
+    }
+    if !objections.is_empty() {
+        return Consensus::Blocked(objections);
+    }
+    match (approving, undecided) {
+        (Some(review), _) => Consensus::ApprovedIn(review),
+        (None, Some(reasons)) => Consensus::Blocked(reasons),
+        (None, None) => Consensus::Unseen,
+    }
+}
+
+/// The reason for a change that no review has seen.
+fn explain_unseen(workspace: &Workspace, change: &Changeset, nearest: Option<&Nearest>) -> Reason {
+    const UNSEEN: &str = "No review has seen exactly this change";
+    const HINT: &str = "Put it up for review; any edit ends an approval. If its review is shared, \
+        run `suikou pull` first.";
+    // If the base holds the approved change, this is later work in the same files, and not an edit
+    // of it. Only the wording rests on that, so a failed search counts as not finding it.
+    let is_in_base = |nearest: &Nearest| {
+        let Some(base) = change.base_commit else { return false };
+        matches!(source::landing_on(workspace.repo(), &nearest.approved, base), Ok(Some(_)))
+    };
+    match nearest {
+        Some(nearest) if !is_in_base(nearest) => {
+            let files = match nearest.files.as_slice() {
+                [] => "its base".to_owned(),
+                [only] => only.to_string(),
+                [first, others @ ..] => format!("{first} and {} more", others.len()),
+            };
+            let id = nearest.review_id;
+            let message =
+                format!("{UNSEEN}. It differs in {files} from the one approved in review {id}");
+            Reason::new(ReasonKind::ContentChanged, message, HINT)
+        }
+        _ => Reason::new(ReasonKind::NoApproval, UNSEEN, HINT),
+    }
+}
+
+/// Fails if deleting `review` would take away all that keeps some change from passing the gate.
 pub fn keep_gate_shut(workspace: &Workspace, review: &Review) -> Result<()> {
-    if review.deleted || review.source.kind() == Kind::FileSelection || objection(review).is_none()
-    {
+    // Most reviews have never blocked anything, and reading all the others is slow.
+    if !review.has_verdict(Verdict::RequestChanges) && review.damaged.is_empty() {
         return Ok(());
     }
-    let others = all_reviews(workspace)?;
+    let (own, others): (Vec<_>, Vec<_>) =
+        candidates(workspace)?.into_iter().partition(|candidate| candidate.id == review.id);
     for snapshot in &review.snapshots {
         let change = workspace.store().changeset(snapshot)?;
-        let approves = |other: &&Review| {
-            other.id != review.id && matches!(opinion(workspace, other, &change), Opinion::Approves)
-        };
-        if let Some(other) = others
-            .iter()
-            .flat_map(|other| &other.review)
-            .map(|stored| &stored.review)
-            .find(approves)
+        let opinion = |candidate: &Candidate| candidate.opinion(workspace, &change);
+        if own.iter().any(|own| matches!(opinion(own), Opinion::Objects(_)))
+            && let Some(other) =
+                others.iter().find(|other| matches!(opinion(other), Opinion::Approves))
         {
             return Err(Atom::Vetoed.error(
                 format!(
@@ -98,154 +180,34 @@ pub fn keep_gate_shut(workspace: &Workspace, review: &Review) -> Result<()> {
     Ok(())
 }
 
-/// The commits after `from` up to `to` that no approval covers, oldest first.
+/// The commits after `from` up to `to` that the gate would not pass, oldest first.
 pub fn unreviewed_commits(workspace: &Workspace, from: Oid, to: Oid) -> Result<Vec<Oid>> {
     let repo = workspace.repo();
-    let mut line: Vec<Oid> =
-        repo.first_parents(to).take_while(|id| *id != from).take(MOST_COMMITS).collect();
-    let Some(oldest) = line.last() else { return Ok(line) };
-    line.extend(repo.commit(*oldest)?.parents.first());
-    line.reverse();
-    let (reviews, reader) = (all_reviews(workspace)?, workspace.reader(None));
-    let is_approved = |start: usize, end: usize| {
-        between(&reader, Some(line[start]), line[end])
-            .is_ok_and(|range| judge(workspace, &reviews, &range.change).is_ok())
+    let later = repo.first_parents(to).take_while(|id| *id != from);
+    let mut commits: Vec<Oid> = later.take(MOST_COMMITS).collect();
+    commits.reverse();
+    let Some(oldest) = commits.first() else { return Ok(commits) };
+
+    let candidates = candidates(workspace)?;
+    let reader = workspace.reader(None);
+    // A range that cannot be read, as one of too many files, has no approval.
+    let passes = |start: Option<Oid>, end: Oid| {
+        between(&reader, start, end).is_ok_and(|range| {
+            matches!(consensus(workspace, &candidates, &range.change), Consensus::ApprovedIn(_))
+        })
     };
-    let (mut unreviewed, mut done) = (Vec::new(), 0);
-    while done + 1 < line.len() {
-        let covered = (done + 1..line.len()).find(|end| is_approved(done, *end));
-        unreviewed.extend(covered.is_none().then_some(line[done + 1]));
-        done = covered.unwrap_or(done + 1);
+    let mut unreviewed = Vec::new();
+    let mut start = repo.commit(*oldest)?.parents.first().copied();
+    let mut rest = commits.as_slice();
+    while let Some(first) = rest.first() {
+        // One approval may cover several commits in a row.
+        let covered = rest.iter().position(|end| passes(start, *end));
+        if covered.is_none() {
+            unreviewed.push(*first);
+        }
+        let last = covered.unwrap_or(0);
+        start = Some(rest[last]);
+        rest = &rest[last + 1..];
     }
     Ok(unreviewed)
-}
-
-/// The reviews of changes. A bare repository may hold them as branches, or in both places.
-fn all_reviews(workspace: &Workspace) -> Result<Vec<Candidate>> {
-    let repo = workspace.repo();
-    let mut copies: Vec<_> = workspace.store().tips(store::REVIEWS)?.into_iter().collect();
-    if repo.is_bare() {
-        for (id, tip) in workspace.store().tips(store::REVIEW_BRANCHES)? {
-            // Copies that cannot be merged are judged apart, so a veto in either still counts.
-            let twin = copies.iter_mut().find(|copy| copy.0 == id);
-            match twin.and_then(|twin| {
-                Some((workspace.env().or_warn(store::merge(repo, id, Some(twin.1), tip))?, twin))
-            }) {
-                Some((merged, twin)) => twin.1 = merged,
-                None => copies.push((id, tip)),
-            }
-        }
-    }
-    let read = |(id, tip)| {
-        let review = workspace.store().load_at(id, tip).transpose()?;
-        match &review {
-            Ok(stored)
-                if stored.review.deleted || stored.review.source.kind() == Kind::FileSelection =>
-            {
-                return None;
-            }
-            Ok(_) => {}
-            Err(error) => workspace.env().warn(&error.with_hint()),
-        }
-        Some(Candidate { tip, review })
-    };
-    Ok(copies.into_iter().rev().filter_map(read).collect())
-}
-
-impl Candidate {
-    /// What cannot be read might be a veto. It stops only the change that the review has seen.
-    fn hidden_objection(&self, workspace: &Workspace, change: &Changeset) -> Option<Error> {
-        let reason = match &self.review {
-            Ok(stored) => {
-                let review = &stored.review;
-                let is_blind = |veto: &&_| review.snapshot_of(veto).is_none();
-                objection(review)
-                    .filter(|_| review.is_blocked() || review.vetoes().iter().any(is_blind))?
-            }
-            Err(error) => Atom::NotApproved.error(
-                format!("{}. It has seen this change, and might hold a veto", error.message),
-                &error.hint,
-            ),
-        };
-        let mut embedded = change.clone();
-        embedded.files.retain(|file| !file.oversized);
-        let is_same = |files| {
-            let mut seen = Changeset { files, ..Changeset::default() };
-            seen.join_renames(&embedded.renames());
-            same_change(workspace.repo(), &seen, &embedded).unwrap_or(false)
-        };
-        store::unverified_snapshots(workspace.repo(), self.tip)
-            .ok()?
-            .into_iter()
-            .flatten()
-            .any(is_same)
-            .then_some(reason)
-    }
-}
-
-fn judge(workspace: &Workspace, candidates: &[Candidate], change: &Changeset) -> Result<ReviewId> {
-    let (mut approving, mut undecided) = (None, None);
-    for candidate in candidates {
-        candidate.hidden_objection(workspace, change).map_or(Ok(()), Err)?;
-        let Ok(stored) = &candidate.review else { continue };
-        let review = &stored.review;
-        match opinion(workspace, review, change) {
-            Opinion::Blocks(reason) => return Err(reason),
-            Opinion::Approves => approving = approving.or(Some(review.id)),
-            Opinion::Undecided => undecided = undecided.or(Some(review.id)),
-            Opinion::Unrelated => {}
-        }
-    }
-    approving.ok_or_else(|| match undecided {
-        Some(id) => Atom::NotApproved.error(format!("Nobody has approved this change in review {id}"), "Wait for a reviewer, then run `suikou pull` if it is shared."),
-        None => Atom::NotApproved.error(
-            "No review has seen exactly this change",
-            "Put it up for review; any edit ends an approval. If its review is shared, run `suikou pull` first.",
-        ),
-    })
-}
-
-fn opinion(workspace: &Workspace, review: &Review, change: &Changeset) -> Opinion {
-    let is_same = |snapshot: &&_| {
-        workspace
-            .store()
-            .changeset(snapshot)
-            .and_then(|seen| same_change(workspace.repo(), &seen, change))
-            .unwrap_or(false)
-    };
-    let same: Vec<_> =
-        review.snapshots.iter().filter(is_same).map(|snapshot| snapshot.record.id).collect();
-    if same.is_empty() || change.covered().next().is_none() {
-        return Opinion::Unrelated;
-    }
-    if let Some(reason) = objection(review) {
-        return Opinion::Blocks(reason);
-    }
-    let approves = review.reviewers().into_iter().any(|person| {
-        let on_change = review
-            .submissions_by(person)
-            .filter(|s| review.snapshot_of(s).is_some_and(|seen| same.contains(&seen.record.id)));
-        review
-            .strictest_head(on_change.collect())
-            .is_some_and(|latest| latest.verdict == Verdict::Approve)
-    });
-    if approves { Opinion::Approves } else { Opinion::Undecided }
-}
-
-fn objection(review: &Review) -> Option<Error> {
-    match review.vetoes().first() {
-        Some(veto) => Some(Atom::NotApproved.error(
-            format!(
-                "{} requested changes in review {}, and that veto stands",
-                veto.stamp.author.name, review.id
-            ),
-            "It stands until they approve, or a person dismisses it.",
-        )),
-        None => review.is_blocked().then(|| {
-            Atom::NotApproved.error(
-                format!("Review {} has an unreadable record, which might be a veto", review.id),
-                "A person can dismiss it in the viewer.",
-            )
-        }),
-    }
 }

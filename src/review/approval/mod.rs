@@ -1,23 +1,18 @@
 //! Whether a change is approved: in one review, at the gate, and in the notes on commits.
+//!
+//! Nothing here decides that. It finds the change to ask about, calls `model::assess`, and puts
+//! the answer into words.
 
 mod gate;
+mod judgement;
+mod nearest;
 mod notes;
+mod opinion;
+mod reason;
 
-pub use gate::{Passed, gate};
+pub use gate::{GateDecision, Refusal, gate};
 pub(super) use gate::{keep_gate_shut, unreviewed_commits};
+pub use judgement::{Judgement, assess_current, judge};
 pub use notes::rebuild_notes;
 pub(super) use notes::update_notes;
-
-use crate::{
-    model::{Review, Standing},
-    review::{content, workspace::Workspace},
-};
-
-/// The review's verdict on its current content.
-pub fn standing(
-    workspace: &Workspace,
-    review: &Review,
-    content: &content::CurrentContent,
-) -> Standing {
-    content::current_standing(workspace, review, content)
-}
+pub use reason::{Reason, ReasonKind};

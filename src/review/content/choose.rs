@@ -40,6 +40,14 @@ pub fn worktree_source(
         // An agent repeats its flags, and `--base HEAD~1` must not slide as it commits.
         Some(pinned @ Revision::Commit { .. }) if is_repeated() => pinned.clone(),
         _ => match choose_base(repo, typed, branch.as_deref(), head) {
+            // The branch that it names may have landed since, and the review has then followed it.
+            Err(error)
+                if error.atom == Atom::BaseRefNotFound
+                    && is_repeated()
+                    && let Some(base) = earlier_base =>
+            {
+                base.clone()
+            }
             // Staged work is measured from HEAD, so it needs no default branch.
             Err(error) if staged_only && typed.is_none() && error.atom == Atom::BaseRefNotFound => {
                 Revision::Commit { id: head }

@@ -1,15 +1,17 @@
 //! A review's content as it is now.
 //!
-//! In the home this is read from the source, without writing. Everywhere else it is the latest
-//! snapshot. An approval is always judged against it, so it covers exactly what was seen.
+//! In the repository of its home this is read from the source, without writing. Everywhere else it
+//! is the latest snapshot. An approval is always judged against it, so it covers exactly what was
+//! seen.
 
 use std::sync::Arc;
 
+use super::matching::Matcher;
 use crate::{
     error::{Atom, Error, Result},
-    model::{Changeset, Kind, Oid, Rename, Review, Source, Standing, SubmissionRecord, Verdict},
+    model::{Changeset, Oid, Rename, Review, Source, Verdict},
     review::workspace::Workspace,
-    source::{self, Reading, SourceState, same_change},
+    source::{self, Capture, Landing, SeenChanges, SourceState},
 };
 
 /// What a review's outputs describe, and how it came about.
@@ -17,32 +19,58 @@ pub struct CurrentContent {
     /// The files as they are now. Where those cannot be shown, the latest snapshot's.
     pub change: Arc<Changeset>,
     pub(in crate::review) state: SourceState,
+    /// The source that was read. It differs from the review's if that one's base has landed.
+    pub(in crate::review) source: Source,
+    /// The checkout that it was read in. Only that one has the objects that reading staged.
+    pub(in crate::review) read_in: Workspace,
     /// How files have moved since the latest snapshot.
     pub(in crate::review) moves: Vec<Rename>,
+    shown: Shown,
+}
+
+/// Where the files that are shown come from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Shown {
+    /// They were just read.
+    Capture,
+    LatestSnapshot,
 }
 
 impl CurrentContent {
-    fn new(workspace: &Workspace, last: Arc<Changeset>, state: SourceState) -> Result<Self> {
-        let change = match &state {
-            SourceState::Unchanged(capture) | SourceState::Edited(capture) => {
-                Arc::new(capture.change.clone())
-            }
-            _ => last.clone(),
-        };
-        let moves = match &state {
-            SourceState::Edited(capture) => source::find_moves(workspace.repo(), &last, capture)?,
-            _ => Vec::new(),
-        };
-        Ok(Self { change, state, moves })
+    /// Shows the latest snapshot, whatever `state` says.
+    fn of_snapshot(
+        read_in: &Workspace,
+        source: Source,
+        last: Arc<Changeset>,
+        state: SourceState,
+    ) -> Self {
+        let read_in = read_in.clone();
+        Self {
+            change: last,
+            state,
+            source,
+            read_in,
+            moves: Vec::new(),
+            shown: Shown::LatestSnapshot,
+        }
     }
 
-    fn stored(last: Arc<Changeset>, state: SourceState) -> Self {
-        Self { change: last, state, moves: Vec::new() }
+    /// Shows the files that were just read instead, if there are any that a snapshot could take.
+    fn with_capture_shown(mut self) -> Result<Self> {
+        let (SourceState::Unchanged(capture) | SourceState::Edited(capture)) = &self.state else {
+            return Ok(self);
+        };
+        if matches!(self.state, SourceState::Edited(_)) {
+            self.moves = source::find_moves(self.read_in.repo(), &self.change, capture)?;
+        }
+        self.change = Arc::new(capture.change.clone());
+        self.shown = Shown::Capture;
+        Ok(self)
     }
 
-    /// Whether the files differ from the latest snapshot.
+    /// Whether the files that are shown differ from the latest snapshot.
     pub fn is_new(&self) -> bool {
-        matches!(self.state, SourceState::Edited(_))
+        self.shown == Shown::Capture && matches!(self.state, SourceState::Edited(_))
     }
 
     /// Why the source could not be read, if it could not.
@@ -56,7 +84,12 @@ impl CurrentContent {
     /// The whole project, in which a file that has left the review may still be found.
     pub(super) fn tree(&self) -> Option<Oid> {
         match &self.state {
-            SourceState::Unchanged(capture) | SourceState::Edited(capture) => capture.tree,
+            SourceState::Unchanged(Capture { tree, .. })
+            | SourceState::Edited(Capture { tree, .. })
+                if self.shown == Shown::Capture =>
+            {
+                *tree
+            }
             _ => None,
         }
     }
@@ -65,39 +98,26 @@ impl CurrentContent {
 /// Reads a review's content. A source that cannot be read is a state, and not an error.
 pub fn current(workspace: &Workspace, review: &Review) -> Result<CurrentContent> {
     let last = workspace.store().latest_changeset(review)?;
-    let checkout = workspace.checkout();
-    if workspace.is_home(review) {
-        let content = read_state(workspace, review, &last)
-            .and_then(|state| CurrentContent::new(workspace, last.clone(), state));
-        return Ok(content
-            .unwrap_or_else(|error| CurrentContent::stored(last, SourceState::Unreadable(error))));
-    }
-    if checkout.has_lost_id(review.id) {
-        let hint =
-            format!("If this is the review's home, run `suikou review update {}`.", review.id);
-        let error = Atom::IoError.error("This checkout's id is damaged", hint);
-        return Ok(CurrentContent::stored(last, SourceState::Unreadable(error)));
-    }
-    // Linked worktrees share their branches, so this one sees the commits that the home would.
-    if review.source.kind() == Kind::GitDiff && checkout.is_in_repository(review.home) {
-        let state = match read_state(workspace, review, &last) {
-            Ok(SourceState::Unchanged(_)) => SourceState::Elsewhere,
-            Ok(SourceState::Edited(capture)) => SourceState::NotCheckedOut(capture),
-            Ok(state) => state,
-            Err(error) => SourceState::Unreadable(error),
-        };
-        return Ok(CurrentContent::stored(last, state));
-    }
-    Ok(CurrentContent::stored(last, SourceState::Elsewhere))
+    let unread =
+        |state| CurrentContent::of_snapshot(workspace, review.source.clone(), last.clone(), state);
+    let content = if workspace.is_home(review) {
+        read_source(workspace, review, &last).and_then(CurrentContent::with_capture_shown)
+    } else {
+        match checkout_with_the_work(workspace, review) {
+            Ok(Some(checkout)) => read_source(&checkout, review, &last),
+            Ok(None) => Ok(unread(SourceState::Elsewhere)),
+            Err(error) => Err(error),
+        }
+    };
+    Ok(content.unwrap_or_else(|error| unread(SourceState::Unreadable(error))))
 }
 
 /// The same, with a warning if the source could not be read.
 pub fn current_or_warn(workspace: &Workspace, review: &Review) -> Result<CurrentContent> {
     let content = current(workspace, review)?;
     if let Some(problem) = content.problem() {
-        let mut verdicts = review.submissions.iter().map(|submission| submission.verdict);
-        let has_approval = verdicts.any(|verdict| verdict == Verdict::Approve);
-        let effect = if has_approval { ", and no approval holds" } else { "" };
+        let effect =
+            if review.has_verdict(Verdict::Approve) { ", and no approval holds" } else { "" };
         workspace.env().warn(&format!("The last snapshot stands{effect}. {}", problem.with_hint()));
     }
     Ok(content)
@@ -111,67 +131,81 @@ pub fn current_of_source(
 ) -> Result<CurrentContent> {
     let last = workspace.store().latest_changeset(review)?;
     if *source == review.source && workspace.checkout().has_chosen(review.id, source) {
-        let state = read_state(workspace, review, &last)?;
-        return CurrentContent::new(workspace, last, state);
+        return read_source(workspace, review, &last)?.with_capture_shown();
     }
     // Another source is taken as it is. Whether the last snapshot has landed says nothing of it.
-    let state = match source::capture(&workspace.reader(Some(&last)), source)? {
-        Reading::Live(capture) if capture.change.files == last.files => {
-            SourceState::Unchanged(capture)
-        }
-        Reading::Live(capture) => SourceState::Edited(capture),
-        Reading::NotCheckedOut(capture) => SourceState::NotCheckedOut(capture),
-        Reading::Gone(missing) => SourceState::Gone(missing),
-    };
-    CurrentContent::new(workspace, last, state)
+    let reading = source::capture(&workspace.reader(None), source)?;
+    let state = source::state_of_reading(workspace.repo(), reading, &last);
+    CurrentContent::of_snapshot(workspace, source.clone(), last, state).with_capture_shown()
 }
 
-fn read_state(
+/// Where the review's change has landed, if it has.
+pub fn landing(review: &Review, content: &CurrentContent) -> Result<Option<Landing>> {
+    if let SourceState::Landed(landing, _) | SourceState::Outgrown(landing, _) = content.state {
+        return Ok(Some(landing));
+    }
+    let repo = content.read_in.repo();
+    let seen = seen_changes(&content.read_in, review)?;
+    let moved = source::source_after_landed_base(repo, &content.source, &seen.last)?;
+    let landed = seen.find_landed(repo, moved.as_ref().unwrap_or(&content.source))?;
+    Ok(landed.map(|(landing, _)| landing))
+}
+
+/// The checkout of this repository in which to read a review whose home is not `workspace`.
+/// Judging it by its last snapshot would miss every edit that its agent has made since.
+fn checkout_with_the_work(workspace: &Workspace, review: &Review) -> Result<Option<Workspace>> {
+    let checkout = workspace.checkout();
+    if checkout.has_lost_id(review.id) {
+        let hint =
+            format!("If this is the review's home, run `suikou review update {}`.", review.id);
+        return Err(Atom::IoError.error("This checkout's id is damaged", hint));
+    }
+    if let Some(root) = checkout.root_of(review.home) {
+        return Ok(Some(Workspace::open(workspace.env(), &root)?));
+    }
+    // A private review that was made in this repository has no other clone to be at home in. Its
+    // linked worktree has been removed, but its branch is still here.
+    let has_lost_home = review.source.branch().is_some()
+        && checkout.has_chosen(review.id, &review.source)
+        && !workspace.sharing().is_shared(review.id);
+    Ok(if has_lost_home { Some(workspace.clone()) } else { None })
+}
+
+fn read_source(
     workspace: &Workspace,
     review: &Review,
     last: &Arc<Changeset>,
-) -> Result<SourceState> {
-    let source = &review.source;
+) -> Result<CurrentContent> {
     // Otherwise a remote could have any file or branch here snapshotted, and then published.
-    if !workspace.checkout().has_chosen(review.id, source)
+    if !workspace.checkout().has_chosen(review.id, &review.source)
         && workspace.sharing().is_shared(review.id)
     {
         return Err(Atom::Forbidden.error(
-            format!("Another clone set this review to read {source}"),
+            format!("Another clone set this review to read {}", review.source),
             format!("To accept that, run `suikou review update {}`.", review.id),
         ));
     }
-    source::read_state(&workspace.reader(Some(last)), source, last, || {
-        let stored = CurrentContent::stored(last.clone(), SourceState::Elsewhere);
-        current_standing(workspace, review, &stored).approved
-    })
+    let moved = source::source_after_landed_base(workspace.repo(), &review.source, last)?;
+    let source = moved.unwrap_or_else(|| review.source.clone());
+    let last_is_approved = || Matcher::new(workspace, review, last).assess().is_approved();
+    let seen = seen_changes(workspace, review)?;
+    let state =
+        source::read_state(&workspace.reader(Some(last)), &source, &seen, last_is_approved)?;
+    Ok(CurrentContent::of_snapshot(workspace, source, last.clone(), state))
 }
 
-/// The review's verdict on `content`.
-pub fn current_standing(
-    workspace: &Workspace,
-    review: &Review,
-    content: &CurrentContent,
-) -> Standing {
-    let (judged, is_latest) = match &content.state {
-        SourceState::NotCheckedOut(capture) => (&capture.change, false),
-        _ => (&*content.change, !content.is_new()),
-    };
-    let is_unknown = matches!(
-        content.state,
-        SourceState::LandedWithMore
-            | SourceState::Rebasing
-            | SourceState::Gone(_)
-            | SourceState::Unreadable(_)
-    );
-    let latest = review.latest_snapshot().map(|latest| latest.record.id);
-    let is_same = |submission: &SubmissionRecord| {
-        let Some(seen) = review.snapshot_of(submission) else { return false };
-        if is_latest && latest == Some(seen.record.id) {
-            return true;
+fn seen_changes(workspace: &Workspace, review: &Review) -> Result<SeenChanges> {
+    let store = workspace.store();
+    let mut seen = SeenChanges { last: store.latest_changeset(review)?, approved: Vec::new() };
+    for snapshot in review.snapshots.iter().rev().skip(1) {
+        let mut about =
+            review.submissions.iter().filter(|vote| vote.snapshot == snapshot.record.id);
+        // One that cannot be read cannot be found to have landed. The assessment reports it.
+        if about.any(|vote| vote.verdict == Verdict::Approve)
+            && let Ok(change) = store.changeset(snapshot)
+        {
+            seen.approved.push(change);
         }
-        let seen = workspace.store().changeset(seen);
-        seen.and_then(|seen| same_change(workspace.repo(), &seen, judged)).unwrap_or(false)
-    };
-    review.standing(!is_unknown && judged.covered().next().is_some(), is_same)
+    }
+    Ok(seen)
 }

@@ -39,14 +39,6 @@ pub fn warn_of_blind_spot(workspace: &Workspace, review: &Review) -> Option<Stri
     Some(warning)
 }
 
-/// What to tell an agent whose approved change has landed, and who has worked on since.
-pub fn outgrown_warning(content: &CurrentContent) -> Option<String> {
-    match content.state {
-        SourceState::Outgrown(_) => Some(OUTGROWN.to_owned()),
-        _ => None,
-    }
-}
-
 /// Reading the files on disk would double the time of a reply, and most reviews need no warning.
 fn may_have_blind_spot(workspace: &Workspace, review: &Review) -> Result<bool> {
     let repo = workspace.repo();
@@ -72,7 +64,7 @@ fn find_blind_spot(
         SourceState::Rebasing => REBASING.to_owned(),
         SourceState::Gone(Missing::Head(head)) => gone(review, head, "--head"),
         SourceState::Gone(Missing::Base(base)) => gone(review, base, "--base"),
-        SourceState::Outgrown(_) if ends_in_approval(review) => OUTGROWN.to_owned(),
+        SourceState::Outgrown(..) if ends_in_approval(review) => OUTGROWN.to_owned(),
         SourceState::Gone(Missing::Checkout) | SourceState::LandedWithMore
             if ends_in_approval(review) =>
         {

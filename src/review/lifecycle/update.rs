@@ -9,6 +9,7 @@ use crate::{
         workspace::Workspace,
     },
     source::{self, Missing, Reading, choose_base, choose_head, choose_paths, tip_of},
+    store::Transaction,
 };
 
 /// Which checkout is the review's home after its source is set.
@@ -31,6 +32,10 @@ pub fn refresh(open: &mut OpenReview, role: Role) -> Result<CurrentContent> {
             return Err(problem.clone());
         }
         content::add_snapshot(transaction, open.review(), &content)?;
+        // The base has landed, and the review has followed it.
+        if content.source != open.review().source {
+            record_source(open, transaction, &content.source)?;
+        }
         Ok(content)
     })
 }
@@ -96,10 +101,8 @@ pub fn update(open: &mut OpenReview, base: Option<&str>, head: Option<&str>) -> 
 pub(super) fn set_source(open: &mut OpenReview, source: &Source, home: Home) -> Result<()> {
     open.write(Role::Agent, |open, transaction| {
         let review = open.review();
-        let checkout = open.workspace().checkout();
-        let is_another_source = *source != review.source;
         if home == Home::MoveHere && !open.is_home() {
-            let home = checkout.ensure_id(transaction.lock())?;
+            let home = open.workspace().checkout().ensure_id(transaction.lock())?;
             transaction.describe("Move the review to another checkout");
             transaction.add_change(review.round(), Change::Home { home })?;
         }
@@ -107,17 +110,23 @@ pub(super) fn set_source(open: &mut OpenReview, source: &Source, home: Home) -> 
             let content = content::current_of_source(open.workspace(), review, source)?;
             let is_empty_selection =
                 source.kind() == Kind::FileSelection && content.change.files.is_empty();
-            if is_another_source && is_empty_selection {
+            if *source != review.source && is_empty_selection {
                 return Err(content::nothing_to_review(source));
             }
             content::add_snapshot(transaction, review, &content)?;
         }
-        if is_another_source {
-            transaction.describe(format!("Review {source}"));
-            transaction.add_change(review.round(), Change::Source { source: source.clone() })?;
-        }
-        checkout.note_chosen(review.id, source)
+        record_source(open, transaction, source)
     })
+}
+
+/// Makes `source` the review's, and notes that it was chosen here and not by a remote.
+fn record_source(open: &OpenReview, transaction: &mut Transaction, source: &Source) -> Result<()> {
+    let review = open.review();
+    if *source != review.source {
+        transaction.describe(format!("Review {source}"));
+        transaction.add_change(review.round(), Change::Source { source: source.clone() })?;
+    }
+    open.workspace().checkout().note_chosen(review.id, source)
 }
 
 /// `source`, with whichever of its ends the user has typed anew.

@@ -8,7 +8,8 @@ use super::{
 use crate::{
     error::{Atom, Result},
     model::{
-        Changeset, Kind, Review, ReviewId, Role, Source, Standing, Thread, Verdict, short_ref,
+        Changeset, Kind, Review, ReviewId, Role, Source, Thread, Verdict, has_undelivered,
+        short_ref, standing_vetoes,
     },
     review::{
         content::{self, WorktreeOptions},
@@ -59,8 +60,8 @@ pub fn worktree_review(
     }
     // The agent first gets whatever the reviewer said last, or moving on would lose it.
     if let Some(content) = refresh_or_warn(&mut open)?
-        && let SourceState::Outgrown(landing) = content.state
-        && !has_undelivered(&open)
+        && let SourceState::Outgrown(landing, _) = content.state
+        && !has_news(&open)
     {
         let next = successor(workspace, options, &source, landing)?;
         if content::has_content(workspace, &next.source)? {
@@ -76,7 +77,7 @@ pub fn has_changes(workspace: &Workspace, options: &WorktreeOptions) -> Result<b
         Some(open) if !options.new => {
             let earlier = &open.review().source;
             match content::current(workspace, open.review())?.state {
-                SourceState::Outgrown(landing) => {
+                SourceState::Outgrown(landing, _) => {
                     successor(workspace, options, earlier, landing)?.source
                 }
                 _ => content::worktree_source(workspace, options, Some(earlier))?,
@@ -170,13 +171,13 @@ fn with_warning(open: OpenReview, warning: Option<String>) -> WorktreeReview {
     WorktreeReview { open, warning }
 }
 
-fn has_undelivered(open: &OpenReview) -> bool {
+fn has_news(open: &OpenReview) -> bool {
     let delivered = open.workspace().delivery_log(open.id()).handed();
-    open.review().next_event(&delivered, &Standing::default()).is_some()
+    has_undelivered(open.review(), &delivered)
 }
 
 fn undelivered_warning(earlier: &OpenReview) -> Option<String> {
-    if !has_undelivered(earlier) {
+    if !has_news(earlier) {
         return None;
     }
     Some(format!(
@@ -216,7 +217,7 @@ fn feedback_left_behind(
 }
 
 fn has_open_feedback(review: &Review) -> bool {
-    if !review.vetoes().is_empty() {
+    if !standing_vetoes(review).is_empty() {
         return true;
     }
     let last_verdict = review.submissions.last().map(|last| last.verdict);

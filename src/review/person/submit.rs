@@ -12,7 +12,7 @@ use crate::{
     local::{Draft, DraftPlace},
     model::{
         Author, CritiqueType, RepoPath, Review, Role, Sent, Snapshot, SnapshotId, SubmissionId,
-        SubmissionRecord, Target, Thread, Verdict,
+        SubmissionRecord, Target, Thread, Verdict, latest_submissions,
     },
     review::{content, open_review::OpenReview, view::Reviewer},
     store::Transaction,
@@ -77,7 +77,7 @@ fn add_submission(
         files,
         published: drafts.iter().map(|draft| draft.id).collect(),
         summary: summary_id,
-        supersedes: review.heads(&author).iter().map(|earlier| earlier.id).collect(),
+        supersedes: latest_submissions(review, &author).iter().map(|earlier| earlier.id).collect(),
         stamp: transaction.next_stamp(),
     };
     transaction.describe(format!("Round {round}: {} {}", author.name, verdict.past_tense()));

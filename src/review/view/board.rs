@@ -5,18 +5,17 @@ use std::{cmp::Reverse, collections::HashMap};
 use crate::{
     error::{Error, Result},
     local::{Project, WaiterLock},
-    model::Verdict,
+    model::{Assessment, Blocker, Match, Verdict, assess},
     review::{
         approval, content,
         env::Env,
-        open_review::OpenReview,
         workspace::{Listed, Workspace},
     },
 };
 
-/// An approval is checked against the present content only in a repository's newest reviews,
-/// since each check reads the worktree. Older ones say no more than that they were approved.
-const CHECKED: usize = 12;
+/// In how many of a repository's reviews an approval is compared with the content, newest first.
+/// Each comparison may read the worktree, and the board is asked for every second.
+const MOST_COMPARED: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {
@@ -24,6 +23,7 @@ pub enum State {
     ChangesRequested,
     Commented,
     Approved,
+    /// It has an approval, and whether that still holds was not established.
     WasApproved,
 }
 
@@ -99,9 +99,9 @@ fn rows(workspace: &Workspace) -> Result<Vec<BoardRow>> {
     let sharing = workspace.sharing();
     let awaited = WaiterLock::reviews(&workspace.env().dirs, workspace.repo());
     let mut rows = Vec::new();
-    for (index, listed) in workspace.list()?.into_iter().enumerate() {
+    for (listed, state) in review_states(workspace)? {
         rows.push(BoardRow {
-            state: state_of(workspace, &listed, index),
+            state,
             agent_waiting: awaited.contains(&listed.id),
             shared: sharing.is_shared(listed.id),
             is_home: checkout == Some(listed.summary.home),
@@ -111,25 +111,52 @@ fn rows(workspace: &Workspace) -> Result<Vec<BoardRow>> {
     Ok(rows)
 }
 
-/// The state of the review that is `index`th from the newest in its repository.
-pub fn state_of(workspace: &Workspace, listed: &Listed, index: usize) -> State {
-    let standing = || {
-        let open = OpenReview::open(workspace, listed.id).ok()?;
-        let content = content::current(workspace, open.review()).ok()?;
-        Some(approval::standing(workspace, open.review(), &content))
-    };
-    let summary = &listed.summary;
-    let checked = (index < CHECKED && summary.verdict.is_some()).then(standing).flatten();
-    match (checked, summary.verdict) {
-        (Some(standing), _) if standing.approved => State::Approved,
-        _ if summary.unreviewed => State::NeedsReview,
-        (Some(standing), _) if standing.verdict == Some(Verdict::RequestChanges) => {
-            State::ChangesRequested
+/// A repository's reviews, newest first, each with its state.
+pub fn review_states(workspace: &Workspace) -> Result<Vec<(Listed, State)>> {
+    let mut comparisons_left = MOST_COMPARED;
+    let mut states = Vec::new();
+    for listed in workspace.list()? {
+        let mut state = State::NeedsReview;
+        // A review that cannot be assessed needs a person too.
+        if listed.summary.submissions > 0
+            && let Some(assessment) =
+                workspace.env().or_warn(assess_listed(workspace, &listed, &mut comparisons_left))
+        {
+            state = state_of(&listed, &assessment);
         }
-        (Some(standing), Some(Verdict::Approve)) if standing.stale => State::NeedsReview,
-        (None, Some(Verdict::RequestChanges)) => State::ChangesRequested,
-        (_, Some(Verdict::Approve)) => State::WasApproved,
-        (_, Some(Verdict::Comment)) => State::Commented,
+        states.push((listed, state));
+    }
+    Ok(states)
+}
+
+fn assess_listed(
+    workspace: &Workspace,
+    listed: &Listed,
+    comparisons_left: &mut usize,
+) -> Result<Assessment> {
+    let stored = workspace.store().load(listed.id)?;
+    let review = &stored.review;
+    // Without an approval, a review is not approved whatever its content is.
+    if !review.has_verdict(Verdict::Approve) || *comparisons_left == 0 {
+        return Ok(assess(review, |_| Match::Unknown));
+    }
+    *comparisons_left -= 1;
+    Ok(approval::assess_current(review, &content::current(workspace, review)?))
+}
+
+fn state_of(listed: &Listed, assessment: &Assessment) -> State {
+    if assessment.is_approved() {
+        return State::Approved;
+    }
+    if listed.summary.unreviewed {
+        return State::NeedsReview;
+    }
+    if assessment.vetoes().next().is_some() {
+        return State::ChangesRequested;
+    }
+    match assessment.blockers.as_slice() {
+        [Blocker::ContentUnknown] => State::WasApproved,
+        [Blocker::NoApproval] if assessment.verdict == Some(Verdict::Comment) => State::Commented,
         _ => State::NeedsReview,
     }
 }

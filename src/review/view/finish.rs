@@ -63,7 +63,7 @@ pub fn finish_form<'a>(
         newer: newer_content(view, content),
         unfixed_threads: unfixed_threads(view),
         vetoes_of_others: verdicts.vetoes_of_others(&view.reviewer.author),
-        is_blocked: verdicts.is_blocked,
+        is_blocked: verdicts.has_unreadable_record(),
         left_out: &content.change.left_out,
     }
 }

@@ -4,34 +4,34 @@ use maud::{Markup, html};
 
 use crate::{
     local::Waiting,
-    review::view::{
-        AgentState, Header, NewerContent, ReviewerState, ReviewerVerdict, SharingState,
-    },
+    model::{ReviewerState, Stance},
+    review::view::{AgentState, Header, NewerContent, SharingState},
     viewer::render::code::visible,
 };
 
 /// The badges in the header.
 pub fn status(header: &Header) -> Markup {
     html! {
-        @if header.verdicts.approved { span.badge.solid { "Approved" } }
-        @for reviewer in &header.verdicts.reviewers { (reviewer_badge(reviewer)) }
+        @if header.verdicts.assessment.is_approved() { span.badge.solid { "Approved" } }
+        @for reviewer in &header.verdicts.assessment.reviewers { (reviewer_badge(reviewer)) }
         (agent(header.agent))
         (sharing(&header.sharing))
     }
 }
 
-fn reviewer_badge(reviewer: &ReviewerVerdict) -> Markup {
-    let (class, text) = match reviewer.state {
-        ReviewerState::RequestedChanges => ("bad", "requested changes"),
-        ReviewerState::Approved => ("good", "approved"),
-        ReviewerState::ApprovedEarlier => ("", "approved an earlier version"),
-        ReviewerState::VetoDismissed { .. } => ("", "had a veto dismissed"),
-        ReviewerState::Commented => ("", "commented"),
+fn reviewer_badge(reviewer: &ReviewerState) -> Markup {
+    let (class, text) = match reviewer.stance {
+        Stance::RequestsChanges => ("bad", "requested changes"),
+        Stance::Approves => ("good", "approved"),
+        Stance::ApprovedUnknownContent => ("", "approved, but perhaps another version"),
+        Stance::ApprovedOtherContent => ("", "approved an earlier version"),
+        Stance::VetoDismissed(_) => ("", "had a veto dismissed"),
+        Stance::Commented => ("", "commented"),
     };
     html! {
         span class={ "badge " (class) } title=(reviewer.author.email) {
             (visible(&reviewer.author.name)) " " (text)
-            @if let ReviewerState::VetoDismissed { by: Some(by) } = &reviewer.state {
+            @if let Stance::VetoDismissed(by) = &reviewer.stance {
                 " by " (visible(&by.name))
             }
         }

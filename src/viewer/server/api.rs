@@ -13,13 +13,15 @@ use crate::{
     error::Result,
     local::Waiting,
     model::{
-        Body, IdQuery, Kind, RepoPath, ReviewId, Role, SnapshotId, SubmissionId, Verdict,
+        Body, IdQuery, Kind, Oid, RepoPath, ReviewId, Role, SnapshotId, SubmissionId, Verdict,
         parse_json,
     },
-    output::Created,
+    output::{self, Blocker, Created},
     review::{
-        OpenReview, content, lifecycle, sync,
-        view::{self, ReviewView, Since, SnapshotRef, ViewSpec},
+        OpenReview,
+        approval::{self, Judgement},
+        content, lifecycle, sync,
+        view::{ReviewView, Since, SnapshotRef, ViewSpec},
     },
     viewer::render::markdown,
 };
@@ -36,6 +38,10 @@ pub struct ReviewState {
     submission_version: usize,
     verdict: Option<Verdict>,
     approved: bool,
+    /// Why it is not approved. Empty exactly when it is.
+    blockers: Vec<Blocker>,
+    /// The commit of the base that took the change, or null.
+    landed: Option<Oid>,
     stale: bool,
     /// Whether an agent is blocked on this review, in this repository.
     agent_waiting: bool,
@@ -44,7 +50,7 @@ pub struct ReviewState {
     /// How many drafts this reviewer has.
     drafts: usize,
     files: Vec<FileState>,
-    /// The submissions whose veto stands. `dismiss` takes these.
+    /// The vetoes that are in the way. `dismiss` takes these.
     vetoes: Vec<SubmissionId>,
     /// The records that cannot be read. `dismiss` takes these too.
     unreadable: Vec<RepoPath>,
@@ -99,7 +105,8 @@ pub fn review(open: &OpenReview) -> Result<Response> {
     let spec = ViewSpec { snapshot: SnapshotRef::Latest, since: Since::Start };
     let view = ReviewView::new(open, spec)?;
     let content = content::current(open.workspace(), review)?;
-    let verdicts = view::verdicts(open, &content);
+    let Judgement { assessment, reasons, landed } =
+        approval::judge(open.workspace(), review, &content);
     let waiting = open.waiting();
     let mut files = Vec::new();
     for file in &view.change().files {
@@ -113,15 +120,17 @@ pub fn review(open: &OpenReview) -> Result<Response> {
         snapshot: view.resolved().snapshot,
         round: review.round(),
         submission_version: review.submissions.len(),
-        verdict: verdicts.verdict,
-        approved: verdicts.approved,
-        stale: verdicts.stale,
+        verdict: assessment.verdict,
+        approved: assessment.is_approved(),
+        blockers: output::blockers(&reasons),
+        landed,
+        stale: assessment.stale,
         agent_waiting: waiting.is_some(),
         agent_takes_questions: waiting == Some(Waiting::ForAnything),
         shared: open.is_shared(),
         drafts: view.draft_count(),
         files,
-        vetoes: verdicts.vetoes.iter().map(|veto| veto.id).collect(),
+        vetoes: assessment.dismissible_vetoes().collect(),
         unreadable: review.damaged.iter().map(|damaged| damaged.path.clone()).collect(),
     }))
 }

@@ -55,6 +55,7 @@ impl Review {
         let critique = self.export();
         let approved = critique["approved"] == true;
         assert_eq!(critique["verdict"] == "approve", approved);
+        assert_eq!(critique["blockers"] == json!([]), approved);
         for artifact in critique["artifacts"].as_array().unwrap() {
             assert_eq!(
                 (&artifact["approved"], &artifact["verdict"]),
@@ -63,6 +64,33 @@ impl Review {
             assert_eq!(artifact["approved_round"].is_number(), approved);
         }
         approved
+    }
+
+    /// The kinds of what blocks the review, which every output has to agree on.
+    #[track_caller]
+    pub fn blockers(&self) -> Value {
+        let blockers = self.export()["blockers"].clone();
+        assert_eq!(self.ok("show", &[])["blockers"], blockers);
+        assert_eq!(self.state()["blockers"], blockers);
+        column(&blockers, "kind")
+    }
+
+    /// The commit that took the change, which every output has to agree on.
+    #[track_caller]
+    pub fn landed(&self) -> Value {
+        let landed = self.export()["landed"].clone();
+        assert_eq!(self.ok("show", &[])["landed"], landed);
+        landed
+    }
+
+    /// Submits as another person, in the same clone.
+    #[track_caller]
+    pub fn submit_as(&self, name: &str, verdict: &str) -> Value {
+        self.user.git(&["config", "user.name", name]);
+        self.user.git(&["config", "user.email", &format!("{name}@example.com")]);
+        let submission = self.submit(verdict);
+        self.user.git(&["config", "--remove-section", "user"]);
+        submission
     }
 
     /// The exported comments, each with its artifact's `title`.

@@ -1,0 +1,235 @@
+//! The rules of approval, with no repository. A change is a letter, and so is its snapshot.
+
+use proptest::{prelude::*, test_runner::RngSeed};
+use uuid::Uuid;
+
+use super::*;
+use crate::model::{
+    CheckoutId, Damaged, FORMAT, Oid, Records, ReviewId, ReviewRecord, Role, Snapshot,
+    SnapshotRecord, Source, Stamp, fold,
+};
+use Verdict::{Approve, Comment, RequestChanges as Veto};
+
+const CHANGES: [char; 3] = ['A', 'B', 'C'];
+
+fn snapshot_id(change: char) -> SnapshotId {
+    SnapshotId(Uuid::from_u128(change.into()))
+}
+
+fn submission_id(index: usize) -> SubmissionId {
+    SubmissionId(Uuid::from_u128(index as u128))
+}
+
+fn stamp(clock: usize, name: &str) -> Stamp {
+    let author = Author { name: name.into(), email: name.into(), role: Role::Human };
+    Stamp { clock: clock as u64, author, time: Default::default() }
+}
+
+/// A review in which each of `votes` supersedes the earlier ones of its author.
+fn review(votes: &[(&str, Verdict, char)]) -> Review {
+    let id = ReviewId(Uuid::nil());
+    let tree = Oid::from_bytes(&[1; 20]).unwrap();
+    let mut records = Records::new(ReviewRecord {
+        format: FORMAT,
+        id,
+        name: String::new(),
+        source: Source::FileSelection { paths: Vec::new() },
+        home: CheckoutId(Uuid::nil()),
+        stamp: stamp(0, ""),
+    });
+    for change in CHANGES {
+        let record = SnapshotRecord {
+            id: snapshot_id(change),
+            round: 1,
+            base_commit: None,
+            head_commit: None,
+            uncommitted: false,
+            commits: Vec::new(),
+            renames: Vec::new(),
+            moves: Vec::new(),
+            oversized: Vec::new(),
+            left_out: Vec::new(),
+            untracked: Default::default(),
+            stamp: stamp(0, ""),
+        };
+        records.snapshots.push(Snapshot { record, tree });
+    }
+    for (index, (name, verdict, change)) in votes.iter().enumerate() {
+        let previous = votes[..index].iter().rposition(|(other, ..)| other == name);
+        records.submissions.push(SubmissionRecord {
+            id: submission_id(index),
+            review: id,
+            round: 1,
+            verdict: *verdict,
+            snapshot: snapshot_id(*change),
+            tree,
+            files: Default::default(),
+            published: Vec::new(),
+            summary: None,
+            supersedes: previous.map(submission_id).into_iter().collect(),
+            stamp: stamp(index, name),
+        });
+    }
+    fold(&records)
+}
+
+fn blockers(review: &Review, change: char) -> Vec<Blocker> {
+    let matches = |id| if id == snapshot_id(change) { Match::Same } else { Match::Different };
+    assess(review, matches).blockers
+}
+
+#[test]
+fn an_approval_covers_its_own_change_alone() {
+    let approved = review(&[("ana", Approve, 'A')]);
+    assert_eq!(blockers(&approved, 'A'), []);
+    assert_eq!(blockers(&approved, 'B'), [Blocker::ContentChanged]);
+    assert_eq!(blockers(&review(&[]), 'A'), [Blocker::NoApproval]);
+    assert_eq!(assess(&approved, |_| Match::Unknown).blockers, [Blocker::ContentUnknown]);
+}
+
+#[test]
+fn only_a_comment_on_the_same_change_takes_an_approval_back() {
+    let on_same = review(&[("ana", Approve, 'A'), ("ana", Comment, 'A')]);
+    assert_eq!(blockers(&on_same, 'A'), [Blocker::NoApproval]);
+    let on_other = review(&[("ana", Approve, 'A'), ("ana", Comment, 'B'), ("ana", Approve, 'C')]);
+    assert_eq!(blockers(&on_other, 'A'), []);
+}
+
+#[test]
+fn a_later_request_for_changes_ends_an_approval_for_good() {
+    let review = review(&[("ana", Approve, 'A'), ("ana", Veto, 'B'), ("ana", Approve, 'C')]);
+    assert_eq!(blockers(&review, 'A'), [Blocker::ContentChanged]);
+    assert_eq!(blockers(&review, 'C'), []);
+}
+
+#[test]
+fn a_vetoed_change_stays_blocked_until_that_reviewer_approves_it_or_is_dismissed() {
+    let votes =
+        [("ana", Approve, 'B'), ("bo", Veto, 'B'), ("bo", Approve, 'C'), ("bo", Approve, 'B')];
+    let mut fixed = review(&votes[..3]);
+    assert_eq!(blockers(&fixed, 'B'), [Blocker::Veto(submission_id(1))]);
+    assert_eq!(blockers(&fixed, 'C'), []);
+    assert_eq!(blockers(&review(&votes), 'B'), []);
+    fixed.dismissed.insert(submission_id(1), stamp(0, "cy").author);
+    assert_eq!(blockers(&fixed, 'B'), []);
+}
+
+#[test]
+fn a_lifted_veto_that_cannot_be_compared_blocks() {
+    let review = review(&[("bo", Veto, 'B'), ("bo", Approve, 'C'), ("ana", Approve, 'A')]);
+    let assessment = assess(&review, |id| match id {
+        _ if id == snapshot_id('A') => Match::Same,
+        _ if id == snapshot_id('B') => Match::Unknown,
+        _ => Match::Different,
+    });
+    assert_eq!(assessment.blockers, [Blocker::ContentUnknown]);
+    assert_eq!(assessment.possible_vetoes, [submission_id(0)]);
+}
+
+#[test]
+fn of_concurrent_submissions_the_stricter_counts() {
+    for stricter in [Comment, Veto] {
+        let mut review = review(&[("ana", stricter, 'A'), ("ana", Approve, 'A')]);
+        assert_eq!(blockers(&review, 'A'), []);
+        review.submissions[1].supersedes.clear();
+        assert!(blockers(&review, 'A').contains(&Blocker::NoApproval));
+    }
+}
+
+#[test]
+fn nobody_supersedes_anothers_veto() {
+    let mut review = review(&[("bo", Veto, 'A'), ("ana", Approve, 'A')]);
+    review.submissions[1].supersedes.push(submission_id(0));
+    assert_eq!(blockers(&review, 'A'), [Blocker::Veto(submission_id(0))]);
+}
+
+#[test]
+fn an_approval_of_other_bytes_than_its_snapshot_has_is_unknown() {
+    let mut review = review(&[("ana", Approve, 'A')]);
+    review.submissions[0].tree = Oid::from_bytes(&[2; 20]).unwrap();
+    assert_eq!(blockers(&review, 'A'), [Blocker::ContentUnknown]);
+}
+
+#[test]
+fn an_unreadable_record_blocks_if_it_might_be_a_veto() {
+    let mut review = review(&[("ana", Approve, 'A')]);
+    let object = review.submissions[0].tree;
+    review.damaged.push(Damaged {
+        path: "x".into(),
+        object,
+        reason: String::new(),
+        blocking: false,
+    });
+    assert_eq!(blockers(&review, 'A'), []);
+    review.damaged[0].blocking = true;
+    assert_eq!(blockers(&review, 'A'), [Blocker::UnreadableRecord("x".into())]);
+}
+
+/// Reviews in which some submissions are concurrent, and some vetoes dismissed.
+fn reviews() -> impl Strategy<Value = Review> {
+    let vote = (
+        prop::sample::select(&["ana", "bo"][..]),
+        prop::sample::select(&[Approve, Approve, Comment, Veto][..]),
+        prop::sample::select(&CHANGES[..]),
+    );
+    prop::collection::vec((vote, 0..8u8), 0..7).prop_map(|steps| {
+        let mut review = review(&Vec::from_iter(steps.iter().map(|(vote, _)| *vote)));
+        for (index, (_, twist)) in steps.iter().enumerate() {
+            match twist {
+                0 => review.submissions[index].supersedes.clear(),
+                1 => drop(review.dismissed.insert(submission_id(index), stamp(0, "cy").author)),
+                _ => {}
+            }
+        }
+        review
+    })
+}
+
+fn matches() -> impl Strategy<Value = [Match; 3]> {
+    prop::array::uniform3(prop::sample::select(
+        &[Match::Same, Match::Different, Match::Unknown][..],
+    ))
+}
+
+fn assess_with(review: &Review, matches: [Match; 3]) -> Assessment {
+    assess(review, |id| {
+        matches[CHANGES.iter().position(|change| snapshot_id(*change) == id).unwrap()]
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 4000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn a_standing_veto_always_blocks(review in reviews(), matches in matches()) {
+        let assessment = assess_with(&review, matches);
+        for veto in standing_vetoes(&review) {
+            prop_assert!(assessment.blockers.contains(&Blocker::Veto(veto.id)));
+        }
+    }
+
+    #[test]
+    fn doubt_never_grants_an_approval(review in reviews(), matches in matches(), doubted in 0..3usize) {
+        let mut in_doubt = matches;
+        in_doubt[doubted] = Match::Unknown;
+        let before = assess_with(&review, matches);
+        let after = assess_with(&review, in_doubt);
+        prop_assert!(before.is_approved() || !after.is_approved());
+        prop_assert!(after.objects() || !before.objects());
+    }
+
+    #[test]
+    fn every_part_of_an_assessment_tells_the_same(review in reviews(), matches in matches()) {
+        let assessment = assess_with(&review, matches);
+        let approved = assessment.is_approved();
+        let anyone_approves = assessment.reviewers.iter().any(|state| state.stance == Stance::Approves);
+        prop_assert_eq!(approved, assessment.verdict == Some(Approve));
+        prop_assert_eq!(approved, assessment.approved_round.is_some());
+        prop_assert_eq!(approved, anyone_approves && !assessment.objects());
+    }
+}

@@ -1,0 +1,79 @@
+//! The approved review that is most like a change which the gate refuses.
+
+use std::{cmp::Reverse, collections::BTreeSet, sync::Arc};
+
+use super::opinion::Candidate;
+use crate::{
+    model::{Changeset, RepoPath, Review, ReviewId, Verdict},
+    review::{content::Matcher, workspace::Workspace},
+    source::same_file,
+};
+
+pub struct Nearest {
+    pub review_id: ReviewId,
+    /// The paths at which the change differs from the one that was approved.
+    pub files: Vec<RepoPath>,
+    /// The change that was approved.
+    pub(super) approved: Arc<Changeset>,
+}
+
+/// How alike two changes are. The fields are in the order of their weight.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Likeness {
+    same_files: usize,
+    differing_files: Reverse<usize>,
+}
+
+/// `None` unless some approved change has a file in common with `change`. Of equals, the newest.
+pub(super) fn find_nearest(
+    workspace: &Workspace,
+    candidates: &[Candidate],
+    change: &Changeset,
+) -> Option<Nearest> {
+    let mut options = Vec::new();
+    for review in candidates.iter().filter_map(Candidate::review) {
+        for approved in approved_changes(workspace, review) {
+            if approved.files.iter().any(|file| change.file(&file.path).is_some()) {
+                let (likeness, files) = compare(workspace, &approved, change);
+                options.push((likeness, review, Nearest { review_id: review.id, files, approved }));
+            }
+        }
+    }
+    options.sort_by_key(|(likeness, ..)| Reverse(*likeness));
+    // An approval may have been taken back, or be outweighed by a veto.
+    let holds = |(_, review, nearest): &(_, &Review, Nearest)| {
+        Matcher::new(workspace, review, &nearest.approved).assess().is_approved()
+    };
+    options.into_iter().find(holds).map(|(_, _, nearest)| nearest)
+}
+
+/// The changes that anyone has approved in `review`, newest first.
+fn approved_changes(workspace: &Workspace, review: &Review) -> Vec<Arc<Changeset>> {
+    let approvals = review.submissions.iter().filter(|vote| vote.verdict == Verdict::Approve);
+    let snapshots = approvals.rev().filter_map(|approval| review.snapshot_of(approval));
+    // This is only a pointer for the user, so a snapshot that cannot be read is passed over.
+    snapshots.filter_map(|snapshot| workspace.store().changeset(snapshot).ok()).collect()
+}
+
+fn compare(
+    workspace: &Workspace,
+    approved: &Changeset,
+    change: &Changeset,
+) -> (Likeness, Vec<RepoPath>) {
+    let paths: BTreeSet<_> =
+        approved.covered().chain(change.covered()).map(|file| &file.path).collect();
+    let mut same_files = 0;
+    let mut differing = Vec::new();
+    for path in paths {
+        // A file that cannot be compared is listed as differing, so that the user looks at it.
+        if let Some(seen) = approved.file(path)
+            && let Some(now) = change.file(path)
+            && matches!(same_file(workspace.repo(), seen, now), Ok(true))
+        {
+            same_files += 1;
+        } else {
+            differing.push(path.clone());
+        }
+    }
+    (Likeness { same_files, differing_files: Reverse(differing.len()) }, differing)
+}

@@ -1,0 +1,167 @@
+//! What each review of a repository says about one change.
+
+use std::sync::Arc;
+
+use super::reason::{Reason, ReasonKind, explain};
+use crate::{
+    error::Result,
+    model::{Changeset, FileChange, Kind, Match, Oid, Review, ReviewId, Verdict},
+    review::{content::Matcher, workspace::Workspace},
+    source::same_change,
+    store::{self, Stored},
+};
+
+/// A review as the gate meets it. It may be unreadable.
+pub(super) struct Candidate {
+    pub id: ReviewId,
+    tip: Oid,
+    stored: Result<Arc<Stored>>,
+}
+
+pub(super) enum Opinion {
+    Approves,
+    /// The review has seen the change, or may have, and blocks it whatever other reviews say.
+    Objects(Vec<Reason>),
+    /// The review has seen the change, and nobody approves it there.
+    Undecided(Vec<Reason>),
+    Unrelated,
+}
+
+/// The reviews of changes, newest first. File selections have no say at the gate.
+pub(super) fn candidates(workspace: &Workspace) -> Result<Vec<Candidate>> {
+    let mut candidates = Vec::new();
+    for (id, tip) in review_tips(workspace)?.into_iter().rev() {
+        let stored = match workspace.store().load_at(id, tip) {
+            Ok(None) => continue,
+            Ok(Some(stored)) if stored.review.deleted => continue,
+            Ok(Some(stored)) if stored.review.source.kind() == Kind::FileSelection => continue,
+            Ok(Some(stored)) => Ok(stored),
+            Err(error) => {
+                workspace.env().warn(&error.with_hint());
+                Err(error)
+            }
+        };
+        candidates.push(Candidate { id, tip, stored });
+    }
+    Ok(candidates)
+}
+
+/// A bare repository may hold a review as a branch, or in both places.
+fn review_tips(workspace: &Workspace) -> Result<Vec<(ReviewId, Oid)>> {
+    let repo = workspace.repo();
+    let mut tips = workspace.store().tips(store::REVIEWS)?;
+    let mut unmerged = Vec::new();
+    if repo.is_bare() {
+        for (id, tip) in workspace.store().tips(store::REVIEW_BRANCHES)? {
+            let Some(twin) = tips.get_mut(&id) else {
+                tips.insert(id, tip);
+                continue;
+            };
+            // Copies that cannot be merged are judged apart, so that a veto in either counts.
+            match workspace.env().or_warn(store::merge(repo, id, Some(*twin), tip)) {
+                Some(merged) => *twin = merged,
+                None => unmerged.push((id, tip)),
+            }
+        }
+    }
+    Ok(tips.into_iter().chain(unmerged).collect())
+}
+
+impl Candidate {
+    /// The review, if it can be read.
+    pub fn review(&self) -> Option<&Review> {
+        match &self.stored {
+            Ok(stored) => Some(&stored.review),
+            Err(_) => None,
+        }
+    }
+
+    pub fn opinion(&self, workspace: &Workspace, change: &Changeset) -> Opinion {
+        match &self.stored {
+            Ok(stored) => opinion_of(workspace, &stored.review, self.tip, change),
+            Err(error) if may_hold(workspace, self.tip, &[], change) => {
+                let message = format!(
+                    "{}. It may have seen this change, and might hold a veto",
+                    error.message
+                );
+                Opinion::Objects(vec![Reason::new(
+                    ReasonKind::UnreadableRecord,
+                    message,
+                    &error.hint,
+                )])
+            }
+            Err(_) => Opinion::Unrelated,
+        }
+    }
+}
+
+fn opinion_of(workspace: &Workspace, review: &Review, tip: Oid, change: &Changeset) -> Opinion {
+    let mut matcher = Matcher::new(workspace, review, change);
+    let assessment = matcher.assess();
+    if assessment.is_approved() {
+        return Opinion::Approves;
+    }
+    let matches: Vec<Match> =
+        review.snapshots.iter().map(|snapshot| matcher.compare(snapshot.record.id)).collect();
+    let mut reasons = explain(review, &assessment, matcher.failure.as_ref());
+    let has_seen = matches.contains(&Match::Same);
+    let is_in_doubt = matches.contains(&Match::Unknown);
+
+    if !assessment.objects() {
+        let may_approve = reasons.iter().any(|reason| reason.kind == ReasonKind::ContentUnknown);
+        if has_seen || (is_in_doubt && may_approve) {
+            return Opinion::Undecided(reasons);
+        }
+        return Opinion::Unrelated;
+    }
+    if !has_seen && !is_in_doubt && !damaged_part_may_hold(workspace, review, tip, change) {
+        return Opinion::Unrelated;
+    }
+    // Another review may approve, so the lack of an approval in this one is beside the point.
+    reasons.retain(|reason| matches!(reason.kind, ReasonKind::Veto | ReasonKind::UnreadableRecord));
+    if !has_seen || !assessment.possible_vetoes.is_empty() {
+        let message = format!("What blocks review {} might be about this change", review.id);
+        reasons.push(Reason::unknown(&message, matcher.failure.as_ref()));
+    }
+    Opinion::Objects(reasons)
+}
+
+/// Whether `change` may be in a snapshot whose record is unreadable, or that a veto names in vain.
+fn damaged_part_may_hold(
+    workspace: &Workspace,
+    review: &Review,
+    tip: Oid,
+    change: &Changeset,
+) -> bool {
+    let mut lost = Vec::new();
+    for submission in &review.submissions {
+        if submission.verdict == Verdict::RequestChanges
+            && !review.dismissed.contains_key(&submission.id)
+            && review.snapshot_of(submission).is_none()
+        {
+            lost.push(submission.tree);
+        }
+    }
+    let is_damaged = !lost.is_empty() || !review.damaged.is_empty();
+    is_damaged && may_hold(workspace, tip, &lost, change)
+}
+
+/// Whether a snapshot in the commit `tip`, or one of the snapshot folders `others`, may hold
+/// `change`. This goes by their files alone, so that damage stops only the changes that it touches.
+/// If even those cannot be read, it could be any change.
+fn may_hold(workspace: &Workspace, tip: Oid, others: &[Oid], change: &Changeset) -> bool {
+    let repo = workspace.repo();
+    let Ok(folders) = store::snapshot_folders(repo, tip) else { return true };
+    // A snapshot's folder has no oversized files. Only its record names them.
+    let mut embedded = change.clone();
+    embedded.files.retain(|file| !file.oversized);
+    let is_same = |files: Vec<FileChange>| {
+        let seen =
+            Changeset { files, base_commit: Some(repo.unknown_id()), ..Changeset::default() };
+        same_change(repo, &seen, &embedded)
+    };
+    folders.iter().chain(others).any(|folder| {
+        let answer = store::embedded_files(repo, *folder).and_then(is_same);
+        !matches!(answer, Ok(false))
+    })
+}
