@@ -93,26 +93,32 @@ impl Repo {
         self.common_dir().join("shallow").exists()
     }
 
-    /// The merge base that git would choose. `None` if the two have no history in common here.
+    /// One of the merge bases of two commits. `None` if they have no history in common here.
     pub fn merge_base(&self, one: Oid, other: Oid) -> Result<Option<Oid>> {
+        Ok(self.merge_bases(one, other)?.first().copied())
+    }
+
+    /// The latest commits that two have in common. There are several after a criss-cross merge.
+    pub fn merge_bases(&self, one: Oid, other: Oid) -> Result<Vec<Oid>> {
         if one == other {
-            return Ok(Some(one));
+            return Ok(vec![one]);
         }
-        // gix sees neither quarantined objects nor where a shallow history ends.
-        if self.quarantine.is_none() && !self.is_shallow() {
-            match self.gix.merge_bases_many(to_gix(one), &[to_gix(other)]).as_deref() {
-                Ok([]) => return Ok(None),
-                Ok([only]) => return Ok(Some(from_gix(only))),
-                // Among several, the choice has to be git's. After a failure, git reports the cause.
-                Ok(_) | Err(_) => {}
-            }
+        // gix sees neither quarantined objects nor where a shallow history ends. If it fails, git
+        // is asked too, and reports the cause.
+        if self.quarantine.is_none()
+            && !self.is_shallow()
+            && let Ok(bases) = self.gix.merge_bases_many(to_gix(one), &[to_gix(other)])
+        {
+            return Ok(bases.iter().map(|base| from_gix(base)).collect());
         }
         let mut git = self.git();
-        git.args(["merge-base", &one.to_string(), &other.to_string()]);
+        git.args(["merge-base", "--all", &one.to_string(), &other.to_string()]);
         let output = command::run_unchecked(&mut git, &[])?;
         match output.status.code() {
             // With 1, git prints nothing: there is no merge base.
-            Some(0 | 1) => Ok(parse_oid(&output.stdout)),
+            Some(0 | 1) => {
+                Ok(output.stdout.split(|byte| *byte == b'\n').filter_map(parse_oid).collect())
+            }
             _ => Err(GitFailure::from_stderr(&output.stderr).into_error("find the merge base")),
         }
     }

@@ -1,5 +1,7 @@
 //! Turning what the user typed into revisions, and revisions into commits.
 
+use std::collections::BTreeSet;
+
 use crate::{
     error::{Atom, Error, Result},
     git::Repo,
@@ -157,18 +159,42 @@ pub(super) fn fork_point(repo: &Repo, base: &Revision, head: Option<Oid>) -> Res
     if *base == (Revision::Commit { id: None }) {
         return Ok(None);
     }
-    let mut latest = None;
+    let mut forks = BTreeSet::new();
     for tip in tips_of(repo, base)? {
-        let Some(fork) = repo.merge_base(tip, head)? else { continue };
-        match latest {
-            Some(known) if !repo.is_ancestor(known, fork)? => {}
-            _ => latest = Some(fork),
+        forks.extend(repo.merge_bases(tip, head)?);
+    }
+    match latest_of(repo, &forks)?[..] {
+        [] => Err(no_merge_base(repo, base, head)),
+        [fork] => Ok(Some(fork)),
+        // Measured from one, the work could undo what the other brought, and show nothing of it.
+        [one, other, ..] => Err(Atom::NoMergeBase.error(
+            format!(
+                "{base} and {} have more than one merge base ({} and {}), so no diff shows what \
+                 merging them would do",
+                head.short(),
+                one.short(),
+                other.short()
+            ),
+            format!(
+                "Bring {base} up to date, then merge it into the work or rebase the work onto it."
+            ),
+        )),
+    }
+}
+
+/// Those of `commits` that are not in the history of another.
+fn latest_of(repo: &Repo, commits: &BTreeSet<Oid>) -> Result<Vec<Oid>> {
+    let mut latest = Vec::new();
+    for commit in commits {
+        let mut is_behind = false;
+        for other in commits.iter().filter(|other| *other != commit) {
+            is_behind |= repo.is_ancestor(*commit, *other)?;
+        }
+        if !is_behind {
+            latest.push(*commit);
         }
     }
-    match latest {
-        Some(fork) => Ok(Some(fork)),
-        None => Err(no_merge_base(repo, base, head)),
-    }
+    Ok(latest)
 }
 
 fn no_merge_base(repo: &Repo, base: &Revision, head: Oid) -> Error {

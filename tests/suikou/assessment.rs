@@ -224,3 +224,22 @@ fn a_linked_worktree_judges_by_the_files_of_the_home() {
     ana.git(&["worktree", "remove", "../linked"]);
     assert_eq!(review.blockers(), json!(["content_changed"]));
 }
+
+#[test]
+fn with_two_merge_bases_nothing_passes_until_the_base_is_merged_in() {
+    let ana = User::on_topic();
+    let review = ana.create_diff(&[]);
+    review.submit("approve");
+    ana.upstream(|main| _ = main.write("theirs.txt", "t\n"));
+    let crossing = "git merge -q main && git checkout -q main && git merge -q topic~1 && git checkout -q topic";
+    ana.shell(crossing).succeeded();
+    ana.shell("git rm -q theirs.txt && echo more > c.txt").succeeded();
+    ana.commit("Delete their file");
+
+    for command in [&["gate"][..], &["gate", "topic"], &["review", "create-diff"]] {
+        ana.fails(command, "no_merge_base").says("more than one merge base");
+    }
+    assert_eq!(review.blockers(), json!(["content_unknown"]));
+    ana.git(&["merge", "-q", "main"]);
+    assert_eq!(review.paths(), json!(["c.txt", "theirs.txt"]));
+}
