@@ -35,7 +35,6 @@ pub struct Status {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct StatusEntry {
     /// The entry in HEAD, if it has one. In a conflict, our side.
-    #[cfg_attr(not(test), expect(dead_code, reason = "no caller compares with HEAD yet"))]
     pub head: Option<Entry>,
     /// The entry in the index, if it has one. In a conflict, our side.
     pub index: Option<Entry>,

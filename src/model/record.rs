@@ -179,6 +179,8 @@ pub enum LeftOutReason {
     ReplyFile,
     Unstaged,
     NestedRepository,
+    /// The index or HEAD has a version of the file that differs from the one on disk.
+    HiddenVersion,
     #[serde(other)]
     Other,
 }

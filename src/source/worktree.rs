@@ -6,6 +6,7 @@ use super::{
     base::fork_point,
     range::compare_trees,
     reader::{Capture, Reader},
+    replay::Edits,
 };
 use crate::{
     error::Result,
@@ -26,7 +27,32 @@ pub(super) fn capture_worktree(reader: &Reader, base: &Revision) -> Result<Captu
     let status = reader.repo.status()?;
     let fork = fork_point(reader.repo, base, status.head)?;
     let overlay = overlay_of_disk(reader, &status)?;
-    apply_overlay(reader, &status, fork, overlay)
+    let on_disk = overlay.entries.clone();
+    let mut capture = apply_overlay(reader, &status, fork, overlay)?;
+    leave_out_hidden_versions(&mut capture.change, &status, &on_disk);
+    Ok(capture)
+}
+
+/// A plain `git commit` takes the index, and `git push` takes HEAD. Where either holds a version
+/// that is neither the base's nor the one on disk, it could land without anyone having seen it.
+fn leave_out_hidden_versions(
+    change: &mut Changeset,
+    status: &Status,
+    on_disk: &BTreeMap<&RepoPath, Option<Entry>>,
+) {
+    let edits = Edits::new(change.base_commit, &change.files);
+    let listed: BTreeSet<RepoPath> = change.uncovered().into_iter().collect();
+    for (path, state) in &status.entries {
+        let shown = on_disk[path];
+        let in_base = edits.files.get(path).map_or(shown, |edit| edit.old);
+        let is_hidden = |version: Option<Entry>| version != shown && version != in_base;
+        if (is_hidden(state.index) || is_hidden(state.head)) && !listed.contains(path) {
+            change
+                .left_out
+                .push(LeftOut { path: path.clone(), reason: LeftOutReason::HiddenVersion });
+        }
+    }
+    change.left_out.sort_by(|a, b| a.path.cmp(&b.path));
 }
 
 /// The change from HEAD to the index.

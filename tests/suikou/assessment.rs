@@ -243,3 +243,20 @@ fn with_two_merge_bases_nothing_passes_until_the_base_is_merged_in() {
     ana.git(&["merge", "-q", "main"]);
     assert_eq!(review.paths(), json!(["c.txt", "theirs.txt"]));
 }
+
+#[test]
+fn a_staged_or_committed_version_that_the_disk_hides_is_uncovered() {
+    let ana = User::new();
+    ana.write("b.txt", "first try\n").write("tmp.env", "SECRET\n").git(&["add", "."]);
+    ana.write("b.txt", "fixed\n").edit("a.txt", "line 1\n", "one\n").shell("rm tmp.env").succeeded();
+    let review = ana.worktree(&[]);
+    review.submit("approve");
+    let hidden = json!(["b.txt", "tmp.env"]);
+    assert_eq!(review.export()["uncovered"], hidden);
+    ana.git(&["commit", "-qm", "What was staged"]);
+    assert_eq!(ana.event(&[])["uncovered"], hidden);
+    assert_eq!(ana.ok(&["gate", "--base", "HEAD~1"])["uncovered"], hidden);
+    refusal(&ana, &["HEAD", "--base", "HEAD~1"]);
+    ana.commit("What was approved");
+    assert_eq!((review.is_approved(), review.export()["uncovered"].clone()), (true, json!([])));
+}

@@ -67,6 +67,7 @@ fn reason_text(reason: LeftOutReason) -> &'static str {
         LeftOutReason::ReplyFile => "the agent's reply file",
         LeftOutReason::Unstaged => "not staged",
         LeftOutReason::NestedRepository => "a repository of its own",
+        LeftOutReason::HiddenVersion => "its staged or committed version, which differs",
         LeftOutReason::Other => "left out",
     }
 }
