@@ -21,7 +21,14 @@ pub enum Source {
     /// Files and folders as they are on disk.
     FileSelection { paths: Vec<RepoPath> },
     /// From the merge base of `base` and `head`, to `head`.
-    GitDiff { base: Revision, head: Revision },
+    GitDiff {
+        base: Revision,
+        head: Revision,
+        /// The review began on a detached HEAD, and follows that work as HEAD moves. `head` is
+        /// then only where it began.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        follows_head: bool,
+    },
     /// From the merge base of `base` and HEAD, to the files on disk.
     Worktree {
         /// The full name of the branch. Null on a detached HEAD.
@@ -109,7 +116,8 @@ impl fmt::Display for Source {
                 [only] => only.fmt(f),
                 [first, rest @ ..] => write!(f, "{first} and {} more", rest.len()),
             },
-            Self::GitDiff { base, head } => write!(f, "{base}…{head}"),
+            Self::GitDiff { base, follows_head: true, .. } => write!(f, "{base}…HEAD"),
+            Self::GitDiff { base, head, .. } => write!(f, "{base}…{head}"),
             Self::Worktree { staged_only: true, .. } => f.write_str("staged changes"),
             Self::Worktree { base, .. } => write!(f, "{base}…worktree"),
         }

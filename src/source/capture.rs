@@ -2,6 +2,7 @@
 
 use super::{
     base::{fork_point, tip_of},
+    detached::continues,
     range::between,
     reader::{Capture, Reader},
     selection::capture_selection,
@@ -30,7 +31,7 @@ pub enum Missing {
     Head(Revision),
     /// The branch or commit that the work is measured from.
     Base(Revision),
-    /// The branch of a worktree review, or the detached HEAD that it was made on.
+    /// The branch of a worktree review, or the work on a detached HEAD.
     Checkout,
 }
 
@@ -41,7 +42,8 @@ pub fn capture(reader: &Reader, source: &Source) -> Result<Reading> {
     }
     match source {
         Source::FileSelection { paths } => Ok(Reading::Live(capture_selection(reader, paths)?)),
-        Source::GitDiff { base, head } => capture_commits(reader, base, head, Reading::Live),
+        Source::GitDiff { base, follows_head: true, .. } => capture_detached(reader, base),
+        Source::GitDiff { base, head, .. } => capture_commits(reader, base, head, Reading::Live),
         Source::Worktree { branch: Some(name), base, .. }
             if !is_checked_out(reader.repo, source)? =>
         {
@@ -57,8 +59,8 @@ pub fn capture(reader: &Reader, source: &Source) -> Result<Reading> {
 pub fn find_missing(repo: &Repo, source: &Source) -> Result<Option<Missing>> {
     let base = match source {
         Source::FileSelection { .. } => return Ok(None),
-        Source::GitDiff { base, head } => {
-            if tip_of(repo, head)?.is_none() {
+        Source::GitDiff { base, head, follows_head } => {
+            if !follows_head && tip_of(repo, head)?.is_none() {
                 return Ok(Some(Missing::Head(head.clone())));
             }
             base
@@ -87,6 +89,20 @@ pub fn find_missing(repo: &Repo, source: &Source) -> Result<Option<Missing>> {
 
 fn is_checked_out(repo: &Repo, source: &Source) -> Result<bool> {
     Ok(repo.symbolic_ref("HEAD")?.as_deref() == source.branch())
+}
+
+/// Reads the commits up to HEAD, if they are still the work that was last snapshotted.
+fn capture_detached(reader: &Reader, base: &Revision) -> Result<Reading> {
+    let repo = reader.repo;
+    let Some(head) = repo.read_ref("HEAD")? else { return Ok(Reading::Gone(Missing::Checkout)) };
+    let capture = between(reader, fork_point(repo, base, Some(head))?, head)?;
+    let Some(last) = reader.last else { return Ok(Reading::Live(capture)) };
+    // The base's own branch has the work once that has landed, and whatever came after it too.
+    let is_on_base = capture.change.files.is_empty() && repo.symbolic_ref("HEAD")?.is_some();
+    if is_on_base || !continues(repo, last, &capture)? {
+        return Ok(Reading::Gone(Missing::Checkout));
+    }
+    Ok(Reading::Live(capture))
 }
 
 fn capture_commits(

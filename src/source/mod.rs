@@ -4,6 +4,7 @@
 
 mod base;
 mod capture;
+mod detached;
 mod landing;
 mod moves;
 mod range;

@@ -260,3 +260,30 @@ fn a_staged_or_committed_version_that_the_disk_hides_is_uncovered() {
     ana.commit("What was approved");
     assert_eq!((review.is_approved(), review.export()["uncovered"].clone()), (true, json!([])));
 }
+
+#[test]
+fn a_review_of_a_detached_head_follows_that_work_and_no_other() {
+    let ana = User::on_topic();
+    ana.shell("git checkout -q --detach && git branch -qD topic").succeeded();
+    let review = ana.create_diff(&[]);
+    review.submit("approve");
+    ana.git(&["commit", "-q", "--amend", "-m", "Reworded"]);
+    assert_blocked_by(&review, &[]);
+    ana.write("c.txt", "sea\n").shell("git add . && git commit -q --amend --no-edit").succeeded();
+    assert_blocked_by(&review, &["content_changed"]);
+    review.poll(&[]);
+    review.submit("approve");
+    let approved = ana.git(&["rev-parse", "HEAD"]);
+
+    ana.git(&["checkout", "-q", "--detach", "main"]);
+    ana.write("unrelated.txt", "u\n").commit("Unrelated");
+    assert!(text(&review.poll(&[])["warning"]).contains("--head"));
+    assert_eq!(review.paths(), json!(["a.txt", "c.txt"]));
+    assert_eq!(review.blockers(), json!(["content_unknown"]));
+
+    ana.git(&["checkout", "-qb", "named", &approved]);
+    assert_blocked_by(&review, &[]);
+    ana.shell("git checkout -q main && git merge -q named").succeeded();
+    ana.write("later.txt", "l\n").commit("Later");
+    assert_eq!((review.is_approved(), review.landed()), (true, json!(approved)));
+}

@@ -101,7 +101,7 @@ fn source_to_judge(
     let head = choose_head(repo, revision)?;
     let tip = tip_of(repo, &head)?;
     let base = choose_base(repo, base, head.branch(), tip)?;
-    Ok(Source::GitDiff { base, head: Revision::Commit { id: tip } })
+    Ok(Source::GitDiff { base, head: Revision::Commit { id: tip }, follows_head: false })
 }
 
 fn consensus(workspace: &Workspace, candidates: &[Candidate], change: &Changeset) -> Consensus {

@@ -1,11 +1,11 @@
 //! Warning that a review cannot show the agent's work, and saying what to do about it.
 
-use std::sync::Arc;
+use std::{fmt::Display, sync::Arc};
 
 use super::current::{CurrentContent, current};
 use crate::{
     error::Result,
-    model::{Changeset, Oid, RepoPath, Review, Revision, Source, Verdict},
+    model::{Changeset, Kind, Oid, RepoPath, Review, Revision, Source, Verdict},
     review::workspace::Workspace,
     source::{self, Missing, Reading, SourceState},
 };
@@ -64,6 +64,9 @@ fn find_blind_spot(
         SourceState::Rebasing => REBASING.to_owned(),
         SourceState::Gone(Missing::Head(head)) => gone(review, head, "--head"),
         SourceState::Gone(Missing::Base(base)) => gone(review, base, "--base"),
+        SourceState::Gone(Missing::Checkout) if review.source.kind() == Kind::GitDiff => {
+            gone(review, "The detached HEAD that this review follows", "--head")
+        }
         SourceState::Outgrown(..) if ends_in_approval(review) => OUTGROWN.to_owned(),
         SourceState::Gone(Missing::Checkout) | SourceState::LandedWithMore
             if ends_in_approval(review) =>
@@ -79,9 +82,9 @@ fn ends_in_approval(review: &Review) -> bool {
     review.submissions.last().is_some_and(|last| last.verdict == Verdict::Approve)
 }
 
-fn gone(review: &Review, revision: &Revision, flag: &str) -> String {
+fn gone(review: &Review, what: impl Display, flag: &str) -> String {
     format!(
-        "{revision} is gone, so the last snapshot stands and no approval holds. To go on, run \
+        "{what} is gone, so the last snapshot stands and no approval holds. To go on, run \
          `suikou review update {} {flag} <branch>`.",
         review.id
     )
@@ -115,7 +118,7 @@ fn work_beyond_commits(
     change: &Changeset,
 ) -> Result<Option<String>> {
     let repo = workspace.repo();
-    let Source::GitDiff { head, .. } = &review.source else { return Ok(None) };
+    let Source::GitDiff { head, follows_head, .. } = &review.source else { return Ok(None) };
     if repo.is_bare() {
         return Ok(None);
     }
@@ -123,6 +126,7 @@ fn work_beyond_commits(
 
     let update = format!("`suikou review update {} --head HEAD`", review.id);
     let remedy = match head {
+        _ if *follows_head => "Commit them to show them.".to_owned(),
         Revision::Commit { id: Some(pinned) } if *pinned == checked_out => {
             format!("Commit them, then run {update}.")
         }

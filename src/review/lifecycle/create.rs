@@ -24,15 +24,18 @@ pub fn selection_source(
 }
 
 /// The source for a range of commits, from its ends as the user typed them.
+///
+/// Without a head, the review follows whatever is checked out, even if that is on no branch.
 pub fn diff_source(
     workspace: &Workspace,
     base: Option<&str>,
     head: Option<&str>,
 ) -> Result<Source> {
     let repo = workspace.repo();
+    let follows_head = head.is_none() && repo.symbolic_ref("HEAD")?.is_none();
     let head = choose_head(repo, head)?;
     let base = choose_base(repo, base, head.branch(), tip_of(repo, &head)?)?;
-    Ok(Source::GitDiff { base, head })
+    Ok(Source::GitDiff { base, head, follows_head })
 }
 
 /// Creates a review of `source` with its first snapshot, and makes this checkout its home.

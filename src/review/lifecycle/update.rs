@@ -138,9 +138,10 @@ fn with_ends(
 ) -> Result<Source> {
     let repo = workspace.repo();
     match &mut source {
-        Source::GitDiff { base, head } => {
+        Source::GitDiff { base, head, follows_head } => {
             if typed_head.is_some() {
                 *head = choose_head(repo, typed_head)?;
+                *follows_head = false;
             }
             if typed_base.is_some() {
                 *base = choose_base(repo, typed_base, head.branch(), tip_of(repo, head)?)?;
