@@ -248,7 +248,10 @@ fn with_two_merge_bases_nothing_passes_until_the_base_is_merged_in() {
 fn a_staged_or_committed_version_that_the_disk_hides_is_uncovered() {
     let ana = User::new();
     ana.write("b.txt", "first try\n").write("tmp.env", "SECRET\n").git(&["add", "."]);
-    ana.write("b.txt", "fixed\n").edit("a.txt", "line 1\n", "one\n").shell("rm tmp.env").succeeded();
+    ana.write("b.txt", "fixed\n")
+        .edit("a.txt", "line 1\n", "one\n")
+        .shell("rm tmp.env")
+        .succeeded();
     let review = ana.worktree(&[]);
     review.submit("approve");
     let hidden = json!(["b.txt", "tmp.env"]);

@@ -12,7 +12,7 @@ use std::{
 use syn::visit::{self, Visit};
 
 /// Layers that do not keep the rules about people, re-exports and circles yet.
-const NOT_YET: [&str; 6] = ["review", "viewer", "cli", "mcp", "store", "source"];
+const NOT_YET: [&str; 3] = ["viewer", "cli", "mcp"];
 
 /// What every layer may use.
 const SHARED: [&str; 5] = ["cache", "error", "platform", "text", "model"];

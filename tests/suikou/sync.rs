@@ -15,7 +15,7 @@ pub fn team(config: &str) -> (Review, Review, User) {
     (review.clone(), join(&origin, "bo", &review, config), origin)
 }
 
-fn join(origin: &User, name: &str, review: &Review, config: &str) -> Review {
+pub fn join(origin: &User, name: &str, review: &Review, config: &str) -> Review {
     let user = origin.clone_as(name, &[]);
     assert_eq!(user.configure(config).ok(&["pull"])["pulled"], json!([review.id]));
     user.review(&review.id)
