@@ -86,17 +86,6 @@ pub enum FileAction {
     Create,
     Remove,
     Lock,
-    /// Any other action that needs write access, by its verb.
-    Other(&'static str),
-}
-
-impl From<&'static str> for FileAction {
-    fn from(verb: &'static str) -> Self {
-        match verb {
-            "read" => Self::Read,
-            _ => Self::Other(verb),
-        }
-    }
 }
 
 impl fmt::Display for FileAction {
@@ -108,16 +97,14 @@ impl fmt::Display for FileAction {
             Self::Create => "create",
             Self::Remove => "remove",
             Self::Lock => "lock",
-            Self::Other(verb) => verb,
         })
     }
 }
 
 impl Error {
     /// A failed file operation.
-    pub fn io(action: impl Into<FileAction>, path: &Path, cause: &io::Error) -> Error {
+    pub fn io(action: FileAction, path: &Path, cause: &io::Error) -> Error {
         use io::ErrorKind::{PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
-        let action = action.into();
         let message = format!("Cannot {action} {}: {cause}", path.display());
         match cause.kind() {
             PermissionDenied | ReadOnlyFilesystem if action != FileAction::Read => {
@@ -159,11 +146,11 @@ impl Error {
 /// Names the file in an I/O error.
 pub trait At<T> {
     /// Turns a failure into an [`Error`] that says "Cannot `action` `path`".
-    fn at(self, action: impl Into<FileAction>, path: &Path) -> Result<T>;
+    fn at(self, action: FileAction, path: &Path) -> Result<T>;
 }
 
 impl<T> At<T> for io::Result<T> {
-    fn at(self, action: impl Into<FileAction>, path: &Path) -> Result<T> {
+    fn at(self, action: FileAction, path: &Path) -> Result<T> {
         self.map_err(|cause| Error::io(action, path, &cause))
     }
 }

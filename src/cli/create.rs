@@ -4,7 +4,7 @@ use clap::Args;
 
 use super::input::FileArgs;
 use crate::{
-    error::{At, Result},
+    error::{At, FileAction, Result},
     model::{IdQuery, Role, Source},
     output::Created,
     review::{Env, Workspace, lifecycle},
@@ -45,7 +45,7 @@ pub fn selection(env: &Env, args: &SelectionArgs) -> Result<Created> {
     // With --project, the current folder may be anywhere, so paths are relative to the root.
     let folder = match args.common.project {
         Some(_) => None,
-        None => Some(std::env::current_dir().at("read", ".".as_ref())?),
+        None => Some(std::env::current_dir().at(FileAction::Read, ".".as_ref())?),
     };
     let source = lifecycle::selection_source(&workspace, folder.as_deref(), &args.files.paths())?;
     create(&workspace, &source, &args.common)

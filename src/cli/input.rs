@@ -11,7 +11,7 @@ use std::{
 use clap::Args;
 
 use crate::{
-    error::{At, Atom, Error, Result},
+    error::{At, Atom, Error, FileAction, Result},
     model::{IdQuery, RepoPath},
 };
 
@@ -65,7 +65,7 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
 /// Reads a file, or for `-` the standard input, up to one byte past `limit`.
 pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    open(path)?.take(limit.saturating_add(1)).read_to_end(&mut bytes).at("read", path)?;
+    open(path)?.take(limit.saturating_add(1)).read_to_end(&mut bytes).at(FileAction::Read, path)?;
     Ok(bytes)
 }
 
@@ -83,6 +83,6 @@ fn open(path: &Path) -> Result<Box<dyn Read>> {
             format!("No file {}", path.display()),
             "Write it first, or give - for the standard input.",
         )),
-        Err(cause) => Err(Error::io("read", path, &cause)),
+        Err(cause) => Err(Error::io(FileAction::Read, path, &cause)),
     }
 }

@@ -14,7 +14,7 @@ use clap::Args;
 
 use super::{browser, ui::Ui};
 use crate::{
-    error::{At, Atom, Error, Result},
+    error::{At, Atom, Error, FileAction, Result},
     local::ServerInfo,
     platform,
     review::{Env, Workspace, not_running},
@@ -89,7 +89,7 @@ fn spawn_daemon(env: &Env, args: &ServeArgs) -> Result<Child> {
     let log = env.dirs.server_log();
     daemon.stdin(Stdio::null());
     daemon.stdout(Stdio::piped());
-    daemon.stderr(File::create(&log).at("write", &log)?);
+    daemon.stderr(File::create(&log).at(FileAction::Write, &log)?);
     daemon.spawn().map_err(did_not_start)
 }
 

@@ -10,7 +10,7 @@ use clap_mangen::{
 };
 
 use super::ui::Ui;
-use crate::error::{At, Result};
+use crate::error::{At, FileAction, Result};
 
 const HELP_COLUMNS: usize = 78;
 
@@ -37,7 +37,7 @@ pub fn completions(ui: &Ui, mut root: Command, args: &CompletionsArgs) -> Result
 
 /// Prints one man page for `root` and all its subcommands.
 pub fn man(ui: &Ui, root: Command) -> Result<()> {
-    let page = man_page(root).at("write", Path::new("the man page"))?;
+    let page = man_page(root).at(FileAction::Write, Path::new("the man page"))?;
     ui.bytes(&page)
 }
 

@@ -7,7 +7,7 @@ use uuid::Uuid;
 
 use super::ui::Ui;
 use crate::{
-    error::{At, Atom, Error, Result},
+    error::{At, Atom, Error, FileAction, Result},
     review::{Env, Workspace},
 };
 
@@ -55,9 +55,9 @@ pub fn run(ui: &Ui, env: &Env, args: &SkillArgs) -> Result<()> {
     }
     for path in &paths {
         if let Some(folder) = path.parent() {
-            fs::create_dir_all(folder).at("write", path)?;
+            fs::create_dir_all(folder).at(FileAction::Write, path)?;
         }
-        fs::write(path, SKILL).at("write", path)?;
+        fs::write(path, SKILL).at(FileAction::Write, path)?;
         ui.say(&format!("Wrote {}", path.display()))?;
     }
     Ok(())
@@ -68,9 +68,9 @@ fn is_edited(path: &Path) -> Result<bool> {
     let bytes = match fs::read(path) {
         Ok(bytes) => bytes,
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(false),
-        Err(cause) => return Err(Error::io("read", path, &cause)),
+        Err(cause) => return Err(Error::io(FileAction::Read, path, &cause)),
     };
-    let found = fingerprint(&String::from_utf8_lossy(&bytes));
+    let found = fingerprint(&crate::text::lossy(&bytes));
     Ok(found != fingerprint(SKILL) && !EARLIER.contains(&found.as_str()))
 }
 

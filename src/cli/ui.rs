@@ -15,7 +15,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Atom, Error, FileAction, Result},
     review::Env,
 };
 
@@ -119,7 +119,7 @@ impl Ui {
             Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => {
                 Err(Atom::ClosedPipe.error("The output was closed", "Run the command again."))
             }
-            Err(cause) => Err(Error::io("write to", Path::new("the output"), &cause)),
+            Err(cause) => Err(Error::io(FileAction::Write, Path::new("the output"), &cause)),
         }
     }
 

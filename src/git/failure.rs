@@ -17,7 +17,7 @@ pub(super) fn failed(action: impl Display, cause: impl Display) -> Error {
 /// The `git` program itself could not be run.
 pub(super) fn not_started(cause: io::Error) -> Error {
     let message = format!("Cannot run git: {cause}");
-    Atom::GitFailed.error(message, "Install git 2.36 or later, and put it on PATH.")
+    Atom::GitFailed.error(message, "Install git 2.38 or later, and put it on PATH.")
 }
 
 /// Why git failed, as far as that changes what happens next.

@@ -98,7 +98,7 @@ fn direct_imports(module: &str) -> Vec<String> {
         return Vec::new();
     };
     let mut imports = Vec::new();
-    for line in String::from_utf8_lossy(&source).lines() {
+    for line in crate::text::lossy(&source).lines() {
         if STATEMENT_STARTS.iter().any(|start| line.starts_with(start))
             && let Some(specifier) = line.split('"').nth(1)
         {

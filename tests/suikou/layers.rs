@@ -11,9 +11,6 @@ use std::{
 
 use syn::visit::{self, Visit};
 
-/// Layers that do not keep the rules about people, re-exports and circles yet.
-const NOT_YET: [&str; 3] = ["viewer", "cli", "mcp"];
-
 /// What every layer may use.
 const SHARED: [&str; 5] = ["cache", "error", "platform", "text", "model"];
 
@@ -89,9 +86,6 @@ fn only_the_viewer_can_act_as_a_person() {
     const PERSON: &str = "crate::review::person";
     let mut faults = Vec::new();
     for (from, to) in Sources::read().imports() {
-        if layer(&from) == "review" && NOT_YET.contains(&"review") {
-            continue;
-        }
         if is_within(&to, PERSON) && layer(&from) != "viewer" && !is_within(&from, PERSON) {
             faults.push(format!("{from} uses {to}"));
         }
@@ -104,9 +98,6 @@ fn no_layer_re_exports_another() {
     let sources = Sources::read();
     let mut faults = Vec::new();
     for (module, file) in &sources.files {
-        if NOT_YET.contains(&layer(module)) {
-            continue;
-        }
         for import in file.uses.iter().filter(|import| import.is_public) {
             for target in sources.targets_of(module, import) {
                 if layer(&target) != layer(module) {
@@ -120,9 +111,7 @@ fn no_layer_re_exports_another() {
 
 #[test]
 fn no_files_import_each_other_in_a_circle() {
-    let mut imports = Sources::read().imports();
-    imports.retain(|(from, _)| !NOT_YET.contains(&layer(from)));
-    assert_none(&circles(&imports));
+    assert_none(&circles(&Sources::read().imports()));
 }
 
 #[test]
@@ -130,9 +119,6 @@ fn no_folders_of_the_review_or_the_viewer_import_each_other_in_a_circle() {
     let sources = Sources::read();
     let mut between_folders = BTreeSet::new();
     for (from, to) in sources.imports() {
-        if NOT_YET.contains(&layer(&from)) {
-            continue;
-        }
         if matches!(layer(&from), "review" | "viewer")
             && let Some((from, to)) = where_they_part(&from, &to)
             && sources.is_folder(&from)

@@ -1,6 +1,7 @@
 //! The tests that run the real binary against real git. One binary, since linking is slow.
 #![allow(clippy::unwrap_used)]
 
+mod agreement;
 mod anchors;
 mod approval;
 mod assessment;

@@ -26,7 +26,7 @@ const SHORTEST_NUDGE_PAUSE: Duration = Duration::from_millis(25);
 /// The pause grows to this while no request comes.
 const LONGEST_NUDGE_PAUSE: Duration = Duration::from_secs(1);
 
-type OpenReviewr = Arc<dyn Fn(&Request) -> Response + Send + Sync>;
+type Handler = Arc<dyn Fn(&Request) -> Response + Send + Sync>;
 
 /// A bound socket that is not yet answering.
 pub struct Listener {
@@ -49,7 +49,7 @@ impl Listener {
 
     /// Answers requests whose bodies have at most `body_limit` bytes, and refuses larger ones.
     /// Returns only if it can no longer listen.
-    pub fn serve(self, body_limit: u64, handler: OpenReviewr) -> io::Error {
+    pub fn serve(self, body_limit: u64, handler: Handler) -> io::Error {
         let mut socket = Ok(self.socket);
         let mut failures = 0;
         // Out of file descriptors, tiny_http closes the socket and never accepts again. So the
@@ -79,7 +79,7 @@ fn start_server(socket: TcpListener) -> io::Result<tiny_http::Server> {
 /// In a burst, tiny_http can queue a connection behind idle ones until one of its threads comes
 /// free. So from time to time this *nudges* it: it connects and hangs up, which frees a thread and
 /// also shows whether the socket is still open.
-fn accept(server: &tiny_http::Server, port: u16, body_limit: u64, handler: &OpenReviewr) {
+fn accept(server: &tiny_http::Server, port: u16, body_limit: u64, handler: &Handler) {
     let own_address = SocketAddr::from((Ipv4Addr::LOCALHOST, port));
     let mut pause = SHORTEST_NUDGE_PAUSE;
     let mut next_nudge = Instant::now() + pause;
@@ -107,12 +107,12 @@ fn accept(server: &tiny_http::Server, port: u16, body_limit: u64, handler: &Open
 }
 
 /// Gives the request a thread of its own, since a client that stalls in its body blocks the reader.
-fn answer_in_thread(request: tiny_http::Request, body_limit: u64, handler: OpenReviewr) {
+fn answer_in_thread(request: tiny_http::Request, body_limit: u64, handler: Handler) {
     // If no thread can be started, the request is dropped, which makes tiny_http answer 500.
     let _ = thread::Builder::new().spawn(move || answer(request, body_limit, &handler));
 }
 
-fn answer(mut raw: tiny_http::Request, body_limit: u64, handler: &OpenReviewr) {
+fn answer(mut raw: tiny_http::Request, body_limit: u64, handler: &Handler) {
     let length = raw.body_length().unwrap_or(0) as u64;
     if length > body_limit {
         let error = Error::too_large("The request's size in bytes", body_limit, "request_bytes");
@@ -133,7 +133,7 @@ fn answer(mut raw: tiny_http::Request, body_limit: u64, handler: &OpenReviewr) {
 }
 
 /// Calls the handler, and turns a panic into an error that the client can show.
-fn run_handler(handler: &OpenReviewr, request: &Request) -> Response {
+fn run_handler(handler: &Handler, request: &Request) -> Response {
     match catch_unwind(AssertUnwindSafe(|| handler(request))) {
         Ok(response) => response,
         // The panic hook has already printed the message.
