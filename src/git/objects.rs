@@ -3,12 +3,18 @@
 //! Nothing here writes to the repository, so a failed operation leaves no trace and a comparison
 //! works in a read-only one.
 
-use gix::objs::{Find, FindHeader, Kind, WriteTo};
+use std::{fs::File, io::Read};
+
+use gix::{
+    objs::{Find, FindHeader, Kind, WriteTo},
+    zlib::{Inflate, Status},
+};
 
 use super::{
     Repo, Tree, command,
     convert::{from_gix, to_gix},
     failure::failed,
+    persist::loose_path,
     staging::Object,
 };
 use crate::{
@@ -48,6 +54,9 @@ impl Repo {
         if let Some(object) = self.staged.borrow().get(&id) {
             return Ok(Some(object.clone()));
         }
+        if let Some(object) = self.small_loose(id) {
+            return Ok(Some(object));
+        }
         for database in self.databases(id) {
             let mut data = Vec::new();
             let found = database.try_find(&to_gix(id), &mut data);
@@ -61,6 +70,28 @@ impl Repo {
             }
         }
         Ok(None)
+    }
+
+    /// Reads a small loose object without gix, which maps each one into memory. A review is hundreds
+    /// of them, and mapping makes `review show` a third slower.
+    ///
+    /// Every failure gives `None`: gix then reads the object, or reports what is wrong with it.
+    fn small_loose(&self, id: Oid) -> Option<Object> {
+        let path = loose_path(&self.common_dir().join("objects"), id);
+        let mut compressed = [0; 4096];
+        let length = File::open(path).and_then(|mut file| file.read(&mut compressed)).ok()?;
+        let mut plain = [0; 8192];
+        let (status, _, length) =
+            Inflate::default().once(&compressed[..length], &mut plain).ok()?;
+        if status != Status::StreamEnd {
+            return None;
+        }
+        let (kind, size, header) = gix::objs::decode::loose_header(&plain[..length]).ok()?;
+        let data = plain[header..length].to_vec();
+        if data.len() as u64 != size {
+            return None;
+        }
+        Some(Object { kind, data })
     }
 
     /// The object databases that could hold `id`.

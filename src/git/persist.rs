@@ -240,7 +240,7 @@ fn compress(parts: &[&[u8]]) -> io::Result<Vec<u8>> {
 }
 
 /// Where the object folder `dir` keeps the object `id` while it is in no pack.
-fn loose_path(dir: &Path, id: Oid) -> PathBuf {
+pub(super) fn loose_path(dir: &Path, id: Oid) -> PathBuf {
     let hex = id.to_string();
     let (folder, name) = hex.split_at(2);
     dir.join(folder).join(name)

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     base::fork_point,
-    range::compare_trees,
+    range::{between, compare_trees},
     reader::{Capture, Reader},
     replay::Edits,
 };
@@ -77,7 +77,11 @@ fn apply_overlay<'a>(
     let repo = reader.repo;
     let committed = repo.tree_of(status.head)?;
     let tree = repo.edit_tree(Some(committed), overlay.entries)?;
-    let files = compare_trees(reader, repo.tree_of(fork)?, tree)?;
+    let files = match status.head {
+        // With all of it committed, the last snapshot's comparison may serve again.
+        Some(head) if tree == committed => between(reader, fork, head)?.change.files,
+        _ => compare_trees(reader, repo.tree_of(fork)?, tree)?,
+    };
 
     let mut untracked = BTreeSet::new();
     for file in &files {
