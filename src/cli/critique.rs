@@ -87,7 +87,7 @@ pub fn export(ui: &Ui, args: &ExportArgs) -> ExitCode {
 }
 
 fn critique(env: &Env, args: &ExportArgs) -> Result<Critique> {
-    let open = lifecycle::open(env, &args.review.id)?;
+    let open = lifecycle::open_to_read(env, &args.review.id)?;
     Ok(agent::export(&open, args.scope.options())?.into())
 }
 

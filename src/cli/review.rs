@@ -178,7 +178,7 @@ fn list(env: &Env, project: Option<&IdQuery>) -> Result<ReviewList> {
 }
 
 fn show(env: &Env, review: &Named) -> Result<Shown> {
-    let open = lifecycle::open(env, &review.id)?;
+    let open = lifecycle::open_to_read(env, &review.id)?;
     let overview = view::overview(&open)?;
     let judgement = approval::judge(open.workspace(), open.review(), &overview.content);
     Ok(Shown::of(open.review(), &overview, &judgement))

@@ -1,11 +1,12 @@
 //! Opening a repository, and asking where and how it is set up.
 
 use std::{
-    cell::RefCell,
+    cell::{Cell, RefCell},
     env,
     fs::{self, File, TryLockError},
     io,
     path::{Path, PathBuf},
+    thread::JoinHandle,
     time::{Duration, Instant},
 };
 
@@ -24,6 +25,8 @@ pub struct Repo {
     common_dir: PathBuf,
     workdir: Option<PathBuf>,
     pub(super) ref_storage: RefStorage,
+    /// The output of a `git status` that [`Repo::start_status`] has started.
+    pub(super) early_status: Cell<Option<JoinHandle<Result<Vec<u8>>>>>,
     /// Objects that exist only in memory, until [`Repo::persist`] writes them.
     pub(super) staged: RefCell<StagedObjects>,
     pub(super) quarantine: Option<Quarantine>,
@@ -109,6 +112,7 @@ impl Repo {
             common_dir: canonical(gix.common_dir())?,
             workdir: gix.workdir().map(canonical).transpose()?,
             ref_storage,
+            early_status: Cell::default(),
             staged: RefCell::default(),
             quarantine: None,
             gix,

@@ -5,6 +5,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     process::Command,
+    thread,
 };
 
 use super::{
@@ -106,13 +107,28 @@ impl Status {
 }
 
 impl Repo {
-    /// How HEAD, the index and the files on disk differ. It is an error to ask a bare repository.
-    pub fn status(&self) -> Result<Status> {
+    /// Starts git on the next [`Repo::status`], so that it runs while this process does other work.
+    /// That status is then older than its call, so it must never go into a snapshot.
+    pub fn start_status(&self) -> Result<()> {
+        let git = self.status_command()?;
+        self.early_status.set(Some(thread::spawn(|| run_status(git))));
+        Ok(())
+    }
+
+    fn status_command(&self) -> Result<Command> {
         self.workdir()?;
         let mut git = self.git();
         git.args(["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind"]);
         git.args(["--no-renames", "--untracked-files=all", "--ignore-submodules=none"]);
-        let output = command::run(&mut git, &[], "read the worktree")?;
+        Ok(git)
+    }
+
+    /// How HEAD, the index and the files on disk differ. It is an error to ask a bare repository.
+    pub fn status(&self) -> Result<Status> {
+        let output = match self.early_status.take() {
+            Some(running) => running.join().expect("running git does not panic")?,
+            None => run_status(self.status_command()?)?,
+        };
         let mut status = Status::default();
         for line in command::fields(&output) {
             status.read_line(line);
@@ -197,4 +213,8 @@ fn parse_index_line(line: &[u8]) -> Option<(RepoPath, Entry)> {
     let id = words.next()?;
     let path = RepoPath::from_bytes(&line[tab + 1..]);
     Some((path, parse_entry(mode, id)?))
+}
+
+fn run_status(mut git: Command) -> Result<Vec<u8>> {
+    command::run(&mut git, &[], "read the worktree")
 }

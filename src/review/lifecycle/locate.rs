@@ -32,6 +32,17 @@ pub fn open(env: &Env, query: &IdQuery) -> Result<OpenReview> {
     OpenReview::open(&workspace, id)
 }
 
+/// The same, for a command that only reads. If it is this branch's worktree review, git reads the
+/// worktree while the records are loaded.
+pub fn open_to_read(env: &Env, query: &IdQuery) -> Result<OpenReview> {
+    let (workspace, id) = locate_review(env, query)?;
+    let branch = workspace.repo().symbolic_ref("HEAD")?;
+    if workspace.checkout().worktree_review(branch.as_deref()) == Some(id) {
+        workspace.repo().start_status()?;
+    }
+    OpenReview::open(&workspace, id)
+}
+
 /// Finds the ref alone, so this works for a review that is deleted or cannot be read.
 pub fn locate_review(env: &Env, query: &IdQuery) -> Result<(Workspace, ReviewId)> {
     let found = locate(env, query, |workspace| {

@@ -12,7 +12,7 @@ mod worktree;
 pub use create::{create, diff_source, resume_or_create, selection_source};
 pub use delete::{delete, purge};
 pub(super) use locate::comment_not_found;
-pub use locate::{locate_review, open, open_comment};
+pub use locate::{locate_review, open, open_comment, open_to_read};
 pub use projects::{ProjectState, create_project, list_projects, open_project, remove_project};
 pub use start::{StartRequest, start};
 pub(super) use update::refresh_or_warn;
