@@ -13,7 +13,7 @@ use std::{
         process::CommandExt,
     },
     path::Path,
-    process::Command,
+    process::{Child, Command, Stdio},
 };
 
 use rustix::process::{Pid, Resource, Rlimit, Signal};
@@ -83,16 +83,49 @@ pub fn leave_terminal() {
     let _ = rustix::process::setsid();
 }
 
-/// Lets [`kill_group`] end the command together with the helpers that it starts.
+/// Keeps the terminal's signals, such as Ctrl-C, from reaching `command`.
 pub fn own_group(command: &mut Command) {
     command.process_group(0);
 }
 
-/// Kills a command that was given its [`own_group`], and all that it started.
-pub fn kill_group(leader: u32) {
-    if let Some(pid) = pid(leader) {
-        // The group may have exited already.
-        let _ = rustix::process::kill_process_group(pid, Signal::KILL);
+/// A group of processes that cannot outlive this one, even if this one is killed.
+///
+/// Its leader is a shell that waits for its input to close, which the system sees to when this
+/// process exits. It then ends the group, and removes the folder that the group worked in.
+pub struct ProcessGroup {
+    leader: Child,
+}
+
+impl ProcessGroup {
+    /// Starts an empty group, whose temporary files are all under `scratch`.
+    pub fn start(scratch: &Path) -> io::Result<Self> {
+        // git removes its lock files when it gets TERM, so it is given a moment before KILL.
+        const SCRIPT: &str =
+            r#"trap '' TERM; read -r _; kill -TERM 0; sleep 0.2; rm -rf -- "$0"; kill -KILL 0"#;
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", SCRIPT]).arg(scratch).process_group(0);
+        shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        Ok(Self { leader: shell.spawn()? })
+    }
+
+    /// Has `command`, and all that it starts, run in this group.
+    pub fn add(&self, command: &mut Command) {
+        command.process_group(self.leader.id().cast_signed());
+    }
+
+    /// Ends every process in the group, and waits until that is done.
+    pub fn end(mut self) {
+        // Waiting closes the shell's input. It fails only if the shell is gone already.
+        let _ = self.leader.wait();
+    }
+}
+
+/// Dropping the group spares what is left in it, such as a credential cache that git has started.
+impl Drop for ProcessGroup {
+    fn drop(&mut self) {
+        // Both fail only if the shell is gone already.
+        let _ = self.leader.kill();
+        let _ = self.leader.wait();
     }
 }
 

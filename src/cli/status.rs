@@ -1,6 +1,6 @@
 //! `suikou status`
 
-use std::process::ExitCode;
+use std::{collections::BTreeSet, process::ExitCode};
 
 use clap::Args;
 use schemars::JsonSchema;
@@ -9,9 +9,9 @@ use serde::Serialize;
 use super::ui::Ui;
 use crate::{
     error::Result,
-    model::{count, shorten},
+    model::{ReviewId, count, shorten},
     output::ReviewList,
-    review::{Env, Workspace, view},
+    review::{Env, Workspace, sync, view},
 };
 
 #[derive(Args)]
@@ -27,6 +27,8 @@ pub struct Status {
     /// The board's address. Null if no viewer is running.
     url: Option<String>,
     pid: Option<u32>,
+    /// The shared reviews of which a remote lacks a part. A deleted one is here until the remote knows.
+    unsent: BTreeSet<ReviewId>,
     #[serde(flatten)]
     list: ReviewList,
 }
@@ -36,12 +38,12 @@ pub fn run(ui: &Ui, args: &StatusArgs) -> ExitCode {
 }
 
 fn status(env: &Env) -> Result<Status> {
-    let reviews = match current_workspace(env) {
-        Some(workspace) => workspace.list()?,
-        None => Vec::new(),
+    let (reviews, unsent) = match current_workspace(env) {
+        Some(workspace) => (workspace.list()?, sync::unsent(&workspace)?),
+        None => Default::default(),
     };
     let (pid, url) = env.dirs.server().map(|server| (server.pid, server.origin)).unzip();
-    Ok(Status { running: pid.is_some(), url, pid, list: reviews.into() })
+    Ok(Status { running: pid.is_some(), url, pid, unsent, list: reviews.into() })
 }
 
 fn print(ui: &Ui, env: &Env) -> Result<()> {
@@ -52,6 +54,10 @@ fn print(ui: &Ui, env: &Env) -> Result<()> {
         None => ui.say("Suikou is not running. Start it with `suikou` or `suikou start`.")?,
     }
     let Some(workspace) = current_workspace(env) else { return Ok(()) };
+    let unsent: Vec<_> = sync::unsent(&workspace)?.iter().map(|id| id.short()).collect();
+    if !unsent.is_empty() {
+        ui.say(&format!("Not yet sent: {}. `suikou sync` tries now.", unsent.join(", ")))?;
+    }
     let reviews = view::review_states(&workspace)?;
     if reviews.is_empty() {
         return ui.say("This repository has no reviews. `suikou diff` starts one.");

@@ -11,13 +11,13 @@ use crate::{
     output::Synced,
     review::{
         Workspace, lifecycle,
-        sync::{self, Incoming, Outgoing, Progress, SyncReport, SyncRequest},
+        sync::{self, Consent, Incoming, Outgoing, Progress, SyncReport, SyncRequest},
     },
 };
 
 #[derive(Args)]
 pub struct RemoteArgs {
-    /// The remote [default: sync.remote, then the branch's remote, then origin]
+    /// The remote [default: sync.remote, then the one that git would use]
     #[arg(long, value_name = "NAME")]
     remote: Option<String>,
 }
@@ -47,7 +47,8 @@ pub fn push(ui: &Ui, args: PushArgs) -> ExitCode {
     };
     let remote = args.remote.remote;
     let as_branches = args.as_branches;
-    run(ui, &SyncRequest { remote, incoming: Incoming::ForPush, outgoing, as_branches })
+    let consent = Consent::Explicit;
+    run(ui, &SyncRequest { remote, incoming: Incoming::ForPush, outgoing, consent, as_branches })
 }
 
 pub fn pull(ui: &Ui, args: RemoteArgs) -> ExitCode {
@@ -59,7 +60,13 @@ pub fn sync(ui: &Ui, args: RemoteArgs) -> ExitCode {
 }
 
 fn pull_request(args: RemoteArgs, outgoing: Outgoing) -> SyncRequest {
-    SyncRequest { remote: args.remote, incoming: Incoming::All, outgoing, as_branches: false }
+    SyncRequest {
+        remote: args.remote,
+        incoming: Incoming::All,
+        outgoing,
+        consent: Consent::Standing,
+        as_branches: false,
+    }
 }
 
 fn run(ui: &Ui, request: &SyncRequest) -> ExitCode {

@@ -14,7 +14,23 @@ impl Repo {
         &self,
         paths: impl Iterator<Item = &'a RepoPath>,
     ) -> Result<BTreeSet<&'a RepoPath>> {
-        self.paths_with_any(&["filter", "ident", "working-tree-encoding"], paths)
+        self.paths_with_any(&["filter", "ident", "working-tree-encoding"], is_on, paths)
+    }
+
+    /// Those of `paths` that git keeps in Git LFS.
+    pub fn in_lfs<'a>(
+        &self,
+        paths: impl Iterator<Item = &'a RepoPath>,
+    ) -> Result<BTreeSet<&'a RepoPath>> {
+        self.paths_with_any(&["filter"], is_lfs, paths)
+    }
+
+    /// Those of `paths` that have any other filter. Unlike LFS, it may be there to hide something.
+    pub fn with_filter_but_lfs<'a>(
+        &self,
+        paths: impl Iterator<Item = &'a RepoPath>,
+    ) -> Result<BTreeSet<&'a RepoPath>> {
+        self.paths_with_any(&["filter"], |state| is_on(state) && !is_lfs(state), paths)
     }
 
     /// Those of `paths` that are marked `linguist-generated`.
@@ -22,13 +38,14 @@ impl Repo {
         &self,
         paths: impl Iterator<Item = &'a RepoPath>,
     ) -> Result<BTreeSet<&'a RepoPath>> {
-        self.paths_with_any(&["linguist-generated"], paths)
+        self.paths_with_any(&["linguist-generated"], is_on, paths)
     }
 
-    /// Those of `paths` for which any of the attributes `names` is on.
+    /// Those of `paths` for which any of the attributes `names` passes `test`.
     fn paths_with_any<'a>(
         &self,
         names: &[&str],
+        test: fn(StateRef) -> bool,
         paths: impl Iterator<Item = &'a RepoPath>,
     ) -> Result<BTreeSet<&'a RepoPath>> {
         let unreadable = |cause| failed("read .gitattributes", cause);
@@ -43,12 +60,16 @@ impl Repo {
                 .at_path(platform::path_from_bytes(path.as_bytes()), None)
                 .map_err(|cause| failed("read .gitattributes", cause))?;
             attributes.matching_attributes(&mut matches);
-            if matches.iter_selected().any(|matched| is_on(matched.assignment.state)) {
+            if matches.iter_selected().any(|matched| test(matched.assignment.state)) {
                 found.insert(path);
             }
         }
         Ok(found)
     }
+}
+
+fn is_lfs(state: StateRef) -> bool {
+    matches!(state, StateRef::Value(value) if value.as_bstr() == "lfs")
 }
 
 /// Whether an attribute is set, or has any value but `false`.

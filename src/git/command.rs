@@ -9,6 +9,7 @@ use std::{
 use super::{
     Repo,
     failure::{GitFailure, not_started},
+    prompts::Askpass,
 };
 use crate::{error::Result, platform, text};
 
@@ -31,6 +32,10 @@ impl Repo {
         }
         if let Some(quarantine) = &self.quarantine {
             self.set_alternate(&mut git, &quarantine.dir);
+        }
+        // In a partial clone, any command may fetch.
+        if self.is_partial() {
+            self.forbid_prompts(&mut git, Askpass::Forbidden);
         }
         git.args(["--literal-pathspecs", "--no-optional-locks", "--no-replace-objects"]);
         git

@@ -20,6 +20,15 @@ pub(super) fn not_started(cause: io::Error) -> Error {
     Atom::GitFailed.error(message, "Install git 2.38 or later, and put it on PATH.")
 }
 
+/// A fetch or a push failed as a whole. `action` completes "Cannot … <remote>".
+pub(super) fn transfer_failed(action: &str, remote: &str, stderr: &[u8]) -> Error {
+    let message = format!("Cannot {action} {remote}: {}", summarise_stderr(stderr));
+    let hint = format!(
+        "Nothing is lost. Once `git fetch {remote}` works without a prompt, run `suikou sync`."
+    );
+    Atom::SyncFailed.error(message, hint)
+}
+
 /// Why git failed, as far as that changes what happens next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Cause {

@@ -126,12 +126,26 @@ impl Repo {
         }
         let mut instructions = String::new();
         for (name, id) in refs {
+            wait_or_break_lock(&self.common_dir().join(format!("{name}.lock")), ABANDONED_AFTER)?;
             match id {
                 Some(id) => instructions.push_str(&format!("update {name} {id}\n")),
                 None => instructions.push_str(&format!("delete {name}\n")),
             }
         }
         self.run_update_ref(&instructions)
+    }
+
+    /// Removes the locks that a killed fetch has left on the refs directly under `prefix`.
+    pub(super) fn clear_abandoned_locks(&self, prefix: &str) -> Result<()> {
+        // Without the folder there is no lock in it.
+        let Ok(entries) = fs::read_dir(self.common_dir().join(prefix)) else { return Ok(()) };
+        for entry in entries.flatten() {
+            let path = entry.path();
+            if path.extension().is_some_and(|extension| extension == "lock") {
+                wait_or_break_lock(&path, ABANDONED_AFTER)?;
+            }
+        }
+        Ok(())
     }
 
     fn update_loose(&self, name: &str, expected: Option<Oid>, new: Oid) -> Result<bool> {

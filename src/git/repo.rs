@@ -3,11 +3,10 @@
 use std::{
     cell::{Cell, RefCell},
     env,
-    fs::{self, File, TryLockError},
+    fs::{self, File},
     io,
     path::{Path, PathBuf},
     thread::JoinHandle,
-    time::{Duration, Instant},
 };
 
 use gix::fs::SharedPermissions;
@@ -217,26 +216,6 @@ impl Repo {
 
     /// Locks a file under `suikou/` in the shared git directory, for as long as the result is kept.
     pub fn lock_file(&self, name: &str) -> Result<File> {
-        let (file, path) = self.open_lock_file(name)?;
-        file.lock().at(FileAction::Lock, &path)?;
-        Ok(file)
-    }
-
-    /// Like [`Repo::lock_file`], but `None` if another process holds it for longer than `timeout`.
-    pub fn lock_file_within(&self, name: &str, timeout: Duration) -> Result<Option<File>> {
-        let (file, path) = self.open_lock_file(name)?;
-        let started = Instant::now();
-        while started.elapsed() < timeout {
-            match file.try_lock() {
-                Ok(()) => return Ok(Some(file)),
-                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(5)),
-                Err(TryLockError::Error(cause)) => return Err(cause).at(FileAction::Lock, &path),
-            }
-        }
-        Ok(None)
-    }
-
-    fn open_lock_file(&self, name: &str) -> Result<(File, PathBuf)> {
         let dir = self.common_dir.join("suikou");
         self.create_dir(&dir).at(FileAction::Create, &dir)?;
         let path = dir.join(name);
@@ -244,7 +223,8 @@ impl Repo {
         options.read(true).write(true).create(true).truncate(false);
         let file = options.open(&path).at(FileAction::Write, &path)?;
         self.share(&path).at(FileAction::Write, &path)?;
-        Ok((file, path))
+        file.lock().at(FileAction::Lock, &path)?;
+        Ok(file)
     }
 }
 

@@ -152,6 +152,14 @@ impl Repo {
         Ok(files)
     }
 
+    /// Those of `paths` that are untracked and ignored.
+    pub fn ignored_files(&self, paths: &[&RepoPath]) -> Result<BTreeSet<RepoPath>> {
+        let output = self.list_files(&["--others", "--ignored", "--exclude-standard"], paths)?;
+        let wanted: BTreeSet<_> = paths.iter().copied().collect();
+        let found = command::fields(&output).map(RepoPath::from_bytes);
+        Ok(found.filter(|path| wanted.contains(path)).collect())
+    }
+
     /// The index's entries for those of `paths` that it has.
     pub fn index_entries(&self, paths: &[&RepoPath]) -> Result<BTreeMap<RepoPath, Entry>> {
         let output = self.list_files(&["--stage"], paths)?;

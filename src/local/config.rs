@@ -1,6 +1,6 @@
 //! `config.toml`. Every key is optional.
 
-use std::{fs, io, net::Ipv6Addr, path::Path};
+use std::{fs, io, net::Ipv6Addr, num::NonZeroU32, path::Path, time::Duration};
 
 use serde::Deserialize;
 
@@ -69,6 +69,14 @@ pub struct Sync {
     pub auto: bool,
     /// The remote to use when none is named.
     pub remote: Option<String>,
+    /// After how many seconds without progress a transfer that nobody can interrupt is ended.
+    pub stall_seconds: NonZeroU32,
+}
+
+impl Sync {
+    pub fn stall_limit(&self) -> Duration {
+        Duration::from_secs(self.stall_seconds.get().into())
+    }
 }
 
 /// The `[limits]` table.
@@ -101,7 +109,7 @@ impl Default for Config {
 
 impl Default for Sync {
     fn default() -> Self {
-        Self { auto: true, remote: None }
+        Self { auto: true, remote: None, stall_seconds: NonZeroU32::new(30).expect("30 is not 0") }
     }
 }
 

@@ -46,27 +46,50 @@ fn sharing_file(repo: &Repo) -> PathBuf {
     repo.common_dir().join("suikou/sharing.json")
 }
 
+/// Makes in `target` the changes by which `before` became `after`.
+fn apply_changes<V: Clone + PartialEq>(
+    target: &mut BTreeMap<ReviewId, V>,
+    before: &BTreeMap<ReviewId, V>,
+    after: &BTreeMap<ReviewId, V>,
+) {
+    target.retain(|id, _| after.contains_key(id) || !before.contains_key(id));
+    for (id, value) in after {
+        if before.get(id) != Some(value) {
+            target.insert(*id, value.clone());
+        }
+    }
+}
+
 impl Sharing {
     /// Reads what is shared. Without a sound file nothing is, so nothing is published by mistake.
     pub fn load(repo: &Repo) -> Self {
         files::read_json(&sharing_file(repo)).unwrap_or_default()
     }
 
-    /// Writes the file, if anything has changed. The caller must hold the sync lock.
-    pub fn save(&self, repo: &Repo) -> Result<()> {
-        if *self == Self::load(repo) {
+    /// Records what one exchange has learnt about a remote, by which `before` became `after`.
+    /// Exchanges run side by side, so whatever another has recorded meanwhile is kept.
+    pub fn record(repo: &Repo, name: &str, before: &Remote, after: &Remote) -> Result<()> {
+        let _lock = repo.lock_file("sharing.lock")?;
+        let stored = Self::load(repo);
+        let mut sharing = stored.clone();
+        let remote = sharing.remotes.entry(name.to_owned()).or_default();
+        remote.as_branches |= after.as_branches;
+        apply_changes(&mut remote.reviews, &before.reviews, &after.reviews);
+        apply_changes(&mut remote.failures, &before.failures, &after.failures);
+        sharing.forget_remotes_but(&repo.remotes());
+        if sharing == stored {
             return Ok(());
         }
-        files::write_in_repo(repo, &sharing_file(repo), &files::to_json(self))
+        files::write_in_repo(repo, &sharing_file(repo), &files::to_json(&sharing))
     }
 
-    /// The entry for a remote, which is added if there is none.
-    pub fn remote(&mut self, name: &str) -> &mut Remote {
-        self.remotes.entry(name.to_owned()).or_default()
+    /// What is shared with one remote, which may be nothing.
+    pub fn remote(&self, name: &str) -> Remote {
+        self.remotes.get(name).cloned().unwrap_or_default()
     }
 
     /// Forgets that a review was on a remote that was renamed or removed, once it is on another.
-    pub fn forget_remotes_but(&mut self, existing: &[String]) {
+    fn forget_remotes_but(&mut self, existing: &[String]) {
         let mut still_shared: BTreeSet<ReviewId> = BTreeSet::new();
         for (name, remote) in &self.remotes {
             if existing.contains(name) {

@@ -3,6 +3,7 @@
 //! The host starts it outside that sandbox. It offers what the command line offers an agent, and no
 //! more.
 
+mod courier;
 mod server;
 mod tools;
 mod transport;

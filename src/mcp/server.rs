@@ -19,10 +19,13 @@ use rmcp::{
 use tokio::{runtime, task};
 
 use super::{
-    tools,
+    courier, tools,
     transport::{Outbox, Stdio},
 };
-use crate::error::{Atom, Error, Result};
+use crate::{
+    error::{Atom, Error, Result},
+    review::SendSchedule,
+};
 
 const INSTRUCTIONS: &str = "suikou has a person review your work. Call start_review and give them \
     the url. Then call wait until it returns a critique: answer questions at once, fix what was \
@@ -32,20 +35,24 @@ const INSTRUCTIONS: &str = "suikou has a person review your work. Call start_rev
 
 struct Server {
     outbox: Arc<Outbox>,
+    schedule: Arc<SendSchedule>,
 }
 
 /// Serves until the host closes the standard input.
 pub fn serve() -> Result<()> {
     let runtime = runtime::Builder::new_current_thread().enable_time().build().map_err(stopped)?;
-    let outcome = runtime.block_on(serve_stdio());
+    let schedule = Arc::new(SendSchedule::default());
+    courier::start(&schedule);
+    let outcome = runtime.block_on(serve_stdio(schedule.clone()));
     // A wait may still be blocked. It has nobody left to deliver to, so it is not waited for.
     runtime.shutdown_background();
+    courier::finish(&schedule);
     outcome
 }
 
-async fn serve_stdio() -> Result<()> {
+async fn serve_stdio(schedule: Arc<SendSchedule>) -> Result<()> {
     let outbox = Arc::new(Outbox::default());
-    let server = Server { outbox: outbox.clone() };
+    let server = Server { outbox: outbox.clone(), schedule };
     let running = match server.serve(Stdio::new(outbox)).await {
         Ok(running) => running,
         // A host may leave before the handshake, just as it may after it.
@@ -99,7 +106,8 @@ impl ServerHandler for Server {
         let cancelled = Arc::new(AtomicBool::new(false));
         let work = task::spawn_blocking({
             let cancelled = cancelled.clone();
-            move || tools::call(&request.name, arguments, cancelled)
+            let schedule = self.schedule.clone();
+            move || tools::call(&request.name, arguments, cancelled, schedule)
         });
         let joined = tokio::select! {
             joined = work => joined,

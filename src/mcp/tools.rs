@@ -20,10 +20,10 @@ use crate::{
     model::{Body, IdQuery, Kind, RepoPath, ReviewId, Role, RoundScope, parse_json},
     output::{Critique, Replied, Synced, Waited},
     review::{
-        Env, OpenReview, Process, Workspace,
+        Env, OpenReview, Process, SendSchedule, Workspace,
         agent::{self, Detail, FeedbackOptions, WaitLimit, WaitOptions},
         lifecycle::{self, StartRequest},
-        sync,
+        sync::{self, Consent, ShareRequest},
     },
 };
 
@@ -175,12 +175,14 @@ pub fn call(
     name: &str,
     arguments: JsonObject,
     cancelled: Arc<AtomicBool>,
+    schedule: Arc<SendSchedule>,
 ) -> Option<(CallToolResult, Option<Receipt>)> {
     let warnings = Arc::new(Mutex::new(Vec::new()));
     let env = Env::load({
         let warnings = warnings.clone();
         move |text| warnings.lock().push(format!("warning: {text}"))
     });
+    let env = env.map(|env| env.for_mcp_server(schedule));
     let mut receipt = None;
     let outcome = match name {
         "start_review" => run(env, arguments, start),
@@ -188,7 +190,7 @@ pub fn call(
         "wait" => run(env, arguments, |env, input| wait(env, &input, cancelled, &mut receipt)),
         "export" => run(env, arguments, export),
         "reply" => run(env, arguments, reply),
-        "share" => run(env, arguments, share),
+        "share" => run(env, arguments, |env, input| share(env, input, cancelled)),
         _ => return None,
     };
     let mut result = match outcome {
@@ -327,8 +329,10 @@ fn reply(env: &Env, input: Reply) -> Result<Replied> {
     Ok(agent::reply(&mut open, comment, &body)?.into())
 }
 
-fn share(env: &Env, input: Share) -> Result<Synced> {
+fn share(env: &Env, input: Share, cancelled: Arc<AtomicBool>) -> Result<Synced> {
     let open = lifecycle::open(env, &IdQuery::new(&input.review_id))?;
     let as_branches = input.as_branches.unwrap_or_default();
-    Ok(sync::share(open.workspace(), open.id(), input.remote, as_branches)?.into())
+    let consent = Consent::Explicit;
+    let request = ShareRequest { remote: input.remote, consent, as_branches, cancelled };
+    Ok(sync::share(open.workspace(), open.id(), request)?.into())
 }

@@ -73,6 +73,10 @@ pub struct Changeset {
     pub left_out: Vec<LeftOut>,
     /// The files that git does not track.
     pub untracked: BTreeSet<RepoPath>,
+    /// Those of `untracked` that git is told to ignore.
+    pub ignored: BTreeSet<RepoPath>,
+    /// The files that are held as they are on disk, though git would run a filter on them.
+    pub unfiltered: BTreeSet<RepoPath>,
     pub base_commit: Option<Oid>,
     pub head_commit: Option<Oid>,
     /// Whether the files hold work that `head_commit` does not.

@@ -117,6 +117,12 @@ pub struct SnapshotRecord {
     pub left_out: Vec<LeftOut>,
     /// Files in `new/` that git did not track.
     pub untracked: BTreeSet<RepoPath>,
+    /// Those of `untracked` that git was told to ignore.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub ignored: BTreeSet<RepoPath>,
+    /// Files that are held as they were on disk, though git would have run a filter on them.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub unfiltered: BTreeSet<RepoPath>,
     #[serde(flatten)]
     pub stamp: Stamp,
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::send_schedule::SendSchedule;
 use crate::{
     cache::Cache,
     error::{Atom, Error, Result},
@@ -17,6 +18,8 @@ pub enum Process {
     Command,
     /// It is about to block on a review, and its first poll of the remote pushes what it wrote.
     Waiter,
+    /// It stays running, so it can join pushes. Its caller needs the warnings of each call.
+    McpServer,
     /// It serves the registered projects alone, and a person is waiting for each answer.
     Viewer,
 }
@@ -33,6 +36,7 @@ pub struct Env {
     pub(super) store_caches: Arc<Caches>,
     /// Which files of a committed change are different on disk.
     pub(super) edited_files: Arc<Cache<DiskKey, Arc<[RepoPath]>>>,
+    pub(super) send_schedule: Arc<SendSchedule>,
     warn: Arc<dyn Fn(&str) + Send + Sync>,
 }
 
@@ -46,6 +50,7 @@ impl Env {
             process: Process::Command,
             store_caches: Arc::default(),
             edited_files: Arc::new(Cache::new(1 << 20)),
+            send_schedule: Arc::default(),
             warn: Arc::new(warn),
         })
     }
@@ -53,6 +58,12 @@ impl Env {
     /// The same surroundings, for another kind of process.
     pub fn for_process(&self, process: Process) -> Self {
         Self { process, ..self.clone() }
+    }
+
+    /// The same surroundings, for an MCP server. It reads the configuration anew for each call, but
+    /// keeps one schedule for them all.
+    pub fn for_mcp_server(self, send_schedule: Arc<SendSchedule>) -> Self {
+        Self { process: Process::McpServer, send_schedule, ..self }
     }
 
     pub fn warn(&self, text: &str) {

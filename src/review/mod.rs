@@ -10,10 +10,12 @@ mod env;
 pub mod lifecycle;
 mod open_review;
 pub mod person;
+mod send_schedule;
 pub mod sync;
 pub mod view;
 mod workspace;
 
 pub use env::{Env, Process, not_running};
 pub use open_review::OpenReview;
+pub use send_schedule::SendSchedule;
 pub use workspace::{Listed, Workspace};

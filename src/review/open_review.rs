@@ -7,7 +7,7 @@ use crate::{
     error::{Atom, Error, Result},
     local::{WaiterLock, Waiting},
     model::{Oid, Records, Review, ReviewId, Role, Snapshot, SnapshotId},
-    store::{self, RefEdit, Stored, Transaction, review_not_found},
+    store::{self, RefEdit, Stored, Transaction, Urgency, review_not_found},
 };
 
 /// A review that exists and is not deleted.
@@ -20,6 +20,7 @@ pub struct OpenReview {
 struct Commit {
     stored: Stored,
     affects_verdict: bool,
+    urgency: Urgency,
 }
 
 impl OpenReview {
@@ -107,8 +108,12 @@ impl OpenReview {
                 return Ok((RefEdit::Keep, (result, None)));
             }
             let affects_verdict = transaction.affects_verdict();
+            let urgency = transaction.urgency();
             let stored = transaction.stage()?;
-            Ok((RefEdit::Set(stored.tip), (result, Some(Commit { stored, affects_verdict }))))
+            Ok((
+                RefEdit::Set(stored.tip),
+                (result, Some(Commit { stored, affects_verdict, urgency })),
+            ))
         })?;
 
         if let Some(commit) = commit {
@@ -116,7 +121,7 @@ impl OpenReview {
             if commit.affects_verdict {
                 approval::update_notes(&workspace, &[self.id()]);
             }
-            sync::send_after_write(&workspace, self.id());
+            sync::send_after_write(&workspace, self.id(), commit.urgency);
         }
         Ok(result)
     }

@@ -120,7 +120,7 @@ pub(super) fn capture_selection(reader: &Reader, paths: &[RepoPath]) -> Result<C
         }
     }
     identify_oversized(repo, &mut change)?;
-    mark_untracked(reader, &mut change, named)?;
+    mark_for_sharing(reader, &mut change, named)?;
     Ok(Capture { change, tree: None })
 }
 
@@ -146,8 +146,9 @@ fn identify_oversized(repo: &Repo, change: &mut Changeset) -> Result<()> {
     Ok(())
 }
 
-/// Finds out which of the files that were named outright are untracked.
-fn mark_untracked(
+/// Notes the files that need care when the review is shared. Of the untracked and the ignored ones,
+/// only those that were `named` outright are not known yet.
+fn mark_for_sharing(
     reader: &Reader,
     change: &mut Changeset,
     mut named: Vec<&RepoPath>,
@@ -157,11 +158,18 @@ fn mark_untracked(
         && last.files == change.files
     {
         change.untracked.clone_from(&last.untracked);
+        change.ignored.clone_from(&last.ignored);
+        change.unfiltered.clone_from(&last.unfiltered);
         return Ok(());
     }
     named.retain(|path| change.file(path).is_some_and(|file| !file.oversized));
     let tracked = reader.repo.index_entries(&named)?;
     named.retain(|path| !tracked.contains_key(path));
+    change.ignored = reader.repo.ignored_files(&named)?;
     change.untracked.extend(named.into_iter().cloned());
+
+    let embedded = change.files.iter().filter(|file| !file.oversized);
+    let unfiltered = reader.repo.with_filter_but_lfs(embedded.map(|file| &file.path))?;
+    change.unfiltered = unfiltered.into_iter().cloned().collect();
     Ok(())
 }

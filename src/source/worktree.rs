@@ -101,6 +101,7 @@ fn apply_overlay<'a>(
         base_commit: fork,
         head_commit: status.head,
         uncommitted: tree != committed,
+        ..Changeset::default()
     };
     Ok(Capture { change, tree: Some(tree) })
 }

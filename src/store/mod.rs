@@ -19,4 +19,4 @@ pub use read::{Stored, comment_ids};
 pub use reviews::{Caches, RefEdit, Store, review_not_found};
 pub use snapshot::{embedded_files, snapshot_folders};
 pub use summary::Summary;
-pub use transaction::{Transaction, stage_tombstone};
+pub use transaction::{Transaction, Urgency, stage_tombstone};

@@ -59,6 +59,8 @@ pub(super) fn stage_snapshot(
         oversized,
         left_out: change.left_out.clone(),
         untracked: change.untracked.clone(),
+        ignored: change.ignored.clone(),
+        unfiltered: change.unfiltered.clone(),
         stamp,
     };
     contents.push((layout::SNAPSHOT.into(), Some(stage_record(repo, &record)?)));
@@ -88,6 +90,8 @@ pub(super) fn read_changeset(repo: &Repo, snapshot: &Snapshot) -> Result<Changes
         files,
         left_out: record.left_out.clone(),
         untracked: record.untracked.clone(),
+        ignored: record.ignored.clone(),
+        unfiltered: record.unfiltered.clone(),
         base_commit: record.base_commit,
         head_commit: record.head_commit,
         uncommitted: record.uncommitted,

@@ -16,8 +16,8 @@ use crate::{
     model::{
         Change, ChangeId, ChangeRecord, Changeset, CheckoutId, CommentRecord, Entry, FORMAT,
         MessageId, Oid, Records, Rename, ReplyRecord, RepoPath, Review, ReviewId, ReviewRecord,
-        Role, RoundId, RoundRecord, SnapshotId, Source, Stamp, SubmissionRecord, TombstoneRecord,
-        fold, shorten,
+        Role, RoundId, RoundRecord, Sent, SnapshotId, Source, Stamp, SubmissionRecord,
+        TombstoneRecord, fold, shorten,
     },
 };
 
@@ -32,6 +32,16 @@ pub struct Transaction<'a> {
     last_stamp: Stamp,
     subject: String,
     affects_verdict: bool,
+    /// Whether a snapshot or a question was added.
+    awaits_response: bool,
+}
+
+/// How soon other clones need a commit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Urgency {
+    /// Someone has to act on it: it has a verdict, a question or new content.
+    Now,
+    CanWait,
 }
 
 impl<'a> Transaction<'a> {
@@ -75,6 +85,7 @@ impl<'a> Transaction<'a> {
             last_stamp,
             subject: String::new(),
             affects_verdict: false,
+            awaits_response: false,
         }
     }
 
@@ -107,12 +118,14 @@ impl<'a> Transaction<'a> {
 
     pub fn add_comment(&mut self, record: CommentRecord) -> Result<()> {
         self.add(layout::COMMENTS, record.id.0, &record)?;
+        self.awaits_response |= record.sent == Sent::Ask;
         self.records.comments.push(record);
         Ok(())
     }
 
     pub fn add_reply(&mut self, record: ReplyRecord) -> Result<()> {
         self.add(layout::REPLIES, record.id.0, &record)?;
+        self.awaits_response |= record.sent == Sent::Ask;
         self.records.replies.push(record);
         Ok(())
     }
@@ -147,6 +160,7 @@ impl<'a> Transaction<'a> {
         let snapshot = stage_snapshot(self.repo, change, round, moves, self.next_stamp())?;
         let id = snapshot.record.id;
         self.added.push((record_path(layout::SNAPSHOTS, id), Entry::folder(snapshot.tree)));
+        self.awaits_response = true;
         self.records.snapshots.push(snapshot);
         self.open_round(round, id)?;
         Ok(id)
@@ -177,6 +191,11 @@ impl<'a> Transaction<'a> {
     /// Whether a record was added that gives a verdict or takes one away.
     pub fn affects_verdict(&self) -> bool {
         self.affects_verdict
+    }
+
+    /// How soon other clones need what was added.
+    pub fn urgency(&self) -> Urgency {
+        if self.affects_verdict || self.awaits_response { Urgency::Now } else { Urgency::CanWait }
     }
 
     /// Stages the commit. It is written once its `tip` is given to the store as a ref's target.

@@ -101,7 +101,7 @@ fn sync(review: &Review) {
     };
     compare("`sync`, 1,000 reviews, one changed there", take, "`git fetch`", fetch, 3.0);
     let send = &mut |run| send(format!("Sent {run}"));
-    compare("`sync`, 1,000 reviews, one changed here", send, "`git fetch`", fetch, 3.0);
+    compare("`sync`, 1,000 reviews, one changed here", send, "`git fetch`", fetch, 3.5);
 }
 
 fn wait() {

@@ -277,3 +277,27 @@ test("another's veto is shown, and can be dismissed", async ({ world, ana, page 
   await button(page, "Submit review").click();
   await expect(page.locator("#status .solid")).toHaveText("Approved");
 });
+
+test("the share dialog names a file that came later, and shares only once it has", async ({
+  world,
+  ana,
+  page,
+}) => {
+  const hub = world.user("hub");
+  hub.git("init", "-q", "--bare");
+  ana.git("remote", "add", "origin", hub.dir);
+  const id = createWorktree(ana);
+  await ana.open(page, id);
+  ana.write("late.txt", "late\n").suikou("review", "update", id);
+  await button(page, "Private · Share…").click();
+  const dialog = page.getByRole("dialog");
+  await expect(dialog).toContainText("1 untracked file: late.txt");
+
+  ana.write("later.txt", "later\n").suikou("review", "update", id);
+  await button(page, "Share").click();
+  await expect(dialog.getByRole("alert")).toContainText("has gained later.txt");
+  await expect(dialog.getByRole("listitem")).toHaveText(["late.txt", "later.txt"]);
+  expect(hub.git("for-each-ref")).toBe("");
+  await button(page, "Share").click();
+  await expect(page.getByText("Shared with origin")).toBeVisible();
+});

@@ -50,6 +50,8 @@ fn review(votes: &[(&str, Verdict, char)]) -> Review {
             oversized: Vec::new(),
             left_out: Vec::new(),
             untracked: Default::default(),
+            ignored: Default::default(),
+            unfiltered: Default::default(),
             stamp: stamp(0, ""),
         };
         records.snapshots.push(Snapshot { record, tree });

@@ -1,5 +1,7 @@
 //! Deleting a review: a private one loses its ref, and a shared one gets a record that travels.
 
+use std::collections::BTreeSet;
+
 use crate::{
     error::{Atom, Result},
     model::{Change, ReviewId, Role},
@@ -55,9 +57,13 @@ pub fn purge(workspace: &Workspace, id: ReviewId) -> Result<()> {
     let env = workspace.env();
     if workspace.sharing().is_shared(id) {
         env.or_warn(sync::sync_review(workspace, id));
-    } else if let Ok(remote) = sync::choose_remote(workspace, None) {
-        // Plain git may have carried it there, unknown to this clone. If not, nothing is sent.
-        env.or_warn(sync::send_to(workspace, id, remote));
+        return Ok(());
+    }
+    // Plain git may have carried it to a default remote, unknown to this clone. If not, nothing is
+    // sent. A repository need not have any remote.
+    let defaults = [sync::pull_remote(workspace, None), sync::push_remote(workspace, None)];
+    for remote in defaults.into_iter().flatten().collect::<BTreeSet<_>>() {
+        env.or_warn(sync::send_to(workspace, &[id].into(), &remote));
     }
     Ok(())
 }

@@ -8,6 +8,8 @@ use std::{
 };
 
 use super::{
+    door::{self, Publication},
+    mirror::{self, Copies, Mirror, Wanted},
     remote::{mirror_prefix, remote_prefix},
     request::{Incoming, Outgoing, SyncReport, SyncRequest},
 };
@@ -15,18 +17,19 @@ use crate::{
     error::{Atom, Error, Result},
     git::{Attendance, Push, PushOutcome},
     local::{Remote, Route},
-    model::{Oid, RepoPath, ReviewId},
+    model::{Oid, ReviewId},
     review::workspace::Workspace,
     store::{self, REVIEWS, RefEdit},
 };
 
-const ROUTES: [Route; 2] = [Route::Reviews, Route::Branches];
 const MOST_ATTEMPTS: u64 = 12;
+/// A push that fails this often while the remote's copy stays the same is not losing a race.
+const MOST_ATTEMPTS_UNCHANGED: u64 = 3;
 
 /// This clone's commit of each review.
 type LocalTips = BTreeMap<ReviewId, Oid>;
-/// The remote's commits of one review, by route.
-type Copies = BTreeMap<Route, Oid>;
+/// The reviews whose push may have lost a race, each with git's explanation.
+type Raced = BTreeMap<ReviewId, String>;
 
 /// One ref that is about to be pushed.
 struct PlannedPush {
@@ -37,75 +40,91 @@ struct PlannedPush {
 
 /// The state of one sync with one remote.
 pub(super) struct Exchange<'a> {
-    pub workspace: &'a Workspace,
-    pub remote_name: &'a str,
+    workspace: &'a Workspace,
+    remote_name: &'a str,
     /// What this clone knows about that remote. The exchange brings it up to date.
-    pub remote: &'a mut Remote,
-    pub request: &'a SyncRequest,
-    pub attendance: Attendance,
-    /// The reviews that the request names, if it names any.
-    pub named: BTreeSet<ReviewId>,
+    remote: &'a mut Remote,
+    request: &'a SyncRequest,
+    attendance: &'a Attendance,
+    /// The reviews that are fetched, and that a failure is noted for.
+    wanted: Wanted,
+    /// The reviews of which this clone has more than the remote, as far as it has found.
+    unsent: BTreeSet<ReviewId>,
     pub report: SyncReport,
 }
 
-impl Exchange<'_> {
+impl<'a> Exchange<'a> {
+    /// `named` are the reviews that the request names, if it names any.
+    pub fn new(
+        workspace: &'a Workspace,
+        remote_name: &'a str,
+        remote: &'a mut Remote,
+        request: &'a SyncRequest,
+        named: &BTreeSet<ReviewId>,
+        attendance: &'a Attendance,
+    ) -> Self {
+        let wanted = match (request.incoming, &request.outgoing) {
+            (Incoming::ForPush, Outgoing::Named(_)) => Wanted::Only(named.clone()),
+            (Incoming::ForPush, Outgoing::Shared) => {
+                Wanted::Only(remote.reviews.keys().copied().collect())
+            }
+            _ => Wanted::All,
+        };
+        let unsent = BTreeSet::new();
+        let report = SyncReport::default();
+        Self { workspace, remote_name, remote, request, attendance, wanted, unsent, report }
+    }
+
     pub fn run(&mut self) -> Result<()> {
-        let outcome = self.retry_while_raced();
+        let outcome = self.send_then_exchange();
         self.note_failures(outcome.as_ref().err());
         outcome
     }
 
-    fn retry_while_raced(&mut self) -> Result<()> {
-        let mut raced = Vec::new();
+    fn send_then_exchange(&mut self) -> Result<()> {
+        let mut theirs = mirror::read(self.workspace, self.remote_name)?;
+        // The fetch may be slow with some other review, so what is known to be unsent goes first.
+        let fetches_one = matches!(&self.wanted, Wanted::Only(ids) if ids.len() == 1);
+        if !fetches_one && !matches!(self.request.outgoing, Outgoing::Nothing) {
+            let mut ours = self.workspace.store().tips(REVIEWS)?;
+            ours.retain(|id, _| theirs.contains_key(id));
+            self.send(&ours, &mut theirs)?;
+        }
+        self.retry_while_raced(theirs)
+    }
+
+    fn retry_while_raced(&mut self, mut theirs: Mirror) -> Result<()> {
+        let mut raced = Raced::new();
+        let mut attempts_unchanged = 0;
         for attempt in 1..=MOST_ATTEMPTS {
-            let theirs = self.fetch()?;
+            let before = theirs;
+            theirs = self.fetch(&before)?;
+            let has_moved = raced.keys().any(|id| before.get(id) != theirs.get(id));
+            attempts_unchanged = if has_moved { 1 } else { attempts_unchanged + 1 };
+
             let mut ours = self.workspace.store().tips(REVIEWS)?;
             for (id, copies) in &theirs {
-                let is_needed = ours.contains_key(id) && self.concerns(*id);
+                let is_needed = ours.contains_key(id) && self.wanted.includes(*id);
                 if self.request.incoming == Incoming::All || is_needed {
                     self.take(*id, copies, &mut ours)?;
                 }
             }
-            raced = self.send(&ours, &theirs)?;
-            if raced.is_empty() {
+            raced = self.send(&ours, &mut theirs)?;
+            if raced.is_empty() || attempts_unchanged == MOST_ATTEMPTS_UNCHANGED {
                 break;
             }
             // The pause is random, or two clones that collided would collide again.
             let jitter = u64::from(uuid::Uuid::new_v4().as_bytes()[0]);
             std::thread::sleep(Duration::from_millis(attempt * jitter / 4));
         }
-        for id in raced {
-            self.note_refusal(id, "it kept changing", "Run `suikou sync` again.");
+        for (id, reason) in raced {
+            self.note_refusal(id, &reason, "Fix what git reports, or run `suikou sync` again.");
         }
         Ok(())
     }
 
-    fn concerns(&self, id: ReviewId) -> bool {
-        self.request.incoming == Incoming::All || self.named.is_empty() || self.named.contains(&id)
-    }
-
-    /// Brings the mirror up to date, and returns what it then holds.
-    fn fetch(&self) -> Result<BTreeMap<ReviewId, Copies>> {
-        // Even one review is fetched by a pattern, since git fails on a name that the remote lacks.
-        let pattern = match self.named.first() {
-            Some(id) if self.named.len() == 1 && self.request.incoming == Incoming::ForPush => {
-                format!("{id}*")
-            }
-            _ => "*".to_owned(),
-        };
-        let refspecs = ROUTES.map(|route| {
-            let mirror = mirror_prefix(self.remote_name, route);
-            format!("+{}{pattern}:{mirror}{pattern}", remote_prefix(route))
-        });
-        self.workspace.repo().fetch(self.remote_name, &refspecs, self.attendance)?;
-
-        let mut theirs: BTreeMap<ReviewId, Copies> = BTreeMap::new();
-        for route in ROUTES {
-            for (id, tip) in self.workspace.store().tips(&mirror_prefix(self.remote_name, route))? {
-                theirs.entry(id).or_default().insert(route, tip);
-            }
-        }
-        Ok(theirs)
+    fn fetch(&self, before: &Mirror) -> Result<Mirror> {
+        mirror::fetch(self.workspace, self.remote_name, &self.wanted, before, self.attendance)
     }
 
     /// Merges the remote's copies of one review into ours. A missing ref never means deletion.
@@ -156,36 +175,80 @@ impl Exchange<'_> {
         Ok(merged)
     }
 
-    /// Pushes what the remote lacks. Returns the reviews that moved there since the fetch.
-    fn send(
-        &mut self,
-        ours: &LocalTips,
-        theirs: &BTreeMap<ReviewId, Copies>,
-    ) -> Result<Vec<ReviewId>> {
+    /// Pushes what the remote lacks, and brings `theirs` up to date with what it took.
+    fn send(&mut self, ours: &LocalTips, theirs: &mut Mirror) -> Result<Raced> {
         self.remote.as_branches |= self.request.as_branches;
-        let no_copies = Copies::new();
         let mut planned = Vec::new();
+        let mut publications = BTreeMap::new();
+        let no_copies = Copies::new();
+        self.unsent.clear();
         for (id, tip) in ours {
-            if self.is_outgoing(*id) {
-                planned.extend(self.plan(*id, *tip, theirs.get(id).unwrap_or(&no_copies)));
+            let copies = theirs.get(id).unwrap_or(&no_copies);
+            if !copies.values().any(|copy| copy == tip) {
+                self.unsent.insert(*id);
+            }
+            if !self.is_outgoing(*id) {
+                continue;
+            }
+            let pushes = self.plan(*id, *tip, copies);
+            if pushes.is_empty() {
+                continue;
+            }
+            match self.pass_door(*id, *tip, copies) {
+                Ok(publication) => {
+                    publications.insert(*id, publication);
+                    planned.extend(pushes);
+                }
+                Err(error) => {
+                    self.report.failures.insert(*id, error);
+                }
             }
         }
-        if planned.is_empty() {
-            return Ok(Vec::new());
+        let raced = self.push(planned, theirs)?;
+        for (id, publication) in publications {
+            if self.report.pushed.contains(&id) {
+                self.report.untracked.extend(publication.untracked);
+            }
         }
+        Ok(raced)
+    }
 
+    /// Checks that a review may be published. Its LFS objects then go ahead of it, since some hosts
+    /// refuse a push that points to objects which they lack.
+    fn pass_door(&self, id: ReviewId, tip: Oid, copies: &Copies) -> Result<Publication> {
+        let there: Vec<_> = copies.values().copied().collect();
+        let publication = door::admit(self.workspace, id, tip, &there, &self.request.consent)?;
+        if publication.has_lfs_files {
+            self.workspace.repo().push_lfs_objects(self.remote_name, tip, self.attendance)?;
+        }
+        Ok(publication)
+    }
+
+    fn push(&mut self, planned: Vec<PlannedPush>, theirs: &mut Mirror) -> Result<Raced> {
+        let mut raced = Raced::new();
+        if planned.is_empty() {
+            return Ok(raced);
+        }
         let (targets, pushes): (Vec<_>, Vec<_>) =
             planned.into_iter().map(|plan| ((plan.id, plan.route), plan.push)).unzip();
         let repo = self.workspace.repo();
-        let mut outcomes = repo.push(self.remote_name, &pushes, self.attendance)?;
+        let mut outcomes = match repo.push(self.remote_name, &pushes, self.attendance) {
+            Ok(outcomes) => outcomes,
+            // Someone who may not push can still fetch, so the exchange goes on.
+            Err(error) => {
+                self.report.failures.extend(targets.iter().map(|(id, _)| (*id, error.clone())));
+                return Ok(raced);
+            }
+        };
+
         let mut mirrored = Vec::new();
-        let mut raced = Vec::new();
         for ((id, route), push) in targets.into_iter().zip(pushes) {
             match outcomes.remove(&push.name) {
                 Some(PushOutcome::Accepted) => {
                     let mirror = mirror_prefix(self.remote_name, route);
                     mirrored.push((format!("{mirror}{id}"), Some(push.commit)));
-                    self.note_sent(id, route, push.commit, theirs.get(&id).unwrap_or(&no_copies));
+                    theirs.entry(id).or_default().insert(route, push.commit);
+                    self.note_sent(id, route);
                 }
                 Some(PushOutcome::Refused(reason)) if route == Route::Reviews => {
                     let hint = "If it accepts only branches, run `suikou push --as-branches`.";
@@ -194,7 +257,12 @@ impl Exchange<'_> {
                 Some(PushOutcome::Refused(reason)) => {
                     self.note_refusal(id, &reason, "Check that you may push to it.");
                 }
-                Some(PushOutcome::Raced) | None => raced.push(id),
+                Some(PushOutcome::Raced(reason)) => {
+                    raced.insert(id, reason);
+                }
+                None => {
+                    raced.insert(id, "git did not report on it".to_owned());
+                }
             }
         }
         repo.mirror_refs(&mirrored)?;
@@ -209,7 +277,7 @@ impl Exchange<'_> {
             Outgoing::Nothing => false,
             Outgoing::Shared => self.remote.reviews.contains_key(&id),
             Outgoing::All => true,
-            Outgoing::Named(_) => self.named.contains(&id),
+            Outgoing::Named(_) => self.wanted.includes(id),
         }
     }
 
@@ -246,31 +314,14 @@ impl Exchange<'_> {
         }
     }
 
-    fn note_sent(&mut self, id: ReviewId, route: Route, tip: Oid, earlier: &Copies) {
+    fn note_sent(&mut self, id: ReviewId, route: Route) {
         let routes = self.remote.reviews.entry(id).or_default();
         if self.request.as_branches {
             routes.clear();
         }
         routes.insert(route);
         self.report.pushed.insert(id);
-
-        let mut untracked = self.untracked_files(id, tip);
-        for earlier_tip in earlier.values() {
-            if !untracked.is_empty() {
-                untracked = &untracked - &self.untracked_files(id, *earlier_tip);
-            }
-        }
-        self.report.untracked.extend(untracked);
-    }
-
-    /// The untracked files in any snapshot of the review at `tip`.
-    fn untracked_files(&self, id: ReviewId, tip: Oid) -> BTreeSet<RepoPath> {
-        // The push has been made, so a review that cannot be read is no reason to fail it.
-        let Ok(Some(stored)) = self.workspace.store().load_at(id, tip) else {
-            return BTreeSet::new();
-        };
-        let snapshots = stored.review.snapshots.iter();
-        snapshots.flat_map(|snapshot| snapshot.record.untracked.clone()).collect()
+        self.unsent.remove(&id);
     }
 
     fn note_refusal(&mut self, id: ReviewId, reason: &str, hint: &str) {
@@ -283,12 +334,14 @@ impl Exchange<'_> {
     /// `general` is a failure of the whole exchange.
     fn note_failures(&mut self, general: Option<&Error>) {
         let shared = self.remote.reviews.keys().copied();
-        let concerned: Vec<_> = shared.filter(|id| self.concerns(*id)).collect();
+        let concerned: Vec<_> = shared.filter(|id| self.wanted.includes(*id)).collect();
         for id in concerned {
-            match self.report.failures.get(&id).or(general) {
-                Some(error) => self.remote.failures.insert(id, error.with_hint()),
-                None => self.remote.failures.remove(&id),
-            };
+            if let Some(error) = general.or(self.report.failures.get(&id)) {
+                self.remote.failures.insert(id, error.with_hint());
+            } else if !self.unsent.contains(&id) {
+                // A pull that went well says nothing of why a push did not.
+                self.remote.failures.remove(&id);
+            }
         }
     }
 }

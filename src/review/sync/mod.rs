@@ -1,16 +1,26 @@
 //! Exchanging reviews with remotes, when asked to and automatically.
 
 mod auto;
+mod door;
 mod exchange;
+mod mirror;
+mod outbox;
+mod poller;
 mod remote;
 mod request;
 mod run;
 mod status;
 
-pub use auto::{Backoff, has_shared, is_awaited, sync_review, sync_shared};
-pub(super) use auto::{Poller, pull_from_remotes_of, send_after_write, send_now, send_to};
-pub(super) use remote::drop_mirrors;
-pub use remote::{choose_remote, remotes};
-pub use request::{Incoming, Outgoing, Progress, SyncReport, SyncRequest};
+pub use auto::{is_awaited, pull_from, remotes_in_use, sync_review};
+pub(super) use auto::{pull_from_remotes_of, send_to};
+pub(super) use door::inspect;
+pub use door::{Consent, Publication};
+pub use outbox::{flush, retry_everywhere, retry_unsent, unsent};
+pub(super) use outbox::{send_after_write, send_now};
+pub(super) use poller::Poller;
+pub use poller::{Backoff, Polled};
+pub(super) use remote::{drop_mirrors, pull_remote};
+pub use remote::{push_remote, remotes};
+pub use request::{Incoming, Outgoing, Progress, ShareRequest, SyncReport, SyncRequest};
 pub use run::{share, sync};
 pub use status::share_status;

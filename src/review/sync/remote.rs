@@ -44,14 +44,36 @@ pub fn remotes(workspace: &Workspace) -> Vec<String> {
     workspace.repo().remotes()
 }
 
-/// The remote that was asked for, or else the configured one, the branch's, or `origin`.
-pub fn choose_remote(workspace: &Workspace, asked: Option<&str>) -> Result<String> {
+/// The remote that was asked for, or else the configured one, or else the one that `git pull` uses.
+pub fn pull_remote(workspace: &Workspace, asked: Option<&str>) -> Result<String> {
+    // A branch may pull from a bare URL, which has no place for a mirror.
+    let of_branch = branch_setting(workspace, "remote")?;
+    choose(workspace, asked, [of_branch.filter(|name| remotes(workspace).contains(name))])
+}
+
+/// The remote that was asked for, or else the configured one, or else the one that `git push` uses.
+pub fn push_remote(workspace: &Workspace, asked: Option<&str>) -> Result<String> {
+    let settings = [
+        branch_setting(workspace, "pushRemote")?,
+        workspace.repo().config("remote.pushDefault"),
+        branch_setting(workspace, "remote")?,
+    ];
+    choose(workspace, asked, settings)
+}
+
+fn choose(
+    workspace: &Workspace,
+    asked: Option<&str>,
+    git_settings: impl IntoIterator<Item = Option<String>>,
+) -> Result<String> {
     let remotes = remotes(workspace);
     let name = match asked.or(workspace.env().config.sync.remote.as_deref()) {
         Some(name) => name.to_owned(),
-        None => match remote_of_branch(workspace)? {
-            Some(name) if remotes.contains(&name) => name,
-            _ => "origin".to_owned(),
+        // A branch that tracks a local one has `.` for its remote. Any other name that is no remote
+        // is refused below, since falling back could publish where git would not.
+        None => match git_settings.into_iter().flatten().find(|name| name != ".") {
+            Some(name) => name,
+            None => "origin".to_owned(),
         },
     };
     if remotes.contains(&name) {
@@ -65,8 +87,9 @@ pub fn choose_remote(workspace: &Workspace, asked: Option<&str>) -> Result<Strin
     Err(Atom::RemoteNotFound.error(format!("No remote {name:?}"), hint))
 }
 
-fn remote_of_branch(workspace: &Workspace) -> Result<Option<String>> {
+/// The value of `branch.<current branch>.<key>`.
+fn branch_setting(workspace: &Workspace, key: &str) -> Result<Option<String>> {
     let repo = workspace.repo();
     let Some(branch) = repo.symbolic_ref("HEAD")? else { return Ok(None) };
-    Ok(repo.config(&format!("branch.{}.remote", short_ref(&branch))))
+    Ok(repo.config(&format!("branch.{}.{key}", short_ref(&branch))))
 }

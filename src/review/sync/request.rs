@@ -1,7 +1,11 @@
 //! What a sync is asked to do, and what came of it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::{Arc, atomic::AtomicBool},
+};
 
+use super::door::Consent;
 use crate::{
     error::{Atom, Error},
     model::{IdQuery, RepoPath, ReviewId},
@@ -34,12 +38,23 @@ pub enum Progress {
 
 #[derive(Clone, Debug)]
 pub struct SyncRequest {
-    /// By default, the one that [`choose_remote`](super::choose_remote) picks.
+    /// By default, the one that git would use.
     pub remote: Option<String>,
     pub incoming: Incoming,
     pub outgoing: Outgoing,
+    pub consent: Consent,
     /// Send reviews to this remote as branches, from now on.
     pub as_branches: bool,
+}
+
+/// A request to share one review, from the viewer or over MCP.
+pub struct ShareRequest {
+    /// By default, the one that `git push` would use.
+    pub remote: Option<String>,
+    pub consent: Consent,
+    pub as_branches: bool,
+    /// Setting this ends the transfer.
+    pub cancelled: Arc<AtomicBool>,
 }
 
 /// What a sync did.
@@ -56,6 +71,14 @@ pub struct SyncReport {
 }
 
 impl SyncReport {
+    /// Adds what a sync with another remote did.
+    pub(super) fn absorb(&mut self, other: Self) {
+        self.pushed.extend(other.pushed);
+        self.pulled.extend(other.pulled);
+        self.untracked.extend(other.untracked);
+        self.failures.extend(other.failures);
+    }
+
     /// All the failures as one error.
     pub fn failure(&self) -> Option<Error> {
         let first = self.failures.values().next()?;

@@ -1,24 +1,22 @@
-//! One sync with one remote, from taking the lock to updating the notes.
+//! One sync, from choosing its remotes to updating the notes.
 
-use std::{collections::BTreeSet, fs::File, time::Duration};
+use std::collections::BTreeSet;
 
 use super::{
     exchange::Exchange,
-    remote::choose_remote,
-    request::{Incoming, Outgoing, Progress, SyncReport, SyncRequest},
+    remote::{pull_remote, push_remote},
+    request::{Incoming, Outgoing, Progress, ShareRequest, SyncReport, SyncRequest},
 };
 use crate::{
-    error::{Atom, Result},
+    error::Result,
     git::Attendance,
+    local::Sharing,
     model::{RepoPath, ReviewId},
     review::{approval, workspace::Workspace},
     store::{self, review_not_found},
 };
 
-/// How long an automatic transfer waits for the one before it.
-const LONGEST_TURN_WAIT: Duration = Duration::from_secs(10);
-
-/// Runs a sync that someone asked for. It has no time limit.
+/// Runs a sync that someone asked for with a command. It has no time limit.
 pub fn sync(
     workspace: &Workspace,
     request: &SyncRequest,
@@ -28,7 +26,7 @@ pub fn sync(
         Progress::Shown => Attendance::Terminal,
         Progress::Hidden => Attendance::Quiet,
     };
-    let mut report = run(workspace, request, attendance)?;
+    let mut report = run(workspace, request, &attendance)?;
     report.private = private_reviews(workspace)?;
     if request.incoming == Incoming::All {
         workspace.register();
@@ -36,47 +34,84 @@ pub fn sync(
     Ok(report)
 }
 
-/// Pushes one review, which makes it shared.
-pub fn share(
-    workspace: &Workspace,
-    id: ReviewId,
-    remote: Option<String>,
-    as_branches: bool,
-) -> Result<SyncReport> {
+/// Pushes one review, which makes it shared. It ends if it stalls or is cancelled.
+pub fn share(workspace: &Workspace, id: ReviewId, request: ShareRequest) -> Result<SyncReport> {
+    let ShareRequest { remote, consent, as_branches, cancelled } = request;
     let outgoing = Outgoing::Named(vec![id.into()]);
-    let request = SyncRequest { remote, incoming: Incoming::ForPush, outgoing, as_branches };
-    let report = sync(workspace, &request, Progress::Hidden)?;
-    match report.failure() {
-        Some(error) => Err(error),
-        None => Ok(report),
+    let incoming = Incoming::ForPush;
+    let request = SyncRequest { remote, incoming, outgoing, consent, as_branches };
+    let stall_limit = workspace.env().config.sync.stall_limit();
+    let mut report = run(workspace, &request, &Attendance::Asked { stall_limit, cancelled })?;
+    if let Some(error) = report.failure() {
+        return Err(error);
     }
+    report.private = private_reviews(workspace)?;
+    Ok(report)
 }
 
 pub(super) fn run(
     workspace: &Workspace,
     request: &SyncRequest,
-    attendance: Attendance,
+    attendance: &Attendance,
 ) -> Result<SyncReport> {
-    let repo = workspace.repo();
-    let remote = choose_remote(workspace, request.remote.as_deref())?;
     let named = named_reviews(workspace, &request.outgoing)?;
-    let _lock = take_turn(workspace, attendance)?;
+    let mut report = SyncReport::default();
+    for remote in choose_remotes(workspace, request, &named)? {
+        report.absorb(run_with(workspace, &remote, request, &named, attendance)?);
+    }
+    Ok(report)
+}
 
-    let mut sharing = workspace.sharing();
-    let mut exchange = Exchange {
-        workspace,
-        remote_name: &remote,
-        remote: sharing.remote(&remote),
-        request,
-        attendance,
-        named,
-        report: SyncReport::default(),
-    };
+/// A first push goes where `git push` would. After that, a review syncs where it is.
+fn choose_remotes(
+    workspace: &Workspace,
+    request: &SyncRequest,
+    named: &BTreeSet<ReviewId>,
+) -> Result<Vec<String>> {
+    let asked = request.remote.as_deref();
+    let for_pulling = pull_remote(workspace, asked);
+    let for_pushing = push_remote(workspace, asked);
+    let sharing = workspace.sharing();
+    match request.outgoing {
+        Outgoing::All => Ok(vec![for_pushing?]),
+        Outgoing::Named(_) => {
+            let is_home_of_all = |name: &&String| {
+                let shared = sharing.remote(name).reviews;
+                named.iter().all(|id| shared.contains_key(id))
+            };
+            // A remote that does not exist has no reviews.
+            match for_pushing.iter().chain(&for_pulling).find(is_home_of_all) {
+                Some(name) => Ok(vec![name.clone()]),
+                None => Ok(vec![for_pushing?]),
+            }
+        }
+        Outgoing::Shared | Outgoing::Nothing => {
+            let mut chosen = vec![for_pulling?];
+            if let Ok(name) = for_pushing
+                && !chosen.contains(&name)
+                && !sharing.remote(&name).reviews.is_empty()
+            {
+                chosen.push(name);
+            }
+            Ok(chosen)
+        }
+    }
+}
+
+fn run_with(
+    workspace: &Workspace,
+    remote: &str,
+    request: &SyncRequest,
+    named: &BTreeSet<ReviewId>,
+    attendance: &Attendance,
+) -> Result<SyncReport> {
+    let before = workspace.sharing().remote(remote);
+    let mut after = before.clone();
+    let mut exchange = Exchange::new(workspace, remote, &mut after, request, named, attendance);
     // What was exchanged before a failure stands, so it is recorded either way.
     let outcome = exchange.run();
     let report = exchange.report;
-    sharing.forget_remotes_but(&repo.remotes());
-    sharing.save(repo)?;
+    Sharing::record(workspace.repo(), remote, &before, &after)?;
     approval::update_notes(workspace, &Vec::from_iter(report.pulled.iter().copied()));
     if !report.untracked.is_empty() {
         let paths: Vec<_> = report.untracked.iter().map(RepoPath::to_string).collect();
@@ -87,18 +122,6 @@ pub(super) fn run(
     }
     outcome?;
     Ok(report)
-}
-
-/// Takes the sync lock. Two fetches into the same mirror would trip over each other's ref locks.
-fn take_turn(workspace: &Workspace, attendance: Attendance) -> Result<File> {
-    let repo = workspace.repo();
-    if attendance != Attendance::Background {
-        return repo.lock_file("sync.lock");
-    }
-    repo.lock_file_within("sync.lock", LONGEST_TURN_WAIT)?.ok_or_else(|| {
-        let hint = "Nothing is lost. The next sync sends it.";
-        Atom::SyncFailed.error("An earlier transfer has not ended", hint)
-    })
 }
 
 fn named_reviews(workspace: &Workspace, outgoing: &Outgoing) -> Result<BTreeSet<ReviewId>> {

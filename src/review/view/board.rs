@@ -9,6 +9,7 @@ use crate::{
     review::{
         approval, content,
         env::Env,
+        sync,
         workspace::{Listed, Workspace},
     },
 };
@@ -43,6 +44,8 @@ pub struct BoardProject {
     pub project: Project,
     /// Those that await the reviewer first, then the latest to change.
     pub rows: Vec<BoardRow>,
+    /// How many deleted reviews the remotes do not know to be deleted.
+    pub unsent_deletions: usize,
     /// Why the project cannot be read.
     pub problem: Option<Error>,
 }
@@ -52,6 +55,8 @@ pub struct BoardRow {
     pub state: State,
     pub agent_waiting: bool,
     pub shared: bool,
+    /// Whether a remote lacks a part of it.
+    pub unsent: bool,
     is_home: bool,
 }
 
@@ -59,11 +64,10 @@ pub struct BoardRow {
 pub fn board(env: &Env) -> Vec<BoardProject> {
     let mut board = Vec::new();
     for project in env.projects() {
-        let rows = Workspace::open(env, project.root()).and_then(|workspace| rows(&workspace));
-        board.push(match rows {
-            Ok(rows) => BoardProject { project, rows, problem: None },
-            Err(error) => BoardProject { project, rows: Vec::new(), problem: Some(error) },
-        });
+        let mut entry =
+            BoardProject { project, rows: Vec::new(), unsent_deletions: 0, problem: None };
+        entry.problem = fill(env, &mut entry).err();
+        board.push(entry);
     }
     list_each_review_once(&mut board);
     for project in &mut board {
@@ -94,21 +98,24 @@ fn list_each_review_once(board: &mut [BoardProject]) {
     }
 }
 
-fn rows(workspace: &Workspace) -> Result<Vec<BoardRow>> {
+fn fill(env: &Env, entry: &mut BoardProject) -> Result<()> {
+    let workspace = &Workspace::open(env, entry.project.root())?;
+    let mut unsent = sync::unsent(workspace)?;
     let checkout = workspace.checkout().id();
     let sharing = workspace.sharing();
     let awaited = WaiterLock::reviews(&workspace.env().dirs, workspace.repo());
-    let mut rows = Vec::new();
     for (listed, state) in review_states(workspace)? {
-        rows.push(BoardRow {
+        entry.rows.push(BoardRow {
             state,
             agent_waiting: awaited.contains(&listed.id),
             shared: sharing.is_shared(listed.id),
+            unsent: unsent.remove(&listed.id),
             is_home: checkout == Some(listed.summary.home),
             listed,
         });
     }
-    Ok(rows)
+    entry.unsent_deletions = unsent.len();
+    Ok(())
 }
 
 /// A repository's reviews, newest first, each with its state.

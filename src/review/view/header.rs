@@ -34,6 +34,9 @@ pub enum SharingState {
     /// It is private, and the repository has no remote to share it with.
     NoRemote,
     Private,
+    /// A remote lacks records, and the last sync with it failed.
+    SendFailed,
+    /// The last sync failed, so this clone may be behind.
     SyncFailed,
     /// It is shared, but this clone has records that a remote lacks.
     Unsent,
@@ -64,7 +67,7 @@ fn sharing_state(open: &OpenReview) -> Result<SharingState> {
         let has_remote = !sync::remotes(open.workspace()).is_empty();
         if has_remote { SharingState::Private } else { SharingState::NoRemote }
     } else if status.failure.is_some() {
-        SharingState::SyncFailed
+        if status.unsent { SharingState::SendFailed } else { SharingState::SyncFailed }
     } else if status.unsent {
         SharingState::Unsent
     } else {

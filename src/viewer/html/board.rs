@@ -68,7 +68,7 @@ pub fn list(board: &[BoardProject], limit: RowLimit) -> Markup {
 }
 
 fn project_section(board_project: &BoardProject, limit: RowLimit) -> Markup {
-    let BoardProject { project, rows, problem } = board_project;
+    let BoardProject { project, rows, unsent_deletions, problem } = board_project;
     // The form that starts a review offers the projects that have this attribute.
     let usable_id = if problem.is_none() { Some(project.id) } else { None };
     let shown = match limit {
@@ -80,6 +80,11 @@ fn project_section(board_project: &BoardProject, limit: RowLimit) -> Markup {
             .project-head {
                 h2 { (visible(&project.name)) }
                 span.meta { (visible(project.root().display())) }
+            }
+            @if *unsent_deletions > 0 {
+                p.notice.warn {
+                    "Not yet sent: the deletion of " (count(*unsent_deletions, "shared review")) "."
+                }
             }
             @if let Some(problem) = problem {
                 @let remedy = format!("`suikou project remove {}` forgets it.", project.id);
@@ -122,6 +127,7 @@ fn review_row(row: &BoardRow) -> Markup {
                     " · " (age(summary.updated))
                 }
             }
+            @if row.unsent { span.badge.bad { "Not yet sent" } }
             @if row.agent_waiting { span.agent-state.on { "Agent is waiting" } }
             span.row-tools {
                 button.quiet data-action="rename" { "Rename" }

@@ -2,14 +2,12 @@
 
 use maud::{Markup, html};
 
-use super::layout::{dialog, form_end};
+use super::layout::dialog;
 use crate::{
     model::{CritiqueType, count},
-    review::view::{MOST_MATCHES, SearchMatch, ShareForm},
+    review::view::{MOST_MATCHES, SearchMatch},
     viewer::render::{address::query, code::visible},
 };
-
-const MOST_UNTRACKED: usize = 30;
 
 /// The shortcuts by group. Each has its keys, with spaces between them, and what they do.
 const KEYS: [(&str, &[(&str, &str)]); 4] = [
@@ -62,12 +60,12 @@ const KEYS: [(&str, &[(&str, &str)]); 4] = [
 ];
 
 /// Every dialog of a review's page, closed.
-pub fn for_review(share_form: &ShareForm) -> Markup {
+pub fn for_review() -> Markup {
     html! {
         (dialog("finish", "Finish your review", &html! { #finish-body {} }))
         (dialog("search", "Search the change", &search()))
         (dialog("help", "Keyboard shortcuts", &help()))
-        (dialog("share", "Share this review", &share(share_form)))
+        (dialog("share", "Share this review", &html! { #share-body {} }))
         template #composer { (composer()) }
     }
 }
@@ -139,43 +137,6 @@ fn composer() -> Markup {
                 }
                 button.primary type="submit" value="draft" { "Add to review" }
             }
-        }
-    }
-}
-
-fn share(form: &ShareForm) -> Markup {
-    let untracked = &form.untracked;
-    html! {
-        form {
-            p {
-                "Everyone who can fetch from the remote gets the reviewed files of every round, "
-                "committed or not, and all that is published here from now on. "
-                "Drafts stay private."
-            }
-            @if !untracked.is_empty() {
-                p.notice.warn {
-                    span {
-                        "This publishes " (count(untracked.len(), "untracked file")) ": "
-                        @for path in untracked.iter().take(MOST_UNTRACKED) {
-                            code { (visible(path)) } " "
-                        }
-                        @if untracked.len() > MOST_UNTRACKED { "…" }
-                    }
-                }
-            }
-            label.field {
-                "Remote"
-                select name="remote" {
-                    @for remote in &form.remotes {
-                        option selected[form.default_remote.as_ref() == Some(remote)] { (remote) }
-                    }
-                }
-            }
-            label.check {
-                input type="checkbox" name="as_branches";
-                "This host accepts only branches"
-            }
-            (form_end("Share", "primary"))
         }
     }
 }

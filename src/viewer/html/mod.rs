@@ -11,6 +11,7 @@ pub mod lines;
 mod media;
 pub mod overview;
 pub mod review;
+pub mod share;
 pub mod status;
 pub mod thread;
 mod toolbar;

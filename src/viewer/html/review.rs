@@ -9,7 +9,7 @@ use crate::{
     model::{Review, count},
     review::view::{
         Commits, Header, Inclusion, ListedFile, NewerContent, Notices, ResolvedSpec, Rounds,
-        ShareForm, ThreadView,
+        ThreadView,
     },
     viewer::{
         page_state::PageState,
@@ -38,7 +38,6 @@ pub struct ReviewPage<'a> {
     pub sections: BTreeMap<usize, FileSection<'a>>,
     /// How many files there would be without the comparison.
     pub files_in_whole_change: usize,
-    pub share_form: ShareForm<'a>,
 }
 
 /// The title of the browser's tab. It has a dot if there is newer content.
@@ -77,7 +76,7 @@ pub fn page(page: &ReviewPage) -> Markup {
             span role="status" {}
             button.primary data-action="show-newer" { "Show latest" }
         }
-        (dialogs::for_review(&page.share_form))
+        (dialogs::for_review())
     };
     layout::page(&page.state.title, Some("review.js"), page.settings, &body)
 }

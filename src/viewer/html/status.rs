@@ -58,6 +58,9 @@ fn sharing(state: &SharingState) -> Markup {
         @match state {
             SharingState::NoRemote => {},
             SharingState::Private => button.quiet data-action="share" { "Private · Share…" },
+            SharingState::SendFailed => {
+                button.quiet.failed data-action="sync" { "Not yet sent · Sync failed · Retry" }
+            },
             SharingState::SyncFailed => {
                 button.quiet.failed data-action="sync" { "Sync failed · Retry" }
             },

@@ -1,5 +1,7 @@
 //! The routes that speak JSON: the reviewer's API, and the page's own ways to write.
 
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::json;
@@ -20,7 +22,8 @@ use crate::{
     review::{
         OpenReview,
         approval::{self, Judgement},
-        content, lifecycle, sync,
+        content, lifecycle,
+        sync::{self, Consent, ShareRequest},
         view::{ReviewView, Since, SnapshotRef, ViewSpec},
     },
     viewer::render::markdown,
@@ -47,6 +50,8 @@ pub struct ReviewState {
     agent_waiting: bool,
     agent_takes_questions: bool,
     shared: bool,
+    /// Whether a remote lacks a part of the review.
+    unsent: bool,
     /// How many drafts this reviewer has.
     drafts: usize,
     files: Vec<FileState>,
@@ -82,7 +87,10 @@ enum Management {
         remote: Option<String>,
         #[serde(default)]
         as_branches: bool,
+        /// The untracked files that the dialog named.
+        untracked: Option<BTreeSet<RepoPath>>,
     },
+    CancelShare,
     Sync,
 }
 
@@ -128,6 +136,7 @@ pub fn review(open: &OpenReview) -> Result<Response> {
         agent_waiting: waiting.is_some(),
         agent_takes_questions: waiting == Some(Waiting::ForAnything),
         shared: open.is_shared(),
+        unsent: sync::share_status(open.workspace(), open.id())?.unsent,
         drafts: view.draft_count(),
         files,
         vetoes: assessment.dismissible_vetoes().collect(),
@@ -161,10 +170,15 @@ pub fn manage(app: &App, id: &str, request: &Request) -> Result<Response> {
             let (workspace, id) = lifecycle::locate_review(&app.env, &IdQuery::new(id))?;
             lifecycle::delete(&workspace, id, Role::Human)?;
         }
-        Management::Share { remote, as_branches } => {
+        Management::Share { remote, as_branches, untracked } => {
             let open = app.open(id)?;
-            sync::share(open.workspace(), open.id(), remote, as_branches)?;
+            let consent = untracked.map_or(Consent::Explicit, Consent::Listed);
+            app.syncer.cancellable(open.id(), |cancelled| {
+                let request = ShareRequest { remote, consent, as_branches, cancelled };
+                sync::share(open.workspace(), open.id(), request)
+            })?;
         }
+        Management::CancelShare => app.syncer.cancel_share(app.open(id)?.id()),
         Management::Sync => {
             let open = app.open(id)?;
             sync::sync_review(open.workspace(), open.id())?;

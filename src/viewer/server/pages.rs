@@ -77,7 +77,6 @@ pub fn review(app: &App, open: &OpenReview, request: &Request) -> Result<Respons
         sections: first_screen(&view, &app.highlighter, &files, settings),
         files,
         files_in_whole_change: view.change().files.len(),
-        share_form: view::share_form(open),
     };
     Ok(Response::html(200, html::review::page(&page)))
 }
@@ -152,6 +151,11 @@ pub fn finish(open: &OpenReview, request: &Request) -> Result<Response> {
     let being_read = request.param("path").map(RepoPath::from);
     let form = view::finish_form(&view, &content, being_read.as_ref());
     Ok(Response::html(200, html::finish::form(&form)))
+}
+
+/// The form that shares the review.
+pub fn share(open: &OpenReview) -> Result<Response> {
+    Ok(Response::html(200, html::share::form(&view::share_form(open)?)))
 }
 
 /// The lines that match `q`.

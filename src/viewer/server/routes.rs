@@ -45,6 +45,7 @@ fn route(app: &App, request: &Request) -> Result<Response> {
         (false, ["reviews", id, "quote"]) => pages::quote(&app.open(id)?, request),
         (false, ["reviews", id, "image"]) => pages::image(&app.open(id)?, request),
         (false, ["reviews", id, "finish"]) => pages::finish(&app.open(id)?, request),
+        (false, ["reviews", id, "share"]) => pages::share(&app.open(id)?),
         (false, ["reviews", id, "search"]) => pages::search(&app.open(id)?, request),
         (false, ["reviews", id, "markdown"]) => pages::markdown(&app.open(id)?),
         (true, ["reviews"]) => api::create(app, request),

@@ -3,50 +3,45 @@
 use std::{
     collections::HashMap,
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
     thread,
     time::{Duration, Instant},
 };
 
 use parking_lot::Mutex;
 
-use crate::review::{
-    Env, Workspace,
-    sync::{self, Backoff},
+use crate::{
+    model::ReviewId,
+    review::{
+        Env, Workspace,
+        sync::{self, Backoff, Polled},
+    },
 };
 
 /// A page that is open asks for news more often than this.
 const READER_GONE: Duration = Duration::from_secs(20);
 const LONGEST_PAUSE: Duration = Duration::from_secs(15);
-const TICK: Duration = Duration::from_millis(500);
+const TICK: Duration = Duration::from_millis(700);
 
-/// Polls each project's remotes in the background.
+/// Sends what is unsent, and polls each project's remotes, in the background.
 #[derive(Default)]
 pub struct Syncer {
     last_request: Mutex<Option<Instant>>,
+    /// For each review that is being shared, the flag that cancels that.
+    shares: Mutex<HashMap<ReviewId, Arc<AtomicBool>>>,
 }
 
-/// When one project is polled next.
+/// When one remote of one project is polled next.
 struct Schedule {
     backoff: Backoff,
     /// `None` while it is being polled.
     due: Option<Instant>,
 }
 
-/// Whether a page of the viewer is open somewhere.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Reader {
-    Present,
-    Gone,
-}
-
-enum PollOutcome {
-    News,
-    /// Nothing came, or the sync failed.
-    NoNews,
-    /// The project has nothing to sync, or nobody cares about it now.
-    Skipped,
-}
+type Schedules = HashMap<(PathBuf, String), Arc<Mutex<Schedule>>>;
 
 impl Syncer {
     /// Notes that a page is open.
@@ -54,34 +49,46 @@ impl Syncer {
         *self.last_request.lock() = Some(Instant::now());
     }
 
-    /// Polls the remotes for as long as someone cares: an open page, or a waiting agent, which
-    /// may be unable to fetch for itself.
+    /// Runs `share` with a flag that [`Syncer::cancel_share`] sets.
+    pub fn cancellable<T>(&self, id: ReviewId, share: impl FnOnce(Arc<AtomicBool>) -> T) -> T {
+        let cancelled = Arc::new(AtomicBool::new(false));
+        self.shares.lock().insert(id, cancelled.clone());
+        let outcome = share(cancelled.clone());
+        self.shares.lock().retain(|_, flag| !Arc::ptr_eq(flag, &cancelled));
+        outcome
+    }
+
+    /// Ends the transfer that is sharing a review, if there is one.
+    pub fn cancel_share(&self, id: ReviewId) {
+        if let Some(cancelled) = self.shares.lock().get(&id) {
+            cancelled.store(true, Ordering::Relaxed);
+        }
+    }
+
+    /// Sends what is unsent at all times. It polls only while someone cares: an open page, or a
+    /// waiting agent, which may be unable to fetch for itself.
     pub fn run(&self, env: &Env) {
-        let mut schedules: HashMap<PathBuf, Arc<Mutex<Schedule>>> = HashMap::new();
+        let mut schedules = Schedules::new();
         loop {
-            let reader = self.reader();
             for project in env.projects() {
-                let root = project.root().to_owned();
-                let schedule = schedules.entry(root.clone()).or_default().clone();
-                if !schedule.lock().start_if_due() {
-                    continue;
+                // The board already says that this project is missing, so a warning would add nothing.
+                let Ok(workspace) = Workspace::open(env, project.root()) else { continue };
+                sync::retry_unsent(&workspace);
+                if self.has_reader() || sync::is_awaited(&workspace) {
+                    poll_remotes(&workspace, &mut schedules);
+                } else {
+                    // A reader who comes back should not have to sit out a long pause.
+                    schedules.retain(|(root, _), schedule| {
+                        root != workspace.root() || schedule.lock().due.is_none()
+                    });
                 }
-                // A thread each, so that one unreachable remote holds up no other project.
-                let env = env.clone();
-                thread::spawn(move || {
-                    let outcome = poll(&env, &root, reader);
-                    schedule.lock().finish(outcome);
-                });
             }
             thread::sleep(TICK);
         }
     }
 
-    fn reader(&self) -> Reader {
-        match *self.last_request.lock() {
-            Some(time) if time.elapsed() < READER_GONE => Reader::Present,
-            _ => Reader::Gone,
-        }
+    fn has_reader(&self) -> bool {
+        self.last_request.lock().is_some_and(|time| time.elapsed() < READER_GONE)
     }
 }
 
@@ -97,28 +104,28 @@ impl Schedule {
         self.due.take_if(|due| *due <= Instant::now()).is_some()
     }
 
-    fn finish(&mut self, outcome: PollOutcome) {
-        let pause = match outcome {
-            PollOutcome::News => self.backoff.after(true),
-            PollOutcome::NoNews => self.backoff.after(false),
-            // The pause stays short, or a reader who comes back would wait long for the first sync.
-            PollOutcome::Skipped => self.backoff.after(true) * 2,
-        };
-        self.due = Some(Instant::now() + pause);
+    fn finish(&mut self, polled: Polled) {
+        self.due = Some(Instant::now() + self.backoff.after(polled));
     }
 }
 
-fn poll(env: &Env, root: &Path, reader: Reader) -> PollOutcome {
-    // The board already says that this project is missing, so a warning would add nothing.
-    let Ok(workspace) = Workspace::open(env, root) else { return PollOutcome::Skipped };
-    if !sync::has_shared(&workspace) {
-        return PollOutcome::Skipped;
+/// Polls the remotes that are due. Each gets a thread, so that one that hangs holds up no other.
+fn poll_remotes(workspace: &Workspace, schedules: &mut Schedules) {
+    for remote in sync::remotes_in_use(workspace) {
+        let root = workspace.root().to_owned();
+        let schedule = schedules.entry((root.clone(), remote.clone())).or_default().clone();
+        if !schedule.lock().start_if_due() {
+            continue;
+        }
+        let env = workspace.env().clone();
+        thread::spawn(move || {
+            let polled = poll(&env, &root, &remote);
+            schedule.lock().finish(polled);
+        });
     }
-    if reader == Reader::Gone && !sync::is_awaited(&workspace) {
-        return PollOutcome::Skipped;
-    }
-    match env.or_warn(sync::sync_shared(&workspace)) {
-        Some(true) => PollOutcome::News,
-        Some(false) | None => PollOutcome::NoNews,
-    }
+}
+
+fn poll(env: &Env, root: &Path, remote: &str) -> Polled {
+    let workspace = Workspace::open(env, root);
+    Polled::of(env, workspace.and_then(|workspace| sync::pull_from(&workspace, remote)))
 }

@@ -24,6 +24,7 @@ import { closest } from "./shared/dom.js";
 import { restoreComposers } from "./writing/composers.js";
 import { watchFinish } from "./writing/finish.js";
 import { extendSelection, select, watchSelection } from "./writing/selection.js";
+import { watchShare } from "./writing/share.js";
 import { watchThreads } from "./writing/threads.js";
 
 /** Goes where the address says: `#thread=<id>`, or `#file=<path>` with `side`, `line` and `end`. */
@@ -60,6 +61,7 @@ watchSelection();
 watchThreads();
 watchSearch();
 watchFinish();
+watchShare();
 watchKeys();
 restoreComposers();
 watchState();

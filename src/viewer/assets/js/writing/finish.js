@@ -1,11 +1,10 @@
-// The dialogs that write: finishing the review, and sharing it.
+// The dialog that finishes the review.
 
 import { currentFile } from "../navigation/tree.js";
 import { act, catchUp, sendAction } from "../page/live.js";
 import { fetchPart, page } from "../page/state.js";
 import { attempt, onAction, submitForm, toast } from "../shared/actions.js";
 import { all, closest, dialog, isComposing, one, parse } from "../shared/dom.js";
-import { post } from "../shared/server.js";
 import { revealComposer, unsentComposers } from "./composers.js";
 import { loadUnsent, saveUnsent } from "./unsent.js";
 
@@ -71,15 +70,7 @@ function submit() {
   });
 }
 
-async function manage(/** @type {object} */ request) {
-  try {
-    await post(`/reviews/${page.review}/manage`, request);
-  } finally {
-    await catchUp();
-  }
-}
-
-/** Handles both dialogs. */
+/** Handles the dialog. */
 export function watchFinish() {
   onAction("finish", openFinish);
   onAction("dismiss", async (button) => {
@@ -93,17 +84,5 @@ export function watchFinish() {
   });
   finish.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !isComposing(event)) submit();
-  });
-
-  const share = dialog("share");
-  onAction("share", () => share.showModal());
-  onAction("sync", () => manage({ action: "sync" }));
-  share.addEventListener("submit", (event) => {
-    event.preventDefault();
-    const data = new FormData(one("form", share));
-    submitForm(one("form", share), async () => {
-      await manage({ action: "share", remote: data.get("remote"), as_branches: data.has("as_branches") });
-      share.close();
-    });
   });
 }

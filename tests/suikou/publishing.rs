@@ -1,0 +1,118 @@
+//! Nothing goes to a remote that its owner was not told of, or that git would hide.
+
+use crate::support::*;
+
+fn remote_has(origin: &User, text: &str) -> bool {
+    let objects = origin.try_git(&["cat-file", "--batch-all-objects", "--batch"]);
+    objects.stdout.contains(text)
+}
+
+/// Has git store `secrets/*` in a form that cannot be read as it is.
+fn scramble_secrets(user: &User) {
+    user.git(&["config", "filter.scramble.clean", "tr a-z n-za-m"]);
+    user.git(&["config", "filter.scramble.smudge", "tr a-z n-za-m"]);
+    user.write(".gitattributes", "secrets/* filter=scramble\n").commit("Scramble secrets");
+}
+
+#[test]
+fn an_ignored_file_waits_for_an_explicit_push_and_later_versions_follow() {
+    let ana = User::new();
+    let origin = ana.add_origin();
+    ana.write(".gitignore", ".env\n").write(".env", "first secret\n");
+    let review = ana.select("a.txt");
+    ana.ok(&["push", &review.id]);
+
+    let selected = ana.run(&["review", "set-files", &review.id, "--files", "a.txt,.env"]);
+    selected.succeeded().says("git ignores .env").says(&format!("suikou push {}", review.id));
+    // It was ignored when it was read, whatever the rules say by now.
+    ana.write(".gitignore", "");
+    ana.run(&["sync"]).failed("sync_failed").says("git ignores .env");
+    assert_eq!(ana.ok(&["status", "--json"])["unsent"], json!([review.id]));
+    assert!(!remote_has(&origin, "first secret"));
+
+    assert_eq!(ana.ok(&["push", &review.id])["untracked"], json!([".env"]));
+    ana.write(".gitignore", ".env\n").write(".env", "second secret\n");
+    review.update();
+    assert!(remote_has(&origin, "second secret"));
+}
+
+#[test]
+fn a_selection_that_holds_a_filtered_file_is_never_shared() {
+    let ana = User::new();
+    let origin = ana.add_origin();
+    scramble_secrets(&ana);
+    ana.write("secrets/key", "plaintext\n").commit("Add a key");
+    let private = ana.select("secrets");
+    let shared = ana.select("a.txt");
+    ana.ok(&["push", &shared.id]);
+    let set_files = ["review", "set-files", &shared.id, "--files", "secrets/key"];
+    ana.run(&set_files).succeeded().says("cannot be shared");
+
+    // An earlier snapshot still has the text, and the attribute is gone from the disk.
+    ana.git(&["checkout", "-q", "HEAD~2"]);
+    shared.ok("set-files", &["--files", "a.txt"]);
+    for push in [&["push", &private.id][..], &["push", "--all"], &["sync"]] {
+        ana.run(push).failed("sync_failed").says("secrets/key");
+    }
+    let manage = format!("/reviews/{}/manage", private.id);
+    assert!(ana.viewer().post(&manage, br#"{"action":"share"}"#).body.contains("secrets/key"));
+    assert!(!remote_has(&origin, "plaintext"));
+}
+
+#[test]
+fn a_filter_that_was_set_up_after_the_snapshot_counts_too() {
+    let ana = User::new();
+    ana.add_origin();
+    let review = ana.write("secrets/key", "plaintext\n").select("secrets");
+    scramble_secrets(&ana);
+    ana.run(&["push", &review.id]).failed("sync_failed").says("secrets/key");
+}
+
+#[test]
+#[ignore = "needs git-crypt; tests/run runs it"]
+fn a_file_that_git_crypt_encrypts_reaches_the_remote_only_encrypted() {
+    let ana = User::on_topic();
+    let origin = ana.add_origin();
+    ana.shell("git-crypt init").succeeded();
+    ana.write(".gitattributes", "secrets/* filter=git-crypt diff=git-crypt\n");
+    ana.write("secrets/committed", "plaintext one\n").commit("Add a secret");
+    ana.write("secrets/untracked", "plaintext two\n");
+    ana.run(&["push", &ana.select("secrets").id]).failed("sync_failed").says("secrets/untracked");
+    for review in [ana.worktree(&[]), ana.create_diff(&[])] {
+        ana.ok(&["push", &review.id]);
+    }
+    assert!(remote_has(&origin, "GITCRYPT") && !remote_has(&origin, "plaintext"));
+}
+
+#[test]
+#[ignore = "needs git-lfs; tests/run runs it"]
+fn the_object_of_a_new_lfs_file_is_uploaded_before_the_review() {
+    let ana = User::on_topic();
+    let origin = ana.add_origin();
+    ana.shell("git lfs install --local && git lfs track '*.bin'").succeeded();
+    ana.write("model.bin", "large content\n");
+    origin.script("hooks/pre-receive", "grep -rq 'large content' lfs/objects");
+    let review = ana.worktree(&[]);
+    assert_eq!(ana.ok(&["push", &review.id])["pushed"], json!([review.id]));
+    assert!(!remote_has(&origin, "large content"));
+}
+
+#[test]
+fn the_share_dialog_publishes_no_untracked_file_that_it_did_not_name() {
+    let ana = User::on_topic();
+    let origin = ana.add_origin();
+    let review = ana.write("seen.txt", "seen\n").worktree(&[]);
+    let form = || ana.viewer().get(&format!("/reviews/{}/share", review.id)).body;
+    let share = |untracked: &[&str]| {
+        let request = json!({ "action": "share", "untracked": untracked }).to_string();
+        ana.viewer().post(&format!("/reviews/{}/manage", review.id), request.as_bytes())
+    };
+    assert!(form().contains("1 untracked file"));
+
+    ana.write("late.txt", "late content\n");
+    review.update();
+    assert!(share(&["seen.txt"]).body.contains("has gained late.txt"));
+    assert!(!remote_has(&origin, "late content") && form().contains("late.txt"));
+    assert_eq!(share(&["late.txt", "seen.txt"]).status, 200);
+    assert!(remote_has(&origin, "late content"));
+}
