@@ -17,8 +17,10 @@ impl Repo {
     pub(super) fn forbid_prompts(&self, git: &mut Command, askpass: Askpass) {
         git.envs([("GIT_TERMINAL_PROMPT", "0"), ("GCM_INTERACTIVE", "never")]);
         git.envs([("SSH_ASKPASS", "false"), ("SSH_ASKPASS_REQUIRE", "force")]);
-        if askpass == Askpass::Forbidden {
-            // An empty value also overrides `core.askPass`.
+        let has_askpass =
+            env::var_os("GIT_ASKPASS").is_some() || self.config("core.askPass").is_some();
+        if askpass == Askpass::Forbidden || !has_askpass {
+            // An empty value keeps git from going on to `core.askPass` and `SSH_ASKPASS`.
             git.env("GIT_ASKPASS", "");
         }
         if let Some(ssh) = self.ssh_in_batch_mode() {

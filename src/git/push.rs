@@ -99,6 +99,8 @@ impl Repo {
         // A review changes no branch, so others' locks do not apply. And this clone need not have
         // the objects of the files' old versions.
         command::configure(&mut git, &["lfs.locksverify=false", "lfs.allowincompletepush=true"]);
+        // Once a server has asked for a password, git-lfs would write this into the user's config.
+        command::configure(&mut git, &["lfs.access=basic"]);
         git.args(["lfs", "push", "--", remote, &commit.to_string()]);
         git.env("GIT_LFS_FORCE_PROGRESS", "1");
         let output = Transfer::new(self, attendance)?.run(&mut git)?;
