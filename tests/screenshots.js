@@ -55,6 +55,16 @@ try {
     "Plan for retries",
   ).review_id;
   await ana.act(plan, { action: "submit", verdict: "approve" });
+  const hub = world.user("hub");
+  hub.git("init", "-q", "--bare");
+  ana.git("remote", "add", "origin", hub.dir);
+  ana.write(".gitignore", ".env\n").write(".env", "KEY=1\n").write("notes.md", "# Notes\n");
+  const notes = ana.suikou("review", "create", "--files", "notes.md,.env").review_id;
+  await shoot("share", notes, (page) => page.locator("[data-action=share]").dispatchEvent("click"));
+  ana.suikou("push", notes);
+  ana.git("remote", "set-url", "origin", `${hub.dir}-moved`);
+  await ana.act(notes, { action: "submit", verdict: "request_changes" });
+  await shoot("unsent", notes);
   await shoot("board", "");
 } finally {
   await browser.close();

@@ -109,7 +109,8 @@ fn objection(id: ReviewId, publication: &Publication, consent: &Consent) -> Opti
             named(unfiltered)
         );
         let hint = "Start a review without such files, or review them with `suikou review \
-                    --worktree`, which stores them as git does.";
+                    --worktree`, which stores them as git does. `suikou review delete --purge` removes \
+                    this one.";
         return Some(Atom::SyncFailed.error(message, hint));
     }
     match consent {

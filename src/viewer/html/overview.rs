@@ -17,7 +17,7 @@ const MOST_COMMITS_OPEN: usize = 3;
 pub fn notices(notices: &Notices) -> Markup {
     html! {
         @for warning in &notices.warnings {
-            p.notice.warn { (with_code(&visible(warning))) }
+            p.notice.warn { span { (with_code(&visible(warning))) } }
         }
         @for record in notices.damaged_records {
             .notice.bad {

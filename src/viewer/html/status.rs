@@ -59,7 +59,8 @@ fn sharing(state: &SharingState) -> Markup {
             SharingState::NoRemote => {},
             SharingState::Private => button.quiet data-action="share" { "Private · Share…" },
             SharingState::SendFailed => {
-                button.quiet.failed data-action="sync" { "Not yet sent · Sync failed · Retry" }
+                span.badge.bad { "Not yet sent" }
+                button.quiet.failed data-action="sync" { "Sync failed · Retry" }
             },
             SharingState::SyncFailed => {
                 button.quiet.failed data-action="sync" { "Sync failed · Retry" }
