@@ -106,3 +106,33 @@ test("a selection is shared, and failures name their cause and remedy", async ({
   expect(await call("share", { review_id })).toMatchObject({ pushed: [review_id] });
   expect(hub.git("for-each-ref", "--format=%(refname)")).toBe(`refs/suikou/reviews/${review_id}`);
 });
+
+test("every tool that may reach a remote says so", async ({ client }) => {
+  const { tools } = await client.listTools();
+  const closed = tools.filter(({ annotations }) => !annotations.openWorldHint);
+  expect(closed.map(({ name }) => name)).toEqual(["export"]);
+});
+
+test("warnings are in the structured result", async ({ call }) => {
+  const { review_id, warning } = await call("start_review", { nmae: "Typo" });
+  expect(warning).toContain("`nmae` is unknown");
+  expect((await call("wait", { review_id, timeout_seconds: 0 })).warning).toContain("not running");
+  const failure = await call("reply", { comment_id: "abcdef", body: "x", extra: 1 });
+  expect(failure.warning).toContain("`extra` is unknown");
+});
+
+test("a timeout tells of a result that the host dropped", async ({ ana, call }) => {
+  const { review_id } = await call("start_review", {});
+  await ana.act(review_id, { action: "submit", verdict: "request_changes", body: "Fix it." });
+  await call("wait", { review_id });
+  expect(await call("wait", { review_id, timeout_seconds: 0 })).toEqual({
+    status: "timeout",
+    submission_version: 1,
+    verdict: "request_changes",
+    approved: false,
+    owed: 1,
+  });
+  expect(await call("export", { review_id })).toMatchObject({
+    artifacts: [{ comments: [{ body: "Fix it.", answered: false }] }],
+  });
+});

@@ -20,6 +20,9 @@ use crate::{
     },
 };
 
+/// Hosts cut what a command prints, some at 30,000 characters.
+const LONG_OUTPUT_BYTES: usize = 25_000;
+
 #[derive(Args)]
 struct ScopeArgs {
     /// The threads that were opened, or that a person wrote in, in these rounds: 3, or 1-3
@@ -78,17 +81,25 @@ pub struct WaitArgs {
 
 pub fn export(ui: &Ui, args: &ExportArgs) -> ExitCode {
     match args.format {
-        Format::Json => ui.json(|env| critique(env, args)),
+        Format::Json => {
+            ui.shaped::<Critique>(|env| print_export(env, args, |critique| ui.succeed(critique)))
+        }
         Format::Markdown => ui.plain(|env| {
-            let markdown = output::to_markdown(&critique(env, args)?);
-            ui.bytes(markdown.as_bytes())
+            print_export(env, args, |critique| ui.bytes(output::to_markdown(critique).as_bytes()))
         }),
     }
 }
 
-fn critique(env: &Env, args: &ExportArgs) -> Result<Critique> {
+fn print_export(
+    env: &Env,
+    args: &ExportArgs,
+    print: impl FnOnce(&Critique) -> Result<()>,
+) -> Result<()> {
     let open = lifecycle::open_to_read(env, &args.review.id)?;
-    Ok(agent::export(&open, args.scope.options())?.into())
+    let delivery = agent::export(&open, args.scope.options())?;
+    print(&delivery.output.into())?;
+    agent::confirm(&open, &delivery.receipt);
+    Ok(())
 }
 
 pub fn wait(ui: &Ui, args: &WaitArgs) -> ExitCode {
@@ -102,10 +113,26 @@ pub fn wait(ui: &Ui, args: &WaitArgs) -> ExitCode {
         let mut open = lifecycle::open(&env.for_process(Process::Waiter), &args.review.id)?;
         let delivery = agent::wait(&mut open, &options)?;
         match Waited::from(delivery.output) {
-            Waited::Critique(critique) => ui.succeed(&critique)?,
+            Waited::Critique(critique) => {
+                warn_if_long(env, &critique);
+                ui.succeed(&critique)?;
+            }
             Waited::Timeout(timeout) => ui.line(&timeout)?,
         }
         agent::confirm(&open, &delivery.receipt);
         Ok(())
     })
+}
+
+/// What a host cuts off still counts as delivered, so the agent has to know how to get it again.
+fn warn_if_long(env: &Env, critique: &Critique) {
+    let bytes = serde_json::to_vec(critique).expect("outputs have only string keys").len();
+    if bytes > LONG_OUTPUT_BYTES {
+        env.warn(&format!(
+            "This critique is {} kB, and your host may cut it. `suikou review export --brief {}` \
+             prints the comments that you owe again. If that is cut too, send it to a file.",
+            bytes / 1000,
+            critique.review_id
+        ));
+    }
 }

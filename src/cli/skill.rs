@@ -18,7 +18,7 @@ const INSTALL_PATHS: [&str; 2] =
 
 /// The fingerprints of the texts that earlier releases installed. Such a copy is not an edited one.
 /// When `skill.md` changes, add the one that the unit test below names.
-const EARLIER: [&str; 0] = [];
+const EARLIER: [&str; 1] = ["83465ec3-86da-5ec4-9e97-1fc2a882e745"];
 
 #[derive(Args)]
 pub struct SkillArgs {

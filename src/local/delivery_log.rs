@@ -19,6 +19,11 @@ const DECLINED: &str = "declined";
 /// The line that says that the agent has since asked for the next round.
 const RESUMED: &str = "resumed";
 
+/// The line that starts each delivery. Release 1 skips it, and the ids before the first are its own.
+const HANDED: &str = "handed";
+/// What precedes the id of a message that was printed, but not delivered.
+const SHOWN: &str = "shown ";
+
 /// The log of one review in one checkout. It may be spread over several state folders.
 pub struct DeliveryLog<'a> {
     repo: &'a Repo,
@@ -49,9 +54,17 @@ impl<'a> DeliveryLog<'a> {
     pub fn handed(&self) -> Delivered {
         let mut delivered = Delivered::default();
         for content in self.contents() {
+            let mut is_from_release_1 = true;
             for line in content.lines() {
-                if let Ok(id) = line.parse() {
-                    delivered.0.insert(id);
+                if line == HANDED {
+                    is_from_release_1 = false;
+                } else if let Some(Ok(id)) = line.strip_prefix(SHOWN).map(str::parse) {
+                    delivered.shown.insert(id);
+                } else if let Ok(id) = line.parse() {
+                    delivered.handed.insert(id);
+                    if is_from_release_1 {
+                        delivered.by_release_1.insert(id);
+                    }
                 }
             }
         }
@@ -71,25 +84,45 @@ impl<'a> DeliveryLog<'a> {
         if !self.is_declined() {
             return Ok(());
         }
-        self.append(RESUMED)
+        self.append(&[RESUMED.to_owned()])
     }
 
-    /// Notes that `ids` were delivered, and whether they came as a decline.
-    pub fn mark(&self, ids: &[Uuid], declined: bool) -> Result<()> {
+    /// Notes that `ids` were delivered.
+    pub fn mark(&self, ids: &[Uuid]) -> Result<()> {
+        self.append(&self.delivery_lines(ids))
+    }
+
+    /// Notes that `ids` were delivered as a decline.
+    pub fn mark_declined(&self, ids: &[Uuid]) -> Result<()> {
+        let mut lines = self.delivery_lines(ids);
+        lines.push(DECLINED.to_owned());
+        self.append(&lines)
+    }
+
+    /// Notes that the messages `ids` were printed by a call that delivers nothing.
+    pub fn mark_shown(&self, ids: &[Uuid]) -> Result<()> {
         let known = self.handed();
-        let new_ids = ids.iter().filter(|id| !known.0.contains(id));
+        let is_new = |id: &&Uuid| !known.handed.contains(id) && !known.shown.contains(id);
+        let lines: Vec<_> = ids.iter().filter(is_new).map(|id| format!("{SHOWN}{id}")).collect();
+        self.append(&lines)
+    }
+
+    fn delivery_lines(&self, ids: &[Uuid]) -> Vec<String> {
+        let known = self.handed();
+        let new_ids = ids.iter().filter(|id| !known.handed.contains(id));
         let mut lines: Vec<_> = new_ids.map(Uuid::to_string).collect();
-        if declined {
-            lines.push(DECLINED.to_owned());
+        if !lines.is_empty() {
+            lines.insert(0, HANDED.to_owned());
         }
-        if lines.is_empty() {
-            return Ok(());
-        }
-        self.append(&lines.join("\n"))
+        lines
     }
 
     /// Appends in the first folder that allows it.
-    fn append(&self, lines: &str) -> Result<()> {
+    fn append(&self, lines: &[String]) -> Result<()> {
+        if lines.is_empty() {
+            return Ok(());
+        }
+        let lines = &lines.join("\n");
         let Err(error) = self.append_in(&self.folders[0], lines) else { return Ok(()) };
         for fallback in &self.folders[1..] {
             if self.append_in(fallback, lines).is_ok() {

@@ -41,6 +41,19 @@ pub enum DraftPlace {
     Reply { comment: MessageId },
 }
 
+impl DraftPlace {
+    fn describe(&self) -> String {
+        match self {
+            Self::Reply { comment } => format!("in reply to {comment}"),
+            Self::Comment { target: Target::Review, .. } => "on the review".to_owned(),
+            Self::Comment { target: Target::File { path }, .. } => format!("on {path}"),
+            Self::Comment { target: Target::Located { path, anchor }, .. } => {
+                format!("on {path}:{}-{}", anchor.start_line, anchor.end_line)
+            }
+        }
+    }
+}
+
 impl Draft {
     /// The id of the thread that it opens or answers.
     pub fn thread(&self) -> MessageId {
@@ -91,9 +104,22 @@ impl<'a> DraftStore<'a> {
         (drafts, damaged)
     }
 
-    /// A new draft, not yet saved.
-    pub fn draft(&self, body: String, place: DraftPlace) -> Draft {
-        let id = MessageId::within(self.review, Uuid::now_v7());
+    /// The id of what is written under a client's `name`, which is the same for a retry.
+    ///
+    /// The account and the folder go into it, so that the same name elsewhere gives another id.
+    /// Two clones must never write different records under one.
+    pub fn id_for(&self, name: &[u8]) -> Uuid {
+        let place = Uuid::new_v5(&self.account, self.drafts_dir().as_os_str().as_encoded_bytes());
+        Uuid::new_v5(&place, name)
+    }
+
+    /// A new draft, not yet saved. `name` is what the client calls this write.
+    pub fn draft(&self, name: Option<Uuid>, body: String, place: DraftPlace) -> Draft {
+        let fresh = match name {
+            Some(name) => self.id_for(name.as_bytes()),
+            None => Uuid::now_v7(),
+        };
+        let id = MessageId::within(self.review, fresh);
         Draft {
             id,
             body,
@@ -138,6 +164,28 @@ impl<'a> DraftStore<'a> {
             stamps.insert(path, stamp);
         }
         (stamps, time_and_size(&self.viewed_file()))
+    }
+
+    /// Where the text of the drafts is kept once the review is gone.
+    pub fn kept_file(&self) -> PathBuf {
+        self.dir.join(format!("kept/{}.md", self.review))
+    }
+
+    /// Copies the text of everyone's drafts to [`Self::kept_file`], and says how many there were.
+    /// Quotes are left out, since a purge may be meant to remove them.
+    pub fn keep(&self) -> Result<usize> {
+        let (mut drafts, _) = files::read_all_json::<Draft>(&self.drafts_dir());
+        if drafts.is_empty() {
+            return Ok(0);
+        }
+        drafts.sort_by_key(|draft| (draft.time, draft.id));
+        let mut text = format!("# Unsent drafts of review {}\n", self.review);
+        for draft in &drafts {
+            let heading = format!("{}, {}", draft.author.name, draft.place.describe());
+            text.push_str(&format!("\n## {heading}\n\n{}\n", draft.body.trim_end()));
+        }
+        files::write_in_repo(self.repo, &self.kept_file(), text.as_bytes())?;
+        Ok(drafts.len())
     }
 
     /// Removes everyone's drafts and viewed marks, once the review has been deleted.

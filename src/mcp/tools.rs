@@ -118,9 +118,10 @@ pub fn list() -> Vec<Tool> {
     let wait = tool::<Wait, Waited>(
         "wait",
         "Pick up your latest edits, then block until the reviewer submits (`reason` is \
-         `submission`) or asks something (`question`). Returns the verdict and the comments that \
-         you owe an answer or a fix. On `status: timeout`, call it again: nothing is lost between \
-         calls. The work is accepted only if `approved` is true.",
+         `submission`), asks something (`question`) or lifts the last veto (`approved`). Returns \
+         the verdict and the comments that you owe an answer or a fix. On `status: timeout`, call \
+         it again. But if `owed` is above 0, first call export and deal with the comments that \
+         are not `answered`, or are `reopened`: a result may have been lost. The work is accepted only if `approved` is true.",
     );
     let export = tool::<Export, Critique>(
         "export",
@@ -137,14 +138,16 @@ pub fn list() -> Vec<Tool> {
          reviewed files, uncommitted ones too, to everyone who can fetch there. Use it only if \
          the person asked you to.",
     );
-    let local = || ToolAnnotations::new().destructive(false).open_world(false);
+    let closed = || ToolAnnotations::new().destructive(false).open_world(false);
+    // Once a review is shared, every write to it is pushed, and a wait fetches.
+    let may_sync = || closed().open_world(true);
     vec![
-        start_review.annotate(local()),
-        update_review.annotate(local().idempotent(true)),
-        wait.annotate(local()),
-        export.annotate(local().read_only(true)),
-        reply.annotate(local().idempotent(true)),
-        share.annotate(local().open_world(true).idempotent(true)),
+        start_review.annotate(may_sync()),
+        update_review.annotate(may_sync().idempotent(true)),
+        wait.annotate(may_sync()),
+        export.annotate(closed().read_only(true)),
+        reply.annotate(may_sync().idempotent(true)),
+        share.annotate(may_sync().idempotent(true)),
     ]
 }
 
@@ -152,7 +155,12 @@ fn tool<Input: JsonSchema, Output: JsonSchema>(
     name: &'static str,
     description: &'static str,
 ) -> Tool {
-    let output = schema::<Output>(SchemaSettings::draft2020_12().for_serialize());
+    let mut output = schema::<Output>(SchemaSettings::draft2020_12().for_serialize());
+    // Any result can have one. See `add_warnings`.
+    let properties = Arc::make_mut(&mut output).entry("properties").or_insert(json!({}));
+    if properties.get("warning").is_none() {
+        properties["warning"] = json!({ "type": "string" });
+    }
     Tool::new(name, description, schema::<Input>(SchemaSettings::draft2020_12()))
         .with_raw_output_schema(output)
 }
@@ -180,7 +188,7 @@ pub fn call(
     let warnings = Arc::new(Mutex::new(Vec::new()));
     let env = Env::load({
         let warnings = warnings.clone();
-        move |text| warnings.lock().push(format!("warning: {text}"))
+        move |text| warnings.lock().push(text.to_owned())
     });
     let env = env.map(|env| env.for_mcp_server(schedule));
     let mut receipt = None;
@@ -188,23 +196,40 @@ pub fn call(
         "start_review" => run(env, arguments, start),
         "update_review" => run(env, arguments, update),
         "wait" => run(env, arguments, |env, input| wait(env, &input, cancelled, &mut receipt)),
-        "export" => run(env, arguments, export),
+        "export" => run(env, arguments, |env, input| export(env, &input, &mut receipt)),
         "reply" => run(env, arguments, reply),
         "share" => run(env, arguments, |env, input| share(env, input, cancelled)),
         _ => return None,
     };
+    let mut warnings = mem::take(&mut *warnings.lock());
+    warnings.dedup();
     let mut result = match outcome {
-        Ok(output) => CallToolResult::structured(output),
+        Ok(output) => CallToolResult::structured(add_warnings(output, &warnings)),
         Err(error) => {
             let failure =
                 json!({ "error": error.atom, "message": error.message, "hint": error.hint });
-            CallToolResult::error(vec![ContentBlock::text(failure.to_string())])
+            let text = add_warnings(failure, &warnings).to_string();
+            CallToolResult::error(vec![ContentBlock::text(text)])
         }
     };
-    let mut warnings = mem::take(&mut *warnings.lock());
-    warnings.dedup();
-    result.content.extend(warnings.into_iter().map(ContentBlock::text));
+    let blocks = warnings.iter().map(|text| ContentBlock::text(format!("warning: {text}")));
+    result.content.extend(blocks);
     Some((result, receipt))
+}
+
+/// Adds `warnings` to the result's `warning`, one a line. Some hosts show the structured result
+/// alone, and drop every text block.
+fn add_warnings(mut result: Value, warnings: &[String]) -> Value {
+    let mut lines = Vec::from_iter(result["warning"].as_str());
+    for warning in warnings {
+        if !lines.contains(&warning.as_str()) {
+            lines.push(warning);
+        }
+    }
+    if !lines.is_empty() {
+        result["warning"] = lines.join("\n").into();
+    }
+    result
 }
 
 /// Parses the arguments for `tool`, calls it, and gives its output as JSON.
@@ -297,20 +322,24 @@ fn wait(
     let env = env.for_process(Process::Waiter);
     let mut open = lifecycle::open(&env, &IdQuery::new(&input.review_id))?;
     let delivery = agent::wait(&mut open, &options)?;
-
-    // The answer is written on another thread, to which an open review cannot be sent.
-    let id = open.id();
-    let delivered = delivery.receipt;
-    *receipt = Some(Box::new(move || {
-        // If the review has been deleted meanwhile, there is nothing left to mark.
-        if let Ok(open) = lifecycle::open(&env, &id.into()) {
-            agent::confirm(&open, &delivered);
-        }
-    }));
+    *receipt = Some(confirm_later(&open, delivery.receipt));
     Ok(delivery.output.into())
 }
 
-fn export(env: &Env, input: Export) -> Result<Critique> {
+/// What confirms a delivery once its answer is written.
+fn confirm_later(open: &OpenReview, receipt: agent::Receipt) -> Receipt {
+    // The answer is written on another thread, to which an open review cannot be sent.
+    let env = open.workspace().env().clone();
+    let id = open.id();
+    Box::new(move || {
+        // If the review has been deleted meanwhile, there is nothing left to mark.
+        if let Ok(open) = lifecycle::open(&env, &id.into()) {
+            agent::confirm(&open, &receipt);
+        }
+    })
+}
+
+fn export(env: &Env, input: &Export, receipt: &mut Option<Receipt>) -> Result<Critique> {
     let rounds = match input.rounds.as_deref() {
         None => RoundScope::Latest,
         Some("all") => RoundScope::All,
@@ -320,7 +349,9 @@ fn export(env: &Env, input: Export) -> Result<Critique> {
     };
     let detail = if input.brief == Some(false) { Detail::Full } else { Detail::Brief };
     let open = lifecycle::open(env, &IdQuery::new(&input.review_id))?;
-    Ok(agent::export(&open, FeedbackOptions { rounds, detail })?.into())
+    let delivery = agent::export(&open, FeedbackOptions { rounds, detail })?;
+    *receipt = Some(confirm_later(&open, delivery.receipt));
+    Ok(delivery.output.into())
 }
 
 fn reply(env: &Env, input: Reply) -> Result<Replied> {

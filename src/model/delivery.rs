@@ -1,129 +1,339 @@
-//! What an agent has yet to be told, given what it has been handed.
+//! The one account of what an agent has not had. `wait`, events and MCP are views of it.
+//!
+//! An [`Account`] lists what people have published and this checkout has not printed. A view picks
+//! from it, prints that, and hands back the ids of exactly what it printed.
 
 use std::collections::HashSet;
 
 use uuid::Uuid;
 
 use super::{
-    CritiqueType, Message, MessageId, Review, Sent, SubmissionRecord, Thread,
+    Act, CritiqueType, Message, MessageId, Review, Sent, SubmissionRecord, Thread, Verdict,
     approval::{Assessment, Match, assess},
 };
 
-/// The submissions and messages that a checkout has handed to its agent.
+/// What a checkout has printed for its agent.
 ///
 /// These are ids and not a count, because a merge can insert older records.
 #[derive(Clone, Debug, Default)]
-pub struct Delivered(pub HashSet<Uuid>);
+pub struct Delivered {
+    /// The submissions, messages, reopenings and dismissals that were handed over.
+    pub handed: HashSet<Uuid>,
+    /// Those of them that release 1 handed over. It kept no note of reopenings, dismissals, or
+    /// submissions that decided nothing.
+    pub by_release_1: HashSet<Uuid>,
+    /// The messages that were printed by a call that delivers nothing, such as `export`.
+    pub shown: HashSet<Uuid>,
+}
 
 impl Delivered {
-    /// An answered message counts as delivered, so that a new clone replays no old questions.
-    fn awaits(&self, message: &Message) -> bool {
-        !message.answered && !self.0.contains(&message.id.0)
+    /// The messages that a reply in `thread` answers. An answered message is never delivered, so
+    /// this must not name one that the agent has not read.
+    pub fn answered_in(&self, thread: &Thread) -> Vec<MessageId> {
+        let is_handed = |message: &Message| self.handed.contains(&message.id.0);
+        // A person can run `export` too, so what was handed over is the better evidence.
+        let answers_a_delivery =
+            thread.messages_from_people().any(|message| is_handed(message) && !message.answered);
+        let mut read = Vec::new();
+        for message in thread.messages_from_people() {
+            if is_handed(message) || (!answers_a_delivery && self.shown.contains(&message.id.0)) {
+                read.push(message.id);
+            }
+        }
+        // The agent has the thread's id from elsewhere. That vouches for its first message alone.
+        if read.is_empty() {
+            read.extend(thread.messages_from_people().next().map(|message| message.id));
+        }
+        read
     }
 
-    /// The messages that a reply in `thread` answers: those handed over, or all if none was.
-    pub fn answered_in(&self, thread: &Thread) -> Vec<MessageId> {
-        let (handed, others): (Vec<_>, Vec<_>) = thread
-            .messages_from_people()
-            .map(|message| message.id)
-            .partition(|id| self.0.contains(&id.0));
-        if handed.is_empty() { others } else { handed }
+    /// The clock of the last record that release 1 handed over, or 0.
+    fn release_1_clock(&self, review: &Review) -> u64 {
+        let mut clock = 0;
+        for message in review.threads.iter().flat_map(Thread::messages) {
+            if self.by_release_1.contains(&message.id.0) {
+                clock = clock.max(message.stamp.clock);
+            }
+        }
+        for submission in &review.submissions {
+            let has_begun = submission.published.iter().any(|id| self.by_release_1.contains(&id.0));
+            if has_begun || self.by_release_1.contains(&submission.id.0) {
+                clock = clock.max(submission.stamp.clock);
+            }
+        }
+        clock
+    }
+
+    /// Whether an agent in another checkout has dealt with a reopening. A new clone would otherwise
+    /// replay them all.
+    fn was_answered_elsewhere(&self, thread: &Thread, reopening: Act) -> bool {
+        let is_known_here = thread.messages().any(|message| self.handed.contains(&message.id.0));
+        !is_known_here && thread.agent_replied_after(reopening)
+    }
+}
+
+/// One thing that a person has published.
+#[derive(Clone, Copy, Debug)]
+pub enum Item<'a> {
+    Message(&'a Thread, &'a Message),
+    /// The thread is still open.
+    Reopening(&'a Thread, Act),
+    /// A verdict, with those on single files.
+    Submission(&'a SubmissionRecord),
+    /// It is news only once the review is approved.
+    Dismissal(Act),
+}
+
+impl<'a> Item<'a> {
+    /// What marks it as delivered.
+    pub fn id(self) -> Uuid {
+        match self {
+            Self::Message(_, message) => message.id.0,
+            Self::Submission(submission) => submission.id.0,
+            Self::Reopening(_, act) | Self::Dismissal(act) => act.id.0,
+        }
+    }
+
+    fn clock(self) -> u64 {
+        match self {
+            Self::Message(_, message) => message.stamp.clock,
+            Self::Submission(submission) => submission.stamp.clock,
+            Self::Reopening(_, act) | Self::Dismissal(act) => act.clock,
+        }
+    }
+
+    /// The thread that has to be printed to deliver it.
+    pub fn thread(self) -> Option<&'a Thread> {
+        match self {
+            Self::Message(thread, _) | Self::Reopening(thread, _) => Some(thread),
+            Self::Submission(_) | Self::Dismissal(_) => None,
+        }
+    }
+
+    /// Whether a person has asked this, and still awaits the answer.
+    pub fn is_open_question(self) -> bool {
+        matches!(self, Self::Message(thread, message) if thread.is_open() && message.sent == Sent::Ask)
     }
 }
 
 /// The next thing to tell an agent that takes one event at a time.
 #[derive(Debug)]
 pub enum Pending<'a> {
-    Message {
-        thread: &'a Thread,
-        message: &'a Message,
-        question: bool,
-    },
-    /// `threads` are what the decision carries, and `delivers` the ids that it hands over.
-    Decision {
-        approved: bool,
-        threads: Vec<&'a Thread>,
-        delivers: Vec<Uuid>,
-    },
+    Question(&'a Thread, &'a Message),
+    Remark(&'a Thread, &'a Message),
+    Reopening(&'a Thread),
+    /// The verdicts on single files of a submission that no decision carries.
+    FileVerdicts(&'a SubmissionRecord),
+    /// The threads that the agent owes, and the submissions that are new to it.
+    Declined(Vec<&'a Thread>, Vec<&'a SubmissionRecord>),
+    /// The threads that were published with the approval.
+    Approved(Vec<&'a Thread>),
 }
 
-pub fn undelivered_submissions<'a>(
+/// An event, and the ids that printing it hands over.
+#[derive(Debug)]
+pub struct NextEvent<'a> {
+    pub pending: Pending<'a>,
+    pub delivers: Vec<Uuid>,
+}
+
+/// All that the agent has not had.
+pub struct Account<'a> {
     review: &'a Review,
-    delivered: &Delivered,
-) -> Vec<&'a SubmissionRecord> {
-    review.submissions.iter().filter(|submission| !delivered.0.contains(&submission.id.0)).collect()
+    /// Oldest first.
+    items: Vec<Item<'a>>,
+    /// What release 1 left unmarked up to this clock is old, and wakes nobody.
+    release_1_clock: u64,
 }
 
-/// The summaries that the agent has not had. A later submit may already have resolved them.
-pub fn undelivered_summaries(review: &Review, delivered: &Delivered) -> Vec<MessageId> {
-    let submissions = undelivered_submissions(review, delivered);
-    let summaries =
-        submissions.into_iter().filter_map(|submission| review.message(submission.summary?));
-    summaries.filter(|summary| delivered.awaits(summary)).map(|summary| summary.id).collect()
+impl<'a> Account<'a> {
+    /// Lists what `review` has and `delivered` lacks.
+    pub fn of(review: &'a Review, delivered: &Delivered) -> Self {
+        let release_1_clock = delivered.release_1_clock(review);
+        let mut items: Vec<_> = review.submissions.iter().map(Item::Submission).collect();
+        for thread in &review.threads {
+            // An answered message has been read, so a new clone replays no old questions.
+            for message in thread.messages_from_people().filter(|message| !message.answered) {
+                items.push(Item::Message(thread, message));
+            }
+            if thread.is_open()
+                && let Some(&reopening) = thread.reopenings.last()
+                && reopening.clock > release_1_clock
+                && !delivered.was_answered_elsewhere(thread, reopening)
+            {
+                items.push(Item::Reopening(thread, reopening));
+            }
+        }
+        for &dismissal in &review.dismissals {
+            if dismissal.clock > release_1_clock {
+                items.push(Item::Dismissal(dismissal));
+            }
+        }
+        items.retain(|item| !delivered.handed.contains(&item.id()));
+        items.sort_by_key(|item| (item.clock(), item.id()));
+        Self { review, items, release_1_clock }
+    }
+
+    /// Everything, oldest first.
+    pub fn items(&self) -> impl Iterator<Item = Item<'a>> {
+        self.items.iter().copied()
+    }
+
+    /// The submissions among the items.
+    pub fn submissions(&self) -> impl Iterator<Item = &'a SubmissionRecord> {
+        self.items().filter_map(|item| match item {
+            Item::Submission(submission) => Some(submission),
+            _ => None,
+        })
+    }
+
+    /// The ids of the dismissals among the items.
+    pub fn dismissals(&self) -> impl Iterator<Item = Uuid> {
+        self.items().filter(|item| matches!(item, Item::Dismissal(_))).map(Item::id)
+    }
+
+    /// The oldest event. An approval comes last, and again for as long as it holds.
+    pub fn next_event(&self, assessment: &Assessment) -> Option<NextEvent<'a>> {
+        if assessment.is_approved() {
+            let approval = self.approval(assessment);
+            let earlier = self.first_alone(&approval.delivers, u64::MAX);
+            return Some(earlier.unwrap_or(approval));
+        }
+        let vetoes: Vec<_> =
+            assessment.vetoes().filter_map(|id| self.review.submission(id)).collect();
+        let causes: Vec<_> = self.items().filter(|item| self.declines(*item, &vetoes)).collect();
+        let Some(first) = causes.first() else { return self.first_alone(&[], u64::MAX) };
+        let decline = self.decline(&causes);
+        let earlier = self.first_alone(&decline.delivers, first.clock());
+        Some(earlier.unwrap_or(decline))
+    }
+
+    /// The oldest item up to the clock `until` that is an event of its own, and is not `carried`.
+    fn first_alone(&self, carried: &[Uuid], until: u64) -> Option<NextEvent<'a>> {
+        for item in self.items().take_while(|item| item.clock() <= until) {
+            let pending = match item {
+                _ if carried.contains(&item.id()) => continue,
+                Item::Message(thread, message) if is_question(thread, message) => {
+                    Pending::Question(thread, message)
+                }
+                Item::Message(thread, message) => Pending::Remark(thread, message),
+                Item::Reopening(thread, _) => Pending::Reopening(thread),
+                Item::Submission(submission)
+                    if !submission.files.is_empty() && item.clock() > self.release_1_clock =>
+                {
+                    Pending::FileVerdicts(submission)
+                }
+                Item::Submission(_) | Item::Dismissal(_) => continue,
+            };
+            return Some(NextEvent { pending, delivers: vec![item.id()] });
+        }
+        None
+    }
+
+    fn approval(&self, assessment: &Assessment) -> NextEvent<'a> {
+        let mut delivers: Vec<_> = self.dismissals().collect();
+        let mut published: HashSet<MessageId> = HashSet::new();
+        for approval in assessment.approvals.iter().filter_map(|id| self.review.submission(*id)) {
+            delivers.push(approval.id.0);
+            published.extend(&approval.published);
+        }
+        let mut threads = Vec::new();
+        for thread in &self.review.threads {
+            let ids = thread.messages().map(|message| message.id);
+            let published_here: Vec<_> = ids.filter(|id| published.contains(id)).collect();
+            if !published_here.is_empty() {
+                threads.push(thread);
+                delivers.extend(published_here.iter().map(|id| id.0));
+            }
+        }
+        NextEvent { pending: Pending::Approved(threads), delivers }
+    }
+
+    /// Whether `item` is one of the blocking `vetoes`, or says that one still awaits its fix. As a
+    /// mere remark, that would leave the agent and the reviewer each waiting for the other.
+    fn declines(&self, item: Item, vetoes: &[&SubmissionRecord]) -> bool {
+        if vetoes.iter().any(|veto| veto.id.0 == item.id()) {
+            return true;
+        }
+        let follows_veto = vetoes.iter().any(|veto| veto.stamp.clock < item.clock());
+        if !follows_veto || item.clock() <= self.release_1_clock {
+            return false;
+        }
+        match item {
+            Item::Reopening(thread, _) => thread.requires_fix() && thread.is_owed(),
+            Item::Submission(submission) => self.insists(submission, vetoes),
+            Item::Message(..) | Item::Dismissal(_) => false,
+        }
+    }
+
+    /// Whether a submission asks for a fix, or keeps up its author's veto with more than questions.
+    fn insists(&self, submission: &SubmissionRecord, vetoes: &[&SubmissionRecord]) -> bool {
+        if submission.files.values().any(|verdict| *verdict == Verdict::RequestChanges) {
+            return true;
+        }
+        let mut questions = 0;
+        for thread in &self.review.threads {
+            for message in thread.messages().filter(|one| submission.published.contains(&one.id)) {
+                if thread.requires_fix() {
+                    return true;
+                }
+                if message.id == thread.id() && is_question(thread, message) {
+                    questions += 1;
+                }
+            }
+        }
+        let only_asks = questions > 0 && questions == submission.published.len();
+        let has_vetoed = vetoes.iter().any(|veto| veto.stamp.author.is(&submission.stamp.author));
+        submission.verdict == Verdict::Comment && has_vetoed && !only_asks
+    }
+
+    fn decline(&self, causes: &[Item<'a>]) -> NextEvent<'a> {
+        let mut submissions = Vec::new();
+        for cause in causes {
+            if let Item::Submission(submission) = cause {
+                submissions.push(*submission);
+            }
+        }
+        let published: HashSet<_> = submissions.iter().flat_map(|one| &one.published).collect();
+        let mut delivers: Vec<_> = submissions.iter().map(|submission| submission.id.0).collect();
+        for item in self.items() {
+            let is_carried = match item {
+                Item::Message(thread, message) => {
+                    thread.is_owed() && published.contains(&message.id)
+                }
+                Item::Reopening(thread, _) => thread.is_owed(),
+                Item::Submission(_) | Item::Dismissal(_) => false,
+            };
+            if is_carried {
+                delivers.push(item.id());
+            }
+        }
+        let threads = self.review.threads.iter().filter(|thread| thread.is_owed()).collect();
+        NextEvent { pending: Pending::Declined(threads, submissions), delivers }
+    }
 }
 
-pub fn undelivered_questions<'a>(review: &'a Review, delivered: &Delivered) -> Vec<&'a Message> {
-    let open = review.threads.iter().filter(|thread| thread.is_open());
-    let messages = open.flat_map(Thread::messages_from_people);
-    messages.filter(|message| message.sent == Sent::Ask && delivered.awaits(message)).collect()
-}
-
-/// Whether there is an event whatever the content is: a message, or a veto that stands.
+/// Whether there is an event whatever the content is.
 pub fn has_undelivered(review: &Review, delivered: &Delivered) -> bool {
-    next_pending(review, delivered, &assess(review, |_| Match::Different)).is_some()
+    let assessment = assess(review, |_| Match::Different);
+    Account::of(review, delivered).next_event(&assessment).is_some()
 }
 
-/// The oldest undelivered event. An approval comes last, and again for as long as it holds.
-pub fn next_pending<'a>(
-    review: &'a Review,
-    delivered: &Delivered,
-    assessment: &Assessment,
-) -> Option<Pending<'a>> {
-    let approved = assessment.is_approved();
-    let deciding: Vec<_> = if approved {
-        assessment.approvals.clone()
-    } else {
-        assessment.vetoes().filter(|veto| !delivered.0.contains(&veto.0)).collect()
+/// Whether a critique leaves `thread` out, unless it is undelivered, because its file was
+/// deselected. A question stays until it is answered.
+pub fn is_set_aside(review: &Review, thread: &Thread) -> bool {
+    let (Some(path), Some(latest)) = (thread.target.path(), review.latest_snapshot()) else {
+        return false;
     };
-    let deciding: Vec<_> = deciding.into_iter().filter_map(|id| review.submission(id)).collect();
-    let published: HashSet<_> =
-        deciding.iter().flat_map(|submission| &submission.published).collect();
+    let path = review.follow(path, thread.snapshot, latest.record.id);
+    review.source.deselects(&path) && !thread.awaits_answer()
+}
 
-    let mut threads = Vec::new();
-    let mut carried = HashSet::new();
-    for thread in &review.threads {
-        let ids = thread.messages().map(|message| message.id);
-        let published_here: Vec<_> = ids.filter(|id| published.contains(id)).collect();
-        let is_carried = if approved { !published_here.is_empty() } else { thread.is_owed() };
-        if is_carried {
-            threads.push(thread);
-            carried.extend(published_here);
-        }
-    }
-
-    let oldest = review
-        .threads
-        .iter()
-        .flat_map(|thread| thread.messages_from_people().map(move |message| (thread, message)))
-        .filter(|(_, message)| delivered.awaits(message) && !carried.contains(&message.id))
-        .min_by_key(|(_, message)| (message.stamp.clock, message.id));
-    if let Some((thread, message)) = oldest {
-        let follows_veto = !approved
-            && deciding.first().is_some_and(|veto| veto.stamp.clock < message.stamp.clock);
-        if !follows_veto {
-            return Some(Pending::Message {
-                thread,
-                message,
-                question: is_question(thread, message),
-            });
-        }
-    }
-    if deciding.is_empty() {
-        return None;
-    }
-    let mut delivers: Vec<_> = deciding.iter().map(|submission| submission.id.0).collect();
-    delivers.extend(carried.iter().map(|id| id.0));
-    Some(Pending::Decision { approved, threads, delivers })
+/// How many threads `export --brief` prints. It ignores what was delivered, so it still tells of
+/// an answer that the agent's host dropped.
+pub fn count_owed(review: &Review) -> usize {
+    let owed = review.threads.iter().filter(|thread| thread.is_owed());
+    owed.filter(|thread| !is_set_aside(review, thread)).count()
 }
 
 fn is_question(thread: &Thread, message: &Message) -> bool {

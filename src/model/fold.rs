@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::{
-    Author, Change, ChangeRecord, CheckoutId, CommentRecord, Message, MessageId, Oid, Rename,
+    Act, Author, Change, ChangeRecord, CheckoutId, CommentRecord, Message, MessageId, Oid, Rename,
     ReplyRecord, RepoPath, ReviewId, ReviewRecord, RoundRecord, SnapshotId, SnapshotRecord, Source,
     Stamp, SubmissionId, SubmissionRecord, Thread, Verdict,
 };
@@ -83,6 +83,8 @@ pub struct Review {
     pub submissions: Vec<SubmissionRecord>,
     /// The vetoes that were dismissed, and by whom.
     pub dismissed: HashMap<SubmissionId, Author>,
+    /// The changes by which people have dismissed a veto or an unreadable record.
+    pub dismissals: Vec<Act>,
     /// The unreadable records that nobody has dismissed.
     pub damaged: Vec<Damaged>,
 }
@@ -110,6 +112,7 @@ pub fn fold(records: &Records) -> Review {
         threads: fold_threads(records, &changes),
         submissions,
         dismissed: HashMap::new(),
+        dismissals: Vec::new(),
         damaged,
     };
     for record in changes {
@@ -139,11 +142,13 @@ fn apply_change(review: &mut Review, record: &ChangeRecord) {
         Change::DeleteReview => review.deleted = true,
         // Only a person may dismiss, or an agent could lift what blocks its own work.
         Change::Dismiss { submissions } if author.is_person() => {
+            review.dismissals.push(Act::of(record));
             for veto in submissions {
                 review.dismissed.insert(*veto, author.clone());
             }
         }
         Change::DismissRecord { path, object } if author.is_person() => {
+            review.dismissals.push(Act::of(record));
             review.damaged.retain(|damaged| damaged.path != *path || damaged.object != *object);
         }
         _ => {}

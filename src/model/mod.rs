@@ -21,8 +21,7 @@ pub use approval::{Assessment, Blocker, Match, ReviewerState, Stance, assess};
 pub use body::{Body, clean_name, count, decode_input, parse_json, shorten};
 pub use changeset::{Changeset, FileChange, FileStatus};
 pub use delivery::{
-    Delivered, Pending, has_undelivered, next_pending, undelivered_questions,
-    undelivered_submissions, undelivered_summaries,
+    Account, Delivered, Item, NextEvent, Pending, count_owed, has_undelivered, is_set_aside,
 };
 pub use entry::{Entry, Mode};
 pub use fold::{Damaged, Records, Review, Snapshot, fold};
@@ -35,5 +34,5 @@ pub use path::RepoPath;
 pub use record::*;
 pub use scope::RoundScope;
 pub use source::{Kind, Revision, Source, short_ref};
-pub use submissions::{latest_submissions, standing_vetoes};
-pub use thread::{Message, Thread};
+pub use submissions::{latest_submissions, reviewers, standing_vetoes};
+pub use thread::{Act, Message, Thread};

@@ -108,14 +108,12 @@ proptest! {
     #[test]
     fn every_message_from_a_person_is_delivered_exactly_once(steps in steps()) {
         let (review, mut handed, mut delivered) = (fold(&records(&steps)), Delivered::default(), Vec::new());
-        while let Some(event) = next_pending(&review, &handed, &assess(&review, |_| Match::Different)) {
-            match event {
-                Pending::Message { message, .. } => {
-                    delivered.push(message.id);
-                    handed.0.insert(message.id.0);
-                }
-                Pending::Decision { delivers, .. } => handed.0.extend(delivers),
+        while let Some(event) = Account::of(&review, &handed).next_event(&assess(&review, |_| Match::Different)) {
+            if let Pending::Question(_, message) | Pending::Remark(_, message) = event.pending {
+                delivered.push(message.id);
             }
+            prop_assert!(event.delivers.iter().any(|id| !handed.handed.contains(id)));
+            handed.handed.extend(event.delivers);
         }
         let mut unanswered: Vec<_> = review.threads.iter().flat_map(Thread::messages_from_people).filter(|message| !message.answered).collect();
         unanswered.sort_by_key(|message| (message.stamp.clock, message.id));

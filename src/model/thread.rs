@@ -61,6 +61,19 @@ impl Message {
     }
 }
 
+/// A reopening or a dismissal, which an agent is told of though it has no text.
+#[derive(Clone, Copy, Debug)]
+pub struct Act {
+    pub id: ChangeId,
+    pub clock: u64,
+}
+
+impl Act {
+    pub(super) fn of(record: &ChangeRecord) -> Self {
+        Self { id: record.id, clock: record.stamp.clock }
+    }
+}
+
 /// Who resolved a thread, and in which round.
 #[derive(Clone, Debug)]
 pub struct Resolution {
@@ -81,7 +94,7 @@ pub struct Thread {
     /// `None` while the thread is open.
     pub resolution: Option<Resolution>,
     /// The changes by which people have reopened it.
-    pub reopenings: Vec<ChangeId>,
+    pub reopenings: Vec<Act>,
 }
 
 impl Thread {
@@ -140,7 +153,7 @@ impl Thread {
         let mut by_people = changes.iter().filter(|record| record.stamp.author.is_person());
         for record in by_people.clone() {
             if matches!(record.change, Change::Reopen { .. }) {
-                self.reopenings.push(record.id);
+                self.reopenings.push(Act::of(record));
             }
         }
         if let Some(record) = by_people.find(|record| self.is_resolved_by(&record.change)) {
@@ -157,7 +170,8 @@ impl Thread {
         let Change::Resolve { seen, supersedes, .. } = change else { return false };
         let mut from_people = self.replies.iter().filter(|reply| reply.is_from_person());
         let saw_replies = from_people.all(|reply| seen.contains(&reply.id));
-        let saw_reopenings = self.reopenings.iter().all(|reopening| supersedes.contains(reopening));
+        let saw_reopenings =
+            self.reopenings.iter().all(|reopening| supersedes.contains(&reopening.id));
         saw_replies && saw_reopenings
     }
 
@@ -186,6 +200,22 @@ impl Thread {
         self.messages_from_people().all(|message| message.answered)
     }
 
+    /// Whether the thread is open, and has a question that the agent has yet to answer.
+    pub fn awaits_answer(&self) -> bool {
+        let is_unanswered = |message: &Message| message.sent == Sent::Ask && !message.answered;
+        self.is_open() && self.messages_from_people().any(is_unanswered)
+    }
+
+    /// Whether a person has reopened the thread, and no agent has replied since.
+    pub fn is_reopened(&self) -> bool {
+        let Some(&reopening) = self.reopenings.last() else { return false };
+        self.is_open() && !self.agent_replied_after(reopening)
+    }
+
+    pub(super) fn agent_replied_after(&self, act: Act) -> bool {
+        self.replies.iter().any(|reply| !reply.is_from_person() && reply.stamp.clock > act.clock)
+    }
+
     /// Whether the thread is open, and its comment asks for a fix.
     pub fn requires_fix(&self) -> bool {
         self.is_open() && self.critique_type == CritiqueType::FixRequired && !self.comment.deleted
@@ -197,12 +227,13 @@ impl Thread {
         if !self.is_open() || !person_has_written {
             return false;
         }
-        self.requires_fix() || !self.is_answered()
+        self.requires_fix() || !self.is_answered() || self.is_reopened()
     }
 
     /// The change that resolves this thread for someone who has read the replies `seen`.
     pub fn resolve(&self, seen: Vec<MessageId>) -> Change {
-        Change::Resolve { comment: self.id(), seen, supersedes: self.reopenings.clone() }
+        let supersedes = self.reopenings.iter().map(|reopening| reopening.id).collect();
+        Change::Resolve { comment: self.id(), seen, supersedes }
     }
 }
 

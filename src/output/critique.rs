@@ -11,8 +11,8 @@ use crate::{
         Verdict,
     },
     review::{
-        agent::{Detail, Feedback, FileFeedback, WaitOutcome, WakeReason},
-        content::LocatedThread,
+        agent::{self, Detail, Feedback, FileFeedback, WaitOutcome, WakeReason},
+        content::{self, LocatedThread},
     },
 };
 
@@ -50,6 +50,8 @@ pub struct Critique {
 pub enum Reason {
     Submission,
     Question,
+    /// A dismissal has left the review approved.
+    Approved,
 }
 
 /// A file. Its `round`, `verdict`, `approved` and `approved_round` are always the review's.
@@ -64,11 +66,20 @@ pub struct Artifact {
     pub approved_round: Option<u32>,
     /// This file's own verdict in the latest submission.
     pub file_verdict: Option<Verdict>,
+    /// That verdict, and any from earlier submissions that `wait` now delivers, oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub file_verdicts: Vec<FileVerdict>,
     pub comments: Vec<Comment>,
     /// Absent under `--brief`. Null for a file that is gone, binary or oversized, and in a review
     /// of more than ten files, for one without comments.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub content: Option<Option<String>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct FileVerdict {
+    pub verdict: Verdict,
+    pub author_name: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
@@ -91,6 +102,9 @@ pub struct Comment {
     pub original_round: u32,
     pub resolved_round: Option<u32>,
     pub resolved: bool,
+    /// Present if a person has reopened the thread, and no agent has replied since.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub reopened: bool,
     pub outdated: bool,
     pub line_anchor: bool,
     pub author: Role,
@@ -121,9 +135,27 @@ pub enum Waited {
 pub enum Timeout {
     Timeout {
         submission_version: usize,
+        #[serde(flatten)]
+        standing: Option<Standing>,
         #[serde(skip_serializing_if = "Option::is_none")]
         warning: Option<String>,
     },
+}
+
+/// What a timeout adds under `--brief` and over MCP.
+#[derive(Serialize, JsonSchema)]
+pub struct Standing {
+    pub verdict: Option<Verdict>,
+    /// Whether the content as it is now is approved.
+    pub approved: bool,
+    /// How many threads a brief export would print.
+    pub owed: usize,
+}
+
+impl From<agent::Standing> for Standing {
+    fn from(agent::Standing { verdict, approved, owed }: agent::Standing) -> Self {
+        Self { verdict, approved, owed }
+    }
 }
 
 impl From<WaitOutcome> for Waited {
@@ -133,14 +165,19 @@ impl From<WaitOutcome> for Waited {
                 let reason = match reason {
                     WakeReason::Submission => Reason::Submission,
                     WakeReason::Question => Reason::Question,
+                    WakeReason::Approved => Reason::Approved,
                 };
                 Self::Critique(Box::new(Critique {
                     reason: Some(reason),
                     ..Critique::from(*feedback)
                 }))
             }
-            WaitOutcome::TimedOut { submissions, warning } => {
-                Self::Timeout(Timeout::Timeout { submission_version: submissions, warning })
+            WaitOutcome::TimedOut { submissions, standing, warning } => {
+                Self::Timeout(Timeout::Timeout {
+                    submission_version: submissions,
+                    standing: standing.map(Standing::from),
+                    warning,
+                })
             }
         }
     }
@@ -179,12 +216,17 @@ fn artifact(feedback: &Feedback, file: &FileFeedback) -> Artifact {
         approved: assessment.is_approved(),
         approved_round: assessment.approved_round,
         file_verdict: file.verdict,
+        file_verdicts: file.verdicts.iter().map(file_verdict).collect(),
         comments: file.threads.iter().map(comment).collect(),
         content: match feedback.detail {
             Detail::Full => Some(file.text.as_ref().map(|text| text.as_str().to_owned())),
             Detail::Brief => None,
         },
     }
+}
+
+fn file_verdict(given: &content::FileVerdict) -> FileVerdict {
+    FileVerdict { verdict: given.verdict, author_name: given.author.name.clone() }
 }
 
 fn comment(LocatedThread { thread, location }: &LocatedThread) -> Comment {
@@ -208,6 +250,7 @@ fn comment(LocatedThread { thread, location }: &LocatedThread) -> Comment {
         original_round: thread.comment.round,
         resolved_round: thread.resolution.as_ref().map(|resolution| resolution.round),
         resolved: !thread.is_open(),
+        reopened: thread.is_reopened(),
         outdated: location.is_outdated(),
         author: thread.comment.stamp.author.role,
         author_name: thread.comment.stamp.author.name.clone(),

@@ -4,8 +4,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{
-    model::{CritiqueType, Message, MessageId, RepoPath, ReviewId, Role, Side},
-    review::{OpenReview, agent, content::LocatedThread},
+    model::{CritiqueType, Message, MessageId, RepoPath, ReviewId, Role, Side, Verdict},
+    review::{
+        OpenReview, agent,
+        content::{FileVerdict, LocatedThread},
+    },
 };
 
 #[derive(Serialize, JsonSchema)]
@@ -13,6 +16,9 @@ use crate::{
 pub struct Event {
     #[serde(flatten)]
     pub kind: EventKind,
+    /// The verdicts on single files that come with a `declined`, or with a `comment` of no thread.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub file_verdicts: Vec<FileVerdictItem>,
     pub review_id: ReviewId,
     pub round: u32,
     pub url: String,
@@ -28,7 +34,11 @@ pub enum EventKind {
     /// A person remarks on something. Fixes wait for the decision.
     Comment(ThreadItem),
     #[serde(rename_all = "camelCase")]
-    Idle { viewer_running: bool },
+    Idle {
+        viewer_running: bool,
+        /// How many threads `review export --brief` would print.
+        owed: usize,
+    },
     Decision {
         verdict: Decision,
         /// When declined, the threads that the agent owes. When approved, those published with it.
@@ -49,7 +59,8 @@ pub enum Decision {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ThreadItem {
-    pub thread_id: MessageId,
+    /// Null for a `comment` that only brings `fileVerdicts`.
+    pub thread_id: Option<MessageId>,
     /// Null for a comment on the review.
     pub file: Option<RepoPath>,
     /// Null for a comment on a file or on the review.
@@ -59,9 +70,20 @@ pub struct ThreadItem {
     pub side: Option<Side>,
     pub quote: Option<String>,
     pub outdated: bool,
+    /// Present if a person has reopened the thread, and no agent has replied since.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub reopened: bool,
     pub critique_type: CritiqueType,
     /// The whole thread.
     pub messages: Vec<ThreadMessage>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct FileVerdictItem {
+    pub file: RepoPath,
+    pub verdict: Verdict,
+    pub author_name: String,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
@@ -83,6 +105,7 @@ pub struct ThreadMessage {
 impl Event {
     pub fn of(open: &OpenReview, event: agent::Event) -> Self {
         let env = open.workspace().env();
+        let mut file_verdicts = Vec::new();
         let kind = match event.kind {
             agent::EventKind::Question(thread, message) => {
                 EventKind::Question(item(&thread, Some(&message)))
@@ -90,14 +113,25 @@ impl Event {
             agent::EventKind::Comment(thread, message) => {
                 EventKind::Comment(item(&thread, Some(&message)))
             }
-            agent::EventKind::Declined(threads) => decision(Decision::Declined, &threads, None),
+            agent::EventKind::Reopened(thread) => EventKind::Comment(latest_item(&thread)),
+            agent::EventKind::FileVerdicts(files) => {
+                file_verdicts = files;
+                EventKind::Comment(verdicts_item(&file_verdicts))
+            }
+            agent::EventKind::Declined { threads, files } => {
+                file_verdicts = files;
+                decision(Decision::Declined, &threads, None)
+            }
             agent::EventKind::Approved { threads, uncovered } => {
                 decision(Decision::Approved, &threads, Some(uncovered))
             }
-            agent::EventKind::Idle => EventKind::Idle { viewer_running: env.dirs.is_serving() },
+            agent::EventKind::Idle { owed } => {
+                EventKind::Idle { viewer_running: env.dirs.is_serving(), owed }
+            }
         };
         Self {
             kind,
+            file_verdicts: file_verdicts.into_iter().map(file_verdict).collect(),
             review_id: open.id(),
             round: open.review().round(),
             url: env.review_url(open.id()),
@@ -111,12 +145,39 @@ fn decision(
     threads: &[LocatedThread],
     uncovered: Option<Vec<RepoPath>>,
 ) -> EventKind {
-    let mut comments = Vec::new();
-    for located in threads {
-        let latest = located.thread.messages_from_people().next_back();
-        comments.push(item(located, latest));
+    EventKind::Decision { verdict, comments: threads.iter().map(latest_item).collect(), uncovered }
+}
+
+fn file_verdict(FileVerdict { path, verdict, author, .. }: FileVerdict) -> FileVerdictItem {
+    FileVerdictItem { file: path, verdict, author_name: author.name }
+}
+
+/// Verdicts in the shape of a comment, since an agent's instructions may know no other key.
+fn verdicts_item(verdicts: &[FileVerdict]) -> ThreadItem {
+    let mut lines = Vec::new();
+    for FileVerdict { path, verdict, author, .. } in verdicts {
+        lines.push(format!("{path}: {} {}", author.name, verdict.past_tense()));
     }
-    EventKind::Decision { verdict, comments, uncovered }
+    ThreadItem {
+        thread_id: None,
+        file: match verdicts {
+            [only] => Some(only.path.clone()),
+            _ => None,
+        },
+        range: None,
+        body: lines.join("\n"),
+        side: None,
+        quote: None,
+        outdated: false,
+        reopened: false,
+        critique_type: CritiqueType::Note,
+        messages: Vec::new(),
+    }
+}
+
+/// A thread, with its latest message from a person as the body.
+fn latest_item(located: &LocatedThread) -> ThreadItem {
+    item(located, located.thread.messages_from_people().next_back())
 }
 
 fn item(
@@ -125,13 +186,14 @@ fn item(
 ) -> ThreadItem {
     let anchor = thread.target.anchor();
     ThreadItem {
-        thread_id: thread.id(),
+        thread_id: Some(thread.id()),
         file: location.path.clone(),
         range: location.position.map(|at| LineRange { start_line: at.start, end_line: at.end }),
         body: message.map(|message| message.body.clone()).unwrap_or_default(),
         side: anchor.map(|anchor| anchor.side),
         quote: anchor.map(|anchor| anchor.quote.clone()),
         outdated: location.is_outdated(),
+        reopened: thread.is_reopened(),
         critique_type: thread.critique_type,
         messages: thread.messages().map(thread_message).collect(),
     }

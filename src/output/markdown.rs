@@ -9,6 +9,12 @@ pub fn to_markdown(critique: &Critique) -> String {
         let paths = critique.uncovered.iter().map(|path| code_span(&path.to_string()));
         blocks.push(format!("Not covered: {}.", Vec::from_iter(paths).join(", ")));
     }
+    for artifact in &critique.artifacts {
+        let path = code_span(&artifact.title.to_string());
+        for given in &artifact.file_verdicts {
+            blocks.push(format!("{path}: {} {}.", given.author_name, given.verdict.past_tense()));
+        }
+    }
     let is_on_review = |comment: &&Comment| comment.scope == CommentScope::Review;
     let all = critique.artifacts.iter().flat_map(|artifact| &artifact.comments);
     add_section(&mut blocks, "The review as a whole", all.filter(is_on_review).collect());

@@ -25,7 +25,8 @@ struct Commit {
 
 impl OpenReview {
     pub fn open(workspace: &Workspace, id: ReviewId) -> Result<Self> {
-        let stored = workspace.store().load(id)?;
+        let stored =
+            workspace.store().load(id).map_err(|error| workspace.with_kept_drafts(id, error))?;
         if stored.review.deleted {
             return Err(review_not_found(id));
         }

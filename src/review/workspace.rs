@@ -4,10 +4,10 @@ use std::{path::Path, rc::Rc};
 
 use super::env::Env;
 use crate::{
-    error::{Atom, Result},
+    error::{Atom, Error, Result},
     git::Repo,
     local::{Checkout, DeliveryLog, DraftStore, Project, Sharing},
-    model::{Changeset, IdQuery, Review, ReviewId},
+    model::{Changeset, IdQuery, Review, ReviewId, count},
     source::Reader,
     store::{self, Store, Summary},
 };
@@ -117,9 +117,35 @@ impl Workspace {
 
     /// Drops what this clone privately keeps about a review that is gone.
     pub(super) fn forget(&self, review: ReviewId) {
-        self.drafts(review).clear();
+        self.put_drafts_away(review);
         self.delivery_log(review).remove();
         self.checkout().forget(review);
+    }
+
+    /// Whoever deleted the review may not be who wrote the drafts, so their text is not dropped.
+    fn put_drafts_away(&self, review: ReviewId) {
+        let drafts = self.drafts(review);
+        // If they cannot be copied, they stay where they are.
+        let Some(kept) = self.env.or_warn(drafts.keep()) else { return };
+        drafts.clear();
+        if kept > 0 {
+            self.env.warn(&format!(
+                "Review {review} is gone, and had {}. The text is kept in {}.",
+                count(kept, "unsent draft"),
+                drafts.kept_file().display()
+            ));
+        }
+    }
+
+    /// Adds to the error about a review that is gone where its drafts are. A viewer may have put
+    /// them away, and nobody reads a viewer's warnings.
+    pub(super) fn with_kept_drafts(&self, review: ReviewId, error: Error) -> Error {
+        let file = self.drafts(review).kept_file();
+        if !file.exists() {
+            return error;
+        }
+        let hint = format!("{} Its unsent drafts are kept in {}.", error.hint, file.display());
+        Error { hint, ..error }
     }
 
     pub(super) fn store(&self) -> &Store {

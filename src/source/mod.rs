@@ -18,7 +18,7 @@ mod worktree;
 pub use base::{choose_base, choose_head, tip_of};
 pub use capture::{Missing, Reading, capture, find_missing};
 pub use landing::{Landing, find_holder, landing_on};
-pub use moves::find_moves;
+pub use moves::{find_moves, find_successor, has_file};
 pub use range::between;
 pub use reader::{Capture, Reader};
 pub use replay::{Replay, replay, same_change, same_file};

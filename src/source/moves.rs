@@ -1,11 +1,17 @@
 //! Which files have moved between two snapshots, so that their threads can follow them.
 
+use std::collections::HashSet;
+
 use super::reader::Capture;
 use crate::{
+    diff::Text,
     error::Result,
     git::{OnDisk, Repo},
-    model::{Changeset, FileChange, Rename, RepoPath},
+    model::{Changeset, Entry, FileChange, Rename, RepoPath},
 };
+
+/// In a file of this many bytes or fewer, one edited line can hide a rename from git.
+const SMALL_FILE_BYTES: u64 = 1024;
 
 /// The files of `last` that have another path in `now`.
 pub fn find_moves(repo: &Repo, last: &Changeset, now: &Capture) -> Result<Vec<Rename>> {
@@ -42,7 +48,65 @@ pub fn find_moves(repo: &Repo, last: &Changeset, now: &Capture) -> Result<Vec<Re
     Ok(moves)
 }
 
-fn has_file(change: &Changeset, path: &RepoPath) -> bool {
+/// The one of `candidates` that the file `lost` has become, if it is gone from `now`.
+pub fn find_successor(
+    repo: &Repo,
+    lost: &FileChange,
+    candidates: &[&FileChange],
+    now: &Capture,
+) -> Result<Option<RepoPath>> {
+    let Some(entry) = lost.new else { return Ok(None) };
+    if lost.oversized || still_exists(repo, now, &lost.path)? {
+        return Ok(None);
+    }
+    let mut added = Vec::new();
+    for file in candidates {
+        let Some(new) = file.new else { continue };
+        if have_same_origin(lost, file) {
+            return Ok(Some(file.path.clone()));
+        }
+        if file.old.is_none() && !file.oversized {
+            added.push((&file.path, new));
+        }
+    }
+    if let Some(rename) = repo.find_renames(&[(&lost.path, entry)], &added)?.pop() {
+        return Ok(Some(rename.to));
+    }
+
+    let Some(old) = small_text(repo, entry)? else { return Ok(None) };
+    let mut alike = Vec::new();
+    for (path, entry) in added {
+        if small_text(repo, entry)?.is_some_and(|new| are_alike(&old, &new)) {
+            alike.push(path);
+        }
+    }
+    // Between two, a guess could put the threads on the wrong file.
+    Ok(if let [only] = alike[..] { Some(only.clone()) } else { None })
+}
+
+fn small_text(repo: &Repo, entry: Entry) -> Result<Option<Text>> {
+    if !entry.is_regular() || repo.size(entry.id).is_none_or(|size| size > SMALL_FILE_BYTES) {
+        return Ok(None);
+    }
+    Ok(Text::decode(repo.blob(entry.id)?))
+}
+
+/// Whether half the lines are the same. git weighs lines by their length, so it misses a short file
+/// whose longest line was edited.
+fn are_alike(old: &Text, new: &Text) -> bool {
+    let old = lines_with_words(old);
+    let new = lines_with_words(new);
+    let shared = old.intersection(&new).count();
+    shared > 0 && 2 * shared >= old.len().max(new.len())
+}
+
+/// Blank lines and lone brackets are in every file, so they are no evidence.
+fn lines_with_words(text: &Text) -> HashSet<&str> {
+    text.lines().map(str::trim).filter(|line| line.contains(char::is_alphanumeric)).collect()
+}
+
+/// Whether `change` has content at `path` on its new side.
+pub fn has_file(change: &Changeset, path: &RepoPath) -> bool {
     change.file(path).is_some_and(|file| file.new.is_some())
 }
 

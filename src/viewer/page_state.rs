@@ -21,7 +21,7 @@ pub struct PageState {
     pub drafts: usize,
     /// The banner's text, if there is newer content than the page shows.
     pub newer: Option<String>,
-    /// By path, the files that have threads or a viewed mark.
+    /// By path, the files that have threads, a verdict or a viewed mark.
     pub files: Vec<(String, FileState)>,
     /// In the order of the page.
     pub threads: Vec<ThreadState>,

@@ -8,6 +8,7 @@ mod assessment;
 mod commands;
 mod content;
 mod deletion;
+mod delivery;
 mod events;
 mod faults;
 mod fixtures;

@@ -37,7 +37,9 @@ fn the_skills_commands_run_both_loops() {
     let thread = review.comment("more.txt", (1, 1), "Why?", "ask");
     assert_eq!(run(events, "", "")["threadId"], thread);
     review.submit("approve");
-    assert_eq!(run(push, "", &thread)["verdict"], "approved");
+    assert_eq!(run(&push.replace("THREAD", &thread), "", "")["verdict"], "approved");
+    assert!(text(&review.thread(&thread)["replies"][0]["body"]).starts_with("`upload` retries"));
+    assert!(skill.split("<<").skip(1).all(|heredoc| heredoc.starts_with('\'')));
     assert_eq!(run(gate, "", "")["review_id"], review.id);
 }
 

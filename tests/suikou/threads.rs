@@ -15,13 +15,15 @@ fn the_critique_has_the_shape_that_agents_rely_on() {
         {"review_id":"ID","name":"doc.md and 1 more","project_id":"ID","submission_version":1,"round":1,"verdict":"request_changes","approved":false,"blockers":[{"kind":"veto","message":"ana requested changes in round 1 of review ID, and that veto stands. Only their approval, or a dismissal by a person, lifts it."},
         {"kind":"no_approval","message":"Nobody has approved this change in review ID. A reviewer has to approve it. If the review is shared, `suikou pull` fetches their verdict."}],"landed":null,"stale":false,"uncovered":[],"artifacts":[{"artifact_id":"ID","title":"doc.md","round":1,"verdict":"request_changes","approved":false,"approved_round":null,"file_verdict":null,
         "comments":[{"id":"ID","scope":"located","critique_type":"fix_required","body":"Needs a guard","anchor":{"start_line":2,"end_line":3,"quote":"\ndef foo(x)","side":"new"},"original_round":1,"resolved_round":null,"resolved":false,"outdated":false,"line_anchor":true,"author":"human","author_name":"ana","answered":true,"deleted":false,"replies":[{"id":"ID","author":"agent","author_name":"ana","body":"Fixed"}]}],"content":"# Title\n\ndef foo(x)\n"},
-        {"artifact_id":"ID","title":"b.txt","round":1,"verdict":"request_changes","approved":false,"approved_round":null,"file_verdict":"approve",
+        {"artifact_id":"ID","title":"b.txt","round":1,"verdict":"request_changes","approved":false,"approved_round":null,"file_verdict":"approve","file_verdicts":[{"verdict":"approve","author_name":"ana"}],
         "comments":[],"content":"bee\n"}],"error":null}
         "##);
         insta::assert_snapshot!(ana.run(&["review", "export", &review.id, "--format", "markdown"]).stdout, @r"
         # doc.md and 1 more
 
         Round 1: changes requested.
+
+        `b.txt`: ana approved.
 
         ## `doc.md`
 

@@ -11,13 +11,16 @@ pub struct Delivery<T> {
     pub receipt: Receipt,
 }
 
-/// What a delivery hands over.
-#[derive(Default)]
-pub struct Receipt {
-    /// The submissions and messages.
-    pub(super) ids: Vec<Uuid>,
-    /// Whether it tells the agent that its work was declined.
-    pub(super) declined: bool,
+/// What printing a delivery amounts to.
+pub enum Receipt {
+    /// It held no feedback.
+    Nothing,
+    /// The agent has read these messages, but a waiter is still to get them.
+    Shown(Vec<Uuid>),
+    /// These items are delivered.
+    Handed(Vec<Uuid>),
+    /// The same, and the agent was told that its work is declined.
+    Declined(Vec<Uuid>),
 }
 
 /// Records a delivery. Call it after the output is flushed: until then, the next call should get
@@ -25,11 +28,21 @@ pub struct Receipt {
 pub fn confirm(open: &OpenReview, receipt: &Receipt) {
     let workspace = open.workspace();
     let log = workspace.delivery_log(open.id());
+    let marked = match receipt {
+        Receipt::Nothing => return,
+        Receipt::Shown(ids) => {
+            // Reading has to work where nothing can be written. The agent is then only told again.
+            let _ = log.mark_shown(ids);
+            return;
+        }
+        Receipt::Handed(ids) => log.mark(ids),
+        Receipt::Declined(ids) => log.mark_declined(ids),
+    };
     // If this fails, the agent is only told twice.
-    workspace.env().or_warn(log.mark(&receipt.ids, receipt.declined));
+    workspace.env().or_warn(marked);
     // This process exits once it has printed the verdict, which can kill the sync thread before it
     // updates the notes. So update them here too.
-    if !receipt.ids.is_empty() && open.is_shared() {
+    if open.is_shared() {
         approval::update_notes(workspace, &[open.id()]);
     }
 }

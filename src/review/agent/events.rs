@@ -9,10 +9,13 @@ use super::{
 use crate::{
     error::Result,
     local::Waiting,
-    model::{Delivered, Message, Pending, RepoPath, Verdict, has_undelivered, next_pending},
+    model::{
+        Account, Delivered, Message, NextEvent, Pending, RepoPath, Thread, Verdict, count_owed,
+        has_undelivered,
+    },
     review::{
         approval,
-        content::{self, LocatedThread, ThreadLocator},
+        content::{self, FileVerdict, LocatedThread, ThreadLocator},
         env::not_running,
         open_review::OpenReview,
         sync,
@@ -42,12 +45,16 @@ pub enum EventKind {
     Question(LocatedThread, Message),
     /// A person remarks on something.
     Comment(LocatedThread, Message),
+    /// A person has reopened a thread.
+    Reopened(LocatedThread),
+    /// A person has judged single files, in a submission that decides nothing.
+    FileVerdicts(Vec<FileVerdict>),
     /// Changes are requested. These are the threads that the agent owes something on.
-    Declined(Vec<LocatedThread>),
+    Declined { threads: Vec<LocatedThread>, files: Vec<FileVerdict> },
     /// The work is approved. These threads were published with the approval.
     Approved { threads: Vec<LocatedThread>, uncovered: Vec<RepoPath> },
-    /// Nothing happened in time.
-    Idle,
+    /// Nothing happened in time. The agent owes something on this many threads.
+    Idle { owed: usize },
 }
 
 /// Blocks until there is one event.
@@ -78,8 +85,10 @@ pub fn next_event(
             return Err(not_running());
         }
     }
-    let Delivery { output: kind, receipt } =
-        found.unwrap_or(Delivery { output: EventKind::Idle, receipt: Receipt::default() });
+    let Delivery { output: kind, receipt } = found.unwrap_or_else(|| Delivery {
+        output: EventKind::Idle { owed: count_owed(open.review()) },
+        receipt: Receipt::Nothing,
+    });
     let warning = content::warn_of_blind_spot(&workspace, open.review());
     Ok(Delivery { output: Event { kind, warning }, receipt })
 }
@@ -93,23 +102,35 @@ fn pending_event(open: &OpenReview, delivered: &Delivered) -> Result<Option<Deli
     }
     let content = content::current_or_warn(workspace, review)?;
     let assessment = approval::assess_current(review, &content);
-    let Some(pending) = next_pending(review, delivered, &assessment) else { return Ok(None) };
+    let next = Account::of(review, delivered).next_event(&assessment);
+    let Some(NextEvent { pending, delivers }) = next else { return Ok(None) };
 
     let locator = ThreadLocator::for_current(workspace, review, &content);
-    Ok(Some(match pending {
-        Pending::Message { thread, message, question } => {
-            let kind = if question { EventKind::Question } else { EventKind::Comment };
-            let receipt = Receipt { ids: vec![message.id.0], declined: false };
-            Delivery { output: kind(locator.located(thread), message.clone()), receipt }
+    let locate_all =
+        |threads: Vec<&Thread>| threads.into_iter().map(|thread| locator.located(thread)).collect();
+    let output = match pending {
+        Pending::Question(thread, message) => {
+            EventKind::Question(locator.located(thread), message.clone())
         }
-        Pending::Decision { approved, threads, delivers } => {
-            let threads = threads.into_iter().map(|thread| locator.located(thread)).collect();
-            let output = if approved {
-                EventKind::Approved { threads, uncovered: content.change.uncovered() }
-            } else {
-                EventKind::Declined(threads)
-            };
-            Delivery { output, receipt: Receipt { ids: delivers, declined: !approved } }
+        Pending::Remark(thread, message) => {
+            EventKind::Comment(locator.located(thread), message.clone())
         }
-    }))
+        Pending::Reopening(thread) => EventKind::Reopened(locator.located(thread)),
+        Pending::FileVerdicts(submission) => {
+            EventKind::FileVerdicts(content::file_verdicts(&locator, &[submission]))
+        }
+        Pending::Declined(threads, submissions) => EventKind::Declined {
+            threads: locate_all(threads),
+            files: content::file_verdicts(&locator, &submissions),
+        },
+        Pending::Approved(threads) => EventKind::Approved {
+            threads: locate_all(threads),
+            uncovered: content.change.uncovered(),
+        },
+    };
+    let receipt = match output {
+        EventKind::Declined { .. } => Receipt::Declined(delivers),
+        _ => Receipt::Handed(delivers),
+    };
+    Ok(Some(Delivery { output, receipt }))
 }

@@ -1,16 +1,23 @@
 //! What reviewers have said, by file: the substance of the critique that `export` and `wait` print.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::Arc,
+};
 
 use uuid::Uuid;
 
+use super::delivery::{Delivery, Receipt};
 use crate::{
     diff::Text,
     error::Result,
-    model::{MessageId, ProjectId, RepoPath, Review, ReviewId, RoundScope, Side, Thread, Verdict},
+    model::{
+        MessageId, ProjectId, RepoPath, ReviewId, RoundScope, Side, SubmissionRecord, Thread,
+        Verdict, is_set_aside,
+    },
     review::{
         approval::{self, Judgement},
-        content::{self, CurrentContent, LocatedThread, ThreadLocator},
+        content::{self, CurrentContent, FileVerdict, LocatedThread, ThreadLocator},
         open_review::OpenReview,
     },
     source::SourceState,
@@ -25,7 +32,7 @@ pub enum Detail {
     /// Every file with its text, and every thread of the chosen rounds.
     #[default]
     Full,
-    /// Only the threads that the agent owes something on.
+    /// Only the threads that the agent owes something on or has not had, and verdicts on files.
     Brief,
 }
 
@@ -51,12 +58,33 @@ pub struct Feedback {
     pub files: Vec<FileFeedback>,
 }
 
+impl Feedback {
+    /// Every thread that it holds.
+    pub(super) fn threads(&self) -> impl Iterator<Item = &Thread> {
+        self.files.iter().flat_map(|file| &file.threads).map(|located| &located.thread)
+    }
+
+    /// The ids of the people's messages that it holds.
+    pub(super) fn message_ids(&self) -> Vec<Uuid> {
+        self.threads().flat_map(Thread::messages_from_people).map(|message| message.id.0).collect()
+    }
+}
+
+/// What the agent has not had, and so gets whatever the options say.
+#[derive(Default)]
+pub(super) struct News<'a> {
+    pub threads: HashSet<MessageId>,
+    pub submissions: Vec<&'a SubmissionRecord>,
+}
+
 /// What was said about one file. Threads on the review as a whole ride on the first.
 pub struct FileFeedback {
     pub path: RepoPath,
     pub artifact_id: Uuid,
     /// This file's own verdict in the latest submission.
     pub verdict: Option<Verdict>,
+    /// That verdict, and those of earlier submissions that the agent has not had, oldest first.
+    pub verdicts: Vec<FileVerdict>,
     /// In the order that they were opened.
     pub threads: Vec<LocatedThread>,
     /// The present text, if it is wanted and there is one.
@@ -64,44 +92,55 @@ pub struct FileFeedback {
 }
 
 /// The feedback as it is now. Nothing is marked as delivered.
-pub fn export(open: &OpenReview, options: FeedbackOptions) -> Result<Feedback> {
+pub fn export(open: &OpenReview, options: FeedbackOptions) -> Result<Delivery<Feedback>> {
     let content = content::current_or_warn(open.workspace(), open.review())?;
-    let mut feedback = gather(open, &content, options, &[]);
+    let mut feedback = gather(open, &content, options, &News::default());
     // Other warnings need the files on disk to be read, which would slow a quick look.
     if matches!(content.state, SourceState::Outgrown(..)) {
         feedback.warning = content::blind_spot(open.workspace(), open.review(), &content);
     }
-    Ok(feedback)
+    let receipt = Receipt::Shown(feedback.message_ids());
+    Ok(Delivery { output: feedback, receipt })
 }
 
-/// `undelivered` are threads that the agent gets whatever the options say, until it is approved.
+/// The feedback that `options` choose, with all of `news`.
 pub(super) fn gather(
     open: &OpenReview,
     content: &CurrentContent,
     options: FeedbackOptions,
-    undelivered: &[MessageId],
+    news: &News,
 ) -> Feedback {
     let workspace = open.workspace();
     let review = open.review();
     let judgement = approval::judge(workspace, review, content);
     let locator = ThreadLocator::for_current(workspace, review, content);
     let is_wanted = |thread: &Thread| {
-        if !judgement.assessment.is_approved() && undelivered.contains(&thread.id()) {
+        if news.threads.contains(&thread.id()) {
             return true;
         }
         let is_left_out = options.detail == Detail::Brief && !thread.is_owed();
-        options.rounds.includes(review, thread) && !is_left_out
+        options.rounds.includes(review, thread) && !is_left_out && !is_set_aside(review, thread)
     };
 
-    let verdicts = file_verdicts(review, &locator);
+    let latest = review.submissions.last();
+    let is_latest = |id| latest.is_some_and(|latest| latest.id == id);
+    let mut submissions = news.submissions.clone();
+    submissions.retain(|submission| !is_latest(submission.id));
+    submissions.extend(latest);
+    let all_verdicts = content::file_verdicts(&locator, &submissions);
+
     let is_small = content.change.files.len() <= MOST_FILES_WITH_TEXT;
     let mut files = Vec::new();
-    for (path, threads) in threads_by_file(open, &locator, options.detail, is_wanted) {
+    for (path, threads) in threads_by_file(open, &locator, options.detail, &all_verdicts, is_wanted)
+    {
         let wants_text = options.detail == Detail::Full && (is_small || !threads.is_empty());
         let entry = if wants_text { locator.entry(&path, Side::New) } else { None };
+        let verdicts: Vec<_> =
+            all_verdicts.iter().filter(|one| one.path == path).cloned().collect();
         files.push(FileFeedback {
             artifact_id: content::artifact_id(review, content, &path),
-            verdict: verdicts.get(&path).copied(),
+            verdict: verdicts.iter().find(|one| is_latest(one.submission)).map(|one| one.verdict),
+            verdicts,
             threads: threads.into_iter().map(|thread| locator.located(thread)).collect(),
             text: entry.and_then(|entry| locator.text(entry)),
             path,
@@ -121,22 +160,12 @@ pub(super) fn gather(
     }
 }
 
-/// The latest submission's verdicts on single files, by the paths that those have now.
-fn file_verdicts(review: &Review, locator: &ThreadLocator) -> BTreeMap<RepoPath, Verdict> {
-    let mut verdicts = BTreeMap::new();
-    if let Some(latest) = review.submissions.last() {
-        for (path, verdict) in &latest.files {
-            verdicts.insert(locator.follow(path, latest.snapshot), *verdict);
-        }
-    }
-    verdicts
-}
-
 /// The files to list, in their order, each with its wanted threads.
 fn threads_by_file<'a>(
     open: &'a OpenReview,
     locator: &ThreadLocator,
     detail: Detail,
+    verdicts: &[FileVerdict],
     is_wanted: impl Fn(&Thread) -> bool,
 ) -> Vec<(RepoPath, Vec<&'a Thread>)> {
     let review = open.review();
@@ -145,10 +174,10 @@ fn threads_by_file<'a>(
     if detail == Detail::Full && !review.submissions.is_empty() {
         by_path.extend(change.files.iter().map(|file| (file.path.clone(), Vec::new())));
     }
+    by_path.extend(verdicts.iter().map(|verdict| (verdict.path.clone(), Vec::new())));
     let mut on_review = Vec::new();
     for thread in &review.threads {
         match locator.path(thread) {
-            Some(path) if review.source.deselects(&path) => {}
             Some(path) if is_wanted(thread) => by_path.entry(path).or_default().push(thread),
             // A file that has ever had a comment is listed, even before the first submission.
             Some(path) if detail == Detail::Full && change.file(&path).is_some() => {

@@ -1,20 +1,25 @@
-//! `wait`: blocks until there is a submission, or a question, that the agent has not had.
+//! `wait`: blocks until there is a submission, a question or an approval that the agent has not had.
+
+use std::collections::HashSet;
 
 use uuid::Uuid;
 
 use super::{
     block::{WaitLimit, block},
     delivery::{Delivery, Receipt},
-    feedback::{Feedback, FeedbackOptions, gather},
+    feedback::{Detail, Feedback, FeedbackOptions, News, gather},
 };
 use crate::{
     error::Result,
     local::Waiting,
-    model::{
-        Delivered, Review, RoundScope, undelivered_questions, undelivered_submissions,
-        undelivered_summaries,
+    model::{Account, Delivered, Item, Review, RoundScope, Verdict, count_owed},
+    review::{
+        approval,
+        content::{self, CurrentContent},
+        env::not_running,
+        lifecycle,
+        open_review::OpenReview,
     },
-    review::{content, env::not_running, lifecycle, open_review::OpenReview},
 };
 
 #[derive(Clone, Debug)]
@@ -32,11 +37,26 @@ pub struct WaitOptions {
 pub enum WakeReason {
     Submission,
     Question,
+    /// A dismissal has left the review approved.
+    Approved,
 }
 
 pub enum WaitOutcome {
     Woken(WakeReason, Box<Feedback>),
-    TimedOut { submissions: usize, warning: Option<String> },
+    TimedOut {
+        submissions: usize,
+        /// Only for [`Detail::Brief`].
+        standing: Option<Standing>,
+        warning: Option<String>,
+    },
+}
+
+/// How the review stands, whatever was delivered. By this an agent notices an answer that its host
+/// has dropped.
+pub struct Standing {
+    pub verdict: Option<Verdict>,
+    pub approved: bool,
+    pub owed: usize,
 }
 
 /// Takes a snapshot, then blocks.
@@ -51,55 +71,113 @@ pub fn wait(open: &mut OpenReview, options: &WaitOptions) -> Result<Delivery<Wai
 
     // This is read only once. Calls that are blocked together must all wake, whichever marks first.
     let delivered = match options.after {
-        Some(_) => Delivered::default(),
+        Some(_) => dismissals_so_far(open.review()),
         None => workspace.delivery_log(open.id()).handed(),
     };
-    let check = |open: &OpenReview| Ok(find_news(open.review(), &delivered, options));
-    let Some((reason, mut ids)) = block(open, &options.limit, options.waiting, check)? else {
-        let output =
-            WaitOutcome::TimedOut { submissions: open.review().submissions.len(), warning };
-        return Ok(Delivery { output, receipt: Receipt::default() });
+    let check = |open: &OpenReview| find_news(open, &delivered, options);
+    if let Some(delivery) = block(open, &options.limit, options.waiting, check)? {
+        return Ok(delivery);
+    }
+    let standing = match options.feedback.detail {
+        Detail::Brief => Some(standing(open)?),
+        Detail::Full => None,
     };
-
-    let review = open.review();
-    let summaries = match (options.after, options.feedback.rounds) {
-        (None, RoundScope::Latest) => undelivered_summaries(review, &delivered),
-        _ => Vec::new(),
-    };
-    let content = content::current_or_warn(&workspace, review)?;
-    let mut feedback = gather(open, &content, options.feedback, &summaries);
-    feedback.warning = content::blind_spot(&workspace, review, &content);
-    if let Some(warning) = &feedback.warning {
-        env.warn(warning);
-    }
-
-    for located in feedback.files.iter().flat_map(|file| &file.threads) {
-        ids.push(located.thread.id().0);
-        ids.extend(located.thread.replies.iter().map(|reply| reply.id.0));
-    }
-    // Such a caller keeps its own count, and must not use up what another is waiting for.
-    if options.after.is_some() {
-        ids.clear();
-    }
-    let output = WaitOutcome::Woken(reason, Box::new(feedback));
-    Ok(Delivery { output, receipt: Receipt { ids, declined: false } })
+    let submissions = open.review().submissions.len();
+    let output = WaitOutcome::TimedOut { submissions, standing, warning };
+    Ok(Delivery { output, receipt: Receipt::Nothing })
 }
 
-/// Why to return, with the ids of what causes it.
+/// A caller's own count says nothing of dismissals, so only those that come later are news to it.
+fn dismissals_so_far(review: &Review) -> Delivered {
+    let handed = review.dismissals.iter().map(|dismissal| dismissal.id.0).collect();
+    Delivered { handed, ..Delivered::default() }
+}
+
+fn standing(open: &OpenReview) -> Result<Standing> {
+    let review = open.review();
+    let owed = count_owed(review);
+    // Reading the worktree is the slow part, and without a submission the content decides nothing.
+    if review.submissions.is_empty() {
+        return Ok(Standing { verdict: None, approved: false, owed });
+    }
+    let content = content::current_or_warn(open.workspace(), review)?;
+    let assessment = approval::assess_current(review, &content);
+    Ok(Standing { verdict: assessment.verdict, approved: assessment.is_approved(), owed })
+}
+
+/// The critique, if there is a reason to return.
 fn find_news(
-    review: &Review,
+    open: &OpenReview,
     delivered: &Delivered,
     options: &WaitOptions,
-) -> Option<(WakeReason, Vec<Uuid>)> {
-    let submissions = undelivered_submissions(review, delivered);
-    let submissions: Vec<_> = submissions.iter().map(|submission| submission.id.0).collect();
-    if submissions.len() > options.after.unwrap_or(0) {
-        return Some((WakeReason::Submission, submissions));
+) -> Result<Option<Delivery<WaitOutcome>>> {
+    let review = open.review();
+    let account = Account::of(review, delivered);
+    let reason = if account.submissions().count() > options.after.unwrap_or(0) {
+        WakeReason::Submission
+    } else if options.waiting == Waiting::ForAnything && account.items().any(Item::is_open_question)
+    {
+        WakeReason::Question
+    } else if account.dismissals().next().is_some() && review.has_verdict(Verdict::Approve) {
+        WakeReason::Approved
+    } else {
+        return Ok(None);
+    };
+    let content = content::current_or_warn(open.workspace(), review)?;
+    if matches!(reason, WakeReason::Approved)
+        && !approval::assess_current(review, &content).is_approved()
+    {
+        return Ok(None);
     }
-    let questions = undelivered_questions(review, delivered);
-    let questions: Vec<_> = questions.iter().map(|question| question.id.0).collect();
-    if options.waiting == Waiting::ForAnything && !questions.is_empty() {
-        return Some((WakeReason::Question, questions));
+
+    let feedback = critique(open, &content, &account, options);
+    let receipt = match options.after {
+        // Such a caller keeps its own count, and must not use up what another is waiting for.
+        Some(_) => Receipt::Shown(feedback.message_ids()),
+        None => Receipt::Handed(printed(&account, &feedback)),
+    };
+    Ok(Some(Delivery { output: WaitOutcome::Woken(reason, Box::new(feedback)), receipt }))
+}
+
+fn critique(
+    open: &OpenReview,
+    content: &CurrentContent,
+    account: &Account,
+    options: &WaitOptions,
+) -> Feedback {
+    let submissions: Vec<_> = account.submissions().skip(options.after.unwrap_or(0)).collect();
+    let published: HashSet<_> = submissions.iter().flat_map(|one| &one.published).collect();
+    let mut threads = HashSet::new();
+    for item in account.items() {
+        let is_news = match item {
+            // If this were left out, it would end every later wait as well.
+            _ if item.is_open_question() && options.waiting == Waiting::ForAnything => true,
+            _ if matches!(options.feedback.rounds, RoundScope::Range(..)) => false,
+            Item::Message(_, message) if options.after.is_some() => published.contains(&message.id),
+            _ => true,
+        };
+        if is_news && let Some(thread) = item.thread() {
+            threads.insert(thread.id());
+        }
     }
-    None
+
+    let mut feedback = gather(open, content, options.feedback, &News { threads, submissions });
+    feedback.warning = content::blind_spot(open.workspace(), open.review(), content);
+    if let Some(warning) = &feedback.warning {
+        open.workspace().env().warn(warning);
+    }
+    feedback
+}
+
+/// The ids of all that `feedback` tells the agent.
+fn printed(account: &Account, feedback: &Feedback) -> Vec<Uuid> {
+    let mut ids = feedback.message_ids();
+    ids.extend(account.submissions().map(|submission| submission.id.0));
+    for thread in feedback.threads().filter(|thread| thread.is_open()) {
+        ids.extend(thread.reopenings.last().map(|reopening| reopening.id.0));
+    }
+    if feedback.judgement.assessment.is_approved() {
+        ids.extend(account.dismissals());
+    }
+    ids
 }

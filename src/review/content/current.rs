@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use super::matching::Matcher;
+use super::{matching::Matcher, moves::find_moves};
 use crate::{
     error::{Atom, Error, Result},
     model::{Changeset, Oid, Rename, Review, Source, Verdict},
@@ -56,12 +56,12 @@ impl CurrentContent {
     }
 
     /// Shows the files that were just read instead, if there are any that a snapshot could take.
-    fn with_capture_shown(mut self) -> Result<Self> {
+    fn with_capture_shown(mut self, review: &Review) -> Result<Self> {
         let (SourceState::Unchanged(capture) | SourceState::Edited(capture)) = &self.state else {
             return Ok(self);
         };
         if matches!(self.state, SourceState::Edited(_)) {
-            self.moves = source::find_moves(self.read_in.repo(), &self.change, capture)?;
+            self.moves = find_moves(&self.read_in, review, &self.change, capture)?;
         }
         self.change = Arc::new(capture.change.clone());
         self.shown = Shown::Capture;
@@ -101,7 +101,7 @@ pub fn current(workspace: &Workspace, review: &Review) -> Result<CurrentContent>
     let unread =
         |state| CurrentContent::of_snapshot(workspace, review.source.clone(), last.clone(), state);
     let content = if workspace.is_home(review) {
-        read_source(workspace, review, &last).and_then(CurrentContent::with_capture_shown)
+        read_source(workspace, review, &last).and_then(|read| read.with_capture_shown(review))
     } else {
         match checkout_with_the_work(workspace, review) {
             Ok(Some(checkout)) => read_source(&checkout, review, &last),
@@ -131,12 +131,12 @@ pub fn current_of_source(
 ) -> Result<CurrentContent> {
     let last = workspace.store().latest_changeset(review)?;
     if *source == review.source && workspace.checkout().has_chosen(review.id, source) {
-        return read_source(workspace, review, &last)?.with_capture_shown();
+        return read_source(workspace, review, &last)?.with_capture_shown(review);
     }
     // Another source is taken as it is. Whether the last snapshot has landed says nothing of it.
     let reading = source::capture(&workspace.reader(None), source)?;
     let state = source::state_of_reading(workspace.repo(), reading, &last);
-    CurrentContent::of_snapshot(workspace, source.clone(), last, state).with_capture_shown()
+    CurrentContent::of_snapshot(workspace, source.clone(), last, state).with_capture_shown(review)
 }
 
 /// Where the review's change has landed, if it has.

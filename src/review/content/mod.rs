@@ -5,8 +5,10 @@ mod anchor;
 mod choose;
 mod compare;
 mod current;
+mod file_verdict;
 mod locator;
 mod matching;
+mod moves;
 mod patch;
 mod snapshot;
 mod warning;
@@ -17,6 +19,7 @@ pub(super) use choose::{has_content, nothing_to_review, read_chosen, worktree_so
 pub use compare::{compare, round_snapshot};
 pub use current::{CurrentContent, current};
 pub(super) use current::{current_of_source, current_or_warn, landing};
+pub use file_verdict::{FileVerdict, file_verdicts};
 pub use locator::{Edits, LocatedThread, ThreadLocation, ThreadLocator};
 pub(super) use matching::Matcher;
 pub use patch::{Patch, patch};

@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use uuid::Uuid;
 
 use super::target::{Picked, find_target};
 use crate::{
@@ -32,6 +33,8 @@ pub struct NewComment {
     pub snapshot: Option<SnapshotId>,
     /// Set if the old side's lines are those of a comparison with this earlier snapshot.
     pub since: Option<SnapshotId>,
+    /// A random name for this write. Sent again under the same name, it is made only once.
+    pub request_id: Option<Uuid>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -53,7 +56,7 @@ pub fn comment(open: &mut OpenReview, comment: &NewComment) -> Result<MessageId>
         Send::Draft | Send::Now => CritiqueType::FixRequired,
     });
     let place = DraftPlace::Comment { snapshot, target, critique_type };
-    let draft = new_draft(open, &comment.body, place)?;
+    let draft = new_draft(open, comment.request_id, &comment.body, place)?;
     save_or_publish(open, &draft, comment.send)
 }
 
@@ -63,8 +66,9 @@ pub fn reply(
     comment: MessageId,
     body: &str,
     send: Send,
+    request_id: Option<Uuid>,
 ) -> Result<MessageId> {
-    let draft = new_draft(open, body, DraftPlace::Reply { comment })?;
+    let draft = new_draft(open, request_id, body, DraftPlace::Reply { comment })?;
     save_or_publish(open, &draft, send)
 }
 
@@ -107,9 +111,14 @@ pub fn delete_message(open: &mut OpenReview, id: MessageId) -> Result<()> {
 }
 
 /// A draft that is not saved yet.
-pub(super) fn new_draft(open: &OpenReview, body: &str, place: DraftPlace) -> Result<Draft> {
+pub(super) fn new_draft(
+    open: &OpenReview,
+    request_id: Option<Uuid>,
+    body: &str,
+    place: DraftPlace,
+) -> Result<Draft> {
     let body = checked_body(open, body)?;
-    Ok(open.workspace().drafts(open.id()).draft(body, place))
+    Ok(open.workspace().drafts(open.id()).draft(request_id, body, place))
 }
 
 /// Adds the record that a draft becomes. It keeps the draft's id.
@@ -141,14 +150,25 @@ pub(super) fn discard_published(open: &OpenReview, id: MessageId) {
 }
 
 fn save_or_publish(open: &mut OpenReview, draft: &Draft, send: Send) -> Result<MessageId> {
-    let published_comment = open.write(Role::Human, |open, transaction| {
+    let published_drafts = open.write(Role::Human, |open, transaction| {
         let review = open.review();
         let reviewer = Reviewer::of(open);
+        if let Some(first_body) = published_body(open, draft.id) {
+            // This is a retry. The reviewer may have typed on, believing that nothing was sent.
+            let is_typed_on = first_body != draft.body
+                && review.message(draft.id).is_some_and(|message| message.body != draft.body);
+            if is_typed_on {
+                transaction.describe("Edit a message");
+                let edit = Change::Edit { message: draft.id, body: draft.body.clone() };
+                transaction.add_change(reviewer.round(open), edit)?;
+            }
+            return Ok(Vec::new());
+        }
         let drafted_comment = drafted_comment(open, &reviewer, draft)?;
         let (sent, verb) = match send {
             Send::Draft => {
                 open.workspace().drafts(review.id).save(draft)?;
-                return Ok(None);
+                return Ok(Vec::new());
             }
             Send::Now => (Sent::Now, "Comment"),
             Send::Ask => (Sent::Ask, "Ask"),
@@ -165,12 +185,23 @@ fn save_or_publish(open: &mut OpenReview, draft: &Draft, send: Send) -> Result<M
         }
         publish(transaction, draft, round, sent)?;
         transaction.describe(format!("{verb}: {}", shorten(&draft.body, 60)));
-        Ok(drafted_comment.map(|comment| comment.id))
+        // An earlier try may have saved this very message as a draft.
+        let saved = drafted_comment.into_iter().chain(reviewer.draft(draft.id));
+        Ok(saved.map(|saved| saved.id).collect())
     })?;
-    if let Some(id) = published_comment {
+    for id in published_drafts {
         discard_published(open, id);
     }
     Ok(draft.id)
+}
+
+/// The body that the message `id` was published with, even if it has been edited or deleted since.
+fn published_body(open: &OpenReview, id: MessageId) -> Option<&str> {
+    let records = open.records();
+    if let Some(comment) = records.comments.iter().find(|comment| comment.id == id) {
+        return Some(&comment.body);
+    }
+    records.replies.iter().find(|reply| reply.id == id).map(|reply| reply.body.as_str())
 }
 
 /// The comment that `draft` replies to, if that is still a draft too. It is an error if there is no

@@ -27,6 +27,8 @@ pub struct Submission {
     pub files: Option<BTreeMap<RepoPath, Verdict>>,
     /// The snapshot that was being looked at. By default, the latest.
     pub snapshot: Option<SnapshotId>,
+    /// A random name for this write. Sent again under the same name, it is made only once.
+    pub request_id: Option<Uuid>,
 }
 
 /// Publishes the reviewer's drafts with a verdict, and returns the record of that.
@@ -45,6 +47,10 @@ fn add_submission(
     submission: &Submission,
 ) -> Result<SubmissionRecord> {
     let review = open.review();
+    let id = submission_id(open, submission);
+    if let Some(made) = review.submission(id) {
+        return Ok(made.clone());
+    }
     let verdict = submission.verdict;
     let Reviewer { author, mut drafts, .. } = Reviewer::of(open);
     let snapshot = open.snapshot(submission.snapshot)?;
@@ -68,7 +74,7 @@ fn add_submission(
     }
 
     let record = SubmissionRecord {
-        id: SubmissionId(Uuid::now_v7()),
+        id,
         review: review.id,
         round,
         verdict,
@@ -83,6 +89,15 @@ fn add_submission(
     transaction.describe(format!("Round {round}: {} {}", author.name, verdict.past_tense()));
     transaction.add_submission(record.clone())?;
     Ok(record)
+}
+
+/// The id that a retry gets again. Another verdict under the same name is no retry, and must not be
+/// dropped as one.
+fn submission_id(open: &OpenReview, submission: &Submission) -> SubmissionId {
+    let Submission { verdict, body, files, snapshot, request_id } = submission;
+    let Some(request_id) = request_id else { return SubmissionId(Uuid::now_v7()) };
+    let name = serde_json::json!([request_id, verdict, body, files, snapshot]).to_string();
+    SubmissionId(open.workspace().drafts(open.id()).id_for(name.as_bytes()))
 }
 
 /// The verdicts on single files, once they are checked against the snapshot.
@@ -122,7 +137,7 @@ fn summary_draft(
     };
     let snapshot = snapshot.record.id;
     let place = DraftPlace::Comment { snapshot, target: Target::Review, critique_type };
-    Ok(Some(new_draft(open, body, place)?))
+    Ok(Some(new_draft(open, None, body, place)?))
 }
 
 /// The open summaries that `author` wrote with, and since, their last approval or veto.

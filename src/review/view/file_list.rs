@@ -6,7 +6,7 @@ use super::review_view::ReviewView;
 use crate::{
     error::Result,
     model::{FileChange, RepoPath},
-    review::content,
+    review::content::{self, FileVerdict},
 };
 
 /// Why a file is listed.
@@ -33,6 +33,7 @@ pub struct ListedFile {
     pub is_viewed: bool,
     /// How many of its threads are unresolved, or have a draft.
     pub active_threads: usize,
+    pub verdicts: Vec<FileVerdict>,
 }
 
 impl ListedFile {
@@ -43,6 +44,7 @@ impl ListedFile {
             is_untracked: view.change().untracked.contains(&change.path),
             is_viewed: view.viewed().contains(&change.path),
             active_threads: view.active_threads_on(&change.path),
+            verdicts: view.verdicts_on(&change.path),
             change,
         }
     }

@@ -71,7 +71,7 @@ pub fn finish_form<'a>(
 fn summarize<'a>(view: &ReviewView, draft: &'a Draft) -> DraftSummary<'a> {
     let mut threads = view.threads.values().flatten();
     let Some(thread) = threads.find(|thread| thread.id() == draft.thread()) else {
-        // The comment that this draft replies to has been deleted.
+        // Every draft has a thread, unless the review has no readable snapshot.
         return DraftSummary { draft, path: None, lines: None };
     };
     let location = view.locator.locate(thread);

@@ -8,8 +8,14 @@ use super::{
 };
 use crate::{
     error::Result,
-    model::{Changeset, Kind, Message, RepoPath, Review, Snapshot, Thread},
-    review::{content::ThreadLocator, open_review::OpenReview, workspace::Workspace},
+    model::{
+        Changeset, Kind, Message, RepoPath, Review, Snapshot, Thread, latest_submissions, reviewers,
+    },
+    review::{
+        content::{self, FileVerdict, ThreadLocator},
+        open_review::OpenReview,
+        workspace::Workspace,
+    },
 };
 
 /// A review as one reviewer sees it. Making one diffs no file for display.
@@ -23,6 +29,7 @@ pub struct ReviewView<'a> {
     /// With the drafts, by the path that they have in `snapshot`. Those on the review have none.
     pub(super) threads: BTreeMap<Option<RepoPath>, Vec<Thread>>,
     viewed: BTreeSet<RepoPath>,
+    file_verdicts: Vec<FileVerdict>,
 }
 
 impl<'a> ReviewView<'a> {
@@ -44,7 +51,12 @@ impl<'a> ReviewView<'a> {
             threads.entry(locator.path(&thread)).or_default().push(thread);
         }
         let viewed = Reviewer::viewed(open, locator.change());
-        Ok(Self { open, snapshot, since, locator, reviewer, threads, viewed })
+        let mut latest = Vec::new();
+        for person in reviewers(open.review()) {
+            latest.extend(latest_submissions(open.review(), person));
+        }
+        let file_verdicts = content::file_verdicts(&locator, &latest);
+        Ok(Self { open, snapshot, since, locator, reviewer, threads, viewed, file_verdicts })
     }
 
     /// The repository that the review is in.
@@ -87,6 +99,16 @@ impl<'a> ReviewView<'a> {
     /// The files that the reviewer has marked as viewed.
     pub fn viewed(&self) -> &BTreeSet<RepoPath> {
         &self.viewed
+    }
+
+    /// The files that have a verdict of their own, each once for every verdict.
+    pub fn judged_paths(&self) -> impl Iterator<Item = &RepoPath> {
+        self.file_verdicts.iter().map(|verdict| &verdict.path)
+    }
+
+    /// The verdicts on one file in each reviewer's latest submission.
+    pub fn verdicts_on(&self, path: &RepoPath) -> Vec<FileVerdict> {
+        self.file_verdicts.iter().filter(|verdict| verdict.path == *path).cloned().collect()
     }
 
     /// How many drafts the reviewer has.

@@ -6,8 +6,8 @@ use crate::{
     error::Result,
     local::{Draft, DraftPlace},
     model::{
-        Author, Changeset, Message, MessageId, RepoPath, Review, Role, Sent, Snapshot, SnapshotId,
-        Stamp, Thread, Verdict,
+        Author, Changeset, CritiqueType, Message, MessageId, RepoPath, Review, Role, Sent,
+        Snapshot, SnapshotId, Stamp, Target, Thread, Verdict,
     },
     review::open_review::OpenReview,
     source::same_file,
@@ -62,9 +62,10 @@ impl Reviewer {
                     threads.push(Thread::new(message, *snapshot, target.clone(), *critique_type));
                 }
                 DraftPlace::Reply { comment } => {
-                    if let Some(thread) = threads.iter_mut().find(|thread| thread.id() == *comment)
-                    {
-                        thread.replies.push(message);
+                    match threads.iter_mut().find(|thread| thread.id() == *comment) {
+                        Some(thread) => thread.replies.push(message),
+                        // It would still be sent, so the reviewer has to be able to see it.
+                        None => threads.extend(orphan_thread(open, *comment, message)),
                     }
                 }
             }
@@ -93,13 +94,31 @@ impl Reviewer {
     pub fn verdict_is_kept(open: &OpenReview) -> bool {
         let Some(latest) = open.review().submissions.last() else { return false };
         let delivered = open.workspace().delivery_log(open.id()).handed();
-        if delivered.0.contains(&latest.id.0) {
+        if delivered.handed.contains(&latest.id.0) {
             return false;
         }
         // The event loop delivers a submission that decides nothing as its messages alone.
-        let has_begun = latest.published.iter().any(|id| delivered.0.contains(&id.0));
+        let has_begun = latest.published.iter().any(|id| delivered.handed.contains(&id.0));
         latest.verdict != Verdict::Comment || !has_begun
     }
+}
+
+/// The thread that the draft `reply` would bring back, since its comment is deleted or unreadable.
+fn orphan_thread(open: &OpenReview, comment: MessageId, reply: Message) -> Option<Thread> {
+    let mut thread = match open.records().comments.iter().find(|record| record.id == comment) {
+        Some(record) => {
+            let stub = Message::new(comment, record.round, "", record.sent, &record.stamp);
+            Thread::new(stub, record.snapshot, record.target.clone(), record.critique_type)
+        }
+        None => {
+            let stub = Message::new(comment, reply.round, "", reply.sent, &reply.stamp);
+            let snapshot = open.review().latest_snapshot()?.record.id;
+            Thread::new(stub, snapshot, Target::Review, CritiqueType::Note)
+        }
+    };
+    thread.comment.deleted = true;
+    thread.replies.push(reply);
+    Some(thread)
 }
 
 fn is_as_viewed(

@@ -5,7 +5,7 @@ use std::iter;
 use super::{file_list::tree_order, files::stored_entry, review_view::ReviewView};
 use crate::{
     diff::Position,
-    model::{FileChange, Message, RepoPath, Sent, Side, Thread},
+    model::{FileChange, Message, RepoPath, Side, Thread},
     review::content::{Edits, ThreadLocation},
 };
 
@@ -78,7 +78,7 @@ pub struct ThreadView<'a> {
     pub lines: Option<ThreadLines>,
     /// Whether the lines that it quotes are shown right above it.
     pub is_under_its_lines: bool,
-    /// Whether its first comment is a draft.
+    /// Whether nothing in it is published, so that it cannot be answered or resolved.
     pub is_draft: bool,
     /// Whether it is unresolved, or has a draft in it.
     pub is_active: bool,
@@ -123,14 +123,13 @@ impl<'a> ThreadView<'a> {
             let is_editable = message.stamp.author.is(&view.reviewer.author) && !message.deleted;
             messages.push(MessageView { message, is_draft: view.is_draft(message), is_editable });
         }
-        let is_open_question = |message: &Message| message.sent == Sent::Ask && !message.answered;
         Self {
             thread,
             lines,
             is_under_its_lines: shown_at.is_some(),
-            is_draft: view.is_draft(&thread.comment),
+            is_draft: thread.messages().all(|message| view.is_draft(message)),
             is_active: view.is_active(thread),
-            awaits_agent: thread.is_open() && thread.messages_from_people().any(is_open_question),
+            awaits_agent: thread.awaits_answer(),
             messages,
             changed_here: changed_here(view, thread, &location),
         }

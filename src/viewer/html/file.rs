@@ -5,8 +5,11 @@ use maud::{Markup, html};
 use super::{lines, media, thread};
 use crate::{
     diff::Whitespace,
-    model::{FileChange, FileStatus, Mode},
-    review::view::{FileDiff, FoldReason, Inclusion, LineEnding, ListedFile},
+    model::{FileChange, FileStatus, Mode, Verdict},
+    review::{
+        content::FileVerdict,
+        view::{FileDiff, FoldReason, Inclusion, LineEnding, ListedFile},
+    },
     viewer::render::{
         address::file_link,
         code::visible,
@@ -143,6 +146,7 @@ fn badges(file_view: &FileView) -> Markup {
         && !diff.is_binary;
     html! {
         (status_badge(file_view))
+        @for given in &file.verdicts { (verdict_badge(given)) }
         @if file.inclusion == Inclusion::Conflicted { (badge("warn", "Rebase conflicted")) }
         @if file.is_untracked { (badge("", "Untracked")) }
         @if file.change.oversized { (badge("warn", "Too large")) }
@@ -159,6 +163,15 @@ fn badges(file_view: &FileView) -> Markup {
 
 fn badge(class: &str, label: &str) -> Markup {
     html! { span class={ "badge " (class) } { (label) } }
+}
+
+fn verdict_badge(given: &FileVerdict) -> Markup {
+    let class = match given.verdict {
+        Verdict::Approve => "good",
+        Verdict::RequestChanges => "bad",
+        Verdict::Comment => "",
+    };
+    badge(class, &format!("{} {}", visible(&given.author.name), given.verdict.past_tense()))
 }
 
 fn status_badge(file_view: &FileView) -> Markup {

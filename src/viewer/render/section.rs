@@ -166,11 +166,12 @@ pub fn first_screen<'a>(
 
 /// A text that changes whenever a file's section has to be drawn again.
 ///
-/// It is empty for a file with no threads and no viewed mark, since the page's state omits those.
+/// It is empty for a file with no thread, verdict or viewed mark, since the page's state omits those.
 pub fn mark(view: &ReviewView, path: &RepoPath) -> String {
     let threads = view.threads_on(Some(path));
     let is_viewed = view.viewed().contains(path);
-    if threads.is_empty() && !is_viewed {
+    let verdicts: Vec<_> = view.verdicts_on(path).iter().map(|given| given.submission).collect();
+    if threads.is_empty() && verdicts.is_empty() && !is_viewed {
         return String::new();
     }
     let mut messages = Vec::new();
@@ -178,5 +179,5 @@ pub fn mark(view: &ReviewView, path: &RepoPath) -> String {
         messages.push((message.id, &message.body, message.answered, view.is_draft(message)));
     }
     let are_open: Vec<_> = threads.iter().map(|thread| thread.is_open()).collect();
-    fingerprint((messages, are_open, is_viewed))
+    fingerprint((messages, are_open, verdicts, is_viewed))
 }

@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use uuid::Uuid;
 
 use crate::{
     error::Result,
@@ -23,6 +24,8 @@ pub enum Action {
         body: String,
         #[serde(default)]
         send: Send,
+        /// A random name for this write. Sent again under the same name, it is made only once.
+        request_id: Option<Uuid>,
     },
     /// Changes a comment or a reply, draft or published.
     Edit {
@@ -70,8 +73,9 @@ pub fn perform(open: &mut OpenReview, action: Action) -> Result<Outcome> {
         Action::Comment(comment) => {
             return Ok(Outcome::Written { id: person::comment(open, &comment)? });
         }
-        Action::Reply { comment_id, body, send } => {
-            return Ok(Outcome::Written { id: person::reply(open, comment_id, &body, send)? });
+        Action::Reply { comment_id, body, send, request_id } => {
+            let id = person::reply(open, comment_id, &body, send, request_id)?;
+            return Ok(Outcome::Written { id });
         }
         Action::Submit(submission) => {
             let record = person::submit(open, &submission)?;

@@ -167,6 +167,7 @@ pub fn search(open: &OpenReview, request: &Request) -> Result<Response> {
 
 /// The review's critique as Markdown, for the clipboard.
 pub fn markdown(open: &OpenReview) -> Result<Response> {
-    let critique = agent::export(open, FeedbackOptions::default())?.into();
+    // A person reads this, and no agent, so its receipt is not confirmed.
+    let critique = agent::export(open, FeedbackOptions::default())?.output.into();
     Ok(Response::new(200, "text/plain; charset=utf-8", output::to_markdown(&critique)))
 }

@@ -15,7 +15,7 @@ use crate::{
 /// The state of the page that shows `view`, without the markup that only a poll needs.
 pub fn page_state(view: &ReviewView, content: &CurrentContent, version: String) -> PageState {
     let mut files = Vec::new();
-    for path in view.paths_with_threads().chain(view.viewed()) {
+    for path in view.paths_with_threads().chain(view.viewed()).chain(view.judged_paths()) {
         let file = FileState {
             mark: section::mark(view, path),
             open: view.active_threads_on(path),

@@ -38,7 +38,7 @@
  * @property {string} title The title of the browser's tab.
  * @property {number} drafts How many drafts this reviewer has.
  * @property {string | null} newer The banner's text, if there is newer content than the page shows.
- * @property {Array<[string, FileState]>} files By path, the files that have threads or a viewed mark.
+ * @property {Array<[string, FileState]>} files By path, the files that have threads, a verdict or a viewed mark.
  * @property {Array<ThreadState>} threads In the order of the page.
  * @property {PageParts | null} [parts] Sent only in answer to a poll, since a new page has this markup already.
  */

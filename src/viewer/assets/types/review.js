@@ -44,6 +44,7 @@
  * @property {number} [start]
  * @property {number} [end]
  * @property {string} [quote] The text of the lines.
+ * @property {string} [requestId] The name of the write, once it has been tried.
  */
 
 /**

@@ -47,3 +47,11 @@ export async function post(path, body) {
   const response = await request(path, { method: "POST", body: json });
   return response.json();
 }
+
+/** A name for one write. If its answer is lost, the server knows the retry by this name. */
+export function newRequestId() {
+  // `crypto.randomUUID` is missing where the viewer is reached over plain HTTP from another machine.
+  const bytes = crypto.getRandomValues(new Uint8Array(16));
+  const hex = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return hex.replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+}

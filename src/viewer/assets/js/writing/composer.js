@@ -3,7 +3,7 @@ import { copyLink } from "../navigation/links.js";
 import { catchUp, sendAction } from "../page/live.js";
 import { attempt, submitForm } from "../shared/actions.js";
 import { closest, dropFocus, focusFirst, isComposing, one, parse } from "../shared/dom.js";
-import { post } from "../shared/server.js";
+import { newRequestId, post } from "../shared/server.js";
 import { saveUnsent } from "./unsent.js";
 
 /** Names what a message is written on. Each such key has at most one composer. */
@@ -153,7 +153,11 @@ export class Composer {
   send(how) {
     const { kind, body, thread } = this.unsent;
     return submitForm(this.form, async () => {
-      const { id } = await sendAction({ action: kind, body, send: how, ...actionFields(this.unsent) });
+      // The name is stored with the text, so that a retry after a reload has it too.
+      this.unsent.requestId ??= newRequestId();
+      this.save();
+      const action = { action: kind, body, send: how, request_id: this.unsent.requestId };
+      const { id } = await sendAction({ ...action, ...actionFields(this.unsent) });
       this.forget();
       await catchUp();
       this.close();

@@ -5,12 +5,16 @@ import { act, catchUp, sendAction } from "../page/live.js";
 import { fetchPart, page } from "../page/state.js";
 import { attempt, onAction, submitForm, toast } from "../shared/actions.js";
 import { all, closest, dialog, isComposing, one, parse } from "../shared/dom.js";
+import { newRequestId } from "../shared/server.js";
 import { revealComposer, unsentComposers } from "./composers.js";
 import { loadUnsent, saveUnsent } from "./unsent.js";
 
 /** @typedef {{body: string, verdict: string, files: Record<string, string>}} Summary */
 
 const finish = dialog("finish");
+
+/** @type {{sent: string, requestId: string} | undefined} The last submit, if it got no answer. */
+let unanswered = loadUnsent("submit");
 
 /** @returns {HTMLSelectElement[]} */
 function fileVerdicts() {
@@ -47,6 +51,8 @@ export async function openFinish() {
   const response = await fetchPart("finish", { path: currentFile()?.path });
   const markup = parse(await response.text());
   one("#finish-body").replaceChildren(markup);
+  // Either the last submit never arrived, or these drafts are newer. A retry would not send them.
+  if (finish.querySelector(".drafts")) forgetSubmit();
   /** @type {Summary | undefined} */
   const summary = loadUnsent("summary");
   /** @type {HTMLTextAreaElement} */
@@ -58,11 +64,26 @@ export async function openFinish() {
   if (!finish.open) finish.showModal();
 }
 
+/** The name of the last submit if that got no answer and `action` repeats it, and else a new one. */
+function nameSubmit(/** @type {object} */ action) {
+  const sent = JSON.stringify(action);
+  if (unanswered?.sent !== sent) unanswered = { sent, requestId: newRequestId() };
+  saveUnsent("submit", unanswered);
+  return unanswered.requestId;
+}
+
+function forgetSubmit() {
+  unanswered = undefined;
+  saveUnsent("submit", undefined);
+}
+
 function submit() {
   return submitForm(one("form", finish), async () => {
     const { body, verdict, files: chosen } = readForm();
     const files = verdict === "approve" ? undefined : chosen;
-    const { round } = await sendAction({ action: "submit", verdict, body, files, snapshot: page.snapshot });
+    const action = { action: "submit", verdict, body, files, snapshot: page.snapshot };
+    const { round } = await sendAction({ ...action, request_id: nameSubmit(action) });
+    forgetSubmit();
     saveUnsent("summary", undefined);
     finish.close();
     await catchUp();
