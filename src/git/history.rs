@@ -88,6 +88,12 @@ impl Repo {
         None
     }
 
+    /// Whether an unfinished rebase began on no branch.
+    pub fn is_rebasing_detached(&self) -> bool {
+        let has_begun = |folder| self.git_dir().join(folder).join("head-name").exists();
+        (has_begun("rebase-merge") || has_begun("rebase-apply")) && self.rebasing().is_none()
+    }
+
     /// Whether the history was cut short when it was fetched.
     pub fn is_shallow(&self) -> bool {
         self.common_dir().join("shallow").exists()

@@ -7,6 +7,7 @@ mod convert;
 mod failure;
 mod fetch;
 mod history;
+mod jj;
 mod merge_tree;
 mod objects;
 mod persist;
@@ -27,6 +28,7 @@ mod worktree;
 
 pub use compare::merge_text;
 pub use fetch::Fetch;
+pub use jj::refuse_jj_without_git;
 pub use merge_tree::MergeSides;
 pub use push::{Push, PushOutcome};
 pub use ref_update::{WriteLock, finish_ref_updates};

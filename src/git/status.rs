@@ -43,7 +43,7 @@ pub struct StatusEntry {
     pub modified: bool,
     /// The mode that git would give the file on disk. It does not say for an untracked one.
     pub disk_mode: Option<Mode>,
-    /// Whether the file is on disk, and is neither in the index nor ignored.
+    /// Whether the file is on disk, and is not ignored, and the index has no content for it.
     pub untracked: bool,
 }
 
@@ -72,7 +72,8 @@ impl Status {
                     index: parse_entry(index_mode, index_id),
                     modified: !state.ends_with(b"."),
                     disk_mode: parse_mode(disk_mode),
-                    untracked: false,
+                    // jj marks every new file as `git add -N` does, without being asked.
+                    untracked: state == b".A",
                 };
                 self.entries.insert(path, entry);
             }

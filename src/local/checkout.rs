@@ -13,15 +13,19 @@ use super::files;
 use crate::{
     error::Result,
     git::{Repo, WriteLock},
-    model::{CheckoutId, Oid, RepoPath, ReviewId, Source},
+    model::{CheckoutId, Oid, RepoPath, ReviewId, Source, WorkMark},
     platform,
 };
 
 /// How many reply files are remembered. An agent usually writes over the same few.
 const MAX_REPLY_FILES: usize = 1000;
 
+/// How many reviews of earlier work on a detached HEAD are remembered.
+const MAX_EARLIER_DETACHED: usize = 100;
+
 const ID_FILE: &str = "checkout";
 const WORKTREE_REVIEWS_FILE: &str = "worktree-reviews.json";
+const EARLIER_DETACHED_FILE: &str = "earlier-detached-reviews.json";
 const REPLY_FILES_FILE: &str = "reply-files.json";
 
 /// The current worktree review of one branch.
@@ -42,7 +46,7 @@ fn read_id(git_dir: &Path) -> Option<CheckoutId> {
     content.trim().parse().ok()
 }
 
-/// The key of a branch's worktree review. A detached HEAD has one review, too.
+/// The key of a branch's worktree review. That of a detached HEAD holds its newest review.
 fn branch_key(branch: Option<&str>) -> &str {
     branch.unwrap_or("HEAD")
 }
@@ -101,32 +105,65 @@ impl Checkout<'_> {
         self.worktree_reviews().into_iter().map(|(branch, noted)| (branch, noted.review)).collect()
     }
 
-    /// The base of the worktree review of `branch`, as it was typed.
-    pub fn typed_base(&self, branch: Option<&str>) -> Option<String> {
-        let noted = self.worktree_reviews().remove(branch_key(branch))?;
-        noted.base
+    /// The noted worktree reviews of work on a detached HEAD, newest first.
+    pub fn detached_reviews(&self) -> Vec<ReviewId> {
+        let earlier = self.earlier_detached().into_iter().map(|noted| noted.review);
+        self.worktree_review(None).into_iter().chain(earlier).collect()
     }
 
-    /// Notes `review` as the worktree review of `branch`, and of no other. Without a `base`, the
-    /// same review keeps the one that it had.
+    /// The base of a worktree review, as it was typed.
+    pub fn typed_base(&self, review: ReviewId) -> Option<String> {
+        let mut all = self.worktree_reviews().into_values().chain(self.earlier_detached());
+        all.find(|noted| noted.review == review)?.base
+    }
+
+    /// Notes `review` as the worktree review of `branch`, and of no other. Without a `base`, it
+    /// keeps the one that it had.
     pub fn note_worktree_review(
         &self,
         branch: Option<&str>,
         review: ReviewId,
         base: Option<&str>,
     ) -> Result<()> {
-        let key = branch_key(branch);
+        let base = base.map(str::to_owned).or_else(|| self.typed_base(review));
         let mut reviews = self.worktree_reviews();
-        let mut base = base.map(str::to_owned);
-        if base.is_none()
-            && let Some(previous) = reviews.get(key)
-            && previous.review == review
-        {
-            base.clone_from(&previous.base);
-        }
         reviews.retain(|_, noted| noted.review != review);
-        reviews.insert(key.to_owned(), WorktreeReview { review, base });
+        let replaced =
+            reviews.insert(branch_key(branch).to_owned(), WorktreeReview { review, base });
+        // Other detached work may be checked out again, and has no branch to find its review by.
+        if branch.is_none()
+            && let Some(replaced) = replaced
+        {
+            let mut earlier = self.earlier_detached();
+            earlier.retain(|noted| noted.review != review && noted.review != replaced.review);
+            earlier.insert(0, replaced);
+            earlier.truncate(MAX_EARLIER_DETACHED);
+            let path = self.path(EARLIER_DETACHED_FILE);
+            files::write_in_repo(self.0, &path, &files::to_json(&earlier))?;
+        }
         files::write_in_repo(self.0, &self.path(WORKTREE_REVIEWS_FILE), &files::to_json(&reviews))
+    }
+
+    fn earlier_detached(&self) -> Vec<WorktreeReview> {
+        // Without the file, earlier work gets a new review.
+        files::read_json(&self.path(EARLIER_DETACHED_FILE)).unwrap_or_default()
+    }
+
+    fn mark_file(&self, review: ReviewId) -> PathBuf {
+        self.path(&format!("marks/{review}.json"))
+    }
+
+    /// The mark that the work of `review` had when it was last seen here.
+    pub fn work_mark(&self, review: ReviewId) -> Option<WorkMark> {
+        files::read_json(&self.mark_file(review))
+    }
+
+    /// Notes the mark that the work of `review` has now.
+    pub fn note_work_mark(&self, review: ReviewId, mark: &WorkMark) -> Result<()> {
+        if self.work_mark(review).as_ref() == Some(mark) {
+            return Ok(());
+        }
+        files::write_in_repo(self.0, &self.mark_file(review), &files::to_json(mark))
     }
 
     fn worktree_reviews(&self) -> BTreeMap<String, WorktreeReview> {
@@ -153,9 +190,10 @@ impl Checkout<'_> {
         files::write_in_repo(self.0, &self.source_file(review), &files::to_json(source))
     }
 
-    /// Forgets which source was chosen for a review that has been deleted.
+    /// Forgets the source and the mark of a review that has been deleted.
     pub fn forget(&self, review: ReviewId) {
         files::remove_leftover(&self.source_file(review));
+        files::remove_leftover(&self.mark_file(review));
     }
 
     /// The files that the agent has sent replies from, each with the blob that it held then.

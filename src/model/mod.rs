@@ -33,6 +33,6 @@ pub use oid::Oid;
 pub use path::RepoPath;
 pub use record::*;
 pub use scope::RoundScope;
-pub use source::{Kind, Revision, Source, short_ref};
+pub use source::{Kind, Revision, Source, WorkMark, short_ref};
 pub use submissions::{latest_submissions, reviewers, standing_vetoes};
 pub use thread::{Act, Message, Thread};

@@ -4,6 +4,7 @@ use std::fmt;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use uuid::Uuid;
 
 use super::{Oid, RepoPath};
 
@@ -51,6 +52,16 @@ pub enum Revision {
     Commit { id: Option<Oid> },
 }
 
+/// What uncommitted work on a detached HEAD is known by. It means something only in one checkout.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum WorkMark {
+    /// The id of the jj change that holds the work.
+    JjChange(String),
+    /// Stands for the last `git checkout` or `git switch` before the work was seen.
+    Switch(Uuid),
+}
+
 impl Source {
     pub fn kind(&self) -> Kind {
         match self {
@@ -74,6 +85,14 @@ impl Source {
             Self::Worktree { branch, .. } => branch.as_deref(),
             _ => None,
         }
+    }
+
+    /// Whether no branch names the work, so that it has to be known again by what it is.
+    pub fn follows_detached_work(&self) -> bool {
+        matches!(
+            self,
+            Self::GitDiff { follows_head: true, .. } | Self::Worktree { branch: None, .. }
+        )
     }
 
     pub fn deselects(&self, path: &RepoPath) -> bool {

@@ -5,7 +5,7 @@ use std::{path::Path, rc::Rc};
 use super::env::Env;
 use crate::{
     error::{Atom, Error, Result},
-    git::Repo,
+    git::{Repo, refuse_jj_without_git},
     local::{Checkout, DeliveryLog, DraftStore, Project, Sharing},
     model::{Changeset, IdQuery, Review, ReviewId, count},
     source::Reader,
@@ -28,6 +28,7 @@ pub struct Listed {
 impl Workspace {
     /// The repository whose root is `root`.
     pub fn open(env: &Env, root: &Path) -> Result<Self> {
+        refuse_jj_without_git(root)?;
         Ok(Self::new(env, Repo::open(root)?))
     }
 
@@ -38,6 +39,12 @@ impl Workspace {
 
     /// The same, for a command that cannot work without one.
     pub fn current(env: &Env) -> Result<Self> {
+        // With GIT_DIR, git does not search for the repository.
+        if std::env::var_os("GIT_DIR").is_none()
+            && let Ok(folder) = std::env::current_dir()
+        {
+            refuse_jj_without_git(&folder)?;
+        }
         Self::discover(env)?.ok_or_else(|| {
             let hint = "Change to one, or run `git init`.";
             Atom::NotAGitRepo.error("This folder is not in a git repository", hint)
@@ -181,6 +188,7 @@ impl Workspace {
             most_files: limits.files,
             reply_files: self.checkout().reply_files(),
             last,
+            last_mark: None,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{
     base::{fork_point, tip_of},
-    detached::continues,
+    detached::{branch_of_work, continues, head_of_work},
     range::between,
     reader::{Capture, Reader},
     selection::capture_selection,
@@ -42,7 +42,7 @@ pub fn capture(reader: &Reader, source: &Source) -> Result<Reading> {
     }
     match source {
         Source::FileSelection { paths } => Ok(Reading::Live(capture_selection(reader, paths)?)),
-        Source::GitDiff { base, follows_head: true, .. } => capture_detached(reader, base),
+        Source::GitDiff { base, follows_head: true, .. } => capture_detached(reader, source, base),
         Source::GitDiff { base, head, .. } => capture_commits(reader, base, head, Reading::Live),
         Source::Worktree { branch: Some(name), base, .. }
             if !is_checked_out(reader.repo, source)? =>
@@ -50,8 +50,12 @@ pub fn capture(reader: &Reader, source: &Source) -> Result<Reading> {
             let head = Revision::Branch { name: name.clone() };
             capture_commits(reader, base, &head, Reading::NotCheckedOut)
         }
-        Source::Worktree { staged_only: true, .. } => Ok(Reading::Live(capture_index(reader)?)),
-        Source::Worktree { base, .. } => Ok(Reading::Live(capture_worktree(reader, base)?)),
+        Source::Worktree { staged_only: true, .. } => {
+            if_same_work(reader, source, capture_index(reader)?)
+        }
+        Source::Worktree { base, .. } => {
+            if_same_work(reader, source, capture_worktree(reader, base)?)
+        }
     }
 }
 
@@ -88,18 +92,30 @@ pub fn find_missing(repo: &Repo, source: &Source) -> Result<Option<Missing>> {
 }
 
 fn is_checked_out(repo: &Repo, source: &Source) -> Result<bool> {
-    Ok(repo.symbolic_ref("HEAD")?.as_deref() == source.branch())
+    Ok(branch_of_work(repo)?.as_deref() == source.branch())
 }
 
 /// Reads the commits up to HEAD, if they are still the work that was last snapshotted.
-fn capture_detached(reader: &Reader, base: &Revision) -> Result<Reading> {
+fn capture_detached(reader: &Reader, source: &Source, base: &Revision) -> Result<Reading> {
     let repo = reader.repo;
-    let Some(head) = repo.read_ref("HEAD")? else { return Ok(Reading::Gone(Missing::Checkout)) };
+    let Some(head) = head_of_work(repo, reader.last)? else {
+        return Ok(Reading::Gone(Missing::Checkout));
+    };
     let capture = between(reader, fork_point(repo, base, Some(head))?, head)?;
-    let Some(last) = reader.last else { return Ok(Reading::Live(capture)) };
     // The base's own branch has the work once that has landed, and whatever came after it too.
     let is_on_base = capture.change.files.is_empty() && repo.symbolic_ref("HEAD")?.is_some();
-    if is_on_base || !continues(repo, last, &capture)? {
+    if is_on_base && reader.last.is_some() {
+        return Ok(Reading::Gone(Missing::Checkout));
+    }
+    if_same_work(reader, source, capture)
+}
+
+/// What is checked out, unless HEAD is detached and has gone on to other work than the review's.
+fn if_same_work(reader: &Reader, source: &Source, capture: Capture) -> Result<Reading> {
+    if source.follows_detached_work()
+        && let Some(last) = reader.last
+        && !continues(reader.repo, source, last, reader.last_mark.as_ref(), &capture.change)?
+    {
         return Ok(Reading::Gone(Missing::Checkout));
     }
     Ok(Reading::Live(capture))

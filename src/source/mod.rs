@@ -17,6 +17,7 @@ mod worktree;
 
 pub use base::{choose_base, choose_head, tip_of};
 pub use capture::{Missing, Reading, capture, find_missing};
+pub use detached::{branch_of_work, continues, read_mark, source_after_jj_detached};
 pub use landing::{Landing, find_holder, landing_on};
 pub use moves::{find_moves, find_successor, has_file};
 pub use range::between;

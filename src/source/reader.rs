@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::{
     error::{Error, Result},
     git::Repo,
-    model::{Changeset, Oid, RepoPath},
+    model::{Changeset, Oid, RepoPath, WorkMark},
 };
 
 /// A repository, with the limits and the knowledge that decide how its content is read.
@@ -19,6 +19,8 @@ pub struct Reader<'a> {
     pub reply_files: HashSet<(RepoPath, Oid)>,
     /// The last snapshot's content. Whatever is unchanged since need not be worked out again.
     pub last: Option<&'a Changeset>,
+    /// The mark that the work of `last` had when it was last seen.
+    pub last_mark: Option<WorkMark>,
 }
 
 /// A change that was just read from its source, and is not stored yet.

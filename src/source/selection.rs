@@ -95,6 +95,10 @@ pub(super) fn capture_selection(reader: &Reader, paths: &[RepoPath]) -> Result<C
     }
     // For each file, whether it is an untracked one that came in with its folder.
     let mut found = repo.files_under(&folders)?;
+    let added_by_jj = repo.added_by_jj()?;
+    for (path, untracked) in &mut found {
+        *untracked |= added_by_jj.contains(path);
+    }
     found.extend(named.iter().map(|path| ((*path).clone(), false)));
     reader.check_count(found.len())?;
 
@@ -121,6 +125,11 @@ pub(super) fn capture_selection(reader: &Reader, paths: &[RepoPath]) -> Result<C
     }
     identify_oversized(repo, &mut change)?;
     mark_for_sharing(reader, &mut change, named)?;
+    for path in added_by_jj {
+        if change.file(&path).is_some_and(|file| !file.oversized) {
+            change.untracked.insert(path);
+        }
+    }
     Ok(Capture { change, tree: None })
 }
 

@@ -75,7 +75,9 @@ pub fn read_state(
     let repo = reader.repo;
     let state = state_of_reading(repo, capture(reader, source)?, &seen.last);
     let landed = match &state {
-        SourceState::NotCheckedOut(_) if is_being_rebased(repo, source) => {
+        SourceState::NotCheckedOut(_) | SourceState::Edited(_)
+            if is_being_rebased(repo, source) =>
+        {
             Some(SourceState::Rebasing)
         }
         SourceState::Gone(Missing::Head(_) | Missing::Checkout) => {
@@ -116,8 +118,11 @@ pub fn state_of_reading(repo: &Repo, reading: Reading, last: &Changeset) -> Sour
     }
 }
 
-/// Whether an unfinished rebase is rewriting the branch that `source` follows.
+/// Whether an unfinished rebase is rewriting the branch or the detached work that `source` follows.
 pub fn is_being_rebased(repo: &Repo, source: &Source) -> bool {
+    if source.follows_detached_work() {
+        return repo.is_rebasing_detached();
+    }
     repo.rebasing().is_some_and(|branch| source.branch() == Some(&branch))
 }
 

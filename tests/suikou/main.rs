@@ -14,6 +14,8 @@ mod faults;
 mod fixtures;
 mod gate;
 mod http;
+mod identity;
+mod jj;
 mod landing;
 mod layers;
 mod limits;

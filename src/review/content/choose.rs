@@ -2,7 +2,7 @@
 
 use crate::{
     error::{Atom, Error, Result},
-    model::{Changeset, Revision, Source},
+    model::{Changeset, Review, Revision, Source},
     review::workspace::Workspace,
     source::{self, Reading, choose_base},
 };
@@ -17,33 +17,34 @@ pub struct WorktreeOptions {
     pub new: bool,
 }
 
-/// The source that `options` ask for, in a review that has read `earlier` so far.
+/// The source that `options` ask for, in the review `earlier` or else in a new one.
 pub fn worktree_source(
     workspace: &Workspace,
     options: &WorktreeOptions,
-    earlier: Option<&Source>,
+    earlier: Option<&Review>,
 ) -> Result<Source> {
     let repo = workspace.repo();
     repo.workdir()?;
-    let branch = repo.symbolic_ref("HEAD")?;
+    let branch = source::branch_of_work(repo)?;
     let head = repo.read_ref("HEAD")?;
-    let (earlier_base, was_staged_only) = match earlier {
+    let (earlier_base, was_staged_only) = match earlier.map(|review| &review.source) {
         Some(Source::Worktree { base, staged_only, .. }) => (Some(base), *staged_only),
         _ => (None, false),
     };
     let staged_only = options.staged_only.unwrap_or(was_staged_only);
 
     let typed = options.base.as_deref();
-    let is_repeated = || workspace.checkout().typed_base(branch.as_deref()).as_deref() == typed;
+    let typed_before = earlier.and_then(|review| workspace.checkout().typed_base(review.id));
+    let is_repeated = typed_before.as_deref() == typed;
     let base = match earlier_base {
         Some(base) if typed.is_none() => base.clone(),
         // An agent repeats its flags, and `--base HEAD~1` must not slide as it commits.
-        Some(pinned @ Revision::Commit { .. }) if is_repeated() => pinned.clone(),
+        Some(pinned @ Revision::Commit { .. }) if is_repeated => pinned.clone(),
         _ => match choose_base(repo, typed, branch.as_deref(), head) {
             // The branch that it names may have landed since, and the review has then followed it.
             Err(error)
                 if error.atom == Atom::BaseRefNotFound
-                    && is_repeated()
+                    && is_repeated
                     && let Some(base) = earlier_base =>
             {
                 base.clone()

@@ -9,9 +9,9 @@ use std::sync::Arc;
 use super::{matching::Matcher, moves::find_moves};
 use crate::{
     error::{Atom, Error, Result},
-    model::{Changeset, Oid, Rename, Review, Source, Verdict},
+    model::{Changeset, Oid, Rename, Review, ReviewId, Source, Verdict, WorkMark},
     review::workspace::Workspace,
-    source::{self, Capture, Landing, SeenChanges, SourceState},
+    source::{self, Capture, Landing, Reader, Reading, SeenChanges, SourceState},
 };
 
 /// What a review's outputs describe, and how it came about.
@@ -25,6 +25,9 @@ pub struct CurrentContent {
     pub(in crate::review) read_in: Workspace,
     /// How files have moved since the latest snapshot.
     pub(in crate::review) moves: Vec<Rename>,
+    /// The mark of the checkout, from before its files were read. One from afterwards could be
+    /// that of other work.
+    mark: Option<WorkMark>,
     shown: Shown,
 }
 
@@ -51,6 +54,7 @@ impl CurrentContent {
             source,
             read_in,
             moves: Vec::new(),
+            mark: None,
             shown: Shown::LatestSnapshot,
         }
     }
@@ -73,6 +77,14 @@ impl CurrentContent {
         self.shown == Shown::Capture && matches!(self.state, SourceState::Edited(_))
     }
 
+    /// Notes what the work is known by now, if it was just read.
+    pub(super) fn note_mark(&self, review: ReviewId) -> Result<()> {
+        if self.shown != Shown::Capture {
+            return Ok(());
+        }
+        note_mark(&self.read_in, review, self.mark.as_ref(), &self.change)
+    }
+
     /// Why the source could not be read, if it could not.
     pub fn problem(&self) -> Option<&Error> {
         match &self.state {
@@ -92,6 +104,22 @@ impl CurrentContent {
             }
             _ => None,
         }
+    }
+}
+
+/// Notes that the work of `review`, which is `change`, was seen under `mark`.
+pub fn note_mark(
+    workspace: &Workspace,
+    review: ReviewId,
+    mark: Option<&WorkMark>,
+    change: &Changeset,
+) -> Result<()> {
+    let is_all_committed = !change.uncommitted && change.base_commit != change.head_commit;
+    match mark {
+        None => Ok(()),
+        // jj's empty change on top of the work is no part of it, and may be moved elsewhere.
+        Some(WorkMark::JjChange(_)) if is_all_committed => Ok(()),
+        Some(mark) => workspace.checkout().note_work_mark(review, mark),
     }
 }
 
@@ -134,9 +162,11 @@ pub fn current_of_source(
         return read_source(workspace, review, &last)?.with_capture_shown(review);
     }
     // Another source is taken as it is. Whether the last snapshot has landed says nothing of it.
+    let mark = source::read_mark(workspace.repo(), source)?;
     let reading = source::capture(&workspace.reader(None), source)?;
     let state = source::state_of_reading(workspace.repo(), reading, &last);
-    CurrentContent::of_snapshot(workspace, source.clone(), last, state).with_capture_shown(review)
+    let content = CurrentContent::of_snapshot(workspace, source.clone(), last, state);
+    CurrentContent { mark, ..content }.with_capture_shown(review)
 }
 
 /// Where the review's change has landed, if it has.
@@ -176,22 +206,39 @@ fn read_source(
     review: &Review,
     last: &Arc<Changeset>,
 ) -> Result<CurrentContent> {
-    // Otherwise a remote could have any file or branch here snapshotted, and then published.
-    if !workspace.checkout().has_chosen(review.id, &review.source)
-        && workspace.sharing().is_shared(review.id)
-    {
-        return Err(Atom::Forbidden.error(
-            format!("Another clone set this review to read {}", review.source),
-            format!("To accept that, run `suikou review update {}`.", review.id),
-        ));
+    // Otherwise another clone could have any file or branch here snapshotted, and then published.
+    // Its records can come by plain git too, so it does not matter whether the review is shared.
+    if !workspace.checkout().has_chosen(review.id, &review.source) {
+        return Err(not_chosen_here(review));
     }
-    let moved = source::source_after_landed_base(workspace.repo(), &review.source, last)?;
-    let source = moved.unwrap_or_else(|| review.source.clone());
+    let repo = workspace.repo();
+    let last_mark = workspace.checkout().work_mark(review.id);
+    let reader = Reader { last_mark, ..workspace.reader(Some(last)) };
+    let mark = source::read_mark(repo, &review.source)?;
+
+    let moved = source::source_after_landed_base(repo, &review.source, last)?;
+    let mut source = moved.unwrap_or_else(|| review.source.clone());
+    // Other work may not be readable from this review's base at all. It then stays with its branch.
+    if let Some(detached) = source::source_after_jj_detached(repo, &source, last)?
+        && matches!(source::capture(&reader, &detached), Ok(Reading::Live(_)))
+    {
+        source = detached;
+    }
     let last_is_approved = || Matcher::new(workspace, review, last).assess().is_approved();
     let seen = seen_changes(workspace, review)?;
-    let state =
-        source::read_state(&workspace.reader(Some(last)), &source, &seen, last_is_approved)?;
-    Ok(CurrentContent::of_snapshot(workspace, source, last.clone(), state))
+    let state = source::read_state(&reader, &source, &seen, last_is_approved)?;
+    let content = CurrentContent::of_snapshot(workspace, source, last.clone(), state);
+    Ok(CurrentContent { mark, ..content })
+}
+
+fn not_chosen_here(review: &Review) -> Error {
+    // Every path is named, since whoever accepts them has to know what will be read.
+    let paths: Vec<_> = review.source.selections().iter().map(ToString::to_string).collect();
+    let what = if paths.is_empty() { review.source.to_string() } else { paths.join(", ") };
+    Atom::Forbidden.error(
+        format!("Another clone set this review to read {what}"),
+        format!("To accept that, run `suikou review update {}`.", review.id),
+    )
 }
 
 fn seen_changes(workspace: &Workspace, review: &Review) -> Result<SeenChanges> {

@@ -18,7 +18,7 @@ pub use choose::WorktreeOptions;
 pub(super) use choose::{has_content, nothing_to_review, read_chosen, worktree_source};
 pub use compare::{compare, round_snapshot};
 pub use current::{CurrentContent, current};
-pub(super) use current::{current_of_source, current_or_warn, landing};
+pub(super) use current::{current_of_source, current_or_warn, landing, note_mark};
 pub use file_verdict::{FileVerdict, file_verdicts};
 pub use locator::{Edits, LocatedThread, ThreadLocation, ThreadLocator};
 pub(super) use matching::Matcher;

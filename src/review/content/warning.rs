@@ -14,6 +14,8 @@ const REBASING: &str =
     "A rebase is under way. Until it ends, the last snapshot stands and no approval holds.";
 const OUTGROWN: &str = "The approved change has landed, and the approval does not cover the work \
     since. `suikou review --worktree` starts a review of that.";
+const ELSEWHERE: &str = "This review's work is not checked out, so the last snapshot stands and no \
+    approval holds. Check it out again, or run `suikou review --worktree` for the work that is.";
 const LOST: &str = "The approved change has landed with other work, or its checkout has moved on, \
     so no approval holds. To review that work, start a review from an earlier base.";
 
@@ -47,6 +49,7 @@ fn may_have_blind_spot(workspace: &Workspace, review: &Review) -> Result<bool> {
         Source::FileSelection { .. } => Ok(false),
         Source::GitDiff { .. } => Ok(true),
         source @ Source::Worktree { .. } => Ok(ends_in_approval(review)
+            || source.follows_detached_work()
             || source::is_being_rebased(repo, source)
             || source::find_missing(repo, source)?.is_some()),
     }
@@ -66,6 +69,9 @@ fn find_blind_spot(
         SourceState::Gone(Missing::Base(base)) => gone(review, base, "--base"),
         SourceState::Gone(Missing::Checkout) if review.source.kind() == Kind::GitDiff => {
             gone(review, "The detached HEAD that this review follows", "--head")
+        }
+        SourceState::Gone(Missing::Checkout) if review.source.follows_detached_work() => {
+            ELSEWHERE.to_owned()
         }
         SourceState::Outgrown(..) if ends_in_approval(review) => OUTGROWN.to_owned(),
         SourceState::Gone(Missing::Checkout) | SourceState::LandedWithMore

@@ -9,7 +9,7 @@ use crate::{
     error::Result,
     model::{Changeset, RepoPath, ReviewId, Role, Source, clean_name, short_ref, shorten},
     review::{content, open_review::OpenReview, workspace::Workspace},
-    source::{choose_base, choose_head, choose_paths, tip_of},
+    source::{SourceState, choose_base, choose_head, choose_paths, read_mark, tip_of},
     store::{self, RefEdit, Transaction},
 };
 
@@ -46,6 +46,7 @@ pub fn create(
     role: Role,
 ) -> Result<OpenReview> {
     let name = name.map(clean_name).transpose()?;
+    let mark = read_mark(workspace.repo(), source)?;
     let change = content::read_chosen(workspace, source)?;
     let name = match name {
         Some(name) => name,
@@ -62,6 +63,7 @@ pub fn create(
         transaction.describe(format!("Create the review \"{name}\""));
         transaction.add_snapshot(1, &change, Vec::new())?;
         checkout.note_chosen(id, source)?;
+        content::note_mark(workspace, id, mark.as_ref(), &change)?;
         Ok((RefEdit::Set(transaction.stage()?.tip), ()))
     })?;
     workspace.register();
@@ -72,14 +74,34 @@ pub fn create(
 pub fn resume_or_create(workspace: &Workspace, source: &Source, role: Role) -> Result<OpenReview> {
     let home = workspace.checkout().id();
     for listed in workspace.list()? {
-        if listed.summary.source == *source && Some(listed.summary.home) == home {
-            workspace.register();
-            let mut open = OpenReview::open(workspace, listed.id)?;
-            refresh(&mut open, role)?;
-            return Ok(open);
+        if Some(listed.summary.home) != home || !is_alike(&listed.summary.source, source) {
+            continue;
         }
+        let mut open = OpenReview::open(workspace, listed.id)?;
+        if source.follows_detached_work() && !is_checked_out(&open)? {
+            continue;
+        }
+        workspace.register();
+        refresh(&mut open, role)?;
+        return Ok(open);
     }
     create(workspace, source, None, role)
+}
+
+/// Whether two sources are the same, apart from where detached work began.
+fn is_alike(one: &Source, other: &Source) -> bool {
+    match (one, other) {
+        (
+            Source::GitDiff { base, follows_head: true, .. },
+            Source::GitDiff { base: other_base, follows_head: true, .. },
+        ) => base == other_base,
+        _ => one == other,
+    }
+}
+
+fn is_checked_out(open: &OpenReview) -> Result<bool> {
+    let state = content::current(open.workspace(), open.review())?.state;
+    Ok(matches!(state, SourceState::Unchanged(_) | SourceState::Edited(_)))
 }
 
 fn default_name(workspace: &Workspace, source: &Source, change: &Changeset) -> Result<String> {
@@ -88,9 +110,26 @@ fn default_name(workspace: &Workspace, source: &Source, change: &Changeset) -> R
         (Source::Worktree { branch: Some(branch), .. }, _) => {
             format!("Work on {}", short_ref(branch))
         }
-        (Source::Worktree { branch: None, .. }, _) => "Work on a detached HEAD".to_owned(),
+        (Source::Worktree { branch: None, .. }, _) => name_of_detached_work(workspace, change)?,
         _ => String::new(),
     };
     let name = if name.trim().is_empty() { source.to_string() } else { name };
     Ok(shorten(&name, 80))
+}
+
+/// A checkout may have many such reviews, and the board has to tell them apart.
+fn name_of_detached_work(workspace: &Workspace, change: &Changeset) -> Result<String> {
+    let repo = workspace.repo();
+    let own_head = if change.head_commit == change.base_commit { None } else { change.head_commit };
+    for commit in [repo.jj_working_copy()?, own_head].into_iter().flatten() {
+        let message = repo.commit(commit)?.message;
+        if !message.trim().is_empty() {
+            return Ok(message);
+        }
+    }
+    Ok(match change.files.as_slice() {
+        [] => String::new(),
+        [only] => format!("Work on {}", only.path),
+        [first, others @ ..] => format!("Work on {} and {} more", first.path, others.len()),
+    })
 }

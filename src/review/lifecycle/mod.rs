@@ -2,6 +2,7 @@
 
 mod create;
 mod delete;
+mod detached;
 mod locate;
 mod projects;
 mod start;
@@ -18,4 +19,4 @@ pub use start::{StartRequest, start};
 pub(super) use update::refresh_or_warn;
 pub use update::{refresh, rename, set_files, update};
 pub(super) use worktree::find_worktree_review;
-pub use worktree::{WorktreeReview, has_changes, worktree_review};
+pub use worktree::{WorktreeReview, existing_worktree_review, has_changes, worktree_review};

@@ -2,7 +2,7 @@
 
 use crate::{
     error::Result,
-    model::{Oid, Revision, Source, shorten},
+    model::{Oid, Review, Revision, Source, shorten},
     review::{
         approval,
         content::{self, WorktreeOptions},
@@ -21,7 +21,7 @@ pub(super) struct Successor {
 pub(super) fn successor(
     workspace: &Workspace,
     options: &WorktreeOptions,
-    earlier: &Source,
+    earlier: &Review,
     landing: Landing,
 ) -> Result<Successor> {
     let source = content::worktree_source(workspace, options, Some(earlier))?;

@@ -32,9 +32,12 @@ pub fn refresh(open: &mut OpenReview, role: Role) -> Result<CurrentContent> {
             return Err(problem.clone());
         }
         content::add_snapshot(transaction, open.review(), &content)?;
-        // The base has landed, and the review has followed it.
+        // The base has landed, or jj has left the branch, and the review has followed.
         if content.source != open.review().source {
             record_source(open, transaction, &content.source)?;
+        }
+        if content.source.branch() != open.review().source.branch() {
+            open.workspace().checkout().note_worktree_review(None, open.id(), None)?;
         }
         Ok(content)
     })

@@ -1,15 +1,16 @@
-//! The one worktree review of each checkout and branch: finding it, starting it, and moving on.
+//! The worktree review of the work that is checked out: finding it, starting it, and moving on.
 
 use super::{
     create::create,
+    detached::find_detached_review,
     successor::successor,
     update::{Home, refresh_or_warn, set_source},
 };
 use crate::{
     error::{Atom, Result},
     model::{
-        Changeset, Kind, Review, ReviewId, Role, Source, Thread, Verdict, has_undelivered,
-        short_ref, standing_vetoes,
+        Changeset, CheckoutId, Kind, Review, ReviewId, Role, Source, Thread, Verdict,
+        has_undelivered, short_ref, standing_vetoes,
     },
     review::{
         content::{self, WorktreeOptions},
@@ -52,7 +53,13 @@ pub fn worktree_review(
     }
 
     workspace.register();
-    let source = content::worktree_source(workspace, options, Some(&open.review().source))?;
+    // jj has left the branch. Reading the review moves it along, with the base that it then needs.
+    if open.review().source.branch().is_some()
+        && source::branch_of_work(workspace.repo())?.is_none()
+    {
+        refresh_or_warn(&mut open)?;
+    }
+    let source = content::worktree_source(workspace, options, Some(open.review()))?;
     if source != open.review().source {
         set_source(&mut open, &source, Home::Keep)?;
         note_as_current(&open, options)?;
@@ -63,7 +70,7 @@ pub fn worktree_review(
         && let SourceState::Outgrown(landing, _) = content.state
         && !has_news(&open)
     {
-        let next = successor(workspace, options, &source, landing)?;
+        let next = successor(workspace, options, open.review(), landing)?;
         if content::has_content(workspace, &next.source)? {
             return Ok(with_warning(start(&next.source)?, next.warning));
         }
@@ -75,7 +82,7 @@ pub fn worktree_review(
 pub fn has_changes(workspace: &Workspace, options: &WorktreeOptions) -> Result<bool> {
     let source = match find_worktree_review(workspace)? {
         Some(open) if !options.new => {
-            let earlier = &open.review().source;
+            let earlier = open.review();
             match content::current(workspace, open.review())?.state {
                 SourceState::Outgrown(landing, _) => {
                     successor(workspace, options, earlier, landing)?.source
@@ -88,9 +95,26 @@ pub fn has_changes(workspace: &Workspace, options: &WorktreeOptions) -> Result<b
     content::has_content(workspace, &source)
 }
 
-/// The worktree review of the branch that is checked out, if it has one whose home is here.
+/// The review that [`worktree_review`] would take up, and not move on from. Nothing is written.
+pub fn existing_worktree_review(workspace: &Workspace) -> Result<Option<OpenReview>> {
+    let Some(open) = find_worktree_review(workspace)? else { return Ok(None) };
+    let state = content::current(workspace, open.review())?.state;
+    let is_over = matches!(state, SourceState::Outgrown(..)) && !has_news(&open);
+    Ok(if is_over { None } else { Some(open) })
+}
+
+/// The worktree review of the work that is checked out, if it has one whose home is here.
 pub fn find_worktree_review(workspace: &Workspace) -> Result<Option<OpenReview>> {
-    let Some(id) = worktree_review_id(workspace)? else { return Ok(None) };
+    let repo = workspace.repo();
+    let checkout = workspace.checkout();
+    let Some(home) = checkout.id() else { return Ok(None) };
+    // A rebase detaches HEAD, but the work is still that of the branch.
+    let being_rebased =
+        repo.rebasing().filter(|name| checkout.worktree_review(Some(name)).is_some());
+    let Some(branch) = source::branch_of_work(repo)?.or(being_rebased) else {
+        return find_detached_review(workspace);
+    };
+    let Some(id) = review_of_branch(workspace, home, &branch)? else { return Ok(None) };
     match OpenReview::open(workspace, id) {
         Ok(open) if open.is_home() => Ok(Some(open)),
         Ok(_) => Ok(None),
@@ -99,21 +123,15 @@ pub fn find_worktree_review(workspace: &Workspace) -> Result<Option<OpenReview>>
     }
 }
 
-fn worktree_review_id(workspace: &Workspace) -> Result<Option<ReviewId>> {
-    let repo = workspace.repo();
-    let checkout = workspace.checkout();
-    let Some(home) = checkout.id() else { return Ok(None) };
-    // A rebase detaches HEAD, but the work is still that of the branch.
-    let being_rebased =
-        repo.rebasing().filter(|name| checkout.worktree_review(Some(name)).is_some());
-    let branch = repo.symbolic_ref("HEAD")?.or(being_rebased);
-
-    if let Some(id) = checkout.worktree_review(branch.as_deref()) {
+fn review_of_branch(
+    workspace: &Workspace,
+    home: CheckoutId,
+    branch: &str,
+) -> Result<Option<ReviewId>> {
+    if let Some(id) = workspace.checkout().worktree_review(Some(branch)) {
         return Ok(Some(id));
     }
-    if let Some(branch) = &branch
-        && let Some(id) = review_before_rename(workspace, branch)?
-    {
+    if let Some(id) = review_before_rename(workspace, branch)? {
         return Ok(Some(id));
     }
     // The note of it may have been lost.
@@ -121,7 +139,7 @@ fn worktree_review_id(workspace: &Workspace) -> Result<Option<ReviewId>> {
         let source = &listed.summary.source;
         listed.summary.home == home
             && source.kind() == Kind::Worktree
-            && source.branch() == branch.as_deref()
+            && source.branch() == Some(branch)
     });
     Ok(found.map(|listed| listed.id))
 }
@@ -193,6 +211,7 @@ fn feedback_left_behind(
 ) -> Result<Option<String>> {
     let store = new.workspace().store();
     let ours = store.latest_changeset(new.review())?;
+    let mut undelivered = None;
     for (branch, id) in earlier {
         // One that was deleted, or cannot be read, has no feedback to point to.
         let Ok(other) = OpenReview::open(new.workspace(), id) else { continue };
@@ -207,13 +226,17 @@ fn feedback_left_behind(
             && came_along(&theirs, &ours)
         {
             return Ok(Some(format!(
-                "This is a new review, since the branch is another. Review {id}, of {}, has open \
+                "This is a new review, since other work is checked out. Review {id}, of {}, has open \
                  feedback on these files: `suikou review export {id} --brief` shows it.",
                 short_ref(&branch)
             )));
         }
+        // Unlike a branch, detached work is left behind without anyone saying so.
+        if new.review().source.branch().is_none() && other.review().source.branch().is_none() {
+            undelivered = undelivered_warning(&other);
+        }
     }
-    Ok(None)
+    Ok(undelivered)
 }
 
 fn has_open_feedback(review: &Review) -> bool {
