@@ -60,6 +60,12 @@ pub fn run(ui: &Ui, env: &Env, args: &SkillArgs) -> Result<()> {
         fs::write(path, SKILL).at(FileAction::Write, path)?;
         ui.say(&format!("Wrote {}", path.display()))?;
     }
+    if !args.global {
+        ui.say(
+            "Commit these files, or ignore them in .gitignore or .git/info/exclude. Until then they \
+             join every review of the working changes, and the gate counts them as part of the work.",
+        )?;
+    }
     Ok(())
 }
 

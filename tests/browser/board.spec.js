@@ -75,3 +75,19 @@ test("suikou diff opens a range for a person in one step", async ({ ana, page })
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Spell ten");
   await expect(page.locator(".row code.add")).toHaveText(["ten"]);
 });
+
+test("working changes that have a review are offered, and it is left as it is", async ({ ana, page }) => {
+  const start = async (name) => {
+    await ana.open(page);
+    await button(page, "New review").click();
+    await page.getByRole("textbox", { name: "Name" }).fill(name);
+    await button(page, "Start review").click();
+  };
+  await start("First");
+  await expect(page).toHaveTitle(/First/);
+  await start("Second");
+  await expect(page.locator("#existing")).toContainText("already have a review, First");
+  await page.getByRole("link", { name: "Open it" }).click();
+  await expect(page).toHaveURL(/\/reviews\//);
+  await expect(page).toHaveTitle(/First/);
+});

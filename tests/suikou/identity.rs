@@ -104,6 +104,36 @@ fn a_selection_that_plain_git_brought_is_not_read_until_it_is_accepted() {
 }
 
 #[test]
+fn the_board_offers_an_existing_worktree_review_and_changes_nothing() {
+    let ana = User::on_topic();
+    let review = ana.write("c.txt", "sea\n").worktree(&[]);
+    review.submit("approve");
+    let tip = review.tip();
+    let project = ana.ok(&["project", "list"])["projects"][0]["id"].clone();
+    let form = json!({ "project": project, "kind": "worktree", "name": "Mine", "base": "HEAD" });
+    let start = || ana.viewer().post("/reviews", form.to_string().as_bytes()).json();
+    assert_eq!(start(), json!({ "review_id": review.id, "existing": "Work on topic" }));
+    assert!(review.tip() == tip && review.is_approved());
+
+    ana.commit("Sea");
+    ana.git(&["branch", "-f", "main", "topic"]);
+    ana.write("d.txt", "dee\n");
+    let next = start();
+    assert!(next["review_id"] != review.id.as_str() && next["existing"].is_null(), "{next}");
+}
+
+#[test]
+fn installing_the_skill_says_to_commit_or_ignore_its_files() {
+    let ana = User::new();
+    let advises = |options: &[&str]| {
+        let ran = ana.run(&[&["skill", "--install"], options].concat()).succeeded();
+        (ran.stdout + &ran.stderr).contains("Commit these files, or ignore them")
+    };
+    assert!(advises(&[]));
+    assert!(!advises(&["--global"]));
+}
+
+#[test]
 fn two_commits_of_one_second_to_one_file_are_not_the_same_work() {
     let ana = detached();
     let commit =

@@ -23,7 +23,8 @@ pub struct StartRequest {
     pub files: Option<Vec<RepoPath>>,
 }
 
-/// Starts a review. A branch that already has a worktree review keeps it.
+/// Starts a review. An agent takes up the worktree review that the work already has. A person's
+/// form never changes one, so offer them that review first.
 pub fn start(workspace: &Workspace, request: StartRequest, role: Role) -> Result<OpenReview> {
     let StartRequest { kind, name, base, head, files } = request;
     // Checked first, so that a bad name leaves no review behind.
@@ -32,7 +33,8 @@ pub fn start(workspace: &Workspace, request: StartRequest, role: Role) -> Result
         Kind::FileSelection => selection_source(workspace, None, &files.unwrap_or_default())?,
         Kind::GitDiff => diff_source(workspace, base.as_deref(), head.as_deref())?,
         Kind::Worktree => {
-            let options = WorktreeOptions { base, ..WorktreeOptions::default() };
+            let new = role == Role::Human;
+            let options = WorktreeOptions { base, new, ..WorktreeOptions::default() };
             let WorktreeReview { mut open, .. } = worktree_review(workspace, &options, role)?;
             if let Some(name) = name {
                 rename(&mut open, &name, role)?;

@@ -170,6 +170,10 @@ fn create_form() -> Markup {
                 textarea name="files" rows="3" placeholder="docs/plan.md" {}
             }
             label.field { "Name" input name="name" placeholder="Optional"; }
+            p #existing .notice.accent role="status" hidden {
+                span { "These changes already have a review, " strong {} ". It was left as it is." }
+                a { "Open it" }
+            }
             (form_end("Start review", "primary"))
         }
     }

@@ -75,6 +75,14 @@ struct CreateRequest {
     review: lifecycle::StartRequest,
 }
 
+/// The answer to `POST /reviews` when the working changes have a review already.
+#[derive(Serialize)]
+struct NotCreated {
+    review_id: ReviewId,
+    /// That review's name.
+    existing: String,
+}
+
 /// The body of `POST /reviews/<id>/manage`.
 #[derive(Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
@@ -155,6 +163,13 @@ pub fn act(app: &App, id: &str, request: &Request) -> Result<Response> {
 pub fn create(app: &App, request: &Request) -> Result<Response> {
     let create: CreateRequest = parse_body(request)?;
     let workspace = lifecycle::open_project(&app.env, Some(&IdQuery::new(&create.project)))?;
+    // Applying the form to that review would rename it and move its base, and so end its approval.
+    if create.review.kind == Kind::Worktree
+        && let Some(open) = lifecycle::existing_worktree_review(&workspace)?
+    {
+        let existing = open.review().name.clone();
+        return Ok(Response::json(&NotCreated { review_id: open.id(), existing }));
+    }
     let open = lifecycle::start(&workspace, create.review, Role::Human)?;
     Ok(Response::json(&Created { review_id: open.id() }))
 }

@@ -29,7 +29,7 @@ async function update() {
 /**
  * Handles the form of a dialog, and closes the dialog if `send` succeeds.
  * @param {string} id
- * @param {(field: (name: string) => string | undefined) => Promise<unknown>} send A blank field is undefined.
+ * @param {(field: (name: string) => string | undefined) => Promise<"stay open" | undefined>} send A blank field is undefined.
  */
 function onSubmit(id, send) {
   /** @type {HTMLFormElement} */
@@ -38,8 +38,8 @@ function onSubmit(id, send) {
     event.preventDefault();
     const data = new FormData(form);
     submitForm(form, async () => {
-      await send((name) => String(data.get(name) ?? "").trim() || undefined);
-      dialog(id).close();
+      const outcome = await send((name) => String(data.get(name) ?? "").trim() || undefined);
+      if (outcome !== "stay open") dialog(id).close();
     });
   });
 }
@@ -60,8 +60,21 @@ function openDialog(id, button) {
 
 /** Shows only the fields that the chosen kind of review needs. */
 function showFields() {
+  one("#existing").hidden = true;
   const kind = String(new FormData(one("#create form")).get("kind"));
   for (const field of all("[data-for]")) field.hidden = !field.dataset.for?.includes(kind);
+}
+
+/**
+ * Says that the working changes have a review, and links to it.
+ * @param {string} id
+ * @param {string} name
+ */
+function offerExisting(id, name) {
+  one("#existing strong").textContent = name;
+  one("#existing a").setAttribute("href", `/reviews/${id}`);
+  one("#existing").hidden = false;
+  one("#existing a").focus();
 }
 
 onAction("create", (button) => {
@@ -93,6 +106,10 @@ onSubmit("create", async (field) => {
     head: field("head"),
     files: lines.map((line) => line.trim()).filter(Boolean),
   });
+  if (created.existing) {
+    offerExisting(created.review_id, created.existing);
+    return "stay open";
+  }
   location.assign(`/reviews/${created.review_id}`);
 });
 onSubmit("rename", async (field) => {
