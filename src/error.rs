@@ -54,6 +54,7 @@ pub enum Atom {
     SyncFailed,
     TooLarge,
     Unauthorized,
+    UnsafeRepository,
     Vetoed,
 }
 

@@ -14,13 +14,20 @@ use super::{
     Repo, Tree, command,
     convert::{from_gix, to_gix},
     failure::failed,
-    persist::loose_path,
+    freshen::loose_path,
     staging::Object,
 };
 use crate::{
     error::Result,
     model::{Entry, Oid, Stamp},
 };
+
+/// How many seconds a commit's committer date lies before its true time: nearly 32 years.
+///
+/// `git fetch` tells the remote what it has, newest commit first, and gives up after 256 that the
+/// remote lacks. Recent review commits would use those up, and the user's own fetch would download
+/// the whole project again. The offset is fixed so that review commits keep their order.
+const COMMITTER_DATE_OFFSET: i64 = 1_000_000_000;
 
 /// What suikou needs of a commit.
 pub struct Commit {
@@ -206,16 +213,19 @@ impl Repo {
         stamp: &Stamp,
         message: &str,
     ) -> Result<Oid> {
-        let signature = gix::actor::Signature {
+        let signature = |seconds| gix::actor::Signature {
             name: stamp.author.name.as_str().into(),
             email: stamp.author.email.as_str().into(),
-            time: gix::date::Time::new(stamp.time.timestamp(), 0),
+            time: gix::date::Time::new(seconds, 0),
         };
+        let written = stamp.time.timestamp();
+        // `git fsck` rejects a date before 1970.
+        let committed = (written - COMMITTER_DATE_OFFSET).max(0);
         self.stage_encoded(&gix::objs::Commit {
             tree: to_gix(tree),
             parents: parents.iter().copied().map(to_gix).collect(),
-            author: signature.clone(),
-            committer: signature,
+            author: signature(written),
+            committer: signature(committed),
             encoding: None,
             // `git fsck` rejects a commit with a NUL in it.
             message: message.replace('\0', " ").into(),

@@ -5,10 +5,9 @@
 
 use std::{
     collections::HashSet,
-    fs::{self, File},
+    fs,
     io::{self, Write},
     path::{Path, PathBuf},
-    time::SystemTime,
 };
 
 use gix::{
@@ -21,8 +20,9 @@ use tempfile::{NamedTempFile, TempDir, TempPath};
 
 use super::{
     Repo, command,
-    convert::{from_gix, to_gix},
+    convert::from_gix,
     failure::failed,
+    freshen::{Freshener, loose_path},
     staging::{Object, StagedObjects},
 };
 use crate::{
@@ -50,12 +50,27 @@ impl Repo {
         let dir = self.common_dir().join("objects");
         let staged = self.staged.borrow();
         let mut objects = self.reachable(&staged, &[root])?;
-        objects.retain(|(id, _)| !self.freshen_if_stored(&dir, *id));
+        let mut freshener = Freshener::new(self);
+        objects.retain(|(id, _)| !freshener.freshen(*id));
         if objects.len() >= MIN_OBJECTS_FOR_PACK {
             self.write_pack(&objects)
         } else {
             self.write_loose(&dir, &objects, Durability::Synced)
         }
+    }
+
+    /// Makes sure that these blobs will still be there when a tree that names them is persisted.
+    ///
+    /// They may belong to a commit that no ref leads to any more, which `git gc` is free to remove.
+    pub fn keep_blobs(&self, ids: impl IntoIterator<Item = Oid>) -> Result<()> {
+        let mut freshener = Freshener::new(self);
+        for id in ids {
+            let is_staged = self.staged.borrow().contains_key(&id);
+            if !is_staged && !freshener.freshen(id) {
+                self.stage_blob(self.blob(id)?)?;
+            }
+        }
+        Ok(())
     }
 
     /// A temporary folder with the staged objects that `roots` lead to, for git to read them.
@@ -108,17 +123,6 @@ impl Repo {
             Kind::Blob | Kind::Tag => {}
         }
         Ok(links)
-    }
-
-    /// Whether the object is already stored. A loose one gets a new time, or `git gc` could prune
-    /// it before the ref to it is written. In any doubt it counts as missing, and is written again.
-    fn freshen_if_stored(&self, dir: &Path, id: Oid) -> bool {
-        let Ok(file) = File::open(loose_path(dir, id)) else {
-            return self.gix.objects.exists_without_refresh(&to_gix(id));
-        };
-        // After a power cut, git's own unsynced objects can be empty files.
-        let has_content = file.metadata().is_ok_and(|metadata| metadata.len() > 0);
-        has_content && file.set_modified(SystemTime::now()).is_ok()
     }
 
     fn write_loose(
@@ -237,11 +241,4 @@ fn compress(parts: &[&[u8]]) -> io::Result<Vec<u8>> {
     }
     compressor.flush()?;
     Ok(compressor.into_inner())
-}
-
-/// Where the object folder `dir` keeps the object `id` while it is in no pack.
-pub(super) fn loose_path(dir: &Path, id: Oid) -> PathBuf {
-    let hex = id.to_string();
-    let (folder, name) = hex.split_at(2);
-    dir.join(folder).join(name)
 }

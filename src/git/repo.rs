@@ -11,7 +11,7 @@ use std::{
 
 use gix::fs::SharedPermissions;
 
-use super::{failure::failed, staging::StagedObjects};
+use super::{failure::failed, staging::StagedObjects, trust::Found};
 use crate::{
     error::{At, Atom, FileAction, Result},
     model::{Author, Role},
@@ -29,6 +29,8 @@ pub struct Repo {
     /// Objects that exist only in memory, until [`Repo::persist`] writes them.
     pub(super) staged: RefCell<StagedObjects>,
     pub(super) quarantine: Option<Quarantine>,
+    /// The index that the environment names in place of the checkout's own.
+    pub(super) index_file: Option<PathBuf>,
 }
 
 /// How a repository stores its refs.
@@ -61,7 +63,7 @@ impl Repo {
     pub fn current() -> Result<Option<Self>> {
         // A working directory that has been removed is in no repository.
         let Ok(dir) = env::current_dir() else { return Ok(None) };
-        let found = match gix::discover_with_environment_overrides(&dir) {
+        let found = match Found::from_environment(&dir) {
             Ok(found) => found,
             // There is a repository, and calling it absent would hide what is wrong with it.
             Err(cause) if gix::discover::upwards(&dir).is_ok() => {
@@ -69,13 +71,24 @@ impl Repo {
             }
             Err(_) => return Ok(None),
         };
-        let mut repo = Self::new(found)?;
+        let mut repo = Self::new(found.checked(&dir)?)?;
+        repo.index_file = repo.index_from_environment();
         repo.quarantine = Quarantine::from_environment(repo.gix.object_hash())?;
         Ok(Some(repo))
     }
 
     /// The repository whose root is `root`, whatever the environment says.
     pub fn open(root: &Path) -> Result<Self> {
+        Self::open_with(root, Found::checked)
+    }
+
+    /// A submodule, only to read its HEAD. git does that too whoever owns it, and refusing would
+    /// hide that it has moved.
+    pub(super) fn open_submodule(root: &Path) -> Result<Self> {
+        Self::open_with(root, |found, _| Ok(found.unchecked()))
+    }
+
+    fn open_with(root: &Path, admit: fn(Found, &Path) -> Result<gix::Repository>) -> Result<Self> {
         let shown = root.display();
         if !root.is_dir() {
             let message = format!("{shown} is not a folder");
@@ -83,13 +96,12 @@ impl Repo {
         }
         let root = canonical(root)?;
         // The search upwards only serves to name the real root in the error below.
-        let found = gix::open(&root).or_else(|_| gix::discover(&root));
-        let found = found.map_err(|cause| {
+        let found = Found::from_folder(&root).map_err(|cause| {
             let message = format!("{shown} is not a git repository: {cause}");
             let hint = "Give the path of a repository, or run `git init` there.";
             Atom::NotAGitRepo.error(message, hint)
         })?;
-        let repo = Self::new(found)?;
+        let repo = Self::new(admit(found, &root)?)?;
         if repo.root() != root {
             let message = format!("{shown} is inside a repository, but is not its root");
             let hint = format!("Use {}.", repo.root().display());
@@ -114,6 +126,7 @@ impl Repo {
             early_status: Cell::default(),
             staged: RefCell::default(),
             quarantine: None,
+            index_file: None,
             gix,
         })
     }

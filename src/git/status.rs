@@ -118,7 +118,7 @@ impl Repo {
 
     fn status_command(&self) -> Result<Command> {
         self.workdir()?;
-        let mut git = self.git();
+        let mut git = self.git_with_index();
         git.args(["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind"]);
         git.args(["--no-renames", "--untracked-files=all", "--ignore-submodules=none"]);
         Ok(git)
@@ -173,7 +173,7 @@ impl Repo {
     /// Those of `paths` whose size or time differs from the index. No file is read. For a long
     /// list, or an empty one, the result has all such files in the checkout.
     pub fn touched_files(&self, paths: &[&RepoPath]) -> Result<BTreeSet<RepoPath>> {
-        let mut git = self.git();
+        let mut git = self.git_with_index();
         git.args(["diff-files", "--name-only", "-z"]);
         limit_to_paths(&mut git, paths);
         let output = command::run(&mut git, &[], "read the worktree")?;
@@ -185,7 +185,7 @@ impl Repo {
         if paths.is_empty() {
             return Ok(Vec::new());
         }
-        let mut git = self.git();
+        let mut git = self.git_with_index();
         git.args(["ls-files", "-z"]);
         git.args(options);
         limit_to_paths(&mut git, paths);

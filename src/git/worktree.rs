@@ -42,17 +42,18 @@ impl Repo {
         Ok(self.workdir()?.join(platform::path_from_bytes(path.as_bytes())))
     }
 
-    /// Whether git accepts this path in a tree. It refuses `..`, and `.git` in all its spellings.
-    pub fn is_valid_path(path: &RepoPath) -> bool {
-        let options = gix::validate::path::component::Options {
-            protect_windows: false,
-            protect_hfs: true,
-            protect_ntfs: true,
-        };
-        let is_valid_name = |name: &[u8]| {
-            !name.contains(&0) && gix::validate::path::component(name.into(), None, options).is_ok()
-        };
-        path.components().all(is_valid_name)
+    /// Whether a device, a pipe or a socket stands at `path`.
+    pub fn is_special_file(&self, path: &RepoPath) -> Result<bool> {
+        // Where nothing can be found, there is no such thing either.
+        let Ok(metadata) = fs::symlink_metadata(self.disk_path(path)?) else { return Ok(false) };
+        Ok(!metadata.is_file() && !metadata.is_dir() && !metadata.is_symlink())
+    }
+
+    /// Whether the file at `path` has a mode that lets nobody write to it.
+    pub fn is_read_only(&self, path: &RepoPath) -> Result<bool> {
+        // A file that has vanished since it was read is taken as it was read.
+        let Ok(metadata) = fs::symlink_metadata(self.disk_path(path)?) else { return Ok(false) };
+        Ok(metadata.permissions().readonly())
     }
 
     /// Reads `path`, unless it is larger than `limit`.
@@ -126,7 +127,7 @@ impl Repo {
         // A submodule that was never initialised is an empty folder, and fails to open. Like one
         // that is damaged, it has nothing checked out.
         let root = self.disk_path(path).ok()?;
-        let submodule = Self::open(&root).ok()?;
+        let submodule = Self::open_submodule(&root).ok()?;
         submodule.read_ref("HEAD").ok()?
     }
 

@@ -187,6 +187,10 @@ pub enum LeftOutReason {
     NestedRepository,
     /// The index or HEAD has a version of the file that differs from the one on disk.
     HiddenVersion,
+    /// git refuses the name in a tree.
+    InvalidName,
+    /// A device, or an untracked file that is empty and read-only, as a sandbox leaves them.
+    Placeholder,
     #[serde(other)]
     Other,
 }

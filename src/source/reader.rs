@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use crate::{
     error::{Error, Result},
-    git::Repo,
-    model::{Changeset, Oid, RepoPath, WorkMark},
+    git::{OnDisk, Repo},
+    model::{Changeset, LeftOutReason, Oid, RepoPath, WorkMark},
 };
 
 /// A repository, with the limits and the knowledge that decide how its content is read.
@@ -40,8 +40,47 @@ impl Reader<'_> {
         Ok(())
     }
 
+    /// Why what was found at `path` cannot be reviewed, whether or not git tracks it.
+    pub(super) fn reason_to_leave_out(
+        &self,
+        path: &RepoPath,
+        found: &OnDisk,
+    ) -> Result<Option<LeftOutReason>> {
+        let is_valid = match found {
+            OnDisk::Content(mode, _) => Repo::is_valid_entry(path, *mode),
+            _ => Repo::is_valid_path(path),
+        };
+        if !is_valid {
+            return Ok(Some(LeftOutReason::InvalidName));
+        }
+        if matches!(found, OnDisk::Missing) && self.repo.is_special_file(path)? {
+            return Ok(Some(LeftOutReason::Placeholder));
+        }
+        Ok(None)
+    }
+
+    /// The same for an untracked file that nobody named, which may be no part of the work.
+    pub(super) fn reason_to_leave_out_untracked(
+        &self,
+        path: &RepoPath,
+        found: &OnDisk,
+    ) -> Result<Option<LeftOutReason>> {
+        if let OnDisk::Content(_, bytes) = found {
+            // A sandbox mounts the null device over files that its agent must not create, and from
+            // outside each mount point looks like this. If only the reviewer's side had them, the
+            // approved change would never be the agent's.
+            if bytes.is_empty() && self.repo.is_read_only(path)? {
+                return Ok(Some(LeftOutReason::Placeholder));
+            }
+            if self.is_reply_file(path, bytes)? {
+                return Ok(Some(LeftOutReason::ReplyFile));
+            }
+        }
+        self.reason_to_leave_out(path, found)
+    }
+
     /// Whether this file still holds just what an agent once sent as a reply.
-    pub(super) fn is_reply_file(&self, path: &RepoPath, bytes: &[u8]) -> Result<bool> {
+    fn is_reply_file(&self, path: &RepoPath, bytes: &[u8]) -> Result<bool> {
         // The path is checked first, so that other files are not hashed twice.
         if !self.reply_files.iter().any(|(known, _)| known == path) {
             return Ok(false);

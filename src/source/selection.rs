@@ -104,11 +104,18 @@ pub(super) fn capture_selection(reader: &Reader, paths: &[RepoPath]) -> Result<C
 
     let mut change = Changeset::default();
     for (path, untracked) in found {
-        match repo.read_disk(&path, reader.file_bytes)? {
+        let on_disk = repo.read_disk(&path, reader.file_bytes)?;
+        let reason = if untracked {
+            reader.reason_to_leave_out_untracked(&path, &on_disk)?
+        } else {
+            reader.reason_to_leave_out(&path, &on_disk)?
+        };
+        if let Some(reason) = reason {
+            change.left_out.push(LeftOut { path, reason });
+            continue;
+        }
+        match on_disk {
             OnDisk::Missing | OnDisk::Folder => {}
-            OnDisk::Content(_, bytes) if untracked && reader.is_reply_file(&path, &bytes)? => {
-                change.left_out.push(LeftOut { path, reason: LeftOutReason::ReplyFile });
-            }
             OnDisk::Content(mode, bytes) => {
                 if untracked {
                     change.untracked.insert(path.clone());

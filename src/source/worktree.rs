@@ -22,6 +22,18 @@ struct Overlay<'a> {
     left_out: BTreeMap<&'a RepoPath, LeftOutReason>,
 }
 
+impl<'a> Overlay<'a> {
+    /// Takes the staged version of `path`. `git add` accepts some names that `git fsck` does not.
+    fn take_from_index(&mut self, path: &'a RepoPath, state: &StatusEntry) {
+        if state.index.is_some_and(|entry| !Repo::is_valid_entry(path, entry.mode)) {
+            self.entries.insert(path, state.head);
+            self.left_out.insert(path, LeftOutReason::InvalidName);
+        } else {
+            self.entries.insert(path, state.index);
+        }
+    }
+}
+
 /// The change from the merge base with `base` to the files on disk.
 pub(super) fn capture_worktree(reader: &Reader, base: &Revision) -> Result<Capture> {
     let status = reader.repo.status()?;
@@ -60,7 +72,7 @@ pub(super) fn capture_index(reader: &Reader) -> Result<Capture> {
     let status = reader.repo.status()?;
     let mut overlay = Overlay::default();
     for (path, state) in &status.entries {
-        overlay.entries.insert(path, state.index);
+        overlay.take_from_index(path, state);
         if state.modified {
             overlay.left_out.insert(path, LeftOutReason::Unstaged);
         }
@@ -112,7 +124,7 @@ fn overlay_of_disk<'a>(reader: &Reader, status: &'a Status) -> Result<Overlay<'a
     let mut to_read = Vec::new();
     for (path, state) in &status.entries {
         if !state.modified {
-            overlay.entries.insert(path, state.index);
+            overlay.take_from_index(path, state);
         } else if state.untracked || state.disk_mode.is_some() {
             to_read.push((path, state));
         } else {
@@ -125,7 +137,18 @@ fn overlay_of_disk<'a>(reader: &Reader, status: &'a Status) -> Result<Overlay<'a
 
     let mut to_convert = Vec::new();
     for (path, state) in to_read {
-        let entry = match repo.read_disk(path, reader.file_bytes)? {
+        let on_disk = repo.read_disk(path, reader.file_bytes)?;
+        let reason = if state.untracked {
+            reader.reason_to_leave_out_untracked(path, &on_disk)?
+        } else {
+            reader.reason_to_leave_out(path, &on_disk)?
+        };
+        if let Some(reason) = reason {
+            overlay.take_from_index(path, state);
+            overlay.left_out.insert(path, reason);
+            continue;
+        }
+        let entry = match on_disk {
             OnDisk::Folder if state.disk_mode == Some(Mode::Submodule) => {
                 submodule_entry(repo, path, state)
             }
@@ -133,12 +156,6 @@ fn overlay_of_disk<'a>(reader: &Reader, status: &'a Status) -> Result<Overlay<'a
             OnDisk::TooLarge(mode) => {
                 overlay.left_out.insert(path, LeftOutReason::TooLarge);
                 Some(Entry { mode: state.disk_mode.unwrap_or(mode), id: repo.unknown_id() })
-            }
-            OnDisk::Content(_, bytes)
-                if state.untracked && reader.is_reply_file(path, &bytes)? =>
-            {
-                overlay.left_out.insert(path, LeftOutReason::ReplyFile);
-                None
             }
             OnDisk::Content(mode, bytes) => {
                 // Only git knows what `git add` makes of these. Any other file is stored as it is.

@@ -10,7 +10,7 @@ use crate::{
     error::{Atom, Result},
     git::Repo,
     model::{
-        Changeset, CommitSummary, FileChange, Oid, OversizedFile, Rename, RepoPath, Snapshot,
+        Changeset, CommitSummary, FileChange, Mode, Oid, OversizedFile, Rename, RepoPath, Snapshot,
         SnapshotId, SnapshotRecord, Stamp,
     },
 };
@@ -47,6 +47,10 @@ pub(super) fn stage_snapshot(
             renames.push(Rename { from: from.clone(), to: file.path.clone() });
         }
     }
+    let entries = contents.iter().filter_map(|(_, entry)| *entry);
+    let blobs = entries.filter(|entry| entry.mode != Mode::Submodule);
+    repo.keep_blobs(blobs.map(|entry| entry.id))?;
+
     let record = SnapshotRecord {
         id: SnapshotId(Uuid::now_v7()),
         round,

@@ -77,8 +77,13 @@ fn locate<Id: Copy + Ord + Display>(
     search: impl Fn(&Workspace) -> Result<Vec<Found<Id>>>,
 ) -> Result<Option<(Workspace, Found<Id>)>> {
     // The folder that the viewer happened to be started in means nothing.
-    if env.process != Process::Viewer
-        && let Some(Some(workspace)) = env.or_warn(Workspace::discover(env))
+    let mut current = Ok(None);
+    if env.process != Process::Viewer {
+        current = Workspace::discover(env);
+    }
+    let refused_here = current.as_ref().err().filter(|error| is_refusal(error)).cloned();
+    if refused_here.is_none()
+        && let Some(Some(workspace)) = env.or_warn(current)
         && let Some(found) = query.only(search(&workspace)?)?
     {
         return Ok(Some((workspace, found)));
@@ -86,9 +91,17 @@ fn locate<Id: Copy + Ord + Display>(
 
     let mut holders = Vec::new();
     let mut matches = Vec::new();
+    let mut refusals = Vec::new();
     for project in env.projects() {
-        // A project that has moved or gone is shown as missing by the board and `project list`.
-        let Ok(workspace) = Workspace::open(env, project.root()) else { continue };
+        let workspace = match Workspace::open(env, project.root()) {
+            Ok(workspace) => workspace,
+            Err(error) if is_refusal(&error) => {
+                refusals.push(error);
+                continue;
+            }
+            // A project that has moved or gone is shown as missing by the board and `project list`.
+            Err(_) => continue,
+        };
         if let Some(found) = env.or_warn(search(&workspace))
             && !found.is_empty()
         {
@@ -96,8 +109,21 @@ fn locate<Id: Copy + Ord + Display>(
             holders.push(workspace);
         }
     }
-    let Some(found) = query.only(matches)? else { return Ok(None) };
-    Ok(Some((prefer_home(holders, found.review), found)))
+    if let Some(found) = query.only(matches)? {
+        return Ok(Some((prefer_home(holders, found.review), found)));
+    }
+    // It may be in a repository that git refuses, and then git's advice is the remedy.
+    if let Some(error) = refused_here {
+        return Err(error);
+    }
+    for error in refusals {
+        env.warn(&error.with_hint());
+    }
+    Ok(None)
+}
+
+fn is_refusal(error: &Error) -> bool {
+    error.atom == Atom::UnsafeRepository
 }
 
 /// Linked worktrees and clones all have the review, but only its home has the files.

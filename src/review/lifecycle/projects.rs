@@ -46,13 +46,16 @@ pub fn remove_project(env: &Env, query: &IdQuery) -> Result<()> {
 pub fn open_project(env: &Env, query: Option<&IdQuery>) -> Result<Workspace> {
     let Some(query) = query else { return Workspace::current(env) };
     let project = find_project(env, query)?;
-    Workspace::open(env, project.root()).map_err(|error| Error {
-        atom: error.atom,
-        message: format!("Project {:?} is missing: {}", project.name, error.message),
-        hint: format!(
-            "If it moved, register its new path and run `suikou project remove {}`.",
-            project.id
-        ),
+    Workspace::open(env, project.root()).map_err(|error| match error.atom {
+        Atom::UnsafeRepository => error,
+        atom => Error {
+            atom,
+            message: format!("Project {:?} is missing: {}", project.name, error.message),
+            hint: format!(
+                "If it moved, register its new path and run `suikou project remove {}`.",
+                project.id
+            ),
+        },
     })
 }
 

@@ -4,6 +4,7 @@ use maud::{Markup, html};
 
 use super::layout::{self, age, dialog, form_end, with_code};
 use crate::{
+    error::Atom,
     model::count,
     review::view::{BoardProject, BoardRow, State},
     viewer::render::{code::visible, settings::Settings},
@@ -71,6 +72,7 @@ fn project_section(board_project: &BoardProject, limit: RowLimit) -> Markup {
     let BoardProject { project, rows, unsent_deletions, problem } = board_project;
     // The form that starts a review offers the projects that have this attribute.
     let usable_id = if problem.is_none() { Some(project.id) } else { None };
+    let refusal = problem.as_ref().filter(|problem| problem.atom == Atom::UnsafeRepository);
     let shown = match limit {
         RowLimit::FirstFew => rows.len().min(MOST_ROWS),
         RowLimit::All => rows.len(),
@@ -86,7 +88,9 @@ fn project_section(board_project: &BoardProject, limit: RowLimit) -> Markup {
                     "Not yet sent: the deletion of " (count(*unsent_deletions, "shared review")) "."
                 }
             }
-            @if let Some(problem) = problem {
+            @if let Some(refusal) = refusal {
+                p.notice.warn { span { (visible(refusal.with_hint())) } }
+            } @else if let Some(problem) = problem {
                 @let remedy = format!("`suikou project remove {}` forgets it.", project.id);
                 p.notice.warn {
                     span {
