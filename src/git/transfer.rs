@@ -24,8 +24,6 @@ use crate::{
 
 /// How often a running transfer is looked at.
 const TICK: Duration = Duration::from_millis(100);
-/// A transfer that is done sooner than this shows no progress.
-const SILENT_FOR: Duration = Duration::from_secs(1);
 
 /// Who is there while a transfer runs.
 #[derive(Clone, Debug)]
@@ -124,12 +122,11 @@ impl<'a> Transfer<'a> {
     ) -> Result<(ExitStatus, Option<String>)> {
         let (exit, exited) = mpsc::channel();
         thread::spawn(move || exit.send(child.wait()));
-        let started = Instant::now();
-        let mut last_progress = started;
+        let mut last_progress = Instant::now();
         let mut ended_because = None;
         loop {
             let outcome = exited.recv_timeout(TICK);
-            if matches!(self.attendance, Attendance::Terminal) && started.elapsed() > SILENT_FOR {
+            if matches!(self.attendance, Attendance::Terminal) {
                 logs.stderr.show_news();
             }
             match outcome {
