@@ -1,5 +1,6 @@
 // An agent and a reviewer take a change from its first review to approval.
 
+import { existsSync } from "node:fs";
 import {
   button,
   createDiff,
@@ -300,4 +301,16 @@ test("the share dialog names a file that came later, and shares only once it has
   expect(hub.git("for-each-ref")).toBe("");
   await button(page, "Share").click();
   await expect(page.getByText("Shared with origin")).toBeVisible();
+});
+
+test("closing the share dialog cancels a transfer that hangs", async ({ ana, page }) => {
+  ana.git("remote", "add", "origin", ana.dir);
+  ana.git("config", "remote.origin.uploadpack", `touch ${ana.dir}/.git/began; exec sleep 600 #`);
+  await ana.open(page, createDiff(ana));
+  await button(page, "Private · Share…").click();
+  const answer = page.waitForResponse((response) => response.request().postData()?.includes('"share"'));
+  await button(page, "Share").click();
+  await expect.poll(() => existsSync(`${ana.dir}/.git/began`)).toBe(true);
+  await button(page, "Cancel").click();
+  expect((await (await answer).json()).message).toContain("the transfer was cancelled");
 });

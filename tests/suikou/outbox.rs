@@ -76,6 +76,29 @@ fn an_mcp_server_sends_what_was_left_unsent() {
 }
 
 #[test]
+fn an_mcp_server_sends_the_replies_that_it_put_off_before_it_exits() {
+    let (ana, _, origin) = team("");
+    let thread = ana.comment("a.txt", (1, 1), "Why?", "ask");
+    ana.user.run(&["stop"]).succeeded();
+    let client = json!({ "name": "test", "version": "1" });
+    let greeting =
+        json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client });
+    let mut messages = vec![
+        json!({ "jsonrpc": "2.0", "id": 0, "method": "initialize", "params": greeting }),
+        json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }),
+    ];
+    for id in 1..=5 {
+        let arguments = json!({ "comment_id": thread, "body": format!("Reason {id}") });
+        let params = json!({ "name": "reply", "arguments": arguments });
+        messages
+            .push(json!({ "jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params }));
+    }
+    let input: String = messages.iter().map(|message| format!("{message}\n")).collect();
+    ana.user.pipe(&["mcp"], input.as_bytes()).succeeded();
+    assert_eq!(origin.review(&ana.id).stored("replies").len(), 5);
+}
+
+#[test]
 fn a_review_that_is_shared_while_a_wait_is_blocked_gets_polled() {
     let ana = User::on_topic();
     let origin = ana.add_origin();

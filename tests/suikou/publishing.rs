@@ -95,6 +95,9 @@ fn the_object_of_a_new_lfs_file_is_uploaded_before_the_review() {
     let review = ana.worktree(&[]);
     assert_eq!(ana.ok(&["push", &review.id])["pushed"], json!([review.id]));
     assert!(!remote_has(&origin, "large content"));
+
+    ana.ok(&["push", &ana.select("model.bin").id]);
+    assert!(remote_has(&origin, "large content"));
 }
 
 #[test]

@@ -85,6 +85,18 @@ fn a_slow_fetch_that_makes_progress_is_not_ended() {
 }
 
 #[test]
+fn a_slow_push_that_makes_progress_is_not_ended() {
+    let (ana, _, origin) = team(IMPATIENT);
+    let throttle = "while dd bs=32k count=1 of=$HOME/chunk 2>/dev/null && [ -s ~/chunk ]; do
+        cat ~/chunk; sleep 0.3; done | git receive-pack \"$@\"";
+    let script = ana.user.script(ana.user.home.join("throttle"), throttle);
+    ana.user.git(&["config", "remote.origin.receivepack", script.to_str().unwrap()]);
+    ana.user.write("large", noise(1, 60_000)).commit("One large file");
+    ana.update();
+    assert_eq!(origin.review(&ana.id).tip(), ana.tip());
+}
+
+#[test]
 fn a_fetched_pack_is_moved_into_the_repository() {
     let (ana, bo, _) = team("");
     add_many_files(&ana);
