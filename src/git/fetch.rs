@@ -101,6 +101,8 @@ impl Repo {
             "fetch.writeCommitGraph=false",
             "fetch.pruneTags=false",
             "advice.fetchShowForcedUpdates=false",
+            // Otherwise git looks for a ref named like each of the known commits.
+            "core.warnAmbiguousRefs=false",
             // With the repository as its own alternate, git would offer every ref after all.
             "core.alternateRefsCommand=true",
         ];
