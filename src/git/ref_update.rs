@@ -35,6 +35,9 @@ const ORPHANED_AFTER: Duration = Duration::from_millis(200);
 /// How often a ref's lock is tried for before giving up.
 const MAX_LOCK_ATTEMPTS: usize = 1000;
 
+/// How many loose refs are left alone.
+const MOST_LOOSE: usize = 256;
+
 /// Every update in this process holds this for reading.
 static UPDATING: RwLock<()> = RwLock::new(());
 
@@ -133,6 +136,28 @@ impl Repo {
             }
         }
         self.run_update_ref(&instructions)
+    }
+
+    /// Has git pack the refs under `prefixes`, and no others, if many of them are loose.
+    ///
+    /// Each loose ref is a file that every fetch and push has to open, the user's own too. git packs
+    /// them only in `git gc`, which no number of refs sets off.
+    pub fn pack_refs_if_many(&self, prefixes: &[&str]) -> Result<()> {
+        let mut loose = 0;
+        for prefix in prefixes {
+            loose += self.loose_names(prefix)?.len();
+        }
+        if loose <= MOST_LOOSE {
+            return Ok(());
+        }
+        let mut git = self.git();
+        command::disable_hooks(&mut git);
+        git.arg("pack-refs").args(prefixes.iter().map(|prefix| format!("--include={prefix}*")));
+        // If Ctrl-C killed it along with this process, its lock file would block the user's git.
+        platform::own_group(&mut git);
+        // It fails before git 2.42, and while another git is packing. The refs work as they are.
+        command::run_unchecked(&mut git, &[])?;
+        Ok(())
     }
 
     /// Removes the locks that a killed fetch has left on the refs directly under `prefix`.

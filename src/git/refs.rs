@@ -141,7 +141,7 @@ impl Repo {
         }
     }
 
-    fn loose_names(&self, prefix: &str) -> Result<Vec<String>> {
+    pub(super) fn loose_names(&self, prefix: &str) -> Result<Vec<String>> {
         let mut names = Vec::new();
         let mut folders = vec![prefix.to_owned()];
         while let Some(folder) = folders.pop() {

@@ -256,3 +256,21 @@ fn a_pull_on_a_terminal_does_not_print_gits_advice() {
     let printed = cy.user.on_terminal("suikou pull");
     assert!(printed.contains(&ana.id) && !printed.contains("forced"), "{printed}");
 }
+
+#[test]
+fn many_loose_refs_of_suikou_are_packed_and_the_users_own_stay_loose() {
+    let (ana, _, _) = team(MANUAL);
+    let git_dir = ana.user.dir.join(".git");
+    ana.user.git(&["tag", "mine"]);
+    let tip = ana.tip();
+    let mirrors = format!(
+        "seq 300 | sed 's|.*|create refs/suikou-remotes/other/& {tip}|' | git update-ref --stdin"
+    );
+    ana.user.shell(&mirrors).succeeded();
+    ana.user.ok(&["sync"]);
+
+    assert!(!git_dir.join(ana.reference()).exists());
+    assert!(!git_dir.join("refs/suikou-remotes/other/1").exists());
+    assert!(git_dir.join("refs/tags/mine").exists() && git_dir.join("refs/heads/topic").exists());
+    assert_eq!(ana.tip(), tip);
+}

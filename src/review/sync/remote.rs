@@ -39,6 +39,11 @@ pub fn drop_mirrors(workspace: &Workspace, id: ReviewId) -> Result<()> {
     repo.mirror_refs(&removals)
 }
 
+/// Packs the refs of reviews and their mirrors, if many have gathered.
+pub(super) fn pack_refs(workspace: &Workspace) -> Result<()> {
+    workspace.repo().pack_refs_if_many(&[REVIEWS, MIRRORS])
+}
+
 /// The names of the repository's remotes.
 pub fn remotes(workspace: &Workspace) -> Vec<String> {
     workspace.repo().remotes()

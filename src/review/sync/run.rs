@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{
     exchange::Exchange,
-    remote::{pull_remote, push_remote},
+    remote::{pack_refs, pull_remote, push_remote},
     request::{Incoming, Outgoing, Progress, ShareRequest, SyncReport, SyncRequest},
 };
 use crate::{
@@ -112,6 +112,7 @@ fn run_with(
     let outcome = exchange.run();
     let report = exchange.report;
     Sharing::record(workspace.repo(), remote, &before, &after)?;
+    workspace.env().or_warn(pack_refs(workspace));
     approval::update_notes(workspace, &Vec::from_iter(report.pulled.iter().copied()));
     if !report.untracked.is_empty() {
         let paths: Vec<_> = report.untracked.iter().map(RepoPath::to_string).collect();
