@@ -47,7 +47,7 @@ pub fn is_awaited(workspace: &Workspace) -> bool {
     awaited.into_iter().any(|id| sharing.is_shared(id))
 }
 
-fn remotes_of(workspace: &Workspace, id: ReviewId) -> Vec<String> {
+pub(super) fn remotes_of(workspace: &Workspace, id: ReviewId) -> Vec<String> {
     workspace.sharing().remotes_of(id).map(|(name, _)| name.clone()).collect()
 }
 

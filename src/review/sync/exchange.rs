@@ -48,8 +48,6 @@ pub(super) struct Exchange<'a> {
     attendance: &'a Attendance,
     /// The reviews that are fetched, and that a failure is noted for.
     wanted: Wanted,
-    /// The reviews of which this clone has more than the remote, as far as it has found.
-    unsent: BTreeSet<ReviewId>,
     pub report: SyncReport,
 }
 
@@ -70,23 +68,22 @@ impl<'a> Exchange<'a> {
             }
             _ => Wanted::All,
         };
-        let unsent = BTreeSet::new();
         let report = SyncReport::default();
-        Self { workspace, remote_name, remote, request, attendance, wanted, unsent, report }
+        Self { workspace, remote_name, remote, request, attendance, wanted, report }
     }
 
     pub fn run(&mut self) -> Result<()> {
         let outcome = self.send_then_exchange();
-        self.note_failures(outcome.as_ref().err());
-        outcome
+        let noted = self.note_failures(outcome.as_ref().err());
+        outcome.and(noted)
     }
 
     fn send_then_exchange(&mut self) -> Result<()> {
-        let mut theirs = mirror::read(self.workspace, self.remote_name)?;
+        let mut theirs = mirror::read(self.workspace, self.remote_name, &self.wanted)?;
         // The fetch may be slow with some other review, so what is known to be unsent goes first.
         let fetches_one = matches!(&self.wanted, Wanted::Only(ids) if ids.len() == 1);
         if !fetches_one && !matches!(self.request.outgoing, Outgoing::Nothing) {
-            let mut ours = self.workspace.store().tips(REVIEWS)?;
+            let mut ours = self.wanted.tips(self.workspace, REVIEWS)?;
             ours.retain(|id, _| theirs.contains_key(id));
             self.send(&ours, &mut theirs)?;
         }
@@ -102,10 +99,9 @@ impl<'a> Exchange<'a> {
             let has_moved = raced.keys().any(|id| before.get(id) != theirs.get(id));
             attempts_unchanged = if has_moved { 1 } else { attempts_unchanged + 1 };
 
-            let mut ours = self.workspace.store().tips(REVIEWS)?;
+            let mut ours = self.wanted.tips(self.workspace, REVIEWS)?;
             for (id, copies) in &theirs {
-                let is_needed = ours.contains_key(id) && self.wanted.includes(*id);
-                if self.request.incoming == Incoming::All || is_needed {
+                if self.request.incoming == Incoming::All || ours.contains_key(id) {
                     self.take(*id, copies, &mut ours)?;
                 }
             }
@@ -181,12 +177,8 @@ impl<'a> Exchange<'a> {
         let mut planned = Vec::new();
         let mut publications = BTreeMap::new();
         let no_copies = Copies::new();
-        self.unsent.clear();
         for (id, tip) in ours {
             let copies = theirs.get(id).unwrap_or(&no_copies);
-            if !copies.values().any(|copy| copy == tip) {
-                self.unsent.insert(*id);
-            }
             if !self.is_outgoing(*id) {
                 continue;
             }
@@ -321,7 +313,6 @@ impl<'a> Exchange<'a> {
         }
         routes.insert(route);
         self.report.pushed.insert(id);
-        self.unsent.remove(&id);
     }
 
     fn note_refusal(&mut self, id: ReviewId, reason: &str, hint: &str) {
@@ -332,16 +323,19 @@ impl<'a> Exchange<'a> {
 
     /// Keeps the reason for each shared review that is not in sync, for the viewer to show.
     /// `general` is a failure of the whole exchange.
-    fn note_failures(&mut self, general: Option<&Error>) {
-        let shared = self.remote.reviews.keys().copied();
-        let concerned: Vec<_> = shared.filter(|id| self.wanted.includes(*id)).collect();
-        for id in concerned {
-            if let Some(error) = general.or(self.report.failures.get(&id)) {
-                self.remote.failures.insert(id, error.with_hint());
-            } else if !self.unsent.contains(&id) {
-                // A pull that went well says nothing of why a push did not.
-                self.remote.failures.remove(&id);
+    fn note_failures(&mut self, general: Option<&Error>) -> Result<()> {
+        let mut mended = BTreeSet::new();
+        for id in self.remote.reviews.keys().filter(|id| self.wanted.includes(**id)) {
+            if let Some(error) = general.or(self.report.failures.get(id)) {
+                self.remote.failures.insert(*id, error.with_hint());
+            } else if self.remote.failures.contains_key(id) {
+                mended.insert(*id);
             }
         }
+        // A pull that went well says nothing of why a push did not.
+        let mended = Wanted::Only(mended);
+        let unsent = mirror::unsent(self.workspace, self.remote_name, self.remote, &mended)?;
+        self.remote.failures.retain(|id, _| !mended.includes(*id) || unsent.contains(id));
+        Ok(())
     }
 }

@@ -6,9 +6,10 @@ use super::remote::{mirror_prefix, remote_prefix};
 use crate::{
     error::Result,
     git::{Attendance, Fetch},
-    local::Route,
+    local::{Remote, Route},
     model::{Oid, ReviewId},
     review::workspace::Workspace,
+    store::REVIEWS,
 };
 
 const ROUTES: [Route; 2] = [Route::Reviews, Route::Branches];
@@ -22,7 +23,7 @@ pub(super) type Copies = BTreeMap<Route, Oid>;
 /// The remote's reviews.
 pub(super) type Mirror = BTreeMap<ReviewId, Copies>;
 
-/// Which reviews to fetch.
+/// Which reviews an exchange is about.
 pub(super) enum Wanted {
     All,
     Only(BTreeSet<ReviewId>),
@@ -35,17 +36,55 @@ impl Wanted {
             Self::Only(ids) => ids.contains(&id),
         }
     }
+
+    /// The commit of each wanted review whose ref is under `prefix`.
+    pub fn tips(&self, workspace: &Workspace, prefix: &str) -> Result<BTreeMap<ReviewId, Oid>> {
+        let mut tips = BTreeMap::new();
+        match self {
+            Self::Only(ids) if ids.len() <= MOST_NAMED => {
+                for id in ids {
+                    if let Some(tip) = workspace.repo().read_ref(&format!("{prefix}{id}"))? {
+                        tips.insert(*id, tip);
+                    }
+                }
+            }
+            _ => {
+                tips = workspace.store().tips(prefix)?;
+                tips.retain(|id, _| self.includes(*id));
+            }
+        }
+        Ok(tips)
+    }
 }
 
 /// What the remote had when this clone last heard from it.
-pub(super) fn read(workspace: &Workspace, remote: &str) -> Result<Mirror> {
+pub(super) fn read(workspace: &Workspace, remote: &str, wanted: &Wanted) -> Result<Mirror> {
     let mut mirror = Mirror::new();
     for route in ROUTES {
-        for (id, tip) in workspace.store().tips(&mirror_prefix(remote, route))? {
+        for (id, tip) in wanted.tips(workspace, &mirror_prefix(remote, route))? {
             mirror.entry(id).or_default().insert(route, tip);
         }
     }
     Ok(mirror)
+}
+
+/// The wanted reviews that are shared with a remote, and of which it lacks a part.
+pub(super) fn unsent(
+    workspace: &Workspace,
+    remote_name: &str,
+    remote: &Remote,
+    wanted: &Wanted,
+) -> Result<BTreeSet<ReviewId>> {
+    let mirror = read(workspace, remote_name, wanted)?;
+    let mut unsent = BTreeSet::new();
+    for (id, tip) in wanted.tips(workspace, REVIEWS)? {
+        let Some(routes) = remote.reviews.get(&id) else { continue };
+        let copy = |route| mirror.get(&id).and_then(|copies| copies.get(route));
+        if routes.iter().any(|route| copy(route) != Some(&tip)) {
+            unsent.insert(id);
+        }
+    }
+    Ok(unsent)
 }
 
 /// Brings the mirror up to date from `before`, and returns what it then holds.
@@ -71,10 +110,10 @@ pub(super) fn fetch(
         }
     }
     // The newest reviews are the likeliest to have moved.
-    let newest_first = before.iter().rev().filter(|(id, _)| wanted.includes(**id));
-    let known = newest_first.flat_map(|(_, copies)| copies.values().copied()).take(MOST_KNOWN);
+    let newest_first = before.values().rev();
+    let known = newest_first.flat_map(|copies| copies.values().copied()).take(MOST_KNOWN);
 
     let fetch = Fetch { remote, refspecs, mirrors: mirrors.into(), known: known.collect() };
     workspace.repo().fetch(&fetch, attendance)?;
-    read(workspace, remote)
+    read(workspace, remote, wanted)
 }

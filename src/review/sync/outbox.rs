@@ -5,22 +5,25 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
     sync::mpsc::{self, Receiver},
     thread,
     time::{Duration, Instant},
 };
 
-use super::{auto::send_to, remote::mirror_prefix};
+use super::{
+    auto::{remotes_of, send_to},
+    mirror::{self, Wanted},
+};
 use crate::{
     error::Result,
-    local::Route,
     model::ReviewId,
     review::{
         env::{Env, Process},
         send_schedule::Attempt,
         workspace::Workspace,
     },
-    store::{REVIEWS, Urgency},
+    store::Urgency,
 };
 
 /// How long a person's action waits for its push. Past that, the push goes on without it.
@@ -35,19 +38,9 @@ pub fn unsent(workspace: &Workspace) -> Result<BTreeSet<ReviewId>> {
 }
 
 fn unsent_by_remote(workspace: &Workspace) -> Result<Batches> {
-    let store = workspace.store();
     let mut batches = Batches::new();
     for (name, remote) in workspace.sharing().remotes() {
-        let ours = store.tips(REVIEWS)?;
-        for route in [Route::Reviews, Route::Branches] {
-            let theirs = store.tips(&mirror_prefix(name, route))?;
-            for (id, tip) in &ours {
-                let goes_there = remote.reviews.get(id).is_some_and(|by| by.contains(&route));
-                if goes_there && theirs.get(id) != Some(tip) {
-                    batches.entry(name.clone()).or_default().insert(*id);
-                }
-            }
-        }
+        batches.insert(name.clone(), mirror::unsent(workspace, name, remote, &Wanted::All)?);
     }
     Ok(batches)
 }
@@ -88,6 +81,9 @@ pub fn send_now(workspace: &Workspace, id: ReviewId) {
             reached.insert(remote);
         }
     }
+    if reached.is_empty() {
+        return;
+    }
     // A remote that has just failed, or that this review has no business with, could hang the caller.
     let mut others = waiting_batches(workspace);
     others.retain(|remote, _| reached.contains(remote));
@@ -104,8 +100,13 @@ pub fn retry_unsent(workspace: &Workspace) {
 
 /// The same, in each checkout that this process has sent from.
 pub fn retry_everywhere(env: &Env) {
-    for workspace in known_workspaces(env) {
-        retry_unsent(&workspace);
+    if !env.config.sync.auto {
+        return;
+    }
+    let mut roots = env.send_schedule.roots();
+    roots.retain(|root| env.send_schedule.take_look(root, Instant::now()));
+    for workspace in open_all(env, &roots) {
+        send_in_background(&workspace, waiting_batches(&workspace));
     }
 }
 
@@ -114,7 +115,7 @@ pub fn flush(env: &Env) {
     if !env.config.sync.auto {
         return;
     }
-    for workspace in known_workspaces(env) {
+    for workspace in open_all(env, &env.send_schedule.roots()) {
         let mut batches = waiting_batches(&workspace);
         // A remote that is known to fail would only delay the exit.
         let sharing = workspace.sharing();
@@ -130,15 +131,14 @@ pub(super) fn syncs_by_itself(workspace: &Workspace, id: ReviewId) -> bool {
     workspace.env().config.sync.auto && workspace.sharing().is_shared(id)
 }
 
-fn known_workspaces(env: &Env) -> Vec<Workspace> {
-    let roots = env.send_schedule.roots();
+fn open_all(env: &Env, roots: &[PathBuf]) -> Vec<Workspace> {
     // A checkout that has been removed has nothing left to send.
     roots.iter().filter_map(|root| Workspace::open(env, root).ok()).collect()
 }
 
 /// One review, for each remote that it is shared with.
 fn batches_of(workspace: &Workspace, id: ReviewId) -> Batches {
-    workspace.sharing().remotes_of(id).map(|(name, _)| (name.clone(), [id].into())).collect()
+    remotes_of(workspace, id).into_iter().map(|name| (name, [id].into())).collect()
 }
 
 /// What is unsent, and is not being sent by this process now.

@@ -107,7 +107,7 @@ impl Poller {
             let pause =
                 if is_shared { backoff.after(poll(&env, &root, id)) } else { PRIVATE_PAUSE };
             drop(first_done);
-            keep_polling(&env, &root, id, (backoff, pause), &stopped);
+            keep_polling(&env, &root, id, backoff, pause, &stopped);
         });
         if is_shared
             && first_finished.recv_timeout(FIRST_SYNC_WAIT) == Err(RecvTimeoutError::Timeout)
@@ -122,7 +122,8 @@ fn keep_polling(
     env: &Env,
     root: &Path,
     id: ReviewId,
-    (mut backoff, mut pause): (Backoff, Duration),
+    mut backoff: Backoff,
+    mut pause: Duration,
     stopped: &Receiver<()>,
 ) {
     let mut opened = None;

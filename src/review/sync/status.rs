@@ -1,6 +1,6 @@
 //! Where a review is shared, and whether all of it has been sent.
 
-use super::remote::mirror_prefix;
+use super::mirror::{self, Wanted};
 use crate::{error::Result, model::ReviewId, review::workspace::Workspace};
 
 #[derive(Clone, Debug, Default, Hash)]
@@ -16,11 +16,8 @@ pub struct ShareStatus {
 pub fn share_status(workspace: &Workspace, id: ReviewId) -> Result<ShareStatus> {
     let mut status = ShareStatus::default();
     for (name, remote) in workspace.sharing().remotes_of(id) {
-        let tip = workspace.store().tip(id)?;
-        for route in &remote.reviews[&id] {
-            let mirror = format!("{}{id}", mirror_prefix(name, *route));
-            status.unsent |= workspace.repo().read_ref(&mirror)? != tip;
-        }
+        let unsent = mirror::unsent(workspace, name, remote, &Wanted::Only([id].into()))?;
+        status.unsent |= unsent.contains(&id);
         if status.failure.is_none() {
             status.failure = remote.failures.get(&id).cloned();
         }
