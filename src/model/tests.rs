@@ -18,8 +18,10 @@ fn stamp(clock: u64, who: u8) -> Stamp {
 type Step = (u8, u64, u8, usize);
 
 fn records(steps: &[(usize, Step)]) -> Records {
-    let (id, snapshot) = (ReviewId(Uuid::nil()), SnapshotId(Uuid::nil()));
-    let (source, home) = (Source::FileSelection { paths: Vec::new() }, CheckoutId(Uuid::nil()));
+    let id = ReviewId(Uuid::nil());
+    let snapshot = SnapshotId(Uuid::nil());
+    let source = Source::FileSelection { paths: Vec::new() };
+    let home = CheckoutId(Uuid::nil());
     let mut records = Records::new(ReviewRecord {
         format: FORMAT,
         id,
@@ -29,10 +31,13 @@ fn records(steps: &[(usize, Step)]) -> Records {
         stamp: stamp(0, 0),
     });
     for &(number, (kind, clock, who, earlier)) in steps {
-        let (own, other) =
-            (Uuid::from_u128(number as u128), Uuid::from_u128((earlier % (number + 1)) as u128));
-        let (stamp, body, round, sent, message) =
-            (stamp(clock, who), number.to_string(), 1, Sent::Now, MessageId(other));
+        let own = Uuid::from_u128(number as u128);
+        let other = Uuid::from_u128((earlier % (number + 1)) as u128);
+        let stamp = stamp(clock, who);
+        let body = number.to_string();
+        let round = 1;
+        let sent = Sent::Now;
+        let message = MessageId(other);
         let mut change = |change| {
             records.changes.push(ChangeRecord {
                 id: ChangeId(own),
@@ -61,7 +66,8 @@ fn records(steps: &[(usize, Step)]) -> Records {
                 stamp,
             }),
             6..9 => {
-                let (target, critique_type) = (Target::Review, CritiqueType::FixRequired);
+                let target = Target::Review;
+                let critique_type = CritiqueType::FixRequired;
                 records.comments.push(CommentRecord {
                     id: MessageId(own),
                     round,
@@ -107,7 +113,9 @@ proptest! {
 
     #[test]
     fn every_message_from_a_person_is_delivered_exactly_once(steps in steps()) {
-        let (review, mut handed, mut delivered) = (fold(&records(&steps)), Delivered::default(), Vec::new());
+        let review = fold(&records(&steps));
+        let mut handed = Delivered::default();
+        let mut delivered = Vec::new();
         while let Some(event) = Account::of(&review, &handed).next_event(&assess(&review, |_| Match::Different)) {
             if let Pending::Question(_, message) | Pending::Remark(_, message) = event.pending {
                 delivered.push(message.id);
