@@ -171,3 +171,13 @@ fn invalid_line(file: &str, text: &str, cause: &toml::de::Error) -> Error {
     let message = format!("{file}, line {line}: {}", cause.message().trim());
     Atom::InvalidConfig.error(message, "Correct that line, or remove it.")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn by_default_a_transfer_may_stall_for_thirty_seconds() {
+        assert_eq!(Config::default().sync.stall_limit(), Duration::from_secs(30));
+    }
+}

@@ -1,13 +1,17 @@
-//! The algebra of merging, in a real repository.
+//! The algebra of merging, and the urgency of what is added, in a real repository.
 
 use std::process::Command;
 
 use proptest::{prelude::*, test_runner::RngSeed};
+use uuid::Uuid;
 
-use super::{layout, merge, stamp::stamp_now};
+use super::{Transaction, Urgency, layout, merge, stamp::stamp_now};
 use crate::{
     git::Repo,
-    model::{Entry, Oid, ReviewId, Role},
+    model::{
+        Changeset, CheckoutId, CommentRecord, CritiqueType, Entry, Oid, ReviewId, Role, Sent,
+        SnapshotId, Source, SubmissionId, SubmissionRecord, Target, Verdict,
+    },
 };
 
 /// One commit for each record, after `tip`. Copies that have the same number share that record.
@@ -47,7 +51,7 @@ proptest! {
         let root = commit(&repo, repo.tree_of(None).unwrap(), &[]);
         let [a, b, c] = records.each_ref().map(|records| copy(&repo, root, records));
         let join = |ours, theirs| {
-            let merged = merge(&repo, ReviewId(uuid::Uuid::nil()), Some(ours), theirs).unwrap();
+            let merged = merge(&repo, ReviewId(Uuid::nil()), Some(ours), theirs).unwrap();
             repo.persist(merged).unwrap();
             merged
         };
@@ -61,4 +65,63 @@ proptest! {
             prop_assert_eq!((join(all, part), join(part, all)), (all, all));
         }
     }
+}
+
+/// The urgency of a transaction to which only `add` has added.
+fn urgency_of(add: impl FnOnce(&mut Transaction)) -> Urgency {
+    let dir = tempfile::tempdir().unwrap();
+    let init = Command::new("git").args(["init", "-q", "--bare"]).arg(dir.path()).status();
+    assert!(init.unwrap().success());
+    let repo = Repo::open(dir.path()).unwrap();
+    let lock = repo.lock_for_writing().unwrap();
+    let id = ReviewId(Uuid::nil());
+    let source = Source::FileSelection { paths: Vec::new() };
+    let home = CheckoutId(Uuid::nil());
+    let mut transaction =
+        Transaction::create(&repo, &lock, Role::Agent, id, String::new(), source, home).unwrap();
+    add(&mut transaction);
+    transaction.urgency()
+}
+
+fn add_comment(transaction: &mut Transaction, sent: Sent) {
+    let record = CommentRecord {
+        id: transaction.new_message_id(),
+        round: 1,
+        snapshot: SnapshotId(Uuid::nil()),
+        target: Target::Review,
+        critique_type: CritiqueType::FixRequired,
+        body: "Why?".to_owned(),
+        sent,
+        stamp: transaction.next_stamp(),
+    };
+    transaction.add_comment(record).unwrap();
+}
+
+fn add_snapshot(transaction: &mut Transaction) {
+    transaction.add_snapshot(1, &Changeset::default(), Vec::new()).unwrap();
+}
+
+fn add_verdict(transaction: &mut Transaction) {
+    let record = SubmissionRecord {
+        id: SubmissionId(Uuid::nil()),
+        review: ReviewId(Uuid::nil()),
+        round: 1,
+        verdict: Verdict::Approve,
+        snapshot: SnapshotId(Uuid::nil()),
+        tree: "1".repeat(40).parse().unwrap(),
+        files: Default::default(),
+        published: Vec::new(),
+        summary: None,
+        supersedes: Vec::new(),
+        stamp: transaction.next_stamp(),
+    };
+    transaction.add_submission(record).unwrap();
+}
+
+#[test]
+fn a_verdict_a_question_and_a_snapshot_are_urgent_and_a_comment_is_not() {
+    assert_eq!(urgency_of(add_verdict), Urgency::Now);
+    assert_eq!(urgency_of(add_snapshot), Urgency::Now);
+    assert_eq!(urgency_of(|transaction| add_comment(transaction, Sent::Ask)), Urgency::Now);
+    assert_eq!(urgency_of(|transaction| add_comment(transaction, Sent::Now)), Urgency::CanWait);
 }

@@ -308,7 +308,9 @@ fn start_returns_holds_no_pipe_and_stop_stops() {
         "{link}"
     );
     assert_eq!(column(&ana.ok(&["project", "list"])["projects"], "name"), json!(["ana"]));
-    assert!(ana.run(&["start", "--no-open"]).succeeded().stdout.contains("already running"));
+    let again = ana.run(&["start", "--no-open"]).succeeded();
+    assert!(again.stdout.contains("already running"));
+    assert!(!again.stderr.contains("No browser could be opened"));
     assert_eq!(ana.ok(&["status", "--json"])["pid"], status["pid"]);
 
     ana.edit("a.txt", "line 1\n", "one\n");

@@ -269,3 +269,12 @@ fn markup_and_hidden_characters_stay_text() {
     }
     assert!(section.contains(">U+202E<") && section.contains(">U+200B<"));
 }
+
+#[test]
+fn an_svg_file_is_shown_as_source() {
+    let ana = User::new();
+    let review = ana.write("logo.svg", "<svg><script>alert(1)</script></svg>\n").worktree(&[]);
+    let section = ana.viewer().get(&format!("/reviews/{}/file?path=logo.svg", review.id)).body;
+    assert!(section.contains("alert"), "{section}");
+    assert!(!section.contains("<img") && !section.contains("<script"), "{section}");
+}

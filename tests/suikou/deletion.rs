@@ -54,3 +54,41 @@ fn deleting_first_fetches_a_veto_that_keeps_the_gate_shut() {
     bo.user.ok(&["push"]);
     ana.user.configure("").run(&["review", "delete", &ana.id]).failed("vetoed");
 }
+
+#[test]
+fn a_deleted_review_keeps_its_history_and_a_purged_one_its_objects_until_gc() {
+    let (ana, bo, origin) = team("");
+    let history = ana.tip();
+    ana.ok("delete", &[]);
+    origin.fails(&["review", "show", &ana.id], "review_not_found");
+    origin.git(&["merge-base", "--is-ancestor", &history, &ana.reference()]);
+
+    ana.ok("delete", &["--purge"]);
+    assert_eq!(origin.review(&ana.id).stored("."), ["purged.json"]);
+    assert_eq!(origin.git(&["cat-file", "-t", &history]), "commit");
+    assert_eq!(bo.tip(), history);
+}
+
+#[test]
+fn a_purge_is_pushed_even_if_automatic_syncing_is_off() {
+    let (ana, _, origin) = team(MANUAL);
+    ana.ok("delete", &["--purge"]);
+    assert_eq!(origin.review(&ana.id).stored("."), ["purged.json"]);
+}
+
+#[test]
+fn a_veto_that_was_not_fetched_is_deleted_with_its_review() {
+    for (config, upload_pack) in [("", "false"), (MANUAL, "git-upload-pack")] {
+        let (ana, bo, _) = team(MANUAL);
+        ana.user.create_diff(&[]).submit("approve");
+        bo.submit("request_changes");
+        bo.user.ok(&["push"]);
+        ana.user.configure(config).git(&["config", "remote.origin.uploadpack", upload_pack]);
+        ana.ok("delete", &[]);
+
+        ana.user.git(&["config", "--unset", "remote.origin.uploadpack"]);
+        ana.user.ok(&["sync"]);
+        assert_eq!(ana.stored("submissions").len(), 1);
+        assert_eq!(ana.user.ok(&["gate"])["approved"], true);
+    }
+}

@@ -1,6 +1,9 @@
 //! The gate, and the notes on commits.
 
-use crate::support::*;
+use crate::{
+    support::*,
+    sync::{MANUAL, team},
+};
 
 /// A script from the page on teams, by the comment that it starts with.
 fn documented(name: &str) -> String {
@@ -182,4 +185,66 @@ fn a_shallow_clone_of_one_branch_is_told_how_to_fetch_the_base() {
     let refusal = ci.fails(&["gate", "HEAD", "--base", "origin/main"], "base_ref_not_found");
     ci.shell(refusal.stderr.split('`').nth(1).unwrap()).succeeded();
     ci.shell(&documented("In CI")).succeeded();
+}
+
+#[test]
+fn a_squashed_change_passes() {
+    let ana = User::on_topic();
+    ana.write("c.txt", "sea\n").commit("More");
+    let review = ana.create_diff(&[]);
+    review.submit("approve");
+    ana.git(&["reset", "-q", "--soft", "main"]);
+    ana.commit("Squashed");
+    assert_eq!(ana.ok(&["gate", "HEAD"])["review_id"], review.id);
+}
+
+#[test]
+fn the_gate_neither_fetches_nor_writes() {
+    let (ana, bo, _) = team(MANUAL);
+    ana.submit("approve");
+    bo.submit("request_changes");
+    bo.user.ok(&["push"]);
+    ana.user.run(&["stop"]).succeeded();
+    ana.user.upstream(|main| _ = main.edit("a.txt", "line 1\n", "one\n"));
+    ana.user.git(&["rebase", "-q", "main"]);
+
+    let files = || ana.user.shell("find .git -type f -exec cksum {} + | sort").succeeded().stdout;
+    let before = files();
+    assert_eq!(ana.user.configure("").ok(&["gate", "HEAD"])["approved"], true);
+    assert_eq!(files(), before);
+    ana.user.ok(&["pull"]);
+    ana.user.fails(&["gate", "HEAD"], "not_approved").says("bo requested changes");
+}
+
+#[test]
+fn the_servers_hook_needs_the_review_first_and_one_change_at_a_time() {
+    let ana = User::on_topic();
+    let origin = ana.add_origin();
+    origin.script("hooks/pre-receive", &documented("hooks/pre-receive"));
+    ana.create_diff(&[]).submit("approve");
+    ana.git(&["checkout", "-qb", "second"]);
+    ana.write("c.txt", "sea\n").commit("Second");
+    ana.create_diff(&["--base", "topic"]).submit("approve");
+    let push = |refspec| ana.try_git(&["push", "origin", refspec]).status;
+    assert_eq!(push("topic:main"), Some(1));
+
+    ana.ok(&["push", "--all"]);
+    assert_eq!(push("second:main"), Some(1));
+    assert_eq!(push("topic:main"), Some(0));
+    assert_eq!(push("second:main"), Some(0));
+}
+
+#[test]
+fn a_pull_derives_the_notes_and_marks_an_approval_that_no_longer_counts() {
+    let (ana, bo, _) = team(MANUAL);
+    let note_after = |verdict| {
+        bo.submit(verdict);
+        bo.user.ok(&["push"]);
+        ana.user.ok(&["pull"]);
+        ana.user.git(&["notes", "--ref=suikou", "show", "HEAD"])
+    };
+    assert!(note_after("approve").contains("Approved by bo"));
+    let note = note_after("request_changes");
+    assert!(note.contains("in round 1 no longer counts"), "{note}");
+    assert!(note.contains("Not approved: bo requested changes"), "{note}");
 }

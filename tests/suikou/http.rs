@@ -197,3 +197,46 @@ fn fifty_waiters_all_wake_while_ten_tabs_poll() {
     });
     assert!(waiters.into_iter().all(|waiter| waiter.json()["approved"] == true));
 }
+
+#[test]
+fn the_token_has_256_bits_and_deleting_its_file_changes_it() {
+    let ana = User::new();
+    let old_token = ana.viewer().token.clone();
+    assert_eq!(old_token.len(), 64);
+    assert!(old_token.bytes().all(|byte| byte.is_ascii_hexdigit()));
+
+    ana.run(&["stop"]).succeeded();
+    std::fs::remove_file(ana.home.join(".local/state/suikou/token")).unwrap();
+    let viewer = Viewer::start(&ana, ana.suikou(&["--port", "0", "--no-open"]));
+    let with_old_token = viewer.head("GET", "/").replace(&viewer.token, &old_token);
+    assert_eq!(viewer.raw(with_old_token + "\r\n").status, 401);
+    assert_eq!(viewer.get("/").status, 200);
+}
+
+#[test]
+fn a_page_may_load_only_the_viewers_own_scripts_and_images() {
+    let ana = User::new();
+    let board = ana.viewer().get("/");
+    let policy: Vec<_> = board.header("Content-Security-Policy").unwrap().split("; ").collect();
+    assert!(policy.contains(&"script-src 'self'"), "{policy:?}");
+    assert!(policy.contains(&"img-src 'self'"), "{policy:?}");
+}
+
+#[test]
+fn behind_a_proxy_the_configured_origin_signs_in_with_a_secure_cookie() {
+    let ana = User::new();
+    // The links name the proxy, so the viewer's own port has to be chosen here.
+    let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    ana.configure("host = 'box.example'\nurl_scheme = 'https'\nurl_port = 8443\n");
+    let mut viewer = Viewer::start(&ana, ana.suikou(&["--port", &port.to_string(), "--no-open"]));
+    viewer.port = port;
+    let sign_in = |origin: &str| {
+        viewer.raw(format!(
+            "GET /login?token={} HTTP/1.1\r\nHost: box.example:8443\r\nOrigin: {origin}\r\n\r\n",
+            viewer.token
+        ))
+    };
+    let signed_in = sign_in("https://box.example:8443");
+    assert!(signed_in.header("Set-Cookie").unwrap().ends_with("; Secure"));
+    assert_eq!(sign_in("https://box.example").status, 403);
+}

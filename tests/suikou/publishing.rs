@@ -119,3 +119,39 @@ fn the_share_dialog_publishes_no_untracked_file_that_it_did_not_name() {
     assert_eq!(share(&["late.txt", "seen.txt"]).status, 200);
     assert!(remote_has(&origin, "late content"));
 }
+
+#[test]
+fn sharing_publishes_commit_messages_and_earlier_texts_but_no_draft_or_viewed_mark() {
+    let ana = User::on_topic();
+    let origin = ana.add_origin();
+    let review = ana.create_diff(&["--name", "Named"]);
+    let edited = review.comment("a.txt", (1, 1), "Before the edit", "now");
+    review.act(json!({ "action": "edit", "id": edited, "body": "After the edit" }));
+    let deleted = review.comment("a.txt", (2, 2), "Since deleted", "now");
+    review.act(json!({ "action": "delete", "id": deleted }));
+    let published = review.tip();
+    review.comment("a.txt", (3, 3), "Only a draft", "draft");
+    review.act(json!({ "action": "viewed", "path": "a.txt", "viewed": true }));
+    ana.ok(&["push", &review.id]);
+
+    let remote = origin.review(&review.id);
+    assert_eq!(remote.tip(), published);
+    assert!(!remote_has(&origin, "Only a draft"));
+    assert!(remote_has(&origin, "Before the edit") && remote_has(&origin, "Since deleted"));
+    let stored = remote.stored("snapshots");
+    let snapshot = stored.iter().find(|path| path.ends_with("/snapshot.json")).unwrap();
+    let commit = &remote.record(snapshot)["commits"][0];
+    assert_eq!(commit["id"], ana.git(&["rev-parse", "topic"]));
+    assert!(text(&commit["author"]).starts_with("ana"));
+    assert_eq!(text(&commit["message"]).trim_end(), "Spell ten");
+}
+
+#[test]
+fn plain_git_skips_the_check_of_new_files() {
+    let ana = User::new();
+    let origin = ana.add_origin();
+    scramble_secrets(&ana);
+    ana.write("secrets/key", "plaintext\n").select("secrets");
+    ana.git(&["push", "-q", "origin", "refs/suikou/*"]);
+    assert!(remote_has(&origin, "plaintext"));
+}

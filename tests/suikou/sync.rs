@@ -395,3 +395,81 @@ fn one_sync_by_name_mends_a_renamed_remote() {
     let waited = ana.user.run(&wait);
     assert_eq!((waited.stderr.as_str(), &waited.json()["approved"]), ("", &json!(true)));
 }
+
+#[test]
+fn with_automatic_syncing_off_nothing_reaches_for_the_remote() {
+    let (ana, _, _) = team(MANUAL);
+    let spy = ana.user.script(ana.user.home.join("spy"), "touch ~/reached; exit 1");
+    for program in ["remote.origin.uploadpack", "remote.origin.receivepack"] {
+        ana.user.git(&["config", program, spy.to_str().unwrap()]);
+    }
+    ana.ok("rename", &["--name", "Renamed"]);
+    let waiter = ana.waiter(&[]);
+    ana.submit("approve");
+    assert_eq!(waiter.json()["approved"], true);
+    let reached = ana.user.home.join("reached");
+    assert!(!reached.exists());
+
+    ana.user.run(&["sync"]).failed("sync_failed");
+    assert!(reached.exists());
+}
+
+#[test]
+fn a_viewer_with_no_page_open_pulls_while_an_agent_waits() {
+    let (ana, bo, _) = team("");
+    // A waiter fetches only its own review, so this one can come only through the viewer.
+    let other = bo.user.select("b.txt");
+    bo.user.ok(&["push", &other.id]);
+    let _viewer = ana.user.spawn(&["--port", "0", "--no-open"]);
+    let _waiter = ana.user.spawn(&["wait", &ana.id]);
+    eventually("the viewer pulls", || {
+        !ana.user.git(&["for-each-ref", &other.reference()]).is_empty()
+    });
+}
+
+#[test]
+fn plain_git_neither_makes_a_review_sync_nor_merges_it() {
+    let ana = User::on_topic().create_diff(&[]);
+    let origin = ana.user.add_origin();
+    ana.user.git(&["push", "-q", "origin", "refs/suikou/*"]);
+    let bo = origin.clone_as("bo", &[]).review(&ana.id);
+    assert_eq!(bo.user.git(&["for-each-ref", "refs/suikou"]), "");
+    bo.user.git(&["fetch", "-q", "origin", "refs/suikou/*:refs/suikou/*"]);
+
+    let carried = ana.tip();
+    ana.ok("rename", &["--name", "Ana's"]);
+    bo.ok("rename", &["--name", "Bo's"]);
+    assert_eq!(origin.review(&ana.id).tip(), carried);
+    ana.user.git(&["push", "-q", "origin", "refs/suikou/*"]);
+    assert_eq!(bo.user.try_git(&["push", "origin", "refs/suikou/*"]).status, Some(1));
+}
+
+#[test]
+fn a_mirror_push_from_a_plain_clone_deletes_the_reviews_on_the_remote() {
+    let (ana, _, origin) = team(MANUAL);
+    assert_eq!(origin.review(&ana.id).tip(), ana.tip());
+    origin.clone_as("cy", &[]).git(&["push", "-q", "--mirror"]);
+    assert_eq!(origin.git(&["for-each-ref", "refs/suikou/"]), "");
+}
+
+#[test]
+fn a_fetch_refspec_into_the_reviews_deletes_unpushed_work() {
+    let (ana, _, _) = team(MANUAL);
+    let pushed = ana.tip();
+    let private = ana.user.select("b.txt");
+    ana.ok("rename", &["--name", "Unpushed"]);
+    ana.user.git(&["config", "--add", "remote.origin.fetch", "+refs/suikou/*:refs/suikou/*"]);
+    ana.user.git(&["fetch", "-q"]);
+    assert_eq!(ana.tip(), pushed);
+    ana.user.git(&["fetch", "-q", "--prune"]);
+    ana.user.fails(&["review", "show", &private.id], "review_not_found");
+}
+
+#[test]
+fn git_log_can_leave_out_the_reviews_their_mirrors_and_the_notes() {
+    let (ana, _, _) = team(MANUAL);
+    ana.submit("approve");
+    let log =
+        "git log --exclude='refs/suikou*' --exclude='refs/notes/*' --all --topo-order --format=%s";
+    assert_eq!(ana.user.shell(log).succeeded().stdout, "Spell ten\nStart\n");
+}

@@ -274,3 +274,54 @@ fn many_loose_refs_of_suikou_are_packed_and_the_users_own_stay_loose() {
     assert!(git_dir.join("refs/tags/mine").exists() && git_dir.join("refs/heads/topic").exists());
     assert_eq!(ana.tip(), tip);
 }
+
+#[test]
+fn a_share_that_stalls_is_ended() {
+    let ana = User::on_topic();
+    ana.configure(IMPATIENT).add_origin();
+    let review = ana.create_diff(&[]);
+    hang(&ana, "origin");
+    let manage = format!("/reviews/{}/manage", review.id);
+    let answer = ana.viewer().post(&manage, br#"{"action":"share"}"#);
+    assert!(answer.body.contains("no answer"), "{}", answer.body);
+    assert!(has_ended(&ana, &hanging_process(&ana)));
+}
+
+#[test]
+fn a_transfer_that_was_asked_for_has_no_stall_limit() {
+    let (ana, _, origin) = team("[sync]\nauto = false\nstall_seconds = 1\n");
+    // Only the first connection of each command is slow, which keeps the test short.
+    let body = "[ -e ~/slept ] || sleep 3; touch ~/slept; exec git upload-pack \"$@\"";
+    let slow = ana.user.script(ana.user.home.join("slow"), body);
+    ana.user.git(&["config", "remote.origin.uploadpack", slow.to_str().unwrap()]);
+    for command in ["push", "pull", "sync"] {
+        ana.ok("rename", &["--name", command]);
+        ana.user.ok(&[command]);
+        fs::remove_file(ana.user.home.join("slept")).expect(command);
+    }
+    assert_eq!(origin.review(&ana.id).tip(), ana.tip());
+}
+
+#[test]
+fn push_pull_and_sync_run_git_askpass() {
+    let (ana, _, _) = team(MANUAL);
+    let askpass = ana.user.script(ana.user.home.join("askpass"), "touch ~/asked; echo x");
+    ana.user.git(&["remote", "set-url", "origin", &locked_server()]);
+    ana.ok("rename", &["--name", "New"]);
+    for name in ["push", "pull", "sync"] {
+        let mut command = ana.user.suikou(&[name]);
+        command.env("GIT_ASKPASS", &askpass);
+        Running::start(command, Some(b"")).finish().failed("sync_failed");
+        fs::remove_file(ana.user.home.join("asked")).expect(name);
+    }
+}
+
+#[test]
+fn an_automatic_transfer_asks_the_credential_helper() {
+    let (ana, _, _) = team("");
+    let helper = ana.user.script(ana.user.home.join("helper"), "echo $1 >> ~/asked");
+    ana.user.git(&["config", "credential.helper", helper.to_str().unwrap()]);
+    ana.user.git(&["remote", "set-url", "origin", &locked_server()]);
+    ana.ok("rename", &["--name", "New"]);
+    assert!(fs::read_to_string(ana.user.home.join("asked")).unwrap().starts_with("get\n"));
+}

@@ -129,3 +129,19 @@ fn poll(env: &Env, root: &Path, remote: &str) -> Polled {
     let workspace = Workspace::open(env, root);
     Polled::of(env, workspace.and_then(|workspace| sync::pull_from(&workspace, remote)))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_pause_between_polls_grows_from_under_a_second_to_fifteen() {
+        for polled in [Polled::NoNews, Polled::Failed] {
+            let mut backoff = Schedule::default().backoff;
+            assert!(backoff.after(Polled::NoNews) < Duration::from_secs(1));
+            let longest = (0..100).map(|_| backoff.after(polled)).max();
+            assert_eq!(longest, Some(Duration::from_secs(15)));
+            assert!(backoff.after(Polled::News) < Duration::from_secs(1));
+        }
+    }
+}
