@@ -54,9 +54,10 @@ fn print(ui: &Ui, env: &Env) -> Result<()> {
         None => ui.say("Suikou is not running. Start it with `suikou` or `suikou start`.")?,
     }
     let Some(workspace) = current_workspace(env) else { return Ok(()) };
-    let unsent: Vec<_> = sync::unsent(&workspace)?.iter().map(|id| id.short()).collect();
-    if !unsent.is_empty() {
-        ui.say(&format!("Not yet sent: {}. `suikou sync` tries now.", unsent.join(", ")))?;
+    for id in sync::unsent(&workspace)? {
+        let failure = sync::share_status(&workspace, id)?.failure;
+        let why = failure.as_deref().unwrap_or("`suikou sync` tries now.");
+        ui.say(&format!("Not yet sent: {}. {why}", id.short()))?;
     }
     let reviews = view::review_states(&workspace)?;
     if reviews.is_empty() {

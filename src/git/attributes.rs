@@ -4,8 +4,12 @@ use std::collections::BTreeSet;
 
 use gix::{attrs::StateRef, worktree::stack::state::attributes::Source};
 
-use super::{Repo, failure::failed};
-use crate::{error::Result, model::RepoPath, platform};
+use super::{Repo, command, convert::parse_oid, failure::failed};
+use crate::{
+    error::Result,
+    model::{Oid, RepoPath},
+    platform,
+};
 
 impl Repo {
     /// Those of `paths` that `git add` might store as something other than their bytes, apart from
@@ -31,6 +35,24 @@ impl Repo {
         paths: impl Iterator<Item = &'a RepoPath>,
     ) -> Result<BTreeSet<&'a RepoPath>> {
         self.paths_with_any(&["filter"], |state| is_on(state) && !is_lfs(state), paths)
+    }
+
+    /// Whether the blob `id` was stored without the filter that `path` has now. Checking out such a
+    /// blob, and adding the file again, does not give the same blob.
+    pub fn has_missed_filter(&self, path: &RepoPath, id: Oid) -> Result<bool> {
+        let at_path = |command: &str| {
+            let mut git = self.git();
+            git.args([command, "--path"]).arg(platform::path_from_bytes(path.as_bytes()));
+            git
+        };
+        let checked_out =
+            command::run_unchecked(at_path("cat-file").args(["--filters", &id.to_string()]), &[])?;
+        if !checked_out.status.success() {
+            return Ok(true);
+        }
+        let mut add = at_path("hash-object");
+        let added = command::run(add.arg("--stdin"), &checked_out.stdout, "run a filter")?;
+        Ok(parse_oid(added.trim_ascii_end()) != Some(id))
     }
 
     /// Those of `paths` that are marked `linguist-generated`.

@@ -155,3 +155,46 @@ fn plain_git_skips_the_check_of_new_files() {
     ana.git(&["push", "-q", "origin", "refs/suikou/*"]);
     assert!(remote_has(&origin, "plaintext"));
 }
+
+#[test]
+#[ignore = "needs git-crypt; tests/run runs it"]
+fn a_snapshot_from_before_git_crypt_was_set_up_keeps_the_review_from_being_shared() {
+    let ana = User::on_topic();
+    let origin = ana.add_origin();
+    let worktree = ana.write("x.key", "plaintext\n").worktree(&[]);
+    ana.commit("Add a key");
+    let commits = ana.create_diff(&[]);
+    ana.shell("git-crypt init").succeeded();
+    ana.write(".gitattributes", "*.key filter=git-crypt\n").git(&["add", "--renormalize", "."]);
+    ana.commit("Encrypt the key");
+    for review in [worktree, commits] {
+        review.update();
+        ana.run(&["push", &review.id]).failed("sync_failed").says("x.key");
+    }
+    assert!(!remote_has(&origin, "plaintext"));
+}
+
+#[test]
+fn a_filter_that_only_tidies_does_not_keep_a_review_from_being_shared() {
+    let ana = User::on_topic();
+    let origin = ana.add_origin();
+    ana.git(&["config", "filter.tidy.clean", "grep -v output"]);
+    ana.write(".gitattributes", "*.nb filter=tidy\n").write("a.nb", "source\noutput\n");
+    ana.ok(&["push", &ana.worktree(&[]).id]);
+    assert!(remote_has(&origin, "source") && !remote_has(&origin, "output"));
+}
+
+#[test]
+fn a_file_that_was_ignored_after_its_snapshot_waits_too_and_status_says_why() {
+    let ana = User::on_topic();
+    let origin = ana.add_origin();
+    let review = ana.configure(crate::sync::MANUAL).worktree(&[]);
+    ana.ok(&["push", &review.id]);
+    ana.write(".env", "secret\n");
+    review.update();
+    ana.write(".gitignore", ".env\n");
+    review.update();
+    ana.run(&["sync"]).failed("sync_failed").says("git ignores .env");
+    assert!(ana.run(&["status"]).stdout.contains("git ignores .env"));
+    assert!(!remote_has(&origin, "secret"));
+}

@@ -1,15 +1,18 @@
 //! The one check that every push passes: what is new to the remote, and may it go?
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{
     error::{Atom, Error, Result},
-    model::{Kind, Oid, RepoPath, Review, ReviewId, SnapshotRecord, count},
+    model::{Entry, Kind, Oid, RepoPath, Review, ReviewId, SnapshotRecord, count},
     review::workspace::Workspace,
 };
 
 /// How many paths an error names.
 const MOST_NAMED: usize = 10;
+
+/// The blobs that each path has had as its new content.
+type Versions = BTreeMap<RepoPath, BTreeSet<Oid>>;
 
 /// What a person has agreed to publish.
 #[derive(Clone, Debug)]
@@ -73,7 +76,7 @@ pub fn inspect(workspace: &Workspace, review: &Review, there: &[Oid]) -> Result<
     }
 
     let mut publication = Publication::default();
-    let mut paths = BTreeSet::new();
+    let mut files = Versions::new();
     for snapshot in &review.snapshots {
         let SnapshotRecord { id, untracked, ignored, unfiltered, .. } = &snapshot.record;
         if known_snapshots.contains(id) {
@@ -83,21 +86,42 @@ pub fn inspect(workspace: &Workspace, review: &Review, there: &[Oid]) -> Result<
         publication.ignored.extend(ignored.difference(&known_untracked).cloned());
         publication.unfiltered.extend(unfiltered.iter().cloned());
         let change = workspace.store().changeset(snapshot)?;
-        let embedded = change.files.iter().filter(|file| !file.oversized);
-        paths.extend(embedded.map(|file| file.path.clone()));
+        for file in change.files.iter().filter(|file| !file.oversized) {
+            let blob = file.new.filter(Entry::is_regular).map(|entry| entry.id);
+            files.entry(file.path.clone()).or_default().extend(blob);
+        }
     }
 
-    let repo = workspace.repo();
-    if paths.is_empty() || repo.is_bare() {
-        return Ok(publication);
-    }
-    if review.source.kind() == Kind::FileSelection {
-        // The first release did not record filters, and one may have been set up since the snapshot.
-        publication.unfiltered.extend(repo.with_filter_but_lfs(paths.iter())?.into_iter().cloned());
-    } else {
-        publication.has_lfs_files = !repo.in_lfs(paths.iter())?.is_empty();
+    if !files.is_empty() && !workspace.repo().is_bare() {
+        apply_present_rules(workspace, review, &files, &mut publication)?;
     }
     Ok(publication)
+}
+
+/// A file may have been ignored or given a filter since its snapshot, and often because it turned
+/// out to hold a secret. The first release recorded neither.
+fn apply_present_rules(
+    workspace: &Workspace,
+    review: &Review,
+    files: &Versions,
+    publication: &mut Publication,
+) -> Result<()> {
+    let repo = workspace.repo();
+    publication.ignored.extend(repo.ignored_files(&Vec::from_iter(&publication.untracked))?);
+    let filtered = repo.with_filter_but_lfs(files.keys())?;
+    if review.source.kind() == Kind::FileSelection {
+        publication.unfiltered.extend(filtered.into_iter().cloned());
+        return Ok(());
+    }
+    for path in filtered {
+        for blob in &files[path] {
+            if repo.has_missed_filter(path, *blob)? {
+                publication.unfiltered.insert(path.clone());
+            }
+        }
+    }
+    publication.has_lfs_files = !repo.in_lfs(files.keys())?.is_empty();
+    Ok(())
 }
 
 fn objection(id: ReviewId, publication: &Publication, consent: &Consent) -> Option<Error> {
@@ -108,9 +132,8 @@ fn objection(id: ReviewId, publication: &Publication, consent: &Consent) -> Opti
              filter, which may encrypt",
             named(unfiltered)
         );
-        let hint = "Start a review without such files, or review them with `suikou review \
-                    --worktree`, which stores them as git does. `suikou review delete --purge` removes \
-                    this one.";
+        let hint = "Remove it with `suikou review delete --purge`, and start another. `suikou \
+                    review --worktree` stores such files as git does at that time.";
         return Some(Atom::SyncFailed.error(message, hint));
     }
     match consent {
