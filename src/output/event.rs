@@ -38,6 +38,9 @@ pub enum EventKind {
         viewer_running: bool,
         /// How many threads `review export --brief` would print.
         owed: usize,
+        /// Present while changes are requested and the work has not been edited since.
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        declined: bool,
     },
     Decision {
         verdict: Decision,
@@ -125,8 +128,8 @@ impl Event {
             agent::EventKind::Approved { threads, uncovered } => {
                 decision(Decision::Approved, &threads, Some(uncovered))
             }
-            agent::EventKind::Idle { owed } => {
-                EventKind::Idle { viewer_running: env.dirs.is_serving(), owed }
+            agent::EventKind::Idle { owed, is_declined: declined } => {
+                EventKind::Idle { viewer_running: env.dirs.is_serving(), owed, declined }
             }
         };
         Self {

@@ -512,3 +512,17 @@ fn the_critique_loop_prints_all_that_is_published_and_wakes_once_for_it() {
 fn the_event_loop_prints_all_that_is_published_and_wakes_once_for_it() {
     walk(Loop::Events);
 }
+
+#[test]
+fn idle_tells_of_a_dropped_decline_that_had_no_thread() {
+    let ana = User::on_topic();
+    let review = ana.worktree(&[]);
+    assert_eq!(ana.event(&[]).get("declined"), None);
+    review.submit("request_changes");
+    assert_eq!(ana.event(&[])["verdict"], "declined");
+
+    let idle = ana.event(&[]);
+    assert_eq!((&idle["owed"], &idle["declined"]), (&json!(0), &json!(true)));
+    ana.write("b.txt", "fixed\n");
+    assert_eq!(ana.event(&[]).get("declined"), None);
+}

@@ -10,8 +10,8 @@ use crate::{
     error::Result,
     local::Waiting,
     model::{
-        Account, Delivered, Message, NextEvent, Pending, RepoPath, Thread, Verdict, count_owed,
-        has_undelivered,
+        Account, Delivered, Message, NextEvent, Pending, RepoPath, Review, Thread, Verdict,
+        count_owed, has_undelivered, standing_vetoes,
     },
     review::{
         approval,
@@ -53,8 +53,13 @@ pub enum EventKind {
     Declined { threads: Vec<LocatedThread>, files: Vec<FileVerdict> },
     /// The work is approved. These threads were published with the approval.
     Approved { threads: Vec<LocatedThread>, uncovered: Vec<RepoPath> },
-    /// Nothing happened in time. The agent owes something on this many threads.
-    Idle { owed: usize },
+    /// Nothing happened in time.
+    Idle {
+        /// How many threads the agent owes something on.
+        owed: usize,
+        /// Whether a veto stands on the very content that is up for review.
+        is_declined: bool,
+    },
 }
 
 /// Blocks until there is one event.
@@ -85,12 +90,16 @@ pub fn next_event(
             return Err(not_running());
         }
     }
-    let Delivery { output: kind, receipt } = found.unwrap_or_else(|| Delivery {
-        output: EventKind::Idle { owed: count_owed(open.review()) },
-        receipt: Receipt::Nothing,
-    });
+    let Delivery { output: kind, receipt } = found
+        .unwrap_or_else(|| Delivery { output: idle(open.review()), receipt: Receipt::Nothing });
     let warning = content::warn_of_blind_spot(&workspace, open.review());
     Ok(Delivery { output: Event { kind, warning }, receipt })
+}
+
+fn idle(review: &Review) -> EventKind {
+    let latest = review.latest_snapshot().map(|snapshot| snapshot.record.id);
+    let is_declined = standing_vetoes(review).iter().any(|veto| Some(veto.snapshot) == latest);
+    EventKind::Idle { owed: count_owed(review), is_declined }
 }
 
 fn pending_event(open: &OpenReview, delivered: &Delivered) -> Result<Option<Delivery<EventKind>>> {

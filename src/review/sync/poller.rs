@@ -150,3 +150,17 @@ fn keep_polling(
 fn poll(env: &Env, root: &Path, id: ReviewId) -> Polled {
     Polled::of(env, Workspace::open(env, root).and_then(|workspace| sync_review(&workspace, id)))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_waiter_polls_at_least_every_thirty_seconds() {
+        for polled in [Polled::NoNews, Polled::Failed] {
+            let mut backoff = Backoff::up_to(LONGEST_WAITER_PAUSE);
+            let longest = (0..100).map(|_| backoff.after(polled)).max();
+            assert_eq!(longest, Some(Duration::from_secs(30)));
+        }
+    }
+}
