@@ -4,11 +4,14 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod history;
 mod measure;
+mod pack;
 mod scene;
 #[allow(dead_code, unused_imports)]
 #[path = "../suikou/support/mod.rs"]
 mod support;
+mod years;
 
 use std::{
     fs,
@@ -24,7 +27,7 @@ const COMMANDS: [&str; 3] = ["review show", "export --brief", "comment reply"];
 const COMMIT: [&str; 5] = ["commit", "-q", "--allow-empty", "-m", "Nothing"];
 
 fn main() {
-    let groups: [(&str, fn()); 7] = [
+    let groups: &[(&str, fn())] = &[
         ("typical", typical),
         ("many", many),
         ("wait", wait),
@@ -32,6 +35,11 @@ fn main() {
         ("snapshot", || snapshot("tokio")),
         ("linux", || snapshot("linux")),
         ("growth", growth),
+        ("pull", years::pull),
+        ("gate", years::gate),
+        ("viewer", years::viewer),
+        ("fetch", years::own_fetch),
+        ("idle", years::idle),
     ];
     let chosen: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     println!("| Work | suikou | Against | Ratio | Target |\n|---|---|---|---|---|");
@@ -134,9 +142,8 @@ fn wait() {
     let before = nanoseconds();
     sleep(Duration::from_secs(20));
     amount("A blocked waiter, of a core", (nanoseconds() - before) / 20e9 * 100.0, "%", 0.1);
-    let status = fs::read_to_string(format!("{process}/status")).unwrap();
-    let peak = status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap();
-    amount("A blocked waiter, memory", peak.parse::<f64>().unwrap() / 1024.0, "MiB", 20.0);
+    let peak = peak_memory_so_far(waiter.child.id()).unwrap();
+    amount("A blocked waiter, memory", peak, "MiB", 20.0);
 }
 
 fn huge() {

@@ -38,6 +38,12 @@ pub fn compare(work: &str, ours: Trial, against: &str, theirs: Trial, target: f6
     ratio(work, median(a), against, median(b), "ms", target);
 }
 
+/// For work that takes too long to be run as often as [`compare`] would.
+pub fn median(runs: usize, trial: Trial) -> f64 {
+    let mut times: Vec<_> = (0..runs).map(trial).collect();
+    *times.select_nth_unstable_by(runs / 2, f64::total_cmp).1
+}
+
 pub fn ratio(work: &str, ours: f64, against: &str, theirs: f64, unit: &str, target: f64) {
     let (ratio, missed) = (ours / theirs, missed(ours / theirs, target));
     println!(
@@ -59,6 +65,24 @@ pub fn peak_memory(user: &User, arguments: &[&str]) -> f64 {
     let output = command.args(["-f", "%M", "suikou"]).args(arguments).output();
     let report = String::from_utf8(output.expect("install GNU time").stderr).unwrap();
     report.lines().last().unwrap().parse::<f64>().unwrap() / 1024.0
+}
+
+/// In MiB, and without the programs that it runs. It is read every few milliseconds until the end.
+pub fn own_peak_memory(user: &User, arguments: &[&str]) -> f64 {
+    let mut child = user.suikou(arguments).stdout(Stdio::null()).spawn().unwrap();
+    let mut peak = 0.0;
+    while child.try_wait().unwrap().is_none() {
+        peak = peak_memory_so_far(child.id()).unwrap_or(peak);
+        std::thread::sleep(std::time::Duration::from_millis(2));
+    }
+    peak
+}
+
+/// In MiB. `None` once the process has ended.
+pub fn peak_memory_so_far(process: u32) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let (_, rest) = status.split_once("VmHWM:")?;
+    Some(rest.split_whitespace().next()?.parse::<f64>().unwrap() / 1024.0)
 }
 
 /// The KiB that the reviews add to the repository, after `git gc`.
