@@ -1,9 +1,18 @@
-//! A cache in memory, of bounded size. Keys name the content, so nothing is ever invalidated.
+//! Caches in memory. Keys name the content or its version, so nothing is ever invalidated.
 
-use std::hash::Hash;
+use std::{
+    collections::HashMap,
+    fs::File,
+    hash::{DefaultHasher, Hash, Hasher},
+    io,
+    path::{Path, PathBuf},
+    time::{Duration, SystemTime, UNIX_EPOCH},
+};
 
 use parking_lot::Mutex;
 use quick_cache::{Weighter, unsync};
+
+use crate::platform;
 
 /// Roughly what a key and its bookkeeping take, in bytes. Without it, any number of empty values
 /// would fit.
@@ -54,9 +63,105 @@ impl<K: Hash + Eq, V: Clone> Cache<K, V> {
     }
 }
 
+/// What was last read from each of a few places on disk.
+pub struct Latest<V>(Mutex<HashMap<PathBuf, (Version, V)>>);
+
+impl<V> Default for Latest<V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<V: Clone> Latest<V> {
+    /// The value for `place`, which is read again unless it was last read at this `version`.
+    pub fn get_or_read<E>(
+        &self,
+        place: &Path,
+        version: Version,
+        read: impl FnOnce() -> Result<V, E>,
+    ) -> Result<V, E> {
+        if let Some((known, value)) = self.0.lock().get(place)
+            && *known == version
+            && version != Version::Unsettled
+        {
+            return Ok(value.clone());
+        }
+        let value = read()?;
+        self.0.lock().insert(place.to_owned(), (version, value.clone()));
+        Ok(value)
+    }
+}
+
+/// Tells whether files or folders have changed, without reading them. Take it before reading.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Version {
+    /// A hash of their sizes and times.
+    Settled(u64),
+    /// One changed so recently that another change could still get the same time.
+    Unsettled,
+}
+
+impl Version {
+    pub fn of_files(paths: &[PathBuf]) -> Self {
+        let mut hasher = DefaultHasher::new();
+        for path in paths {
+            match identify(path) {
+                Ok((number, size, time)) if is_settled(time) => {
+                    (number, size, time).hash(&mut hasher);
+                }
+                Err(cause) if cause.kind() == io::ErrorKind::NotFound => 0.hash(&mut hasher),
+                // Whoever goes on to read the file is told why it cannot be read.
+                Ok(_) | Err(_) => return Self::Unsettled,
+            }
+        }
+        Self::Settled(hasher.finish())
+    }
+
+    /// A version that also changes with `value`.
+    pub fn and(self, value: impl Hash) -> Self {
+        let Self::Settled(hash) = self else { return self };
+        let mut hasher = DefaultHasher::new();
+        (hash, value).hash(&mut hasher);
+        Self::Settled(hasher.finish())
+    }
+}
+
+/// A file's number, size and time.
+fn identify(path: &Path) -> io::Result<(u64, u64, SystemTime)> {
+    // On NFS, only opening a file makes sure that what is said of it is up to date.
+    let metadata = File::open(path)?.metadata()?;
+    Ok((platform::file_number(&metadata), metadata.len(), metadata.modified()?))
+}
+
+/// A file system's clock moves in steps: of a few milliseconds, or on some, of up to two seconds.
+fn is_settled(time: SystemTime) -> bool {
+    let has_fraction = time.duration_since(UNIX_EPOCH).is_ok_and(|age| age.subsec_nanos() > 0);
+    let step = if has_fraction { Duration::from_millis(50) } else { Duration::from_secs(3) };
+    time.elapsed().is_ok_and(|age| age > step)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_file_is_read_again_once_it_changes_and_for_as_long_as_it_is_new() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let latest = Latest::default();
+        let read = |value: u8| {
+            let version = Version::of_files(&[file.path().to_owned()]);
+            latest.get_or_read(file.path(), version, || Ok::<u8, ()>(value)).unwrap()
+        };
+        let hour = Duration::from_secs(3600);
+        let set_time = |time| file.as_file().set_modified(time).unwrap();
+
+        set_time(SystemTime::now() - 2 * hour);
+        assert_eq!([read(1), read(2)], [1, 1]);
+        set_time(SystemTime::now() - hour);
+        assert_eq!([read(3), read(4)], [3, 3]);
+        set_time(SystemTime::now() + hour);
+        assert_eq!([read(5), read(6)], [5, 6]);
+    }
 
     #[test]
     fn a_value_larger_than_the_budget_is_kept() {

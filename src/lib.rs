@@ -13,6 +13,7 @@ mod mcp;
 mod model;
 mod output;
 mod platform;
+mod progress;
 mod review;
 mod source;
 mod store;

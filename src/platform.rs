@@ -46,6 +46,11 @@ pub fn path_from_bytes(bytes: &[u8]) -> &Path {
     Path::new(OsStr::from_bytes(bytes))
 }
 
+/// The number that tells a file from one that has replaced it under the same name.
+pub fn file_number(metadata: &Metadata) -> u64 {
+    metadata.ino()
+}
+
 /// Whether the file's owner may run it, which is the one bit that git records.
 pub fn is_executable(metadata: &Metadata) -> bool {
     metadata.mode() & 0o100 != 0

@@ -138,6 +138,6 @@ fn dispatch(ui: &Ui, command: Command) -> ExitCode {
 }
 
 fn notes(env: &Env) -> Result<Notes> {
-    let commits = approval::rebuild_notes(&Workspace::current(env)?)?;
+    let commits = env.with_progress(|env| approval::rebuild_notes(&Workspace::current(env)?))?;
     Ok(Notes { commits })
 }

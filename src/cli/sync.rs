@@ -1,6 +1,6 @@
 //! `suikou push`, `pull` and `sync`
 
-use std::{io::IsTerminal, process::ExitCode};
+use std::process::ExitCode;
 
 use clap::Args;
 
@@ -11,7 +11,7 @@ use crate::{
     output::Synced,
     review::{
         Workspace, lifecycle,
-        sync::{self, Consent, Incoming, Outgoing, Progress, SyncReport, SyncRequest},
+        sync::{self, Consent, Incoming, Outgoing, SyncReport, SyncRequest},
     },
 };
 
@@ -90,11 +90,11 @@ fn run(ui: &Ui, request: &SyncRequest) -> ExitCode {
 }
 
 fn exchange(ui: &Ui, request: &SyncRequest) -> Result<SyncReport> {
-    let env = ui.env()?;
-    let workspace = match &request.outgoing {
-        Outgoing::Named(ids) => lifecycle::locate_review(&env, &ids[0])?.0,
-        _ => Workspace::current(&env)?,
-    };
-    let progress = if std::io::stderr().is_terminal() { Progress::Shown } else { Progress::Hidden };
-    sync::sync(&workspace, request, progress)
+    ui.env()?.with_progress(|env| {
+        let workspace = match &request.outgoing {
+            Outgoing::Named(ids) => lifecycle::locate_review(env, &ids[0])?.0,
+            _ => Workspace::current(env)?,
+        };
+        sync::sync(&workspace, request)
+    })
 }

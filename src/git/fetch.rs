@@ -1,6 +1,6 @@
 //! Fetching. `git` does the transport, so credentials and proxies work as they do for the user.
 
-use std::{fs, path::Path, process::Command};
+use std::{collections::BTreeSet, fs, path::Path, process::Command};
 
 use super::{
     Repo, command,
@@ -16,29 +16,41 @@ use crate::{
 /// How often a fetch is made while other processes keep moving the same mirror refs.
 const MOST_ATTEMPTS: usize = 5;
 
+/// Up to this many refs are asked for by name, once it is known that they have moved.
+const MOST_NAMED: usize = 100;
+
 /// What to fetch.
 pub struct Fetch<'a> {
     pub remote: &'a str,
-    pub refspecs: Vec<String>,
-    /// The prefixes of the refs that the refspecs write to. Only suikou writes there.
-    pub mirrors: Vec<String>,
+    /// Each prefix of refs on the remote, with that of their mirrors here. Only suikou writes there.
+    pub prefixes: Vec<(&'a str, String)>,
+    /// A ref is fetched if its name goes on, after the prefix, with one of these.
+    pub starts: Vec<String>,
     /// Commits that the remote has had, on which what is fetched probably builds.
     pub known: Vec<Oid>,
 }
 
 impl Repo {
-    /// Fetches the refspecs and nothing else: no tags, no FETCH_HEAD, and none of the remote's
+    /// Fetches these refs and nothing else: no tags, no FETCH_HEAD, and none of the remote's
     /// configured refspecs, which might lead into `refs/suikou/`.
     pub fn fetch(&self, fetch: &Fetch, attendance: &Attendance) -> Result<()> {
         let mut transfer = Transfer::new(self, attendance)?;
+        let mut starts = fetch.starts.clone();
         let may_be_ended = attendance.stall_limit().is_some();
-        if may_be_ended && !self.download(fetch, &mut transfer)? {
-            return Ok(());
+        if may_be_ended {
+            let moved = self.download(fetch, &mut transfer)?;
+            if moved.is_empty() {
+                return Ok(());
+            }
+            // Otherwise the remote would list all its refs a second time.
+            if moved.len() <= MOST_NAMED {
+                starts = moved;
+            }
         }
 
         let mut attempt = 1;
         loop {
-            let output = transfer.run(&mut self.fetch_command(fetch, &["--quiet"]))?;
+            let output = transfer.run(&mut self.fetch_command(fetch, &starts, "--quiet"))?;
             if output.status.success() {
                 return Ok(());
             }
@@ -46,22 +58,23 @@ impl Repo {
             if !is_locked || attempt == MOST_ATTEMPTS {
                 return Err(transfer_failed("fetch from", fetch.remote, &output.stderr));
             }
-            for prefix in &fetch.mirrors {
+            for (_, prefix) in &fetch.prefixes {
                 self.clear_abandoned_locks(prefix)?;
             }
             attempt += 1;
         }
     }
 
-    /// Gets the objects without moving any ref, and says whether there are refs to move.
+    /// Gets the objects without moving any ref, and returns the last part of the name of each ref
+    /// that has to move.
     ///
     /// A git that is ended leaves its half-written pack behind, under a name that cannot be told
     /// from those of the user's own git. So this one writes into the transfer's own folder.
-    fn download(&self, fetch: &Fetch, transfer: &mut Transfer) -> Result<bool> {
+    fn download(&self, fetch: &Fetch, transfer: &mut Transfer) -> Result<Vec<String>> {
         let incoming = transfer.scratch().join("objects");
         let packs = incoming.join("pack");
         fs::create_dir_all(&packs).at(FileAction::Create, &packs)?;
-        let mut git = self.fetch_command(fetch, &["--dry-run"]);
+        let mut git = self.fetch_command(fetch, &fetch.starts, "--dry-run");
         self.set_alternate(&mut git, &self.common_dir().join("objects"));
         git.env("GIT_OBJECT_DIRECTORY", &incoming);
 
@@ -70,8 +83,18 @@ impl Repo {
             return Err(transfer_failed("fetch from", fetch.remote, &output.stderr));
         }
         self.adopt_objects(&incoming)?;
-        // git lists each ref that it would move as `theirs -> ours`.
-        Ok(text::lossy(&output.stderr).contains(" -> "))
+        let mut moved = BTreeSet::new();
+        // git lists each ref that it would move as `theirs -> ours`, and may add a remark.
+        for line in text::lossy(&output.stderr).lines() {
+            if let Some((_, rest)) = line.split_once(" -> ")
+                && let Some(ours) = rest.split_whitespace().next()
+            {
+                let names =
+                    fetch.prefixes.iter().filter_map(|(_, prefix)| ours.strip_prefix(prefix));
+                moved.extend(names.map(str::to_owned));
+            }
+        }
+        Ok(moved.into_iter().collect())
     }
 
     /// Moves the loose objects and the packs under `incoming` into the repository.
@@ -93,13 +116,14 @@ impl Repo {
         Ok(())
     }
 
-    fn fetch_command(&self, fetch: &Fetch, options: &[&str]) -> Command {
+    fn fetch_command(&self, fetch: &Fetch, starts: &[String], option: &str) -> Command {
         let mut git = self.git();
         let settings = [
             "core.fsync=objects",
             "core.fsyncMethod=batch",
             "fetch.writeCommitGraph=false",
             "fetch.pruneTags=false",
+            "fetch.output=full",
             "advice.fetchShowForcedUpdates=false",
             // Otherwise git looks for a ref named like each of the known commits.
             "core.warnAmbiguousRefs=false",
@@ -120,7 +144,11 @@ impl Repo {
         if self.is_partial() {
             git.arg("--no-filter");
         }
-        git.args(options).args(["--", fetch.remote]).args(&fetch.refspecs);
+        git.args([option, "--", fetch.remote]);
+        // Even one ref is fetched by a pattern, since git fails on a name that the remote lacks.
+        for (theirs, ours) in &fetch.prefixes {
+            git.args(starts.iter().map(|start| format!("+{theirs}{start}*:{ours}{start}*")));
+        }
         git
     }
 }

@@ -147,19 +147,6 @@ impl Repo {
         Ok(commits)
     }
 
-    /// `tip` and its first parents, as far back as `base` lacks them, oldest first.
-    pub fn first_parents_after(&self, base: Option<Oid>, tip: Oid) -> Result<Vec<Oid>> {
-        let unreadable = |cause| failed("list commits", cause);
-        let walk =
-            self.gix.rev_walk([to_gix(tip)]).first_parent_only().with_hidden(base.map(to_gix));
-        let mut commits = Vec::new();
-        for commit in walk.all().map_err(unreadable)? {
-            commits.push(from_gix(&commit.map_err(unreadable)?.id));
-        }
-        commits.reverse();
-        Ok(commits)
-    }
-
     /// `tip` and its first parents, newest first, as far as they are here.
     pub fn first_parents(&self, tip: Oid) -> impl Iterator<Item = Oid> {
         std::iter::successors(Some(tip), |id| self.first_parent(*id))

@@ -1,17 +1,21 @@
 //! The only code that knows gix or spawns `git`.
 
 mod attributes;
+mod cache_file;
 mod command;
 mod compare;
 mod convert;
 mod failure;
 mod fetch;
+mod first_parents;
 mod freshen;
 mod history;
 mod index_file;
 mod jj;
+mod lineage;
 mod merge_tree;
 mod names;
+mod notes;
 mod objects;
 mod persist;
 mod prompts;
@@ -34,6 +38,7 @@ pub use compare::merge_text;
 pub use fetch::Fetch;
 pub use jj::refuse_jj_without_git;
 pub use merge_tree::MergeSides;
+pub use notes::NotesEditor;
 pub use push::{Push, PushOutcome};
 pub use ref_update::{WriteLock, finish_ref_updates};
 pub use repo::Repo;

@@ -61,7 +61,9 @@ impl Repo {
         if let Some(object) = self.staged.borrow().get(&id) {
             return Ok(Some(object.clone()));
         }
-        if let Some(object) = self.small_loose(id) {
+        if self.expects_loose_objects
+            && let Some(object) = self.small_loose(id)
+        {
             return Ok(Some(object));
         }
         for database in self.databases(id) {
@@ -240,7 +242,7 @@ impl Repo {
         self.stage(object.kind(), data)
     }
 
-    fn stage(&self, kind: Kind, data: Vec<u8>) -> Result<Oid> {
+    pub(super) fn stage(&self, kind: Kind, data: Vec<u8>) -> Result<Oid> {
         let id = self.hash(kind, &data)?;
         self.staged.borrow_mut().insert(id, Object { kind, data });
         Ok(id)

@@ -79,6 +79,21 @@ impl WriteLock {
     }
 }
 
+/// Whether new refs are synced to disk one by one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Syncing {
+    Each,
+    /// They are written as `git fetch` writes refs. Only for refs that a remote has too.
+    AsGitDoes,
+}
+
+impl Syncing {
+    /// A sync takes milliseconds, so that of thousands of refs would take minutes.
+    fn for_refs(count: usize) -> Self {
+        if count < 32 { Self::Each } else { Self::AsGitDoes }
+    }
+}
+
 /// A loose ref that git cannot change until this is dropped or committed.
 struct LockedRef {
     file: gix::lock::File,
@@ -135,7 +150,23 @@ impl Repo {
                 None => instructions.push_str(&format!("delete {name}\n")),
             }
         }
-        self.run_update_ref(&instructions)
+        self.run_update_ref(&instructions, Syncing::for_refs(refs.len()))
+    }
+
+    /// Creates all of these refs, or none if one exists already. Says whether it did.
+    pub fn create_refs(&self, _: &WriteLock, refs: &[(String, Oid)]) -> Result<bool> {
+        let lines = refs.iter().map(|(name, id)| format!("create {name} {id}\n"));
+        let instructions: String = lines.collect();
+        let Err(error) = self.run_update_ref(&instructions, Syncing::for_refs(refs.len())) else {
+            return Ok(true);
+        };
+        for (name, _) in refs {
+            let is_locked = self.common_dir().join(format!("{name}.lock")).exists();
+            if is_locked || self.read_ref(name)?.is_some() {
+                return Ok(false);
+            }
+        }
+        Err(error)
     }
 
     /// Has git pack the refs under `prefixes`, and no others, if many of them are loose.
@@ -152,6 +183,7 @@ impl Repo {
         }
         let mut git = self.git();
         command::disable_hooks(&mut git);
+        command::configure(&mut git, &["core.fsync=reference"]);
         git.arg("pack-refs").args(prefixes.iter().map(|prefix| format!("--include={prefix}*")));
         // If Ctrl-C killed it along with this process, its lock file would block the user's git.
         platform::own_group(&mut git);
@@ -241,7 +273,7 @@ impl Repo {
     ) -> Result<bool> {
         // To git, all zeros means that the ref must not exist.
         let old = expected.unwrap_or_else(|| self.unknown_id());
-        match self.run_update_ref(&format!("{instruction} {old}\n")) {
+        match self.run_update_ref(&format!("{instruction} {old}\n"), Syncing::Each) {
             Ok(()) => Ok(true),
             // The ref has moved, which is an answer and not a failure.
             Err(_) if self.read_ref(name)? != expected => Ok(false),
@@ -250,12 +282,14 @@ impl Repo {
     }
 
     /// Runs `git update-ref --stdin`, again and again while another process holds a lock.
-    fn run_update_ref(&self, instructions: &str) -> Result<()> {
-        let settings =
-            ["core.fsync=reference", "core.logAllRefUpdates=false", "core.packedRefsTimeout=5000"];
+    fn run_update_ref(&self, instructions: &str, syncing: Syncing) -> Result<()> {
+        let settings = ["core.logAllRefUpdates=false", "core.packedRefsTimeout=5000"];
         let mut git = self.git();
         command::disable_hooks(&mut git);
         command::configure(&mut git, &settings);
+        if syncing == Syncing::Each {
+            command::configure(&mut git, &["core.fsync=reference"]);
+        }
         git.args(["update-ref", "--stdin"]);
         // If Ctrl-C killed it along with this process, its lock file would block the user's git.
         platform::own_group(&mut git);

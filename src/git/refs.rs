@@ -1,10 +1,10 @@
 //! Reading refs, correctly even while `git pack-refs` runs.
 //!
 //! Packing writes `packed-refs` first and removes the loose files after. So a reader that looks at
-//! the loose file first, and only then opens `packed-refs` afresh, cannot miss a ref. gix's own
-//! reader caches `packed-refs`, and sees nothing at all in a reftable repository.
+//! the loose file first, and only then at `packed-refs` as it is now, cannot miss a ref. gix's own
+//! reader may use an older `packed-refs`, and sees nothing at all in a reftable repository.
 
-use std::{collections::BTreeMap, fs, io, path::PathBuf};
+use std::{collections::BTreeMap, fs, io, path::PathBuf, sync::Arc};
 
 use gix::refs::packed;
 
@@ -15,6 +15,7 @@ use super::{
     repo::RefStorage,
 };
 use crate::{
+    cache::Version,
     error::{Error, FileAction, Result},
     model::Oid,
     text,
@@ -86,16 +87,29 @@ impl Repo {
 
     /// The refs under `prefix`, which ends in `/`, by the rest of their names.
     pub fn list_refs(&self, prefix: &str) -> Result<BTreeMap<String, Oid>> {
-        let refs = match self.ref_storage {
-            RefStorage::Files => self.list_from_files(prefix)?,
-            RefStorage::Reftable => self.list_through_git(prefix)?,
-        };
-        Ok(refs.into_iter().map(|(name, id)| (name[prefix.len()..].to_owned(), id)).collect())
+        self.list_refs_starting(prefix, "")
     }
 
-    fn list_from_files(&self, prefix: &str) -> Result<BTreeMap<String, Oid>> {
+    /// The same, for only those whose names go on with `start`.
+    pub fn list_refs_starting(&self, prefix: &str, start: &str) -> Result<BTreeMap<String, Oid>> {
+        let refs = match self.ref_storage {
+            RefStorage::Files => self.list_from_files(prefix, start)?,
+            RefStorage::Reftable => self.list_through_git(prefix)?,
+        };
+        let mut by_rest = Vec::new();
+        for (mut name, id) in refs {
+            name.replace_range(..prefix.len(), "");
+            if name.starts_with(start) {
+                by_rest.push((name, id));
+            }
+        }
+        Ok(BTreeMap::from_iter(by_rest))
+    }
+
+    fn list_from_files(&self, prefix: &str, start: &str) -> Result<BTreeMap<String, Oid>> {
+        let wanted = format!("{prefix}{start}");
         let mut loose = BTreeMap::new();
-        for name in self.loose_names(prefix)? {
+        for name in self.loose_names(prefix)?.into_iter().filter(|name| name.starts_with(&wanted)) {
             // A file that has vanished is in `packed-refs` by now. One that is symbolic or damaged
             // is passed over, so that it does not hide all the others.
             if let Some(content) = self.read_loose(&name)?
@@ -104,10 +118,33 @@ impl Repo {
                 loose.insert(name, id);
             }
         }
-        let mut refs = self.list_packed(prefix)?;
+        let mut refs = self.list_packed(&wanted)?;
         // A loose ref is newer than a packed one of the same name.
         refs.append(&mut loose);
         Ok(refs)
+    }
+
+    /// A hash that changes when any ref under these prefixes does.
+    pub fn hash_of_refs(&self, prefixes: &[&str]) -> Result<Oid> {
+        let mut listing = String::new();
+        for prefix in prefixes {
+            for (name, id) in self.list_refs(prefix)? {
+                listing.push_str(&format!("{id} {prefix}{name}\n"));
+            }
+        }
+        self.hash_blob(listing.as_bytes())
+    }
+
+    /// The files and folders of which one changes whenever a ref directly under these prefixes does.
+    pub fn ref_files(&self, prefixes: &[String]) -> Vec<PathBuf> {
+        let dir = self.common_dir();
+        match self.ref_storage {
+            RefStorage::Reftable => vec![dir.join("reftable/tables.list")],
+            RefStorage::Files => {
+                let folders = prefixes.iter().map(|prefix| dir.join(prefix));
+                folders.chain([dir.join("packed-refs")]).collect()
+            }
+        }
     }
 
     /// The names that [`Repo::list_refs`] has, without opening a file for each. One may appear twice.
@@ -165,21 +202,28 @@ impl Repo {
         Ok(names)
     }
 
-    /// The refs in `packed-refs` whose full names start with `prefix`. The file is opened afresh.
+    /// The refs in `packed-refs`, as it is now, whose full names start with `prefix`.
     fn list_packed(&self, prefix: &str) -> Result<BTreeMap<String, Oid>> {
-        let mut refs = BTreeMap::new();
-        let path = self.common_dir().join("packed-refs");
-        if !path.exists() {
-            return Ok(refs);
-        }
         let unreadable = |cause| failed("read packed-refs", cause);
-        let buffer = packed::Buffer::open(path, MAP_PACKED_REFS_FROM, self.gix.object_hash())
-            .map_err(unreadable)?;
+        let path = self.common_dir().join("packed-refs");
+        let version = Version::of_files(std::slice::from_ref(&path));
+        let buffer = self.packed_refs.get_or_read(&path, version, || {
+            if !path.exists() {
+                return Ok(None);
+            }
+            let hash = self.gix.object_hash();
+            let buffer = packed::Buffer::open(path.clone(), MAP_PACKED_REFS_FROM, hash);
+            buffer.map(|buffer| Some(Arc::new(buffer))).map_err(unreadable)
+        })?;
+        let Some(buffer) = buffer else { return Ok(BTreeMap::new()) };
+
+        let mut refs = Vec::new();
         for found in buffer.iter_prefixed(prefix.into()).map_err(unreadable)? {
             let found = found.map_err(unreadable)?;
-            refs.insert(found.name.to_string(), from_gix(&found.target()));
+            let name = text::lossy(found.name.as_bstr()).into_owned();
+            refs.push((name, from_gix(&found.target())));
         }
-        Ok(refs)
+        Ok(BTreeMap::from_iter(refs))
     }
 
     fn list_through_git(&self, prefix: &str) -> Result<BTreeMap<String, Oid>> {

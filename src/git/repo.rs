@@ -6,16 +6,20 @@ use std::{
     fs::{self, File},
     io,
     path::{Path, PathBuf},
+    sync::Arc,
     thread::JoinHandle,
 };
 
-use gix::fs::SharedPermissions;
+use gix::{fs::SharedPermissions, odb::pack::cache::lru::MemoryCappedHashmap, refs::packed};
 
-use super::{failure::failed, staging::StagedObjects, trust::Found};
+use super::{failure::failed, lineage::Lineages, staging::StagedObjects, trust::Found};
 use crate::{
+    cache::Latest,
     error::{At, Atom, FileAction, Result},
     model::{Author, Role},
 };
+
+const BULK_CACHE_BYTES: usize = 2 << 20;
 
 /// A handle on a git repository, as seen from one of its checkouts.
 pub struct Repo {
@@ -31,6 +35,10 @@ pub struct Repo {
     pub(super) quarantine: Option<Quarantine>,
     /// The index that the environment names in place of the checkout's own.
     pub(super) index_file: Option<PathBuf>,
+    pub(super) packed_refs: Latest<Option<Arc<packed::Buffer>>>,
+    pub(super) lineages: Arc<Lineages>,
+    /// Whether to look for an object's own file before looking in the packs.
+    pub(super) expects_loose_objects: bool,
 }
 
 /// How a repository stores its refs.
@@ -43,6 +51,7 @@ pub(super) enum RefStorage {
 }
 
 /// Where git keeps pushed objects while a pre-receive hook runs. Only a variable names the folder.
+#[derive(Clone)]
 pub(super) struct Quarantine {
     pub dir: PathBuf,
     pub objects: gix::odb::Handle,
@@ -127,8 +136,43 @@ impl Repo {
             staged: RefCell::default(),
             quarantine: None,
             index_file: None,
+            packed_refs: Latest::default(),
+            lineages: Arc::default(),
+            expects_loose_objects: true,
             gix,
         })
+    }
+
+    /// A new handle for reading many reviews, which are mostly packed, and share many trees.
+    ///
+    /// It maps the packs into memory for itself. So dropping it frees the pages that it has read,
+    /// which would otherwise add up to the size of the packs.
+    pub fn reopen_for_bulk(&self) -> Result<Self> {
+        let mut repo = self.duplicate();
+        repo.gix.reload().map_err(|cause| failed("open this repository", cause))?;
+        repo.gix.objects.ignore_replacements = true;
+        repo.gix.object_cache_size(BULK_CACHE_BYTES);
+        repo.gix.objects.set_pack_cache(|| Box::new(MemoryCappedHashmap::new(BULK_CACHE_BYTES)));
+        repo.expects_loose_objects = false;
+        Ok(repo)
+    }
+
+    /// A handle for another thread. It sees what has been staged so far, and stages for itself.
+    pub fn duplicate(&self) -> Self {
+        Self {
+            gix: self.gix.clone(),
+            git_dir: self.git_dir.clone(),
+            common_dir: self.common_dir.clone(),
+            workdir: self.workdir.clone(),
+            ref_storage: self.ref_storage,
+            early_status: Cell::default(),
+            staged: self.staged.clone(),
+            quarantine: self.quarantine.clone(),
+            index_file: self.index_file.clone(),
+            packed_refs: Latest::default(),
+            lineages: self.lineages.clone(),
+            expects_loose_objects: self.expects_loose_objects,
+        }
     }
 
     /// The checkout's top folder, or the repository itself if it is bare.

@@ -2,10 +2,11 @@
 
 use std::fs;
 
+use proptest::{prelude::*, test_runner::RngSeed};
 use tempfile::TempDir;
 
 use super::{Repo, Tree, command};
-use crate::model::{Entry, Oid, RepoPath};
+use crate::model::{Entry, Oid, RepoPath, Role, Stamp};
 
 fn empty_repo() -> (TempDir, Repo) {
     let dir = tempfile::tempdir().unwrap();
@@ -105,4 +106,41 @@ fn a_file_that_is_untracked_and_deleted_from_the_index_keeps_its_entry_in_head()
     assert_eq!(kept.index, None);
     assert_eq!(kept.head, file(&repo, "x"));
     assert_eq!(status.entries[&"new".into()].head, None);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 12,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    /// Each commit is given by how far back its parents are.
+    #[test]
+    fn a_remembered_lineage_gives_the_commits_that_git_lists(
+        graph in prop::collection::vec(prop::collection::btree_set(1..5usize, 1..3), 40),
+        bases in prop::collection::vec(0..40usize, 12),
+    ) {
+        let (_dir, repo) = empty_repo();
+        let tree = repo.tree_of(None).unwrap();
+        let mut commits: Vec<Oid> = Vec::new();
+        for (number, distances) in graph.iter().enumerate() {
+            let parents = distances.iter().rev().filter_map(|back| number.checked_sub(*back));
+            let parents: Vec<_> = parents.map(|parent| commits[parent]).collect();
+            let time = chrono::DateTime::from_timestamp(1_700_000_000 + number as i64, 0).unwrap();
+            let stamp = Stamp { clock: 0, author: repo.author(Role::Agent), time };
+            commits.push(repo.stage_commit(tree, &parents, &stamp, "Step\n").unwrap());
+        }
+        commits.iter().rev().for_each(|commit| repo.persist(*commit).unwrap());
+
+        let tip = commits[39];
+        for base in bases.into_iter().map(|number| commits[number]) {
+            let found = repo.first_parents_after(Some(base), tip).unwrap();
+            let found: String = found.oldest_first().map(|step| format!("{}\n", step.commit)).collect();
+            let mut git = repo.git();
+            git.args(["rev-list", "--first-parent", "--reverse", &format!("{base}..{tip}")]);
+            prop_assert_eq!(found.into_bytes(), command::run(&mut git, &[], "list").unwrap());
+        }
+    }
 }

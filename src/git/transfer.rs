@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File},
-    io::{self, Read, Write},
+    io::Read,
     path::{Path, PathBuf},
     process::{Child, Command, ExitStatus, Output, Stdio},
     sync::{
@@ -20,6 +20,8 @@ use super::{Repo, failure::not_started, prompts::Askpass};
 use crate::{
     error::{At, FileAction, Result},
     platform::ProcessGroup,
+    progress::Progress,
+    text,
 };
 
 /// How often a running transfer is looked at.
@@ -28,10 +30,8 @@ const TICK: Duration = Duration::from_millis(100);
 /// Who is there while a transfer runs.
 #[derive(Clone, Debug)]
 pub enum Attendance {
-    /// A person at a terminal, who sees git's progress and can interrupt it.
-    Terminal,
-    /// A program that ran the command, and can interrupt it.
-    Quiet,
+    /// Whoever ran a command, and can interrupt it. git's progress is passed on.
+    Command(Progress),
     /// Someone asked for it through a server. It ends if it stalls, or once `cancelled` is set.
     Asked { stall_limit: Duration, cancelled: Arc<AtomicBool> },
     /// Nobody asked for it. It ends if it stalls, and runs no program that asks for a password.
@@ -42,7 +42,7 @@ impl Attendance {
     /// How long the transfer may go without progress. `None` if it is never ended.
     pub(super) fn stall_limit(&self) -> Option<Duration> {
         match self {
-            Self::Terminal | Self::Quiet => None,
+            Self::Command(_) => None,
             Self::Asked { stall_limit, .. } | Self::Automatic { stall_limit } => Some(*stall_limit),
         }
     }
@@ -126,8 +126,8 @@ impl<'a> Transfer<'a> {
         let mut ended_because = None;
         loop {
             let outcome = exited.recv_timeout(TICK);
-            if matches!(self.attendance, Attendance::Terminal) {
-                logs.stderr.show_news();
+            if let Attendance::Command(progress) = self.attendance {
+                logs.stderr.report_progress(progress);
             }
             match outcome {
                 Ok(status) => return Ok((status.map_err(not_started)?, ended_because)),
@@ -204,17 +204,42 @@ impl Log {
         self.file.metadata().map_or(0, |metadata| metadata.len())
     }
 
-    /// Copies to the terminal what it has not had yet.
-    fn show_news(&mut self) {
-        let shown = self.content.len();
-        // A failure to read comes up again in `read`. A closed terminal is no reason to break off.
+    /// Passes on the latest of git's lines of progress, if there is a new one.
+    fn report_progress(&mut self, progress: &Progress) {
+        let reported = self.content.len();
+        // A failure to read comes up again in `read`.
         let _ = self.file.read_to_end(&mut self.content);
-        let _ = io::stderr().write_all(&self.content[shown..]);
+        let news = text::lossy(&self.content[reported..]);
+        if let Some((step, done, total)) = news.rsplit(['\r', '\n']).find_map(parse_progress) {
+            progress.set(step, done, total);
+        }
     }
 
     fn read(mut self) -> Result<Vec<u8>> {
         self.file.read_to_end(&mut self.content).at(FileAction::Read, &self.path)?;
         Ok(self.content)
+    }
+}
+
+/// Reads a line such as `Receiving objects:  12% (34/280), 1 MiB`, as a step and two counts.
+fn parse_progress(line: &str) -> Option<(&str, usize, usize)> {
+    // A remote can send any text, so only the names of git's own steps reach the terminal.
+    const STEPS: [&str; 7] = [
+        "Counting objects",
+        "Compressing objects",
+        "Writing objects",
+        "Receiving objects",
+        "Unpacking objects",
+        "Resolving deltas",
+        "Uploading LFS objects",
+    ];
+    let step = STEPS.into_iter().find(|step| line.contains(step))?;
+    let (_, rest) = line.split_once("% (")?;
+    let (counts, _) = rest.split_once(')')?;
+    let (done, total) = counts.split_once('/')?;
+    match (done.parse(), total.parse()) {
+        (Ok(done), Ok(total)) => Some((step, done, total)),
+        _ => None,
     }
 }
 

@@ -64,11 +64,28 @@ impl Repo {
 
     /// What `tree` holds at `path`.
     pub fn lookup(&self, tree: Oid, path: &RepoPath) -> Result<Option<Entry>> {
-        let mut entry = Some(Entry::folder(tree));
+        let mut entry = Entry::folder(tree);
         for name in path.components() {
-            entry = self.folder(entry.as_ref())?.remove(name);
+            if !entry.is_folder() {
+                return Ok(None);
+            }
+            let Some(found) = self.entry_named(entry.id, name)? else { return Ok(None) };
+            entry = found;
         }
-        Ok(entry)
+        Ok(Some(entry))
+    }
+
+    /// If a damaged tree has the name twice, the last counts, as it does in [`Repo::tree`].
+    fn entry_named(&self, tree: Oid, name: &[u8]) -> Result<Option<Entry>> {
+        let data = self.object(tree, Kind::Tree)?;
+        let mut found = None;
+        for entry in TreeRefIter::from_bytes(&data, self.gix.object_hash()) {
+            let entry = entry.map_err(|cause| failed(format_args!("read tree {tree}"), cause))?;
+            if entry.filename == name {
+                found = Some(entry_from_gix(entry.mode, entry.oid));
+            }
+        }
+        Ok(found)
     }
 
     /// Stages a tree of these entries.

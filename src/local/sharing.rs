@@ -40,11 +40,17 @@ pub struct Remote {
     pub reviews: BTreeMap<ReviewId, BTreeSet<Route>>,
     /// Why the last sync of a review failed, if it did.
     pub failures: BTreeMap<ReviewId, String>,
+    /// Why the last sync failed, if it was one of all the reviews, and failed as a whole.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure: Option<String>,
 }
 
-fn sharing_file(repo: &Repo) -> PathBuf {
-    repo.common_dir().join("suikou/sharing.json")
-}
+static NOTHING_SHARED: Remote = Remote {
+    as_branches: false,
+    reviews: BTreeMap::new(),
+    failures: BTreeMap::new(),
+    failure: None,
+};
 
 /// Makes in `target` the changes by which `before` became `after`.
 fn apply_changes<V: Clone + PartialEq>(
@@ -61,9 +67,14 @@ fn apply_changes<V: Clone + PartialEq>(
 }
 
 impl Sharing {
+    /// The file that it is kept in.
+    pub fn file(repo: &Repo) -> PathBuf {
+        repo.common_dir().join("suikou/sharing.json")
+    }
+
     /// Reads what is shared. Without a sound file nothing is, so nothing is published by mistake.
     pub fn load(repo: &Repo) -> Self {
-        files::read_json(&sharing_file(repo)).unwrap_or_default()
+        files::read_json(&Self::file(repo)).unwrap_or_default()
     }
 
     /// Records what one exchange has learnt about a remote, by which `before` became `after`.
@@ -76,16 +87,24 @@ impl Sharing {
         remote.as_branches |= after.as_branches;
         apply_changes(&mut remote.reviews, &before.reviews, &after.reviews);
         apply_changes(&mut remote.failures, &before.failures, &after.failures);
+        if after.failure != before.failure {
+            remote.failure.clone_from(&after.failure);
+        }
         sharing.forget_remotes_but(&repo.remotes());
         if sharing == stored {
             return Ok(());
         }
-        files::write_in_repo(repo, &sharing_file(repo), &files::to_json(&sharing))
+        files::write_in_repo(repo, &Self::file(repo), &files::to_json(&sharing))
     }
 
     /// What is shared with one remote, which may be nothing.
-    pub fn remote(&self, name: &str) -> Remote {
-        self.remotes.get(name).cloned().unwrap_or_default()
+    pub fn remote(&self, name: &str) -> &Remote {
+        self.remotes.get(name).unwrap_or(&NOTHING_SHARED)
+    }
+
+    /// Whether anything is shared with a remote that is not among `existing`.
+    pub fn has_remotes_but(&self, existing: &[String]) -> bool {
+        self.remotes().any(|(name, _)| !existing.contains(name))
     }
 
     /// Forgets that a review was on a remote that was renamed or removed, once it is on another.

@@ -2,10 +2,12 @@
 
 mod approval;
 mod body;
+mod catalogue;
 mod changeset;
 mod delivery;
 mod entry;
 mod fold;
+mod footprint;
 mod id;
 mod oid;
 mod path;
@@ -19,12 +21,14 @@ mod thread;
 
 pub use approval::{Assessment, Blocker, Match, ReviewerState, Stance, assess};
 pub use body::{Body, clean_name, count, decode_input, parse_json, shorten};
+pub use catalogue::{Catalogue, Catalogued, Stage, State};
 pub use changeset::{Changeset, FileChange, FileStatus};
 pub use delivery::{
     Account, Delivered, Item, NextEvent, Pending, count_owed, has_undelivered, is_set_aside,
 };
 pub use entry::{Entry, Mode};
 pub use fold::{Damaged, Records, Review, Snapshot, fold};
+pub use footprint::Footprint;
 pub use id::{
     ChangeId, CheckoutId, IdQuery, MessageId, ProjectId, ReviewId, RoundId, SnapshotId,
     SubmissionId,

@@ -1,13 +1,19 @@
 //! What every operation starts from: the configuration, the user's directories, and a way to warn.
 
-use std::sync::Arc;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+    sync::Arc,
+    time::Instant,
+};
 
 use super::send_schedule::SendSchedule;
 use crate::{
-    cache::Cache,
+    cache::{Cache, Latest},
     error::{Atom, Error, Result},
-    local::{Config, Dirs, Project},
-    model::{Oid, RepoPath, ReviewId},
+    local::{Config, Dirs, Project, Sharing},
+    model::{Catalogue, Oid, RepoPath, ReviewId, State},
+    progress::Progress,
     store::Caches,
 };
 
@@ -27,6 +33,16 @@ pub enum Process {
 /// A range of commits, and a hash of the sizes and times of its files on disk.
 pub(super) type DiskKey = (Option<Oid>, Option<Oid>, u64);
 
+/// What is kept of each repository, so that a poll which finds no news reads no reviews.
+pub(super) struct Remembered {
+    pub sharing: Latest<Arc<Sharing>>,
+    pub catalogue: Latest<Arc<Catalogue>>,
+    /// The reviews that each remote lacks a part of.
+    pub unsent: Latest<BTreeMap<String, BTreeSet<ReviewId>>>,
+    /// By checkout and review's commit: when its approval was compared with the work, and the result.
+    pub compared_states: Cache<(PathBuf, Oid), (Instant, State)>,
+}
+
 /// The surroundings of one process. Its clones share their caches.
 #[derive(Clone)]
 pub struct Env {
@@ -37,6 +53,8 @@ pub struct Env {
     /// Which files of a committed change are different on disk.
     pub(super) edited_files: Arc<Cache<DiskKey, Arc<[RepoPath]>>>,
     pub(super) send_schedule: Arc<SendSchedule>,
+    pub(super) remembered: Arc<Remembered>,
+    pub(super) progress: Progress,
     warn: Arc<dyn Fn(&str) + Send + Sync>,
 }
 
@@ -51,8 +69,20 @@ impl Env {
             store_caches: Arc::default(),
             edited_files: Arc::new(Cache::new(1 << 20)),
             send_schedule: Arc::default(),
+            remembered: Arc::new(Remembered {
+                sharing: Latest::default(),
+                catalogue: Latest::default(),
+                unsent: Latest::default(),
+                compared_states: Cache::new(1 << 18),
+            }),
+            progress: Progress::default(),
             warn: Arc::new(warn),
         })
+    }
+
+    /// Runs `work`, with a progress bar on a terminal if it takes long.
+    pub fn with_progress<T>(&self, work: impl FnOnce(&Self) -> T) -> T {
+        Progress::show_during(|progress| work(&Self { progress: progress.clone(), ..self.clone() }))
     }
 
     /// The same surroundings, for another kind of process.
@@ -67,7 +97,7 @@ impl Env {
     }
 
     pub fn warn(&self, text: &str) {
-        (self.warn)(text);
+        self.progress.suspend(|| (self.warn)(text));
     }
 
     /// Turns an error into a warning, for a step whose failure must not hide the work around it.

@@ -1,10 +1,11 @@
 //! The operations. A front end parses its input, calls one of these, and presents the result.
 //!
-//! From the bottom up, each part uses only those before it: `env`, `workspace`, `content`,
+//! From the bottom up, each part uses only those before it: `env`, `workspace`, `bulk`, `content`,
 //! `approval`, `sync`, `open_review`, `lifecycle`, `agent`, `view`, `person`.
 
 pub mod agent;
 pub mod approval;
+mod bulk;
 pub mod content;
 mod env;
 pub mod lifecycle;

@@ -1,9 +1,10 @@
 //! One repository, as seen from one of its checkouts: its reviews and its private state.
 
-use std::{path::Path, rc::Rc};
+use std::{convert::Infallible, path::Path, rc::Rc, sync::Arc};
 
 use super::env::Env;
 use crate::{
+    cache::Version,
     error::{Atom, Error, Result},
     git::{Repo, refuse_jj_without_git},
     local::{Checkout, DeliveryLog, DraftStore, Project, Sharing},
@@ -51,7 +52,7 @@ impl Workspace {
         })
     }
 
-    fn new(env: &Env, repo: Repo) -> Self {
+    pub(super) fn new(env: &Env, repo: Repo) -> Self {
         let store = Store::new(repo, env.store_caches.clone());
         Self { env: env.clone(), store: Rc::new(store) }
     }
@@ -167,8 +168,12 @@ impl Workspace {
         Checkout(self.repo())
     }
 
-    pub(super) fn sharing(&self) -> Sharing {
-        Sharing::load(self.repo())
+    pub(super) fn sharing(&self) -> Arc<Sharing> {
+        let file = Sharing::file(self.repo());
+        let version = Version::of_files(std::slice::from_ref(&file));
+        let load = || Ok::<_, Infallible>(Arc::new(Sharing::load(self.repo())));
+        let Ok(sharing) = self.env.remembered.sharing.get_or_read(&file, version, load);
+        sharing
     }
 
     pub(super) fn drafts(&self, review: ReviewId) -> DraftStore<'_> {

@@ -114,6 +114,16 @@ pub(super) fn default_branch(repo: &Repo) -> Result<Option<Revision>> {
     Ok(None)
 }
 
+/// How far the default branch has come: on its remote, unless the local one is ahead of that.
+pub fn default_tip(repo: &Repo) -> Result<Option<Oid>> {
+    let Some(branch) = default_branch(repo)? else { return Ok(None) };
+    let tips = tips_of(repo, &branch)?;
+    match tips[..] {
+        [local, .., remote] if !repo.is_ancestor(remote, local)? => Ok(Some(remote)),
+        _ => Ok(tips.first().copied()),
+    }
+}
+
 /// The refs that a revision follows. The default branch is followed locally and on its remotes.
 fn refs_of(repo: &Repo, revision: &Revision) -> Vec<String> {
     match revision {

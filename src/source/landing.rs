@@ -67,9 +67,20 @@ pub fn find_landing(repo: &Repo, source: &Source, change: &Changeset) -> Result<
 /// Where `change` has landed in the history of the commit `tip`.
 pub fn landing_on(repo: &Repo, change: &Changeset, tip: Oid) -> Result<Option<Landing>> {
     let edits = Edits::new(change.base_commit, &change.files);
-    let Some(commit) = first_commit_with(repo, &edits, tip)? else { return Ok(None) };
+    let Some(commit) = first_commit_with(repo, &edits, tip, None)? else { return Ok(None) };
     let arrival = arrival_at(repo, &edits, commit)?;
     Ok(Some(Landing { commit, tip, arrival }))
+}
+
+/// The commit at which `change` landed in the history of `tip`, alone or with other work.
+/// `searched` is one of the first parents of `tip`, up to which it is known not to have landed.
+pub fn landing_commit(
+    repo: &Repo,
+    change: &Changeset,
+    tip: Oid,
+    searched: Option<Oid>,
+) -> Result<Option<Oid>> {
+    first_commit_with(repo, &Edits::new(change.base_commit, &change.files), tip, searched)
 }
 
 /// The commit that holds exactly this change: on the review's branch, or else where it landed.
@@ -118,7 +129,7 @@ fn lands_by_being_committed(repo: &Repo, source: &Source) -> Result<bool> {
 /// the work has only grown, and is still under review.
 fn committed_on(repo: &Repo, change: &Changeset, tip: Oid) -> Result<Option<Landing>> {
     let edits = Edits::new(change.base_commit, &change.files);
-    match first_commit_with(repo, &edits, tip)? {
+    match first_commit_with(repo, &edits, tip, None)? {
         Some(commit) if is_range(repo, &edits, edits.base, commit)? => {
             Ok(Some(Landing { commit, tip, arrival: Arrival::Alone { after: edits.base } }))
         }
@@ -126,8 +137,14 @@ fn committed_on(repo: &Repo, change: &Changeset, tip: Oid) -> Result<Option<Land
     }
 }
 
-/// The oldest first-parent commit of `tip`, after the base of `edits`, that has them all.
-fn first_commit_with(repo: &Repo, edits: &Edits, tip: Oid) -> Result<Option<Oid>> {
+/// The oldest first-parent commit of `tip` that has all of `edits`. It comes after their base, and
+/// after the commit `searched`.
+fn first_commit_with(
+    repo: &Repo,
+    edits: &Edits,
+    tip: Oid,
+    searched: Option<Oid>,
+) -> Result<Option<Oid>> {
     if edits.files.is_empty() || edits.base == Some(tip) {
         return Ok(None);
     }
@@ -135,10 +152,19 @@ fn first_commit_with(repo: &Repo, edits: &Edits, tip: Oid) -> Result<Option<Oid>
     // of a file would be found to have landed years ago.
     let Some(base_tree) = edits.base_tree(repo)? else { return Ok(None) };
 
+    let mut commits = repo.first_parents_after(edits.base, tip)?;
+    if searched.is_some() {
+        commits = commits.overlap(repo.first_parents_after(searched, tip)?);
+    }
+
     // While these files stay as they are, the next commit lacks the change too. So most commits
-    // cost one lookup, however large the change is.
+    // cost one lookup at most, however large the change is.
     let mut evidence: Vec<(RepoPath, Option<Entry>)> = Vec::new();
-    for commit in repo.first_parents_after(edits.base, tip)? {
+    for step in commits.oldest_first() {
+        if !evidence.is_empty() && !repo.may_change(step, evidence.iter().map(|(path, _)| path)) {
+            continue;
+        }
+        let commit = step.commit;
         let tree = repo.tree_of(Some(commit))?;
         if !evidence.is_empty() && are_unchanged(repo, tree, &evidence)? {
             continue;
@@ -213,10 +239,8 @@ fn may_have_edit(repo: &Repo, edits: &Edits, edit: Edit, entry: Option<Entry>) -
 /// Looks for the commit after which the base took `edits` and nothing else, up to `commit`.
 fn arrival_at(repo: &Repo, edits: &Edits, commit: Oid) -> Result<Arrival> {
     // After a fast-forward, that is the change's own base.
-    let mut starts = vec![edits.base];
     let earlier = repo.first_parents(commit).skip(1).take_while(|id| Some(*id) != edits.base);
-    starts.extend(earlier.take(MOST_COMMITS).map(Some));
-    for after in starts {
+    for after in std::iter::once(edits.base).chain(earlier.take(MOST_COMMITS).map(Some)) {
         if is_range(repo, edits, after, commit)? {
             return Ok(Arrival::Alone { after });
         }

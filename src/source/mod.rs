@@ -15,14 +15,14 @@ mod stack;
 mod state;
 mod worktree;
 
-pub use base::{choose_base, choose_head, tip_of};
+pub use base::{choose_base, choose_head, default_tip, tip_of};
 pub use capture::{Missing, Reading, capture, find_missing};
 pub use detached::{branch_of_work, continues, read_mark, source_after_jj_detached};
-pub use landing::{Landing, find_holder, landing_on};
+pub use landing::{Landing, find_holder, landing_commit, landing_on};
 pub use moves::{find_moves, find_successor, has_file};
 pub use range::between;
 pub use reader::{Capture, Reader};
-pub use replay::{Replay, replay, same_change, same_file};
+pub use replay::{Replay, Sieve, replay, same_change, same_file};
 pub use selection::choose_paths;
 pub use stack::source_after_landed_base;
 pub use state::{SeenChanges, SourceState, is_being_rebased, read_state, state_of_reading};

@@ -1,5 +1,6 @@
 //! Reviews as git refs: reading them, adding to them, and merging two copies.
 
+mod footprint;
 mod layout;
 mod merge;
 mod notes;
@@ -12,9 +13,10 @@ mod summary;
 mod tests;
 mod transaction;
 
+pub use footprint::read_footprint;
 pub use layout::{REVIEW_BRANCHES, REVIEWS, review_ref};
 pub use merge::{is_tombstone, merge};
-pub use notes::{NoteSections, OtherReviews, write_notes};
+pub use notes::{DerivedNotes, Sections, notes_tip, tidy_notes, write_notes};
 pub use read::{Stored, comment_ids};
 pub use reviews::{Caches, RefEdit, Store, review_not_found};
 pub use snapshot::{embedded_files, snapshot_folders};

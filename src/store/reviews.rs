@@ -75,13 +75,13 @@ impl Store {
 
     /// The commit of each review whose ref is under `prefix`.
     pub fn tips(&self, prefix: &str) -> Result<BTreeMap<ReviewId, Oid>> {
-        let mut tips = BTreeMap::new();
-        for (name, tip) in self.repo.list_refs(prefix)? {
-            if let Some(id) = parse_id(&name) {
-                tips.insert(id, tip);
-            }
-        }
-        Ok(tips)
+        self.tips_starting(prefix, "")
+    }
+
+    /// The same, for only the reviews whose ids begin with `start`.
+    pub fn tips_starting(&self, prefix: &str, start: &str) -> Result<BTreeMap<ReviewId, Oid>> {
+        let refs = self.repo.list_refs_starting(prefix, start)?;
+        Ok(refs.into_iter().filter_map(|(name, tip)| Some((parse_id(&name)?, tip))).collect())
     }
 
     /// Where a review's ref points, if there is one.
@@ -176,7 +176,14 @@ impl Store {
         }
     }
 
-    /// Changes the ref `name`, under the repository's write lock. Every write goes through here.
+    /// Gives refs to reviews that were fetched, unless one of them has a ref by now. Says whether
+    /// it did.
+    pub fn create_refs(&self, reviews: &[(ReviewId, Oid)]) -> Result<bool> {
+        let refs: Vec<_> = reviews.iter().map(|(id, commit)| (review_ref(*id), *commit)).collect();
+        self.repo.create_refs(&self.repo.lock_for_writing()?, &refs)
+    }
+
+    /// Changes the ref `name`, under the repository's write lock. Every other write goes through here.
     ///
     /// `decide` is given the ref's present commit, and answers with an edit and a result. The lock
     /// keeps out only suikou. If git itself moves the ref meanwhile, as a fetch does, the edit

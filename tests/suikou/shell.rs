@@ -141,14 +141,14 @@ fn a_closed_pipe_is_not_a_panic() {
 }
 
 #[test]
-fn colour_and_progress_are_for_terminals_only() {
+fn colour_is_for_terminals_only() {
     let ana = User::on_topic();
     ana.add_origin();
     let review = ana.create_diff(&[]);
     assert!(!ana.run(&["review", "show", "\u{1b}[31mred"]).stderr.contains('\u{1b}'));
     assert!(ana.on_terminal("suikou review show nobody").contains("\u{1b}[31merror"));
     assert!(!ana.on_terminal("NO_COLOR=1 suikou review show nobody").contains('\u{1b}'));
-    assert!(ana.on_terminal(&format!("suikou push {}", review.id)).contains("Writing objects"));
+    ana.ok(&["push", &review.id]);
     assert!(
         ana.on_terminal(&format!(
             "suikou comment reply {}",
@@ -157,4 +157,19 @@ fn colour_and_progress_are_for_terminals_only() {
         .contains("blank_body")
     );
     assert_eq!(ana.run(&["sync"]).stderr, "");
+}
+
+#[test]
+fn a_long_transfer_shows_a_bar_on_a_terminal_and_nothing_elsewhere() {
+    let ana = User::on_topic();
+    let origin = ana.add_origin();
+    let review = ana.configure("[sync]\nauto = false\n").create_diff(&[]);
+    origin.script("hooks/pre-receive", "sleep 2");
+    let shown = ana.on_terminal(&format!("suikou push {}", review.id));
+    let (bar, line) = shown.split_once("{\"").unwrap();
+    assert!(bar.contains("Writing objects [====") && bar.ends_with("\u{1b}[2K"), "{shown:?}");
+    assert!(!line.contains('\u{1b}'), "{shown:?}");
+
+    review.ok("rename", &["--name", "Another name"]);
+    assert_eq!(ana.run(&["push"]).succeeded().stderr, "");
 }

@@ -1,11 +1,12 @@
 //! The gate: is this very change approved in some review, and blocked in none?
 //!
 //! Only this looks across reviews. Each is assessed by itself, so approvals in different reviews
-//! are never added up. It writes nothing.
+//! are never added up. It writes nothing but a cache.
 
 use super::{
+    candidates::AllReviews,
     nearest::{Nearest, find_nearest},
-    opinion::{Candidate, Opinion, candidates},
+    opinion::{Candidate, Opinion},
     reason::{Reason, ReasonKind},
 };
 use crate::{
@@ -72,15 +73,15 @@ pub fn gate(
         }
         change => change?,
     };
-    let candidates = candidates(workspace)?;
-    let blocked = match consensus(workspace, &candidates, &change) {
+    let reviews = AllReviews::read(workspace)?;
+    let blocked = match consensus(workspace, &reviews, &change)? {
         Consensus::ApprovedIn(review_id) => {
             return Ok(GateDecision::Passed { review_id, uncovered: change.uncovered() });
         }
         Consensus::Blocked(reasons) => Some(reasons),
         Consensus::Unseen => None,
     };
-    let nearest = find_nearest(workspace, &candidates, &change);
+    let nearest = find_nearest(workspace, &reviews.most_alike(&change), &change);
     let reasons =
         blocked.unwrap_or_else(|| vec![explain_unseen(workspace, &change, nearest.as_ref())]);
     let error = Atom::NotApproved.error(&reasons[0].message, &reasons[0].hint);
@@ -104,11 +105,11 @@ fn source_to_judge(
     Ok(Source::GitDiff { base, head: Revision::Commit { id: tip }, follows_head: false })
 }
 
-fn consensus(workspace: &Workspace, candidates: &[Candidate], change: &Changeset) -> Consensus {
+fn consensus(workspace: &Workspace, reviews: &AllReviews, change: &Changeset) -> Result<Consensus> {
     let mut objections = Vec::new();
     let mut approving = None;
     let mut undecided = None;
-    for candidate in candidates {
+    for candidate in reviews.that_may_hold(change)? {
         match candidate.opinion(workspace, change) {
             Opinion::Objects(reasons) => objections.extend(reasons),
             Opinion::Approves => approving = approving.or(Some(candidate.id)),
@@ -117,13 +118,13 @@ fn consensus(workspace: &Workspace, candidates: &[Candidate], change: &Changeset
         }
     }
     if !objections.is_empty() {
-        return Consensus::Blocked(objections);
+        return Ok(Consensus::Blocked(objections));
     }
-    match (approving, undecided) {
+    Ok(match (approving, undecided) {
         (Some(review), _) => Consensus::ApprovedIn(review),
         (None, Some(reasons)) => Consensus::Blocked(reasons),
         (None, None) => Consensus::Unseen,
-    }
+    })
 }
 
 /// The reason for a change that no review has seen.
@@ -155,14 +156,16 @@ fn explain_unseen(workspace: &Workspace, change: &Changeset, nearest: Option<&Ne
 
 /// Fails if deleting `review` would take away all that keeps some change from passing the gate.
 pub fn keep_gate_shut(workspace: &Workspace, review: &Review) -> Result<()> {
-    // Most reviews have never blocked anything, and reading all the others is slow.
+    // Most reviews have never blocked anything, and need no look at the others.
     if !review.has_verdict(Verdict::RequestChanges) && review.damaged.is_empty() {
         return Ok(());
     }
-    let (own, others): (Vec<_>, Vec<_>) =
-        candidates(workspace)?.into_iter().partition(|candidate| candidate.id == review.id);
+    let reviews = AllReviews::read(workspace)?;
     for snapshot in &review.snapshots {
         let change = workspace.store().changeset(snapshot)?;
+        let candidates = reviews.that_may_hold(&change)?;
+        let (own, others): (Vec<_>, Vec<_>) =
+            candidates.into_iter().partition(|candidate| candidate.id == review.id);
         let opinion = |candidate: &Candidate| candidate.opinion(workspace, &change);
         if own.iter().any(|own| matches!(opinion(own), Opinion::Objects(_)))
             && let Some(other) =
@@ -188,12 +191,12 @@ pub fn unreviewed_commits(workspace: &Workspace, from: Oid, to: Oid) -> Result<V
     commits.reverse();
     let Some(oldest) = commits.first() else { return Ok(commits) };
 
-    let candidates = candidates(workspace)?;
+    let reviews = AllReviews::read(workspace)?;
     let reader = workspace.reader(None);
     // A range that cannot be read, as one of too many files, has no approval.
     let passes = |start: Option<Oid>, end: Oid| {
         between(&reader, start, end).is_ok_and(|range| {
-            matches!(consensus(workspace, &candidates, &range.change), Consensus::ApprovedIn(_))
+            matches!(consensus(workspace, &reviews, &range.change), Ok(Consensus::ApprovedIn(_)))
         })
     };
     let mut unreviewed = Vec::new();

@@ -1,170 +1,120 @@
-//! Deriving the notes on reviewed commits from the records.
+//! Keeping the notes on reviewed commits up to date with the records.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
+
+use super::note_text::sections_of;
 use crate::{
-    error::{Atom, Result},
-    model::{
-        Assessment, Blocker, Oid, Review, ReviewId, Snapshot, Stance, SubmissionRecord, Thread,
-        Verdict, shorten,
-    },
-    review::{content::Matcher, workspace::Workspace},
-    source::{find_holder, source_after_landed_base},
-    store::{self, NoteSections, OtherReviews},
+    error::Result,
+    model::{Oid, ReviewId},
+    review::{bulk, workspace::Workspace},
+    store::{self, DerivedNotes, REVIEWS, Sections},
 };
+
+/// How many reviews' notes are written at once. An interruption loses no more work than that.
+const BATCH: usize = 2000;
+const STEP: &str = "Writing notes";
+const BOOKMARK: &str = "notes";
+
+/// How far a rebuild has come.
+#[derive(Serialize, Deserialize)]
+struct Bookmark {
+    /// A hash of the refs that notes are derived from. If any has moved, the rebuild starts again.
+    refs: Oid,
+    /// The commit of the notes as the rebuild left them.
+    notes: Option<Oid>,
+    reviews_done: usize,
+    /// The commits on which those reviews have a note.
+    commits: BTreeSet<Oid>,
+}
 
 /// Derives all the notes anew, and returns how many commits have one.
 pub fn rebuild_notes(workspace: &Workspace) -> Result<usize> {
-    let ids = Vec::from_iter(workspace.store().ids()?);
-    store::write_notes(workspace.store(), &sections(workspace, &ids), OtherReviews::Drop)
+    let store = workspace.store();
+    let repo = workspace.repo();
+    let refs = repo.hash_of_refs(&[REVIEWS, "refs/heads/", "refs/remotes/"])?;
+    let ids = Vec::from_iter(store.ids()?);
+    let notes = store::notes_tip(store)?;
+    let mut bookmark = match repo.read_cache::<Bookmark>(BOOKMARK) {
+        Some(bookmark) if bookmark.refs == refs && bookmark.notes == notes => bookmark,
+        _ => {
+            store::tidy_notes(bulk::writer(workspace, ids.len())?.store())?;
+            Bookmark { refs, notes, reviews_done: 0, commits: BTreeSet::new() }
+        }
+    };
+
+    for batch in ids.get(bookmark.reviews_done..).unwrap_or_default().chunks(BATCH) {
+        workspace.env().progress.set(STEP, bookmark.reviews_done, ids.len());
+        bookmark.commits.extend(derive_and_write(workspace, batch)?);
+        bookmark.reviews_done += batch.len();
+        if bookmark.reviews_done < ids.len() {
+            bookmark.notes = store::notes_tip(store)?;
+            repo.write_cache(BOOKMARK, &bookmark);
+        }
+    }
+    repo.remove_cache(BOOKMARK);
+    Ok(bookmark.commits.len())
 }
 
 /// Derives the notes of these reviews anew. They can always be rebuilt, so failing is a warning.
 pub fn update_notes(workspace: &Workspace, ids: &[ReviewId]) {
-    if ids.is_empty() {
-        return;
+    for (number, batch) in ids.chunks(BATCH).enumerate() {
+        workspace.env().progress.set(STEP, number * BATCH, ids.len());
+        workspace.env().or_warn(derive_and_write(workspace, batch));
     }
-    let sections = sections(workspace, ids);
-    workspace.env().or_warn(store::write_notes(workspace.store(), &sections, OtherReviews::Keep));
 }
 
-fn sections(workspace: &Workspace, ids: &[ReviewId]) -> NoteSections {
-    let mut sections = NoteSections::new();
-    for id in ids {
-        // A review that is gone or unreadable has nothing to say, which removes what it said.
-        let texts = sections.entry(*id).or_default();
-        match workspace.store().load(*id) {
-            Ok(stored) if stored.review.deleted => {}
-            Ok(stored) => *texts = texts_by_commit(workspace, &stored.review),
-            Err(error) if error.atom == Atom::ReviewNotFound => {}
-            Err(error) => workspace.env().warn(&error.with_hint()),
-        }
-    }
-    sections
+/// Writes the notes of reviews that are about to get their refs, from the commits that those will
+/// point to. Written afterwards, an interruption would leave reviews that no later pull looks at.
+pub fn write_notes_ahead(workspace: &Workspace, arriving: &[(ReviewId, Oid)]) {
+    let derived = bulk::map(workspace, arriving, |workspace, &(review, commit)| DerivedNotes {
+        review,
+        tip: None,
+        sections: sections_at(workspace, review, commit),
+    });
+    // A review that has got a ref meanwhile is merged afterwards, which updates its notes.
+    workspace.env().or_warn(derived.and_then(|derived| write(workspace, &derived)));
 }
 
-/// What a review has to say on each commit that one of its verdicts is about.
-fn texts_by_commit(workspace: &Workspace, review: &Review) -> BTreeMap<Oid, String> {
-    let mut by_commit: BTreeMap<Oid, Vec<&SubmissionRecord>> = BTreeMap::new();
-    for submission in &review.submissions {
-        let Some(snapshot) = review.snapshot_of(submission) else { continue };
-        for commit in commits_about(workspace, review, snapshot, submission.verdict) {
-            by_commit.entry(commit).or_default().push(submission);
-        }
-    }
-    let threads: String = review.threads.iter().map(thread_line).collect();
-    let mut texts = BTreeMap::new();
-    for (commit, submissions) in by_commit {
-        let title = format!("Review {}: {}\n", review.id, shorten(&review.name, 200));
-        texts.insert(commit, title + &verdict_lines(workspace, review, &submissions) + &threads);
-    }
-    texts
-}
-
-/// The commit that was reviewed, and for an approval, the one that holds the change now.
-fn commits_about(
-    workspace: &Workspace,
-    review: &Review,
-    snapshot: &Snapshot,
-    verdict: Verdict,
-) -> Vec<Oid> {
-    let record = &snapshot.record;
+/// Returns the commits on which these reviews have a note.
+fn derive_and_write(workspace: &Workspace, ids: &[ReviewId]) -> Result<Vec<Oid>> {
     let mut commits = Vec::new();
-    // An approval of uncommitted work says nothing about the commit under it. Any other verdict is
-    // about the branch's commits too, if it has some.
-    let is_about_commits = verdict != Verdict::Approve && record.head_commit != record.base_commit;
-    if !record.uncommitted || is_about_commits {
-        commits.extend(record.head_commit);
+    let mut pending = ids.to_vec();
+    while !pending.is_empty() {
+        let derived = bulk::map(workspace, &pending, |workspace, id| derive(workspace, *id))?;
+        // A review whose ref cannot be read keeps its notes as they are.
+        let derived = derived.into_iter().filter_map(|notes| workspace.env().or_warn(notes));
+        let derived = Vec::from_iter(derived);
+        pending = write(workspace, &derived)?;
+        for notes in derived.into_iter().filter(|notes| !pending.contains(&notes.review)) {
+            commits.extend(notes.sections.into_keys());
+        }
     }
-    if verdict == Verdict::Approve
-        && let Some(Some(holder)) = workspace.env().or_warn(holder_of(workspace, review, snapshot))
-        && !commits.contains(&holder)
-    {
-        commits.push(holder);
-    }
-    commits
+    Ok(commits)
 }
 
-fn holder_of(workspace: &Workspace, review: &Review, snapshot: &Snapshot) -> Result<Option<Oid>> {
-    let repo = workspace.repo();
-    let change = workspace.store().changeset(snapshot)?;
-    let moved = source_after_landed_base(repo, &review.source, &change)?;
-    find_holder(repo, moved.as_ref().unwrap_or(&review.source), &change)
+fn write(workspace: &Workspace, derived: &[DerivedNotes]) -> Result<Vec<ReviewId>> {
+    store::write_notes(bulk::writer(workspace, derived.len())?.store(), derived)
 }
 
-/// A line for each submission. An approval is called one only while the assessment counts it, and
-/// is followed by whatever outweighs it, so that a note never claims more than the gate would.
-fn verdict_lines(
-    workspace: &Workspace,
-    review: &Review,
-    submissions: &[&SubmissionRecord],
-) -> String {
-    let mut lines = String::new();
-    let mut latest_assessment = None;
-    for submission in submissions {
-        let (action, remark) = match submission.verdict {
-            Verdict::Approve => {
-                let assessment = assess_approved(workspace, review, submission);
-                let counts = assessment.as_ref().is_some_and(|found| approves(found, submission));
-                latest_assessment = assessment;
-                if counts { ("Approved", "") } else { ("Approval", " no longer counts") }
-            }
-            Verdict::Comment => ("Commented on", ""),
-            Verdict::RequestChanges if review.dismissed.contains_key(&submission.id) => {
-                ("Changes requested", " (dismissed)")
-            }
-            Verdict::RequestChanges => ("Changes requested", ""),
-        };
-        let name = shorten(&submission.stamp.author.name, 100);
-        let email = shorten(&submission.stamp.author.email, 100);
-        lines.push_str(&format!(
-            "{action} by {name} <{email}> in round {}{remark}\n",
-            submission.round
-        ));
-    }
-    for blocker in latest_assessment.iter().flat_map(|assessment| &assessment.blockers) {
-        let cause = match blocker {
-            Blocker::Veto(id) => {
-                let Some(veto) = review.submission(*id) else { continue };
-                let name = shorten(&veto.stamp.author.name, 100);
-                format!("{name} requested changes in round {}", veto.round)
-            }
-            Blocker::UnreadableRecord(_) => "the review has an unreadable record".to_owned(),
-            Blocker::ContentUnknown => "a verdict cannot be compared with it".to_owned(),
-            // The lines above have said that no approval counts.
-            Blocker::NoApproval | Blocker::ContentChanged => continue,
-        };
-        lines.push_str(&format!("Not approved: {cause}\n"));
-    }
-    lines
-}
-
-/// What the review now says of the change that `approval` was about. `None` if it is unreadable.
-fn assess_approved(
-    workspace: &Workspace,
-    review: &Review,
-    approval: &SubmissionRecord,
-) -> Option<Assessment> {
-    let snapshot = review.snapshot_of(approval)?;
-    let change = workspace.env().or_warn(workspace.store().changeset(snapshot))?;
-    Some(Matcher::new(workspace, review, &change).assess())
-}
-
-fn approves(assessment: &Assessment, approval: &SubmissionRecord) -> bool {
-    let mut reviewers = assessment.reviewers.iter();
-    reviewers
-        .any(|state| state.stance == Stance::Approves && state.author.is(&approval.stamp.author))
-}
-
-fn thread_line(thread: &Thread) -> String {
-    let mut place = match thread.target.path() {
-        Some(path) => shorten(&path.to_string(), 200),
-        None => "review".to_owned(),
+fn derive(workspace: &Workspace, review: ReviewId) -> Result<DerivedNotes> {
+    let tip = workspace.store().tip(review)?;
+    let sections = match tip {
+        Some(tip) => sections_at(workspace, review, tip),
+        None => Sections::new(),
     };
-    if let Some(anchor) = thread.target.anchor() {
-        place.push_str(&format!(":{}", anchor.start_line));
+    Ok(DerivedNotes { review, tip, sections })
+}
+
+/// A review that is gone or unreadable has nothing to say, which removes what it said.
+fn sections_at(workspace: &Workspace, id: ReviewId, commit: Oid) -> Sections {
+    workspace.env().progress.advance();
+    match workspace.env().or_warn(workspace.store().load_at(id, commit)).flatten() {
+        Some(stored) if !stored.review.deleted => {
+            workspace.warn_of_damage(&stored.review);
+            sections_of(workspace, &stored.review)
+        }
+        _ => Sections::new(),
     }
-    let kind = thread.critique_type.label().to_lowercase();
-    let state = if thread.is_open() { "open" } else { "resolved" };
-    format!("- {place} [{kind}, {state}] {}\n", shorten(&thread.comment.body, 80))
 }

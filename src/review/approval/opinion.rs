@@ -27,47 +27,22 @@ pub(super) enum Opinion {
     Unrelated,
 }
 
-/// The reviews of changes, newest first. File selections have no say at the gate.
-pub(super) fn candidates(workspace: &Workspace) -> Result<Vec<Candidate>> {
-    let mut candidates = Vec::new();
-    for (id, tip) in review_tips(workspace)?.into_iter().rev() {
+impl Candidate {
+    /// `None` if the review has no say at the gate: it is deleted, or is a file selection.
+    pub fn read(workspace: &Workspace, id: ReviewId, tip: Oid) -> Option<Self> {
         let stored = match workspace.store().load_at(id, tip) {
-            Ok(None) => continue,
-            Ok(Some(stored)) if stored.review.deleted => continue,
-            Ok(Some(stored)) if stored.review.source.kind() == Kind::FileSelection => continue,
+            Ok(None) => return None,
+            Ok(Some(stored)) if stored.review.deleted => return None,
+            Ok(Some(stored)) if stored.review.source.kind() == Kind::FileSelection => return None,
             Ok(Some(stored)) => Ok(stored),
             Err(error) => {
                 workspace.env().warn(&error.with_hint());
                 Err(error)
             }
         };
-        candidates.push(Candidate { id, tip, stored });
+        Some(Self { id, tip, stored })
     }
-    Ok(candidates)
-}
 
-/// A bare repository may hold a review as a branch, or in both places.
-fn review_tips(workspace: &Workspace) -> Result<Vec<(ReviewId, Oid)>> {
-    let repo = workspace.repo();
-    let mut tips = workspace.store().tips(store::REVIEWS)?;
-    let mut unmerged = Vec::new();
-    if repo.is_bare() {
-        for (id, tip) in workspace.store().tips(store::REVIEW_BRANCHES)? {
-            let Some(twin) = tips.get_mut(&id) else {
-                tips.insert(id, tip);
-                continue;
-            };
-            // Copies that cannot be merged are judged apart, so that a veto in either counts.
-            match workspace.env().or_warn(store::merge(repo, id, Some(*twin), tip)) {
-                Some(merged) => *twin = merged,
-                None => unmerged.push((id, tip)),
-            }
-        }
-    }
-    Ok(tips.into_iter().chain(unmerged).collect())
-}
-
-impl Candidate {
     /// The review, if it can be read.
     pub fn review(&self) -> Option<&Review> {
         match &self.stored {

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 
 use super::{
     door::Consent,
+    mirror::Wanted,
     request::{Incoming, Outgoing, SyncRequest},
     run::run,
 };
@@ -27,6 +28,11 @@ pub fn pull_from_remotes_of(workspace: &Workspace, id: ReviewId) -> Result<bool>
 /// Takes every review from one remote.
 pub fn pull_from(workspace: &Workspace, remote: &str) -> Result<bool> {
     exchange(workspace, remote, Incoming::All, Outgoing::Nothing)
+}
+
+/// Takes some reviews from one remote.
+pub(super) fn pull(workspace: &Workspace, remote: &str, wanted: Wanted) -> Result<bool> {
+    exchange(workspace, remote, Incoming::Only(wanted), Outgoing::Nothing)
 }
 
 /// Pushes reviews to one remote, whether or not they are shared with that one.

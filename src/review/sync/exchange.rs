@@ -1,6 +1,6 @@
 //! Exchanging reviews with a remote: fetch, merge by union, push without force, retry on a race.
 //!
-//! The number of git processes does not depend on the number of reviews.
+//! Reviews go in batches, so that thousands take only a few git processes.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -8,6 +8,7 @@ use std::{
 };
 
 use super::{
+    arrivals::take_new_reviews,
     door::{self, Publication},
     mirror::{self, Copies, Mirror, Wanted},
     remote::{mirror_prefix, remote_prefix},
@@ -16,7 +17,7 @@ use super::{
 use crate::{
     error::{Atom, Error, Result},
     git::{Attendance, Push, PushOutcome},
-    local::{Remote, Route},
+    local::{Remote, Route, Sharing},
     model::{Oid, ReviewId},
     review::workspace::Workspace,
     store::{self, REVIEWS, RefEdit},
@@ -25,6 +26,8 @@ use crate::{
 const MOST_ATTEMPTS: u64 = 12;
 /// A push that fails this often while the remote's copy stays the same is not losing a race.
 const MOST_ATTEMPTS_UNCHANGED: u64 = 3;
+/// How many reviews go in one push. Each takes a command-line argument.
+const PUSH_BATCH: usize = 500;
 
 /// This clone's commit of each review.
 type LocalTips = BTreeMap<ReviewId, Oid>;
@@ -43,12 +46,16 @@ pub(super) struct Exchange<'a> {
     workspace: &'a Workspace,
     remote_name: &'a str,
     /// What this clone knows about that remote. The exchange brings it up to date.
-    remote: &'a mut Remote,
+    pub remote: Remote,
+    /// What it knew when the exchange began.
+    at_start: &'a Remote,
     request: &'a SyncRequest,
     attendance: &'a Attendance,
     /// The reviews that are fetched, and that a failure is noted for.
     wanted: Wanted,
     pub report: SyncReport,
+    /// The reviews that a merge has changed, whose notes are now out of date.
+    pub merged: BTreeSet<ReviewId>,
 }
 
 impl<'a> Exchange<'a> {
@@ -56,20 +63,33 @@ impl<'a> Exchange<'a> {
     pub fn new(
         workspace: &'a Workspace,
         remote_name: &'a str,
-        remote: &'a mut Remote,
+        at_start: &'a Remote,
         request: &'a SyncRequest,
         named: &BTreeSet<ReviewId>,
         attendance: &'a Attendance,
     ) -> Self {
-        let wanted = match (request.incoming, &request.outgoing) {
+        let wanted = match (&request.incoming, &request.outgoing) {
+            (Incoming::Only(wanted), _) => wanted.clone(),
             (Incoming::ForPush, Outgoing::Named(_)) => Wanted::Only(named.clone()),
             (Incoming::ForPush, Outgoing::Shared) => {
-                Wanted::Only(remote.reviews.keys().copied().collect())
+                Wanted::Only(at_start.reviews.keys().copied().collect())
             }
             _ => Wanted::All,
         };
         let report = SyncReport::default();
-        Self { workspace, remote_name, remote, request, attendance, wanted, report }
+        let merged = BTreeSet::new();
+        let remote = at_start.clone();
+        Self {
+            workspace,
+            remote_name,
+            remote,
+            at_start,
+            request,
+            attendance,
+            wanted,
+            report,
+            merged,
+        }
     }
 
     pub fn run(&mut self) -> Result<()> {
@@ -100,11 +120,7 @@ impl<'a> Exchange<'a> {
             attempts_unchanged = if has_moved { 1 } else { attempts_unchanged + 1 };
 
             let mut ours = self.wanted.tips(self.workspace, REVIEWS)?;
-            for (id, copies) in &theirs {
-                if self.request.incoming == Incoming::All || ours.contains_key(id) {
-                    self.take(*id, copies, &mut ours)?;
-                }
-            }
+            self.take_all(&theirs, &mut ours)?;
             raced = self.send(&ours, &mut theirs)?;
             if raced.is_empty() || attempts_unchanged == MOST_ATTEMPTS_UNCHANGED {
                 break;
@@ -120,7 +136,27 @@ impl<'a> Exchange<'a> {
     }
 
     fn fetch(&self, before: &Mirror) -> Result<Mirror> {
+        self.workspace.env().progress.begin(&format!("Fetching from {}", self.remote_name));
         mirror::fetch(self.workspace, self.remote_name, &self.wanted, before, self.attendance)
+    }
+
+    fn take_all(&mut self, theirs: &Mirror, ours: &mut LocalTips) -> Result<()> {
+        let takes_new = self.request.incoming != Incoming::ForPush;
+        if takes_new {
+            for (id, tip) in take_new_reviews(self.workspace, self.remote_name, theirs, ours)? {
+                ours.insert(id, tip);
+                self.report.pulled.insert(id);
+            }
+        }
+        let progress = &self.workspace.env().progress;
+        progress.set("Merging reviews", 0, theirs.len());
+        for (id, copies) in theirs {
+            if takes_new || ours.contains_key(id) {
+                self.take(*id, copies, ours)?;
+            }
+            progress.advance();
+        }
+        Ok(())
     }
 
     /// Merges the remote's copies of one review into ours. A missing ref never means deletion.
@@ -162,6 +198,7 @@ impl<'a> Exchange<'a> {
             })?;
         if before != Some(merged) {
             self.report.pulled.insert(id);
+            self.merged.insert(id);
             match workspace.store().load_at(id, merged) {
                 Ok(Some(stored)) => workspace.warn_of_damage(&stored.review),
                 Ok(None) => workspace.forget(id),
@@ -174,25 +211,50 @@ impl<'a> Exchange<'a> {
     /// Pushes what the remote lacks, and brings `theirs` up to date with what it took.
     fn send(&mut self, ours: &LocalTips, theirs: &mut Mirror) -> Result<Raced> {
         self.remote.as_branches |= self.request.as_branches;
+        let mut due = Vec::new();
+        for (id, tip) in ours {
+            let pushes = if self.is_outgoing(*id) {
+                self.plan(*id, *tip, theirs.get(id).unwrap_or(&Copies::new()))
+            } else {
+                Vec::new()
+            };
+            if !pushes.is_empty() {
+                due.push((*id, pushes));
+            }
+        }
+
+        let mut raced = Raced::new();
+        let total = due.len();
+        for done in (0..total).step_by(PUSH_BATCH) {
+            self.workspace.env().progress.set("Sending reviews", done, total);
+            let batch = due.drain(..PUSH_BATCH.min(due.len())).collect();
+            raced.extend(self.send_batch(batch, ours, theirs)?);
+            // If the rest is interrupted, these still have to sync by themselves.
+            if !due.is_empty() {
+                let repo = self.workspace.repo();
+                Sharing::record(repo, self.remote_name, self.at_start, &self.remote)?;
+            }
+        }
+        Ok(raced)
+    }
+
+    fn send_batch(
+        &mut self,
+        batch: Vec<(ReviewId, Vec<PlannedPush>)>,
+        ours: &LocalTips,
+        theirs: &mut Mirror,
+    ) -> Result<Raced> {
         let mut planned = Vec::new();
         let mut publications = BTreeMap::new();
-        let no_copies = Copies::new();
-        for (id, tip) in ours {
-            let copies = theirs.get(id).unwrap_or(&no_copies);
-            if !self.is_outgoing(*id) {
-                continue;
-            }
-            let pushes = self.plan(*id, *tip, copies);
-            if pushes.is_empty() {
-                continue;
-            }
-            match self.pass_door(*id, *tip, copies) {
+        for (id, pushes) in batch {
+            self.workspace.env().progress.advance();
+            match self.pass_door(id, ours[&id], theirs.get(&id).unwrap_or(&Copies::new())) {
                 Ok(publication) => {
-                    publications.insert(*id, publication);
+                    publications.insert(id, publication);
                     planned.extend(pushes);
                 }
                 Err(error) => {
-                    self.report.failures.insert(*id, error);
+                    self.report.failures.insert(id, error);
                 }
             }
         }
@@ -325,16 +387,35 @@ impl<'a> Exchange<'a> {
     /// `general` is a failure of the whole exchange.
     fn note_failures(&mut self, general: Option<&Error>) -> Result<()> {
         let mut mended = BTreeSet::new();
-        for id in self.remote.reviews.keys().filter(|id| self.wanted.includes(**id)) {
-            if let Some(error) = general.or(self.report.failures.get(id)) {
-                self.remote.failures.insert(*id, error.with_hint());
-            } else if self.remote.failures.contains_key(id) {
-                mended.insert(*id);
+        match general {
+            Some(error) => {
+                let mut affected = self.wanted.clone();
+                // The same words for each of thousands of reviews would make the file slow to read.
+                if affected == Wanted::All {
+                    self.remote.failure = Some(error.with_hint());
+                    let unsent =
+                        mirror::unsent(self.workspace, self.remote_name, &self.remote, &affected)?;
+                    affected = Wanted::Only(unsent);
+                }
+                for id in self.remote.reviews.keys().filter(|id| affected.includes(**id)) {
+                    self.remote.failures.insert(*id, error.with_hint());
+                }
+            }
+            None => {
+                self.remote.failure = None;
+                let earlier = self.remote.failures.keys().copied();
+                mended.extend(earlier.filter(|id| self.wanted.includes(*id)));
+                for (id, error) in &self.report.failures {
+                    if self.remote.reviews.contains_key(id) {
+                        self.remote.failures.insert(*id, error.with_hint());
+                        mended.remove(id);
+                    }
+                }
             }
         }
         // A pull that went well says nothing of why a push did not.
         let mended = Wanted::Only(mended);
-        let unsent = mirror::unsent(self.workspace, self.remote_name, self.remote, &mended)?;
+        let unsent = mirror::unsent(self.workspace, self.remote_name, &self.remote, &mended)?;
         self.remote.failures.retain(|id, _| !mended.includes(*id) || unsent.contains(id));
         Ok(())
     }

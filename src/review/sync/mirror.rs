@@ -14,7 +14,7 @@ use crate::{
 
 const ROUTES: [Route; 2] = [Route::Reviews, Route::Branches];
 /// Past this many reviews, asking for each by name costs more than asking for all.
-const MOST_NAMED: usize = 100;
+pub(super) const MOST_NAMED: usize = 100;
 /// How many commits are offered to the remote as known. Each takes a command-line argument.
 const MOST_KNOWN: usize = 1000;
 
@@ -24,9 +24,15 @@ pub(super) type Copies = BTreeMap<Route, Oid>;
 pub(super) type Mirror = BTreeMap<ReviewId, Copies>;
 
 /// Which reviews an exchange is about.
-pub(super) enum Wanted {
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Wanted {
     All,
     Only(BTreeSet<ReviewId>),
+    /// These few, and any whose id begins with one of `starts`.
+    OrStarting {
+        ids: BTreeSet<ReviewId>,
+        starts: Vec<String>,
+    },
 }
 
 impl Wanted {
@@ -34,26 +40,38 @@ impl Wanted {
         match self {
             Self::All => true,
             Self::Only(ids) => ids.contains(&id),
+            Self::OrStarting { ids, starts } => {
+                let text = id.to_string();
+                ids.contains(&id) || starts.iter().any(|start| text.starts_with(start))
+            }
         }
     }
 
     /// The commit of each wanted review whose ref is under `prefix`.
     pub fn tips(&self, workspace: &Workspace, prefix: &str) -> Result<BTreeMap<ReviewId, Oid>> {
         let mut tips = BTreeMap::new();
-        match self {
-            Self::Only(ids) if ids.len() <= MOST_NAMED => {
-                for id in ids {
-                    if let Some(tip) = workspace.repo().read_ref(&format!("{prefix}{id}"))? {
-                        tips.insert(*id, tip);
-                    }
-                }
-            }
-            _ => {
-                tips = workspace.store().tips(prefix)?;
-                tips.retain(|id, _| self.includes(*id));
+        let (ids, starts) = self.named();
+        for id in ids {
+            if let Some(tip) = workspace.repo().read_ref(&format!("{prefix}{id}"))? {
+                tips.insert(id, tip);
             }
         }
+        for start in starts {
+            tips.append(&mut workspace.store().tips_starting(prefix, start)?);
+        }
+        tips.retain(|id, _| self.includes(*id));
         Ok(tips)
+    }
+
+    /// The ids to ask for by name, and the beginnings of those to ask for together.
+    fn named(&self) -> (Vec<ReviewId>, Vec<&str>) {
+        match self {
+            Self::Only(ids) if ids.len() <= MOST_NAMED => (ids.iter().copied().collect(), vec![]),
+            Self::OrStarting { ids, starts } => {
+                (ids.iter().copied().collect(), starts.iter().map(String::as_str).collect())
+            }
+            Self::All | Self::Only(_) => (vec![], vec![""]),
+        }
     }
 }
 
@@ -95,25 +113,21 @@ pub(super) fn fetch(
     before: &Mirror,
     attendance: &Attendance,
 ) -> Result<Mirror> {
-    // Even one review is fetched by a pattern, since git fails on a name that the remote lacks.
-    let patterns = match wanted {
-        Wanted::Only(ids) if (1..=MOST_NAMED).contains(&ids.len()) => {
-            ids.iter().map(|id| format!("{id}*")).collect()
-        }
-        _ => vec!["*".to_owned()],
-    };
-    let mirrors = ROUTES.map(|route| mirror_prefix(remote, route));
-    let mut refspecs = Vec::new();
-    for (route, mirror) in ROUTES.into_iter().zip(&mirrors) {
-        for pattern in &patterns {
-            refspecs.push(format!("+{}{pattern}:{mirror}{pattern}", remote_prefix(route)));
-        }
+    let (ids, starts) = wanted.named();
+    let mut starts: Vec<String> = starts.into_iter().map(str::to_owned).collect();
+    let is_covered = |id: &String| starts.iter().any(|start| id.starts_with(start));
+    let named: Vec<_> = ids.iter().map(ToString::to_string).filter(|id| !is_covered(id)).collect();
+    starts.extend(named);
+    // With nothing to ask for, git would fetch the remote's branches.
+    if starts.is_empty() {
+        starts.push(String::new());
     }
+    let prefixes = ROUTES.map(|route| (remote_prefix(route), mirror_prefix(remote, route)));
     // The newest reviews are the likeliest to have moved.
     let newest_first = before.values().rev();
     let known = newest_first.flat_map(|copies| copies.values().copied()).take(MOST_KNOWN);
 
-    let fetch = Fetch { remote, refspecs, mirrors: mirrors.into(), known: known.collect() };
+    let fetch = Fetch { remote, prefixes: prefixes.into(), starts, known: known.collect() };
     workspace.repo().fetch(&fetch, attendance)?;
     read(workspace, remote, wanted)
 }

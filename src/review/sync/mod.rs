@@ -1,5 +1,6 @@
 //! Exchanging reviews with remotes, when asked to and automatically.
 
+mod arrivals;
 mod auto;
 mod door;
 mod exchange;
@@ -10,6 +11,7 @@ mod remote;
 mod request;
 mod run;
 mod status;
+mod watch;
 
 pub use auto::{is_awaited, pull_from, remotes_in_use, sync_review};
 pub(super) use auto::{pull_from_remotes_of, send_to};
@@ -21,6 +23,7 @@ pub(super) use poller::Poller;
 pub use poller::{Backoff, Polled};
 pub(super) use remote::{drop_mirrors, pull_remote};
 pub use remote::{push_remote, remotes};
-pub use request::{Incoming, Outgoing, Progress, ShareRequest, SyncReport, SyncRequest};
+pub use request::{Incoming, Outgoing, ShareRequest, SyncReport, SyncRequest};
 pub use run::{share, sync};
 pub use status::share_status;
+pub use watch::{pause_between_listings, pull_under_way};

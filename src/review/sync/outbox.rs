@@ -14,16 +14,19 @@ use std::{
 use super::{
     auto::{remotes_of, send_to},
     mirror::{self, Wanted},
+    remote::mirror_prefix,
 };
 use crate::{
+    cache::Version,
     error::Result,
+    local::{Route, Sharing},
     model::ReviewId,
     review::{
         env::{Env, Process},
         send_schedule::Attempt,
         workspace::Workspace,
     },
-    store::Urgency,
+    store::{REVIEWS, Urgency},
 };
 
 /// How long a person's action waits for its push. Past that, the push goes on without it.
@@ -38,11 +41,22 @@ pub fn unsent(workspace: &Workspace) -> Result<BTreeSet<ReviewId>> {
 }
 
 fn unsent_by_remote(workspace: &Workspace) -> Result<Batches> {
-    let mut batches = Batches::new();
-    for (name, remote) in workspace.sharing().remotes() {
-        batches.insert(name.clone(), mirror::unsent(workspace, name, remote, &Wanted::All)?);
+    let repo = workspace.repo();
+    let mut prefixes = vec![REVIEWS.to_owned()];
+    for (name, _) in workspace.sharing().remotes() {
+        prefixes.extend([Route::Reviews, Route::Branches].map(|route| mirror_prefix(name, route)));
     }
-    Ok(batches)
+    let mut files = repo.ref_files(&prefixes);
+    files.push(Sharing::file(repo));
+
+    let remembered = &workspace.env().remembered.unsent;
+    remembered.get_or_read(repo.common_dir(), Version::of_files(&files), || {
+        let mut batches = Batches::new();
+        for (name, remote) in workspace.sharing().remotes() {
+            batches.insert(name.clone(), mirror::unsent(workspace, name, remote, &Wanted::All)?);
+        }
+        Ok(batches)
+    })
 }
 
 /// Pushes a review that was just written to, in the way that suits this process.
@@ -120,7 +134,7 @@ pub fn flush(env: &Env) {
         // A remote that is known to fail would only delay the exit.
         let sharing = workspace.sharing();
         batches.retain(|remote, reviews| {
-            let failures = sharing.remote(remote).failures;
+            let failures = &sharing.remote(remote).failures;
             reviews.iter().any(|id| !failures.contains_key(id))
         });
         wait_for(&send_in_background(&workspace, batches));

@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, atomic::AtomicBool},
 };
 
-use super::door::Consent;
+use super::{door::Consent, mirror::Wanted};
 use crate::{
     error::{Atom, Error},
     model::{IdQuery, RepoPath, ReviewId},
@@ -22,18 +22,12 @@ pub enum Outgoing {
 }
 
 /// Which reviews to take from the remote.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Incoming {
     /// Only what is needed to push without losing anything.
     ForPush,
     All,
-}
-
-/// Whether git's progress is shown during a sync that someone asked for.
-#[derive(Clone, Copy, Debug)]
-pub enum Progress {
-    Shown,
-    Hidden,
+    Only(Wanted),
 }
 
 #[derive(Clone, Debug)]

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{
     exchange::Exchange,
     remote::{pack_refs, pull_remote, push_remote},
-    request::{Incoming, Outgoing, Progress, ShareRequest, SyncReport, SyncRequest},
+    request::{Incoming, Outgoing, ShareRequest, SyncReport, SyncRequest},
 };
 use crate::{
     error::Result,
@@ -16,20 +16,19 @@ use crate::{
     store::{self, review_not_found},
 };
 
+const MANY_REVIEWS: usize = 100;
+
 /// Runs a sync that someone asked for with a command. It has no time limit.
-pub fn sync(
-    workspace: &Workspace,
-    request: &SyncRequest,
-    progress: Progress,
-) -> Result<SyncReport> {
-    let attendance = match progress {
-        Progress::Shown => Attendance::Terminal,
-        Progress::Hidden => Attendance::Quiet,
-    };
+pub fn sync(workspace: &Workspace, request: &SyncRequest) -> Result<SyncReport> {
+    let attendance = Attendance::Command(workspace.env().progress.clone());
     let mut report = run(workspace, request, &attendance)?;
     report.private = private_reviews(workspace)?;
     if request.incoming == Incoming::All {
         workspace.register();
+    }
+    if report.pulled.len() >= MANY_REVIEWS {
+        // The board would otherwise have to read them all before it could show any.
+        workspace.env().or_warn(approval::catalogue(workspace));
     }
     Ok(report)
 }
@@ -76,7 +75,7 @@ fn choose_remotes(
         Outgoing::All => Ok(vec![for_pushing?]),
         Outgoing::Named(_) => {
             let is_home_of_all = |name: &&String| {
-                let shared = sharing.remote(name).reviews;
+                let shared = &sharing.remote(name).reviews;
                 named.iter().all(|id| shared.contains_key(id))
             };
             // A remote that does not exist has no reviews.
@@ -105,15 +104,18 @@ fn run_with(
     named: &BTreeSet<ReviewId>,
     attendance: &Attendance,
 ) -> Result<SyncReport> {
-    let before = workspace.sharing().remote(remote);
-    let mut after = before.clone();
-    let mut exchange = Exchange::new(workspace, remote, &mut after, request, named, attendance);
+    let sharing = workspace.sharing();
+    let before = sharing.remote(remote);
+    let mut exchange = Exchange::new(workspace, remote, before, request, named, attendance);
     // What was exchanged before a failure stands, so it is recorded either way.
     let outcome = exchange.run();
-    let report = exchange.report;
-    Sharing::record(workspace.repo(), remote, &before, &after)?;
+    let Exchange { report, merged, remote: after, .. } = exchange;
+    let repo = workspace.repo();
+    if after != *before || sharing.has_remotes_but(&repo.remotes()) {
+        Sharing::record(repo, remote, before, &after)?;
+    }
     workspace.env().or_warn(pack_refs(workspace));
-    approval::update_notes(workspace, &Vec::from_iter(report.pulled.iter().copied()));
+    approval::update_notes(workspace, &Vec::from_iter(merged));
     if !report.untracked.is_empty() {
         let paths: Vec<_> = report.untracked.iter().map(RepoPath::to_string).collect();
         let paths = paths.join(", ");

@@ -19,7 +19,7 @@ pub fn share_status(workspace: &Workspace, id: ReviewId) -> Result<ShareStatus> 
         let unsent = mirror::unsent(workspace, name, remote, &Wanted::Only([id].into()))?;
         status.unsent |= unsent.contains(&id);
         if status.failure.is_none() {
-            status.failure = remote.failures.get(&id).cloned();
+            status.failure = remote.failures.get(&id).or(remote.failure.as_ref()).cloned();
         }
         status.remotes.push(name.clone());
     }

@@ -20,7 +20,7 @@ mod spec;
 mod threads;
 mod verdicts;
 
-pub use board::{BoardProject, BoardRow, State, board, review_states};
+pub use board::{BoardProject, BoardRow, Freshness, RowLimit, board, review_states};
 pub use file_diff::{BinaryKind, BinarySide, FileDiff, FoldReason, LineEnding, binary_sides};
 pub use file_list::{Inclusion, ListedFile, list_file, list_files};
 pub use files::{image_type, side_bytes, side_text};

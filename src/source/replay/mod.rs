@@ -6,6 +6,7 @@ mod change;
 mod edits;
 mod file;
 mod shortcuts;
+mod sieve;
 #[cfg(test)]
 mod tests;
 
@@ -14,3 +15,4 @@ pub(super) use change::same_edits;
 pub(super) use edits::{Edit, Edits, file_at};
 pub use file::{Replay, replay, same_file};
 pub(super) use shortcuts::has_foreign_line;
+pub use sieve::Sieve;

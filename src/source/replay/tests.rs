@@ -4,10 +4,10 @@ use std::{collections::BTreeMap, fs, path::Path, process::Command};
 
 use proptest::{prelude::*, test_runner::RngSeed};
 
-use super::same_change;
+use super::{Sieve, same_change};
 use crate::{
     git::Repo,
-    model::{Changeset, Entry, Mode, Oid, RepoPath, Role, Stamp},
+    model::{Changeset, Entry, Footprint, Mode, Oid, RepoPath, Role, Stamp},
 };
 
 const ATTRIBUTES: &str = "union.txt merge=union\nlocked.txt -merge\n";
@@ -121,6 +121,8 @@ proptest! {
             tree(commit(&repo, &apply(redone, &later), &[base])),
         ];
         let seen = change(&repo, old_base, tree(approved));
+        let mut footprint = Footprint::default();
+        seen.files.iter().for_each(|file| footprint.add(file.clone()));
         for present in presents {
             let expected = clean && present == merged;
             let now = change(&repo, base, present);
@@ -134,6 +136,13 @@ proptest! {
             for (seen, now) in [(&blind_seen, &now), (&seen, &blind_now)] {
                 let is_called_different = matches!(same_change(&repo, seen, now), Ok(false));
                 prop_assert!(!(expected && is_called_different), "{:?}", now.files);
+            }
+
+            // What the sieve rules out, a full comparison calls different, with no doubt.
+            for (seen, now) in [(&seen, &now), (&blind_seen, &now), (&seen, &blind_now)] {
+                if !Sieve::new(&repo, now).unwrap().may_hold(&footprint).unwrap() {
+                    prop_assert!(matches!(same_change(&repo, seen, now), Ok(false)), "{:?}", now.files);
+                }
             }
         }
     }

@@ -5,34 +5,25 @@ use maud::{Markup, html};
 use super::layout::{self, age, dialog, form_end, with_code};
 use crate::{
     error::Atom,
-    model::count,
-    review::view::{BoardProject, BoardRow, State},
+    model::{State, count},
+    review::view::{BoardProject, BoardRow},
     viewer::render::{code::visible, settings::Settings},
 };
-
-const MOST_ROWS: usize = 30;
-
-/// How many of each project's reviews are listed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RowLimit {
-    /// At most [`MOST_ROWS`], with a link to the rest.
-    FirstFew,
-    All,
-}
 
 /// Names what awaits the reviewer, so that a tab in the background shows it.
 pub fn title(board: &[BoardProject]) -> String {
     let rows = board.iter().flat_map(|project| &project.rows);
-    let waiting: Vec<_> = rows.filter(|row| row.state == State::NeedsReview).collect();
-    let summaries = waiting.iter().map(|row| &row.listed.summary);
+    let summaries =
+        rows.filter(|row| row.state == State::NeedsReview).map(|row| &row.listed.summary);
     let Some(latest) = summaries.max_by_key(|summary| summary.updated) else {
         return "Reviews · suikou".to_owned();
     };
-    format!("({}) Round {} · {} · suikou", waiting.len(), latest.round, visible(&latest.name))
+    let awaiting: usize = board.iter().map(|project| project.awaiting).sum();
+    format!("({awaiting}) Round {} · {} · suikou", latest.round, visible(&latest.name))
 }
 
 /// The whole page.
-pub fn page(board: &[BoardProject], limit: RowLimit, settings: Settings) -> Markup {
+pub fn page(board: &[BoardProject], settings: Settings) -> Markup {
     let body = html! {
         header.bar {
             .bar-row {
@@ -42,7 +33,7 @@ pub fn page(board: &[BoardProject], limit: RowLimit, settings: Settings) -> Mark
                 button.primary data-action="create" { "New review" }
             }
         }
-        main #board .board { (list(board, limit)) }
+        main #board .board { (list(board)) }
         (dialog("create", "Start a review", &create_form()))
         (dialog("rename", "Rename the review", &rename_form()))
         (dialog("delete", "Delete the review", &delete_form()))
@@ -51,7 +42,7 @@ pub fn page(board: &[BoardProject], limit: RowLimit, settings: Settings) -> Mark
 }
 
 /// The part of the page that a poll replaces.
-pub fn list(board: &[BoardProject], limit: RowLimit) -> Markup {
+pub fn list(board: &[BoardProject]) -> Markup {
     const FOR_PEOPLE: &str = "In a repository, `suikou diff` opens your working changes, and \
         `suikou diff main my-branch` a branch.";
     const FOR_AGENTS: &str =
@@ -64,19 +55,15 @@ pub fn list(board: &[BoardProject], limit: RowLimit) -> Markup {
                 p { (with_code(FOR_AGENTS)) }
             }
         }
-        @for project in board { (project_section(project, limit)) }
+        @for project in board { (project_section(project)) }
     }
 }
 
-fn project_section(board_project: &BoardProject, limit: RowLimit) -> Markup {
-    let BoardProject { project, rows, unsent_deletions, problem } = board_project;
+fn project_section(board_project: &BoardProject) -> Markup {
+    let BoardProject { project, rows, total, unsent_deletions, problem, .. } = board_project;
     // The form that starts a review offers the projects that have this attribute.
     let usable_id = if problem.is_none() { Some(project.id) } else { None };
     let refusal = problem.as_ref().filter(|problem| problem.atom == Atom::UnsafeRepository);
-    let shown = match limit {
-        RowLimit::FirstFew => rows.len().min(MOST_ROWS),
-        RowLimit::All => rows.len(),
-    };
     html! {
         section.project data-project=[usable_id] {
             .project-head {
@@ -102,9 +89,9 @@ fn project_section(board_project: &BoardProject, limit: RowLimit) -> Markup {
                 p.meta { "No reviews." }
             } @else {
                 ul.reviews {
-                    @for row in &rows[..shown] { (review_row(row)) }
+                    @for row in rows { (review_row(row)) }
                 }
-                @if shown < rows.len() { a href="/?all" { "Show all " (rows.len()) } }
+                @if rows.len() < *total { a href="/?all" { "Show all " (total) } }
             }
         }
     }
@@ -117,7 +104,7 @@ fn review_row(row: &BoardRow) -> Markup {
         State::NeedsReview => "accent",
         State::ChangesRequested => "bad",
         State::Approved => "good",
-        State::Commented | State::WasApproved => "",
+        State::Commented | State::WasApproved | State::Landed => "",
     };
     html! {
         li data-review=(id) data-name=(summary.name) {

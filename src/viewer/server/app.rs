@@ -51,9 +51,11 @@ impl App {
         if let Ok(id) = id.parse()
             && let Some(open) = self.open_where_last_found(id)
         {
+            self.syncer.note_open_review(id);
             return Ok(open);
         }
         let open = lifecycle::open(&self.env, &IdQuery::new(id))?;
+        self.syncer.note_open_review(open.id());
         let root = open.workspace().root().to_owned();
         self.locations.put(open.id(), Location { root, found_at: Instant::now() }, 0);
         Ok(open)

@@ -16,7 +16,7 @@ use crate::{
         OpenReview,
         agent::{self, FeedbackOptions},
         content,
-        view::{self, ReviewView, SnapshotRef},
+        view::{self, Freshness, ReviewView, SnapshotRef},
     },
     viewer::{
         fingerprint::fingerprint,
@@ -31,15 +31,21 @@ use crate::{
 
 /// The page that lists every project's reviews.
 pub fn board(app: &App, request: &Request) -> Response {
-    let board = view::board(&app.env);
-    let page = html::board::page(&board, params::row_limit(request), params::settings(request));
+    app.syncer.look_for_new_reviews();
+    let board = view::board(&app.env, params::row_limit(request), Freshness::Now);
+    let page = html::board::page(&board, params::settings(request));
     Response::html(200, page)
 }
 
-/// What the board polls for.
+/// What the board polls for. With `returned`, the reader has just come back to it.
 pub fn board_update(app: &App, request: &Request) -> Response {
-    let board = view::board(&app.env);
-    let list = html::board::list(&board, params::row_limit(request)).into_string();
+    let mut freshness = Freshness::Recently;
+    if request.param("returned").is_some() {
+        app.syncer.look_for_new_reviews();
+        freshness = Freshness::Now;
+    }
+    let board = view::board(&app.env, params::row_limit(request), freshness);
+    let list = html::board::list(&board).into_string();
     let version = fingerprint(&list);
     if request.param("version") == Some(&version) {
         return Response::unchanged();

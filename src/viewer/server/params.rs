@@ -12,16 +12,13 @@ use crate::{
     diff::Whitespace,
     error::{Atom, Result},
     model::{RepoPath, Side, SnapshotId},
-    review::view::{Since, SnapshotRef, ViewSpec},
-    viewer::{
-        html::board::RowLimit,
-        render::{
-            file_view::{FileChoices, FileView},
-            highlight::IfUncached,
-            rows::Layout,
-            section::BlockRequest,
-            settings::{LongLines, Settings, Theme},
-        },
+    review::view::{RowLimit, Since, SnapshotRef, ViewSpec},
+    viewer::render::{
+        file_view::{FileChoices, FileView},
+        highlight::IfUncached,
+        rows::Layout,
+        section::BlockRequest,
+        settings::{LongLines, Settings, Theme},
     },
 };
 

@@ -30,6 +30,10 @@ const TICK: Duration = Duration::from_millis(700);
 #[derive(Default)]
 pub struct Syncer {
     last_request: Mutex<Option<Instant>>,
+    /// When each review was last asked for.
+    open_reviews: Mutex<HashMap<ReviewId, Instant>>,
+    /// When the board was last opened or returned to.
+    last_look_at_board: Mutex<Option<Instant>>,
     /// For each review that is being shared, the flag that cancels that.
     shares: Mutex<HashMap<ReviewId, Arc<AtomicBool>>>,
 }
@@ -39,6 +43,17 @@ struct Schedule {
     backoff: Backoff,
     /// `None` while it is being polled.
     due: Option<Instant>,
+    /// When the last listing of all its reviews began, of those that succeeded.
+    listed_at: Option<Instant>,
+    /// When it was last polled.
+    polled_at: Option<Instant>,
+}
+
+/// What a poll asks the remote for.
+enum Question {
+    AllReviews,
+    /// Those that are under way, and these, which someone has open.
+    UnderWay(Vec<ReviewId>),
 }
 
 type Schedules = HashMap<(PathBuf, String), Arc<Mutex<Schedule>>>;
@@ -47,6 +62,16 @@ impl Syncer {
     /// Notes that a page is open.
     pub fn note_reader(&self) {
         *self.last_request.lock() = Some(Instant::now());
+    }
+
+    /// Notes that a page of this review is open, so that it is polled even if it has landed.
+    pub fn note_open_review(&self, id: ReviewId) {
+        self.open_reviews.lock().insert(id, Instant::now());
+    }
+
+    /// Has every remote asked at once for all its reviews.
+    pub fn look_for_new_reviews(&self) {
+        *self.last_look_at_board.lock() = Some(Instant::now());
     }
 
     /// Runs `share` with a flag that [`Syncer::cancel_share`] sets.
@@ -75,12 +100,14 @@ impl Syncer {
                 let Ok(workspace) = Workspace::open(env, project.root()) else { continue };
                 sync::retry_unsent(&workspace);
                 if self.has_reader() || sync::is_awaited(&workspace) {
-                    poll_remotes(&workspace, &mut schedules);
+                    self.poll_remotes(&workspace, &mut schedules);
                 } else {
                     // A reader who comes back should not have to sit out a long pause.
-                    schedules.retain(|(root, _), schedule| {
-                        root != workspace.root() || schedule.lock().due.is_none()
-                    });
+                    for ((root, _), schedule) in &schedules {
+                        if root == workspace.root() {
+                            schedule.lock().start_afresh();
+                        }
+                    }
                 }
             }
             thread::sleep(TICK);
@@ -90,49 +117,105 @@ impl Syncer {
     fn has_reader(&self) -> bool {
         self.last_request.lock().is_some_and(|time| time.elapsed() < READER_GONE)
     }
+
+    /// Polls the remotes that are due. Each gets a thread, so that one that hangs holds up no other.
+    fn poll_remotes(&self, workspace: &Workspace, schedules: &mut Schedules) {
+        let looked_at = *self.last_look_at_board.lock();
+        for remote in sync::remotes_in_use(workspace) {
+            let root = workspace.root().to_owned();
+            let schedule = schedules.entry((root.clone(), remote.clone())).or_default().clone();
+            if !schedule.lock().start_if_due(looked_at) {
+                continue;
+            }
+            let pause = sync::pause_between_listings(workspace, &remote);
+            let question = if schedule.lock().needs_listing(looked_at, pause) {
+                Question::AllReviews
+            } else {
+                Question::UnderWay(self.open_reviews())
+            };
+            let env = workspace.env().clone();
+            thread::spawn(move || {
+                let polled = poll(&env, &root, &remote, &question);
+                schedule.lock().finish(&question, polled);
+            });
+        }
+    }
+
+    fn open_reviews(&self) -> Vec<ReviewId> {
+        let mut reviews = self.open_reviews.lock();
+        reviews.retain(|_, asked_at| asked_at.elapsed() < READER_GONE);
+        reviews.keys().copied().collect()
+    }
 }
 
 impl Default for Schedule {
     fn default() -> Self {
-        Self { backoff: Backoff::up_to(LONGEST_PAUSE), due: Some(Instant::now()) }
+        let backoff = Backoff::up_to(LONGEST_PAUSE);
+        Self { backoff, due: Some(Instant::now()), listed_at: None, polled_at: None }
     }
 }
 
 impl Schedule {
-    /// If a poll is due, marks it as running and returns true.
-    fn start_if_due(&mut self) -> bool {
-        self.due.take_if(|due| *due <= Instant::now()).is_some()
+    /// Makes a poll due, unless one is running.
+    fn start_afresh(&mut self) {
+        if self.due.is_some() {
+            *self = Self { listed_at: self.listed_at, ..Self::default() };
+        }
     }
 
-    fn finish(&mut self, polled: Polled) {
+    /// If a poll is due, marks it as running and returns true. A look at the board makes one due.
+    fn start_if_due(&mut self, looked_at: Option<Instant>) -> bool {
+        let now = Instant::now();
+        if self.due.take_if(|due| *due <= now || looked_at > self.polled_at).is_none() {
+            return false;
+        }
+        self.polled_at = Some(now);
+        true
+    }
+
+    /// Whether `pause` has passed since the last listing, or the board has been looked at since.
+    fn needs_listing(&self, looked_at: Option<Instant>, pause: Duration) -> bool {
+        looked_at > self.listed_at || self.listed_at.is_none_or(|time| time.elapsed() >= pause)
+    }
+
+    fn finish(&mut self, question: &Question, polled: Polled) {
+        if matches!(question, Question::AllReviews) && polled != Polled::Failed {
+            self.listed_at = self.polled_at;
+        }
         self.due = Some(Instant::now() + self.backoff.after(polled));
     }
 }
 
-/// Polls the remotes that are due. Each gets a thread, so that one that hangs holds up no other.
-fn poll_remotes(workspace: &Workspace, schedules: &mut Schedules) {
-    for remote in sync::remotes_in_use(workspace) {
-        let root = workspace.root().to_owned();
-        let schedule = schedules.entry((root.clone(), remote.clone())).or_default().clone();
-        if !schedule.lock().start_if_due() {
-            continue;
-        }
-        let env = workspace.env().clone();
-        thread::spawn(move || {
-            let polled = poll(&env, &root, &remote);
-            schedule.lock().finish(polled);
-        });
-    }
-}
-
-fn poll(env: &Env, root: &Path, remote: &str) -> Polled {
-    let workspace = Workspace::open(env, root);
-    Polled::of(env, workspace.and_then(|workspace| sync::pull_from(&workspace, remote)))
+fn poll(env: &Env, root: &Path, remote: &str, question: &Question) -> Polled {
+    let pulled = Workspace::open(env, root).and_then(|workspace| match question {
+        Question::AllReviews => sync::pull_from(&workspace, remote),
+        Question::UnderWay(open) => sync::pull_under_way(&workspace, remote, open),
+    });
+    Polled::of(env, pulled)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn all_reviews_are_listed_at_first_after_a_look_at_the_board_and_after_the_pause() {
+        let long = Duration::from_secs(1000);
+        let mut schedule = Schedule::default();
+        assert!(schedule.start_if_due(None) && schedule.needs_listing(None, long));
+        schedule.finish(&Question::AllReviews, Polled::Failed);
+        assert!(schedule.needs_listing(None, long));
+        schedule.finish(&Question::AllReviews, Polled::NoNews);
+        schedule.start_afresh();
+        assert!(
+            !schedule.needs_listing(None, long) && schedule.needs_listing(None, Duration::ZERO)
+        );
+
+        let look = Some(Instant::now() + Duration::from_secs(1));
+        schedule.due = Some(Instant::now() + long);
+        assert!(!schedule.start_if_due(None));
+        assert!(schedule.start_if_due(look) && schedule.needs_listing(look, long));
+    }
 
     #[test]
     fn the_pause_between_polls_grows_from_under_a_second_to_fifteen() {

@@ -12,10 +12,14 @@ const PAUSE = 1000;
 let version = "";
 /** The id of the review that a dialog is open for. */
 let chosenReview = "";
+/** Whether the reader has come back to the page since the last poll. */
+let hasReturned = false;
 
 async function update() {
   const showsAll = new URLSearchParams(location.search).has("all");
-  const response = await get("/board", { version, all: showsAll ? true : undefined });
+  const returned = hasReturned ? true : undefined;
+  hasReturned = false;
+  const response = await get("/board", { version, returned, all: showsAll ? true : undefined });
   /** @type {BoardUpdate | null} */
   const board = await response.json();
   if (!board) return;
@@ -119,6 +123,13 @@ onSubmit("rename", async (field) => {
 onSubmit("delete", async () => {
   await post(`/reviews/${chosenReview}/manage`, { action: "delete" });
   await update();
+});
+
+document.addEventListener("visibilitychange", () => {
+  hasReturned = !document.hidden;
+});
+window.addEventListener("focus", () => {
+  hasReturned = true;
 });
 
 poll(update, PAUSE);

@@ -1,0 +1,65 @@
+//! Files under `suikou/cache/` in the git directory, which only save work.
+//!
+//! One that is missing, damaged or from another version counts as empty, and failing to write one
+//! is no error. So they are not synced to disk either.
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::Repo;
+use crate::platform;
+
+impl Repo {
+    /// What the cache file `name` holds, if it is sound.
+    pub fn read_cache<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        let Ok(bytes) = fs::read(self.cache_folder().join(name)) else { return None };
+        let end_of_line = bytes.iter().position(|byte| *byte == b'\n')?;
+        let (first_line, json) = bytes.split_at(end_of_line + 1);
+        if first_line != seal(json).as_bytes() {
+            return None;
+        }
+        serde_json::from_slice(json).ok()
+    }
+
+    /// Replaces the cache file `name`, if that can be done.
+    pub fn write_cache(&self, name: &str, value: &impl Serialize) {
+        // In a pre-receive hook, what was read may belong to a push that is then refused.
+        if self.quarantine.is_some() {
+            return;
+        }
+        let json = serde_json::to_vec(value).expect("caches have only string keys");
+        // The repository may be read-only, or the disk full. The work is then done again next time.
+        let _ = self.replace_cache_file(&self.cache_folder().join(name), &json);
+    }
+
+    pub fn remove_cache(&self, name: &str) {
+        // There is usually none. One that stays behind does no harm.
+        let _ = fs::remove_file(self.cache_folder().join(name));
+    }
+
+    fn replace_cache_file(&self, path: &Path, json: &[u8]) -> io::Result<()> {
+        let folder = self.cache_folder();
+        self.create_dir(&folder)?;
+        let permissions = platform::permissions(0o666);
+        let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
+        file.write_all(seal(json).as_bytes())?;
+        file.write_all(json)?;
+        self.share(file.path())?;
+        file.persist(path)?;
+        Ok(())
+    }
+
+    fn cache_folder(&self) -> PathBuf {
+        self.common_dir().join("suikou/cache")
+    }
+}
+
+/// The first line of a cache file. Another version of suikou may work things out by other rules.
+fn seal(json: &[u8]) -> String {
+    format!("suikou {} {:08x}\n", env!("CARGO_PKG_VERSION"), crc32fast::hash(json))
+}

@@ -1,0 +1,109 @@
+//! Finding, among all of a repository's reviews, the few that may have seen a change.
+
+use std::{cmp::Reverse, collections::HashMap};
+
+use super::opinion::Candidate;
+use crate::{
+    error::Result,
+    model::{Changeset, Footprint, Oid, ReviewId},
+    review::{bulk, workspace::Workspace},
+    source::Sieve,
+    store,
+};
+
+const CACHE: &str = "footprints";
+/// The cache is written anew once it lacks this many reviews. Fewer are read sooner than it is.
+const LEAST_WORTH_CACHING: usize = 16;
+/// How many reviews are read in search of the one that is nearest to a refused change.
+const MOST_ALIKE: usize = 50;
+
+/// Every review, known only by its footprint.
+pub(super) struct AllReviews<'a> {
+    workspace: &'a Workspace,
+    /// Newest first.
+    tips: Vec<(ReviewId, Oid)>,
+    /// By the review's commit. A damaged review has none.
+    footprints: HashMap<Oid, Footprint>,
+}
+
+impl<'a> AllReviews<'a> {
+    pub fn read(workspace: &'a Workspace) -> Result<Self> {
+        let repo = workspace.repo();
+        let mut tips = review_tips(workspace)?;
+        tips.reverse();
+
+        let mut cached: HashMap<Oid, Footprint> = repo.read_cache(CACHE).unwrap_or_default();
+        let mut footprints = HashMap::with_capacity(tips.len());
+        let mut missing = Vec::new();
+        for (_, tip) in &tips {
+            match cached.remove(tip) {
+                Some(footprint) => drop(footprints.insert(*tip, footprint)),
+                None => missing.push(*tip),
+            }
+        }
+        let known = footprints.len();
+        let read = bulk::map(workspace, &missing, |workspace, tip| {
+            Some((*tip, store::read_footprint(workspace.repo(), *tip)?))
+        })?;
+        footprints.extend(read.into_iter().flatten());
+        if footprints.len() - known >= LEAST_WORTH_CACHING {
+            repo.write_cache(CACHE, &footprints);
+        }
+        Ok(Self { workspace, tips, footprints })
+    }
+
+    /// The reviews that may have seen `change`, newest first. The others have no say on it.
+    pub fn that_may_hold(&self, change: &Changeset) -> Result<Vec<Candidate>> {
+        let mut sieve = Sieve::new(self.workspace.repo(), change)?;
+        let mut candidates = Vec::new();
+        for (id, tip) in &self.tips {
+            let may_hold = match self.footprints.get(tip) {
+                // If the base cannot be read, comparing the review's snapshots reports that.
+                Some(footprint) => sieve.may_hold(footprint).unwrap_or(true),
+                None => true,
+            };
+            if may_hold {
+                candidates.extend(Candidate::read(self.workspace, *id, *tip));
+            }
+        }
+        Ok(candidates)
+    }
+
+    /// The reviews that have the most paths in common with `change`, newest first.
+    pub fn most_alike(&self, change: &Changeset) -> Vec<Candidate> {
+        let mut alike = Vec::new();
+        for (id, tip) in &self.tips {
+            let Some(footprint) = self.footprints.get(tip) else { continue };
+            let paths = footprint.edited.union(&footprint.others);
+            let in_common = paths.filter(|path| change.file(path).is_some()).count();
+            if in_common > 0 {
+                alike.push((in_common, *id, *tip));
+            }
+        }
+        alike.sort_by_key(|(in_common, ..)| Reverse(*in_common));
+        alike.truncate(MOST_ALIKE);
+        alike.sort_by_key(|(_, id, _)| Reverse(*id));
+        alike.iter().filter_map(|(_, id, tip)| Candidate::read(self.workspace, *id, *tip)).collect()
+    }
+}
+
+/// A bare repository may hold a review as a branch, or in both places.
+fn review_tips(workspace: &Workspace) -> Result<Vec<(ReviewId, Oid)>> {
+    let repo = workspace.repo();
+    let mut tips = workspace.store().tips(store::REVIEWS)?;
+    let mut unmerged = Vec::new();
+    if repo.is_bare() {
+        for (id, tip) in workspace.store().tips(store::REVIEW_BRANCHES)? {
+            let Some(twin) = tips.get_mut(&id) else {
+                tips.insert(id, tip);
+                continue;
+            };
+            // Copies that cannot be merged are judged apart, so that a veto in either counts.
+            match workspace.env().or_warn(store::merge(repo, id, Some(*twin), tip)) {
+                Some(merged) => *twin = merged,
+                None => unmerged.push((id, tip)),
+            }
+        }
+    }
+    Ok(tips.into_iter().chain(unmerged).collect())
+}

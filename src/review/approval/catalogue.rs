@@ -1,0 +1,182 @@
+//! Working out the [`Catalogue`], from which the board and the polling learn what has landed.
+//!
+//! A review is read again only when its ref moves. When the default branch moves, only its new
+//! commits are searched, and only for the approved changes that it lacked.
+
+use std::{collections::HashSet, sync::Arc};
+
+use crate::{
+    cache::Version,
+    error::Result,
+    model::{
+        Catalogue, Catalogued, Kind, Match, Oid, Review, ReviewId, Stage, State, Verdict, assess,
+    },
+    review::{bulk, content::Matcher, workspace::Workspace},
+    source,
+    store::{REVIEWS, Summary},
+};
+
+const CACHE: &str = "catalogue";
+/// The cache is written anew once this many reviews had to be read again.
+const LEAST_WORTH_CACHING: usize = 16;
+
+/// A review that has to be read.
+struct Task {
+    id: ReviewId,
+    tip: Oid,
+    /// A commit of the default branch up to which its change is known not to have landed.
+    searched: Option<Oid>,
+}
+
+/// How the default branch has moved since a catalogue was made.
+enum Movement {
+    Stayed,
+    /// It still has its commits up to `shared`. A reset or a rebase has taken away those in `lost`.
+    Moved {
+        shared: Oid,
+        lost: HashSet<Oid>,
+    },
+    Unknown,
+}
+
+/// Where every review stands. One that cannot be read at all is left out, with a warning.
+pub fn catalogue(workspace: &Workspace) -> Result<Arc<Catalogue>> {
+    let repo = workspace.repo();
+    // Without a default branch nothing has landed, but there are still reviews to list.
+    let default_tip = workspace.env().or_warn(source::default_tip(repo)).flatten();
+    let version = Version::of_files(&repo.ref_files(&[REVIEWS.to_owned()])).and(default_tip);
+    let remembered = &workspace.env().remembered.catalogue;
+    remembered.get_or_read(repo.common_dir(), version, || update(workspace, default_tip))
+}
+
+fn update(workspace: &Workspace, default_tip: Option<Oid>) -> Result<Arc<Catalogue>> {
+    let repo = workspace.repo();
+    let old: Catalogue = repo.read_cache(CACHE).unwrap_or_default();
+    let movement = match (old.default_tip, default_tip) {
+        (before, now) if before == now => Movement::Stayed,
+        (Some(before), Some(now)) => match repo.first_parents_left(before, now) {
+            (lost, Some(shared)) => Movement::Moved { shared, lost },
+            (_, None) => Movement::Unknown,
+        },
+        _ => Movement::Unknown,
+    };
+
+    let mut new = Catalogue { default_tip, ..Catalogue::default() };
+    let mut tasks = Vec::new();
+    for (id, tip) in workspace.store().tips(REVIEWS)? {
+        if old.deleted.get(&id) == Some(&tip) {
+            new.deleted.insert(id, tip);
+            continue;
+        }
+        let entry = old.reviews.get(&id).filter(|entry| entry.tip == tip);
+        match (entry, &movement) {
+            (Some(entry), _) if still_holds(workspace, entry.stage, &movement) => {
+                new.reviews.insert(id, *entry);
+            }
+            (Some(Catalogued { stage: Stage::Approved, .. }), Movement::Moved { shared, .. }) => {
+                tasks.push(Task { id, tip, searched: Some(*shared) });
+            }
+            _ => tasks.push(Task { id, tip, searched: None }),
+        }
+    }
+
+    let progress = &workspace.env().progress;
+    progress.set("Finding what has landed", 0, tasks.len());
+    let entries = bulk::map(workspace, &tasks, |workspace, task| {
+        progress.advance();
+        workspace.env().or_warn(read_entry(workspace, task, default_tip))
+    })?;
+    for (task, entry) in tasks.iter().zip(entries) {
+        match entry {
+            Some(Some(entry)) => drop(new.reviews.insert(task.id, entry)),
+            Some(None) => drop(new.deleted.insert(task.id, task.tip)),
+            None => {}
+        }
+    }
+    if tasks.len() >= LEAST_WORTH_CACHING {
+        repo.write_cache(CACHE, &new);
+    }
+    Ok(Arc::new(new))
+}
+
+/// Whether reading a review whose ref has not moved would give the same `stage` again.
+fn still_holds(workspace: &Workspace, stage: Stage, movement: &Movement) -> bool {
+    match (stage, movement) {
+        (Stage::NeverApproved | Stage::CannotLand, _) => true,
+        (Stage::BaseMissing(base), _) => workspace.repo().size(base).is_none(),
+        // A fetch may have brought what was missing.
+        (Stage::Unreadable, _) => false,
+        (Stage::Approved | Stage::Landed(_), Movement::Stayed) => true,
+        (Stage::Landed(commit), Movement::Moved { lost, .. }) => !lost.contains(&commit),
+        (Stage::Approved | Stage::Landed(_), _) => false,
+    }
+}
+
+/// `None` if the review is deleted.
+fn read_entry(
+    workspace: &Workspace,
+    task: &Task,
+    default_tip: Option<Oid>,
+) -> Result<Option<Catalogued>> {
+    let env = workspace.env();
+    let summary = Summary::read(workspace.store(), task.id, task.tip)?;
+    let Some(summary) = summary.filter(|summary| !summary.deleted) else { return Ok(None) };
+    let mut entry = Catalogued {
+        tip: task.tip,
+        home: summary.home,
+        updated: summary.updated,
+        state: State::NeedsReview,
+        stage: Stage::NeverApproved,
+    };
+    if summary.submissions == 0 {
+        return Ok(Some(entry));
+    }
+    // A review that cannot be assessed needs a person too.
+    let Some(stored) = env.or_warn(workspace.store().load_at(task.id, task.tip)).flatten() else {
+        return Ok(Some(Catalogued { stage: Stage::Unreadable, ..entry }));
+    };
+    let stage = find_stage(workspace, &stored.review, default_tip, task.searched);
+    entry.stage = env.or_warn(stage).unwrap_or(Stage::Unreadable);
+    entry.state = match entry.stage {
+        Stage::Landed(_) => State::Landed,
+        _ => State::of(&assess(&stored.review, |_| Match::Unknown), summary.unreviewed),
+    };
+    Ok(Some(entry))
+}
+
+fn find_stage(
+    workspace: &Workspace,
+    review: &Review,
+    default_tip: Option<Oid>,
+    searched: Option<Oid>,
+) -> Result<Stage> {
+    let repo = workspace.repo();
+    if review.damaged.iter().any(|damaged| damaged.blocking) {
+        return Ok(Stage::Unreadable);
+    }
+    if !review.has_verdict(Verdict::Approve) {
+        return Ok(Stage::NeverApproved);
+    }
+    if review.source.kind() == Kind::FileSelection {
+        return Ok(Stage::CannotLand);
+    }
+    let change = workspace.store().latest_changeset(review)?;
+    let is_missing = |base: &Oid| repo.size(*base).is_none();
+    if let Some(base) = change.base_commit.filter(is_missing) {
+        return Ok(Stage::BaseMissing(base));
+    }
+
+    let mut matcher = Matcher::new(workspace, review, &change);
+    if !matcher.assess().is_approved() {
+        if matcher.failure.is_none() {
+            return Ok(Stage::CannotLand);
+        }
+        let mut bases = review.snapshots.iter().filter_map(|snapshot| snapshot.record.base_commit);
+        return Ok(bases.find(is_missing).map_or(Stage::Unreadable, Stage::BaseMissing));
+    }
+    let Some(default_tip) = default_tip else { return Ok(Stage::Approved) };
+    match source::landing_commit(repo, &change, default_tip, searched)? {
+        Some(commit) => Ok(Stage::Landed(commit)),
+        None => Ok(Stage::Approved),
+    }
+}
