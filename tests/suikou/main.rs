@@ -20,6 +20,8 @@ mod jj;
 mod landing;
 mod layers;
 mod limits;
+mod many;
+mod notes;
 mod outbox;
 mod ownership;
 mod publishing;
