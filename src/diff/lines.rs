@@ -1,17 +1,20 @@
 //! Which lines differ between two texts. A change between LF and CRLF is never a difference.
 
-use std::{borrow::Cow, hash::Hash, ops::Range};
+use std::borrow::Cow;
 
-use imara_diff::{Algorithm, Diff, IndentHeuristic, IndentLevel, InternedInput};
+use imara_diff::{Algorithm, Diff, IndentHeuristic, IndentLevel, InternedInput, Token};
 
-use super::Text;
+use super::{
+    Text,
+    hunk::{Hunk, hunks_of, intern},
+    pieces::{diff_in_pieces, equal_at_end},
+};
 
-/// Lines of the old text that gave way to lines of the new one, counted from 0.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Hunk {
-    pub old: Range<usize>,
-    pub new: Range<usize>,
-}
+/// Texts are compared in pieces if they have more lines than this, together, from their first
+/// difference to their last.
+const MOST_LINES_AT_ONCE: usize = 4000;
+/// How many equal lines are compared beyond those differences, so that a hunk has room to slide.
+const MARGIN: usize = 100;
 
 /// Whether lines that differ only in whitespace count as different.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -50,17 +53,6 @@ fn line_key(text: &Text, index: usize, whitespace: Whitespace) -> LineKey<'_> {
     }
 }
 
-/// Gives equal items equal numbers, which is the form that the diff works on.
-pub(super) fn intern<T: Hash + Eq + Default>(
-    old: impl Iterator<Item = T>,
-    new: impl Iterator<Item = T>,
-) -> InternedInput<T> {
-    let mut input = InternedInput::default();
-    input.update_before(old);
-    input.update_after(new);
-    input
-}
-
 /// Diffs lines, and slides each hunk to where its indentation says that it belongs, as git does.
 pub(super) fn diff_lines<T>(input: &InternedInput<T>, bytes_of: impl Fn(&T) -> &[u8]) -> Vec<Hunk> {
     const TAB_WIDTH: u8 = 8;
@@ -68,13 +60,21 @@ pub(super) fn diff_lines<T>(input: &InternedInput<T>, bytes_of: impl Fn(&T) -> &
         let line = bytes_of(&input.interner[token]);
         IndentLevel::for_ascii_line(line.iter().copied(), TAB_WIDTH)
     };
+    let region = edited_region(&input.before, &input.after);
+    if region.line_count() > MOST_LINES_AT_ONCE {
+        return diff_in_pieces(&input.before, &input.after, region, &indent_of);
+    }
     let mut diff = Diff::compute(Algorithm::Histogram, input);
     diff.postprocess_with_heuristic(input, IndentHeuristic::new(indent_of));
     hunks_of(&diff)
 }
 
-/// The hunks of a finished diff.
-pub(super) fn hunks_of(diff: &Diff) -> Vec<Hunk> {
-    let widen = |range: Range<u32>| range.start as usize..range.end as usize;
-    diff.hunks().map(|hunk| Hunk { old: widen(hunk.before), new: widen(hunk.after) }).collect()
+/// The lines from the first difference to the last, with the margin.
+fn edited_region(old: &[Token], new: &[Token]) -> Hunk {
+    let equal_above = old.iter().zip(new).take_while(|(old, new)| old == new).count();
+    let equal_below = equal_at_end(&old[equal_above..], &new[equal_above..]);
+
+    let start = equal_above.saturating_sub(MARGIN);
+    let left_below = equal_below.saturating_sub(MARGIN);
+    Hunk { old: start..old.len() - left_below, new: start..new.len() - left_below }
 }

@@ -1,13 +1,17 @@
 //! Pure text algorithms: decoding, line and word diffs, and following lines through edits.
 
+mod hunk;
+mod landmarks;
 mod lines;
+mod pieces;
 #[cfg(test)]
 mod tests;
 mod text;
 mod track;
 mod words;
 
-pub use lines::{Hunk, Whitespace, hunks};
+pub use hunk::Hunk;
+pub use lines::{Whitespace, hunks};
 pub use text::Text;
 pub use track::{Position, Tracker};
 pub use words::changed_words;

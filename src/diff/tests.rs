@@ -1,5 +1,6 @@
 //! Properties of the text algorithms.
 
+use imara_diff::Token;
 use proptest::{prelude::*, test_runner::RngSeed};
 
 use super::*;
@@ -25,6 +26,54 @@ fn body_line(index: usize) -> u32 {
 fn repetitive() -> impl Strategy<Value = Vec<String>> {
     let line = prop::sample::select(&["{", "}", "", "x = 1", "call()", "  y"][..]);
     prop::collection::vec(line.prop_map(str::to_owned), 1..40)
+}
+
+fn tokens(lines: &[u32]) -> Vec<Token> {
+    lines.iter().copied().map(Token).collect()
+}
+
+/// The hunks of two texts whose lines are given as numbers.
+fn diff_numbers(old: &[u32], new: &[u32]) -> Vec<Hunk> {
+    let input = hunk::intern(old.iter().copied(), new.iter().copied());
+    lines::diff_lines(&input, |_| b"unindented")
+}
+
+/// A long text of few or many different lines, and the same after some edits, small and large.
+fn long_and_edited() -> impl Strategy<Value = (Vec<u32>, Vec<u32>)> {
+    prop::sample::select(&[1, 2, 5, 300, 3000, 100_000u32][..]).prop_flat_map(|kinds| {
+        let lines = move |most| prop::collection::vec(0..kinds, 0..most);
+        let edit = prop_oneof![
+            4 => (0..12_000usize, 0..4usize, lines(4)),
+            1 => (0..12_000usize, 0..5000usize, lines(5000))
+        ];
+        (lines(12_000), prop::collection::vec(edit, 0..10)).prop_map(|(old, edits)| {
+            let mut new = old.clone();
+            for (start, removed, added) in edits {
+                new.splice(start.min(new.len())..(start + removed).min(new.len()), added);
+            }
+            (old, new)
+        })
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn the_hunks_of_a_long_text_turn_it_into_the_new_one((old, new) in long_and_edited()) {
+        let mut patched = Vec::new();
+        let mut done = 0;
+        for (index, hunk) in diff_numbers(&old, &new).into_iter().enumerate() {
+            prop_assert!(hunk.line_count() > 0);
+            prop_assert!(index == 0 || hunk.old.start > done, "hunks touch");
+            patched.extend_from_slice(&old[done..hunk.old.start]);
+            prop_assert_eq!(patched.len(), hunk.new.start);
+            patched.extend_from_slice(&new[hunk.new]);
+            done = hunk.old.end;
+        }
+        patched.extend_from_slice(&old[done..]);
+        prop_assert_eq!(patched, new);
+    }
 }
 
 proptest! {
@@ -70,6 +119,15 @@ proptest! {
     }
 
     #[test]
+    fn a_run_is_found_wherever_it_stands(
+        text in prop::collection::vec(0..2u32, 0..60),
+        run in prop::collection::vec(0..2u32, 1..7),
+    ) {
+        let places: Vec<_> = (0..text.len()).filter(|at| text[*at..].starts_with(&run)).collect();
+        prop_assert_eq!(track::occurrences(&tokens(&text), &tokens(&run)), places);
+    }
+
+    #[test]
     fn any_bytes_decode_into_as_many_lines_as_git_sees(bytes in prop::collection::vec(1..0xfeu8, 0..60)) {
         let text = Text::decode(bytes.clone()).unwrap();
         prop_assert_eq!(text.lines().count(), bytes.split_inclusive(|byte| *byte == b'\n').count());
@@ -101,4 +159,48 @@ fn a_byte_order_mark_names_the_encoding_and_is_no_part_of_the_first_line() {
         assert_eq!(text.encoding, encoding);
         assert_eq!(text.lines().collect::<Vec<_>>(), ["a"]);
     }
+}
+
+#[test]
+fn every_other_line_of_a_long_text_is_a_hunk_of_its_own() {
+    let old: Vec<u32> = (0..100_000).collect();
+    let new: Vec<u32> = old.iter().map(|line| line + line % 2 * 100_000).collect();
+    let odd_lines = (1..100_000).step_by(2).map(|line| line..line + 1);
+    let expected: Vec<_> = odd_lines.map(|line| Hunk { old: line.clone(), new: line }).collect();
+    assert!(diff_numbers(&old, &new) == expected);
+}
+
+#[test]
+fn a_block_that_moved_far_is_removed_once_and_added_once() {
+    let old: Vec<u32> = (0..30_000).collect();
+    let mut new = old.clone();
+    new.rotate_left(9000);
+    let expected =
+        [Hunk { old: 0..9000, new: 0..0 }, Hunk { old: 30_000..30_000, new: 21_000..30_000 }];
+    assert_eq!(diff_numbers(&old, &new), expected);
+}
+
+#[test]
+fn edits_stay_small_in_a_long_text_whose_lines_all_repeat() {
+    let old: Vec<u32> = (0..30_000).map(|line| line % 7000).collect();
+    let mut new = old.clone();
+    new.remove(29_000);
+    new.splice(10..10, [7000; 1500]);
+    let expected =
+        [Hunk { old: 10..10, new: 10..1510 }, Hunk { old: 29_000..29_001, new: 30_500..30_500 }];
+    assert_eq!(diff_numbers(&old, &new), expected);
+}
+
+#[test]
+fn a_function_added_to_a_long_file_is_shown_whole() {
+    let function = |name: usize| format!("#[test]\nfn test_{name}() {{\n    run();\n}}\n\n");
+    let file = |names: Vec<usize>| {
+        let source: String = names.into_iter().map(function).collect();
+        Text::decode(source.into_bytes()).unwrap()
+    };
+    let old = file((0..3000).filter(|name| name % 7 != 3).collect());
+    let new = file((0..3000).collect());
+    let starts: Vec<_> =
+        hunks(&old, &new, Whitespace::Compare).iter().map(|hunk| hunk.new.start).collect();
+    assert_eq!(starts, (3..3000).step_by(7).map(|name| name * 5).collect::<Vec<_>>());
 }

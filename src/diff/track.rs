@@ -11,10 +11,7 @@ use std::{collections::HashSet, ops::Range};
 
 use imara_diff::Token;
 
-use super::{
-    Hunk, Text,
-    lines::{diff_lines, intern},
-};
+use super::{Hunk, Text, hunk::intern, lines::diff_lines};
 
 /// How many lines on each side are looked at to tell twins apart.
 const CONTEXT_LINES: usize = 8;
@@ -282,12 +279,31 @@ impl<'a> Search<'a> {
     }
 }
 
-/// Every place in `text` at which `lines` stand.
-fn occurrences(text: &[Token], lines: &[Token]) -> Vec<usize> {
+/// Every place in `text` at which `lines` stand. There is at least one line.
+///
+/// This is the Knuth-Morris-Pratt search. Comparing at each place would take quadratic time for a
+/// long comment in a file of equal lines.
+pub(super) fn occurrences(text: &[Token], lines: &[Token]) -> Vec<usize> {
+    // For each count of matched lines, how many of the last ones also match the first ones.
+    let mut overlaps = vec![0, 0];
+    let advance = |overlaps: &[usize], mut matched: usize, line: &Token| {
+        while matched > 0 && lines.get(matched) != Some(line) {
+            matched = overlaps[matched];
+        }
+        if lines[matched] == *line { matched + 1 } else { 0 }
+    };
+    let mut matched = 0;
+    for line in &lines[1..] {
+        matched = advance(&overlaps, matched, line);
+        overlaps.push(matched);
+    }
+
     let mut places = Vec::new();
-    for (place, window) in text.windows(lines.len()).enumerate() {
-        if window == lines {
-            places.push(place);
+    let mut matched = 0;
+    for (index, line) in text.iter().enumerate() {
+        matched = advance(&overlaps, matched, line);
+        if matched == lines.len() {
+            places.push(index + 1 - matched);
         }
     }
     places

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use imara_diff::{Algorithm, Diff};
 
-use super::lines::{hunks_of, intern};
+use super::hunk::{hunks_of, intern};
 
 /// Longer lines get no emphasis. Comparing the words of a minified file would be slow.
 const MAX_LINE_BYTES: usize = 1000;

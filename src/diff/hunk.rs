@@ -1,0 +1,36 @@
+//! What goes into the diff library, and what comes out.
+
+use std::{hash::Hash, ops::Range};
+
+use imara_diff::{Diff, InternedInput};
+
+/// Lines of the old text that gave way to lines of the new one, counted from 0.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hunk {
+    pub old: Range<usize>,
+    pub new: Range<usize>,
+}
+
+impl Hunk {
+    /// The lines of both sides together.
+    pub(super) fn line_count(&self) -> usize {
+        self.old.len() + self.new.len()
+    }
+}
+
+/// Gives equal items equal numbers, which is the form that the diff works on.
+pub(super) fn intern<T: Hash + Eq + Default>(
+    old: impl Iterator<Item = T>,
+    new: impl Iterator<Item = T>,
+) -> InternedInput<T> {
+    let mut input = InternedInput::default();
+    input.update_before(old);
+    input.update_after(new);
+    input
+}
+
+/// The hunks of a finished diff.
+pub(super) fn hunks_of(diff: &Diff) -> Vec<Hunk> {
+    let widen = |range: Range<u32>| range.start as usize..range.end as usize;
+    diff.hunks().map(|hunk| Hunk { old: widen(hunk.before), new: widen(hunk.after) }).collect()
+}
