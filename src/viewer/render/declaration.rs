@@ -2,7 +2,7 @@
 
 use crate::diff::Text;
 
-/// How many lines above a hunk its declaration is looked for.
+/// How many lines above a hunk its declaration is looked for, and below it a line with text.
 const FARTHEST: usize = 2000;
 const KEYWORDS: [&str; 10] =
     ["fn", "def", "func", "function", "class", "impl", "struct", "enum", "trait", "interface"];
@@ -12,7 +12,7 @@ const MOST_LEADING_WORDS: usize = 5;
 /// The declaration that encloses the line at `index`: the nearest one above that is indented less,
 /// or failing that, as in git, the nearest line that starts with a letter.
 pub fn enclosing_declaration(text: &Text, index: usize) -> Option<&str> {
-    let mut below = (index..text.len()).map(|index| text.line(index));
+    let mut below = (index..text.len()).take(FARTHEST).map(|index| text.line(index));
     let mut depth = indent(below.find(|line| !line.trim().is_empty())?);
     for above in (index.saturating_sub(FARTHEST)..index).rev() {
         let line = text.line(above);
