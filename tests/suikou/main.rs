@@ -5,6 +5,7 @@ mod agreement;
 mod anchors;
 mod approval;
 mod assessment;
+mod bounds;
 mod commands;
 mod content;
 mod deletion;

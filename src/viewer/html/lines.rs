@@ -79,7 +79,9 @@ fn row(file_view: &FileView, drawn: &DrawnBlocks, row: &Row) -> Markup {
         Row::Changed { old, new, partner } => changed_row(file_view, drawn, old, new, partner),
         Row::Prose(index, _) => match &file_view.presentation {
             Presentation::Rendered(blocks) => prose_row(&file_view.diff, &blocks[index]),
-            Presentation::Code | Presentation::MarkdownSource => Markup::default(),
+            Presentation::Code | Presentation::MarkdownSource | Presentation::Unrenderable(_) => {
+                Markup::default()
+            }
         },
     }
 }
@@ -246,6 +248,9 @@ fn prose_row(diff: &FileDiff, block: &Block) -> Markup {
     let (first, last) = block.text_lines;
     // All of an added file is new, so marking its blocks would say nothing.
     let hunks = if diff.file.change.old.is_some() { diff.hunks.as_slice() } else { &[] };
+    // Only the hunks at this block are read, since a file may have as many hunks as blocks.
+    let hunks = &hunks[hunks.partition_point(|hunk| hunk.new.end < block.lines.start)..];
+    let hunks = &hunks[..hunks.partition_point(|hunk| hunk.new.start <= block.lines.end)];
     let is_edited = hunks
         .iter()
         .any(|hunk| !hunk.new.is_empty() && hunk.new.start < last && hunk.new.end >= first);

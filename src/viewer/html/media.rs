@@ -9,7 +9,7 @@ use crate::{
     review::view::{BinaryKind, BinarySide, FileDiff, Inclusion},
     viewer::render::{
         address::{query, since_param},
-        file_view::FileView,
+        file_view::{FileView, Presentation},
     },
 };
 
@@ -20,6 +20,7 @@ const MIB: usize = 1 << 20;
 pub fn notes(file_view: &FileView, binary_sides: &[BinarySide]) -> Markup {
     html! {
         @if let Some(note) = note(&file_view.diff) { p.note { (with_code(note)) } }
+        @if let Presentation::Unrenderable(reason) = file_view.presentation { p.note { (reason) } }
         @if file_view.diff.is_binary {
             .sides {
                 @for side in binary_sides { (figure(file_view, side)) }

@@ -5,8 +5,9 @@
 use std::ops::Range;
 
 use super::{
-    links,
+    links::Links,
     markdown::{self, Block},
+    markdown_limits::Unrenderable,
     rows::{CONTEXT, Layout, Row, lay_out},
     settings::Settings,
 };
@@ -42,6 +43,8 @@ pub enum Presentation {
     Code,
     /// Lines of a file that could be rendered instead.
     MarkdownSource,
+    /// Lines of a file that was to be rendered, but is past a limit.
+    Unrenderable(Unrenderable),
     /// At least one block of rendered Markdown.
     Rendered(Vec<Block>),
 }
@@ -75,13 +78,12 @@ impl<'a> FileView<'a> {
         // A rendering cannot show what was removed, so an edited file starts as a diff.
         let should_render = can_render && choices.rendered.unwrap_or(change.old.is_none());
         let presentation = if should_render {
-            let resolve_link = |url: &str| links::in_review(view, &change.path, url);
-            let blocks = markdown::blocks(&diff.new, &resolve_link);
-            // A file of blank lines renders as nothing, which would leave no row to comment on.
-            if blocks.is_empty() {
-                Presentation::MarkdownSource
-            } else {
-                Presentation::Rendered(blocks)
+            let links = Links::new(view, &change.path);
+            match markdown::blocks(&diff.new, &|url| links.address(url)) {
+                // A file of blank lines renders as nothing, which would leave no row to comment on.
+                Ok(blocks) if blocks.is_empty() => Presentation::MarkdownSource,
+                Ok(blocks) => Presentation::Rendered(blocks),
+                Err(reason) => Presentation::Unrenderable(reason),
             }
         } else if can_render {
             Presentation::MarkdownSource

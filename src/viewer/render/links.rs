@@ -1,5 +1,7 @@
 //! Where a relative link in a rendered document leads within the review.
 
+use std::{cell::RefCell, collections::HashMap};
+
 use comrak::Anchorizer;
 use percent_encoding::percent_decode_str;
 
@@ -9,18 +11,48 @@ use crate::{
     review::view::{ReviewView, side_text},
 };
 
-/// The page's address for `url` in the document `from`, if it means a file of this review.
-pub fn in_review(view: &ReviewView, from: &RepoPath, url: &str) -> Option<String> {
-    let (target, fragment) = url.split_once('#').unwrap_or((url, ""));
-    let (target, _query) = target.split_once('?').unwrap_or((target, ""));
-    let path = if target.is_empty() { from.clone() } else { resolve(from, target)? };
-    let file = view.change().file(&path)?;
+/// The number of the first line that has each heading, by the heading's anchor.
+type Headings = HashMap<String, usize>;
 
-    let mut address = file_link(&path);
-    if let Some(line) = numbered_line(fragment).or_else(|| heading_line(view, file, fragment)) {
-        address += &format!("&side=new&line={line}");
+/// Resolves the links of one document.
+pub struct Links<'a, 'v> {
+    view: &'a ReviewView<'v>,
+    from: &'a RepoPath,
+    /// Kept for each file, or a table of contents would read its document once for every entry.
+    headings: RefCell<HashMap<RepoPath, Headings>>,
+}
+
+impl<'a, 'v> Links<'a, 'v> {
+    /// For the document `from`.
+    pub fn new(view: &'a ReviewView<'v>, from: &'a RepoPath) -> Self {
+        Self { view, from, headings: RefCell::default() }
     }
-    Some(address)
+
+    /// The page's address for `url`, if it means a file of this review.
+    pub fn address(&self, url: &str) -> Option<String> {
+        let (target, fragment) = url.split_once('#').unwrap_or((url, ""));
+        let (target, _query) = target.split_once('?').unwrap_or((target, ""));
+        let path = if target.is_empty() { self.from.clone() } else { resolve(self.from, target)? };
+        let file = self.view.change().file(&path)?;
+
+        let mut address = file_link(&path);
+        if let Some(line) = numbered_line(fragment).or_else(|| self.heading_line(file, fragment)) {
+            address += &format!("&side=new&line={line}");
+        }
+        Some(address)
+    }
+
+    /// The number of the first line whose heading has the anchor `fragment`.
+    fn heading_line(&self, file: &FileChange, fragment: &str) -> Option<usize> {
+        if fragment.is_empty() {
+            return None;
+        }
+        let mut by_file = self.headings.borrow_mut();
+        let headings =
+            by_file.entry(file.path.clone()).or_insert_with(|| headings(self.view, file));
+        let anchor = percent_decode_str(fragment).decode_utf8_lossy();
+        headings.get(&*anchor).copied()
+    }
 }
 
 /// `None` if `target` leads out of the project.
@@ -49,17 +81,15 @@ fn numbered_line(fragment: &str) -> Option<usize> {
     first.parse().ok()
 }
 
-/// The number of the first line whose heading has the anchor `fragment`.
-fn heading_line(view: &ReviewView, file: &FileChange, fragment: &str) -> Option<usize> {
-    if fragment.is_empty() {
-        return None;
+fn headings(view: &ReviewView, file: &FileChange) -> Headings {
+    let mut headings = Headings::new();
+    // If the file cannot be read, a link leads to its top, where the page reports the error.
+    let Ok(Some(text)) = side_text(view.workspace(), file, Side::New) else { return headings };
+    for (index, line) in text.lines().enumerate() {
+        if line.starts_with('#') {
+            let anchor = Anchorizer::new().anchorize(line.trim_matches(['#', ' ']));
+            headings.entry(anchor).or_insert(index + 1);
+        }
     }
-    // If the file cannot be read, the link leads to its top, where the page reports the error.
-    let Ok(Some(text)) = side_text(view.workspace(), file, Side::New) else { return None };
-    let anchor = percent_decode_str(fragment).decode_utf8_lossy();
-    let index = text.lines().position(|line| {
-        line.starts_with('#')
-            && Anchorizer::new().anchorize(line.trim_matches(['#', ' '])) == anchor
-    })?;
-    Some(index + 1)
+    headings
 }

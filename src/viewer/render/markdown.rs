@@ -5,11 +5,13 @@ use std::ops::Range;
 use comrak::{
     Arena, Node, Options, format_html,
     nodes::{ListType, NodeValue},
-    parse_document,
 };
 use maud::{Markup, PreEscaped, html};
 
-use super::code::{ExcerptKind, excerpt, spell_out};
+use super::{
+    code::{ExcerptKind, excerpt, spell_out},
+    markdown_limits::{Unrenderable, parse},
+};
 use crate::{
     diff::{Text, Whitespace, hunks},
     model::shorten,
@@ -17,6 +19,9 @@ use crate::{
 
 /// How much of an image's URL is shown in its place.
 const LONGEST_IMAGE_URL: usize = 200;
+/// Each suggestion repeats the quoted lines. Once a message has repeated this many bytes, its other
+/// suggestions are shown as plain code.
+const MOST_QUOTED: usize = 64 << 10;
 
 /// A part of a document that can be commented on.
 pub struct Block {
@@ -62,18 +67,21 @@ pub fn message(body: &str, quote: Option<&str>) -> Markup {
     let mut options = common_options();
     options.render.hardbreaks = true;
     let arena = Arena::new();
-    let root = parse_document(&arena, body, &options);
+    let root = match parse(&arena, body, &options) {
+        Ok(root) => root,
+        Err(reason) => return html! { p { em { (reason) } } pre.source { (spell_out(body)) } },
+    };
     resolve_relative_links(root, &|_| None);
     render(root, &options, quote)
 }
 
 /// A document in blocks. Each item of a list is one, and so is any source that renders as nothing,
 /// which would otherwise be hidden from the reviewer.
-pub fn blocks(text: &Text, resolve_link: LinkResolver) -> Vec<Block> {
+pub fn blocks(text: &Text, resolve_link: LinkResolver) -> Result<Vec<Block>, Unrenderable> {
     let mut blocks = Vec::new();
     let past_last_line = text.len() + 1;
     let mut next_line = 1;
-    for node in render_top_level(text, resolve_link) {
+    for node in render_top_level(text, resolve_link)? {
         // The lines that comrak gives may overlap those of the node before, or pass the file's end.
         let start = node.first_line.max(next_line).min(past_last_line);
         let end = (node.last_line + 1).min(past_last_line);
@@ -82,16 +90,19 @@ pub fn blocks(text: &Text, resolve_link: LinkResolver) -> Vec<Block> {
         next_line = start.max(end);
     }
     push_block(&mut blocks, text, next_line..past_last_line, None);
-    blocks
+    Ok(blocks)
 }
 
-fn render_top_level(text: &Text, resolve_link: LinkResolver) -> Vec<RenderedNode> {
+fn render_top_level(
+    text: &Text,
+    resolve_link: LinkResolver,
+) -> Result<Vec<RenderedNode>, Unrenderable> {
     let mut options = common_options();
     options.extension.front_matter_delimiter = Some("---".to_owned());
     // A lone CR ends a line for Markdown but not for git, so the line numbers would drift apart.
     let source: String = text.lines().map(|line| line.replace('\r', " ") + "\n").collect();
     let arena = Arena::new();
-    let root = parse_document(&arena, &source, &options);
+    let root = parse(&arena, &source, &options)?;
     resolve_relative_links(root, resolve_link);
 
     let mut rendered = Vec::new();
@@ -113,7 +124,7 @@ fn render_top_level(text: &Text, resolve_link: LinkResolver) -> Vec<RenderedNode
             _ => rendered.push(RenderedNode::new(node, render(node, &options, None))),
         }
     }
-    rendered
+    Ok(rendered)
 }
 
 /// Adds a block for `lines`, counted from 1, unless they are all blank. Without `html`, it shows
@@ -167,13 +178,16 @@ fn is_absolute(url: &str) -> bool {
 }
 
 fn render(root: Node, options: &Options, quote: Option<&str>) -> Markup {
+    let mut quoted_bytes = 0;
     let nodes: Vec<_> = root.descendants().collect();
     for node in nodes {
-        let Some(markup) = custom_markup(node, quote) else {
+        let Some(markup) = custom_markup(node, quote, &mut quoted_bytes) else {
             continue;
         };
-        while let Some(child) = node.first_child() {
-            child.detach();
+        // Every level is taken apart, or each image inside an image would be read once more.
+        let inner: Vec<_> = node.descendants().skip(1).collect();
+        for inner in inner {
+            inner.detach();
         }
         node.data.borrow_mut().value = NodeValue::Raw(markup.into_string());
     }
@@ -182,13 +196,17 @@ fn render(root: Node, options: &Options, quote: Option<&str>) -> Markup {
     PreEscaped(spell_out(&add_attributes(&html)))
 }
 
-/// The markup for a node that is not left to comrak.
-fn custom_markup(node: Node, quote: Option<&str>) -> Option<Markup> {
+/// The markup for a node that is not left to comrak. `quoted_bytes` counts what suggestions repeat.
+fn custom_markup(node: Node, quote: Option<&str>, quoted_bytes: &mut usize) -> Option<Markup> {
     match &node.data.borrow().value {
         // Loading an image would tell its host who reads what, and when.
         NodeValue::Image(link) => Some(image_placeholder(node, &link.url)),
-        NodeValue::CodeBlock(code) if code.info.trim() == "suggestion" => {
-            Some(suggestion(quote?, &code.literal))
+        NodeValue::CodeBlock(code)
+            if code.info.trim() == "suggestion" && *quoted_bytes < MOST_QUOTED =>
+        {
+            let quote = quote?;
+            *quoted_bytes += quote.len();
+            Some(suggestion(quote, &code.literal))
         }
         // A table's cell has no other way to break a line.
         NodeValue::HtmlInline(tag) if ["<br>", "<br/>", "<br />"].contains(&tag.as_str()) => {

@@ -7,6 +7,7 @@ pub mod file_view;
 pub mod highlight;
 mod links;
 pub mod markdown;
+pub mod markdown_limits;
 pub mod rows;
 pub mod section;
 pub mod settings;

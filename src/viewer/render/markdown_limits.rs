@@ -1,0 +1,72 @@
+//! Markdown that is shown as source, because rendering it would cost far more than its length.
+
+use std::fmt;
+
+use comrak::{Arena, Node, Options, arena_tree::NodeEdge, parse_document};
+
+/// How deep elements may be nested. comrak itself stops nesting quotes and lists here, in silence.
+const DEEPEST: usize = 100;
+/// How many cells the tables may have beyond one for each byte of the source.
+const FREE_CELLS: usize = 10_000;
+
+/// Why some Markdown is not rendered. It displays as a sentence for the reader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unrenderable {
+    TooDeep,
+    TooManyCells,
+}
+
+impl fmt::Display for Unrenderable {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "This Markdown is shown as source, because ")?;
+        match self {
+            Self::TooDeep => write!(out, "it is nested more than {DEEPEST} deep."),
+            Self::TooManyCells => write!(out, "its tables leave out too many cells."),
+        }
+    }
+}
+
+/// Parses `source`, if it is within the limits.
+pub fn parse<'a>(
+    arena: &'a Arena<'a>,
+    source: &str,
+    options: &Options,
+) -> Result<Node<'a>, Unrenderable> {
+    if most_cells(source) > source.len() + FREE_CELLS {
+        return Err(Unrenderable::TooManyCells);
+    }
+    let root = parse_document(arena, source, options);
+    if is_too_deep(root) {
+        return Err(Unrenderable::TooDeep);
+    }
+    Ok(root)
+}
+
+fn is_too_deep(root: Node) -> bool {
+    let mut depth = 0;
+    for edge in root.traverse() {
+        match edge {
+            NodeEdge::Start(_) if depth > DEEPEST => return true,
+            NodeEdge::Start(_) => depth += 1,
+            NodeEdge::End(_) => depth -= 1,
+        }
+    }
+    false
+}
+
+/// The most cells that the tables can have. A short row is filled up to the header's width, so 3 kB
+/// can make half a million. It is the parser that makes them, so they are counted before it runs.
+fn most_cells(source: &str) -> usize {
+    let mut cells = 0;
+    let mut columns = 0;
+    for line in source.lines().flat_map(|line| line.split('\r')) {
+        if line.trim_matches([' ', '\t']).is_empty() {
+            columns = 0;
+        } else if line.chars().all(|letter| letter.is_whitespace() || "|-:>".contains(letter)) {
+            // This may be the line under a header.
+            columns = columns.max(line.split('|').filter(|cell| cell.contains('-')).count());
+        }
+        cells += columns;
+    }
+    cells
+}
