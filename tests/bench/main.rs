@@ -4,6 +4,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod bounds;
 mod history;
 mod measure;
 mod pack;
@@ -35,6 +36,7 @@ fn main() {
         ("snapshot", || snapshot("tokio")),
         ("linux", || snapshot("linux")),
         ("growth", growth),
+        ("bounds", bounds::run),
         ("pull", years::pull),
         ("gate", years::gate),
         ("viewer", years::viewer),
