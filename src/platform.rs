@@ -17,6 +17,7 @@ use std::{
 };
 
 use rustix::process::{Pid, Resource, Rlimit, Signal};
+use serde::{Deserialize, Serialize};
 
 /// The file that is always empty, and under which nothing can exist.
 pub const NULL_DEVICE: &str = "/dev/null";
@@ -54,6 +55,31 @@ pub fn file_number(metadata: &Metadata) -> u64 {
 /// Whether the file's owner may run it, which is the one bit that git records.
 pub fn is_executable(metadata: &Metadata) -> bool {
     metadata.mode() & 0o100 != 0
+}
+
+/// What the file system says of a file. Any write changes it, unless the clock has not ticked since.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FileStat {
+    pub device: u64,
+    pub inode: u64,
+    pub size: u64,
+    /// In nanoseconds since 1970. A program can set this time.
+    pub modified: i128,
+    /// When the inode last changed, which no program can set.
+    pub changed: i128,
+}
+
+impl FileStat {
+    pub fn of(metadata: &Metadata) -> Self {
+        let time = |seconds, nanos| i128::from(seconds) * 1_000_000_000 + i128::from(nanos);
+        Self {
+            device: metadata.dev(),
+            inode: metadata.ino(),
+            size: metadata.len(),
+            modified: time(metadata.mtime(), metadata.mtime_nsec()),
+            changed: time(metadata.ctime(), metadata.ctime_nsec()),
+        }
+    }
 }
 
 /// Permissions for a new file, before the umask applies.

@@ -1,8 +1,11 @@
 //! Asking `.gitattributes` about paths.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use gix::{attrs::StateRef, worktree::stack::state::attributes::Source};
+use gix::{
+    attrs::{AssignmentRef, StateRef},
+    worktree::stack::state::attributes::Source,
+};
 
 use super::{Repo, command, convert::parse_oid, failure::failed};
 use crate::{
@@ -11,14 +14,58 @@ use crate::{
     platform,
 };
 
+/// What a file's attributes ask `git add` to do with it.
+#[derive(Default)]
+pub struct Conversion {
+    pub(super) changes_more_than_line_endings: bool,
+    /// Whether its line endings may be changed even if it looks binary.
+    pub(super) is_text: bool,
+    /// The name of its filter.
+    pub(super) filter: Option<String>,
+    /// The attributes that say so, as `.gitattributes` would have them.
+    pub(super) attributes: Vec<String>,
+}
+
+impl Conversion {
+    fn new(assignments: &[AssignmentRef]) -> Self {
+        let mut conversion = Self::default();
+        let mut has_eol = false;
+        let mut is_auto = false;
+        for assignment in assignments {
+            let state = assignment.state;
+            let value = state.as_bstr().map(ToString::to_string);
+            match assignment.name.as_str() {
+                _ if state == StateRef::Unspecified => continue,
+                "eol" => has_eol = true,
+                "text" | "crlf" if value.as_deref() == Some("auto") => is_auto = true,
+                "text" | "crlf" => conversion.is_text |= state != StateRef::Unset,
+                name => {
+                    conversion.changes_more_than_line_endings |= is_on(state);
+                    if name == "filter" {
+                        conversion.filter = value;
+                    }
+                }
+            }
+            conversion.attributes.push(assignment.to_string());
+        }
+        // To git, `eol` implies `text`, unless that is `auto`.
+        conversion.is_text |= has_eol && !is_auto;
+        conversion
+    }
+}
+
 impl Repo {
-    /// Those of `paths` that `git add` might store as something other than their bytes, apart from
-    /// their line endings.
-    pub fn filtered<'a>(
+    /// What `git add` is asked to do with each of `paths`.
+    pub fn conversions<'a>(
         &self,
         paths: impl Iterator<Item = &'a RepoPath>,
-    ) -> Result<BTreeSet<&'a RepoPath>> {
-        self.paths_with_any(&["filter", "ident", "working-tree-encoding"], is_on, paths)
+    ) -> Result<BTreeMap<&'a RepoPath, Conversion>> {
+        let names = ["filter", "ident", "working-tree-encoding", "text", "crlf", "eol"];
+        let mut conversions = BTreeMap::new();
+        self.visit_attributes(&names, paths, |path, assignments| {
+            conversions.insert(path, Conversion::new(assignments));
+        })?;
+        Ok(conversions)
     }
 
     /// Those of `paths` that git keeps in Git LFS.
@@ -70,23 +117,37 @@ impl Repo {
         test: fn(StateRef) -> bool,
         paths: impl Iterator<Item = &'a RepoPath>,
     ) -> Result<BTreeSet<&'a RepoPath>> {
+        let mut found = BTreeSet::new();
+        self.visit_attributes(names, paths, |path, assignments| {
+            if assignments.iter().any(|assignment| test(assignment.state)) {
+                found.insert(path);
+            }
+        })?;
+        Ok(found)
+    }
+
+    /// Calls `visit` with each of `paths`, and the states that the attributes `names` have for it.
+    fn visit_attributes<'a>(
+        &self,
+        names: &[&str],
+        paths: impl Iterator<Item = &'a RepoPath>,
+        mut visit: impl FnMut(&'a RepoPath, &[AssignmentRef]),
+    ) -> Result<()> {
         let unreadable = |cause| failed("read .gitattributes", cause);
         // The files on disk are enough, and loading a large index is slow.
         let index = gix::index::State::new(self.gix.object_hash());
         let mut stack =
             self.gix.attributes_only(&index, Source::WorktreeThenIdMapping).map_err(unreadable)?;
         let mut matches = stack.selected_attribute_matches(names.iter().copied());
-        let mut found = BTreeSet::new();
         for path in paths {
             let attributes = stack
                 .at_path(platform::path_from_bytes(path.as_bytes()), None)
                 .map_err(|cause| failed("read .gitattributes", cause))?;
             attributes.matching_attributes(&mut matches);
-            if matches.iter_selected().any(|matched| test(matched.assignment.state)) {
-                found.insert(path);
-            }
+            let assignments: Vec<_> = matches.iter_selected().map(|it| it.assignment).collect();
+            visit(path, &assignments);
         }
-        Ok(found)
+        Ok(())
     }
 }
 

@@ -1,5 +1,7 @@
 //! Comparisons in which git's own answer is the right one: renames, patches and three-way merges.
 
+use std::cell::LazyCell;
+
 use gix::merge::blob::{
     Resolution,
     builtin_driver::{self, text},
@@ -24,6 +26,9 @@ const PATCH_OPTIONS: [&str; 6] =
 
 /// How many bytes git looks at to tell a binary file from text.
 const BINARY_PROBE_BYTES: usize = 8000;
+
+/// A file of this size is handed to git without a thought.
+const CHEAP_TO_COPY_BYTES: u64 = 64 << 10;
 
 impl Repo {
     /// Runs `git diff-tree` on two trees, which may be staged.
@@ -57,7 +62,11 @@ impl Repo {
         deleted: &[(&RepoPath, Entry)],
         added: &[(&RepoPath, Entry)],
     ) -> Result<Vec<Rename>> {
-        if deleted.is_empty() || added.is_empty() {
+        if deleted.is_empty() {
+            return Ok(Vec::new());
+        }
+        let added = &self.without_far_larger(added, deleted);
+        if added.is_empty() {
             return Ok(Vec::new());
         }
         let old = self.stage_tree_of_files(deleted)?;
@@ -72,6 +81,25 @@ impl Repo {
             renames.push(Rename { from: RepoPath::from_bytes(from), to: RepoPath::from_bytes(to) });
         }
         Ok(renames)
+    }
+
+    /// Those of `added` that are worth handing to git, which may mean reading and copying them. It
+    /// never pairs a file with one of less than half its size.
+    fn without_far_larger<'a>(
+        &self,
+        added: &[(&'a RepoPath, Entry)],
+        deleted: &[(&RepoPath, Entry)],
+    ) -> Vec<(&'a RepoPath, Entry)> {
+        let largest_deleted = LazyCell::new(|| {
+            let sizes = deleted.iter().map(|(_, entry)| self.size(entry.id).unwrap_or(u64::MAX));
+            sizes.max().unwrap_or(0)
+        });
+        let mut kept = added.to_vec();
+        kept.retain(|(_, entry)| match self.staged.borrow().size(entry.id) {
+            Some(size) => size <= CHEAP_TO_COPY_BYTES || size / 2 <= *largest_deleted,
+            None => true,
+        });
+        kept
     }
 
     fn stage_tree_of_files(&self, files: &[(&RepoPath, Entry)]) -> Result<Oid> {

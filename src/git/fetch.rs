@@ -34,6 +34,13 @@ impl Repo {
     /// Fetches these refs and nothing else: no tags, no FETCH_HEAD, and none of the remote's
     /// configured refspecs, which might lead into `refs/suikou/`.
     pub fn fetch(&self, fetch: &Fetch, attendance: &Attendance) -> Result<()> {
+        let packs_before = self.pack_names();
+        let fetched = self.fetch_with_retries(fetch, attendance);
+        self.tidy_packs(self.pack_names().difference(&packs_before));
+        fetched
+    }
+
+    fn fetch_with_retries(&self, fetch: &Fetch, attendance: &Attendance) -> Result<()> {
         let mut transfer = Transfer::new(self, attendance)?;
         let mut starts = fetch.starts.clone();
         let may_be_ended = attendance.stall_limit().is_some();

@@ -32,6 +32,8 @@ impl Repo {
         sides: &MergeSides,
         paths: impl Iterator<Item = &'a RepoPath>,
     ) -> Result<Option<Oid>> {
+        // A snapshot can name any commit as its base, even one that came with the review.
+        self.check_comparable(sides.ancestor, sides.ours)?;
         // Only git 2.45 and later merge bare trees, so each gets a commit.
         let stamp = Stamp { clock: 0, author: self.author(Role::Agent), time: Default::default() };
         let ancestor = self.stage_commit(sides.ancestor, &[], &stamp, "Ancestor\n")?;

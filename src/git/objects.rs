@@ -58,8 +58,11 @@ impl Repo {
     }
 
     fn find(&self, id: Oid) -> Result<Option<Object>> {
-        if let Some(object) = self.staged.borrow().get(&id) {
+        if let Some(object) = self.staged.borrow().objects.get(&id) {
             return Ok(Some(object.clone()));
+        }
+        if let Some(data) = self.staged_copy(id)? {
+            return Ok(Some(Object { kind: Kind::Blob, data }));
         }
         if self.expects_loose_objects
             && let Some(object) = self.small_loose(id)
@@ -78,7 +81,8 @@ impl Repo {
                 return Ok(Some(Object { kind, data }));
             }
         }
-        Ok(None)
+        // This comes last, since the file may have changed.
+        Ok(self.blob_from_checkout(id)?.map(|data| Object { kind: Kind::Blob, data }))
     }
 
     /// Reads a small loose object without gix, which maps each one into memory. A review is hundreds
@@ -119,9 +123,15 @@ impl Repo {
 
     /// The size of an object that is here, without reading it.
     pub fn size(&self, id: Oid) -> Option<u64> {
-        if let Some(object) = self.staged.borrow().get(&id) {
-            return Some(object.data.len() as u64);
-        }
+        self.staged.borrow().size(id).or_else(|| self.stored_size(id))
+    }
+
+    /// Whether the repository itself has the object.
+    pub(super) fn is_stored(&self, id: Oid) -> bool {
+        self.stored_size(id).is_some()
+    }
+
+    fn stored_size(&self, id: Oid) -> Option<u64> {
         for database in self.databases(id) {
             // A damaged object counts as absent. Whoever goes on to read it is told the cause.
             if let Ok(Some(header)) = database.try_header(&to_gix(id)) {
@@ -244,7 +254,7 @@ impl Repo {
 
     pub(super) fn stage(&self, kind: Kind, data: Vec<u8>) -> Result<Oid> {
         let id = self.hash(kind, &data)?;
-        self.staged.borrow_mut().insert(id, Object { kind, data });
+        self.staged.borrow_mut().objects.insert(id, Object { kind, data });
         Ok(id)
     }
 }

@@ -5,9 +5,10 @@
 
 use std::{
     collections::HashSet,
-    fs,
-    io::{self, Write},
+    fs::{self, File},
+    io::{self, BufWriter, Seek, Write},
     path::{Path, PathBuf},
+    thread,
 };
 
 use gix::{
@@ -21,18 +22,27 @@ use tempfile::{NamedTempFile, TempDir, TempPath};
 use super::{
     Repo, command,
     convert::from_gix,
-    failure::failed,
     freshen::{Freshener, loose_path},
-    staging::{Object, StagedObjects},
+    staging::Object,
 };
 use crate::{
     error::{At, FileAction, Result},
     model::Oid,
-    platform,
+    platform, text,
 };
 
 /// From this many objects on, one pack is quicker than syncing each of them.
 const MIN_OBJECTS_FOR_PACK: usize = 32;
+
+/// A larger file is always stored loose. One sync is little beside the time to compress it, while
+/// git would decompress and hash it again to index a pack.
+const MAX_PACKED_FILE_BYTES: u64 = 1 << 20;
+
+/// How many new objects are open at once, waiting to be synced.
+const MAX_OPEN_FILES: usize = 32;
+
+/// How many syncs are under way at once.
+const SYNC_THREADS: usize = 4;
 
 /// How often a new object is moved into place before a vanishing folder counts as a failure.
 const MAX_RENAME_RETRIES: usize = 20;
@@ -45,18 +55,27 @@ enum Durability {
 }
 
 impl Repo {
-    /// Writes the staged objects that `root` leads to.
+    /// Writes the staged objects that `root` leads to. Only one file is in memory at a time.
     pub fn persist(&self, root: Oid) -> Result<()> {
         let dir = self.common_dir().join("objects");
-        let staged = self.staged.borrow();
-        let mut objects = self.reachable(&staged, &[root])?;
+        let reachable = self.reachable(&[root])?;
         let mut freshener = Freshener::new(self);
-        objects.retain(|(id, _)| !freshener.freshen(*id));
-        if objects.len() >= MIN_OBJECTS_FOR_PACK {
-            self.write_pack(&objects)
+        let mut missing = reachable.clone();
+        missing.retain(|id| !freshener.freshen(*id));
+
+        let is_large_file = |id: &Oid| {
+            let staged = self.staged.borrow();
+            staged.files().get(id).is_some_and(|file| file.size > MAX_PACKED_FILE_BYTES)
+        };
+        let (large, small): (Vec<_>, Vec<_>) = missing.iter().copied().partition(is_large_file);
+        if small.len() >= MIN_OBJECTS_FOR_PACK {
+            self.write_loose(&dir, &large, Durability::Synced)?;
+            self.write_pack(&dir, &small)?;
         } else {
-            self.write_loose(&dir, &objects, Durability::Synced)
+            self.write_loose(&dir, &missing, Durability::Synced)?;
         }
+        self.staged.borrow_mut().release_files(&reachable);
+        Ok(())
     }
 
     /// Makes sure that these blobs will still be there when a tree that names them is persisted.
@@ -65,9 +84,9 @@ impl Repo {
     pub fn keep_blobs(&self, ids: impl IntoIterator<Item = Oid>) -> Result<()> {
         let mut freshener = Freshener::new(self);
         for id in ids {
-            let is_staged = self.staged.borrow().contains_key(&id);
+            let is_staged = self.staged.borrow().size(id).is_some();
             if !is_staged && !freshener.freshen(id) {
-                self.stage_blob(self.blob(id)?)?;
+                self.stage_copy(id, self.blob(id)?)?;
             }
         }
         Ok(())
@@ -76,31 +95,38 @@ impl Repo {
     /// A temporary folder with the staged objects that `roots` lead to, for git to read them.
     pub(super) fn write_temporarily(&self, roots: &[Oid]) -> Result<TempDir> {
         let dir = temporary_dir()?;
-        let staged = self.staged.borrow();
-        let objects = self.reachable(&staged, roots)?;
-        self.write_loose(dir.path(), &objects, Durability::Temporary)?;
+        let mut ids = self.reachable(roots)?;
+        ids.retain(|id| !(self.staged.borrow().files().contains_key(id) && self.is_stored(*id)));
+        self.write_loose(dir.path(), &ids, Durability::Temporary)?;
         Ok(dir)
     }
 
     /// The staged objects that `roots` lead to, with the roots last.
-    fn reachable<'a>(
-        &self,
-        staged: &'a StagedObjects,
-        roots: &[Oid],
-    ) -> Result<Vec<(Oid, &'a Object)>> {
+    fn reachable(&self, roots: &[Oid]) -> Result<Vec<Oid>> {
+        let staged = self.staged.borrow();
         let mut pending = roots.to_vec();
         let mut seen = HashSet::new();
-        let mut objects = Vec::new();
+        let mut ids = Vec::new();
         while let Some(id) = pending.pop() {
-            let Some(object) = staged.get(&id) else { continue };
-            if seen.insert(id) {
-                pending.extend(self.links(id, object)?);
-                objects.push((id, object));
+            if staged.size(id).is_none() || !seen.insert(id) {
+                continue;
             }
+            if let Some(object) = staged.objects.get(&id) {
+                pending.extend(self.links(id, object)?);
+            }
+            ids.push(id);
         }
         // What an object refers to goes first, so an interrupted write leaves no broken link.
-        objects.reverse();
-        Ok(objects)
+        ids.reverse();
+        Ok(ids)
+    }
+
+    /// A staged object with its data.
+    fn load_staged(&self, id: Oid) -> Result<Object> {
+        if let Some(object) = self.staged.borrow().objects.get(&id) {
+            return Ok(object.clone());
+        }
+        Ok(Object { kind: Kind::Blob, data: self.blob(id)? })
     }
 
     /// The ids that a staged object refers to.
@@ -125,47 +151,44 @@ impl Repo {
         Ok(links)
     }
 
-    fn write_loose(
-        &self,
-        dir: &Path,
-        objects: &[(Oid, &Object)],
-        durability: Durability,
-    ) -> Result<()> {
+    fn write_loose(&self, dir: &Path, ids: &[Oid], durability: Durability) -> Result<()> {
         // All are written before any gets its name, so a full disk leaves nothing behind.
         let mut files = Vec::new();
-        for (id, object) in objects {
-            let file = self.write_unnamed(dir, object, durability).at(FileAction::WriteIn, dir)?;
-            files.push((file.into_temp_path(), loose_path(dir, *id)));
+        for batch in ids.chunks(MAX_OPEN_FILES) {
+            let mut open = Vec::new();
+            for id in batch {
+                let object = self.load_staged(*id)?;
+                open.push(self.write_unnamed(dir, &object).at(FileAction::WriteIn, dir)?);
+            }
+            if durability == Durability::Synced {
+                sync_together(&open, |file| file.as_file().sync_all())
+                    .at(FileAction::WriteIn, dir)?;
+            }
+            files.extend(open.into_iter().map(NamedTempFile::into_temp_path));
         }
         let mut changed_folders = HashSet::new();
-        for (file, path) in files {
-            self.move_into_place(file, &path, &mut changed_folders)?;
+        for (file, id) in files.into_iter().zip(ids) {
+            self.move_into_place(file, &loose_path(dir, *id), &mut changed_folders)?;
         }
         if durability == Durability::Synced {
-            for folder in &changed_folders {
+            let sync = |folder: &PathBuf| {
                 platform::sync_dir(folder);
-            }
+                Ok(())
+            };
+            sync_together(&Vec::from_iter(changed_folders), sync).at(FileAction::WriteIn, dir)?;
         }
         Ok(())
     }
 
-    fn write_unnamed(
-        &self,
-        dir: &Path,
-        object: &Object,
-        durability: Durability,
-    ) -> io::Result<NamedTempFile> {
+    fn write_unnamed(&self, dir: &Path, object: &Object) -> io::Result<NamedTempFile> {
         // If this process is killed, `git gc` removes files with this prefix.
         let mut file = tempfile::Builder::new()
             .prefix("tmp_obj_")
             .permissions(platform::permissions(0o444))
             .tempfile_in(dir)?;
         let header = gix::objs::encode::loose_header(object.kind, object.data.len() as u64);
-        file.write_all(&compress(&[&header, &object.data])?)?;
+        compress(&[&header, &object.data], &mut file)?;
         self.share(file.path())?;
-        if durability == Durability::Synced {
-            file.as_file().sync_all()?;
-        }
         Ok(file)
     }
 
@@ -195,16 +218,39 @@ impl Repo {
         Ok(())
     }
 
-    fn write_pack(&self, objects: &[(Oid, &Object)]) -> Result<()> {
-        let pack = encode_pack(objects, self.gix.object_hash())
-            .map_err(|cause| failed("pack objects", cause))?;
+    fn write_pack(&self, dir: &Path, ids: &[Oid]) -> Result<()> {
+        let mut pack =
+            PackFile::start(dir, ids.len(), self.gix.object_hash()).at(FileAction::WriteIn, dir)?;
+        for id in ids {
+            pack.add(&self.load_staged(*id)?).at(FileAction::WriteIn, dir)?;
+        }
+        let pack = pack.finish().at(FileAction::WriteIn, dir)?;
+
         let mut git = self.git();
         command::configure(&mut git, &["core.fsync=pack,pack-metadata"]);
         git.args(["index-pack", "--stdin"]);
-        command::run(&mut git, &pack, "store objects")?;
-        platform::sync_dir(&self.common_dir().join("objects/pack"));
+        let output = command::run_on_file(&mut git, pack, "store objects")?;
+        platform::sync_dir(&dir.join("pack"));
+        // git prints `pack`, a tab, and the hash that names it.
+        self.tidy_packs([&text::lossy(&output).trim().replace('\t', "-")]);
         Ok(())
     }
+}
+
+/// Calls `sync` on each of `items`, from several threads. Waiting for the disk is most of the time
+/// of a small write, and syncs that overlap share one flush.
+fn sync_together<T: Sync>(
+    items: &[T],
+    sync: impl Fn(&T) -> io::Result<()> + Sync,
+) -> io::Result<()> {
+    let sync_all = |share: &[T]| share.iter().try_for_each(&sync);
+    let mut shares = items.chunks(items.len().div_ceil(SYNC_THREADS).max(1));
+    let own_share = shares.next().unwrap_or_default();
+    thread::scope(|scope| {
+        let others: Vec<_> = shares.map(|share| scope.spawn(|| sync_all(share))).collect();
+        sync_all(own_share)?;
+        others.into_iter().try_for_each(|other| other.join().expect("syncing does not panic"))
+    })
 }
 
 /// A new folder outside the repository, which is removed when it is dropped.
@@ -213,32 +259,45 @@ pub(super) fn temporary_dir() -> Result<TempDir> {
     created.at(FileAction::WriteIn, &std::env::temp_dir())
 }
 
-/// A pack file of these objects, without deltas.
-fn encode_pack(objects: &[(Oid, &Object)], hash: gix::hash::Kind) -> io::Result<Vec<u8>> {
-    let count = u32::try_from(objects.len()).map_err(io::Error::other)?;
-    let mut pack = data::header::encode(data::Version::V2, count).to_vec();
-    for (_, object) in objects {
+/// A pack without deltas, on its way into a file that has no name.
+struct PackFile(gix::hash::io::Write<BufWriter<File>>);
+
+impl PackFile {
+    fn start(dir: &Path, count: usize, hash: gix::hash::Kind) -> io::Result<Self> {
+        let count = u32::try_from(count).map_err(io::Error::other)?;
+        let file = BufWriter::with_capacity(64 << 10, tempfile::tempfile_in(dir)?);
+        let mut pack = gix::hash::io::Write::new(file, hash);
+        pack.write_all(&data::header::encode(data::Version::V2, count))?;
+        Ok(Self(pack))
+    }
+
+    fn add(&mut self, object: &Object) -> io::Result<()> {
         let header = match object.kind {
             Kind::Blob => data::entry::Header::Blob,
             Kind::Tree => data::entry::Header::Tree,
             Kind::Commit => data::entry::Header::Commit,
             Kind::Tag => data::entry::Header::Tag,
         };
-        header.write_to(object.data.len() as u64, &mut pack)?;
-        pack.extend(compress(&[&object.data])?);
+        header.write_to(object.data.len() as u64, &mut self.0)?;
+        compress(&[&object.data], &mut self.0)
     }
-    let mut hasher = gix::hash::hasher(hash);
-    hasher.update(&pack);
-    let checksum = hasher.try_finalize().map_err(|cause| io::Error::other(cause.to_string()))?;
-    pack.extend(checksum.as_bytes());
-    Ok(pack)
+
+    /// The whole pack, ready to be read from its start.
+    fn finish(self) -> io::Result<File> {
+        let gix::hash::io::Write { hash, mut inner } = self.0;
+        let checksum = hash.try_finalize().map_err(|cause| io::Error::other(cause.to_string()))?;
+        inner.write_all(checksum.as_bytes())?;
+        let mut file = inner.into_inner()?;
+        file.rewind()?;
+        Ok(file)
+    }
 }
 
-fn compress(parts: &[&[u8]]) -> io::Result<Vec<u8>> {
+fn compress(parts: &[&[u8]], output: &mut impl Write) -> io::Result<()> {
     let mut compressor = deflate::Write::new(Vec::new(), Compression::BEST_SPEED);
     for part in parts {
         compressor.write_all(part)?;
     }
     compressor.flush()?;
-    Ok(compressor.into_inner())
+    output.write_all(&compressor.into_inner())
 }

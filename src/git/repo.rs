@@ -12,7 +12,7 @@ use std::{
 
 use gix::{fs::SharedPermissions, odb::pack::cache::lru::MemoryCappedHashmap, refs::packed};
 
-use super::{failure::failed, lineage::Lineages, staging::StagedObjects, trust::Found};
+use super::{failure::failed, lineage::Lineages, staging::Staging, trust::Found};
 use crate::{
     cache::Latest,
     error::{At, Atom, FileAction, Result},
@@ -30,8 +30,8 @@ pub struct Repo {
     pub(super) ref_storage: RefStorage,
     /// The output of a `git status` that [`Repo::start_status`] has started.
     pub(super) early_status: Cell<Option<JoinHandle<Result<Vec<u8>>>>>,
-    /// Objects that exist only in memory, until [`Repo::persist`] writes them.
-    pub(super) staged: RefCell<StagedObjects>,
+    /// Objects that are not stored until [`Repo::persist`] writes them.
+    pub(super) staged: RefCell<Staging>,
     pub(super) quarantine: Option<Quarantine>,
     /// The index that the environment names in place of the checkout's own.
     pub(super) index_file: Option<PathBuf>,

@@ -5,7 +5,7 @@ use std::fs;
 use proptest::{prelude::*, test_runner::RngSeed};
 use tempfile::TempDir;
 
-use super::{Repo, Tree, command};
+use super::{MergeSides, Repo, Tree, command, staging::FileContent};
 use crate::model::{Entry, Oid, RepoPath, Role, Stamp};
 
 fn empty_repo() -> (TempDir, Repo) {
@@ -67,6 +67,40 @@ fn a_tree_that_repeats_its_folders_is_over_the_limit_at_once() {
     let (_dir, repo) = empty_repo();
     let tree = nested(&repo, 40, &["a", "b", "c"]);
     assert!(repo.changed_files(None, Some(tree), 100).unwrap().len() > 100);
+}
+
+#[test]
+fn many_copies_of_a_folder_with_files_are_listed() {
+    let (_dir, repo) = empty_repo();
+    let tree = nested(&repo, 17, &["a", "b"]);
+    assert_eq!(repo.changed_files(None, Some(tree), usize::MAX).unwrap().len(), 1 << 17);
+}
+
+#[test]
+fn long_names_in_deep_folders_are_refused() {
+    let (_dir, repo) = empty_repo();
+    let tree = nested(&repo, 1000, &[&"a".repeat(1000)]);
+    let error = repo.changed_files(None, Some(tree), 10).unwrap_err();
+    assert_eq!(error.message, "A tree has over 256 MiB of paths");
+}
+
+#[test]
+fn git_is_not_asked_to_merge_from_a_tree_that_repeats_its_folders() {
+    let (_dir, repo) = empty_repo();
+    let ours = edit(&repo, None, &[("c", file(&repo, "x"))]);
+    let sides = MergeSides { ancestor: nested(&repo, 40, &["a", "b"]), ours, theirs: ours };
+    let error = repo.merge_trees(&sides, std::iter::empty()).unwrap_err();
+    assert!(error.message.contains("repeats its folders"), "{}", error.message);
+}
+
+#[test]
+fn a_file_that_changed_since_its_id_was_taken_is_never_stored_under_that_id() {
+    let (dir, repo) = empty_repo();
+    let id = repo.hash_blob(b"old").unwrap();
+    repo.staged.borrow_mut().refer_to_file(id, 3, FileContent::InCheckout("file".into()));
+    fs::write(dir.path().join("file"), "new").unwrap();
+    assert_eq!(repo.persist(id).unwrap_err().message, "file changed while it was being read");
+    assert!(!repo.is_stored(id));
 }
 
 #[test]

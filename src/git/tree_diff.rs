@@ -12,7 +12,12 @@ use gix::{
 };
 
 use super::{
-    Repo, convert::entry_from_gix, failure::failed, tree::tree_to_gix, tree_source::TreeSource,
+    Repo,
+    convert::entry_from_gix,
+    failure::failed,
+    tree::tree_to_gix,
+    tree_source::TreeSource,
+    tree_walk::{TreeWalk, oversized_tree},
 };
 use crate::{
     error::Result,
@@ -21,6 +26,16 @@ use crate::{
 
 /// The depth at which git, too, gives up.
 const MAX_DEPTH: usize = 2048;
+
+/// The most that the paths of one comparison may come to. A million ordinary ones fit.
+const MAX_PATH_BYTES: usize = 256 << 20;
+
+/// How many bytes of folders may be read again for each file that is found. Copies of a folder are
+/// then no obstacle to a change that really has many files.
+const REPEATED_BYTES_PER_FILE: usize = 256;
+
+/// The most files in which two trees may differ for git to be asked to walk them.
+const MAX_FILES_FOR_GIT: usize = 1_000_000;
 
 impl Repo {
     /// The files that differ, by path, with a rename as a deletion and an addition.
@@ -33,7 +48,8 @@ impl Repo {
         new: Option<Oid>,
         limit: usize,
     ) -> Result<Vec<FileChange>> {
-        let trees = TreeSource::new(|id| Ok(tree_to_gix(self.tree(id)?)));
+        let walk = TreeWalk::of_files(self);
+        let trees = TreeSource::new(|id| Ok(tree_to_gix(walk.tree(id)?)));
         let mut old_root = Vec::new();
         if let Some(old) = old {
             trees.read_into(old, &mut old_root)?;
@@ -43,7 +59,7 @@ impl Repo {
             trees.read_into(new, &mut new_root)?;
         }
 
-        let mut collector = Collector { limit, ..Collector::default() };
+        let mut collector = Collector::new(&walk, limit);
         let outcome = gix::diff::tree(
             TreeRefIter::from_bytes(&old_root, self.gix.object_hash()),
             TreeRefIter::from_bytes(&new_root, self.gix.object_hash()),
@@ -58,6 +74,10 @@ impl Repo {
                 let cause = format!("folders are nested over {MAX_DEPTH} deep");
                 return Err(failed("compare trees", cause));
             }
+            Some(Stop::PathsTooLong) => {
+                let mebibytes = MAX_PATH_BYTES >> 20;
+                return Err(oversized_tree(&format!("has over {mebibytes} MiB of paths")));
+            }
             Some(Stop::OverLimit) => {
                 for folder in collector.unopened {
                     files.push(FileChange::new(folder.path, None, None));
@@ -66,6 +86,14 @@ impl Repo {
         }
         files.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(files)
+    }
+
+    /// Refuses two trees that git, which has no limit, might never finish comparing.
+    pub(super) fn check_comparable(&self, old: Oid, new: Oid) -> Result<()> {
+        if self.changed_files(Some(old), Some(new), MAX_FILES_FOR_GIT)?.len() > MAX_FILES_FOR_GIT {
+            return Err(oversized_tree(&format!("differs in over {MAX_FILES_FOR_GIT} files")));
+        }
+        Ok(())
     }
 }
 
@@ -78,12 +106,13 @@ struct Folder {
 /// Why the diff was ended early.
 enum Stop {
     TooDeep,
+    PathsTooLong,
     OverLimit,
 }
 
 /// Gathers the changed files while gix walks the two trees, breadth first.
-#[derive(Default)]
-struct Collector {
+struct Collector<'a> {
+    walk: &'a TreeWalk<'a>,
     limit: usize,
     files: Vec<FileChange>,
     /// The folder that gix is in.
@@ -92,17 +121,32 @@ struct Collector {
     name: Vec<u8>,
     /// The folders that differ, and that gix has yet to open.
     unopened: VecDeque<Folder>,
+    /// The lengths of all the paths so far.
+    path_bytes: usize,
     stopped: Option<Stop>,
 }
 
-impl Collector {
+impl<'a> Collector<'a> {
+    fn new(walk: &'a TreeWalk<'a>, limit: usize) -> Self {
+        Self {
+            walk,
+            limit,
+            files: Vec::new(),
+            folder: Folder::default(),
+            name: Vec::new(),
+            unopened: VecDeque::new(),
+            path_bytes: 0,
+            stopped: None,
+        }
+    }
+
     fn stop(&mut self, reason: Stop) -> Action {
         self.stopped = Some(reason);
         ControlFlow::Break(())
     }
 }
 
-impl Visit for Collector {
+impl Visit for Collector<'_> {
     fn pop_front_tracked_path_and_set_current(&mut self) {
         self.folder = self.unopened.pop_front().expect("gix opens only folders that it has queued");
     }
@@ -123,6 +167,10 @@ impl Visit for Collector {
     }
 
     fn visit(&mut self, change: Change) -> Action {
+        self.path_bytes += self.folder.path.as_bytes().len() + self.name.len();
+        if self.path_bytes > MAX_PATH_BYTES {
+            return self.stop(Stop::PathsTooLong);
+        }
         if change.entry_mode().is_tree() {
             if self.folder.depth >= MAX_DEPTH {
                 return self.stop(Stop::TooDeep);
@@ -130,6 +178,7 @@ impl Visit for Collector {
         } else {
             let (old, new) = sides(&change);
             self.files.push(FileChange::new(self.folder.path.join(&self.name), old, new));
+            self.walk.allow(REPEATED_BYTES_PER_FILE);
         }
         // Each unopened folder holds a changed file. If only files were counted, a small tree that
         // repeats one folder at every level would fill the memory before its first file was reached.

@@ -1,40 +1,18 @@
-//! Reading files on disk into staged blobs. Links are never followed.
+//! What is at a path in the checkout. Links are never followed.
 
 use std::{
-    collections::BTreeMap,
-    fs::{self, Metadata},
+    fs::{self, File, Metadata},
     hash::{DefaultHasher, Hash, Hasher},
     io::{self, Read},
     path::{Path, PathBuf},
 };
 
-use gix::objs::Find;
-use tempfile::TempDir;
-
-use super::{
-    Repo, command,
-    convert::{mode_to_gix, to_gix},
-    persist::temporary_dir,
-    status::parse_index,
-};
+use super::Repo;
 use crate::{
-    error::{At, Error, FileAction, Result},
-    model::{Entry, Mode, Oid, RepoPath},
+    error::{Error, FileAction, Result},
+    model::{Mode, Oid, RepoPath},
     platform,
 };
-
-/// What stands at a path.
-#[derive(Debug)]
-pub enum OnDisk {
-    /// Nothing that git could track. That includes a socket, a device, and anything beyond a link.
-    Missing,
-    /// A folder, which may be a submodule.
-    Folder,
-    /// A file that is over the limit, and so was not read.
-    TooLarge(Mode),
-    /// A file's bytes, or a link's target.
-    Content(Mode, Vec<u8>),
-}
 
 impl Repo {
     /// Where `path` is in the checkout.
@@ -46,7 +24,7 @@ impl Repo {
     pub fn is_special_file(&self, path: &RepoPath) -> Result<bool> {
         // Where nothing can be found, there is no such thing either.
         let Ok(metadata) = fs::symlink_metadata(self.disk_path(path)?) else { return Ok(false) };
-        Ok(!metadata.is_file() && !metadata.is_dir() && !metadata.is_symlink())
+        Ok(is_special(&metadata))
     }
 
     /// Whether the file at `path` has a mode that lets nobody write to it.
@@ -56,52 +34,46 @@ impl Repo {
         Ok(metadata.permissions().readonly())
     }
 
-    /// Reads `path`, unless it is larger than `limit`.
-    pub fn read_disk(&self, path: &RepoPath, limit: u64) -> Result<OnDisk> {
-        use io::ErrorKind::{InvalidFilename, NotADirectory, NotFound};
+    /// The file, link or folder at `path`. `None` for what git could not track, which includes a
+    /// socket, a device, and anything beyond a link.
+    pub fn find_on_disk(&self, path: &RepoPath) -> Result<Option<Metadata>> {
         let full_path = self.disk_path(path)?;
         // Through `..` or a linked folder, a review could publish files from outside the checkout.
         let folder_count = path.components().count() - 1;
         let mut folders = full_path.ancestors().skip(1).take(folder_count);
         if !Self::is_valid_path(path) || folders.any(Path::is_symlink) {
-            return Ok(OnDisk::Missing);
+            return Ok(None);
         }
-        match self.read_path(&full_path, limit) {
-            Ok(found) => Ok(found),
-            Err(cause) if matches!(cause.kind(), NotFound | NotADirectory | InvalidFilename) => {
-                Ok(OnDisk::Missing)
-            }
+        let found = unless_missing(fs::symlink_metadata(&full_path), &full_path)?;
+        Ok(found.filter(|metadata| !is_special(metadata)))
+    }
+
+    /// The bytes of the regular file at `path`, if there is one. Of a file that is larger than
+    /// `limit`, one byte more than that is read.
+    pub(super) fn read_file(&self, path: &RepoPath, limit: u64) -> Result<Option<Vec<u8>>> {
+        let Some(metadata) = self.find_on_disk(path)?.filter(Metadata::is_file) else {
+            return Ok(None);
+        };
+        let full_path = self.disk_path(path)?;
+        let Some(file) = unless_missing(File::open(&full_path), &full_path)? else {
+            return Ok(None);
+        };
+        let mut bytes = Vec::with_capacity(usize::try_from(metadata.len().min(limit)).unwrap_or(0));
+        match file.take(limit.saturating_add(1)).read_to_end(&mut bytes) {
+            Ok(_) => Ok(Some(bytes)),
             Err(cause) => Err(Error::io(FileAction::Read, &full_path, &cause)),
         }
     }
 
-    fn read_path(&self, path: &Path, limit: u64) -> io::Result<OnDisk> {
-        let metadata = fs::symlink_metadata(path)?;
-        if metadata.is_symlink() {
-            let target = fs::read_link(path)?.into_os_string();
-            return Ok(OnDisk::Content(Mode::Symlink, target.into_encoded_bytes()));
-        }
-        if metadata.is_dir() {
-            return Ok(OnDisk::Folder);
-        }
-        if !metadata.is_file() {
-            return Ok(OnDisk::Missing);
-        }
-
-        let mode = self.file_mode(&metadata);
-        if metadata.len() > limit {
-            return Ok(OnDisk::TooLarge(mode));
-        }
-        let mut bytes = Vec::with_capacity(usize::try_from(metadata.len()).unwrap_or(0));
-        // The file may have grown since its size was read.
-        fs::File::open(path)?.take(limit.saturating_add(1)).read_to_end(&mut bytes)?;
-        if bytes.len() as u64 > limit {
-            return Ok(OnDisk::TooLarge(mode));
-        }
-        Ok(OnDisk::Content(mode, bytes))
+    /// The target of the link at `path`, if it is still there.
+    pub(super) fn read_link(&self, path: &RepoPath) -> Result<Option<Vec<u8>>> {
+        let full_path = self.disk_path(path)?;
+        let target = unless_missing(fs::read_link(&full_path), &full_path)?;
+        Ok(target.map(|target| target.into_os_string().into_encoded_bytes()))
     }
 
-    fn file_mode(&self, metadata: &Metadata) -> Mode {
+    /// The mode that git would give a regular file.
+    pub(super) fn file_mode(&self, metadata: &Metadata) -> Mode {
         if platform::is_executable(metadata) && self.config_flag("core.fileMode") != Some(false) {
             Mode::Executable
         } else {
@@ -130,103 +102,20 @@ impl Repo {
         let submodule = Self::open_submodule(&root).ok()?;
         submodule.read_ref("HEAD").ok()?
     }
-
-    /// Stages the blobs that `git add` would make of these files, with their line endings and
-    /// filters applied. Each path comes with its entry in the index, since git leaves the line
-    /// endings alone in a file that was committed with CRLF.
-    pub fn stage_converted(
-        &self,
-        files: &[(&RepoPath, Option<Entry>)],
-    ) -> Result<BTreeMap<RepoPath, Oid>> {
-        if files.is_empty() {
-            return Ok(BTreeMap::new());
-        }
-        let index = TemporaryIndex::new(self)?;
-        index.set_entries(files)?;
-        index.add_from_disk(files)?;
-        let entries = index.entries()?;
-
-        let objects_dir = index.objects_dir();
-        let objects = gix::odb::at(&objects_dir, self.gix.object_hash())
-            .at(FileAction::Read, &objects_dir)?;
-        let mut ids = BTreeMap::new();
-        for (path, entry) in entries {
-            let mut buffer = Vec::new();
-            // git does not write a blob that the repository has already. One that it wrote and that
-            // cannot be read is reported as missing when it is needed.
-            if let Ok(Some(blob)) = objects.try_find(&to_gix(entry.id), &mut buffer) {
-                self.stage_blob(blob.data.to_vec())?;
-            }
-            ids.insert(path, entry.id);
-        }
-        Ok(ids)
-    }
 }
 
-/// An index and an object folder outside the repository, in which git can add files without
-/// changing anything of the user's.
-struct TemporaryIndex<'a> {
-    repo: &'a Repo,
-    dir: TempDir,
+fn is_special(metadata: &Metadata) -> bool {
+    !metadata.is_file() && !metadata.is_dir() && !metadata.is_symlink()
 }
 
-impl<'a> TemporaryIndex<'a> {
-    fn new(repo: &'a Repo) -> Result<Self> {
-        let index = Self { repo, dir: temporary_dir()? };
-        let objects_dir = index.objects_dir();
-        fs::create_dir(&objects_dir).at(FileAction::Create, &objects_dir)?;
-        Ok(index)
-    }
-
-    fn objects_dir(&self) -> PathBuf {
-        self.dir.path().join("objects")
-    }
-
-    fn set_entries(&self, files: &[(&RepoPath, Option<Entry>)]) -> Result<()> {
-        let mut input = Vec::new();
-        for (path, entry) in files {
-            let Some(entry) = entry else { continue };
-            let mode = mode_to_gix(entry.mode).as_octal_str();
-            input.extend_from_slice(format!("{mode} {}\t", entry.id).as_bytes());
-            input.extend_from_slice(path.as_bytes());
-            input.push(0);
+/// What was read from `path`, or `None` if nothing is there.
+fn unless_missing<T>(result: io::Result<T>, path: &Path) -> Result<Option<T>> {
+    use io::ErrorKind::{InvalidFilename, NotADirectory, NotFound};
+    match result {
+        Ok(value) => Ok(Some(value)),
+        Err(cause) if matches!(cause.kind(), NotFound | NotADirectory | InvalidFilename) => {
+            Ok(None)
         }
-        self.run(&["update-index", "-z", "--index-info"], &input)?;
-        Ok(())
-    }
-
-    fn add_from_disk(&self, files: &[(&RepoPath, Option<Entry>)]) -> Result<()> {
-        let mut input = Vec::new();
-        for (path, _) in files {
-            input.extend_from_slice(path.as_bytes());
-            input.push(0);
-        }
-        self.run(&["update-index", "-z", "--add", "--remove", "--replace", "--stdin"], &input)?;
-        Ok(())
-    }
-
-    fn entries(&self) -> Result<BTreeMap<RepoPath, Entry>> {
-        let output = self.run(&["ls-files", "-z", "--stage"], &[])?;
-        Ok(parse_index(&output))
-    }
-
-    fn run(&self, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
-        let mut git = self.repo.git();
-        self.repo.set_alternate(&mut git, &self.repo.common_dir().join("objects"));
-        git.env("GIT_OBJECT_DIRECTORY", self.objects_dir());
-        git.env("GIT_INDEX_FILE", self.dir.path().join("index"));
-        // With these on, git would write into the repository, or skip or refuse some files.
-        let settings = [
-            "core.splitIndex=false",
-            "core.sparseCheckout=false",
-            "core.fsmonitor=false",
-            "core.safecrlf=false",
-            "core.ignoreStat=false",
-        ];
-        command::configure(&mut git, &settings);
-        command::configure(&mut git, &["core.fsync=none"]);
-        command::disable_hooks(&mut git);
-        git.args(arguments);
-        command::run(&mut git, input, "read the worktree")
+        Err(cause) => Err(Error::io(FileAction::Read, path, &cause)),
     }
 }

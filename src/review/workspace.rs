@@ -6,7 +6,7 @@ use super::env::Env;
 use crate::{
     cache::Version,
     error::{Atom, Error, Result},
-    git::{Repo, refuse_jj_without_git},
+    git::{Purpose, Repo, refuse_jj_without_git},
     local::{Checkout, DeliveryLog, DraftStore, Project, Sharing},
     model::{Changeset, IdQuery, Review, ReviewId, count},
     source::Reader,
@@ -18,6 +18,7 @@ use crate::{
 pub struct Workspace {
     env: Env,
     store: Rc<Store>,
+    purpose: Purpose,
 }
 
 /// A review as its tip's trailers describe it.
@@ -54,7 +55,12 @@ impl Workspace {
 
     pub(super) fn new(env: &Env, repo: Repo) -> Self {
         let store = Store::new(repo, env.store_caches.clone());
-        Self { env: env.clone(), store: Rc::new(store) }
+        Self { env: env.clone(), store: Rc::new(store), purpose: Purpose::Compare }
+    }
+
+    /// The same repository, for reading content that is about to go into a snapshot.
+    pub(super) fn for_snapshot(&self) -> Self {
+        Self { purpose: Purpose::Snapshot, ..self.clone() }
     }
 
     pub fn env(&self) -> &Env {
@@ -189,6 +195,7 @@ impl Workspace {
         let limits = self.env.config.limits;
         Reader {
             repo: self.repo(),
+            purpose: self.purpose,
             file_bytes: limits.file_bytes,
             most_files: limits.files,
             reply_files: self.checkout().reply_files(),

@@ -1,6 +1,6 @@
 //! Reading a review's content from its source: commits, the worktree, or chosen files.
 //!
-//! Nothing here writes. What is read is staged in memory, for a snapshot or just for a comparison.
+//! Nothing here stores an object. What is read is staged, for a snapshot or just for a comparison.
 
 mod base;
 mod capture;

@@ -6,7 +6,7 @@ use super::reader::Capture;
 use crate::{
     diff::Text,
     error::Result,
-    git::{OnDisk, Repo},
+    git::Repo,
     model::{Changeset, Entry, FileChange, Rename, RepoPath},
 };
 
@@ -119,6 +119,6 @@ fn have_same_origin(one: &FileChange, other: &FileChange) -> bool {
 fn still_exists(repo: &Repo, now: &Capture, path: &RepoPath) -> Result<bool> {
     match now.tree {
         Some(tree) => Ok(repo.lookup(tree, path)?.is_some_and(|entry| !entry.is_folder())),
-        None => Ok(!matches!(repo.read_disk(path, 0)?, OnDisk::Missing | OnDisk::Folder)),
+        None => Ok(repo.find_on_disk(path)?.is_some_and(|found| !found.is_dir())),
     }
 }

@@ -4,13 +4,14 @@ use std::collections::HashSet;
 
 use crate::{
     error::{Error, Result},
-    git::{OnDisk, Repo},
+    git::{FileReader, OnDisk, Purpose, Repo},
     model::{Changeset, LeftOutReason, Oid, RepoPath, WorkMark},
 };
 
 /// A repository, with the limits and the knowledge that decide how its content is read.
 pub struct Reader<'a> {
     pub repo: &'a Repo,
+    pub purpose: Purpose,
     /// A larger file is listed, but not read.
     pub file_bytes: u64,
     /// A change of more files is refused.
@@ -32,6 +33,11 @@ pub struct Capture {
 }
 
 impl Reader<'_> {
+    /// A pass over files on disk. Passes with the same `name` share what they learn.
+    pub(super) fn files(&self, name: &str) -> FileReader<'_> {
+        FileReader::new(self.repo, name, self.file_bytes, self.purpose)
+    }
+
     /// Refuses a change of too many files.
     pub(super) fn check_count(&self, files: usize) -> Result<()> {
         if files > self.most_files {
@@ -65,27 +71,18 @@ impl Reader<'_> {
         path: &RepoPath,
         found: &OnDisk,
     ) -> Result<Option<LeftOutReason>> {
-        if let OnDisk::Content(_, bytes) = found {
+        if let OnDisk::Content(_, content) = found {
             // A sandbox mounts the null device over files that its agent must not create, and from
             // outside each mount point looks like this. If only the reviewer's side had them, the
             // approved change would never be the agent's.
-            if bytes.is_empty() && self.repo.is_read_only(path)? {
+            if content.size == 0 && self.repo.is_read_only(path)? {
                 return Ok(Some(LeftOutReason::Placeholder));
             }
-            if self.is_reply_file(path, bytes)? {
+            // It is left out only while it holds just what the agent sent.
+            if self.reply_files.contains(&(path.clone(), content.id)) {
                 return Ok(Some(LeftOutReason::ReplyFile));
             }
         }
         self.reason_to_leave_out(path, found)
-    }
-
-    /// Whether this file still holds just what an agent once sent as a reply.
-    fn is_reply_file(&self, path: &RepoPath, bytes: &[u8]) -> Result<bool> {
-        // The path is checked first, so that other files are not hashed twice.
-        if !self.reply_files.iter().any(|(known, _)| known == path) {
-            return Ok(false);
-        }
-        let id = self.repo.hash_blob(bytes)?;
-        Ok(self.reply_files.contains(&(path.clone(), id)))
     }
 }

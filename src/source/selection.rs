@@ -46,7 +46,7 @@ fn choose_path(repo: &Repo, folder: &Path, text: &RepoPath) -> Result<RepoPath> 
     if !Repo::is_valid_path(&path) {
         return Err(outside());
     }
-    if matches!(repo.read_disk(&path, 0)?, OnDisk::Missing) {
+    if repo.find_on_disk(&path)?.is_none() {
         let hint = format!(
             "Paths are relative to {}. For a name with a comma in it, use --file.",
             folder.display()
@@ -103,8 +103,9 @@ pub(super) fn capture_selection(reader: &Reader, paths: &[RepoPath]) -> Result<C
     reader.check_count(found.len())?;
 
     let mut change = Changeset::default();
+    let mut files = reader.files(&format!("selection {paths:?}"));
     for (path, untracked) in found {
-        let on_disk = repo.read_disk(&path, reader.file_bytes)?;
+        let on_disk = files.read(&path)?;
         let reason = if untracked {
             reader.reason_to_leave_out_untracked(&path, &on_disk)?
         } else {
@@ -116,11 +117,12 @@ pub(super) fn capture_selection(reader: &Reader, paths: &[RepoPath]) -> Result<C
         }
         match on_disk {
             OnDisk::Missing | OnDisk::Folder => {}
-            OnDisk::Content(mode, bytes) => {
+            OnDisk::Content(mode, content) => {
                 if untracked {
                     change.untracked.insert(path.clone());
                 }
-                let entry = Entry { mode, id: repo.stage_blob(bytes)? };
+                let entry = Entry { mode, id: content.id };
+                files.stage(&path, mode, content)?;
                 change.files.push(FileChange::new(path, None, Some(entry)));
             }
             OnDisk::TooLarge(mode) => {
@@ -130,6 +132,7 @@ pub(super) fn capture_selection(reader: &Reader, paths: &[RepoPath]) -> Result<C
             }
         }
     }
+    files.finish();
     identify_oversized(repo, &mut change)?;
     mark_for_sharing(reader, &mut change, named)?;
     for path in added_by_jj {

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     error::Result,
-    git::{OnDisk, Repo, Status, StatusEntry},
+    git::{FileReader, OnDisk, Purpose, Repo, Status, StatusEntry},
     model::{Changeset, Entry, LeftOut, LeftOutReason, Mode, Oid, RepoPath, Revision},
 };
 
@@ -133,11 +133,12 @@ fn overlay_of_disk<'a>(reader: &Reader, status: &'a Status) -> Result<Overlay<'a
     }
     reader.check_count(to_read.len().saturating_sub(reader.reply_files.len()))?;
     let paths = to_read.iter().map(|(path, _)| *path);
-    let filtered = repo.filtered(paths.filter(|path| Repo::is_valid_path(path)))?;
+    let conversions = repo.conversions(paths.filter(|path| Repo::is_valid_path(path)))?;
 
+    let mut files = reader.files("worktree");
     let mut to_convert = Vec::new();
     for (path, state) in to_read {
-        let on_disk = repo.read_disk(path, reader.file_bytes)?;
+        let on_disk = files.read(path)?;
         let reason = if state.untracked {
             reader.reason_to_leave_out_untracked(path, &on_disk)?
         } else {
@@ -157,21 +158,28 @@ fn overlay_of_disk<'a>(reader: &Reader, status: &'a Status) -> Result<Overlay<'a
                 overlay.left_out.insert(path, LeftOutReason::TooLarge);
                 Some(Entry { mode: state.disk_mode.unwrap_or(mode), id: repo.unknown_id() })
             }
-            OnDisk::Content(mode, bytes) => {
-                // Only git knows what `git add` makes of these. Any other file is stored as it is.
-                if mode != Mode::Symlink && (filtered.contains(path) || has_crlf(&bytes)) {
+            OnDisk::Content(mode, content) => {
+                let entry = Entry { mode: state.disk_mode.unwrap_or(mode), id: content.id };
+                if mode != Mode::Symlink && content.may_be_converted(&conversions[path]) {
                     to_convert.push((path, state.index));
+                } else {
+                    files.stage(path, mode, content)?;
                 }
-                Some(Entry { mode: state.disk_mode.unwrap_or(mode), id: repo.stage_blob(bytes)? })
+                Some(entry)
             }
         };
         overlay.entries.insert(path, entry);
     }
-    for (path, id) in repo.stage_converted(&to_convert)? {
-        if let Some(Some(entry)) = overlay.entries.get_mut(&path) {
-            entry.id = id;
-        }
+    let converted = files.stage_converted(&to_convert)?;
+    for (path, _) in to_convert {
+        let entry = match (overlay.entries[path], converted.get(path)) {
+            (Some(entry), Some(id)) => Some(Entry { id: *id, ..entry }),
+            // It has been deleted since it was read.
+            _ => None,
+        };
+        overlay.entries.insert(path, entry);
     }
+    files.finish();
     Ok(overlay)
 }
 
@@ -183,17 +191,13 @@ fn submodule_entry(repo: &Repo, path: &RepoPath, state: &StatusEntry) -> Option<
     }
 }
 
-fn has_crlf(bytes: &[u8]) -> bool {
-    // Looking for one byte is much quicker, and most files have no CR at all.
-    bytes.contains(&b'\r') && bytes.windows(2).any(|pair| pair == b"\r\n")
-}
-
 /// The files of a committed `change` that are different on disk.
 pub fn differs_on_disk(repo: &Repo, change: &Changeset, file_bytes: u64) -> Result<Vec<RepoPath>> {
+    let mut files = FileReader::new(repo, "committed", file_bytes, Purpose::Compare);
     let mut suspects = Vec::new();
     for file in change.files.iter().filter(|file| !file.oversized) {
-        let is_same = match (repo.read_disk(&file.path, file_bytes)?, file.new) {
-            (OnDisk::Content(_, bytes), Some(entry)) => repo.hash_blob(&bytes)? == entry.id,
+        let is_same = match (files.read(&file.path)?, file.new) {
+            (OnDisk::Content(_, content), Some(entry)) => content.id == entry.id,
             (OnDisk::Missing | OnDisk::Folder, Some(entry)) => entry.mode == Mode::Submodule,
             (OnDisk::Missing | OnDisk::Folder, None) => true,
             (OnDisk::Content(..), None) | (OnDisk::TooLarge(_), _) => false,
@@ -202,6 +206,7 @@ pub fn differs_on_disk(repo: &Repo, change: &Changeset, file_bytes: u64) -> Resu
             suspects.push(file.path.clone());
         }
     }
+    files.finish();
     // Line endings, filters and a sparse checkout make files differ that git calls clean.
     if !suspects.is_empty() {
         let status = repo.status()?;

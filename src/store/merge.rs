@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     error::{Atom, Error, Result},
-    git::Repo,
+    git::{Repo, TreeWalk},
     model::{Entry, Oid, RepoPath, ReviewId, Role},
 };
 
@@ -40,7 +40,9 @@ pub fn merge(repo: &Repo, id: ReviewId, ours: Option<Oid>, theirs: Oid) -> Resul
 
     let our_tree = repo.commit(ours)?.tree;
     let their_tree = repo.commit(theirs)?.tree;
-    let tree = match (union(repo, &RepoPath::default(), our_tree, their_tree), their_header) {
+    let walk = TreeWalk::of_records(repo);
+    let merged = union(repo, &walk, &RepoPath::default(), our_tree, their_tree);
+    let tree = match (merged, their_header) {
         (Ok(tree), _) => tree,
         // A later version may merge by other rules, so this need not be tampering.
         (Err(_), Err(newer)) if newer.atom == Atom::NewerFormat => return Err(newer),
@@ -70,7 +72,7 @@ fn stage_merge_commit(repo: &Repo, id: ReviewId, tree: Oid, parents: &[Oid]) -> 
 }
 
 /// Stages the union of two versions of the folder at `path`.
-fn union(repo: &Repo, path: &RepoPath, ours: Oid, theirs: Oid) -> Result<Oid> {
+fn union(repo: &Repo, walk: &TreeWalk, path: &RepoPath, ours: Oid, theirs: Oid) -> Result<Oid> {
     if ours == theirs {
         return Ok(ours);
     }
@@ -78,13 +80,13 @@ fn union(repo: &Repo, path: &RepoPath, ours: Oid, theirs: Oid) -> Result<Oid> {
     let holds_snapshots = path.as_bytes() == layout::SNAPSHOTS.as_bytes();
     let may_descend = !holds_snapshots && path.components().count() < DEEPEST;
 
-    let mut tree = repo.tree(ours)?;
-    for (name, their) in repo.tree(theirs)? {
+    let mut tree = walk.tree(ours)?;
+    for (name, their) in walk.tree(theirs)? {
         let merged = match tree.get(&name) {
             None => their,
             Some(our) if *our == their => continue,
             Some(our) if may_descend && our.is_folder() && their.is_folder() => {
-                Entry::folder(union(repo, &path.join(&name), our.id, their.id)?)
+                Entry::folder(union(repo, walk, &path.join(&name), our.id, their.id)?)
             }
             Some(_) => return Err(tampered(&path.join(&name))),
         };

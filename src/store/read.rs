@@ -6,7 +6,7 @@ use uuid::Uuid;
 use super::layout::{self, REVIEWS, record_path};
 use crate::{
     error::{Atom, Error, Result},
-    git::{Repo, Tree},
+    git::{Repo, Tree, TreeWalk},
     model::{
         ChangeRecord, CommentRecord, Damaged, Entry, FORMAT, Kind, MessageId, Oid, Records,
         ReplyRecord, RepoPath, Review, ReviewId, ReviewRecord, RoundRecord, Snapshot,
@@ -35,7 +35,8 @@ impl Stored {
             return Ok(None);
         }
         let mut records = Records::new(read_header(repo, id, &root)?);
-        let mut reader = RecordReader { repo, root: &root, damaged: Vec::new() };
+        let walk = TreeWalk::of_records(repo);
+        let mut reader = RecordReader { repo, walk, root: &root, damaged: Vec::new() };
         records.rounds = reader.records(layout::ROUNDS, |round: &RoundRecord| Ok(round.id.0));
         records.comments =
             reader.records(layout::COMMENTS, |comment: &CommentRecord| Ok(comment.id.0));
@@ -133,8 +134,13 @@ fn parse<T: DeserializeOwned>(repo: &Repo, entry: &Entry) -> Result<T, String> {
     serde_json::from_slice(&bytes).map_err(|cause| cause.to_string())
 }
 
-fn parse_snapshot(repo: &Repo, path: &RepoPath, entry: Entry) -> Result<Snapshot, String> {
-    let folder = repo.tree(entry.id).map_err(|error| error.message)?;
+fn parse_snapshot(
+    repo: &Repo,
+    walk: &TreeWalk,
+    path: &RepoPath,
+    entry: Entry,
+) -> Result<Snapshot, String> {
+    let folder = walk.tree(entry.id).map_err(|error| error.message)?;
     let file = folder.get(layout::SNAPSHOT.as_bytes()).ok_or("it has no snapshot.json")?;
     let record: SnapshotRecord = parse(repo, file)?;
     if record_path(layout::SNAPSHOTS, record.id) != *path {
@@ -146,6 +152,7 @@ fn parse_snapshot(repo: &Repo, path: &RepoPath, entry: Entry) -> Result<Snapshot
 /// Reads the folders of one review, and collects what is damaged on the way.
 struct RecordReader<'a> {
     repo: &'a Repo,
+    walk: TreeWalk<'a>,
     root: &'a Tree,
     damaged: Vec<Damaged>,
 }
@@ -177,7 +184,7 @@ impl RecordReader<'_> {
             if !entry.is_folder() {
                 continue;
             }
-            match parse_snapshot(self.repo, &path, entry) {
+            match parse_snapshot(self.repo, &self.walk, &path, entry) {
                 Ok(snapshot) => snapshots.push(snapshot),
                 Err(reason) => self.report(path, entry, reason),
             }
@@ -211,7 +218,7 @@ impl RecordReader<'_> {
         if !entry.is_folder() {
             return vec![(path, entry)];
         }
-        match self.repo.tree(entry.id) {
+        match self.walk.tree(entry.id) {
             Ok(tree) => tree.into_iter().map(|(name, entry)| (path.join(&name), entry)).collect(),
             Err(error) => {
                 self.report(path, entry, error.message);

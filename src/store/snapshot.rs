@@ -1,5 +1,7 @@
 //! A snapshot's folder: `snapshot.json`, with the reviewed files beside it in `old/` and `new/`.
 
+use std::collections::BTreeSet;
+
 use uuid::Uuid;
 
 use super::{
@@ -112,7 +114,10 @@ pub(super) fn read_changeset(repo: &Repo, snapshot: &Snapshot) -> Result<Changes
 pub fn snapshot_folders(repo: &Repo, tip: Oid) -> Result<Vec<Oid>> {
     let root = root_folder(repo, tip)?;
     let snapshots = repo.folder(root.get(layout::SNAPSHOTS.as_bytes()))?;
-    Ok(snapshots.values().filter(|entry| entry.is_folder()).map(|entry| entry.id).collect())
+    let folders = snapshots.values().filter(|entry| entry.is_folder());
+    // One folder may stand under any number of names.
+    let distinct: BTreeSet<Oid> = folders.map(|entry| entry.id).collect();
+    Ok(distinct.into_iter().collect())
 }
 
 /// The files in a snapshot's folder. Without the record, a rename shows as a deletion and an

@@ -160,7 +160,7 @@ fn add_payload(
 ) -> Result<()> {
     let workspace = open.workspace();
     let review = open.review();
-    let content = content::current_or_warn(workspace, review)?;
+    let content = content::current_or_warn(&workspace.for_snapshot(), review)?;
     let replies = payload.check_replies(workspace.env(), &review.threads)?;
     let notes = payload.check_notes(workspace, &content.change)?;
     let snapshot = content::add_snapshot(transaction, review, &content)?;

@@ -3,6 +3,7 @@
 
 mod anchor;
 mod choose;
+mod churn;
 mod compare;
 mod current;
 mod file_verdict;
@@ -16,6 +17,7 @@ mod warning;
 pub(super) use anchor::{anchor, file_in};
 pub use choose::WorktreeOptions;
 pub(super) use choose::{has_content, nothing_to_review, read_chosen, worktree_source};
+pub(super) use churn::warn_of_churn;
 pub use compare::{compare, round_snapshot};
 pub use current::{CurrentContent, current};
 pub(super) use current::{current_of_source, current_or_warn, landing, note_mark};

@@ -2,7 +2,10 @@
 
 use std::{fmt::Display, sync::Arc};
 
-use super::current::{CurrentContent, current};
+use super::{
+    churn::{churn_warning, warn_of_churn},
+    current::{CurrentContent, current},
+};
 use crate::{
     error::Result,
     model::{Changeset, Kind, Oid, RepoPath, Review, Revision, Source, Verdict},
@@ -19,21 +22,23 @@ const ELSEWHERE: &str = "This review's work is not checked out, so the last snap
 const LOST: &str = "The approved change has landed with other work, or its checkout has moved on, \
     so no approval holds. To review that work, start a review from an earlier base.";
 
-/// Why the review cannot show the agent's work, if it cannot.
+/// Why the review cannot show the agent's work, if it cannot. Failing that, why it keeps growing.
 pub fn blind_spot(
     workspace: &Workspace,
     review: &Review,
     content: &CurrentContent,
 ) -> Option<String> {
     // This only gives advice, so failing to work it out must not cost the caller its result.
-    workspace.env().or_warn(find_blind_spot(workspace, review, content)).flatten()
+    let env = workspace.env();
+    let blind_spot = env.or_warn(find_blind_spot(workspace, review, content)).flatten();
+    blind_spot.or_else(|| env.or_warn(churn_warning(workspace, review)).flatten())
 }
 
 /// The same, given as a warning too, for a caller that has not read the content.
 pub fn warn_of_blind_spot(workspace: &Workspace, review: &Review) -> Option<String> {
     let env = workspace.env();
     if !env.or_warn(may_have_blind_spot(workspace, review))? {
-        return None;
+        return warn_of_churn(workspace, review);
     }
     let content = env.or_warn(current(workspace, review))?;
     let warning = blind_spot(workspace, review, &content)?;

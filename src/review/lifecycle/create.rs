@@ -47,7 +47,7 @@ pub fn create(
 ) -> Result<OpenReview> {
     let name = name.map(clean_name).transpose()?;
     let mark = read_mark(workspace.repo(), source)?;
-    let change = content::read_chosen(workspace, source)?;
+    let change = content::read_chosen(&workspace.for_snapshot(), source)?;
     let name = match name {
         Some(name) => name,
         None => default_name(workspace, source, &change)?,

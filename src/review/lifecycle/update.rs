@@ -27,7 +27,7 @@ pub fn refresh(open: &mut OpenReview, role: Role) -> Result<CurrentContent> {
     // The files are read under the write lock. Otherwise an older reading could be committed after
     // a newer one, and pass for the latest.
     open.write(role, |open, transaction| {
-        let content = content::current(open.workspace(), open.review())?;
+        let content = content::current(&open.workspace().for_snapshot(), open.review())?;
         if let Some(problem) = content.problem() {
             return Err(problem.clone());
         }
@@ -97,6 +97,7 @@ pub fn update(open: &mut OpenReview, base: Option<&str>, head: Option<&str>) -> 
         workspace.checkout().note_worktree_review(source.branch(), open.id(), base)?;
     }
     workspace.register();
+    content::warn_of_churn(&workspace, open.review());
     Ok(())
 }
 
@@ -110,7 +111,8 @@ pub(super) fn set_source(open: &mut OpenReview, source: &Source, home: Home) -> 
             transaction.add_change(review.round(), Change::Home { home })?;
         }
         if home == Home::MoveHere || open.is_home() {
-            let content = content::current_of_source(open.workspace(), review, source)?;
+            let content =
+                content::current_of_source(&open.workspace().for_snapshot(), review, source)?;
             let is_empty_selection =
                 source.kind() == Kind::FileSelection && content.change.files.is_empty();
             if *source != review.source && is_empty_selection {

@@ -285,6 +285,11 @@ impl User {
         fs::read(log).unwrap().len()
     }
 
+    pub fn pack_count(&self) -> usize {
+        let counts = self.git(&["count-objects", "-v"]);
+        counts.lines().find_map(|line| line.strip_prefix("packs: ")).unwrap().parse().unwrap()
+    }
+
     pub fn review(&self, id: &str) -> Review {
         Review { user: self.clone(), id: id.to_owned() }
     }
