@@ -5,6 +5,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod bounds;
+mod files;
 mod history;
 mod measure;
 mod pack;
@@ -35,6 +36,7 @@ fn main() {
         ("huge", huge),
         ("snapshot", || snapshot("tokio")),
         ("linux", || snapshot("linux")),
+        ("files", files::run),
         ("growth", growth),
         ("bounds", bounds::run),
         ("pull", years::pull),
