@@ -54,7 +54,7 @@ impl Repo {
         Ok(())
     }
 
-    fn cache_folder(&self) -> PathBuf {
+    pub(super) fn cache_folder(&self) -> PathBuf {
         self.common_dir().join("suikou/cache")
     }
 }

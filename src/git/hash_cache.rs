@@ -3,14 +3,7 @@
 //! As in git's index, a file is known by its size, times and inode. The cache is disposable: one
 //! that cannot be read is empty, and one that cannot be written is done without.
 
-use std::{
-    cell::OnceCell,
-    collections::BTreeMap,
-    fs,
-    io::{self, Write},
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::{cell::OnceCell, collections::BTreeMap, fs, io, path::Path, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
@@ -18,14 +11,11 @@ use uuid::Uuid;
 use super::Repo;
 use crate::{
     model::{Oid, RepoPath},
-    platform::{self, FileStat},
+    platform::FileStat,
 };
 
 /// Starts the name of each cache. Other caches share the folder.
 const PREFIX: &str = "files-";
-
-/// Goes into the checksum, so that a cache in another format counts as damaged.
-const FORMAT: Uuid = Uuid::from_u128(1);
 
 /// A write sets the file's time before it copies the data, so it is given this long to finish.
 const SETTLING_TIME: Duration = Duration::from_millis(100);
@@ -68,7 +58,7 @@ type Entries = BTreeMap<RepoPath, Hashed>;
 /// The cache of one set of files in one checkout.
 pub(super) struct HashCache<'a> {
     repo: &'a Repo,
-    path: PathBuf,
+    file_name: String,
     loaded: Entries,
     /// The entries that were used or added. Only these are saved, so the cache does not grow.
     current: Entries,
@@ -81,10 +71,10 @@ impl<'a> HashCache<'a> {
     /// `name` tells this set of files from others in the same checkout.
     pub fn load(repo: &'a Repo, name: &str) -> Self {
         let key = [repo.root().as_os_str().as_encoded_bytes(), b"\0", name.as_bytes()].concat();
-        let key = Uuid::new_v5(&FORMAT, &key);
-        let path = folder(repo).join(format!("{PREFIX}{}", key.simple()));
-        let loaded = read_entries(&path).unwrap_or_default();
-        Self { repo, path, loaded, current: Entries::new(), start: OnceCell::new() }
+        let key = Uuid::new_v5(&Uuid::NAMESPACE_URL, &key);
+        let file_name = format!("{PREFIX}{}", key.simple());
+        let loaded = repo.read_cache(&file_name).unwrap_or_default();
+        Self { repo, file_name, loaded, current: Entries::new(), start: OnceCell::new() }
     }
 
     /// What is known of `path`, if its file still has this `stat`.
@@ -105,7 +95,7 @@ impl<'a> HashCache<'a> {
     }
 
     fn stat_of_new_file(&self) -> io::Result<FileStat> {
-        let folder = folder(self.repo);
+        let folder = self.repo.cache_folder();
         self.repo.create_dir(&folder)?;
         Ok(FileStat::of(&tempfile::tempfile_in(folder)?.metadata()?))
     }
@@ -128,48 +118,17 @@ impl<'a> HashCache<'a> {
         if self.current.iter().all(is_known) && !is_mostly_outdated {
             return;
         }
-        // Failing only means that the files are read again.
-        let _ = self.write();
+        self.repo.write_cache(&self.file_name, &self.current);
         if self.loaded.is_empty() {
-            let _ = remove_expired(&folder(self.repo));
+            // One that stays behind only takes some room.
+            let _ = remove_expired(&self.repo.cache_folder());
         }
     }
-
-    /// This does not sync. What a power cut leaves of the file fails the checksum.
-    fn write(&self) -> io::Result<()> {
-        let json = serde_json::to_vec(&self.current)?;
-        let mut file = tempfile::Builder::new()
-            .prefix(PREFIX)
-            .permissions(platform::permissions(0o666))
-            .tempfile_in(folder(self.repo))?;
-        file.write_all(&[checksum(&json).as_bytes(), &json[..]].concat())?;
-        self.repo.share(file.path())?;
-        file.persist(&self.path)?;
-        Ok(())
-    }
-}
-
-fn folder(repo: &Repo) -> PathBuf {
-    repo.common_dir().join("suikou/cache")
 }
 
 fn has_settled(file: FileStat, start: FileStat) -> bool {
     let wait = if file.device == start.device { SETTLING_TIME } else { SETTLING_TIME_ELSEWHERE };
     file.modified.max(file.changed) + wait.as_nanos().cast_signed() < start.modified
-}
-
-fn checksum(json: &[u8]) -> Uuid {
-    Uuid::new_v5(&FORMAT, json)
-}
-
-/// `None` if the file is missing or damaged.
-fn read_entries(path: &Path) -> Option<Entries> {
-    let bytes = fs::read(path).ok()?;
-    let (sum, json) = bytes.split_first_chunk()?;
-    if checksum(json).as_bytes() != sum {
-        return None;
-    }
-    serde_json::from_slice(json).ok()
 }
 
 fn remove_expired(folder: &Path) -> io::Result<()> {

@@ -157,7 +157,7 @@ impl Repo {
         Ok(repo)
     }
 
-    /// A handle for another thread. It sees what has been staged so far, and stages for itself.
+    /// A handle for another thread. It sees the records and trees staged so far, and stages for itself.
     pub fn duplicate(&self) -> Self {
         Self {
             gix: self.gix.clone(),
@@ -166,7 +166,7 @@ impl Repo {
             workdir: self.workdir.clone(),
             ref_storage: self.ref_storage,
             early_status: Cell::default(),
-            staged: self.staged.clone(),
+            staged: RefCell::new(self.staged.borrow().without_files()),
             quarantine: self.quarantine.clone(),
             index_file: self.index_file.clone(),
             packed_refs: Latest::default(),

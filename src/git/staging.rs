@@ -60,6 +60,11 @@ pub(super) struct Staging {
 }
 
 impl Staging {
+    /// A copy of the records, trees and commits alone.
+    pub fn without_files(&self) -> Self {
+        Self { objects: self.objects.clone(), ..Self::default() }
+    }
+
     pub fn files(&self) -> &HashMap<Oid, StagedFile> {
         &self.files
     }

@@ -134,6 +134,18 @@ pub fn viewer() {
     let before = stored_bytes(&decade);
     submit(&among);
     amount("What it stores", (stored_bytes(&decade) - before) / 1000.0, "kB", 20.0);
+
+    // Each round has a commit of its own, and so a note of its own.
+    let mut stored = 0.0;
+    for round in [2, 3] {
+        touch(&decade, 1, round);
+        decade.commit("Fix");
+        among.update();
+        let before = stored_bytes(&decade);
+        submit(&among);
+        stored = stored_bytes(&decade) - before;
+    }
+    amount("What it stores in a third round", stored / 1000.0, "kB", 20.0);
 }
 
 fn stored_bytes(user: &User) -> f64 {
