@@ -86,7 +86,7 @@ fn a_rebuild_that_is_killed_goes_on_where_it_was() {
     let (ana, [purged, early, late]) = three_approvals();
     purged.ok("delete", &["--purge"]);
     // These sort between the two, and so put them into different batches.
-    let fillers = (0..2000).map(|number| format!("{}ffff-ffff-{number:012x}", &early.id[..14]));
+    let fillers = (0..1000).map(|number| format!("{}ffff-ffff-{number:012x}", &early.id[..14]));
     let tombstone = purged.tip();
     let lines: String =
         fillers.map(|id| format!("{tombstone} refs/suikou/reviews/{id}\n")).collect();

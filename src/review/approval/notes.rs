@@ -1,6 +1,10 @@
 //! Keeping the notes on reviewed commits up to date with the records.
 
-use std::collections::BTreeSet;
+use std::{
+    collections::BTreeSet,
+    sync::mpsc::{self, Receiver},
+    thread,
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +17,7 @@ use crate::{
 };
 
 /// How many reviews' notes are written at once. An interruption loses no more work than that.
-const BATCH: usize = 2000;
+const BATCH: usize = 1000;
 const STEP: &str = "Writing notes";
 const BOOKMARK: &str = "notes";
 
@@ -36,7 +40,7 @@ pub fn rebuild_notes(workspace: &Workspace) -> Result<usize> {
     let refs = repo.hash_of_refs(&[REVIEWS, "refs/heads/", "refs/remotes/"])?;
     let ids = Vec::from_iter(store.ids()?);
     let notes = store::notes_tip(store)?;
-    let mut bookmark = match repo.read_cache::<Bookmark>(BOOKMARK) {
+    let bookmark = match repo.read_cache::<Bookmark>(BOOKMARK) {
         Some(bookmark) if bookmark.refs == refs && bookmark.notes == notes => bookmark,
         _ => {
             store::tidy_notes(bulk::writer(workspace, ids.len())?.store())?;
@@ -44,16 +48,45 @@ pub fn rebuild_notes(workspace: &Workspace) -> Result<usize> {
         }
     };
 
-    for batch in ids.get(bookmark.reviews_done..).unwrap_or_default().chunks(BATCH) {
-        workspace.env().progress.set(STEP, bookmark.reviews_done, ids.len());
-        bookmark.commits.extend(derive_and_write(workspace, batch)?);
-        bookmark.reviews_done += batch.len();
-        if bookmark.reviews_done < ids.len() {
-            bookmark.notes = store::notes_tip(store)?;
-            repo.write_cache(BOOKMARK, &bookmark);
+    // Writing keeps only one core busy, so each batch is written while the next is derived.
+    let env = workspace.env();
+    let total = ids.len();
+    let remaining = ids.get(bookmark.reviews_done..).unwrap_or_default();
+    env.progress.set(STEP, bookmark.reviews_done, total);
+    let (to_write, batches) = mpsc::sync_channel(0);
+    let writers_repo = repo.duplicate();
+    let commits = thread::scope(|scope| {
+        let writer = scope.spawn(move || {
+            write_batches(&Workspace::new(env, writers_repo), batches, bookmark, total)
+        });
+        for batch in remaining.chunks(BATCH) {
+            // If the writer has stopped, its result says why.
+            if to_write.send((batch.len(), derive_all(workspace, batch))).is_err() {
+                break;
+            }
+        }
+        drop(to_write);
+        writer.join().expect("writing does not panic")
+    })?;
+    repo.remove_cache(BOOKMARK);
+    Ok(commits)
+}
+
+/// Each batch comes with its number of reviews. Returns how many commits have a note in the end.
+fn write_batches(
+    workspace: &Workspace,
+    batches: Receiver<(usize, Result<Vec<DerivedNotes>>)>,
+    mut bookmark: Bookmark,
+    total: usize,
+) -> Result<usize> {
+    for (reviews, derived) in batches {
+        bookmark.commits.extend(write_until_current(workspace, derived?)?);
+        bookmark.reviews_done += reviews;
+        if bookmark.reviews_done < total {
+            bookmark.notes = store::notes_tip(workspace.store())?;
+            workspace.repo().write_cache(BOOKMARK, &bookmark);
         }
     }
-    repo.remove_cache(BOOKMARK);
     Ok(bookmark.commits.len())
 }
 
@@ -61,7 +94,10 @@ pub fn rebuild_notes(workspace: &Workspace) -> Result<usize> {
 pub fn update_notes(workspace: &Workspace, ids: &[ReviewId]) {
     for (number, batch) in ids.chunks(BATCH).enumerate() {
         workspace.env().progress.set(STEP, number * BATCH, ids.len());
-        workspace.env().or_warn(derive_and_write(workspace, batch));
+        let derived = derive_all(workspace, batch);
+        workspace
+            .env()
+            .or_warn(derived.and_then(|derived| write_until_current(workspace, derived)));
     }
 }
 
@@ -77,19 +113,22 @@ pub fn write_notes_ahead(workspace: &Workspace, arriving: &[(ReviewId, Oid)]) {
     workspace.env().or_warn(derived.and_then(|derived| write(workspace, &derived)));
 }
 
-/// Returns the commits on which these reviews have a note.
-fn derive_and_write(workspace: &Workspace, ids: &[ReviewId]) -> Result<Vec<Oid>> {
+fn derive_all(workspace: &Workspace, ids: &[ReviewId]) -> Result<Vec<DerivedNotes>> {
+    let derived = bulk::map(workspace, ids, |workspace, id| derive(workspace, *id))?;
+    // A review whose ref cannot be read keeps its notes as they are.
+    Ok(derived.into_iter().filter_map(|notes| workspace.env().or_warn(notes)).collect())
+}
+
+/// Writes notes, and derives again those of any review that has moved meanwhile. Returns the
+/// commits on which these reviews have a note.
+fn write_until_current(workspace: &Workspace, mut derived: Vec<DerivedNotes>) -> Result<Vec<Oid>> {
     let mut commits = Vec::new();
-    let mut pending = ids.to_vec();
-    while !pending.is_empty() {
-        let derived = bulk::map(workspace, &pending, |workspace, id| derive(workspace, *id))?;
-        // A review whose ref cannot be read keeps its notes as they are.
-        let derived = derived.into_iter().filter_map(|notes| workspace.env().or_warn(notes));
-        let derived = Vec::from_iter(derived);
-        pending = write(workspace, &derived)?;
-        for notes in derived.into_iter().filter(|notes| !pending.contains(&notes.review)) {
+    while !derived.is_empty() {
+        let outdated = write(workspace, &derived)?;
+        for notes in derived.into_iter().filter(|notes| !outdated.contains(&notes.review)) {
             commits.extend(notes.sections.into_keys());
         }
+        derived = derive_all(workspace, &outdated)?;
     }
     Ok(commits)
 }
