@@ -14,7 +14,7 @@ use crate::{
     local::{Config, Dirs, Project, Sharing},
     model::{Catalogue, Oid, RepoPath, ReviewId, State},
     progress::Progress,
-    store::Caches,
+    store::{Caches, Summary},
 };
 
 /// What kind of process this is, which decides where it looks for reviews and when it pushes.
@@ -39,6 +39,8 @@ pub(super) struct Remembered {
     pub catalogue: Latest<Arc<Catalogue>>,
     /// The reviews that each remote lacks a part of.
     pub unsent: Latest<BTreeMap<String, BTreeSet<ReviewId>>>,
+    /// What the board shows of each review, by its commit.
+    pub summaries: Cache<Oid, Summary>,
     /// By checkout and review's commit: when its approval was compared with the work, and the result.
     pub compared_states: Cache<(PathBuf, Oid), (Instant, State)>,
 }
@@ -73,6 +75,7 @@ impl Env {
                 sharing: Latest::default(),
                 catalogue: Latest::default(),
                 unsent: Latest::default(),
+                summaries: Cache::new(1 << 19),
                 compared_states: Cache::new(1 << 18),
             }),
             progress: Progress::default(),

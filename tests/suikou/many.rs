@@ -111,12 +111,12 @@ fn what_has_landed_follows_the_default_branch_whatever_the_cache_holds() {
 fn the_board_lists_landed_reviews_last_and_links_to_the_rest() {
     let ana = User::new().with_files();
     ana.clone().with_topic().create_diff(&["--name", "Oldest"]).submit("comment");
-    land_reviews(&ana, 0..31);
+    land_reviews(&ana, 0..11);
     let board = ana.viewer().get("/").body;
-    assert_eq!(board.matches("data-review=").count(), 30);
-    assert!(board.find("Oldest").unwrap() < board.find("Landed 30").unwrap());
-    assert!(board.contains("Show all 32") && !board.contains("Landed 0"));
-    assert_eq!(ana.viewer().get("/?all").body.matches("data-review=").count(), 32);
+    assert_eq!(board.matches("data-review=").count(), 11);
+    assert!(board.find("Oldest").unwrap() < board.find("Landed 10").unwrap());
+    assert!(board.contains("Show all 12") && !board.contains("Landed 0"));
+    assert_eq!(ana.viewer().get("/?all").body.matches("data-review=").count(), 12);
 }
 
 #[test]

@@ -20,16 +20,20 @@ use crate::{
 };
 
 const MOST_ROWS: usize = 30;
+const MOST_LANDED_ROWS: usize = 10;
 /// In how many of a project's reviews an approval is compared with the work, newest first. Each
 /// comparison may read the worktree.
 const MOST_COMPARED: usize = 12;
 /// For how long an open board makes do with such a comparison.
 const COMPARISON_LIFETIME: Duration = Duration::from_secs(10);
 
+/// Roughly what a summary takes in memory.
+const SUMMARY_BYTES: usize = 500;
+
 /// How many of each project's reviews are listed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RowLimit {
-    /// At most [`MOST_ROWS`].
+    /// At most [`MOST_ROWS`], of which at most [`MOST_LANDED_ROWS`] have landed.
     FirstFew,
     All,
 }
@@ -127,6 +131,9 @@ fn open(env: &Env, project: &Project) -> Result<OpenProject> {
 /// Linked worktrees and clones share reviews. Each is listed under its home, or else under the
 /// first project that has it.
 fn lists(project: &OpenProject, all: &[&OpenProject], id: ReviewId, home: CheckoutId) -> bool {
+    if all.len() == 1 {
+        return true;
+    }
     let is_this = |other: &&&OpenProject| std::ptr::eq(**other, project);
     let mut holders =
         all.iter().filter(|other| is_this(other) || other.catalogue.reviews.contains_key(&id));
@@ -149,6 +156,13 @@ fn fill(
     section.unsent_deletions =
         unsent.iter().filter(|id| open.catalogue.deleted.contains_key(id)).count();
 
+    if limit == RowLimit::FirstFew {
+        let mut landed = 0;
+        reviews.retain(|review| {
+            landed += usize::from(review.state == State::Landed);
+            review.state != State::Landed || landed <= MOST_LANDED_ROWS
+        });
+    }
     reviews.sort_by_key(|review| {
         let has_landed = review.state == State::Landed;
         (review.state != State::NeedsReview, has_landed, Reverse(review.entry.updated))
@@ -170,8 +184,16 @@ fn fill(
 }
 
 fn listing(workspace: &Workspace, review: &Stated) -> Option<Listed> {
-    let summary = Summary::read(workspace.store(), review.id, review.entry.tip);
-    Some(Listed { id: review.id, summary: workspace.env().or_warn(summary)?? })
+    let env = workspace.env();
+    let tip = review.entry.tip;
+    let summary = match env.remembered.summaries.get(&tip) {
+        Some(summary) => summary,
+        None => {
+            let summary = env.or_warn(Summary::read(workspace.store(), review.id, tip))??;
+            env.remembered.summaries.put(tip, summary, SUMMARY_BYTES)
+        }
+    };
+    Some(Listed { id: review.id, summary })
 }
 
 /// The reviews, newest first. The newest approvals are compared with the work as it is on disk.
@@ -181,7 +203,7 @@ fn with_states<'a>(
     freshness: Freshness,
 ) -> Vec<Stated<'a>> {
     let mut comparisons_left = MOST_COMPARED;
-    let mut reviews = Vec::new();
+    let mut reviews = Vec::with_capacity(oldest_first.size_hint().1.unwrap_or_default());
     for (id, entry) in oldest_first.rev() {
         let mut state = entry.state;
         let depends_on_work = !matches!(entry.stage, Stage::NeverApproved | Stage::Landed(_));
