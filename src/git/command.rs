@@ -1,7 +1,6 @@
 //! Running `git`, in a way that neither the environment nor the user's settings can redirect.
 
 use std::{
-    fs::File,
     io::Write,
     path::Path,
     process::{Command, Output, Stdio},
@@ -75,12 +74,6 @@ pub(super) fn disable_hooks(git: &mut Command) {
 /// Runs `git` on `input` and returns what it printed. `action` completes "Cannot …".
 pub(super) fn run(git: &mut Command, input: &[u8], action: &str) -> Result<Vec<u8>> {
     stdout_of(run_unchecked(git, input)?, action)
-}
-
-/// The same, for input that may not fit in memory.
-pub(super) fn run_on_file(git: &mut Command, input: File, action: &str) -> Result<Vec<u8>> {
-    let output = git.env("LC_ALL", "C").stdin(input).output().map_err(not_started)?;
-    stdout_of(output, action)
 }
 
 fn stdout_of(output: Output, action: &str) -> Result<Vec<u8>> {

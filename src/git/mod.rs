@@ -21,6 +21,7 @@ mod names;
 mod notes;
 mod objects;
 mod own_packs;
+mod pack_file;
 mod persist;
 mod prompts;
 mod push;

@@ -5,37 +5,32 @@
 
 use std::{
     collections::HashSet,
-    fs::{self, File},
-    io::{self, BufWriter, Seek, Write},
+    fs, io,
     path::{Path, PathBuf},
     thread,
 };
 
-use gix::{
-    objs::{Kind, TreeRefIter},
-    odb::pack::data,
-    zlib::{Compression, stream::deflate},
-};
-
+use gix::objs::{Kind, TreeRefIter};
 use tempfile::{NamedTempFile, TempDir, TempPath};
 
 use super::{
-    Repo, command,
+    Repo,
     convert::from_gix,
     freshen::{Freshener, loose_path},
+    pack_file::{PackWriter, compress},
     staging::Object,
 };
 use crate::{
     error::{At, FileAction, Result},
     model::Oid,
-    platform, text,
+    platform,
 };
 
 /// From this many objects on, one pack is quicker than syncing each of them.
 const MIN_OBJECTS_FOR_PACK: usize = 32;
 
-/// A larger file is always stored loose. One sync is little beside the time to compress it, while
-/// git would decompress and hash it again to index a pack.
+/// A larger file is always stored loose. One sync is little beside the time to compress it, and it
+/// is then never copied when packs are merged.
 const MAX_PACKED_FILE_BYTES: u64 = 1 << 20;
 
 /// How many new objects are open at once, waiting to be synced.
@@ -180,15 +175,19 @@ impl Repo {
         Ok(())
     }
 
+    /// If this process is killed, `git gc` removes a file whose `prefix` starts with `tmp_`.
+    fn create_unnamed(&self, dir: &Path, prefix: &str) -> io::Result<NamedTempFile> {
+        let permissions = platform::permissions(0o444);
+        let file =
+            tempfile::Builder::new().prefix(prefix).permissions(permissions).tempfile_in(dir)?;
+        self.share(file.path())?;
+        Ok(file)
+    }
+
     fn write_unnamed(&self, dir: &Path, object: &Object) -> io::Result<NamedTempFile> {
-        // If this process is killed, `git gc` removes files with this prefix.
-        let mut file = tempfile::Builder::new()
-            .prefix("tmp_obj_")
-            .permissions(platform::permissions(0o444))
-            .tempfile_in(dir)?;
+        let mut file = self.create_unnamed(dir, "tmp_obj_")?;
         let header = gix::objs::encode::loose_header(object.kind, object.data.len() as u64);
         compress(&[&header, &object.data], &mut file)?;
-        self.share(file.path())?;
         Ok(file)
     }
 
@@ -218,21 +217,30 @@ impl Repo {
         Ok(())
     }
 
-    fn write_pack(&self, dir: &Path, ids: &[Oid]) -> Result<()> {
-        let mut pack =
-            PackFile::start(dir, ids.len(), self.gix.object_hash()).at(FileAction::WriteIn, dir)?;
+    fn write_pack(&self, objects: &Path, ids: &[Oid]) -> Result<()> {
+        let dir = &objects.join("pack");
+        let hash = self.gix.object_hash();
+        self.create_dir(dir).at(FileAction::Create, dir)?;
+        let mut pack = self.create_unnamed(dir, "tmp_pack_").at(FileAction::WriteIn, dir)?;
+        let mut writer =
+            PackWriter::start(&mut pack, ids.len(), hash).at(FileAction::WriteIn, dir)?;
         for id in ids {
-            pack.add(&self.load_staged(*id)?).at(FileAction::WriteIn, dir)?;
+            writer.add(*id, &self.load_staged(*id)?).at(FileAction::WriteIn, dir)?;
         }
-        let pack = pack.finish().at(FileAction::WriteIn, dir)?;
+        let contents = writer.finish().at(FileAction::WriteIn, dir)?;
+        let mut index = self.create_unnamed(dir, "tmp_idx_").at(FileAction::WriteIn, dir)?;
+        contents.write_to(&mut index, hash).at(FileAction::WriteIn, dir)?;
+        sync_together(&[&pack, &index], |file| file.as_file().sync_all())
+            .at(FileAction::WriteIn, dir)?;
 
-        let mut git = self.git();
-        command::configure(&mut git, &["core.fsync=pack,pack-metadata"]);
-        git.args(["index-pack", "--stdin"]);
-        let output = command::run_on_file(&mut git, pack, "store objects")?;
-        platform::sync_dir(&dir.join("pack"));
-        // git prints `pack`, a tab, and the hash that names it.
-        self.tidy_packs([&text::lossy(&output).trim().replace('\t', "-")]);
+        // A pack is in use once it has its index, so that comes last.
+        let name = format!("pack-{}", contents.checksum);
+        for (file, extension) in [(pack, "pack"), (index, "idx")] {
+            let path = dir.join(format!("{name}.{extension}"));
+            file.persist(&path).map_err(io::Error::from).at(FileAction::Write, &path)?;
+        }
+        platform::sync_dir(dir);
+        self.tidy_packs([&name]);
         Ok(())
     }
 }
@@ -257,47 +265,4 @@ fn sync_together<T: Sync>(
 pub(super) fn temporary_dir() -> Result<TempDir> {
     let created = tempfile::Builder::new().prefix("suikou-").tempdir();
     created.at(FileAction::WriteIn, &std::env::temp_dir())
-}
-
-/// A pack without deltas, on its way into a file that has no name.
-struct PackFile(gix::hash::io::Write<BufWriter<File>>);
-
-impl PackFile {
-    fn start(dir: &Path, count: usize, hash: gix::hash::Kind) -> io::Result<Self> {
-        let count = u32::try_from(count).map_err(io::Error::other)?;
-        let file = BufWriter::with_capacity(64 << 10, tempfile::tempfile_in(dir)?);
-        let mut pack = gix::hash::io::Write::new(file, hash);
-        pack.write_all(&data::header::encode(data::Version::V2, count))?;
-        Ok(Self(pack))
-    }
-
-    fn add(&mut self, object: &Object) -> io::Result<()> {
-        let header = match object.kind {
-            Kind::Blob => data::entry::Header::Blob,
-            Kind::Tree => data::entry::Header::Tree,
-            Kind::Commit => data::entry::Header::Commit,
-            Kind::Tag => data::entry::Header::Tag,
-        };
-        header.write_to(object.data.len() as u64, &mut self.0)?;
-        compress(&[&object.data], &mut self.0)
-    }
-
-    /// The whole pack, ready to be read from its start.
-    fn finish(self) -> io::Result<File> {
-        let gix::hash::io::Write { hash, mut inner } = self.0;
-        let checksum = hash.try_finalize().map_err(|cause| io::Error::other(cause.to_string()))?;
-        inner.write_all(checksum.as_bytes())?;
-        let mut file = inner.into_inner()?;
-        file.rewind()?;
-        Ok(file)
-    }
-}
-
-fn compress(parts: &[&[u8]], output: &mut impl Write) -> io::Result<()> {
-    let mut compressor = deflate::Write::new(Vec::new(), Compression::BEST_SPEED);
-    for part in parts {
-        compressor.write_all(part)?;
-    }
-    compressor.flush()?;
-    output.write_all(&compressor.into_inner())
 }

@@ -127,7 +127,7 @@ fn a_first_pull_that_is_killed_is_finished_by_the_next() {
     ana.git(&["push", "-q", "origin", "main"]);
     ana.ok(&["push", "--all"]);
 
-    for step in ["index-pack", "update-ref"] {
+    for step in ["update-ref", "pack-refs"] {
         let bo = origin.clone_as(step, &[]);
         let git = bo.shell("command -v git").stdout;
         let killer = format!(
