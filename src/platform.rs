@@ -10,10 +10,10 @@ use std::{
     os::unix::{
         ffi::OsStrExt,
         fs::{DirBuilderExt, MetadataExt, PermissionsExt},
-        process::CommandExt,
+        process::{CommandExt, ExitStatusExt},
     },
     path::Path,
-    process::{Child, Command, Stdio},
+    process::{Child, Command, ExitStatus, Stdio},
 };
 
 use rustix::process::{Pid, Resource, Rlimit, Signal};
@@ -40,6 +40,11 @@ pub fn clear_git_location(command: &mut Command) {
     for variable in GIT_LOCATION_VARIABLES {
         command.env_remove(variable);
     }
+}
+
+/// An exit status as a shell reports it: 128 and the signal's number, if one ended the program.
+pub fn shell_status(status: ExitStatus) -> i32 {
+    status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or_default())
 }
 
 /// The path that these bytes name, whether or not they are UTF-8.

@@ -5,8 +5,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::{
-    browser, comment, critique, diff, gate, project, review, serve, shell, skill, status, sync,
-    ui::Ui,
+    annotate, browser, check, comment, critique, diff, gate, project, review, serve, shell, skill,
+    status, sync, ui::Ui,
 };
 use crate::{
     error::Result,
@@ -63,6 +63,14 @@ enum Command {
     /// Block until a reviewer submits, then print the critique
     #[command(after_help = "Example:\n  suikou wait 5be1d2c4 --brief --questions --timeout 90")]
     Wait(critique::WaitArgs),
+    /// Run a command on a review's change, and record the result for the reviewer
+    #[command(after_help = "Example:\n  suikou check 5be1d2c4 tests -- cargo test")]
+    Check(check::CheckArgs),
+    /// Leave a finding for a person to accept or set aside. The body is given as for a reply
+    #[command(
+        after_help = "Example:\n  suikou annotate 5be1d2c4 --path src/upload.rs --line 12-14 --body 'Never ends.'"
+    )]
+    Annotate(annotate::AnnotateArgs),
     /// Share reviews with a remote
     #[command(after_help = "Example:\n  suikou push 5be1d2c4")]
     Push(sync::PushArgs),
@@ -125,6 +133,8 @@ fn dispatch(ui: &Ui, command: Command) -> ExitCode {
         Command::Review(args) => review::run(ui, args),
         Command::Comment(command) => comment::run(ui, command),
         Command::Wait(args) => critique::wait(ui, &args),
+        Command::Check(args) => check::run(ui, &args),
+        Command::Annotate(args) => ui.json(|env| annotate::run(env, &args)),
         Command::Push(args) => sync::push(ui, args),
         Command::Pull(args) => sync::pull(ui, args),
         Command::Sync(args) => sync::sync(ui, args),

@@ -5,7 +5,7 @@ use clap::Args;
 use super::input::FileArgs;
 use crate::{
     error::{At, FileAction, Result},
-    model::{IdQuery, Role, Source},
+    model::{Body, IdQuery, Role, Source},
     output::Created,
     review::{Env, Workspace, lifecycle},
 };
@@ -18,6 +18,9 @@ struct Common {
     /// The review's name [default: from the files or the last commit]
     #[arg(long, allow_hyphen_values = true)]
     name: Option<String>,
+    /// What the work does and why, in Markdown
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    description: Option<String>,
 }
 
 #[derive(Args)]
@@ -58,6 +61,9 @@ pub fn range(env: &Env, args: &RangeArgs) -> Result<Created> {
 }
 
 fn create(workspace: &Workspace, source: &Source, args: &Common) -> Result<Created> {
-    let open = lifecycle::create(workspace, source, args.name.as_deref(), Role::Agent)?;
+    let limit = workspace.env().config.limits.comment_bytes;
+    let description = args.description.as_ref().map(|text| Body::new(text, limit)).transpose()?;
+    let name = args.name.as_deref();
+    let open = lifecycle::create(workspace, source, name, description.as_ref(), Role::Agent)?;
     Ok(Created { review_id: open.id() })
 }

@@ -5,6 +5,7 @@ use std::{process::ExitCode, time::Duration};
 use clap::{Args, ValueEnum};
 
 use super::{
+    body::AgentArgs,
     input::{Named, seconds},
     ui::Ui,
 };
@@ -28,7 +29,7 @@ struct ScopeArgs {
     /// The threads that were opened, or that a person wrote in, in these rounds: 3, or 1-3
     #[arg(long, value_name = "A-B", conflicts_with = "all")]
     rounds: Option<RoundScope>,
-    /// The threads of every round
+    /// The threads of every round, and findings that nobody has accepted
     #[arg(long)]
     all: bool,
     /// Only the threads that the agent owes, and no file content
@@ -60,6 +61,8 @@ pub struct ExportArgs {
     /// One line of JSON, or Markdown for pasting
     #[arg(long, value_enum, default_value = "json")]
     format: Format,
+    #[command(flatten)]
+    agent: AgentArgs,
 }
 
 #[derive(Args)]
@@ -77,6 +80,8 @@ pub struct WaitArgs {
     /// Give up after this long, with status 0
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
+    #[command(flatten)]
+    agent: AgentArgs,
 }
 
 pub fn export(ui: &Ui, args: &ExportArgs) -> ExitCode {
@@ -95,7 +100,7 @@ fn print_export(
     args: &ExportArgs,
     print: impl FnOnce(&Critique) -> Result<()>,
 ) -> Result<()> {
-    let open = lifecycle::open_to_read(env, &args.review.id)?;
+    let open = lifecycle::open_to_read(&args.agent.env(env)?, &args.review.id)?;
     let delivery = agent::export(&open, args.scope.options())?;
     print(&delivery.output.into())?;
     agent::confirm(&open, &delivery.receipt);
@@ -110,7 +115,8 @@ pub fn wait(ui: &Ui, args: &WaitArgs) -> ExitCode {
         limit: WaitLimit { timeout: args.timeout, cancelled: None },
     };
     ui.shaped::<Critique>(|env| {
-        let mut open = lifecycle::open(&env.for_process(Process::Waiter), &args.review.id)?;
+        let waiter = args.agent.env(env)?.for_process(Process::Waiter);
+        let mut open = lifecycle::open(&waiter, &args.review.id)?;
         let delivery = agent::wait(&mut open, &options)?;
         match Waited::from(delivery.output) {
             Waited::Critique(critique) => {

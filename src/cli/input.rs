@@ -48,7 +48,7 @@ impl FileArgs {
 }
 
 /// An argument may be a path as suikou prints it, or the raw bytes of a name that is not UTF-8.
-fn repo_path(bytes: &[u8]) -> RepoPath {
+pub fn repo_path(bytes: &[u8]) -> RepoPath {
     match str::from_utf8(bytes) {
         Ok(text) => RepoPath::from(text),
         Err(_) => RepoPath::from_bytes(bytes),
@@ -66,6 +66,15 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
 pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     open(path)?.take(limit.saturating_add(1)).read_to_end(&mut bytes).at(FileAction::Read, path)?;
+    Ok(bytes)
+}
+
+/// The same, but a longer file is an error. `what` and `key` name the limit in it.
+pub fn read_within(path: &Path, limit: u64, what: &str, key: &str) -> Result<Vec<u8>> {
+    let bytes = read(path, limit)?;
+    if bytes.len() as u64 > limit {
+        return Err(Error::too_large(what, limit, key));
+    }
     Ok(bytes)
 }
 

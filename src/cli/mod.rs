@@ -1,10 +1,14 @@
 //! The command line: parse, call one operation, present.
 
+mod annotate;
+mod body;
 mod browser;
+mod check;
 mod commands;
 mod comment;
 mod create;
 mod critique;
+mod describe;
 mod diff;
 mod event_loop;
 mod gate;

@@ -6,7 +6,7 @@ use clap::{Args, Subcommand, ValueEnum};
 
 use super::{
     browser::{self, Url},
-    create, critique, event_loop,
+    create, critique, describe, event_loop,
     input::{FileArgs, Named},
     ui::Ui,
 };
@@ -14,7 +14,11 @@ use crate::{
     error::Result,
     model::{IdQuery, Role},
     output::{Done, Files, Patch, ReviewList, Shown, Updated},
-    review::{Env, approval, content, lifecycle, view},
+    review::{
+        Env,
+        content::{self, Part},
+        lifecycle, view,
+    },
 };
 
 #[derive(Args)]
@@ -53,6 +57,11 @@ enum ReviewCommand {
     /// Put a range of commits up for review
     #[command(after_help = "Example:\n  suikou review create-diff --base main --head my-branch")]
     CreateDiff(create::RangeArgs),
+    /// Say what the work does, and in which order to read it. The text is given as for a reply
+    #[command(
+        after_help = "Example:\n  suikou review describe 5be1d2c4 --body-file why.md --guide guide.json"
+    )]
+    Describe(describe::DescribeArgs),
     /// Show a review and its files
     #[command(after_help = "Example:\n  suikou review show 5be1d2c4")]
     Show(Named),
@@ -119,6 +128,9 @@ enum ReviewCommand {
         /// Only the author's changes after this round's submission
         #[arg(long, value_name = "ROUND")]
         since: Option<u32>,
+        /// Only this one of the review's commits, or `uncommitted`
+        #[arg(long, value_name = "REV", conflicts_with = "since")]
+        commit: Option<String>,
         /// One line of JSON, or the bare patch
         #[arg(long, value_enum, default_value = "json")]
         format: PatchFormat,
@@ -131,6 +143,7 @@ pub fn run(ui: &Ui, args: ReviewArgs) -> ExitCode {
         ReviewCommand::List { project } => ui.json(|env| list(env, project.as_ref())),
         ReviewCommand::Create(args) => ui.json(|env| create::selection(env, &args)),
         ReviewCommand::CreateDiff(args) => ui.json(|env| create::range(env, &args)),
+        ReviewCommand::Describe(args) => ui.json(|env| describe::run(env, &args)),
         ReviewCommand::Show(review) => ui.json(|env| show(env, &review)),
         ReviewCommand::Files(review) => ui.json(|env| files(env, &review)),
         ReviewCommand::Url(review) => ui.json(|env| Ok(Url::of(env, url(env, &review)?))),
@@ -161,14 +174,20 @@ pub fn run(ui: &Ui, args: ReviewArgs) -> ExitCode {
         }),
         ReviewCommand::Export(args) => critique::export(ui, &args),
         ReviewCommand::Wait(args) => critique::wait(ui, &args),
-        ReviewCommand::Diff { review, since, format: PatchFormat::Json } => ui.json(|env| {
-            let open = lifecycle::open(env, &review.id)?;
-            Patch::of(content::patch(open.workspace(), open.review(), since)?)
-        }),
-        ReviewCommand::Diff { review, since, format: PatchFormat::Patch } => ui.plain(|env| {
-            let open = lifecycle::open(env, &review.id)?;
-            ui.bytes(&content::patch(open.workspace(), open.review(), since)?.bytes()?)
-        }),
+        ReviewCommand::Diff { review, since, commit, format: PatchFormat::Json } => {
+            ui.json(|env| {
+                let open = lifecycle::open(env, &review.id)?;
+                let part = Part::of(since, commit.as_deref())?;
+                Patch::of(content::patch(open.workspace(), open.review(), part)?)
+            })
+        }
+        ReviewCommand::Diff { review, since, commit, format: PatchFormat::Patch } => {
+            ui.plain(|env| {
+                let open = lifecycle::open(env, &review.id)?;
+                let part = Part::of(since, commit.as_deref())?;
+                ui.bytes(&content::patch(open.workspace(), open.review(), part)?.bytes()?)
+            })
+        }
     }
 }
 
@@ -178,10 +197,7 @@ fn list(env: &Env, project: Option<&IdQuery>) -> Result<ReviewList> {
 }
 
 fn show(env: &Env, review: &Named) -> Result<Shown> {
-    let open = lifecycle::open_to_read(env, &review.id)?;
-    let overview = view::overview(&open)?;
-    let judgement = approval::judge(open.workspace(), open.review(), &overview.content);
-    Ok(Shown::of(open.review(), &overview, &judgement))
+    Shown::read(&lifecycle::open_to_read(env, &review.id)?)
 }
 
 fn files(env: &Env, review: &Named) -> Result<Files> {

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use super::{
     browser::Url,
     commands::Cli,
-    event_loop::Check,
+    event_loop::Check as HasChanges,
     shell::{CommandHelp, all_help},
     status::Status,
     ui::{Line, blank},
@@ -88,6 +88,7 @@ fn schemas() -> BTreeMap<&'static str, Value> {
         ("records/reply", written::<ReplyRecord>()),
         ("records/submission", written::<SubmissionRecord>()),
         ("records/change", written::<ChangeRecord>()),
+        ("records/check", written::<CheckRecord>()),
         ("output/project-list", output::<ProjectList, ProjectList>()),
         ("output/project-create", line::<ProjectCreated>()),
         ("output/review-list", line::<ReviewList>()),
@@ -97,10 +98,12 @@ fn schemas() -> BTreeMap<&'static str, Value> {
         ("output/review-update", line::<Updated>()),
         ("output/review-export", line::<Critique>()),
         ("output/review-diff", line::<Patch>()),
-        ("output/review-check", output::<Check, Check>()),
+        ("output/review-check", output::<HasChanges, HasChanges>()),
         ("output/wait", output::<Waited, Critique>()),
         ("output/event", output::<Event, Event>()),
         ("output/comment-reply", line::<Replied>()),
+        ("output/check", line::<Checked>()),
+        ("output/annotate", line::<Annotated>()),
         ("output/url", line::<Url>()),
         ("output/done", line::<Done>()),
         ("output/sync", line::<Synced>()),
@@ -108,10 +111,13 @@ fn schemas() -> BTreeMap<&'static str, Value> {
         ("output/gate", gate()),
         ("output/status", line::<Status>()),
         ("input/push-payload", accepted::<PushPayload>()),
+        ("input/guide", accepted::<Guide>()),
         ("api/review", output::<viewer::ReviewState, Done>()),
         ("api/action", accepted::<viewer::Action>()),
         ("api/action-result", output::<viewer::Outcome, Done>()),
         ("page/review", written::<viewer::PageState>()),
+        ("page/outline", written::<viewer::PageOutline>()),
+        ("page/found-file", written::<viewer::FoundFile>()),
         ("page/board", written::<viewer::BoardUpdate>()),
     ])
 }
@@ -141,7 +147,12 @@ fn the_schemas_match_the_types() {
 
 #[test]
 fn the_scripts_types_match_the_schemas() {
-    let schemas = [written::<viewer::PageState>(), written::<viewer::BoardUpdate>()];
+    let schemas = [
+        written::<viewer::PageState>(),
+        written::<viewer::BoardUpdate>(),
+        written::<viewer::PageOutline>(),
+        written::<viewer::FoundFile>(),
+    ];
     assert_current("src/viewer/assets/types/page-state.js", &jsdoc::module(&schemas));
 }
 

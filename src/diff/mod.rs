@@ -3,6 +3,7 @@
 mod hunk;
 mod landmarks;
 mod lines;
+mod moved;
 mod pieces;
 #[cfg(test)]
 mod tests;
@@ -12,6 +13,7 @@ mod words;
 
 pub use hunk::Hunk;
 pub use lines::{Whitespace, hunks};
+pub use moved::{ChangedLines, MovedRun};
 pub use text::Text;
 pub use track::{Position, Tracker};
 pub use words::changed_words;

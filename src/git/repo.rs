@@ -232,6 +232,7 @@ impl Repo {
             name: name.unwrap_or_else(login_name),
             email: email.unwrap_or_else(|| login_name() + Author::NO_DOMAIN),
             role,
+            agent: None,
         }
     }
 

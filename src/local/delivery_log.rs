@@ -32,10 +32,18 @@ pub struct DeliveryLog<'a> {
 }
 
 impl<'a> DeliveryLog<'a> {
-    /// The log of `review` in this checkout. Nothing is read yet.
-    pub fn new(dirs: &Dirs, repo: &'a Repo, review: ReviewId) -> Self {
+    /// The log of `review` in this checkout. Each `agent` other than the author has its own.
+    pub fn new(dirs: &Dirs, repo: &'a Repo, review: ReviewId, agent: Option<&str>) -> Self {
         let folders = dirs.state_folders(repo.git_dir());
-        Self { repo, folders, file_name: format!("cursors/{review}") }
+        let file_name = match agent {
+            None => format!("cursors/{review}"),
+            // A name can hold anything, so it does not go into a path as it is.
+            Some(name) => {
+                let key = Uuid::new_v5(&review.0, name.as_bytes());
+                format!("cursors/{review}.others/{key}")
+            }
+        };
+        Self { repo, folders, file_name }
     }
 
     /// The content of each file of the log, in the order of the folders.
@@ -140,10 +148,12 @@ impl<'a> DeliveryLog<'a> {
         file.write_all(format!("\n{lines}\n").as_bytes()).at(FileAction::Write, &path)
     }
 
-    /// Removes the log of a review that has been deleted.
+    /// Removes this log, and those of the other agents, once the review has been deleted.
     pub fn remove(&self) {
         for folder in &self.folders {
             files::remove_leftover(&folder.path(&self.file_name));
+            // There are usually none, and any that stay behind do no harm.
+            let _ = fs::remove_dir_all(folder.path(&format!("{}.others", self.file_name)));
         }
     }
 }

@@ -16,7 +16,10 @@ use super::{Dirs, files};
 use crate::{
     error::Result,
     git::Repo,
-    model::{Author, CritiqueType, MessageId, RepoPath, ReviewId, Role, SnapshotId, Target},
+    model::{
+        Author, CommentContext, CritiqueType, MessageId, RepoPath, ReviewId, Role, SnapshotId,
+        Target,
+    },
 };
 
 /// A comment or reply that only its writer can see. It keeps its id when it is published.
@@ -36,7 +39,13 @@ pub struct Draft {
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum DraftPlace {
     /// The first comment of a new thread.
-    Comment { snapshot: SnapshotId, target: Target, critique_type: CritiqueType },
+    Comment {
+        snapshot: SnapshotId,
+        target: Target,
+        critique_type: CritiqueType,
+        #[serde(flatten)]
+        context: CommentContext,
+    },
     /// A reply in the thread of `comment`.
     Reply { comment: MessageId },
 }
@@ -146,13 +155,15 @@ impl<'a> DraftStore<'a> {
         files::read_json(&self.viewed_file()).unwrap_or_default()
     }
 
-    /// Marks a file as viewed in `snapshot`, or with `None` as not viewed.
-    pub fn set_viewed(&self, path: &RepoPath, snapshot: Option<SnapshotId>) -> Result<()> {
+    /// Marks files as viewed in `snapshot`, or with `None` as not viewed.
+    pub fn set_viewed(&self, paths: &[&RepoPath], snapshot: Option<SnapshotId>) -> Result<()> {
         let mut viewed = self.viewed();
-        match snapshot {
-            Some(snapshot) => viewed.insert(path.clone(), snapshot),
-            None => viewed.remove(path),
-        };
+        for &path in paths {
+            match snapshot {
+                Some(snapshot) => viewed.insert(path.clone(), snapshot),
+                None => viewed.remove(path),
+            };
+        }
         files::write_in_repo(self.repo, &self.viewed_file(), &files::to_json(&viewed))
     }
 

@@ -4,6 +4,7 @@
 //! more.
 
 mod courier;
+mod first_round;
 mod server;
 mod tools;
 mod transport;

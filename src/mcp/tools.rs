@@ -1,4 +1,5 @@
-//! The tools. None gives a verdict, resolves a thread, or writes as a person.
+//! The tools. None gives a verdict, resolves a thread, or writes as a person. Nor does one run a
+//! check: the server runs outside the host's sandbox, and so would the command.
 
 use std::{
     mem,
@@ -13,12 +14,12 @@ use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::Recursiv
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use super::transport::Receipt;
+use super::{first_round, transport::Receipt};
 use crate::{
     error::{Atom, Result},
     local::Waiting,
     model::{Body, IdQuery, Kind, RepoPath, ReviewId, Role, RoundScope, parse_json},
-    output::{Critique, Replied, Synced, Waited},
+    output::{Annotated, Critique, Done, Patch, Replied, Shown, Synced, Waited},
     review::{
         Env, OpenReview, Process, SendSchedule, Workspace,
         agent::{self, Detail, FeedbackOptions, WaitLimit, WaitOptions},
@@ -38,6 +39,8 @@ struct Start {
     /// The root of the repository. By default, the one that the server was started in.
     repository: Option<PathBuf>,
     name: Option<String>,
+    /// What you changed and why, in Markdown.
+    description: Option<String>,
     /// What the work is measured from. By default, the default branch.
     base: Option<String>,
     /// For `git_diff`, the branch or commit to review. By default, HEAD.
@@ -65,6 +68,9 @@ struct Wait {
     /// How long to wait. By default, 50.
     #[serde(alias = "timeout")]
     timeout_seconds: Option<f64>,
+    /// Your name, if you are not the work's author. You then take nothing that is meant for them.
+    #[serde(rename = "as")]
+    agent: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -74,6 +80,9 @@ struct Export {
     brief: Option<bool>,
     /// A round such as "2", a range such as "1-3", or "all". By default, the latest.
     rounds: Option<String>,
+    /// Your name, if you are not the work's author.
+    #[serde(rename = "as")]
+    agent: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -81,6 +90,9 @@ struct Reply {
     comment_id: String,
     /// What you did, or your answer, in Markdown.
     body: String,
+    /// Your name, if you are not the work's author. Your reply then answers nothing for them.
+    #[serde(rename = "as")]
+    agent: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -138,6 +150,24 @@ pub fn list() -> Vec<Tool> {
          reviewed files, uncommitted ones too, to everyone who can fetch there. Use it only if \
          the person asked you to.",
     );
+    let describe = tool::<first_round::Describe, Done>(
+        "describe",
+        "Before you wait, tell the reviewer what you changed and why, and give a guide: sections \
+         that put the files in the order to read them. Each replaces the one before.",
+    );
+    let annotate = tool::<first_round::Annotate, Annotated>(
+        "annotate",
+        "Leave a finding on a file or its lines, or import a linter's SARIF report. A person \
+         accepts it or sets it aside. It blocks nothing, and is no verdict. Safe to retry.",
+    );
+    let show = tool::<first_round::Show, Shown>(
+        "show",
+        "Read a review's description, guide, checks, commits and files.",
+    );
+    let diff = tool::<first_round::Diff, Patch>(
+        "diff",
+        "Read a review's change as a patch: all of it, one commit, or what changed since a round.",
+    );
     let closed = || ToolAnnotations::new().destructive(false).open_world(false);
     // Once a review is shared, every write to it is pushed, and a wait fetches.
     let may_sync = || closed().open_world(true);
@@ -148,6 +178,10 @@ pub fn list() -> Vec<Tool> {
         export.annotate(closed().read_only(true)),
         reply.annotate(may_sync().idempotent(true)),
         share.annotate(may_sync().idempotent(true)),
+        describe.annotate(may_sync().idempotent(true)),
+        annotate.annotate(may_sync().idempotent(true)),
+        show.annotate(closed().read_only(true)),
+        diff.annotate(closed().read_only(true)),
     ]
 }
 
@@ -199,6 +233,10 @@ pub fn call(
         "export" => run(env, arguments, |env, input| export(env, &input, &mut receipt)),
         "reply" => run(env, arguments, reply),
         "share" => run(env, arguments, |env, input| share(env, input, cancelled)),
+        "describe" => run(env, arguments, first_round::describe),
+        "annotate" => run(env, arguments, first_round::annotate),
+        "show" => run(env, arguments, first_round::show),
+        "diff" => run(env, arguments, first_round::diff),
         _ => return None,
     };
     let mut warnings = mem::take(&mut *warnings.lock());
@@ -264,9 +302,15 @@ fn start(env: &Env, input: Start) -> Result<Started> {
         None => Workspace::current(env)?,
     };
     let kind = kind_of(&input)?;
-    let Start { name, base, head, files, .. } = input;
+    let Start { name, description, base, head, files, .. } = input;
+    let limit = env.config.limits.comment_bytes;
+    let description = description.map(|text| Body::new(&text, limit)).transpose()?;
     let request = StartRequest { kind, name, base, head, files };
-    Ok(started(&lifecycle::start(&workspace, request, Role::Agent)?))
+    let mut open = lifecycle::start(&workspace, request, Role::Agent)?;
+    if description.is_some() {
+        agent::describe(&mut open, description.as_ref(), None)?;
+    }
+    Ok(started(&open))
 }
 
 /// The kind of review that is asked for. An argument that it would ignore is refused.
@@ -319,7 +363,7 @@ fn wait(
         after: None,
         limit: WaitLimit { timeout: Some(timeout), cancelled: Some(cancelled) },
     };
-    let env = env.for_process(Process::Waiter);
+    let env = env.as_agent(input.agent.as_deref())?.for_process(Process::Waiter);
     let mut open = lifecycle::open(&env, &IdQuery::new(&input.review_id))?;
     let delivery = agent::wait(&mut open, &options)?;
     *receipt = Some(confirm_later(&open, delivery.receipt));
@@ -348,13 +392,15 @@ fn export(env: &Env, input: &Export, receipt: &mut Option<Receipt>) -> Result<Cr
         })?,
     };
     let detail = if input.brief == Some(false) { Detail::Full } else { Detail::Brief };
-    let open = lifecycle::open(env, &IdQuery::new(&input.review_id))?;
+    let env = env.as_agent(input.agent.as_deref())?;
+    let open = lifecycle::open(&env, &IdQuery::new(&input.review_id))?;
     let delivery = agent::export(&open, FeedbackOptions { rounds, detail })?;
     *receipt = Some(confirm_later(&open, delivery.receipt));
     Ok(delivery.output.into())
 }
 
 fn reply(env: &Env, input: Reply) -> Result<Replied> {
+    let env = &env.as_agent(input.agent.as_deref())?;
     let (mut open, comment) = lifecycle::open_comment(env, &IdQuery::new(&input.comment_id))?;
     let body = Body::new(&input.body, env.config.limits.comment_bytes)?;
     Ok(agent::reply(&mut open, comment, &body)?.into())

@@ -1,5 +1,7 @@
 //! Text that users hand us: bodies, names, and files in the encodings that editors save.
 
+use std::ops::RangeInclusive;
+
 use encoding_rs::UTF_8;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -149,4 +151,13 @@ pub fn shorten(text: &str, length: usize) -> String {
         short.push('…');
     }
     short
+}
+
+/// Reads `12` or `12-14`. The error completes a sentence about what was typed.
+pub fn parse_lines(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    match (first.trim().parse(), last.trim().parse()) {
+        (Ok(first), Ok(last)) => Ok(first..=last),
+        _ => Err("give a line, such as 12, or a range, such as 12-14"),
+    }
 }

@@ -81,6 +81,8 @@ pub struct Changeset {
     pub head_commit: Option<Oid>,
     /// Whether the files hold work that `head_commit` does not.
     pub uncommitted: bool,
+    /// For a file selection, the commit that has the rest of the project.
+    pub project_commit: Option<Oid>,
 }
 
 impl Changeset {

@@ -157,6 +157,7 @@ impl<'a> Account<'a> {
                 items.push(Item::Message(thread, message));
             }
             if thread.is_open()
+                && !thread.is_unaccepted()
                 && let Some(&reopening) = thread.reopenings.last()
                 && reopening.clock > release_1_clock
                 && !delivered.was_answered_elsewhere(thread, reopening)
@@ -326,7 +327,8 @@ pub fn is_set_aside(review: &Review, thread: &Thread) -> bool {
         return false;
     };
     let path = review.follow(path, thread.snapshot, latest.record.id);
-    review.source.deselects(&path) && !thread.awaits_answer()
+    let was_selected = thread.context.file.is_none();
+    was_selected && review.source.deselects(&path) && !thread.awaits_answer()
 }
 
 /// How many threads `export --brief` prints. It ignores what was delivered, so it still tells of

@@ -1,18 +1,35 @@
 //! A review is a pure function of its set of records, whatever order they arrived in.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::{
-    Act, Author, Change, ChangeRecord, CheckoutId, CommentRecord, Message, MessageId, Oid, Rename,
-    ReplyRecord, RepoPath, ReviewId, ReviewRecord, RoundRecord, SnapshotId, SnapshotRecord, Source,
-    Stamp, SubmissionId, SubmissionRecord, Thread, Verdict,
+    Act, Author, Change, ChangeRecord, CheckRecord, CheckoutId, CommentRecord, Guide, Message,
+    MessageId, Oid, Rename, ReplyRecord, RepoPath, ReviewId, ReviewRecord, RoundRecord, Series,
+    SnapshotId, SnapshotRecord, Source, Stamp, Step, SubmissionId, SubmissionRecord, Thread,
+    Verdict,
 };
+use crate::error::Result;
 
 /// A snapshot's record, and the git tree of its folder.
 #[derive(Clone, Debug)]
 pub struct Snapshot {
     pub record: SnapshotRecord,
     pub tree: Oid,
+}
+
+/// The agent's account of its work.
+#[derive(Clone, Debug)]
+pub struct Description {
+    pub body: String,
+    pub stamp: Stamp,
+}
+
+/// Other commits that came to hold a snapshot's change.
+#[derive(Clone, Debug)]
+pub struct Rewrite {
+    pub snapshot: SnapshotId,
+    pub series: Series,
+    pub stamp: Stamp,
 }
 
 /// A record that could not be read.
@@ -36,6 +53,7 @@ pub struct Records {
     pub replies: Vec<ReplyRecord>,
     pub submissions: Vec<SubmissionRecord>,
     pub changes: Vec<ChangeRecord>,
+    pub checks: Vec<CheckRecord>,
     pub damaged: Vec<Damaged>,
 }
 
@@ -50,6 +68,7 @@ impl Records {
             replies: Vec::new(),
             submissions: Vec::new(),
             changes: Vec::new(),
+            checks: Vec::new(),
             damaged: Vec::new(),
         }
     }
@@ -63,6 +82,7 @@ impl Records {
             .chain(self.replies.iter().map(|reply| &reply.stamp))
             .chain(self.submissions.iter().map(|submission| &submission.stamp))
             .chain(self.changes.iter().map(|change| &change.stamp))
+            .chain(self.checks.iter().map(|check| &check.stamp))
     }
 }
 
@@ -81,6 +101,12 @@ pub struct Review {
     pub snapshots: Vec<Snapshot>,
     pub threads: Vec<Thread>,
     pub submissions: Vec<SubmissionRecord>,
+    pub description: Option<Description>,
+    /// The latest guide, with the snapshot that its paths refer to.
+    guide: Option<(SnapshotId, Guide)>,
+    pub rewrites: Vec<Rewrite>,
+    /// Every run of every check.
+    pub checks: Vec<CheckRecord>,
     /// The vetoes that were dismissed, and by whom.
     pub dismissed: HashMap<SubmissionId, Author>,
     /// The changes by which people have dismissed a veto or an unreadable record.
@@ -97,6 +123,8 @@ pub fn fold(records: &Records) -> Review {
     submissions.sort_by_key(|submission| (submission.stamp.clock, submission.id));
     let mut damaged = records.damaged.clone();
     damaged.sort_by(|a, b| a.path.cmp(&b.path));
+    let mut checks = records.checks.clone();
+    checks.sort_by_key(|check| (check.stamp.clock, check.id));
     let changes = sorted(&records.changes, |record| (record.stamp.clock, record.id));
 
     let first = &records.review;
@@ -111,6 +139,10 @@ pub fn fold(records: &Records) -> Review {
         snapshots,
         threads: fold_threads(records, &changes),
         submissions,
+        description: None,
+        guide: None,
+        rewrites: Vec::new(),
+        checks,
         dismissed: HashMap::new(),
         dismissals: Vec::new(),
         damaged,
@@ -140,6 +172,17 @@ fn apply_change(review: &mut Review, record: &ChangeRecord) {
         }
         Change::Home { home } => review.home = *home,
         Change::DeleteReview => review.deleted = true,
+        Change::Describe { body } => {
+            review.description =
+                Some(Description { body: body.clone(), stamp: record.stamp.clone() });
+        }
+        Change::Guide { snapshot, sections } => {
+            review.guide = Some((*snapshot, Guide { sections: sections.clone() }));
+        }
+        Change::Commits { snapshot, series } => {
+            let stamp = record.stamp.clone();
+            review.rewrites.push(Rewrite { snapshot: *snapshot, series: series.clone(), stamp });
+        }
         // Only a person may dismiss, or an agent could lift what blocks its own work.
         Change::Dismiss { submissions } if author.is_person() => {
             review.dismissals.push(Act::of(record));
@@ -265,6 +308,58 @@ impl Review {
             Some(submission) => self.snapshot_of(submission),
             None => self.snapshots.iter().rfind(|snapshot| snapshot.record.round == round),
         }
+    }
+
+    /// The guide, with the paths that its files have in `snapshot`.
+    pub fn guide_in(&self, snapshot: SnapshotId) -> Option<Guide> {
+        let (written_on, guide) = self.guide.as_ref()?;
+        if guide.sections.is_empty() {
+            return None;
+        }
+        Some(guide.with_paths(|path| self.follow(path, *written_on, snapshot)))
+    }
+
+    /// The latest run of each check, by name.
+    pub fn latest_checks(&self) -> impl Iterator<Item = &CheckRecord> {
+        let by_name = self.checks.iter().map(|check| (&check.name, check));
+        BTreeMap::from_iter(by_name).into_values()
+    }
+
+    /// The commits that hold a snapshot's change, as last recorded.
+    pub fn series(&self, snapshot: &Snapshot) -> Series {
+        self.series_until(snapshot, u64::MAX)
+    }
+
+    /// The same, as it was known at `clock`.
+    pub fn series_until(&self, snapshot: &Snapshot, clock: u64) -> Series {
+        let record = &snapshot.record;
+        let mut rewrites = self.rewrites.iter().filter(|rewrite| rewrite.snapshot == record.id);
+        match rewrites.rfind(|rewrite| rewrite.stamp.clock <= clock) {
+            Some(rewrite) => rewrite.series.clone(),
+            None => Series {
+                base_commit: record.base_commit,
+                head_commit: record.head_commit,
+                uncommitted: record.uncommitted,
+                commits: record.commits.clone(),
+            },
+        }
+    }
+
+    /// The step of a snapshot that `name` stands for, with its series. That may be one that has
+    /// since been rewritten, since a reader may still be looking at it.
+    pub fn find_step(&self, snapshot: &Snapshot, name: &str) -> Result<(Series, Step)> {
+        let latest = self.series(snapshot);
+        let error = match latest.find(name) {
+            Ok(step) => return Ok((latest, step)),
+            Err(error) => error,
+        };
+        for rewrite in self.rewrites.iter().rev().filter(|it| it.snapshot == snapshot.record.id) {
+            let before = self.series_until(snapshot, rewrite.stamp.clock.saturating_sub(1));
+            if let Ok(step) = before.find(name) {
+                return Ok((before, step));
+            }
+        }
+        Err(error)
     }
 
     /// The thread that the comment `id` opened.

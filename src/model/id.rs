@@ -41,6 +41,7 @@ ids! {
     SnapshotId,
     SubmissionId,
     ChangeId,
+    CheckId,
     /// A comment or a reply. A thread has the id of its comment.
     MessageId,
     /// A checkout, named so as to tell nothing about the machine.
@@ -67,6 +68,12 @@ impl ReviewId {
     fn tag(&self) -> &[u8] {
         &self.0.as_bytes()[12..]
     }
+}
+
+impl SnapshotId {
+    /// Stands in a comment on lines that only a commit has. They are in no snapshot, so every
+    /// release shows that comment as outdated, with its quote.
+    pub const NONE: Self = Self(Uuid::nil());
 }
 
 impl MessageId {

@@ -47,6 +47,12 @@ impl RepoPath {
         Some(Self(self.0[..end].to_vec()))
     }
 
+    /// The path without the `./` and the extra slashes that people add.
+    pub fn tidied(&self) -> Self {
+        let names = self.components().filter(|name| !matches!(*name, b"" | b"."));
+        Self(Vec::from_iter(names).join(&b'/'))
+    }
+
     /// The names between the slashes.
     pub fn components(&self) -> impl Iterator<Item = &[u8]> {
         self.0.split(|byte| *byte == b'/')

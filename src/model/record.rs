@@ -9,8 +9,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ChangeId, CheckoutId, Entry, MessageId, Oid, RepoPath, ReviewId, RoundId, SnapshotId, Source,
-    SubmissionId,
+    ChangeId, CheckoutId, CommitSummary, Entry, GuideSection, MessageId, Oid, RepoPath, ReviewId,
+    RoundId, Series, SnapshotId, Source, SubmissionId,
 };
 
 /// The version of the storage format that this program reads and writes.
@@ -30,6 +30,9 @@ pub struct Author {
     pub name: String,
     pub email: String,
     pub role: Role,
+    /// The name of an agent other than the work's author, such as a second reviewer or a linter.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
 }
 
 impl Author {
@@ -39,6 +42,19 @@ impl Author {
     /// Whether this is a person, and not an agent.
     pub fn is_person(&self) -> bool {
         self.role == Role::Human
+    }
+
+    /// Whether this is the agent whose work is under review.
+    pub fn is_the_author_agent(&self) -> bool {
+        self.role == Role::Agent && self.agent.is_none()
+    }
+
+    /// The name to show: a second agent's own, or else that of the git identity.
+    pub fn shown_name(&self) -> &str {
+        match &self.agent {
+            Some(agent) if self.role == Role::Agent => agent,
+            _ => &self.name,
+        }
     }
 
     /// People are told apart by email, and those who have none by name. An agent is never the
@@ -123,16 +139,11 @@ pub struct SnapshotRecord {
     /// Files that are held as they were on disk, though git would have run a filter on them.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub unfiltered: BTreeSet<RepoPath>,
+    /// For a file selection, the commit that was checked out. It has the rest of the project.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub project_commit: Option<Oid>,
     #[serde(flatten)]
     pub stamp: Stamp,
-}
-
-/// One of the commits of a change.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct CommitSummary {
-    pub id: Oid,
-    pub author: String,
-    pub message: String,
 }
 
 /// The old and the new path of a file.
@@ -295,11 +306,37 @@ pub struct CommentRecord {
     pub snapshot: SnapshotId,
     #[serde(flatten)]
     pub target: Target,
+    #[serde(flatten)]
+    pub context: CommentContext,
     pub critique_type: CritiqueType,
     pub body: String,
     pub sent: Sent,
     #[serde(flatten)]
     pub stamp: Stamp,
+}
+
+/// What sets a comment apart from an ordinary one on a snapshot.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct CommentContext {
+    /// The commit that it is about, if it is on a message, or on what only that commit has.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commit: Option<CommentedCommit>,
+    /// The blob of its file, if the change left that file alone. It is kept at `files/<xx>/<blob>`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<Oid>,
+    /// Whether it is an agent's finding, which binds nobody until a person replies to it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub finding: bool,
+}
+
+/// The commit that a comment is about, as it was then.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct CommentedCommit {
+    pub id: Oid,
+    pub subject: String,
+    /// For a comment on the message: the lines that were picked, or all of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub quote: Option<String>,
 }
 
 /// `replies/<xx>/<id>.json`
@@ -410,6 +447,21 @@ pub enum Change {
         object: Oid,
     },
     DeleteReview,
+    /// The agent's account of its work, in Markdown.
+    Describe {
+        body: String,
+    },
+    /// The order to read in. Its paths are those of `snapshot`.
+    Guide {
+        snapshot: SnapshotId,
+        sections: Vec<GuideSection>,
+    },
+    /// Other commits now hold the change of `snapshot`, as after a reword or a split.
+    Commits {
+        snapshot: SnapshotId,
+        #[serde(flatten)]
+        series: Series,
+    },
     /// A kind from a later version.
     #[serde(other)]
     #[schemars(skip)]

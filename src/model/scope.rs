@@ -20,6 +20,7 @@ impl RoundScope {
     /// Whether `thread` is among those chosen.
     pub fn includes(self, review: &Review, thread: &Thread) -> bool {
         match self {
+            Self::Latest | Self::Range(..) if thread.is_unaccepted() => false,
             Self::Latest => match &thread.resolution {
                 Some(resolution) => resolution.round >= review.submitted_round(),
                 None => true,

@@ -9,7 +9,7 @@ fn stamp(clock: u64, who: u8) -> Stamp {
     let role = if who == 0 { Role::Agent } else { Role::Human };
     Stamp {
         clock,
-        author: Author { name: who.to_string(), email: who.to_string(), role },
+        author: Author { name: who.to_string(), email: who.to_string(), role, agent: None },
         time: Default::default(),
     }
 }
@@ -69,6 +69,7 @@ fn records(steps: &[(usize, Step)]) -> Records {
                 let target = Target::Review;
                 let critique_type = CritiqueType::FixRequired;
                 records.comments.push(CommentRecord {
+                    context: Default::default(),
                     id: MessageId(own),
                     round,
                     snapshot,

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::{
-    Author, Change, ChangeId, ChangeRecord, CommentRecord, CritiqueType, MessageId, ReplyRecord,
-    Sent, SnapshotId, Stamp, Target,
+    Author, Change, ChangeId, ChangeRecord, CommentContext, CommentRecord, CritiqueType, MessageId,
+    ReplyRecord, Sent, SnapshotId, Stamp, Target,
 };
 
 /// A comment or a reply, as it reads now.
@@ -18,7 +18,7 @@ pub struct Message {
     pub stamp: Stamp,
     pub edited: bool,
     pub deleted: bool,
-    /// Whether an agent's reply names this message.
+    /// Whether a reply by the author's agent names this message.
     pub answered: bool,
 }
 
@@ -90,6 +90,7 @@ pub struct Thread {
     /// The snapshot that `target` refers to.
     pub snapshot: SnapshotId,
     pub target: Target,
+    pub context: CommentContext,
     pub critique_type: CritiqueType,
     /// `None` while the thread is open.
     pub resolution: Option<Resolution>,
@@ -110,6 +111,7 @@ impl Thread {
             replies: Vec::new(),
             snapshot,
             target,
+            context: CommentContext::default(),
             critique_type,
             resolution: None,
             reopenings: Vec::new(),
@@ -126,6 +128,7 @@ impl Thread {
             Message::new(comment.id, comment.round, &comment.body, comment.sent, &comment.stamp);
         let mut thread =
             Self::new(first, comment.snapshot, comment.target.clone(), comment.critique_type);
+        thread.context = comment.context.clone();
         for reply in replies {
             let message =
                 Message::new(reply.id, reply.round, &reply.body, reply.sent, &reply.stamp);
@@ -213,12 +216,24 @@ impl Thread {
     }
 
     pub(super) fn agent_replied_after(&self, act: Act) -> bool {
-        self.replies.iter().any(|reply| !reply.is_from_person() && reply.stamp.clock > act.clock)
+        let mut later = self.replies.iter().filter(|reply| reply.stamp.clock > act.clock);
+        later.any(|reply| reply.stamp.author.is_the_author_agent())
+    }
+
+    /// Whether an agent's finding opened the thread.
+    pub fn is_finding(&self) -> bool {
+        self.context.finding && !self.comment.is_from_person()
+    }
+
+    /// Whether it is a finding that no person has accepted, by replying to it. It then binds nobody.
+    pub fn is_unaccepted(&self) -> bool {
+        self.is_finding() && self.messages_from_people().next().is_none()
     }
 
     /// Whether the thread is open, and its comment asks for a fix.
     pub fn requires_fix(&self) -> bool {
-        self.is_open() && self.critique_type == CritiqueType::FixRequired && !self.comment.deleted
+        let asks_for_fix = self.critique_type == CritiqueType::FixRequired && !self.comment.deleted;
+        self.is_open() && asks_for_fix && !self.is_unaccepted()
     }
 
     /// Whether the agent has something to do here.
@@ -237,8 +252,8 @@ impl Thread {
     }
 }
 
-/// The messages that an agent's reply says that it answers.
+/// The messages that the author's agent says that it answers.
 fn answered_by_agent(replies: &[&ReplyRecord]) -> HashSet<MessageId> {
-    let from_agent = replies.iter().filter(|reply| !reply.stamp.author.is_person());
+    let from_agent = replies.iter().filter(|reply| reply.stamp.author.is_the_author_agent());
     from_agent.flat_map(|reply| &reply.answers).copied().collect()
 }

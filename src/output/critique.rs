@@ -4,11 +4,14 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use uuid::Uuid;
 
-use super::blocker::{Blocker, blockers};
+use super::{
+    blocker::{Blocker, blockers},
+    check::{Check, checks},
+};
 use crate::{
     model::{
         Anchor, CritiqueType, Message, MessageId, Oid, ProjectId, RepoPath, ReviewId, Role, Target,
-        Verdict,
+        Thread, Verdict,
     },
     review::{
         agent::{self, Detail, Feedback, FileFeedback, WaitOutcome, WakeReason},
@@ -36,6 +39,8 @@ pub struct Critique {
     pub stale: bool,
     /// Work that an approval does not cover.
     pub uncovered: Vec<RepoPath>,
+    /// The latest run of each check, by name.
+    pub checks: Vec<Check>,
     /// Why `wait` returned.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<Reason>,
@@ -99,6 +104,15 @@ pub struct Comment {
     pub body: String,
     /// The lines in the present text. If `outdated`, those that replaced the quote.
     pub anchor: Option<Anchor>,
+    /// Present if the comment is on a commit's message, or on lines that only that commit has.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<Commit>,
+    /// Present for a comment on a commit's message: the text that it is about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quote: Option<String>,
+    /// Present if the comment is an agent's finding. A person's reply accepts it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub finding: bool,
     pub original_round: u32,
     pub resolved_round: Option<u32>,
     pub resolved: bool,
@@ -109,10 +123,27 @@ pub struct Comment {
     pub line_anchor: bool,
     pub author: Role,
     pub author_name: String,
+    /// Present if an agent other than the author wrote it. `author_name` is then this name too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent_name: Option<String>,
     /// Whether no person's message awaits the agent.
     pub answered: bool,
     pub deleted: bool,
     pub replies: Vec<Reply>,
+}
+
+/// The commit that a comment was written on. It may have been rewritten since.
+#[derive(Serialize, JsonSchema)]
+pub struct Commit {
+    pub id: Oid,
+    pub subject: String,
+}
+
+impl Commit {
+    pub(super) fn of(thread: &Thread) -> Option<Self> {
+        let commit = thread.context.commit.as_ref()?;
+        Some(Self { id: commit.id, subject: commit.subject.clone() })
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -120,6 +151,9 @@ pub struct Reply {
     pub id: MessageId,
     pub author: Role,
     pub author_name: String,
+    /// Present if an agent other than the author wrote it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent_name: Option<String>,
     pub body: String,
 }
 
@@ -199,6 +233,7 @@ impl From<Feedback> for Critique {
             landed: feedback.judgement.landed,
             stale: assessment.stale,
             uncovered: feedback.uncovered,
+            checks: checks(&feedback.judgement.checks),
             reason: None,
             warning: feedback.warning,
             artifacts,
@@ -247,13 +282,17 @@ fn comment(LocatedThread { thread, location }: &LocatedThread) -> Comment {
         body: thread.comment.body.clone(),
         line_anchor: anchor.is_some() && !location.is_outdated(),
         anchor,
+        commit: Commit::of(thread),
+        quote: thread.context.commit.as_ref().and_then(|commit| commit.quote.clone()),
+        finding: thread.is_finding(),
         original_round: thread.comment.round,
         resolved_round: thread.resolution.as_ref().map(|resolution| resolution.round),
         resolved: !thread.is_open(),
         reopened: thread.is_reopened(),
         outdated: location.is_outdated(),
         author: thread.comment.stamp.author.role,
-        author_name: thread.comment.stamp.author.name.clone(),
+        author_name: thread.comment.stamp.author.shown_name().to_owned(),
+        agent_name: thread.comment.stamp.author.agent.clone(),
         answered: thread.is_answered(),
         deleted: thread.comment.deleted,
         replies: thread.replies.iter().map(reply).collect(),
@@ -264,7 +303,8 @@ fn reply(message: &Message) -> Reply {
     Reply {
         id: message.id,
         author: message.stamp.author.role,
-        author_name: message.stamp.author.name.clone(),
+        author_name: message.stamp.author.shown_name().to_owned(),
+        agent_name: message.stamp.author.agent.clone(),
         body: message.body.clone(),
     }
 }

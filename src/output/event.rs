@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::critique::Commit;
 use crate::{
     model::{CritiqueType, Message, MessageId, RepoPath, ReviewId, Role, Side, Verdict},
     review::{
@@ -72,6 +73,9 @@ pub struct ThreadItem {
     pub body: String,
     pub side: Option<Side>,
     pub quote: Option<String>,
+    /// Present if the comment is on a commit's message, or on lines that only that commit has.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<Commit>,
     pub outdated: bool,
     /// Present if a person has reopened the thread, and no agent has replied since.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -171,6 +175,7 @@ fn verdicts_item(verdicts: &[FileVerdict]) -> ThreadItem {
         body: lines.join("\n"),
         side: None,
         quote: None,
+        commit: None,
         outdated: false,
         reopened: false,
         critique_type: CritiqueType::Note,
@@ -188,13 +193,21 @@ fn item(
     message: Option<&Message>,
 ) -> ThreadItem {
     let anchor = thread.target.anchor();
+    let mut body = message.map(|message| message.body.clone()).unwrap_or_default();
+    // The reply that accepts a finding does not say what to do, and an agent may read only `body`.
+    let first_from_person = thread.messages_from_people().next().map(|first| first.id);
+    if thread.is_finding() && message.map(|message| message.id) == first_from_person {
+        body = format!("{}\n\n{body}", thread.comment.body.trim_end());
+    }
+    let in_message = thread.context.commit.as_ref().and_then(|commit| commit.quote.clone());
     ThreadItem {
         thread_id: Some(thread.id()),
         file: location.path.clone(),
         range: location.position.map(|at| LineRange { start_line: at.start, end_line: at.end }),
-        body: message.map(|message| message.body.clone()).unwrap_or_default(),
+        body,
         side: anchor.map(|anchor| anchor.side),
-        quote: anchor.map(|anchor| anchor.quote.clone()),
+        quote: anchor.map(|anchor| anchor.quote.clone()).or(in_message),
+        commit: Commit::of(thread),
         outdated: location.is_outdated(),
         reopened: thread.is_reopened(),
         critique_type: thread.critique_type,
@@ -206,7 +219,7 @@ fn thread_message(message: &Message) -> ThreadMessage {
     ThreadMessage {
         id: message.id,
         author: message.stamp.author.role,
-        author_name: message.stamp.author.name.clone(),
+        author_name: message.stamp.author.shown_name().to_owned(),
         body: message.body.clone(),
     }
 }

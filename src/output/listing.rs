@@ -4,15 +4,18 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use uuid::Uuid;
 
-use super::blocker::{Blocker, blockers};
+use super::{
+    blocker::{Blocker, blockers},
+    check::{Check, checks},
+};
 use crate::{
+    error::Result,
     local::Project,
-    model::{FileStatus, Kind, Oid, RepoPath, Review, ReviewId, Verdict},
+    model::{CommitSummary, FileStatus, Guide, Kind, Oid, RepoPath, Review, ReviewId, Verdict},
     review::{
-        Listed,
-        approval::Judgement,
+        Listed, OpenReview, approval,
         lifecycle::ProjectState,
-        view::{FileOverview, Overview},
+        view::{self, FileOverview, Overview},
     },
 };
 
@@ -84,13 +87,44 @@ pub struct Shown {
     blockers: Vec<Blocker>,
     /// The commit of the base that took the change, or null. It says nothing of later work.
     landed: Option<Oid>,
+    /// The agent's account of its work, in Markdown.
+    description: Option<String>,
+    guide: Option<Guide>,
+    /// The latest run of each check, by name.
+    checks: Vec<Check>,
+    /// Oldest first. At most the last 250.
+    commits: Vec<CommitRow>,
+    /// Whether the change holds work that is in no commit.
+    uncommitted: bool,
     #[serde(flatten)]
     files: Files,
 }
 
+#[derive(Serialize, JsonSchema)]
+struct CommitRow {
+    id: Oid,
+    subject: String,
+    /// The whole message.
+    message: String,
+    /// The author's name.
+    author: String,
+}
+
+impl From<CommitSummary> for CommitRow {
+    fn from(commit: CommitSummary) -> Self {
+        let subject = commit.subject().to_owned();
+        Self { id: commit.id, subject, message: commit.message, author: commit.author }
+    }
+}
+
 impl Shown {
-    pub fn of(review: &Review, overview: &Overview, judgement: &Judgement) -> Self {
-        Self {
+    /// A review as it is now.
+    pub fn read(open: &OpenReview) -> Result<Self> {
+        let review = open.review();
+        let overview = &view::overview(open)?;
+        let judgement = approval::judge(open.workspace(), review, &overview.content);
+        let series = overview.series(review)?;
+        Ok(Self {
             id: review.id,
             name: review.name.clone(),
             kind: review.source.kind(),
@@ -101,8 +135,13 @@ impl Shown {
             approved: judgement.assessment.is_approved(),
             blockers: blockers(&judgement.reasons),
             landed: judgement.landed,
+            description: review.description.as_ref().map(|description| description.body.clone()),
+            guide: overview.guide(review),
+            checks: checks(&judgement.checks),
+            commits: series.commits.into_iter().map(CommitRow::from).collect(),
+            uncommitted: series.uncommitted,
             files: Files::of(review, overview),
-        }
+        })
     }
 }
 

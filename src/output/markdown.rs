@@ -9,6 +9,11 @@ pub fn to_markdown(critique: &Critique) -> String {
         let paths = critique.uncovered.iter().map(|path| code_span(&path.to_string()));
         blocks.push(format!("Not covered: {}.", Vec::from_iter(paths).join(", ")));
     }
+    for check in &critique.checks {
+        let result = if check.passed { "passed" } else { "failed" };
+        let when = if check.current { "" } else { " on other content" };
+        blocks.push(format!("Check {}: {} {result}{when}.", check.name, code_span(&check.command)));
+    }
     for artifact in &critique.artifacts {
         let path = code_span(&artifact.title.to_string());
         for given in &artifact.file_verdicts {
@@ -51,11 +56,16 @@ fn add_section(blocks: &mut Vec<String>, title: &str, comments: Vec<&Comment>) {
 
 fn add_thread(blocks: &mut Vec<String>, comment: &Comment) {
     blocks.push(heading(comment));
-    if let Some(anchor) = &comment.anchor {
-        let fence = "`".repeat(longest_backtick_run(&anchor.quote).max(2) + 1);
-        blocks.push(format!("{fence}\n{}\n{fence}", anchor.quote));
+    if let Some(commit) = &comment.commit {
+        blocks.push(format!("On commit {}, {}:", commit.id.short(), code_span(&commit.subject)));
     }
-    let author = speaker(comment.author, &comment.author_name);
+    if let Some(quote) =
+        comment.anchor.as_ref().map(|anchor| &anchor.quote).or(comment.quote.as_ref())
+    {
+        let fence = "`".repeat(longest_backtick_run(quote).max(2) + 1);
+        blocks.push(format!("{fence}\n{quote}\n{fence}"));
+    }
+    let author = speaker(comment.author, &comment.author_name, comment.agent_name.as_deref());
     blocks
         .push(format!("**{author}**, round {}, comment `{}`:", comment.original_round, comment.id));
     let body = if comment.deleted { "*Deleted.*" } else { comment.body.trim_end() };
@@ -83,7 +93,7 @@ fn heading(comment: &Comment) -> String {
 }
 
 fn quoted_reply(reply: &Reply) -> String {
-    let author = speaker(reply.author, &reply.author_name);
+    let author = speaker(reply.author, &reply.author_name, reply.agent_name.as_deref());
     let text = format!("**{author}**:\n\n{}", reply.body.trim_end());
     let lines: Vec<_> =
         text.lines().map(|line| format!("> {line}").trim_end().to_owned()).collect();
@@ -91,10 +101,11 @@ fn quoted_reply(reply: &Reply) -> String {
 }
 
 /// An agent borrows the user's git identity, so its name would pass it off as that person.
-fn speaker(role: Role, name: &str) -> &str {
-    match role {
-        Role::Agent => "Agent",
-        Role::Human => name,
+fn speaker(role: Role, name: &str, agent_name: Option<&str>) -> String {
+    match (role, agent_name) {
+        (Role::Agent, Some(agent)) => format!("Agent {agent}"),
+        (Role::Agent, None) => "Agent".to_owned(),
+        (Role::Human, _) => name.to_owned(),
     }
 }
 

@@ -4,6 +4,7 @@
 //! none may be renamed or removed, since agents rely on them.
 
 mod blocker;
+mod check;
 mod critique;
 mod event;
 mod gate;
@@ -12,9 +13,12 @@ mod markdown;
 mod results;
 
 pub use blocker::{Blocker, blockers};
+pub use check::{Check, Checked, checks};
 pub use critique::{Critique, Waited};
 pub use event::Event;
 pub use gate::{GatePassed, GateRefused};
 pub use listing::{Files, ProjectList, ReviewList, Shown};
 pub use markdown::to_markdown;
-pub use results::{Created, Done, Notes, Patch, ProjectCreated, Replied, Synced, Updated};
+pub use results::{
+    Annotated, Created, Done, Notes, Patch, ProjectCreated, Replied, Synced, Updated,
+};

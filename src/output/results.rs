@@ -90,3 +90,21 @@ impl From<SyncReport> for Synced {
         Self { pushed, pulled, private, untracked }
     }
 }
+
+#[derive(Serialize, JsonSchema)]
+pub struct Annotated {
+    /// The finding's thread. For a report, the first of `comment_ids`, or null.
+    comment_id: Option<MessageId>,
+    /// The thread of each finding, whether it is new or was there already.
+    comment_ids: Vec<MessageId>,
+    /// How many findings are new.
+    added: usize,
+    /// How many of a report's results are suppressed, or are not on changed lines.
+    skipped: usize,
+}
+
+impl From<agent::Annotated> for Annotated {
+    fn from(agent::Annotated { threads, added, skipped }: agent::Annotated) -> Self {
+        Self { comment_id: threads.first().copied(), comment_ids: threads, added, skipped }
+    }
+}

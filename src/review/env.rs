@@ -12,7 +12,7 @@ use crate::{
     cache::{Cache, Latest},
     error::{Atom, Error, Result},
     local::{Config, Dirs, Project, Sharing},
-    model::{Catalogue, Oid, RepoPath, ReviewId, State},
+    model::{Catalogue, Changeset, Oid, RepoPath, ReviewId, State, clean_name},
     progress::Progress,
     store::{Caches, Summary},
 };
@@ -43,6 +43,10 @@ pub(super) struct Remembered {
     pub summaries: Cache<Oid, Summary>,
     /// By checkout and review's commit: when its approval was compared with the work, and the result.
     pub compared_states: Cache<(PathBuf, Oid), (Instant, State)>,
+    /// What one commit changes, by the trees before and after it.
+    pub step_changes: Cache<(Oid, Oid), Arc<Changeset>>,
+    /// The paths of all the files in a commit.
+    pub project_paths: Cache<Oid, Arc<[RepoPath]>>,
 }
 
 /// The surroundings of one process. Its clones share their caches.
@@ -57,6 +61,8 @@ pub struct Env {
     pub(super) send_schedule: Arc<SendSchedule>,
     pub(super) remembered: Arc<Remembered>,
     pub(super) progress: Progress,
+    /// `None` for the agent whose work is under review, and for a person.
+    agent_name: Option<String>,
     warn: Arc<dyn Fn(&str) + Send + Sync>,
 }
 
@@ -77,10 +83,23 @@ impl Env {
                 unsent: Latest::default(),
                 summaries: Cache::new(1 << 19),
                 compared_states: Cache::new(1 << 18),
+                step_changes: Cache::new(1 << 20),
+                project_paths: Cache::new(1 << 22),
             }),
             progress: Progress::default(),
+            agent_name: None,
             warn: Arc::new(warn),
         })
+    }
+
+    /// The same surroundings, for the agent of this name, or with `None` for the work's author.
+    pub fn as_agent(&self, name: Option<&str>) -> Result<Self> {
+        Ok(Self { agent_name: name.map(clean_name).transpose()?, ..self.clone() })
+    }
+
+    /// The name of the agent that this process acts for, unless that is the work's author.
+    pub(super) fn agent_name(&self) -> Option<&str> {
+        self.agent_name.as_deref()
     }
 
     /// Runs `work`, with a progress bar on a terminal if it takes long.

@@ -103,7 +103,8 @@ impl OpenReview {
         let store = workspace.store();
         let (result, commit) = store.update_ref(&store::review_ref(self.id()), |_, lock| {
             self.reload()?;
-            let mut transaction = Transaction::new(store.repo(), lock, &self.stored, role);
+            let mut transaction = Transaction::new(store.repo(), lock, &self.stored, role)
+                .by_agent(workspace.env().agent_name());
             let result = action(self, &mut transaction)?;
             if transaction.is_empty() {
                 return Ok((RefEdit::Keep, (result, None)));

@@ -187,7 +187,7 @@ impl Workspace {
     }
 
     pub(super) fn delivery_log(&self, review: ReviewId) -> DeliveryLog<'_> {
-        DeliveryLog::new(&self.env.dirs, self.repo(), review)
+        DeliveryLog::new(&self.env.dirs, self.repo(), review, self.env.agent_name())
     }
 
     /// A reader of sources. `last` is the content of the last snapshot, if there is one.

@@ -41,7 +41,11 @@ pub fn capture(reader: &Reader, source: &Source) -> Result<Reading> {
         return Ok(Reading::Gone(missing));
     }
     match source {
-        Source::FileSelection { paths } => Ok(Reading::Live(capture_selection(reader, paths)?)),
+        Source::FileSelection { paths } => {
+            let mut capture = capture_selection(reader, paths)?;
+            capture.change.project_commit = reader.repo.read_ref("HEAD")?;
+            Ok(Reading::Live(capture))
+        }
         Source::GitDiff { base, follows_head: true, .. } => capture_detached(reader, source, base),
         Source::GitDiff { base, head, .. } => capture_commits(reader, base, head, Reading::Live),
         Source::Worktree { branch: Some(name), base, .. }

@@ -3,6 +3,7 @@
 use super::reader::{Capture, Reader};
 use crate::{
     error::Result,
+    git::Repo,
     model::{Changeset, Entry, FileChange, FileStatus, Mode, Oid, Rename, RepoPath, Side},
 };
 
@@ -21,6 +22,19 @@ pub fn between(reader: &Reader, base: Option<Oid>, head: Oid) -> Result<Capture>
     Ok(Capture { change, tree: Some(tree) })
 }
 
+/// Stages the tree `base` with `change` made to it.
+pub fn apply_change(repo: &Repo, base: Oid, change: &Changeset) -> Result<Oid> {
+    let mut edits = Vec::new();
+    for file in &change.files {
+        // Another file may have taken the place of one that was renamed.
+        if let Some(old_path) = file.old_path.as_ref().filter(|path| change.file(path).is_none()) {
+            edits.push((old_path, None));
+        }
+        edits.push((&file.path, file.new));
+    }
+    repo.edit_tree(Some(base), edits)
+}
+
 /// Whether comparing these commits again would give just the files of `change`.
 fn is_of_commits(change: &Changeset, base: Option<Oid>, head: Oid) -> bool {
     // A file that was oversized may not be any more, if the limit has been raised.
@@ -32,7 +46,7 @@ fn is_of_commits(change: &Changeset, base: Option<Oid>, head: Oid) -> bool {
 }
 
 /// The files that differ between two trees, sorted by path.
-pub(super) fn compare_trees(reader: &Reader, old: Oid, new: Oid) -> Result<Vec<FileChange>> {
+pub fn compare_trees(reader: &Reader, old: Oid, new: Oid) -> Result<Vec<FileChange>> {
     // Until renames are found, each of them counts as two files.
     let limit = reader.most_files.saturating_mul(2);
     let mut files = reader.repo.changed_files(Some(old), Some(new), limit)?;

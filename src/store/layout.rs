@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::{
     error::Result,
     git::Repo,
-    model::{Entry, RepoPath, ReviewId},
+    model::{CheckId, Entry, Oid, RepoPath, ReviewId},
 };
 
 pub const REVIEWS: &str = "refs/suikou/reviews/";
@@ -25,6 +25,9 @@ pub const COMMENTS: &str = "comments";
 pub const REPLIES: &str = "replies";
 pub const SUBMISSIONS: &str = "submissions";
 pub const CHANGES: &str = "changes";
+pub const CHECKS: &str = "checks";
+/// The unchanged files that comments are on.
+const FILES: &str = "files";
 
 /// Within a snapshot's folder.
 pub const SNAPSHOT: &str = "snapshot.json";
@@ -47,6 +50,18 @@ pub fn record_path(folder: &str, id: impl Display) -> RepoPath {
         ROUNDS => format!("{folder}/{id}.json"),
         _ => format!("{folder}/{}/{id}.json", &id[id.len() - 2..]),
     })
+}
+
+/// Where the end of a check's output is kept.
+pub fn check_output_path(id: CheckId) -> RepoPath {
+    let id = id.to_string();
+    RepoPath::from(format!("{CHECKS}/{}/{id}.log", &id[id.len() - 2..]))
+}
+
+/// Where an unchanged file is kept. Its name comes from its content, so all clones agree on it.
+pub fn kept_file_path(blob: Oid) -> RepoPath {
+    let id = blob.to_string();
+    RepoPath::from(format!("{FILES}/{}/{id}", &id[id.len() - 2..]))
 }
 
 /// Stages a record as indented JSON, which reads well in `git show`.

@@ -8,8 +8,8 @@ use crate::{
     error::{Atom, Error, Result},
     git::{Repo, Tree, TreeWalk},
     model::{
-        ChangeRecord, CommentRecord, Damaged, Entry, FORMAT, Kind, MessageId, Oid, Records,
-        ReplyRecord, RepoPath, Review, ReviewId, ReviewRecord, RoundRecord, Snapshot,
+        ChangeRecord, CheckRecord, CommentRecord, Damaged, Entry, FORMAT, Kind, MessageId, Oid,
+        Records, ReplyRecord, RepoPath, Review, ReviewId, ReviewRecord, RoundRecord, Snapshot,
         SnapshotRecord, SubmissionRecord, fold,
     },
 };
@@ -44,6 +44,7 @@ impl Stored {
         records.changes = reader.records(layout::CHANGES, |change: &ChangeRecord| Ok(change.id.0));
         records.submissions =
             reader.records(layout::SUBMISSIONS, |submission| check_submission(submission, id));
+        records.checks = reader.records(layout::CHECKS, |check: &CheckRecord| Ok(check.id.0));
         records.snapshots = reader.snapshots();
         records.damaged = reader.damaged;
         Ok(Some(Self { tip, review: fold(&records), records }))

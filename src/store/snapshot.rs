@@ -12,8 +12,8 @@ use crate::{
     error::{Atom, Result},
     git::Repo,
     model::{
-        Changeset, CommitSummary, FileChange, Mode, Oid, OversizedFile, Rename, RepoPath, Snapshot,
-        SnapshotId, SnapshotRecord, Stamp,
+        Changeset, CommitSummary, FileChange, Mode, Oid, OversizedFile, Rename, RepoPath, Series,
+        Snapshot, SnapshotId, SnapshotRecord, Stamp,
     },
 };
 
@@ -67,11 +67,22 @@ pub(super) fn stage_snapshot(
         untracked: change.untracked.clone(),
         ignored: change.ignored.clone(),
         unfiltered: change.unfiltered.clone(),
+        project_commit: change.project_commit,
         stamp,
     };
     contents.push((layout::SNAPSHOT.into(), Some(stage_record(repo, &record)?)));
     let tree = repo.edit_tree(None, contents.iter().map(|(path, entry)| (path, *entry)))?;
     Ok(Snapshot { record, tree })
+}
+
+/// The commits that hold `change`, which has just been read from this repository.
+pub fn read_series(repo: &Repo, change: &Changeset) -> Result<Series> {
+    Ok(Series {
+        base_commit: change.base_commit,
+        head_commit: change.head_commit,
+        uncommitted: change.uncommitted,
+        commits: summarise_commits(repo, change)?,
+    })
 }
 
 fn summarise_commits(repo: &Repo, change: &Changeset) -> Result<Vec<CommitSummary>> {
@@ -101,6 +112,7 @@ pub(super) fn read_changeset(repo: &Repo, snapshot: &Snapshot) -> Result<Changes
         base_commit: record.base_commit,
         head_commit: record.head_commit,
         uncommitted: record.uncommitted,
+        project_commit: record.project_commit,
     };
     change.join_renames(&record.renames);
     for OversizedFile { path, old_path, old, new } in record.oversized.iter().cloned() {

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use super::reviews::Store;
 use crate::{
     error::Result,
-    model::{CheckoutId, Oid, Review, ReviewId, Source, Verdict},
+    model::{CheckoutId, Oid, Review, ReviewId, Source, Thread, Verdict},
 };
 
 const PREFIX: &str = "Suikou-";
@@ -42,7 +42,7 @@ impl Summary {
             round: review.round(),
             verdict: review.submissions.last().map(|submission| submission.verdict),
             submissions: review.submissions.len(),
-            threads: review.threads.iter().filter(|thread| thread.is_open()).count(),
+            threads: open_threads(review).count(),
             unreviewed: is_unreviewed(review),
             deleted: review.deleted,
             updated,
@@ -101,7 +101,11 @@ fn is_unreviewed(review: &Review) -> bool {
     if submission.verdict == Verdict::Approve {
         return false;
     }
-    let open_threads = review.threads.iter().filter(|thread| thread.is_open());
-    let mut last_messages = open_threads.filter_map(|thread| thread.messages().next_back());
-    last_messages.any(|last| !last.is_from_person() && last.stamp.clock > submission.stamp.clock)
+    let last_messages = open_threads(review).filter_map(|thread| thread.messages().next_back());
+    let mut later = last_messages.filter(|last| last.stamp.clock > submission.stamp.clock);
+    later.any(|last| last.stamp.author.is_the_author_agent())
+}
+
+fn open_threads(review: &Review) -> impl Iterator<Item = &Thread> {
+    review.threads.iter().filter(|thread| thread.is_open() && !thread.is_unaccepted())
 }

@@ -85,6 +85,7 @@ fn urgency_of(add: impl FnOnce(&mut Transaction)) -> Urgency {
 
 fn add_comment(transaction: &mut Transaction, sent: Sent) {
     let record = CommentRecord {
+        context: Default::default(),
         id: transaction.new_message_id(),
         round: 1,
         snapshot: SnapshotId(Uuid::nil()),

@@ -14,10 +14,10 @@ use crate::{
     error::Result,
     git::{Repo, WriteLock},
     model::{
-        Change, ChangeId, ChangeRecord, Changeset, CheckoutId, CommentRecord, Entry, FORMAT,
-        MessageId, Oid, Records, Rename, ReplyRecord, RepoPath, Review, ReviewId, ReviewRecord,
-        Role, RoundId, RoundRecord, Sent, SnapshotId, Source, Stamp, SubmissionRecord,
-        TombstoneRecord, fold, shorten,
+        Change, ChangeId, ChangeRecord, Changeset, CheckRecord, CheckoutId, CommentRecord, Entry,
+        FORMAT, MessageId, Oid, Records, Rename, ReplyRecord, RepoPath, Review, ReviewId,
+        ReviewRecord, Role, RoundId, RoundRecord, Sent, SnapshotId, Source, Stamp,
+        SubmissionRecord, TombstoneRecord, fold, shorten,
     },
 };
 
@@ -32,7 +32,7 @@ pub struct Transaction<'a> {
     last_stamp: Stamp,
     subject: String,
     affects_verdict: bool,
-    /// Whether a snapshot or a question was added.
+    /// Whether a snapshot, a check or a question was added.
     awaits_response: bool,
 }
 
@@ -89,6 +89,12 @@ impl<'a> Transaction<'a> {
         }
     }
 
+    /// Signs what is added with the name of an agent other than the author, if there is one.
+    pub fn by_agent(mut self, name: Option<&str>) -> Self {
+        self.last_stamp.author.agent = name.map(str::to_owned);
+        self
+    }
+
     /// The write lock, for private state that has to change together with the review.
     pub fn lock(&self) -> &'a WriteLock {
         self.lock
@@ -118,6 +124,12 @@ impl<'a> Transaction<'a> {
 
     pub fn add_comment(&mut self, record: CommentRecord) -> Result<()> {
         self.add(layout::COMMENTS, record.id.0, &record)?;
+        // A draft can outlive its file, if the base is rewritten and `git gc` runs. The comment
+        // then goes by its quote.
+        if let Some(blob) = record.context.file.filter(|blob| self.repo.size(*blob).is_some()) {
+            self.repo.keep_blobs([blob])?;
+            self.added.push((layout::kept_file_path(blob), Entry::file(blob)));
+        }
         self.awaits_response |= record.sent == Sent::Ask;
         self.records.comments.push(record);
         Ok(())
@@ -127,6 +139,15 @@ impl<'a> Transaction<'a> {
         self.add(layout::REPLIES, record.id.0, &record)?;
         self.awaits_response |= record.sent == Sent::Ask;
         self.records.replies.push(record);
+        Ok(())
+    }
+
+    /// The check's output has to be staged already.
+    pub fn add_check(&mut self, record: CheckRecord) -> Result<()> {
+        self.add(layout::CHECKS, record.id.0, &record)?;
+        self.added.push((layout::check_output_path(record.id), Entry::file(record.output)));
+        self.awaits_response = true;
+        self.records.checks.push(record);
         Ok(())
     }
 

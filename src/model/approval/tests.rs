@@ -21,7 +21,7 @@ fn submission_id(index: usize) -> SubmissionId {
 }
 
 fn stamp(clock: usize, name: &str) -> Stamp {
-    let author = Author { name: name.into(), email: name.into(), role: Role::Human };
+    let author = Author { name: name.into(), email: name.into(), role: Role::Human, agent: None };
     Stamp { clock: clock as u64, author, time: Default::default() }
 }
 
@@ -39,6 +39,7 @@ fn review(votes: &[(&str, Verdict, char)]) -> Review {
     });
     for change in CHANGES {
         let record = SnapshotRecord {
+            project_commit: None,
             id: snapshot_id(change),
             round: 1,
             base_commit: None,

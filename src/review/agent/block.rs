@@ -68,7 +68,13 @@ pub(super) fn block<T>(
     // The system's limit on watches may be used up. Polling quickly then does the same job.
     let watcher = watch_refs(workspace.repo(), wake.clone());
     let pause = if watcher.is_ok() && limit.cancelled.is_none() { SLOW_POLL } else { QUICK_POLL };
-    let _lock = WaiterLock::announce(&workspace.env().dirs, workspace.repo(), open.id(), waiting);
+    // A reviewer who is told that the agent is waiting expects the author.
+    let _lock = match workspace.env().agent_name() {
+        None => {
+            Some(WaiterLock::announce(&workspace.env().dirs, workspace.repo(), open.id(), waiting))
+        }
+        Some(_) => None,
+    };
     loop {
         if open.reload()?
             && let Some(found) = check(open)?

@@ -180,7 +180,11 @@ fn threads_by_file<'a>(
         match locator.path(thread) {
             Some(path) if is_wanted(thread) => by_path.entry(path).or_default().push(thread),
             // A file that has ever had a comment is listed, even before the first submission.
-            Some(path) if detail == Detail::Full && change.file(&path).is_some() => {
+            Some(path)
+                if detail == Detail::Full
+                    && change.file(&path).is_some()
+                    && !thread.is_unaccepted() =>
+            {
                 by_path.entry(path).or_default();
             }
             None if is_wanted(thread) => on_review.push(thread),

@@ -1,17 +1,29 @@
-//! The agent's side: reading feedback, waiting for it, and replying.
+//! The agent's side: explaining its work, running checks, waiting for feedback, replying, and
+//! leaving findings.
 
 mod block;
+mod check;
 mod delivery;
+mod describe;
 mod events;
 mod feedback;
+mod findings;
 mod payload;
 mod reply;
+mod run_command;
+mod sarif;
+mod sarif_format;
 mod wait;
 
 pub use block::WaitLimit;
+pub use check::check;
 pub use delivery::{Receipt, confirm};
+pub use describe::{describe, parse_guide};
 pub use events::{Event, EventKind, EventRequest, next_event};
 pub use feedback::{Detail, Feedback, FeedbackOptions, FileFeedback, export};
+pub use findings::{Annotated, Finding, annotate};
 pub use payload::{PushPayload, apply_payload};
 pub use reply::{Replied, note_reply_file, reply};
+pub use sarif::import_sarif;
+pub use sarif_format::Report;
 pub use wait::{Standing, WaitOptions, WaitOutcome, WakeReason, wait};

@@ -9,8 +9,8 @@ use super::reply::{add_reply, already_said};
 use crate::{
     error::{Atom, Error, Result},
     model::{
-        Body, Changeset, CommentRecord, CritiqueType, IdQuery, MessageId, RepoPath, Review, Role,
-        Sent, Side, Target, Thread, count, decode_input, parse_json,
+        Body, Changeset, CommentContext, CommentRecord, CritiqueType, IdQuery, MessageId, RepoPath,
+        Review, Role, Sent, Side, Target, Thread, count, decode_input, parse_json,
     },
     review::{
         content::{self, ThreadLocator, WorktreeOptions},
@@ -169,7 +169,7 @@ fn add_payload(
 
     let mut added = 0;
     for ThreadReplies { thread, bodies } in &replies {
-        let is_said = |count: &usize| already_said(thread, &bodies[..*count]).is_some();
+        let is_said = |count: &usize| already_said(thread, &bodies[..*count], None).is_some();
         let said = (1..=bodies.len()).rev().find(is_said).unwrap_or(0);
         for body in &bodies[said..] {
             add_reply(transaction, thread, &delivered, round, body)?;
@@ -187,6 +187,7 @@ fn add_payload(
             round,
             snapshot,
             target: note.target,
+            context: CommentContext::default(),
             critique_type: CritiqueType::Note,
             body: note.body,
             sent: Sent::Now,
@@ -205,7 +206,7 @@ fn add_payload(
 fn open_notes(review: &Review, locator: &ThreadLocator) -> Vec<Note> {
     let mut notes = Vec::new();
     for thread in &review.threads {
-        if thread.is_open() && !thread.comment.is_from_person() {
+        if thread.is_open() && !thread.comment.is_from_person() && !thread.is_finding() {
             let body = &thread.comment.body;
             notes.push(Note { target: thread.target.clone(), body: body.clone() });
             notes.push(Note { target: locator.target(thread), body: body.clone() });

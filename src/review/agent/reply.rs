@@ -23,7 +23,8 @@ pub fn reply(open: &mut OpenReview, comment: MessageId, body: &Body) -> Result<R
     let id = open.write(Role::Agent, |open, transaction| {
         let review = open.review();
         let thread = review.thread(comment).ok_or_else(|| comment_not_found(comment))?;
-        if let Some(id) = already_said(thread, std::slice::from_ref(body)) {
+        let agent = open.workspace().env().agent_name();
+        if let Some(id) = already_said(thread, std::slice::from_ref(body), agent) {
             return Ok(id);
         }
         let delivered = open.workspace().delivery_log(review.id).handed();
@@ -33,12 +34,18 @@ pub fn reply(open: &mut OpenReview, comment: MessageId, body: &Body) -> Result<R
     Ok(Replied { id, warning: content::warn_of_blind_spot(open.workspace(), open.review()) })
 }
 
-/// Detects a retry: the id of the thread's last message, if it ends in these very replies.
-pub(super) fn already_said(thread: &Thread, bodies: &[Body]) -> Option<MessageId> {
+/// Detects a retry: the id of the thread's last message, if it ends in these very replies by
+/// this very `agent`.
+pub(super) fn already_said(
+    thread: &Thread,
+    bodies: &[Body],
+    agent: Option<&str>,
+) -> Option<MessageId> {
     let start = thread.replies.len().checked_sub(bodies.len())?;
     let last_replies = &thread.replies[start..];
     for (reply, body) in last_replies.iter().zip(bodies) {
-        if reply.is_from_person() || reply.body != body.as_str() {
+        let is_own = !reply.is_from_person() && reply.stamp.author.agent.as_deref() == agent;
+        if !is_own || reply.body != body.as_str() {
             return None;
         }
     }
@@ -54,13 +61,16 @@ pub(super) fn add_reply(
 ) -> Result<MessageId> {
     let id = transaction.new_message_id();
     let stamp = transaction.next_stamp();
+    // What another agent says leaves the author's questions to the author.
+    let is_author = stamp.author.is_the_author_agent();
+    let answers = if is_author { delivered.answered_in(thread) } else { Vec::new() };
     transaction.add_reply(ReplyRecord {
         id,
         comment: thread.id(),
         round,
         body: body.as_str().to_owned(),
         sent: Sent::Now,
-        answers: delivered.answered_in(thread),
+        answers,
         stamp,
     })?;
     Ok(id)

@@ -63,7 +63,10 @@ pub struct Standing {
 pub fn wait(open: &mut OpenReview, options: &WaitOptions) -> Result<Delivery<WaitOutcome>> {
     let workspace = open.workspace().clone();
     let env = workspace.env();
-    lifecycle::refresh_or_warn(open)?;
+    // When the work is ready to be shown is for its author to say.
+    if env.agent_name().is_none() {
+        lifecycle::refresh_or_warn(open)?;
+    }
     let warning = content::warn_of_blind_spot(&workspace, open.review());
     if !env.dirs.is_serving() && !open.is_shared() {
         env.warn(&not_running().message);

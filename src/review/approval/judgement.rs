@@ -1,6 +1,9 @@
 //! A review's verdict on its own content, as that is now.
 
-use super::reason::{Reason, explain};
+use super::{
+    checks::{CheckState, check_states},
+    reason::{Reason, explain},
+};
 use crate::{
     error::{Atom, Error},
     model::{Assessment, Changeset, Match, Oid, Review, assess},
@@ -18,6 +21,7 @@ pub struct Judgement {
     pub reasons: Vec<Reason>,
     /// The commit of the base that took the change. It decides nothing.
     pub landed: Option<Oid>,
+    pub checks: Vec<CheckState>,
 }
 
 /// Assesses the review's current content, and looks for where it landed.
@@ -29,6 +33,7 @@ pub fn judge(workspace: &Workspace, review: &Review, content: &CurrentContent) -
         reasons: explain(review, &assessment, doubt.as_ref()),
         assessment,
         landed: landing.map(|landing| landing.commit),
+        checks: current_checks(review, content),
     }
 }
 
@@ -38,27 +43,51 @@ pub fn assess_current(review: &Review, content: &CurrentContent) -> Assessment {
     assessment
 }
 
+/// The latest check of each name, and whether it is about the current content.
+pub fn current_checks(review: &Review, content: &CurrentContent) -> Vec<CheckState> {
+    match subject(review, content) {
+        Subject::Change(change) => {
+            check_states(review, Some(&mut Matcher::new(&content.read_in, review, change)))
+        }
+        Subject::Unseen | Subject::Unknown(_) => check_states(review, None),
+    }
+}
+
 /// Also returns why some content could not be read or compared, if any could not.
 fn assess_with_doubt(review: &Review, content: &CurrentContent) -> (Assessment, Option<Error>) {
-    let compare_with = |change: &Changeset| {
-        let mut matcher = Matcher::new(&content.read_in, review, change);
-        let assessment = matcher.assess();
-        (assessment, matcher.failure)
-    };
-    let unknown = |cause: Error| (assess(review, |_| Match::Unknown), Some(cause));
+    match subject(review, content) {
+        Subject::Change(change) => {
+            let mut matcher = Matcher::new(&content.read_in, review, change);
+            let assessment = matcher.assess();
+            (assessment, matcher.failure)
+        }
+        Subject::Unseen => (assess(review, |_| Match::Different), None),
+        Subject::Unknown(cause) => (assess(review, |_| Match::Unknown), Some(cause)),
+    }
+}
+
+/// What a verdict or a check has to be about, if it is to count.
+enum Subject<'a> {
+    Change(&'a Changeset),
+    /// Something that no snapshot holds.
+    Unseen,
+    Unknown(Error),
+}
+
+fn subject<'a>(review: &Review, content: &'a CurrentContent) -> Subject<'a> {
     match &content.state {
         SourceState::Unchanged(capture)
         | SourceState::Edited(capture)
         | SourceState::NotCheckedOut(capture)
-        | SourceState::Outgrown(_, capture) => compare_with(&capture.change),
-        SourceState::Landed(_, landed) => compare_with(landed),
-        SourceState::Elsewhere => compare_with(&content.change),
-        SourceState::LandedWithMore => (assess(review, |_| Match::Different), None),
-        SourceState::Rebasing => {
-            unknown(Atom::NotApproved.error("a rebase is under way", "Finish it, or abort it."))
-        }
-        SourceState::Gone(missing) => unknown(gone(review, missing)),
-        SourceState::Unreadable(error) => unknown(error.clone()),
+        | SourceState::Outgrown(_, capture) => Subject::Change(&capture.change),
+        SourceState::Landed(_, landed) => Subject::Change(landed),
+        SourceState::Elsewhere => Subject::Change(&content.change),
+        SourceState::LandedWithMore => Subject::Unseen,
+        SourceState::Rebasing => Subject::Unknown(
+            Atom::NotApproved.error("a rebase is under way", "Finish it, or abort it."),
+        ),
+        SourceState::Gone(missing) => Subject::Unknown(gone(review, missing)),
+        SourceState::Unreadable(error) => Subject::Unknown(error.clone()),
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod candidates;
 mod catalogue;
+mod checks;
 mod gate;
 mod judgement;
 mod nearest;
@@ -14,9 +15,10 @@ mod opinion;
 mod reason;
 
 pub(super) use catalogue::catalogue;
+pub use checks::CheckState;
 pub use gate::{GateDecision, Refusal, gate};
 pub(super) use gate::{keep_gate_shut, unreviewed_commits};
-pub use judgement::{Judgement, assess_current, judge};
+pub use judgement::{Judgement, assess_current, current_checks, judge};
 pub use notes::rebuild_notes;
 pub(super) use notes::{update_notes, write_notes_ahead};
 pub use reason::{Reason, ReasonKind};

@@ -22,7 +22,8 @@ pub(super) fn sections_of(workspace: &Workspace, review: &Review) -> Sections {
             by_commit.entry(commit).or_default().push(submission);
         }
     }
-    let threads: String = review.threads.iter().map(thread_line).collect();
+    let threads = review.threads.iter().filter(|thread| !thread.is_unaccepted());
+    let threads: String = threads.map(thread_line).collect();
     let mut texts = BTreeMap::new();
     for (commit, submissions) in by_commit {
         let title = format!("Review {}: {}\n", review.id, shorten(&review.name, 200));

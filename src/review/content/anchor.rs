@@ -2,9 +2,10 @@
 
 use std::ops::RangeInclusive;
 
+use super::project::unchanged_entry;
 use crate::{
     error::{Atom, Result},
-    model::{Anchor, Changeset, FileChange, RepoPath, Side},
+    model::{Anchor, Changeset, FileChange, Oid, RepoPath, Side, Target},
     review::workspace::Workspace,
 };
 
@@ -16,6 +17,32 @@ pub fn file_in<'a>(change: &'a Changeset, path: &RepoPath) -> Result<&'a FileCha
             "`suikou review files <review-id>` lists them.",
         )
     })
+}
+
+/// The target for a file, or for some of its lines. If the file is one that `change` leaves alone,
+/// its blob is returned too, which the review has to keep.
+pub fn target_in(
+    workspace: &Workspace,
+    change: &Changeset,
+    path: &RepoPath,
+    side: Option<Side>,
+    lines: Option<RangeInclusive<u32>>,
+) -> Result<(Target, Option<Oid>)> {
+    let Some(entry) = unchanged_entry(workspace, change, path)? else {
+        file_in(change, path)?;
+        let target = match lines {
+            Some(lines) => {
+                let anchor = anchor(workspace, change, path, side, lines)?;
+                Target::Located { path: path.clone(), anchor }
+            }
+            None => Target::File { path: path.clone() },
+        };
+        return Ok((target, None));
+    };
+    let files = vec![FileChange::new(path.clone(), Some(entry), Some(entry))];
+    let alone = Changeset { files, ..Changeset::default() };
+    let (target, _) = target_in(workspace, &alone, path, Some(Side::New), lines)?;
+    Ok((target, Some(entry.id)))
 }
 
 /// The anchor for these lines of a file. By default they are on the new side, if it has one.

@@ -77,6 +77,19 @@ impl CurrentContent {
         self.shown == Shown::Capture && matches!(self.state, SourceState::Edited(_))
     }
 
+    /// Whether the files are those of the latest snapshot, but other commits hold them now.
+    pub fn has_new_commits(&self, review: &Review) -> bool {
+        let Some(latest) = review.latest_snapshot() else { return false };
+        if self.shown != Shown::Capture || self.is_new() {
+            return false;
+        }
+        let known = review.series(latest);
+        let now = &self.change;
+        known.head_commit != now.head_commit
+            || known.base_commit != now.base_commit
+            || known.uncommitted != now.uncommitted
+    }
+
     /// Notes what the work is known by now, if it was just read.
     pub(super) fn note_mark(&self, review: ReviewId) -> Result<()> {
         if self.shown != Shown::Capture {

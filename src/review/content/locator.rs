@@ -5,7 +5,10 @@
 
 use std::{cell::RefCell, collections::HashMap, rc::Rc, sync::Arc};
 
-use super::current::CurrentContent;
+use super::{
+    current::CurrentContent,
+    project::{project_commit, touches, unchanged_entry},
+};
 use crate::{
     diff::{Hunk, Position, Text, Tracker},
     error::Result,
@@ -113,12 +116,24 @@ impl<'a> ThreadLocator<'a> {
     /// The path here of a thread's file. `None` for a comment on the review.
     pub fn path(&self, thread: &Thread) -> Option<RepoPath> {
         let path = thread.target.path()?;
-        Some(self.follow(path, thread.snapshot))
+        let path = self.follow(path, thread.snapshot);
+        // A file that was left alone at first has no earlier path in any snapshot.
+        if thread.context.file.is_some() && self.change.file(&path).is_none() {
+            let mut files = self.change.files.iter();
+            if let Some(renamed) = files.find(|file| file.old_path.as_ref() == Some(&path)) {
+                return Some(renamed.path.clone());
+            }
+        }
+        Some(path)
     }
 
     pub fn locate(&self, thread: &Thread) -> ThreadLocation {
         let path = self.path(thread);
         let position = match (thread.target.anchor(), &path) {
+            // A rebase can alter an unchanged file, and leave the snapshot as it is.
+            (Some(anchor), Some(path)) if thread.context.file.is_some() => {
+                Some(self.position_in(thread, anchor, self.entry_for(thread, path)))
+            }
             (Some(anchor), _) if self.is_snapshot(thread.snapshot) => Some(as_written(anchor)),
             (Some(anchor), Some(path)) => {
                 Some(self.position_in(thread, anchor, self.entry(path, anchor.side)))
@@ -166,12 +181,32 @@ impl<'a> ThreadLocator<'a> {
         }
     }
 
+    /// The file here of a thread that was opened on an unchanged file.
+    pub fn entry_for(&self, thread: &Thread, path: &RepoPath) -> Option<Entry> {
+        if touches(&self.change, path) {
+            return self.entry(path, Side::New);
+        }
+        match project_commit(self.workspace, &self.change) {
+            Some(_) => self.or_warn(unchanged_entry(self.workspace, &self.change, path)).flatten(),
+            // A reviewer's clone may lack the base. The file is then taken to be as it was.
+            None => self.kept_file(thread),
+        }
+    }
+
+    /// The unchanged file that was kept with a thread, if there is one, and it is here.
+    fn kept_file(&self, thread: &Thread) -> Option<Entry> {
+        let blob = thread.context.file?;
+        self.workspace.repo().size(blob).map(|_| Entry::file(blob))
+    }
+
     /// One side of a file, if it can be read. A file that was reverted is the same on both.
     pub fn entry(&self, path: &RepoPath, side: Side) -> Option<Entry> {
         if let Some(file) = self.change.file(path) {
             return if file.oversized { None } else { file.side(side) };
         }
-        let tree = self.current?.tree()?;
+        let Some(tree) = self.current.and_then(CurrentContent::tree) else {
+            return self.or_warn(unchanged_entry(self.workspace, &self.change, path)).flatten();
+        };
         let repo = self.workspace.repo();
         let entry = self.or_warn(repo.lookup(tree, path)).flatten()?;
         let limit = self.workspace.env().config.limits.file_bytes;
@@ -219,6 +254,9 @@ impl<'a> ThreadLocator<'a> {
 
     /// A thread's file, as it was when the comment was written.
     fn commented_file(&self, thread: &Thread) -> Option<FileChange> {
+        if let Some(kept) = self.kept_file(thread) {
+            return Some(FileChange::new(thread.target.path()?.clone(), Some(kept), Some(kept)));
+        }
         let snapshot = self.review.snapshot(thread.snapshot)?;
         let change = self.or_warn(self.workspace.store().changeset(snapshot))?;
         change.file(thread.target.path()?).cloned()

@@ -4,6 +4,7 @@
 mod anchor;
 mod choose;
 mod churn;
+mod commits;
 mod compare;
 mod current;
 mod file_verdict;
@@ -11,20 +12,25 @@ mod locator;
 mod matching;
 mod moves;
 mod patch;
+mod project;
 mod snapshot;
 mod warning;
 
-pub(super) use anchor::{anchor, file_in};
+pub(super) use anchor::{anchor, file_in, target_in};
 pub use choose::WorktreeOptions;
 pub(super) use choose::{has_content, nothing_to_review, read_chosen, worktree_source};
 pub(super) use churn::warn_of_churn;
+pub(super) use commits::{current_series, path_at_the_end, step_change};
 pub use compare::{compare, round_snapshot};
 pub use current::{CurrentContent, current};
 pub(super) use current::{current_of_source, current_or_warn, landing, note_mark};
 pub use file_verdict::{FileVerdict, file_verdicts};
 pub use locator::{Edits, LocatedThread, ThreadLocation, ThreadLocator};
 pub(super) use matching::Matcher;
-pub use patch::{Patch, patch};
+pub use patch::{Part, Patch, patch};
+pub(super) use project::{
+    missing_project, project_commit, project_paths, touches, unchanged_entry,
+};
 pub(super) use snapshot::{add_snapshot, artifact_id};
 pub use warning::blind_spot;
 pub(super) use warning::warn_of_blind_spot;

@@ -1,12 +1,13 @@
 //! A review's change as a patch.
 
 use super::{
+    commits::{current_series, find_step, step_change},
     compare::{Comparison, compare, round_snapshot},
     current::current_or_warn,
     locator::ThreadLocator,
 };
 use crate::{
-    error::Result,
+    error::{Atom, Result},
     model::{Oid, RepoPath, Review},
     review::workspace::Workspace,
 };
@@ -34,19 +35,43 @@ impl Patch<'_> {
     }
 }
 
-/// The current change, or with `since`, only what the author changed after that round.
-pub fn patch<'a>(
-    workspace: &'a Workspace,
-    review: &Review,
-    since: Option<u32>,
-) -> Result<Patch<'a>> {
+/// A part of a review's current change.
+#[derive(Clone, Copy)]
+pub enum Part<'a> {
+    Whole,
+    /// What the author changed after this round.
+    Since(u32),
+    /// One commit, or the uncommitted work, by the name that the user gave it.
+    Step(&'a str),
+}
+
+impl<'a> Part<'a> {
+    /// It is an error to ask for both.
+    pub fn of(since: Option<u32>, step: Option<&'a str>) -> Result<Self> {
+        match (since, step) {
+            (None, None) => Ok(Self::Whole),
+            (Some(round), None) => Ok(Self::Since(round)),
+            (None, Some(name)) => Ok(Self::Step(name)),
+            (Some(_), Some(_)) => Err(Atom::InvalidPayload
+                .error("`since` and `commit` cannot be combined", "Give one of them.")),
+        }
+    }
+}
+
+pub fn patch<'a>(workspace: &'a Workspace, review: &Review, part: Part) -> Result<Patch<'a>> {
     let content = current_or_warn(workspace, review)?;
-    let Comparison { files, conflicted } = match since {
-        Some(round) => {
+    let Comparison { files, conflicted } = match part {
+        Part::Step(name) => {
+            let series = current_series(review, &content)?;
+            let step = find_step(workspace, &series, name)?;
+            let change = step_change(workspace, review, &series, &content.change, step)?;
+            Comparison { files: change.files.clone(), ..Comparison::default() }
+        }
+        Part::Since(round) => {
             let later = ThreadLocator::for_current(workspace, review, &content);
             compare(workspace, round_snapshot(review, round)?, &later, None)?
         }
-        None => Comparison { files: content.change.files.clone(), ..Comparison::default() },
+        Part::Whole => Comparison { files: content.change.files.clone(), ..Comparison::default() },
     };
     let env = workspace.env();
     for path in &conflicted {

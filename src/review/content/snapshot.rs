@@ -5,8 +5,8 @@ use uuid::Uuid;
 use super::current::CurrentContent;
 use crate::{
     error::Result,
-    model::{Rename, RepoPath, Review, SnapshotId, count},
-    store::Transaction,
+    model::{Change, Rename, RepoPath, Review, SnapshotId, count},
+    store::{self, Transaction},
 };
 
 /// Adds a snapshot of `content` if it is new, and returns the id of the one that holds it.
@@ -20,7 +20,14 @@ pub fn add_snapshot(
     if !content.is_new()
         && let Some(latest) = review.latest_snapshot()
     {
-        return Ok(latest.record.id);
+        let snapshot = latest.record.id;
+        // A reword or a split is no new content, so it opens no round.
+        if content.has_new_commits(review) {
+            let series = store::read_series(content.read_in.repo(), &content.change)?;
+            transaction.describe(format!("Note {}", count(series.commits.len(), "commit")));
+            transaction.add_change(review.round(), Change::Commits { snapshot, series })?;
+        }
+        return Ok(snapshot);
     }
     let round = review.round_for_content();
     let files = count(content.change.files.len(), "file");

@@ -7,7 +7,9 @@ use uuid::Uuid;
 use super::update::refresh;
 use crate::{
     error::Result,
-    model::{Changeset, RepoPath, ReviewId, Role, Source, clean_name, short_ref, shorten},
+    model::{
+        Body, Change, Changeset, RepoPath, ReviewId, Role, Source, clean_name, short_ref, shorten,
+    },
     review::{content, open_review::OpenReview, workspace::Workspace},
     source::{SourceState, choose_base, choose_head, choose_paths, read_mark, tip_of},
     store::{self, RefEdit, Transaction},
@@ -43,6 +45,7 @@ pub fn create(
     workspace: &Workspace,
     source: &Source,
     name: Option<&str>,
+    description: Option<&Body>,
     role: Role,
 ) -> Result<OpenReview> {
     let name = name.map(clean_name).transpose()?;
@@ -62,6 +65,9 @@ pub fn create(
             Transaction::create(repo, lock, role, id, name.clone(), source.clone(), home)?;
         transaction.describe(format!("Create the review \"{name}\""));
         transaction.add_snapshot(1, &change, Vec::new())?;
+        if let Some(body) = description {
+            transaction.add_change(1, Change::Describe { body: body.as_str().to_owned() })?;
+        }
         checkout.note_chosen(id, source)?;
         content::note_mark(workspace, id, mark.as_ref(), &change)?;
         Ok((RefEdit::Set(transaction.stage()?.tip), ()))
@@ -85,7 +91,7 @@ pub fn resume_or_create(workspace: &Workspace, source: &Source, role: Role) -> R
         refresh(&mut open, role)?;
         return Ok(open);
     }
-    create(workspace, source, None, role)
+    create(workspace, source, None, None, role)
 }
 
 /// Whether two sources are the same, apart from where detached work began.

@@ -42,5 +42,5 @@ pub fn start(workspace: &Workspace, request: StartRequest, role: Role) -> Result
             return Ok(open);
         }
     };
-    create(workspace, &source, name.as_deref(), role)
+    create(workspace, &source, name.as_deref(), None, role)
 }

@@ -172,7 +172,7 @@ fn start_worktree_review(
     options: &WorktreeOptions,
     role: Role,
 ) -> Result<OpenReview> {
-    let open = create(workspace, source, None, role)?;
+    let open = create(workspace, source, None, None, role)?;
     note_as_current(&open, options)?;
     Ok(open)
 }

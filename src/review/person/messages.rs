@@ -4,7 +4,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use uuid::Uuid;
 
-use super::target::{Picked, find_target};
+use super::{
+    commit_target::{PickedInStep, place_in_step},
+    target::{Picked, Placed, find_target},
+};
 use crate::{
     error::{Atom, Error, Result},
     local::{Draft, DraftPlace},
@@ -33,6 +36,9 @@ pub struct NewComment {
     pub snapshot: Option<SnapshotId>,
     /// Set if the old side's lines are those of a comparison with this earlier snapshot.
     pub since: Option<SnapshotId>,
+    /// The commit that was being looked at, by the start of its id, or `uncommitted`. The path and
+    /// the lines are then those of its own diff. Without `path`, the comment is on its message.
+    pub commit: Option<String>,
     /// A random name for this write. Sent again under the same name, it is made only once.
     pub request_id: Option<Uuid>,
 }
@@ -50,12 +56,12 @@ pub enum Send {
 
 /// Opens a thread.
 pub fn comment(open: &mut OpenReview, comment: &NewComment) -> Result<MessageId> {
-    let (snapshot, target) = target_of(open, comment)?;
+    let Placed { snapshot, target, context } = target_of(open, comment)?;
     let critique_type = comment.critique_type.unwrap_or(match comment.send {
         Send::Ask => CritiqueType::NeedsAnswer,
         Send::Draft | Send::Now => CritiqueType::FixRequired,
     });
-    let place = DraftPlace::Comment { snapshot, target, critique_type };
+    let place = DraftPlace::Comment { snapshot, target, critique_type, context };
     let draft = new_draft(open, comment.request_id, &comment.body, place)?;
     save_or_publish(open, &draft, comment.send)
 }
@@ -70,6 +76,22 @@ pub fn reply(
 ) -> Result<MessageId> {
     let draft = new_draft(open, request_id, body, DraftPlace::Reply { comment })?;
     save_or_publish(open, &draft, send)
+}
+
+/// Accepts a finding, by replying to it. One that has a person's reply already gets no other.
+pub fn accept(open: &mut OpenReview, finding: MessageId, send: Send) -> Result<MessageId> {
+    let threads = Reviewer::of(open).threads(open);
+    let thread = threads.iter().find(|thread| thread.id() == finding);
+    let thread = thread.ok_or_else(|| comment_not_found(finding))?;
+    if !thread.is_finding() {
+        return Err(
+            Atom::InvalidPayload.error("That thread is not a finding", "Reply to it instead.")
+        );
+    }
+    match thread.messages_from_people().next() {
+        Some(accepted) if thread.is_open() => Ok(accepted.id),
+        _ => reply(open, finding, "Accepted. Please deal with this finding.", send, None),
+    }
 }
 
 /// Gives a draft, or a published message of one's own, another body.
@@ -131,9 +153,18 @@ pub(super) fn publish(
     let Draft { id, body, place, .. } = draft.clone();
     let stamp = transaction.next_stamp();
     match place {
-        DraftPlace::Comment { snapshot, target, critique_type } => {
-            let record =
-                CommentRecord { id, round, snapshot, target, critique_type, body, sent, stamp };
+        DraftPlace::Comment { snapshot, target, critique_type, context } => {
+            let record = CommentRecord {
+                id,
+                round,
+                snapshot,
+                target,
+                context,
+                critique_type,
+                body,
+                sent,
+                stamp,
+            };
             transaction.add_comment(record)
         }
         DraftPlace::Reply { comment } => {
@@ -219,20 +250,27 @@ fn drafted_comment<'a>(
     }
 }
 
-fn target_of(open: &OpenReview, comment: &NewComment) -> Result<(SnapshotId, Target)> {
+fn target_of(open: &OpenReview, comment: &NewComment) -> Result<Placed> {
     let snapshot = open.snapshot(comment.snapshot)?;
-    let Some(path) = &comment.path else {
-        if comment.start_line.is_some() || comment.end_line.is_some() {
-            return Err(incomplete("path"));
-        }
-        return Ok((snapshot.record.id, Target::Review));
-    };
+    let side = comment.side;
+    let has_lines = comment.start_line.is_some() || comment.end_line.is_some();
+    if has_lines && comment.path.is_none() && comment.commit.is_none() {
+        return Err(incomplete("path"));
+    }
     let lines = match (comment.start_line, comment.end_line) {
         (Some(start), end) => Some(start..=end.unwrap_or(start)),
         (None, Some(_)) => return Err(incomplete("start_line")),
         (None, None) => None,
     };
-    find_target(open, Picked { path, side: comment.side, lines, snapshot, since: comment.since })
+    match (comment.commit.as_deref(), comment.path.as_ref()) {
+        (Some(step), path) => {
+            place_in_step(open, PickedInStep { snapshot, step, path, side, lines })
+        }
+        (None, Some(path)) => {
+            find_target(open, Picked { path, side, lines, snapshot, since: comment.since })
+        }
+        (None, None) => Ok(Placed::ordinary(snapshot.record.id, Target::Review)),
+    }
 }
 
 fn incomplete(missing: &str) -> Error {

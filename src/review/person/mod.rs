@@ -2,6 +2,7 @@
 //!
 //! The viewer alone imports this module. No command and no MCP tool can reach it.
 
+mod commit_target;
 mod dismiss;
 mod messages;
 mod submit;
@@ -10,7 +11,7 @@ mod threads;
 mod viewed;
 
 pub use dismiss::dismiss;
-pub use messages::{NewComment, Send, comment, delete_message, edit_message, reply};
+pub use messages::{NewComment, Send, accept, comment, delete_message, edit_message, reply};
 pub use submit::{Submission, submit};
 pub use threads::{reopen, resolve};
 pub use viewed::{mark_viewed, unmark_viewed};

@@ -11,8 +11,8 @@ use crate::{
     error::{Atom, Result},
     local::{Draft, DraftPlace},
     model::{
-        Author, CritiqueType, RepoPath, Review, Role, Sent, Snapshot, SnapshotId, SubmissionId,
-        SubmissionRecord, Target, Thread, Verdict, latest_submissions,
+        Author, CommentContext, CritiqueType, RepoPath, Review, Role, Sent, Snapshot, SnapshotId,
+        SubmissionId, SubmissionRecord, Target, Thread, Verdict, latest_submissions,
     },
     review::{content, open_review::OpenReview, view::Reviewer},
     store::Transaction,
@@ -136,7 +136,12 @@ fn summary_draft(
         Verdict::Approve | Verdict::Comment => CritiqueType::Note,
     };
     let snapshot = snapshot.record.id;
-    let place = DraftPlace::Comment { snapshot, target: Target::Review, critique_type };
+    let place = DraftPlace::Comment {
+        snapshot,
+        target: Target::Review,
+        critique_type,
+        context: CommentContext::default(),
+    };
     Ok(Some(new_draft(open, None, body, place)?))
 }
 

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use crate::{
     error::{Atom, Result},
-    model::{Changeset, RepoPath, Side, Snapshot, SnapshotId, Target},
+    model::{Changeset, CommentContext, RepoPath, Side, Snapshot, SnapshotId, Target},
     review::{
         content::{self, ThreadLocator},
         open_review::OpenReview,
@@ -22,26 +22,44 @@ pub(super) struct Picked<'a> {
     pub since: Option<SnapshotId>,
 }
 
+/// Where a new comment is stored.
+pub(super) struct Placed {
+    pub snapshot: SnapshotId,
+    pub target: Target,
+    pub context: CommentContext,
+}
+
+impl Placed {
+    /// On what a snapshot holds.
+    pub fn ordinary(snapshot: SnapshotId, target: Target) -> Self {
+        Self { snapshot, target, context: CommentContext::default() }
+    }
+}
+
 /// The snapshot that holds what was picked, and the target in it.
-pub(super) fn find_target(open: &OpenReview, picked: Picked) -> Result<(SnapshotId, Target)> {
+pub(super) fn find_target(open: &OpenReview, picked: Picked) -> Result<Placed> {
     let workspace = open.workspace();
     let change = workspace.store().changeset(picked.snapshot)?;
     // A comparison also shows text, and whole files, that only the earlier snapshot has.
-    if let Some(since) = picked.since
-        && (picked.side == Some(Side::Old) || change.file(picked.path).is_none())
-    {
-        return target_in_comparison(open, open.snapshot(Some(since))?, picked);
-    }
-    content::file_in(&change, picked.path)?;
-    let path = picked.path.clone();
-    let target = match picked.lines {
-        Some(lines) => {
-            let anchor = content::anchor(workspace, &change, &path, picked.side, lines)?;
-            Target::Located { path, anchor }
+    if let Some(since) = picked.since {
+        let earlier = open.snapshot(Some(since))?;
+        let is_compared = match change.file(picked.path) {
+            Some(_) => picked.side == Some(Side::Old),
+            None => {
+                let then = workspace.store().changeset(earlier)?;
+                let path = open.review().follow(picked.path, picked.snapshot.record.id, since);
+                content::touches(&then, &path)
+            }
+        };
+        if is_compared {
+            let (snapshot, target) = target_in_comparison(open, earlier, picked)?;
+            return Ok(Placed::ordinary(snapshot, target));
         }
-        None => Target::File { path },
-    };
-    Ok((picked.snapshot.record.id, target))
+    }
+    let (target, file) =
+        content::target_in(workspace, &change, picked.path, picked.side, picked.lines)?;
+    let context = CommentContext { file, ..CommentContext::default() };
+    Ok(Placed { snapshot: picked.snapshot.record.id, target, context })
 }
 
 /// The text of a comparison may be a replay, which is stored nowhere. So this looks for the picked

@@ -2,35 +2,51 @@
 
 use crate::{
     error::Result,
-    model::{RepoPath, SnapshotId},
+    model::{RepoPath, Snapshot, SnapshotId},
     review::{content, open_review::OpenReview},
 };
 
-/// Marks a file as viewed in a snapshot, by default the latest.
-pub fn mark_viewed(open: &OpenReview, path: &RepoPath, snapshot: Option<SnapshotId>) -> Result<()> {
-    let snapshot = snapshot_with(open, path, snapshot)?;
-    set_mark(open, path, Some(snapshot))
+/// Marks files, and all the files in folders, as viewed in a snapshot, by default the latest.
+pub fn mark_viewed(
+    open: &OpenReview,
+    paths: &[RepoPath],
+    snapshot: Option<SnapshotId>,
+) -> Result<()> {
+    let snapshot = open.snapshot(snapshot)?;
+    set_marks(open, paths, snapshot, Some(snapshot.record.id))
 }
 
 pub fn unmark_viewed(
     open: &OpenReview,
-    path: &RepoPath,
+    paths: &[RepoPath],
     snapshot: Option<SnapshotId>,
 ) -> Result<()> {
-    snapshot_with(open, path, snapshot)?;
-    set_mark(open, path, None)
+    set_marks(open, paths, open.snapshot(snapshot)?, None)
 }
 
-/// Checks that the snapshot has this file, and returns its id.
-fn snapshot_with(open: &OpenReview, path: &RepoPath, id: Option<SnapshotId>) -> Result<SnapshotId> {
-    let snapshot = open.snapshot(id)?;
+fn set_marks(
+    open: &OpenReview,
+    paths: &[RepoPath],
+    snapshot: &Snapshot,
+    viewed_in: Option<SnapshotId>,
+) -> Result<()> {
     let change = open.workspace().store().changeset(snapshot)?;
-    content::file_in(&change, path)?;
-    Ok(snapshot.record.id)
-}
-
-fn set_mark(open: &OpenReview, path: &RepoPath, viewed_in: Option<SnapshotId>) -> Result<()> {
+    let mut files = Vec::new();
+    for path in paths {
+        match content::file_in(&change, path) {
+            Ok(file) => files.push(&file.path),
+            Err(error) => {
+                let folder = path.tidied();
+                let before = files.len();
+                let all = change.files.iter().map(|file| &file.path);
+                files.extend(all.filter(|file| file.is_within(&folder)));
+                if files.len() == before || folder.as_bytes().is_empty() {
+                    return Err(error);
+                }
+            }
+        }
+    }
     // All the marks are in one file, so two requests at once would otherwise lose one.
     let _lock = open.workspace().repo().lock_for_writing()?;
-    open.workspace().drafts(open.id()).set_viewed(path, viewed_in)
+    open.workspace().drafts(open.id()).set_viewed(&files, viewed_in)
 }

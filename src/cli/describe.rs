@@ -1,0 +1,47 @@
+//! `suikou review describe`
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::{
+    body::BodyArgs,
+    input::{self, Named},
+};
+use crate::{
+    error::{Atom, Result},
+    output::Done,
+    review::{Env, agent, lifecycle},
+};
+
+#[derive(Args)]
+pub struct DescribeArgs {
+    #[command(flatten)]
+    review: Named,
+    #[command(flatten)]
+    body: BodyArgs,
+    /// The order to read in, or - for the standard input. It is JSON:
+    /// {"sections": [{"title", "body", "files": [path or folder]}]}
+    #[arg(long, value_name = "PATH")]
+    guide: Option<PathBuf>,
+}
+
+pub fn run(env: &Env, args: &DescribeArgs) -> Result<Done> {
+    let mut open = lifecycle::open(env, &args.review.id)?;
+    let mut guide = None;
+    if let Some(file) = &args.guide {
+        let limit = env.config.limits.request_bytes;
+        let bytes = input::read_within(file, limit, "The guide's size in bytes", "request_bytes")?;
+        guide = Some(agent::parse_guide(env, &bytes)?);
+        agent::note_reply_file(open.workspace(), file, &bytes);
+    }
+    let description = match args.body.read(open.workspace()) {
+        // A guide may come alone, and then the description stays as it is.
+        Err(error) if error.atom == Atom::BlankBody && guide.is_some() && !args.body.is_given() => {
+            None
+        }
+        body => Some(body?),
+    };
+    agent::describe(&mut open, description.as_ref(), guide.as_ref())?;
+    Ok(Done {})
+}

@@ -1,0 +1,50 @@
+//! Checks: commands that suikou ran on a review's change.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{CheckId, Oid, SnapshotId, Stamp};
+
+/// `checks/<xx>/<id>.json`. The end of the command's output stands beside it, in `<id>.log`.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct CheckRecord {
+    pub id: CheckId,
+    pub name: String,
+    /// The program and its arguments, quoted as for a shell.
+    pub command: String,
+    /// The snapshot whose change was on disk before and after.
+    pub snapshot: SnapshotId,
+    /// The git tree of that snapshot's folder, which binds the result to the content.
+    pub tree: Oid,
+    /// As a shell reports it: 128 and the signal's number, if one ended the command.
+    pub exit_status: i32,
+    pub duration_ms: u64,
+    /// The blob of `<id>.log`.
+    pub output: Oid,
+    /// How many bytes the command printed, of which the log has the last 64 KiB.
+    pub output_bytes: u64,
+    #[serde(flatten)]
+    pub stamp: Stamp,
+}
+
+impl CheckRecord {
+    pub fn passed(&self) -> bool {
+        self.exit_status == 0
+    }
+}
+
+/// A command as it would be typed into a shell, with quotes only where they are needed.
+pub fn quote_command(words: &[String]) -> String {
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "@%+=:,./-_".contains(letter);
+    let mut quoted = Vec::new();
+    for word in words {
+        // A shell takes a first word with `=` in it for an assignment.
+        let is_assignment = quoted.is_empty() && word.contains('=');
+        if !word.is_empty() && word.chars().all(is_plain) && !is_assignment {
+            quoted.push(word.clone());
+        } else {
+            quoted.push(format!("'{}'", word.replace('\'', r"'\''")));
+        }
+    }
+    quoted.join(" ")
+}

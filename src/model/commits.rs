@@ -1,0 +1,103 @@
+//! The commits that hold a snapshot's change. A reword or a rebase replaces them, and not the change.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Oid;
+use crate::error::{Atom, Result};
+
+/// The word that stands for the work that is in no commit yet.
+pub const UNCOMMITTED: &str = "uncommitted";
+const SHORTEST_PREFIX: usize = 4;
+
+/// One of the commits of a change.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct CommitSummary {
+    pub id: Oid,
+    pub author: String,
+    pub message: String,
+}
+
+/// A change, as a series of commits.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Series {
+    pub base_commit: Option<Oid>,
+    pub head_commit: Option<Oid>,
+    /// Whether the change holds work that `head_commit` does not.
+    pub uncommitted: bool,
+    /// Oldest first. At most the last 250.
+    pub commits: Vec<CommitSummary>,
+}
+
+/// One step of a series.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Step {
+    Commit(Oid),
+    Uncommitted,
+}
+
+impl std::fmt::Display for Step {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Commit(id) => id.fmt(f),
+            Self::Uncommitted => f.write_str(UNCOMMITTED),
+        }
+    }
+}
+
+impl CommitSummary {
+    /// The first line of the message.
+    pub fn subject(&self) -> &str {
+        self.message.lines().next().unwrap_or_default()
+    }
+
+    /// The rest of the message.
+    pub fn body(&self) -> &str {
+        self.message.split_once('\n').map_or("", |(_, body)| body.trim())
+    }
+}
+
+impl Series {
+    /// The commits, and then any uncommitted work.
+    pub fn steps(&self) -> Vec<Step> {
+        let mut steps: Vec<_> = self.commits.iter().map(|commit| Step::Commit(commit.id)).collect();
+        if self.uncommitted {
+            steps.push(Step::Uncommitted);
+        }
+        steps
+    }
+
+    pub fn commit(&self, id: Oid) -> Option<&CommitSummary> {
+        self.commits.iter().find(|commit| commit.id == id)
+    }
+
+    /// The step that `name` stands for: the start of a commit's id, or [`UNCOMMITTED`].
+    pub fn find(&self, name: &str) -> Result<Step> {
+        let name = name.trim().to_ascii_lowercase();
+        let mut steps = self.steps();
+        steps.retain(|step| name.len() >= SHORTEST_PREFIX && step.to_string().starts_with(&name));
+        match steps[..] {
+            [step] => Ok(step),
+            [] => Err(Atom::CommitNotFound.error(
+                format!("This review has no commit {:?}", super::shorten(&name, 70)),
+                "It may have been reworded or rebased. `suikou review show` lists the commits.",
+            )),
+            _ => Err(Atom::AmbiguousId
+                .error(format!("{name:?} could be several commits"), "Give more of the id.")),
+        }
+    }
+
+    /// The commits of this series whose messages `other` lacks. A rebase gives every commit a new
+    /// id, so only the messages can tell.
+    pub fn not_in<'a>(&'a self, other: &Self) -> Vec<&'a CommitSummary> {
+        let mut unmatched: Vec<_> = other.commits.iter().map(|commit| &commit.message).collect();
+        let mut missing = Vec::new();
+        for commit in &self.commits {
+            match unmatched.iter().position(|message| **message == commit.message) {
+                Some(index) => drop(unmatched.remove(index)),
+                None => missing.push(commit),
+            }
+        }
+        missing
+    }
+}

@@ -1,0 +1,46 @@
+//! Checks, as commands print them.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::{model::CheckRecord, review::approval::CheckState};
+
+/// The latest run of one check.
+#[derive(Serialize, JsonSchema)]
+pub struct Check {
+    pub name: String,
+    /// The program and its arguments, quoted as for a shell.
+    pub command: String,
+    pub passed: bool,
+    /// Whether it was run on the change as that is now.
+    pub current: bool,
+}
+
+pub fn checks(states: &[CheckState]) -> Vec<Check> {
+    let check = |CheckState { record, is_current }: &CheckState| Check {
+        name: record.name.clone(),
+        command: record.command.clone(),
+        passed: record.passed(),
+        current: *is_current,
+    };
+    states.iter().map(check).collect()
+}
+
+/// What `check` has just recorded.
+#[derive(Serialize, JsonSchema)]
+pub struct Checked {
+    name: String,
+    command: String,
+    passed: bool,
+    /// As a shell reports it.
+    exit_status: i32,
+    duration_ms: u64,
+}
+
+impl From<CheckRecord> for Checked {
+    fn from(record: CheckRecord) -> Self {
+        let passed = record.passed();
+        let CheckRecord { name, command, exit_status, duration_ms, .. } = record;
+        Self { name, command, passed, exit_status, duration_ms }
+    }
+}

@@ -1,0 +1,94 @@
+//! An agent's description of its work, and its guide to reading it.
+
+use std::{collections::HashSet, iter};
+
+use crate::{
+    error::{Atom, Error, Result},
+    model::{Body, Change, Changeset, Guide, RepoPath, Role, clean_name, decode_input, parse_json},
+    review::{content, env::Env, open_review::OpenReview},
+};
+
+const MOST_SECTIONS: usize = 200;
+/// How many paths an error names.
+const MOST_NAMED: usize = 10;
+
+/// Reads the file given to `--guide`.
+pub fn parse_guide(env: &Env, bytes: &[u8]) -> Result<Guide> {
+    let text = decode_input(bytes, "The guide")?;
+    let mut unknown = Vec::new();
+    let guide = parse_json(text.as_bytes(), "guide", &mut |key| unknown.push(key))?;
+    for key in unknown.iter().take(5) {
+        env.warn(&format!("The guide has the unknown key `{key}`, which is ignored."));
+    }
+    Ok(guide)
+}
+
+/// Replaces the description, the guide or both, in one commit. A guide with no sections removes it.
+pub fn describe(
+    open: &mut OpenReview,
+    description: Option<&Body>,
+    guide: Option<&Guide>,
+) -> Result<()> {
+    let guide = guide.map(|guide| tidy(open.workspace().env(), guide)).transpose()?;
+    open.write(Role::Agent, |open, transaction| {
+        let review = open.review();
+        if let Some(guide) = &guide {
+            // The guide may name files that are newer than the last snapshot.
+            let content = content::current_or_warn(&open.workspace().for_snapshot(), review)?;
+            require_paths(guide, &content.change)?;
+            let snapshot = content::add_snapshot(transaction, review, &content)?;
+            if transaction.review().guide_in(snapshot).unwrap_or_default() != *guide {
+                let change = Change::Guide { snapshot, sections: guide.sections.clone() };
+                transaction.add_change(transaction.review().round(), change)?;
+                transaction.describe("Guide the reader");
+            }
+        }
+        let known = review.description.as_ref().map(|description| description.body.as_str());
+        if let Some(body) = description.map(Body::as_str)
+            && known != Some(body)
+        {
+            let change = Change::Describe { body: body.to_owned() };
+            transaction.add_change(transaction.review().round(), change)?;
+            transaction.describe("Describe the work");
+        }
+        Ok(())
+    })
+}
+
+/// `guide` with its texts checked, and its paths spelt as git spells them.
+fn tidy(env: &Env, guide: &Guide) -> Result<Guide> {
+    if guide.sections.len() > MOST_SECTIONS {
+        let message = format!("The guide is over the limit of {MOST_SECTIONS} sections");
+        return Err(Atom::TooLarge.error(message, "Join some of them."));
+    }
+    let mut guide = guide.with_paths(RepoPath::tidied);
+    for (index, section) in guide.sections.iter_mut().enumerate() {
+        let in_key = |key: &str, error: Error| {
+            let atom = if error.atom == Atom::TooLarge { error.atom } else { Atom::InvalidPayload };
+            atom.error(format!("sections[{index}].{key}: {}", error.message), error.hint)
+        };
+        section.title = clean_name(&section.title).map_err(|error| in_key("title", error))?;
+        if let Some(body) = section.body.take().filter(|body| !body.trim().is_empty()) {
+            let body = Body::new(&body, env.config.limits.comment_bytes);
+            section.body = Some(body.map_err(|error| in_key("body", error))?.into());
+        }
+    }
+    Ok(guide)
+}
+
+fn require_paths(guide: &Guide, change: &Changeset) -> Result<()> {
+    let mut known = HashSet::new();
+    for file in &change.files {
+        known.extend(iter::successors(Some(file.path.clone()), RepoPath::parent));
+    }
+    let named = guide.sections.iter().flat_map(|section| &section.files);
+    let unknown = named.filter(|path| !known.contains(*path));
+    let unknown: Vec<_> = unknown.take(MOST_NAMED).map(RepoPath::to_string).collect();
+    if unknown.is_empty() {
+        return Ok(());
+    }
+    Err(Atom::FileNotFound.error(
+        format!("The guide names what is not in this review: {}", unknown.join(", ")),
+        "`suikou review files <review-id>` lists the files. Nothing was written.",
+    ))
+}

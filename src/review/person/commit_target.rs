@@ -1,0 +1,108 @@
+//! A comment that was written on one commit of a change.
+
+use std::ops::RangeInclusive;
+
+use super::target::Placed;
+use crate::{
+    diff::Text,
+    error::{Atom, Result},
+    model::{
+        CommentContext, CommentedCommit, RepoPath, Series, Side, Snapshot, SnapshotId, Step,
+        Target, count,
+    },
+    review::{
+        content::{self, ThreadLocator},
+        open_review::OpenReview,
+    },
+};
+
+/// A part of one step of a snapshot: its message, a file or some lines.
+pub(super) struct PickedInStep<'a> {
+    pub snapshot: &'a Snapshot,
+    /// The start of a commit's id, or `uncommitted`.
+    pub step: &'a str,
+    /// `None` for the message.
+    pub path: Option<&'a RepoPath>,
+    pub side: Option<Side>,
+    pub lines: Option<RangeInclusive<u32>>,
+}
+
+/// What survives in the whole change gets an ordinary thread there. The rest keeps its commit.
+pub(super) fn place_in_step(open: &OpenReview, picked: PickedInStep) -> Result<Placed> {
+    let workspace = open.workspace();
+    let review = open.review();
+    let snapshot = picked.snapshot.record.id;
+    let (series, step) = review.find_step(picked.snapshot, picked.step)?;
+    let Some(path) = picked.path else {
+        let commit = on_message(&series, step, picked.lines)?;
+        let context = CommentContext { commit, ..CommentContext::default() };
+        return Ok(Placed { snapshot, target: Target::Review, context });
+    };
+
+    let whole = workspace.store().changeset(picked.snapshot)?;
+    let change = content::step_change(workspace, review, &series, &whole, step)?;
+    let file = content::file_in(&change, path)?;
+    let (mut target, _) = content::target_in(workspace, &change, path, picked.side, picked.lines)?;
+
+    let final_path = content::path_at_the_end(open, &series, &whole, step, path)?;
+    if let Some(final_file) = whole.file(&final_path) {
+        let Some(anchor) = target.anchor() else {
+            return Ok(Placed::ordinary(snapshot, Target::File { path: final_path }));
+        };
+        // A line on a commit's old side may be one that the base has, or one that stays to the end.
+        let sides: &[Side] =
+            if anchor.side == Side::Old { &[Side::Old, Side::New] } else { &[Side::New] };
+        let locator = ThreadLocator::for_snapshot(workspace, review, picked.snapshot)?;
+        for &side in sides.iter().filter(|_| !final_file.oversized) {
+            if let (Some(shown), Some(stored)) = (file.side(anchor.side), final_file.side(side))
+                && let Some(tracker) = locator.tracker(shown, stored)
+                && let at = tracker.follow(anchor.start_line, anchor.end_line)
+                && !at.outdated
+            {
+                let lines = Some(at.start..=at.end);
+                let (target, _) =
+                    content::target_in(workspace, &whole, &final_path, Some(side), lines)?;
+                return Ok(Placed::ordinary(snapshot, target));
+            }
+        }
+    }
+
+    let id = match step {
+        Step::Commit(id) => Some(id),
+        // What the uncommitted work removes is in the last commit.
+        Step::Uncommitted => {
+            if let Target::Located { anchor, .. } = &mut target {
+                anchor.side = Side::New;
+            }
+            series.head_commit
+        }
+    };
+    let commit = id.and_then(|id| series.commit(id)).map(|commit| CommentedCommit {
+        id: commit.id,
+        subject: commit.subject().to_owned(),
+        quote: None,
+    });
+    let context = CommentContext { commit, ..CommentContext::default() };
+    Ok(Placed { snapshot: SnapshotId::NONE, target, context })
+}
+
+/// `None` for uncommitted work, which has no message.
+fn on_message(
+    series: &Series,
+    step: Step,
+    lines: Option<RangeInclusive<u32>>,
+) -> Result<Option<CommentedCommit>> {
+    let Step::Commit(id) = step else { return Ok(None) };
+    let Some(commit) = series.commit(id) else { return Ok(None) };
+    let quote = match lines {
+        None => commit.message.clone(),
+        Some(lines) => {
+            let text = Text::decode(commit.message.clone().into_bytes()).unwrap_or_default();
+            text.quote(*lines.start(), *lines.end()).ok_or_else(|| {
+                let message = format!("The message has {}", count(text.len(), "line"));
+                Atom::InvalidRange.error(message, "Give a rising range within it, or no lines.")
+            })?
+        }
+    };
+    Ok(Some(CommentedCommit { id, subject: commit.subject().to_owned(), quote: Some(quote) }))
+}

@@ -1,0 +1,97 @@
+//! Whether the files on disk hold a review's change, in any clone.
+
+use super::{
+    base::fork_point, reader::Reader, replay::same_change, selection::capture_selection,
+    worktree::capture_worktree,
+};
+use crate::{
+    error::Result,
+    model::{Changeset, Oid, RepoPath, Revision, Source},
+};
+
+/// What the files on disk are measured from.
+#[derive(Clone, Debug)]
+pub enum DiskBase {
+    Commit(Option<Oid>),
+    Selection(Vec<RepoPath>),
+}
+
+pub enum OnDisk {
+    /// Measured from this base, the files on disk are this change, which stands for the review's.
+    Holds(DiskBase, Box<Changeset>),
+    /// These files are not as the review has them.
+    Differs(Vec<RepoPath>),
+}
+
+/// The files on disk as a change.
+pub fn read_disk(reader: &Reader, base: &DiskBase) -> Result<Changeset> {
+    let capture = match base {
+        DiskBase::Commit(id) => capture_worktree(reader, &Revision::Commit { id: *id })?,
+        DiskBase::Selection(paths) => capture_selection(reader, paths)?,
+    };
+    Ok(capture.change)
+}
+
+/// Compares the files on disk with `change`, which was read from `source`, and which the commit
+/// `head` holds whole, if there is such a commit.
+pub fn compare_with_disk(
+    reader: &Reader,
+    source: &Source,
+    change: &Changeset,
+    head: Option<Oid>,
+) -> Result<OnDisk> {
+    let repo = reader.repo;
+    let base = match source {
+        Source::FileSelection { paths } => {
+            let base = DiskBase::Selection(paths.clone());
+            let now = read_disk(reader, &base)?;
+            if now.files == change.files {
+                return Ok(OnDisk::Holds(base, Box::new(now)));
+            }
+            return Ok(OnDisk::Differs(differing_files(change, &now)));
+        }
+        Source::GitDiff { base, .. } | Source::Worktree { base, .. } => base,
+    };
+
+    // This needs no history, so it works in the shallow clones that CI jobs get.
+    let checked_out = repo.read_ref("HEAD")?;
+    if head.is_some() && head == checked_out {
+        let base = DiskBase::Commit(head);
+        let edits = read_disk(reader, &base)?;
+        if edits.files.is_empty() {
+            return Ok(OnDisk::Holds(base, Box::new(edits)));
+        }
+        return Ok(OnDisk::Differs(differing_files(&Changeset::default(), &edits)));
+    }
+
+    // After a rebase or a merge, the change stands on a later commit of its base. A base that
+    // this clone lacks is passed over.
+    let mut starts = Vec::from_iter(fork_point(repo, base, checked_out));
+    let was_forked_from = |commit| match (commit, checked_out) {
+        (Some(commit), Some(head)) => matches!(repo.is_ancestor(commit, head), Ok(true)),
+        (commit, _) => commit.is_none(),
+    };
+    if !starts.contains(&change.base_commit) && was_forked_from(change.base_commit) {
+        starts.push(change.base_commit);
+    }
+    let mut differing = None;
+    for start in starts {
+        let base = DiskBase::Commit(start);
+        let now = read_disk(reader, &base)?;
+        if !now.files.is_empty() && same_change(repo, change, &now)? {
+            return Ok(OnDisk::Holds(base, Box::new(now)));
+        }
+        differing.get_or_insert_with(|| differing_files(change, &now));
+    }
+    Ok(OnDisk::Differs(differing.unwrap_or_default()))
+}
+
+/// The paths at which two changes do not do the very same.
+pub fn differing_files(one: &Changeset, other: &Changeset) -> Vec<RepoPath> {
+    let all = one.files.iter().chain(&other.files).map(|file| &file.path);
+    let mut paths: Vec<_> =
+        all.filter(|path| one.file(path) != other.file(path)).cloned().collect();
+    paths.sort();
+    paths.dedup();
+    paths
+}
