@@ -11,7 +11,7 @@ mod render;
 mod server;
 
 #[cfg(test)]
-pub use page_state::{BoardUpdate, PageState};
+pub use page_state::{BoardUpdate, FoundFile, PageOutline, PageState};
 pub use server::Server;
 #[cfg(test)]
 pub use server::{Action, Outcome, ReviewState};

@@ -21,6 +21,10 @@ pub struct PageState {
     pub drafts: usize,
     /// The banner's text, if there is newer content than the page shows.
     pub newer: Option<String>,
+    /// Changes whenever the guide does. A page keeps the order that it was loaded with.
+    pub guide: String,
+    /// Whether other commits hold the same change now. A `refresh` then records them.
+    pub has_new_commits: bool,
     /// By path, the files that have threads, a verdict or a viewed mark.
     pub files: Vec<(String, FileState)>,
     /// In the order of the page.
@@ -59,8 +63,10 @@ pub struct ThreadState {
     pub path: Option<RepoPath>,
     /// Whether it is unresolved, or has a draft in it.
     pub open: bool,
-    /// Whether it is unresolved and an agent wrote its last reply.
+    /// Whether it is unresolved and the author's agent wrote its last reply.
     pub answered: bool,
+    /// Whether it is a finding that nobody has accepted or set aside.
+    pub finding: bool,
 }
 
 /// The markup that a poll replaces. Each field is named after the id of its element.
@@ -68,10 +74,68 @@ pub struct ThreadState {
 pub struct PageParts {
     /// The badges in the header.
     pub status: String,
+    /// The toolbar's picker of commits.
+    pub picker: String,
     /// The notices above the files.
     pub notices: String,
+    /// The message of the one commit that is shown.
+    pub step: String,
+    /// The agent's description.
+    pub description: String,
+    /// The latest run of each check.
+    pub checks: String,
+    /// The list of commits.
+    pub commits: String,
+    /// How many threads have each status.
+    pub thread_counts: String,
+    /// What has happened in the review.
+    pub timeline: String,
     /// The threads on the whole review.
     pub discussion: String,
+}
+
+/// What takes a diff of every file to know.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct PageOutline {
+    /// The files that changed.
+    pub files: Vec<FileOutline>,
+    /// Whether some are left out, because the change is too large or they cannot be read.
+    pub is_partial: bool,
+}
+
+/// The size of one file's change, and its moved lines.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct FileOutline {
+    /// As the page has it.
+    pub path: RepoPath,
+    /// How many lines were added.
+    pub added: usize,
+    /// How many lines were removed.
+    pub removed: usize,
+    /// Those of them that only moved.
+    pub moved: Vec<MovedLines>,
+}
+
+/// A run of lines that was removed in one place, and added in another.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct MovedLines {
+    /// `old` where it was removed, and `new` where it was added.
+    pub side: &'static str,
+    /// The number of its first line.
+    pub line: usize,
+    /// How many lines it has.
+    pub length: usize,
+    /// The index, in the outline, of the file with its other end.
+    pub other_file: usize,
+    /// The number of the first line there.
+    pub other_line: usize,
+}
+
+/// Where a file is that the page does not show.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct FoundFile {
+    /// False if it is a file of the project that the change leaves alone.
+    pub is_in_change: bool,
 }
 
 /// The answer to the board's poll, when the board has changed.

@@ -85,7 +85,7 @@ impl<'a> FileDiff<'a> {
 
     /// Whether there are two texts to set against each other.
     pub fn has_two_sides(&self) -> bool {
-        self.old.len() > 0 && self.new.len() > 0 && self.file.inclusion != Inclusion::Unchanged
+        self.old.len() > 0 && self.new.len() > 0 && !self.file.inclusion.is_unchanged()
     }
 
     /// Whether the file is on both sides, with different bytes.

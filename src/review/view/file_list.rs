@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::review_view::ReviewView;
 use crate::{
     error::Result,
-    model::{FileChange, RepoPath},
+    model::{Entry, FileChange, RepoPath, Side},
     review::content::{self, FileVerdict},
 };
 
@@ -17,8 +17,22 @@ pub enum Inclusion {
     Conflicted,
     /// It is the same in both rounds, and is there for its active threads.
     Unchanged,
+    /// It is a file of the project that the change leaves alone.
+    Outside,
     /// It is not in this snapshot, and is there for its threads.
     Gone,
+}
+
+impl Inclusion {
+    /// Whether the file is shown with the same text on both sides.
+    pub fn is_unchanged(self) -> bool {
+        matches!(self, Self::Unchanged | Self::Outside)
+    }
+
+    /// Whether the whole change has nothing to say of the file.
+    pub fn is_outside_the_change(self) -> bool {
+        matches!(self, Self::Outside | Self::Gone)
+    }
 }
 
 /// What is known of a file without reading it.
@@ -30,6 +44,8 @@ pub struct ListedFile {
     /// False if it has left the review, as a file does when its edit is reverted.
     pub is_in_snapshot: bool,
     pub is_untracked: bool,
+    /// The index of the guide's section that it is in.
+    pub section: Option<usize>,
     pub is_viewed: bool,
     /// How many of its threads are unresolved, or have a draft.
     pub active_threads: usize,
@@ -41,6 +57,7 @@ impl ListedFile {
         Self {
             inclusion,
             is_in_snapshot: view.change().file(&change.path).is_some(),
+            section: view.place_in_guide(&change.path).map(|place| place.section),
             is_untracked: view.change().untracked.contains(&change.path),
             is_viewed: view.viewed().contains(&change.path),
             active_threads: view.active_threads_on(&change.path),
@@ -50,7 +67,7 @@ impl ListedFile {
     }
 }
 
-/// The files that changed or have threads to show, in the order of the tree.
+/// The files that changed or have threads to show, in the order of the page.
 pub fn list_files(view: &ReviewView) -> Result<Vec<ListedFile>> {
     let mut by_path = BTreeMap::new();
     for file in changed_files(view, None)? {
@@ -62,7 +79,7 @@ pub fn list_files(view: &ReviewView) -> Result<Vec<ListedFile>> {
         }
     }
     let mut files: Vec<_> = by_path.into_values().collect();
-    files.sort_by_cached_key(|file| tree_order(&file.change.path));
+    files.sort_by_cached_key(|file| page_order(view, &file.change.path));
     Ok(files)
 }
 
@@ -75,9 +92,10 @@ pub fn list_file(view: &ReviewView, path: &RepoPath) -> Result<ListedFile> {
 fn changed_files(view: &ReviewView, only: Option<&RepoPath>) -> Result<Vec<ListedFile>> {
     let Some(since) = view.since else {
         let changed = |file: &FileChange| ListedFile::new(view, file.clone(), Inclusion::Changed);
+        let change = view.step.as_ref().map_or(view.change(), |step| &step.change);
         return Ok(match only {
-            Some(path) => view.change().file(path).into_iter().map(changed).collect(),
-            None => view.change().files.iter().map(changed).collect(),
+            Some(path) => change.file(path).into_iter().map(changed).collect(),
+            None => change.files.iter().map(changed).collect(),
         });
     };
     let comparison = content::compare(view.workspace(), since, &view.locator, only)?;
@@ -96,12 +114,31 @@ fn unchanged_file(view: &ReviewView, path: &RepoPath) -> ListedFile {
             let change = FileChange { old: file.new, old_path: None, ..file.clone() };
             ListedFile::new(view, change, Inclusion::Unchanged)
         }
-        None => ListedFile::new(view, FileChange::new(path.clone(), None, None), Inclusion::Gone),
+        None => {
+            let entry = outside_entry(view, path);
+            let inclusion = if entry.is_some() { Inclusion::Outside } else { Inclusion::Gone };
+            ListedFile::new(view, FileChange::new(path.clone(), entry, entry), inclusion)
+        }
     }
 }
 
+fn outside_entry(view: &ReviewView, path: &RepoPath) -> Option<Entry> {
+    // A clone that lacks the project's commit still has the text that was kept with a thread.
+    let mut threads = view.threads_on(Some(path)).iter();
+    match threads.rfind(|thread| thread.context.file.is_some()) {
+        Some(thread) => view.locator.entry_for(thread, path),
+        None => view.locator.entry(path, Side::New),
+    }
+}
+
+/// A key to sort a view's paths by: the guide's order, and then the tree's.
+pub fn page_order(view: &ReviewView, path: &RepoPath) -> impl Ord + use<> {
+    let place = view.place_in_guide(path);
+    (place.is_none(), place, tree_order(path))
+}
+
 /// A key to sort paths by. Within a folder, its folders come before its files.
-pub fn tree_order(path: &RepoPath) -> Vec<(bool, Vec<u8>)> {
+fn tree_order(path: &RepoPath) -> Vec<(bool, Vec<u8>)> {
     let last = path.components().count() - 1;
     path.components().enumerate().map(|(index, name)| (index == last, name.to_vec())).collect()
 }

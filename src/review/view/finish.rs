@@ -1,7 +1,7 @@
 //! What a reviewer should know as they finish a review.
 
 use super::{
-    file_list::tree_order,
+    file_list::page_order,
     header::{NewerContent, newer_content},
     review_view::ReviewView,
     threads::ThreadLines,
@@ -10,7 +10,10 @@ use super::{
 use crate::{
     local::{Draft, DraftPlace},
     model::{CritiqueType, LeftOut, RepoPath, Thread, Verdict},
-    review::content::CurrentContent,
+    review::{
+        approval::{self, CheckState},
+        content::CurrentContent,
+    },
 };
 
 /// In a larger change, only files with threads, and the one being read, are offered a verdict.
@@ -22,12 +25,18 @@ pub struct FinishForm<'a> {
     pub drafts: Vec<DraftSummary<'a>>,
     /// Never an approval, which has to be chosen.
     pub default_verdict: Verdict,
-    /// The files that are offered a verdict of their own, in the order of the tree.
+    /// The files that are offered a verdict of their own, in the order of the page.
     pub files: Vec<&'a RepoPath>,
     /// Content that an approval would not cover, because it is newer than what is shown.
     pub newer: Option<NewerContent>,
     /// How many open threads require a fix.
     pub unfixed_threads: usize,
+    /// The checks that failed, or that were run on another version of the change.
+    pub doubtful_checks: Vec<CheckState>,
+    /// How many files are not marked as viewed. It is 0 for a reviewer who does not use the marks.
+    pub unviewed_files: usize,
+    /// How many findings nobody has accepted or set aside.
+    pub undecided_findings: usize,
     /// The vetoes that would outweigh this reviewer's approval.
     pub vetoes_of_others: Vec<Veto>,
     /// Whether an unreadable record blocks approval.
@@ -52,9 +61,16 @@ pub fn finish_form<'a>(
     being_read: Option<&RepoPath>,
 ) -> FinishForm<'a> {
     let drafts = &view.reviewer.drafts;
-    let needs_fix = drafts.iter().any(|draft| {
-        matches!(draft.place, DraftPlace::Comment { critique_type: CritiqueType::FixRequired, .. })
+    let needs_fix = drafts.iter().any(|draft| match draft.place {
+        DraftPlace::Comment { critique_type, .. } => critique_type == CritiqueType::FixRequired,
+        DraftPlace::Reply { comment } => view.review().thread(comment).is_some_and(|thread| {
+            thread.is_unaccepted() && thread.critique_type == CritiqueType::FixRequired
+        }),
     });
+    let mut doubtful_checks = approval::current_checks(view.review(), content);
+    doubtful_checks.retain(|check| !check.record.passed() || !check.is_current);
+    let threads = view.threads.values().flatten();
+    let undecided = threads.filter(|thread| thread.is_open() && thread.is_unaccepted());
     let verdicts = verdicts(view.open, content);
     FinishForm {
         drafts: drafts.iter().map(|draft| summarize(view, draft)).collect(),
@@ -62,6 +78,9 @@ pub fn finish_form<'a>(
         files: files_to_judge(view, being_read),
         newer: newer_content(view, content),
         unfixed_threads: unfixed_threads(view),
+        doubtful_checks,
+        unviewed_files: view.unviewed_count().unwrap_or(0),
+        undecided_findings: undecided.count(),
         vetoes_of_others: verdicts.vetoes_of_others(&view.reviewer.author),
         is_blocked: verdicts.has_unreadable_record(),
         left_out: &content.change.left_out,
@@ -84,7 +103,7 @@ fn files_to_judge<'a>(view: &'a ReviewView, being_read: Option<&RepoPath>) -> Ve
     if paths.len() > MOST_FILES {
         paths.retain(|path| Some(*path) == being_read || view.active_threads_on(path) > 0);
     }
-    paths.sort_by_cached_key(|path| tree_order(path));
+    paths.sort_by_cached_key(|path| page_order(view, path));
     paths
 }
 

@@ -1,7 +1,7 @@
-//! The rounds of a review, and the commits of the one that is shown.
+//! The rounds of a review.
 
 use super::review_view::ReviewView;
-use crate::model::{CommitSummary, SnapshotId};
+use crate::model::SnapshotId;
 
 /// The rounds that a reader can switch to, or compare with.
 pub struct Rounds {
@@ -54,36 +54,4 @@ pub fn rounds(view: &ReviewView) -> Rounds {
         last_reviewed: last_reviewed.map(|snapshot| snapshot.record.id),
         is_last_reviewed_earlier: last_reviewed.is_some_and(|last| view.is_later_than(last)),
     }
-}
-
-/// The commits that a snapshot holds.
-pub struct Commits<'a> {
-    pub all: Vec<CommitView<'a>>,
-    /// Whether the snapshot also holds work that is in no commit.
-    pub has_uncommitted_work: bool,
-}
-
-/// One commit of a snapshot.
-pub struct CommitView<'a> {
-    pub commit: &'a CommitSummary,
-    /// Whether the round that is compared with lacks it.
-    pub is_new: bool,
-}
-
-/// Lists the commits of the shown snapshot.
-pub fn commits<'a>(view: &ReviewView<'a>) -> Commits<'a> {
-    let record = &view.snapshot.record;
-    let mut all = Vec::new();
-    for (index, commit) in record.commits.iter().enumerate() {
-        // A rebase gives every commit a new id, so they are told apart by their messages.
-        let times_in = |commits: &[CommitSummary]| {
-            commits.iter().filter(|other| other.message == commit.message).count()
-        };
-        let is_new = match view.since {
-            Some(since) => times_in(&record.commits[..=index]) > times_in(&since.record.commits),
-            None => false,
-        };
-        all.push(CommitView { commit, is_new });
-    }
-    Commits { all, has_uncommitted_work: record.uncommitted }
 }

@@ -3,7 +3,11 @@
 //! A [`ViewSpec`] opens a [`ReviewView`]. Each function here then works out one part of it as plain
 //! data, so a reader who asks for one file does not pay for the others.
 
+mod account;
 mod board;
+mod checks;
+mod commits;
+mod definition;
 mod file_diff;
 mod file_list;
 mod files;
@@ -11,30 +15,47 @@ mod finish;
 mod header;
 mod history;
 mod notices;
+mod outline;
 mod overview;
+mod project;
+mod references;
 mod review_view;
 mod reviewer;
 mod search;
 mod share;
 mod spec;
+mod step;
+mod thread_list;
 mod threads;
+mod timeline;
 mod verdicts;
 
+pub use account::{DescriptionView, SectionView, description, guide_sections};
 pub use board::{BoardProject, BoardRow, Freshness, RowLimit, board, review_states};
+pub use checks::{CheckView, check_output, checks};
+pub use commits::{Commits, PickedStep, commits};
 pub use file_diff::{BinaryKind, BinarySide, FileDiff, FoldReason, LineEnding, binary_sides};
 pub use file_list::{Inclusion, ListedFile, list_file, list_files};
 pub use files::{image_type, side_bytes, side_text};
 pub use finish::{DraftSummary, FinishForm, finish_form};
 pub use header::{AgentState, Header, NewerContent, SharingState, header, newer_content, version};
-pub use history::{CommitView, Commits, Rounds, commits, rounds};
+pub use history::{Rounds, rounds};
 pub use notices::{Notices, notices};
+pub use outline::outline;
 pub use overview::{FileOverview, Overview, overview};
+pub use project::{MOST_PATHS, Whereabouts, unchanged_paths, whereabouts};
+pub use references::{Reference, References};
 pub use review_view::ReviewView;
 pub use reviewer::Reviewer;
-pub use search::{MOST_MATCHES, SearchMatch, search};
+pub use search::{
+    MOST_MATCHES, NameMatches, SearchMatch, missing_project, search_change, search_name,
+    search_project,
+};
 pub use share::{ShareForm, share_form};
-pub use spec::{ResolvedSpec, Since, SnapshotRef, ViewSpec};
+pub use spec::{FileOrder, ResolvedSpec, Since, SnapshotRef, ViewSpec};
+pub use thread_list::{ThreadRow, ThreadStatus, thread_counts, thread_list};
 pub use threads::{
     ChangedHere, MessageView, ThreadInFile, ThreadLines, ThreadView, agent_replied_last,
     discussion, threads_in_page_order,
 };
+pub use timeline::{Event, EventKind, timeline};

@@ -6,7 +6,7 @@ use uuid::Uuid;
 
 use crate::{
     error::Result,
-    model::{FileChange, RepoPath},
+    model::{FileChange, Guide, Rename, RepoPath, Review, Series},
     review::{
         content::{self, CurrentContent, ThreadLocator},
         open_review::OpenReview,
@@ -17,6 +17,19 @@ pub struct Overview {
     pub content: CurrentContent,
     /// Sorted by path.
     pub files: Vec<FileOverview>,
+}
+
+impl Overview {
+    /// The commits that hold the content.
+    pub fn series(&self, review: &Review) -> Result<Series> {
+        content::current_series(review, &self.content)
+    }
+
+    /// The guide, with the paths that its files have in the content.
+    pub fn guide(&self, review: &Review) -> Option<Guide> {
+        let guide = review.guide_in(review.latest_snapshot()?.record.id)?;
+        Some(guide.with_paths(|path| Rename::forward(&self.content.moves, path).clone()))
+    }
 }
 
 pub struct FileOverview {
@@ -38,8 +51,8 @@ pub fn overview(open: &OpenReview) -> Result<Overview> {
     }
 
     let locator = ThreadLocator::for_current(workspace, review, &content);
-    let commented: HashSet<RepoPath> =
-        review.threads.iter().filter_map(|thread| locator.path(thread)).collect();
+    let threads = review.threads.iter().filter(|thread| !thread.is_unaccepted());
+    let commented: HashSet<RepoPath> = threads.filter_map(|thread| locator.path(thread)).collect();
     let mut files = Vec::new();
     for change in content.change.files.iter().cloned() {
         let mut artifact_id = None;

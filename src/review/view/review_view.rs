@@ -4,12 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     reviewer::Reviewer,
-    spec::{ResolvedSpec, Since, ViewSpec},
+    spec::{FileOrder, ResolvedSpec, Since, ViewSpec},
+    step::ShownStep,
 };
 use crate::{
     error::Result,
     model::{
-        Changeset, Kind, Message, RepoPath, Review, Snapshot, Thread, latest_submissions, reviewers,
+        Changeset, Guide, GuideIndex, GuidePlace, Kind, Message, RepoPath, Review, Snapshot,
+        Thread, latest_submissions, reviewers,
     },
     review::{
         content::{self, FileVerdict, ThreadLocator},
@@ -24,9 +26,14 @@ pub struct ReviewView<'a> {
     pub(super) snapshot: &'a Snapshot,
     /// `None` for the whole change.
     pub(super) since: Option<&'a Snapshot>,
+    /// Set if one step is shown by itself. `since` is then `None`.
+    pub(super) step: Option<ShownStep>,
+    /// The guide, if it orders the files of this view.
+    pub(super) guide: Option<(Guide, GuideIndex)>,
+    order: FileOrder,
     pub(super) locator: ThreadLocator<'a>,
     pub(super) reviewer: Reviewer,
-    /// With the drafts, by the path that they have in `snapshot`. Those on the review have none.
+    /// With the drafts, by the path that their file has in this view. Those on the review have none.
     pub(super) threads: BTreeMap<Option<RepoPath>, Vec<Thread>>,
     viewed: BTreeSet<RepoPath>,
     file_verdicts: Vec<FileVerdict>,
@@ -46,17 +53,53 @@ impl<'a> ReviewView<'a> {
         // Comparing a snapshot with itself would show nothing, so show the whole change.
         let since = since.filter(|since| since.record.id != snapshot.record.id);
 
-        let mut threads: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for thread in reviewer.threads(open) {
-            threads.entry(locator.path(&thread)).or_default().push(thread);
+        let mut view = Self {
+            open,
+            snapshot,
+            since,
+            step: None,
+            guide: None,
+            order: spec.order,
+            locator,
+            reviewer,
+            threads: BTreeMap::new(),
+            viewed: BTreeSet::new(),
+            file_verdicts: Vec::new(),
+        };
+        match spec.step {
+            Some(name) => view.show_step(name)?,
+            None => view.show_all_steps(),
         }
-        let viewed = Reviewer::viewed(open, locator.change());
+        Ok(view)
+    }
+
+    /// Viewed marks, verdicts and the guide are about the whole change, so a step has none.
+    fn show_step(&mut self, name: &str) -> Result<()> {
+        let step = ShownStep::new(self.open, self.snapshot, self.change(), name)?;
+        let threads = self.reviewer.threads(self.open);
+        self.threads = step.threads_by_path(self.open, &self.locator, threads);
+        self.since = None;
+        self.step = Some(step);
+        Ok(())
+    }
+
+    fn show_all_steps(&mut self) {
+        let review = self.review();
+        for thread in self.reviewer.threads(self.open) {
+            self.threads.entry(self.locator.path(&thread)).or_default().push(thread);
+        }
+        self.viewed = Reviewer::viewed(self.open, self.change());
         let mut latest = Vec::new();
-        for person in reviewers(open.review()) {
-            latest.extend(latest_submissions(open.review(), person));
+        for person in reviewers(review) {
+            latest.extend(latest_submissions(review, person));
         }
-        let file_verdicts = content::file_verdicts(&locator, &latest);
-        Ok(Self { open, snapshot, since, locator, reviewer, threads, viewed, file_verdicts })
+        self.file_verdicts = content::file_verdicts(&self.locator, &latest);
+        if self.order == FileOrder::Guide
+            && let Some(guide) = review.guide_in(self.snapshot.record.id)
+        {
+            let index = guide.index();
+            self.guide = Some((guide, index));
+        }
     }
 
     /// The repository that the review is in.
@@ -81,6 +124,8 @@ impl<'a> ReviewView<'a> {
             review: self.open.id(),
             snapshot: self.snapshot.record.id,
             since: self.since.map(|since| since.record.id),
+            step: self.step.as_ref().map(|shown| shown.step),
+            order: self.order,
             is_latest: self.is_latest(),
             is_plain_source: is_file_selection && self.since.is_none(),
         }
@@ -94,6 +139,21 @@ impl<'a> ReviewView<'a> {
     /// Whether the shown snapshot was taken after `other`.
     pub(super) fn is_later_than(&self, other: &Snapshot) -> bool {
         other.record.stamp.clock < self.snapshot.record.stamp.clock
+    }
+
+    /// Where the guide puts a file, if the guide orders this view and names the file.
+    pub(super) fn place_in_guide(&self, path: &RepoPath) -> Option<GuidePlace> {
+        let (_, index) = self.guide.as_ref()?;
+        index.place_of(path)
+    }
+
+    /// How many files of the whole change are not marked as viewed. `None` for a reviewer who has
+    /// marked no file of this review.
+    pub fn unviewed_count(&self) -> Option<usize> {
+        if self.step.is_some() || self.workspace().drafts(self.open.id()).viewed().is_empty() {
+            return None;
+        }
+        Some(self.change().files.len() - self.viewed.len())
     }
 
     /// The files that the reviewer has marked as viewed.
@@ -136,15 +196,20 @@ impl<'a> ReviewView<'a> {
         self.threads_on(Some(path)).iter().filter(|thread| self.is_active(thread)).count()
     }
 
-    /// A thread is *active* if it is unresolved, or has a draft in it.
+    /// A thread is *active* if it is unresolved, or has a draft in it. A finding is active only once
+    /// it is accepted.
     pub fn is_active(&self, thread: &Thread) -> bool {
-        thread.is_open() || thread.replies.iter().any(|reply| self.is_draft(reply))
+        let is_open = thread.is_open() && !thread.is_unaccepted();
+        is_open || thread.replies.iter().any(|reply| self.is_draft(reply))
     }
 
     /// Whether a file has to be listed for its threads, even if it has not changed.
     pub fn has_threads_to_show(&self, path: &RepoPath) -> bool {
         match self.since {
-            Some(_) => self.active_threads_on(path) > 0,
+            Some(_) => {
+                let mut threads = self.threads_on(Some(path)).iter();
+                threads.any(|thread| thread.is_open() || self.is_active(thread))
+            }
             None => !self.threads_on(Some(path)).is_empty(),
         }
     }

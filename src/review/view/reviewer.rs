@@ -58,8 +58,9 @@ impl Reviewer {
             let stamp = Stamp { clock: u64::MAX, author: self.author.clone(), time: draft.time };
             let message = Message::new(draft.id, round, &draft.body, Sent::Submit, &stamp);
             match &draft.place {
-                DraftPlace::Comment { snapshot, target, critique_type } => {
-                    threads.push(Thread::new(message, *snapshot, target.clone(), *critique_type));
+                DraftPlace::Comment { snapshot, target, critique_type, context } => {
+                    let thread = Thread::new(message, *snapshot, target.clone(), *critique_type);
+                    threads.push(Thread { context: context.clone(), ..thread });
                 }
                 DraftPlace::Reply { comment } => {
                     match threads.iter_mut().find(|thread| thread.id() == *comment) {
@@ -108,7 +109,9 @@ fn orphan_thread(open: &OpenReview, comment: MessageId, reply: Message) -> Optio
     let mut thread = match open.records().comments.iter().find(|record| record.id == comment) {
         Some(record) => {
             let stub = Message::new(comment, record.round, "", record.sent, &record.stamp);
-            Thread::new(stub, record.snapshot, record.target.clone(), record.critique_type)
+            let thread =
+                Thread::new(stub, record.snapshot, record.target.clone(), record.critique_type);
+            Thread { context: record.context.clone(), ..thread }
         }
         None => {
             let stub = Message::new(comment, reply.round, "", reply.sent, &reply.stamp);

@@ -2,15 +2,36 @@
 
 use crate::{
     error::Result,
-    model::{ReviewId, Snapshot, SnapshotId},
+    model::{ReviewId, Snapshot, SnapshotId, Step},
     review::{content, open_review::OpenReview},
 };
 
 /// The snapshot to show, and what to compare it with.
 #[derive(Clone, Copy, Debug)]
-pub struct ViewSpec {
+pub struct ViewSpec<'a> {
     pub snapshot: SnapshotRef,
     pub since: Since,
+    /// The one step to show in place of that comparison: the start of a commit's id, or `uncommitted`.
+    pub step: Option<&'a str>,
+    pub order: FileOrder,
+}
+
+impl ViewSpec<'_> {
+    /// All of the latest snapshot.
+    pub const WHOLE_CHANGE: Self = Self {
+        snapshot: SnapshotRef::Latest,
+        since: Since::Start,
+        step: None,
+        order: FileOrder::Guide,
+    };
+}
+
+/// The order of a view's files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileOrder {
+    /// That of the agent's guide, if there is one.
+    Guide,
+    Path,
 }
 
 /// A way to name one of a review's snapshots.
@@ -49,6 +70,9 @@ pub struct ResolvedSpec {
     pub snapshot: SnapshotId,
     /// `None` for the whole change.
     pub since: Option<SnapshotId>,
+    /// Set if one step of the snapshot is shown by itself.
+    pub step: Option<Step>,
+    pub order: FileOrder,
     /// Whether `snapshot` is the review's latest.
     pub is_latest: bool,
     /// Whether files are shown as they are, with nothing to compare them to.

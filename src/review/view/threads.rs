@@ -2,7 +2,9 @@
 
 use std::iter;
 
-use super::{file_list::tree_order, files::stored_entry, review_view::ReviewView};
+use super::{
+    file_list::page_order, files::stored_entry, references::References, review_view::ReviewView,
+};
 use crate::{
     diff::Position,
     model::{FileChange, Message, RepoPath, Side, Thread},
@@ -35,8 +37,17 @@ pub struct ThreadInFile<'a> {
 pub fn threads_in_file<'a>(view: &'a ReviewView, file: &FileChange) -> Vec<ThreadInFile<'a>> {
     let mut threads = Vec::new();
     for thread in view.threads_on(Some(&file.path)) {
-        let lines =
-            on_removed_lines(view, file, thread).or_else(|| on_own_side(view, file, thread));
+        let lines = match &view.step {
+            Some(step) => {
+                let found = step.lines_of(&view.locator, file, thread);
+                found.map(|(side, position)| ThreadLines { side, position })
+            }
+            // Its lines are in one commit alone.
+            None if thread.context.commit.is_some() => None,
+            None => {
+                on_removed_lines(view, file, thread).or_else(|| on_own_side(view, file, thread))
+            }
+        };
         threads.push(ThreadInFile { thread, lines });
     }
     threads
@@ -80,8 +91,8 @@ pub struct ThreadView<'a> {
     pub is_under_its_lines: bool,
     /// Whether nothing in it is published, so that it cannot be answered or resolved.
     pub is_draft: bool,
-    /// Whether it is unresolved, or has a draft in it.
-    pub is_active: bool,
+    /// Whether it starts out unfolded. Otherwise it takes one line.
+    pub starts_open: bool,
     /// Whether it has a question that the agent has yet to answer.
     pub awaits_agent: bool,
     /// The comment, even if it was deleted, and then the replies.
@@ -95,6 +106,7 @@ pub struct MessageView<'a> {
     pub is_draft: bool,
     /// Whether this reviewer may edit and delete it.
     pub is_editable: bool,
+    pub references: References,
 }
 
 /// What the author has done at a thread's lines since it was written.
@@ -113,6 +125,7 @@ impl<'a> ThreadView<'a> {
         let location = view.locator.locate(thread);
         let shown_at = in_file.lines.filter(|lines| !lines.position.outdated);
         let lines = match shown_at {
+            Some(lines) if view.step.is_some() => Some(lines),
             // The snapshot has lost these lines, but a comparison still shows them as removed.
             Some(lines) if lines.side == Side::Old && location.is_outdated() => Some(lines),
             _ => ThreadLines::at(thread, &location),
@@ -121,19 +134,34 @@ impl<'a> ThreadView<'a> {
         let mut messages = Vec::new();
         for message in iter::once(&thread.comment).chain(&thread.replies) {
             let is_editable = message.stamp.author.is(&view.reviewer.author) && !message.deleted;
-            messages.push(MessageView { message, is_draft: view.is_draft(message), is_editable });
+            let references = References::of(view, &message.body);
+            let is_draft = view.is_draft(message);
+            messages.push(MessageView { message, is_draft, is_editable, references });
         }
         Self {
             thread,
             lines,
             is_under_its_lines: shown_at.is_some(),
             is_draft: thread.messages().all(|message| view.is_draft(message)),
-            is_active: view.is_active(thread),
+            starts_open: starts_open(view, thread),
             awaits_agent: thread.awaits_answer(),
             messages,
             changed_here: changed_here(view, thread, &location),
         }
     }
+}
+
+/// Above the code, only what is under way is unfolded. Earlier rounds would push the code away.
+fn starts_open(view: &ReviewView, thread: &Thread) -> bool {
+    if !view.is_active(thread) {
+        return false;
+    }
+    if thread.target.path().is_some() || agent_replied_last(thread) {
+        return true;
+    }
+    let last_submission = view.review().submissions.last();
+    let submitted_at = last_submission.map_or(0, |submission| submission.stamp.clock);
+    thread.messages().any(|message| message.stamp.clock > submitted_at)
 }
 
 fn changed_here(view: &ReviewView, thread: &Thread, location: &ThreadLocation) -> ChangedHere {
@@ -148,9 +176,11 @@ fn changed_here(view: &ReviewView, thread: &Thread, location: &ThreadLocation) -
     }
 }
 
-/// Whether the thread is unresolved, and an agent wrote its last reply.
+/// Whether the thread is unresolved, and the author's agent wrote its last reply.
 pub fn agent_replied_last(thread: &Thread) -> bool {
-    thread.is_open() && thread.replies.last().is_some_and(|last| !last.is_from_person())
+    let last = thread.replies.last();
+    let is_answered = last.is_some_and(|last| last.stamp.author.is_the_author_agent());
+    thread.is_open() && !thread.is_unaccepted() && is_answered
 }
 
 /// The threads on the review as a whole.
@@ -167,7 +197,7 @@ pub fn threads_in_page_order<'a>(view: &'a ReviewView) -> Vec<(Option<&'a RepoPa
     }
     ordered.sort_by_cached_key(|(path, thread)| {
         let last_line = view.locator.locate(thread).position.map(|position| position.end);
-        (path.map(tree_order), last_line)
+        (path.map(|path| page_order(view, path)), last_line)
     });
     ordered
 }

@@ -3,11 +3,7 @@
 use maud::{Markup, html};
 
 use super::layout::dialog;
-use crate::{
-    model::{CritiqueType, count},
-    review::view::{MOST_MATCHES, SearchMatch},
-    viewer::render::{address::query, code::visible},
-};
+use crate::model::CritiqueType;
 
 /// The shortcuts by group. Each has its keys, with spaces between them, and what they do.
 const KEYS: [(&str, &[(&str, &str)]); 4] = [
@@ -20,8 +16,11 @@ const KEYS: [(&str, &[(&str, &str)]); 4] = [
             ("] [", "Next, previous file"),
             ("n p", "Next, previous open thread"),
             ("a", "Next answered thread"),
-            ("/", "Search the change"),
-            ("f", "Filter files"),
+            ("i", "Next finding"),
+            ("t", "List the threads"),
+            (". ,", "Next, previous commit"),
+            ("/", "Search the project"),
+            ("f", "Filter files, or open any"),
         ],
     ),
     (
@@ -31,7 +30,8 @@ const KEYS: [(&str, &[(&str, &str)]); 4] = [
             ("C", "Comment on the file"),
             ("R", "Comment on the review"),
             ("r", "Reply"),
-            ("e", "Resolve or reopen"),
+            ("e", "Resolve, set aside or reopen"),
+            ("A", "Accept the finding"),
             ("v", "Mark the file viewed"),
             ("F", "Finish the review"),
         ],
@@ -63,9 +63,16 @@ const KEYS: [(&str, &[(&str, &str)]); 4] = [
 pub fn for_review() -> Markup {
     html! {
         (dialog("finish", "Finish your review", &html! { #finish-body {} }))
-        (dialog("search", "Search the change", &search()))
+        (dialog("search", "Search the project", &search()))
         (dialog("help", "Keyboard shortcuts", &help()))
         (dialog("share", "Share this review", &html! { #share-body {} }))
+        aside #names .names aria-label="Definitions and uses" hidden {
+            .dialog-head {
+                h2 {}
+                button.quiet.icon data-action="close-names" aria-label="Close" { "×" }
+            }
+            .matches aria-live="polite" {}
+        }
         template #composer { (composer()) }
     }
 }
@@ -136,42 +143,6 @@ fn composer() -> Markup {
                     "Comment now"
                 }
                 button.primary type="submit" value="draft" { "Add to review" }
-            }
-        }
-    }
-}
-
-/// The results of a search, by file.
-pub fn matches(matches: &[SearchMatch]) -> Markup {
-    let shown = &matches[..matches.len().min(MOST_MATCHES)];
-    html! {
-        p.meta {
-            @if matches.is_empty() {
-                "No line matches."
-            } @else if matches.len() > MOST_MATCHES {
-                "The first " (MOST_MATCHES) " matching lines"
-            } @else {
-                (count(matches.len(), "matching line"))
-            }
-        }
-        @for in_file in shown.chunk_by(|a, b| a.path == b.path) {
-            h3 { (visible(&in_file[0].path)) }
-            @for found in in_file { (match_link(found)) }
-        }
-    }
-}
-
-fn match_link(found: &SearchMatch) -> Markup {
-    let path = found.path.to_string();
-    let line = found.line.to_string();
-    let address = query(&[("file", &path), ("side", found.side.name()), ("line", &line)]);
-    html! {
-        a href={ "#" (address) } data-match=(found.side.name()) {
-            span.number { (line) }
-            code {
-                (visible(&found.before))
-                mark { (visible(&found.matched)) }
-                (visible(&found.after))
             }
         }
     }

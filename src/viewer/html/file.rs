@@ -5,10 +5,10 @@ use maud::{Markup, html};
 use super::{lines, media, thread};
 use crate::{
     diff::Whitespace,
-    model::{FileChange, FileStatus, Mode, Verdict},
+    model::{FileChange, FileStatus, Mode, Thread, Verdict, count},
     review::{
         content::FileVerdict,
-        view::{FileDiff, FoldReason, Inclusion, LineEnding, ListedFile},
+        view::{FileDiff, FoldReason, Inclusion, LineEnding, ListedFile, ThreadInFile},
     },
     viewer::render::{
         address::file_link,
@@ -20,6 +20,9 @@ use crate::{
     },
 };
 
+/// A file with more findings than this shows them only on request, so that they do not bury its code.
+const MOST_FINDINGS_SHOWN: usize = 5;
+
 /// A section that the page has yet to fill.
 pub fn empty_section(file: &ListedFile) -> Markup {
     html! { section.file.viewed[file.is_viewed] data-path=(file.change.path) {} }
@@ -29,13 +32,31 @@ pub fn empty_section(file: &ListedFile) -> Markup {
 pub fn section(section: &FileSection, settings: Settings) -> Markup {
     let file_view = &section.file_view;
     let path = &file_view.diff.file.change.path;
+    let has_many_findings = findings(&file_view.diff).count() > MOST_FINDINGS_SHOWN;
     html! {
-        section.file.folded[file_view.is_folded] data-path=(path) data-mark=(section.mark) {
+        section.file.folded[file_view.is_folded].many-findings[has_many_findings] data-path=(path) data-mark=(section.mark) {
             (header(file_view))
             @if let Some(shown) = &section.body {
                 (body(file_view, shown, settings))
             } @else if let Some(reason) = why_folded(&file_view.diff) {
                 p.note { (reason) ". " button.link data-action="fold" { "Show it" } }
+            }
+        }
+    }
+}
+
+/// The findings on a file that nobody has accepted, with those that were set aside.
+fn findings<'a>(diff: &FileDiff<'a>) -> impl Iterator<Item = &'a Thread> {
+    diff.threads.iter().map(|in_file| in_file.thread).filter(|thread| thread.is_unaccepted())
+}
+
+fn findings_toggle(diff: &FileDiff) -> Markup {
+    let all = findings(diff).count();
+    let undecided = findings(diff).filter(|thread| thread.is_open()).count();
+    html! {
+        @if all > MOST_FINDINGS_SHOWN {
+            button.quiet data-action="findings" title="Show or hide them" {
+                @if undecided > 0 { (count(undecided, "finding")) } @else { (all) " set aside" }
             }
         }
     }
@@ -114,6 +135,7 @@ fn tools(file_view: &FileView) -> Markup {
     let is_rendered = file_view.is_rendered();
     html! {
         .file-tools {
+            (findings_toggle(&file_view.diff))
             @if !matches!(file_view.presentation, Presentation::Code) {
                 .switch role="group" aria-label="Markdown" {
                     button data-action="render" data-value="true" aria-pressed=(is_rendered) {
@@ -127,7 +149,7 @@ fn tools(file_view: &FileView) -> Markup {
             @if file.inclusion != Inclusion::Gone {
                 button.quiet data-action="comment-file" { "Comment" }
             }
-            @if file.is_in_snapshot {
+            @if file.is_in_snapshot && file_view.spec.step.is_none() {
                 label.check {
                     input type="checkbox" data-viewed checked[file.is_viewed];
                     "Viewed"
@@ -177,7 +199,14 @@ fn verdict_badge(given: &FileVerdict) -> Markup {
 fn status_badge(file_view: &FileView) -> Markup {
     let file = &file_view.diff.file;
     if !file.is_in_snapshot {
-        return badge("", "No longer in the review");
+        let was_in_review = |in_file: &ThreadInFile| in_file.thread.context.file.is_none();
+        if file.inclusion == Inclusion::Outside && !file_view.diff.threads.iter().any(was_in_review)
+        {
+            return badge("", "Not in the change");
+        }
+        if file_view.spec.step.is_none() {
+            return badge("", "No longer in the review");
+        }
     }
     if file.inclusion == Inclusion::Unchanged {
         return badge("", "Unchanged");

@@ -3,6 +3,7 @@
 use maud::{Markup, html};
 
 use super::{
+    checks,
     layout::form_end,
     overview, status,
     thread::{lines_label, type_badge},
@@ -43,10 +44,13 @@ const VERDICTS: [VerdictChoice; 3] = [
     },
 ];
 
-/// The content of the dialog that submits a review.
-pub fn form(form: &FinishForm) -> Markup {
+/// The content of the dialog that submits a review. `step` is what the page shows, if it shows one.
+pub fn form(form: &FinishForm, step: Option<&str>) -> Markup {
     html! {
         form {
+            @if step.is_some() {
+                p.notice.warn { "This page shows one commit. Your verdict is on the whole change." }
+            }
             (warnings(form))
             @if form.drafts.is_empty() {
                 p.meta { "You have no drafts." }
@@ -112,6 +116,18 @@ fn warnings(form: &FinishForm) -> Markup {
                 (count(form.unfixed_threads, "thread")) " that "
                 @if form.unfixed_threads == 1 { "requires a fix is" } @else { "require a fix are" }
                 " still open."
+            }
+        }
+        @for check in &form.doubtful_checks { (checks::warning(check)) }
+        @if form.unviewed_files > 0 {
+            p.notice {
+                span { "You have not marked " (count(form.unviewed_files, "file")) " as viewed." }
+            }
+        }
+        @if form.undecided_findings > 0 {
+            p.notice {
+                "Nobody has accepted or set aside " (count(form.undecided_findings, "finding"))
+                ". The agent is told only of those that are accepted."
             }
         }
         @for veto in &form.vetoes_of_others {

@@ -5,9 +5,13 @@ use maud::{DOCTYPE, Markup, html};
 
 use crate::{
     error::{Atom, Error},
+    model::Author,
     viewer::{
         assets,
-        render::settings::{LongLines, Settings, Theme},
+        render::{
+            code::visible,
+            settings::{LongLines, Settings, Theme},
+        },
     },
 };
 
@@ -82,6 +86,19 @@ pub fn with_code(text: &str) -> Markup {
     html! {
         @for (index, part) in text.split('`').enumerate() {
             @if index % 2 == 1 { code { (part) } } @else { (part) }
+        }
+    }
+}
+
+/// Says that an agent wrote something, which agent, and under whose git identity.
+pub fn agent_name(author: &Author) -> Markup {
+    html! {
+        @if let Some(name) = &author.agent {
+            strong.agent-name { (visible(name)) }
+            span.meta { "an agent, for " (visible(&author.name)) " ·" }
+        } @else {
+            strong.agent-name { "Agent" }
+            span.meta { "for " (visible(&author.name)) " ·" }
         }
     }
 }

@@ -8,7 +8,7 @@ use super::thread;
 use crate::{
     diff::{Text, changed_words},
     model::{Side, count, shorten},
-    review::view::{FileDiff, Inclusion},
+    review::view::FileDiff,
     viewer::render::{
         code,
         declaration::enclosing_declaration,
@@ -90,7 +90,7 @@ fn context_row(file_view: &FileView, drawn: &DrawnBlocks, old: usize, new: usize
     let style = LineStyle::default();
     html! {
         .row {
-            @if file_view.diff.file.inclusion != Inclusion::Unchanged {
+            @if !file_view.diff.file.inclusion.is_unchanged() {
                 (number_cell(file_view, Side::Old, Some(old), style.class))
             }
             @if file_view.layout == Layout::Split {

@@ -46,7 +46,7 @@ fn note(diff: &FileDiff) -> Option<&'static str> {
              upstream.",
         ),
         Inclusion::Changed if diff.hunks.is_empty() && !diff.is_binary => Some(why_no_hunks(diff)),
-        Inclusion::Changed | Inclusion::Unchanged => None,
+        Inclusion::Changed | Inclusion::Unchanged | Inclusion::Outside => None,
     }
 }
 
@@ -93,12 +93,15 @@ fn figure(file_view: &FileView, binary: &BinarySide) -> Markup {
 /// It names the snapshots by id, so that a browser may cache the image.
 fn image_address(file_view: &FileView, side: Side) -> String {
     let spec = file_view.spec;
-    let parameters = query(&[
+    let mut parameters = query(&[
         ("path", &file_view.diff.file.change.path.to_string()),
         ("side", side.name()),
         ("round", &spec.snapshot.to_string()),
         ("since", &since_param(spec)),
     ]);
+    if let Some(step) = spec.step {
+        parameters += &format!("&commit={step}");
+    }
     format!("/reviews/{}/image?{parameters}", spec.review)
 }
 

@@ -2,17 +2,23 @@
 //!
 //! maud escapes whatever it is given, so users' text stays text.
 
+pub mod account;
 pub mod board;
+pub mod checks;
+pub mod commits;
 pub mod dialogs;
 pub mod file;
 pub mod finish;
 pub mod layout;
 pub mod lines;
+pub mod matches;
 mod media;
 pub mod overview;
 pub mod review;
 pub mod share;
 pub mod status;
 pub mod thread;
+pub mod thread_list;
+pub mod timeline;
 mod toolbar;
 mod tree;

@@ -1,17 +1,15 @@
-//! What stands above the files: notices and commits.
+//! The notices above the files.
 
 use maud::{Markup, html};
 
 use super::layout::with_code;
 use crate::{
-    model::{LeftOut, LeftOutReason, count},
-    review::view::{CommitView, Commits, Notices},
-    viewer::render::code::{spell_out, visible},
+    model::{LeftOut, LeftOutReason},
+    review::view::Notices,
+    viewer::render::code::visible,
 };
 
 const MOST_LEFT_OUT: usize = 20;
-/// A longer list of commits starts out closed.
-const MOST_COMMITS_OPEN: usize = 3;
 
 /// Whatever is wrong with the review, or missing from it.
 pub fn notices(notices: &Notices) -> Markup {
@@ -71,39 +69,5 @@ fn reason_text(reason: LeftOutReason) -> &'static str {
         LeftOutReason::InvalidName => "a name that git refuses",
         LeftOutReason::Placeholder => "an empty read-only file, or a device",
         LeftOutReason::Other => "left out",
-    }
-}
-
-/// The commits of the shown snapshot, if it has any.
-pub fn commits(commits: &Commits) -> Markup {
-    if commits.all.is_empty() {
-        return Markup::default();
-    }
-    html! {
-        details.commits open[commits.all.len() <= MOST_COMMITS_OPEN] {
-            summary {
-                (count(commits.all.len(), "commit"))
-                @if commits.has_uncommitted_work { ", and uncommitted work" }
-            }
-            ol {
-                @for commit_view in &commits.all { (commit(commit_view)) }
-            }
-        }
-    }
-}
-
-fn commit(commit_view: &CommitView) -> Markup {
-    let commit = commit_view.commit;
-    let (subject, body) = commit.message.split_once('\n').unwrap_or((&commit.message, ""));
-    html! {
-        li {
-            code { (commit.id.short()) }
-            div {
-                strong { (visible(subject)) } " "
-                span.meta { "· " (visible(&commit.author)) }
-                @if commit_view.is_new { " " span.badge.accent { "New" } }
-                @if !body.trim().is_empty() { p { (spell_out(body.trim())) } }
-            }
-        }
     }
 }

@@ -4,16 +4,24 @@ use std::collections::BTreeMap;
 
 use maud::{Markup, html};
 
-use super::{dialogs, file, layout, overview, status, thread, toolbar::toolbar, tree::tree};
+use super::{
+    account, checks, commits, dialogs, file, layout, overview, status, thread, thread_list,
+    timeline, toolbar::toolbar, tree,
+};
 use crate::{
     model::{Review, count},
     review::view::{
-        Commits, Header, Inclusion, ListedFile, NewerContent, Notices, ResolvedSpec, Rounds,
-        ThreadView,
+        CheckView, Commits, DescriptionView, Event, FileOrder, Header, Inclusion, ListedFile,
+        NewerContent, Notices, ResolvedSpec, Rounds, SectionView, ThreadStatus, ThreadView,
     },
     viewer::{
-        page_state::PageState,
-        render::{address::since_param, code::visible, section::FileSection, settings::Settings},
+        page_state::{PageParts, PageState},
+        render::{
+            address::{page_address, since_param},
+            code::visible,
+            section::FileSection,
+            settings::Settings,
+        },
     },
 };
 
@@ -27,17 +35,48 @@ pub struct ReviewPage<'a> {
     pub spec: ResolvedSpec,
     pub settings: Settings,
     pub state: PageState,
-    pub header: Header,
+    pub live: LiveParts<'a>,
     pub rounds: Rounds,
-    pub notices: Notices<'a>,
-    pub commits: Commits<'a>,
-    /// The threads on the review as a whole.
-    pub discussion: Vec<ThreadView<'a>>,
+    /// Whether the review has a guide, even if the files are in path order.
+    pub has_guide: bool,
+    /// The sections that order `files`, if any do.
+    pub guide: Vec<SectionView<'a>>,
     pub files: Vec<ListedFile>,
     /// The files that are drawn, by their index in `files`. The others get an empty section.
     pub sections: BTreeMap<usize, FileSection<'a>>,
     /// How many files there would be without the comparison.
     pub files_in_whole_change: usize,
+    /// How many of those are not marked as viewed, if the reviewer uses the marks.
+    pub unviewed_files: Option<usize>,
+}
+
+/// What can change while a page is open, apart from its files.
+pub struct LiveParts<'a> {
+    pub header: Header,
+    pub notices: Notices<'a>,
+    pub description: Option<DescriptionView<'a>>,
+    pub checks: Vec<CheckView>,
+    pub commits: Commits,
+    pub thread_counts: BTreeMap<ThreadStatus, usize>,
+    pub timeline: Vec<Event<'a>>,
+    /// The threads on the review as a whole.
+    pub discussion: Vec<ThreadView<'a>>,
+}
+
+/// The markup with which a poll replaces those parts.
+pub fn parts(live: &LiveParts, spec: ResolvedSpec) -> PageParts {
+    PageParts {
+        status: status::status(&live.header).into_string(),
+        picker: commits::picker(&live.commits, spec).into_string(),
+        notices: overview::notices(&live.notices).into_string(),
+        step: commits::shown_step(&live.commits, spec).into_string(),
+        description: account::description(live.description.as_ref()).into_string(),
+        checks: checks::checks(spec.review, &live.checks).into_string(),
+        commits: commits::list(&live.commits, spec).into_string(),
+        thread_counts: thread_list::summary(&live.thread_counts).into_string(),
+        timeline: timeline::timeline(&live.timeline).into_string(),
+        discussion: thread::threads(&live.discussion).into_string(),
+    }
 }
 
 /// The title of the browser's tab. It has a dot if there is newer content.
@@ -61,15 +100,23 @@ pub fn refreshing(review: &Review, settings: Settings) -> Markup {
 
 /// The whole page.
 pub fn page(page: &ReviewPage) -> Markup {
+    let chapters = account::chapters(&page.guide, &page.files);
     let body = html! {
         (top_bar(page))
         .columns {
-            (main_column(page))
+            (main_column(page, &chapters))
             // The tree comes last, so that a browser paints the first lines before it has read it.
             nav #tree .tree aria-label="Files" {
-                input #filter type="search" placeholder="Filter files…" aria-label="Filter files"
+                input #filter type="search" placeholder="Filter, or open any file…" aria-label="Filter files"
                     autocomplete="off";
-                #entries .late[page.files.len() > LONG_TREE] { (tree(&page.files, page.spec)) }
+                #entries .late[page.files.len() > LONG_TREE] {
+                    @if page.guide.is_empty() {
+                        (tree::tree(&page.files, page.spec))
+                    } @else {
+                        (tree::guided_tree(&chapters, page.spec))
+                    }
+                }
+                #project-files {}
             }
         }
         aside #newer .banner aria-label="Newer content" hidden {
@@ -92,34 +139,39 @@ fn top_bar(page: &ReviewPage) -> Markup {
                 @if review.name != review.source.to_string() {
                     code.source { (visible(&review.source)) }
                 }
-                #status .status { (status::status(&page.header)) }
+                #status .status { (status::status(&page.live.header)) }
                 button.primary data-action="finish" { "Finish review" span #drafts {} }
             }
-            (toolbar(&page.rounds, page.spec, page.settings))
+            (toolbar(&page.rounds, &page.live.commits, page.spec, page.settings))
         }
     }
 }
 
-fn main_column(page: &ReviewPage) -> Markup {
+fn main_column(page: &ReviewPage, chapters: &[account::Chapter]) -> Markup {
+    let order = if page.spec.order == FileOrder::Path { "path" } else { "guide" };
     html! {
         main #review data-review=(page.review.id) data-snapshot=(page.spec.snapshot)
-            data-since=(since_param(page.spec)) data-state=(page.state.to_json()) {
+            data-since=(since_param(page.spec)) data-commit=[page.spec.step] data-order=(order)
+            data-state=(page.state.to_json()) {
             .overview {
-                #notices { (overview::notices(&page.notices)) }
+                #notices { (overview::notices(&page.live.notices)) }
                 @if let Some(round) = page.rounds.since {
                     (comparison_notice(page, round))
                 } @else if page.files_in_whole_change == 0 {
                     p.notice { "There is nothing to review in this round: the work was reverted." }
                 }
-                (overview::commits(&page.commits))
-                #discussion { (thread::threads(&page.discussion)) }
+                (about(page))
+                #discussion { (thread::threads(&page.live.discussion)) }
                 #loose {}
             }
             #files {
-                @for (index, listed) in page.files.iter().enumerate() {
-                    @match page.sections.get(&index) {
-                        Some(section) => (file::section(section, page.settings)),
-                        None => (file::empty_section(listed)),
+                @for (number, chapter) in chapters.iter().enumerate() {
+                    @if !page.guide.is_empty() { (account::chapter_heading(chapter, number)) }
+                    @for (index, listed) in (chapter.first..).zip(chapter.files) {
+                        @match page.sections.get(&index) {
+                            Some(section) => (file::section(section, page.settings)),
+                            None => (file::empty_section(listed)),
+                        }
                     }
                 }
             }
@@ -128,29 +180,60 @@ fn main_column(page: &ReviewPage) -> Markup {
     }
 }
 
+/// The card above the files. Its script adds the number of lines to the size.
+fn about(page: &ReviewPage) -> Markup {
+    let live = &page.live;
+    let is_step = page.spec.step.is_some();
+    html! {
+        .about {
+            #step { (commits::shown_step(&live.commits, page.spec)) }
+            #size {
+                strong { (count(changed_files(page), "file")) }
+                span.added {} span.removed {} span.meta {}
+                @if page.has_guide && !is_step { (account::order_switch(page.spec)) }
+            }
+            // These speak of the whole change, so they would mislead above one commit.
+            div hidden[is_step] {
+                #description { (account::description(live.description.as_ref())) }
+                #checks { (checks::checks(page.spec.review, &live.checks)) }
+                #commits { (commits::list(&live.commits, page.spec)) }
+            }
+            (thread_list::frame(&live.thread_counts))
+            #timeline hidden[is_step] { (timeline::timeline(&live.timeline)) }
+        }
+    }
+}
+
+fn changed_files(page: &ReviewPage) -> usize {
+    let inclusions = page.files.iter().map(|file| file.inclusion);
+    inclusions
+        .filter(|inclusion| matches!(inclusion, Inclusion::Changed | Inclusion::Conflicted))
+        .count()
+}
+
 /// Says that the page shows only what changed since `round`, and links to the whole change.
 fn comparison_notice(page: &ReviewPage, round: u32) -> Markup {
-    let inclusions = page.files.iter().map(|file| file.inclusion);
-    let changed = inclusions
-        .filter(|inclusion| matches!(inclusion, Inclusion::Changed | Inclusion::Conflicted))
-        .count();
+    let changed = changed_files(page);
     let since = if page.spec.since == page.rounds.last_reviewed {
         "your last review".to_owned()
     } else {
         format!("round {round}")
     };
-    let whole_change = if page.spec.is_latest {
-        "?since=start".to_owned()
-    } else {
-        format!("?round={}&since=start", page.spec.snapshot)
-    };
+    let whole_change = page_address(ResolvedSpec { since: None, ..page.spec });
     html! {
         p.notice.accent {
             span {
-                @if changed == 0 {
-                    "The author has changed nothing since " (since) "."
-                } @else {
+                @if changed > 0 {
                     (count(changed, "file")) " changed since " (since) "."
+                } @else if page.live.commits.have_changed() {
+                    "Only the commits' messages have changed since " (since) "."
+                } @else {
+                    "The author has changed nothing since " (since) "."
+                }
+            }
+            @if let Some(unviewed @ 1..) = page.unviewed_files {
+                a href={ (whole_change) "&filter=is:unviewed" } {
+                    "Show what you have not viewed (" (count(unviewed, "file")) ")"
                 }
             }
             a href=(whole_change) {

@@ -2,10 +2,10 @@
 
 use maud::{Markup, html};
 
-use super::layout::age;
+use super::layout::{age, agent_name};
 use crate::{
     diff::Position,
-    model::{CritiqueType, Side, shorten},
+    model::{Author, CritiqueType, Side, shorten},
     review::view::{ChangedHere, MessageView, ThreadLines, ThreadView, agent_replied_last},
     viewer::render::{
         code::{ExcerptKind, excerpt, spell_out, visible},
@@ -41,21 +41,27 @@ fn thread(thread_view: &ThreadView) -> Markup {
     let thread = thread_view.thread;
     let seen: Vec<_> = thread.replies.iter().map(|reply| reply.id.to_string()).collect();
     let quote = thread.target.anchor().map(|anchor| anchor.quote.as_str());
+    let quoted_message = thread.context.commit.as_ref().and_then(|commit| commit.quote.as_deref());
+    let shown_quote = if thread_view.is_under_its_lines { None } else { quote.or(quoted_message) };
+    let is_finding = thread.is_unaccepted();
     html! {
-        details.thread.resolved[!thread.is_open()].draft[thread_view.is_draft]
-            data-comment-id=(thread.id()) data-key={ (thread.id()) (thread.is_open()) }
-            data-seen=(seen.join(",")) data-quote=[quote] open[thread_view.is_active] {
+        details.thread.resolved[!thread.is_open()].draft[thread_view.is_draft].finding[is_finding]
+            data-comment-id=(thread.id()) data-key={ (thread.id()) (thread.is_open()) (is_finding) }
+            data-seen=(seen.join(",")) data-quote=[quote] open[thread_view.starts_open] {
             (summary(thread_view))
-            @if !thread_view.is_under_its_lines {
-                @if let Some(quote) = quote { pre.quote { (spell_out(&unindent(quote))) } }
-            }
+            @if let Some(quote) = shown_quote { pre.quote { (spell_out(&unindent(quote))) } }
             @for message_view in &thread_view.messages { (message(message_view, quote)) }
             (changed_here(thread_view))
             @if !thread_view.is_draft {
                 .thread-foot {
                     button.reply data-action="reply" { "Reply" }
                     button.quiet data-action="copy-link" { "Copy link" }
-                    @if thread.is_open() {
+                    @if thread.is_open() && is_finding {
+                        button data-action="resolve" title="Set it aside (e)" { "Set aside" }
+                        button.primary data-action="accept" title="Ask the agent to deal with it (A)" {
+                            "Accept"
+                        }
+                    } @else if thread.is_open() {
                         button data-action="resolve" { "Resolve" }
                     } @else {
                         button data-action="reopen" { "Reopen" }
@@ -68,23 +74,48 @@ fn thread(thread_view: &ThreadView) -> Markup {
 
 fn summary(thread_view: &ThreadView) -> Markup {
     let thread = thread_view.thread;
-    let is_outdated = thread_view.lines.is_some_and(|lines| lines.position.outdated);
+    let commit = thread.context.commit.as_ref();
+    // The lines of one commit were never in the whole change, so they have not gone from it.
+    let lines = thread_view.lines;
+    let is_outdated = commit.is_none() && lines.is_some_and(|lines| lines.position.outdated);
+    let gist = visible(shorten(&thread.comment.body, 90));
     html! {
         summary {
             @if let Some(resolution) = &thread.resolution {
-                span.badge.good { "Resolved" }
-                span.gist { (visible(shorten(&thread.comment.body, 90))) }
+                @if thread.is_unaccepted() {
+                    span.badge { "Set aside" }
+                } @else {
+                    span.badge.good { "Resolved" }
+                }
+                span.gist { (gist) }
                 span.meta { "by " (visible(&resolution.by.name)) " in round " (resolution.round) }
             } @else {
-                (type_badge(thread.critique_type))
-                @if !is_outdated {
-                    @if let Some(lines) = thread_view.lines { span.meta { (lines_label(lines)) } }
+                @if thread.is_unaccepted() {
+                    span.badge { "Finding" }
+                    span.meta { (thread.critique_type.label()) }
+                } @else {
+                    (type_badge(thread.critique_type))
+                }
+                @if let Some(lines) = lines && !is_outdated { span.meta { (lines_label(lines)) } }
+                @if !thread_view.starts_open {
+                    span.gist.when-closed { (gist) }
+                    span.meta.when-closed { (writer(&thread.comment.stamp.author)) }
+                }
+            }
+            @if let Some(commit) = commit {
+                span.badge title=(visible(&commit.subject)) {
+                    @if commit.quote.is_some() { "Message of " } @else { "Only in " }
+                    (commit.id.short())
                 }
             }
             @if is_outdated { span.badge.warn { "Outdated" } }
             @if thread_view.awaits_agent { span.awaiting { "Awaiting the agent's answer" } }
         }
     }
+}
+
+fn writer(author: &Author) -> String {
+    if author.is_the_author_agent() { "Agent".to_owned() } else { visible(author.shown_name()) }
 }
 
 fn message(message_view: &MessageView, quote: Option<&str>) -> Markup {
@@ -98,7 +129,7 @@ fn message(message_view: &MessageView, quote: Option<&str>) -> Markup {
                 @if message.deleted {
                     p.meta { "This comment was deleted." }
                 } @else {
-                    (markdown::message(&message.body, quote))
+                    (markdown::message(&message.body, quote, &message_view.references))
                 }
             }
         }
@@ -113,8 +144,7 @@ fn byline(message_view: &MessageView) -> Markup {
             @if author.is_person() {
                 strong title=(author.email) { (visible(&author.name)) }
             } @else {
-                strong.agent-name { "Agent" }
-                span.meta { "for " (visible(&author.name)) " ·" }
+                (agent_name(author))
             }
             @if message_view.is_draft {
                 span.badge.warn { "Draft" }

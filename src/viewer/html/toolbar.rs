@@ -2,9 +2,10 @@
 
 use maud::{Markup, html};
 
+use super::commits;
 use crate::{
     diff::Whitespace,
-    review::view::{ResolvedSpec, Rounds},
+    review::view::{Commits, ResolvedSpec, Rounds},
     viewer::render::{
         rows::Layout,
         settings::{LongLines, Settings, Theme},
@@ -12,17 +13,24 @@ use crate::{
 };
 
 /// The whole row.
-pub fn toolbar(rounds: &Rounds, spec: ResolvedSpec, settings: Settings) -> Markup {
+pub fn toolbar(
+    rounds: &Rounds,
+    commits: &Commits,
+    spec: ResolvedSpec,
+    settings: Settings,
+) -> Markup {
     html! {
         .bar-row.toolbar {
             button.quiet.files-toggle data-action="tree" aria-controls="tree" { "Files" }
             (round_select(rounds))
             (since_select(rounds, spec))
+            #picker { (commits::picker(commits, spec)) }
             .switch.layout role="group" aria-label="Layout" {
                 (toggle("unified", "Unified", settings.layout == Layout::Unified))
                 (toggle("split", "Split", settings.layout == Layout::Split))
             }
-            span #progress .meta {}
+            button.quiet #progress data-action="unviewed" title="Show only the files not yet viewed"
+                disabled[spec.step.is_some()] {}
             .walker role="group" aria-label="Open threads" {
                 button.quiet.icon data-action="previous-thread" aria-label="Previous open thread"
                     title="Previous open thread (p)" { "↑" }
@@ -52,7 +60,7 @@ fn round_select(rounds: &Rounds) -> Markup {
 
 fn since_select(rounds: &Rounds, spec: ResolvedSpec) -> Markup {
     let earlier: Vec<_> = rounds.all.iter().filter(|round| round.is_earlier).collect();
-    if earlier.is_empty() {
+    if earlier.is_empty() || spec.step.is_some() {
         return Markup::default();
     }
     let last_reviewed = if rounds.is_last_reviewed_earlier { rounds.last_reviewed } else { None };

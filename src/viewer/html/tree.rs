@@ -2,6 +2,7 @@
 
 use maud::{Markup, html};
 
+use super::account::Chapter;
 use crate::{
     model::{FileStatus, RepoPath},
     review::view::{Inclusion, ListedFile, ResolvedSpec},
@@ -11,9 +12,31 @@ use crate::{
 /// Deeper folders are named in their files' entries instead.
 const DEEPEST: usize = 12;
 
-/// The tree of `files`, which must be in tree order.
+/// The tree of `files`, which are in the order of the page.
 pub fn tree(files: &[ListedFile], spec: ResolvedSpec) -> Markup {
     subtree(files, spec, 0)
+}
+
+/// A tree for each chapter of a guide.
+pub fn guided_tree(chapters: &[Chapter], spec: ResolvedSpec) -> Markup {
+    html! {
+        @for chapter in chapters {
+            details.section open {
+                summary title=(chapter.title()) { (chapter.title()) }
+                (mark_button(&chapter.title(), spec))
+                (subtree(chapter.files, spec, 0))
+            }
+        }
+    }
+}
+
+fn mark_button(group: &str, spec: ResolvedSpec) -> Markup {
+    html! {
+        @if spec.step.is_none() {
+            button.tick data-action="mark-group" aria-label={ "Mark all of " (group) " viewed" }
+                title="Mark all viewed" {}
+        }
+    }
 }
 
 /// `files` share their first `depth` folders.
@@ -26,8 +49,10 @@ fn subtree(files: &[ListedFile], spec: ResolvedSpec, depth: usize) -> Markup {
             @if folder_at(&group[0], depth).is_some() {
                 // Folders with nothing in them but one folder share a line.
                 @let end = end_of_shared_folders(group, depth);
+                @let folder = name(&group[0].change.path, depth, end);
                 details open {
-                    summary { (name(&group[0].change.path, depth, end)) }
+                    summary { (folder) }
+                    (mark_button(&folder, spec))
                     (subtree(group, spec, end))
                 }
             } @else {
@@ -66,7 +91,7 @@ fn name(path: &RepoPath, start: usize, end: usize) -> String {
 
 fn file_entry(file: &ListedFile, spec: ResolvedSpec, depth: usize) -> Markup {
     let path = &file.change.path;
-    let is_unchanged = matches!(file.inclusion, Inclusion::Gone | Inclusion::Unchanged);
+    let is_unchanged = file.inclusion == Inclusion::Gone || file.inclusion.is_unchanged();
     let status = match file.change.status() {
         _ if is_unchanged || spec.is_plain_source => "·",
         FileStatus::Added => "A",

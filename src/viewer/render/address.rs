@@ -1,6 +1,9 @@
 //! The addresses that a page links to.
 
-use crate::{model::RepoPath, review::view::ResolvedSpec};
+use crate::{
+    model::{RepoPath, Side},
+    review::view::{FileOrder, ResolvedSpec},
+};
 
 /// The pairs as a URL's query, without the `?`.
 pub fn query(pairs: &[(&str, &str)]) -> String {
@@ -10,6 +13,28 @@ pub fn query(pairs: &[(&str, &str)]) -> String {
 /// The link to a file within a review's page.
 pub fn file_link(path: &RepoPath) -> String {
     format!("#{}", query(&[("file", &path.to_string())]))
+}
+
+/// The link to a line, counted from 1, within a review's page.
+pub fn line_link(path: &RepoPath, side: Side, line: usize) -> String {
+    format!("{}&side={}&line={line}", file_link(path), side.name())
+}
+
+/// The address of the page that shows `spec`, relative to any page of the same review.
+pub fn page_address(spec: ResolvedSpec) -> String {
+    let mut address = "?".to_owned();
+    // The latest round is not named, so that its address keeps up with new snapshots.
+    if !spec.is_latest {
+        address += &format!("round={}&", spec.snapshot);
+    }
+    match spec.step {
+        Some(step) => address += &format!("commit={step}"),
+        None => address += &format!("since={}", since_param(spec)),
+    }
+    if spec.order == FileOrder::Path {
+        address += "&order=path";
+    }
+    address
 }
 
 /// The value of `since` that asks for the same comparison again.

@@ -5,7 +5,7 @@ use std::{cell::RefCell, collections::HashMap};
 use comrak::Anchorizer;
 use percent_encoding::percent_decode_str;
 
-use super::address::file_link;
+use super::address::{file_link, line_link};
 use crate::{
     model::{FileChange, RepoPath, Side},
     review::view::{ReviewView, side_text},
@@ -35,11 +35,10 @@ impl<'a, 'v> Links<'a, 'v> {
         let path = if target.is_empty() { self.from.clone() } else { resolve(self.from, target)? };
         let file = self.view.change().file(&path)?;
 
-        let mut address = file_link(&path);
-        if let Some(line) = numbered_line(fragment).or_else(|| self.heading_line(file, fragment)) {
-            address += &format!("&side=new&line={line}");
+        match numbered_line(fragment).or_else(|| self.heading_line(file, fragment)) {
+            Some(line) => Some(line_link(&path, Side::New, line)),
+            None => Some(file_link(&path)),
         }
-        Some(address)
     }
 
     /// The number of the first line whose heading has the anchor `fragment`.

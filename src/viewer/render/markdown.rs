@@ -1,6 +1,6 @@
 //! Markdown as HTML in which text stays text: raw HTML is shown escaped, and no image is loaded.
 
-use std::ops::Range;
+use std::{iter, ops::Range};
 
 use comrak::{
     Arena, Node, Options, format_html,
@@ -9,12 +9,14 @@ use comrak::{
 use maud::{Markup, PreEscaped, html};
 
 use super::{
+    address::line_link,
     code::{ExcerptKind, excerpt, spell_out},
     markdown_limits::{Unrenderable, parse},
 };
 use crate::{
     diff::{Text, Whitespace, hunks},
-    model::shorten,
+    model::{Side, shorten},
+    review::view::{Reference, References},
 };
 
 /// How much of an image's URL is shown in its place.
@@ -63,7 +65,7 @@ fn common_options() -> Options<'static> {
 }
 
 /// A comment or a reply. With the `quote` of its lines, a `suggestion` block is shown as a diff.
-pub fn message(body: &str, quote: Option<&str>) -> Markup {
+pub fn message(body: &str, quote: Option<&str>, references: &References) -> Markup {
     let mut options = common_options();
     options.render.hardbreaks = true;
     let arena = Arena::new();
@@ -72,6 +74,7 @@ pub fn message(body: &str, quote: Option<&str>) -> Markup {
         Err(reason) => return html! { p { em { (reason) } } pre.source { (spell_out(body)) } },
     };
     resolve_relative_links(root, &|_| None);
+    link_references(root, references);
     render(root, &options, quote)
 }
 
@@ -170,6 +173,42 @@ fn resolve_relative_links(root: Node, resolve_link: LinkResolver) {
         }
         node.detach();
     }
+}
+
+/// Makes a link of each `path:line` in running text, and in code within it.
+fn link_references(node: Node, references: &References) {
+    let mut data = node.data.borrow_mut();
+    let markup = match &data.value {
+        NodeValue::Link(_) | NodeValue::Image(_) => return,
+        NodeValue::Text(text) => with_links(text, &references.find(text)),
+        NodeValue::Code(code) => {
+            let linked = with_links(&code.literal, &references.find(&code.literal));
+            linked.map(|linked| html! { code { (linked) } })
+        }
+        _ => None,
+    };
+    if let Some(markup) = markup {
+        data.value = NodeValue::Raw(markup.into_string());
+    }
+    // The parser has refused any nesting that would be too deep for this.
+    for child in node.children() {
+        link_references(child, references);
+    }
+}
+
+/// `None` if there are no references, so that the text can stay as it is.
+fn with_links(text: &str, references: &[Reference]) -> Option<Markup> {
+    let last = references.last()?;
+    let starts = iter::once(0).chain(references.iter().map(|reference| reference.bytes.end));
+    Some(html! {
+        @for (start, Reference { bytes, path, lines }) in starts.zip(references) {
+            (text[start..bytes.start])
+            a href={ (line_link(path, Side::New, *lines.start() as usize)) "&end=" (lines.end()) } {
+                (text[bytes.clone()])
+            }
+        }
+        (text[last.bytes.end..])
+    })
 }
 
 fn is_absolute(url: &str) -> bool {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use crate::{
-    error::Result,
+    error::{Atom, Result},
     model::{MessageId, RepoPath, Role, SnapshotId, SubmissionId},
     output::Updated,
     review::{
@@ -26,6 +26,12 @@ pub enum Action {
         send: Send,
         /// A random name for this write. Sent again under the same name, it is made only once.
         request_id: Option<Uuid>,
+    },
+    /// Accepts an agent's finding, with a reply by this reviewer. `resolve` sets one aside.
+    Accept {
+        comment_id: MessageId,
+        #[serde(default)]
+        send: Send,
     },
     /// Changes a comment or a reply, draft or published.
     Edit {
@@ -48,7 +54,11 @@ pub enum Action {
         id: String,
     },
     Viewed {
-        path: RepoPath,
+        /// A file, or a folder for all the files in it.
+        path: Option<RepoPath>,
+        /// Several of them at once.
+        #[serde(default)]
+        paths: Vec<RepoPath>,
         viewed: bool,
         snapshot: Option<SnapshotId>,
     },
@@ -77,6 +87,9 @@ pub fn perform(open: &mut OpenReview, action: Action) -> Result<Outcome> {
             let id = person::reply(open, comment_id, &body, send, request_id)?;
             return Ok(Outcome::Written { id });
         }
+        Action::Accept { comment_id, send } => {
+            return Ok(Outcome::Written { id: person::accept(open, comment_id, send)? });
+        }
         Action::Submit(submission) => {
             let record = person::submit(open, &submission)?;
             let submission_version = open.review().submissions.len();
@@ -95,11 +108,15 @@ pub fn perform(open: &mut OpenReview, action: Action) -> Result<Outcome> {
         Action::Resolve { comment_id, seen } => person::resolve(open, comment_id, seen.as_deref())?,
         Action::Reopen { comment_id } => person::reopen(open, comment_id)?,
         Action::Dismiss { id } => person::dismiss(open, &id)?,
-        Action::Viewed { path, viewed: true, snapshot } => {
-            person::mark_viewed(open, &path, snapshot)?
-        }
-        Action::Viewed { path, viewed: false, snapshot } => {
-            person::unmark_viewed(open, &path, snapshot)?
+        Action::Viewed { path, mut paths, viewed, snapshot } => {
+            paths.extend(path);
+            if paths.is_empty() {
+                return Err(Atom::InvalidPayload.error("No file was named", "Add `path`."));
+            } else if viewed {
+                person::mark_viewed(open, &paths, snapshot)?;
+            } else {
+                person::unmark_viewed(open, &paths, snapshot)?;
+            }
         }
     }
     Ok(Outcome::Done {})

@@ -18,13 +18,13 @@ use crate::{
         Body, IdQuery, Kind, Oid, RepoPath, ReviewId, Role, SnapshotId, SubmissionId, Verdict,
         parse_json,
     },
-    output::{self, Blocker, Created},
+    output::{self, Blocker, Check, Created},
     review::{
         OpenReview,
         approval::{self, Judgement},
         content, lifecycle,
         sync::{self, Consent, ShareRequest},
-        view::{ReviewView, Since, SnapshotRef, ViewSpec},
+        view::{References, ReviewView, ViewSpec},
     },
     viewer::render::markdown,
 };
@@ -46,6 +46,8 @@ pub struct ReviewState {
     /// The commit of the base that took the change, or null.
     landed: Option<Oid>,
     stale: bool,
+    /// The latest run of each check, by name.
+    checks: Vec<Check>,
     /// Whether an agent is blocked on this review, in this repository.
     agent_waiting: bool,
     agent_takes_questions: bool,
@@ -118,10 +120,9 @@ fn parse_body<T: DeserializeOwned>(request: &Request) -> Result<T> {
 /// How a review stands, for API clients.
 pub fn review(open: &OpenReview) -> Result<Response> {
     let review = open.review();
-    let spec = ViewSpec { snapshot: SnapshotRef::Latest, since: Since::Start };
-    let view = ReviewView::new(open, spec)?;
+    let view = ReviewView::new(open, ViewSpec::WHOLE_CHANGE)?;
     let content = content::current(open.workspace(), review)?;
-    let Judgement { assessment, reasons, landed } =
+    let Judgement { assessment, reasons, landed, checks } =
         approval::judge(open.workspace(), review, &content);
     let waiting = open.waiting();
     let mut files = Vec::new();
@@ -141,6 +142,7 @@ pub fn review(open: &OpenReview) -> Result<Response> {
         blockers: output::blockers(&reasons),
         landed,
         stale: assessment.stale,
+        checks: output::checks(&checks),
         agent_waiting: waiting.is_some(),
         agent_takes_questions: waiting == Some(Waiting::ForAnything),
         shared: open.is_shared(),
@@ -206,6 +208,6 @@ pub fn manage(app: &App, id: &str, request: &Request) -> Result<Response> {
 pub fn preview(app: &App, request: &Request) -> Result<Response> {
     let preview: Preview = parse_body(request)?;
     let body = Body::new(&preview.body, app.env.config.limits.comment_bytes)?;
-    let html = markdown::message(body.as_str(), preview.quote.as_deref());
+    let html = markdown::message(body.as_str(), preview.quote.as_deref(), &References::default());
     Ok(Response::json(&json!({ "html": html.into_string() })))
 }

@@ -5,6 +5,7 @@ mod actions;
 mod api;
 mod app;
 mod http;
+mod lookup;
 mod pages;
 mod params;
 mod routes;

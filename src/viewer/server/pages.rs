@@ -6,7 +6,7 @@ use super::{
     app::App,
     http::{Request, Response},
     params,
-    state::page_state,
+    state::{live_parts, page_state},
 };
 use crate::{
     error::{Atom, Result},
@@ -16,12 +16,12 @@ use crate::{
         OpenReview,
         agent::{self, FeedbackOptions},
         content,
-        view::{self, Freshness, ReviewView, SnapshotRef},
+        view::{self, Freshness, ReviewView, SnapshotRef, ViewSpec},
     },
     viewer::{
         fingerprint::fingerprint,
         html::{self, review::ReviewPage},
-        page_state::{BoardUpdate, PageParts},
+        page_state::BoardUpdate,
         render::{
             file_view::FileView,
             section::{DrawnBlocks, FileSection, first_screen},
@@ -59,15 +59,16 @@ pub fn review(app: &App, open: &OpenReview, request: &Request) -> Result<Respons
     let version = fingerprint(view::version(open)?);
     let spec = params::view_spec(request);
     let settings = params::settings(request);
-    let view = ReviewView::new(open, spec)?;
     let content = content::current(open.workspace(), open.review())?;
 
     // GET changes no review. So the page has its script take the snapshot, and comes back.
     let wants_latest = spec.snapshot == SnapshotRef::Latest && request.param("as-is").is_none();
-    if wants_latest && content.is_new() {
+    let may_name_a_new_commit = spec.step.is_some() && content.has_new_commits(open.review());
+    if wants_latest && (content.is_new() || may_name_a_new_commit) {
         return Ok(Response::html(200, html::review::refreshing(open.review(), settings)));
     }
 
+    let view = ReviewView::new(open, spec)?;
     let files = view::list_files(&view)?;
     let page = ReviewPage {
         review: open.review(),
@@ -75,14 +76,14 @@ pub fn review(app: &App, open: &OpenReview, request: &Request) -> Result<Respons
         spec: view.resolved(),
         settings,
         state: page_state(&view, &content, version),
-        header: view::header(open, &content)?,
+        live: live_parts(open, &view, &content)?,
         rounds: view::rounds(&view),
-        notices: view::notices(&view, &content)?,
-        commits: view::commits(&view),
-        discussion: view::discussion(&view),
+        has_guide: open.review().guide_in(view.resolved().snapshot).is_some(),
+        guide: view::guide_sections(&view),
         sections: first_screen(&view, &app.highlighter, &files, settings),
         files,
         files_in_whole_change: view.change().files.len(),
+        unviewed_files: view.unviewed_count(),
     };
     Ok(Response::html(200, html::review::page(&page)))
 }
@@ -96,11 +97,7 @@ pub fn state(open: &OpenReview, request: &Request) -> Result<Response> {
     let view = ReviewView::new(open, params::view_spec(request))?;
     let content = content::current(open.workspace(), open.review())?;
     let mut state = page_state(&view, &content, version);
-    state.parts = Some(PageParts {
-        status: html::status::status(&view::header(open, &content)?).into_string(),
-        notices: html::overview::notices(&view::notices(&view, &content)?).into_string(),
-        discussion: html::thread::threads(&view::discussion(&view)).into_string(),
-    });
+    state.parts = Some(html::review::parts(&live_parts(open, &view, &content)?, view.resolved()));
     Ok(Response::json(&state))
 }
 
@@ -152,11 +149,13 @@ pub fn image(open: &OpenReview, request: &Request) -> Result<Response> {
 
 /// The form that submits the review.
 pub fn finish(open: &OpenReview, request: &Request) -> Result<Response> {
-    let view = ReviewView::new(open, params::view_spec(request))?;
+    // A submission is about the whole change, and publishes the drafts on all its commits.
+    let spec = params::view_spec(request);
+    let view = ReviewView::new(open, ViewSpec { step: None, ..spec })?;
     let content = content::current(open.workspace(), open.review())?;
     let being_read = request.param("path").map(RepoPath::from);
     let form = view::finish_form(&view, &content, being_read.as_ref());
-    Ok(Response::html(200, html::finish::form(&form)))
+    Ok(Response::html(200, html::finish::form(&form, spec.step)))
 }
 
 /// The form that shares the review.
@@ -164,11 +163,10 @@ pub fn share(open: &OpenReview) -> Result<Response> {
     Ok(Response::html(200, html::share::form(&view::share_form(open)?)))
 }
 
-/// The lines that match `q`.
-pub fn search(open: &OpenReview, request: &Request) -> Result<Response> {
-    let view = ReviewView::new(open, params::view_spec(request))?;
-    let matches = view::search(&view, request.param("q").unwrap_or_default())?;
-    Ok(Response::html(200, html::dialogs::matches(&matches)))
+/// All the output that was kept of the check `id`.
+pub fn check_output(open: &OpenReview, request: &Request) -> Result<Response> {
+    let output = view::check_output(open, params::parsed(request, "id"))?;
+    Ok(Response::new(200, "text/plain; charset=utf-8", output))
 }
 
 /// The review's critique as Markdown, for the clipboard.

@@ -12,7 +12,7 @@ use crate::{
     diff::Whitespace,
     error::{Atom, Result},
     model::{RepoPath, Side, SnapshotId},
-    review::view::{RowLimit, Since, SnapshotRef, ViewSpec},
+    review::view::{FileOrder, RowLimit, Since, SnapshotRef, ViewSpec},
     viewer::render::{
         file_view::{FileChoices, FileView},
         highlight::IfUncached,
@@ -23,8 +23,9 @@ use crate::{
 };
 
 /// `round` and `since` each take a round's number or a snapshot's id, and `since` also `start`.
-/// With neither, a returning reviewer gets what changed since their last submission.
-pub fn view_spec(request: &Request) -> ViewSpec {
+/// With neither, a returning reviewer gets what changed since their last submission. `commit` picks one
+/// step of the snapshot instead, and `order=path` leaves the guide aside.
+pub fn view_spec(request: &Request) -> ViewSpec<'_> {
     let snapshot = request.param("round").map_or(SnapshotRef::Latest, snapshot_ref);
     let since = match request.param("since") {
         Some("start") => Since::Start,
@@ -32,7 +33,9 @@ pub fn view_spec(request: &Request) -> ViewSpec {
         None if snapshot == SnapshotRef::Latest => Since::LastReview,
         None => Since::Start,
     };
-    ViewSpec { snapshot, since }
+    let order =
+        if request.param("order") == Some("path") { FileOrder::Path } else { FileOrder::Guide };
+    ViewSpec { snapshot, since, step: request.param("commit"), order }
 }
 
 fn snapshot_ref(text: &str) -> SnapshotRef {

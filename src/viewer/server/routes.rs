@@ -4,7 +4,7 @@ use super::{
     api,
     app::App,
     http::{Request, Response, status_of},
-    pages,
+    lookup, pages,
 };
 use crate::{
     error::{Atom, Error, Result},
@@ -46,7 +46,13 @@ fn route(app: &App, request: &Request) -> Result<Response> {
         (false, ["reviews", id, "image"]) => pages::image(&app.open(id)?, request),
         (false, ["reviews", id, "finish"]) => pages::finish(&app.open(id)?, request),
         (false, ["reviews", id, "share"]) => pages::share(&app.open(id)?),
-        (false, ["reviews", id, "search"]) => pages::search(&app.open(id)?, request),
+        (false, ["reviews", id, "search"]) => lookup::search(&app.open(id)?, request),
+        (false, ["reviews", id, "name"]) => lookup::name(&app.open(id)?, request),
+        (false, ["reviews", id, "paths"]) => lookup::paths(&app.open(id)?, request),
+        (false, ["reviews", id, "find"]) => lookup::find(&app.open(id)?, request),
+        (false, ["reviews", id, "threads"]) => lookup::threads(&app.open(id)?, request),
+        (false, ["reviews", id, "outline"]) => lookup::outline(&app.open(id)?, request),
+        (false, ["reviews", id, "check"]) => pages::check_output(&app.open(id)?, request),
         (false, ["reviews", id, "markdown"]) => pages::markdown(&app.open(id)?),
         (true, ["reviews"]) => api::create(app, request),
         (true, ["reviews", id, "manage"]) => api::manage(app, id, request),

@@ -1,12 +1,15 @@
 //! Gathering what a review's page tells its scripts.
 
 use crate::{
+    error::Result,
     review::{
+        OpenReview,
         content::CurrentContent,
         view::{self, ReviewView},
     },
     viewer::{
-        html,
+        fingerprint::fingerprint,
+        html::{self, review::LiveParts},
         page_state::{FileState, PageState, ThreadState},
         render::section,
     },
@@ -31,6 +34,7 @@ pub fn page_state(view: &ReviewView, content: &CurrentContent, version: String) 
             path: path.cloned(),
             open: view.is_active(thread),
             answered: view::agent_replied_last(thread),
+            finding: thread.is_open() && thread.is_unaccepted(),
         });
     }
     let newer = view::newer_content(view, content);
@@ -40,8 +44,28 @@ pub fn page_state(view: &ReviewView, content: &CurrentContent, version: String) 
         title: html::review::title(view.review(), newer),
         drafts: view.draft_count(),
         newer: newer.map(html::status::newer_text),
+        guide: fingerprint(view.review().guide_in(view.resolved().snapshot)),
+        has_new_commits: content.has_new_commits(view.review()),
         files,
         threads,
         parts: None,
     }
+}
+
+/// What a page shows that can change while it is open.
+pub fn live_parts<'a>(
+    open: &'a OpenReview,
+    view: &'a ReviewView,
+    content: &'a CurrentContent,
+) -> Result<LiveParts<'a>> {
+    Ok(LiveParts {
+        header: view::header(open, content)?,
+        notices: view::notices(view, content)?,
+        description: view::description(view),
+        checks: view::checks(view, content),
+        commits: view::commits(view, content)?,
+        thread_counts: view::thread_counts(view),
+        timeline: view::timeline(open),
+        discussion: view::discussion(view),
+    })
 }

@@ -1,11 +1,11 @@
 // The review's page: starts each part, and follows links within it.
-// A folder imports only those before it here: shared, page, navigation, writing, controls.
+// A folder imports only those before it here: shared, page, navigation, writing, controls, later.
 
 import { watchFileActions } from "./controls/file-actions.js";
 import { watchKeys } from "./controls/keys.js";
 import { watchSettings } from "./controls/settings.js";
 import { watchFilter } from "./navigation/filter.js";
-import { copy, openWholeChange, reveal, revealThread } from "./navigation/links.js";
+import { copy, openFile, reveal, revealThread } from "./navigation/links.js";
 import {
   positionInHistory,
   positionOnLastPage,
@@ -34,8 +34,9 @@ async function followHash() {
   const side = target.side === "old" ? "old" : "new";
   if (thread) return revealThread(thread);
   if (!path) return;
+  if (!files.has(path)) await openFile(path, target);
   const file = files.get(path);
-  if (!file) return openWholeChange(target);
+  if (!file) return;
   const found = await reveal(path, { side, line: Number(line) || undefined });
   // Otherwise the keys would scroll the tree that was clicked, and not the file.
   file.section.tabIndex = -1;
@@ -54,7 +55,6 @@ history.replaceState(history.state, "", address);
 watchSettings();
 watchPosition();
 watchTree();
-watchFilter();
 watchViewport();
 watchFileActions();
 watchSelection();
@@ -65,6 +65,7 @@ watchShare();
 watchKeys();
 restoreComposers();
 watchState();
+watchFilter();
 
 onAction("copy-markdown", async () => {
   const response = await fetchPart("markdown");
@@ -86,4 +87,8 @@ addEventListener("popstate", () => {
   attempt(() => (position ? restorePosition(position) : followHash()));
 });
 const start = positionInHistory() ?? (location.hash ? undefined : positionOnLastPage());
-attempt(() => (start ? restorePosition(start) : followHash()));
+// An unchanged file that the reader had opened has no section until the address is followed.
+const canRestore = start && (start.path === undefined || files.has(start.path));
+attempt(() => (canRestore ? restorePosition(start) : followHash()));
+
+requestAnimationFrame(() => setTimeout(() => attempt(() => import("./later.js"))));

@@ -20,6 +20,8 @@
  * @typedef {object} ReadingPosition
  * @property {string} snapshot
  * @property {string} since
+ * @property {string} [commit]
+ * @property {string} [order]
  * @property {number} top How far below the header it is. Without a path, how far the page is scrolled.
  * @property {string} [path]
  * @property {boolean} [rendered]
@@ -39,6 +41,7 @@
  * @property {boolean} [isDraft] Whether the message that is edited is still private.
  * @property {string} [snapshot]
  * @property {string} [since]
+ * @property {string} [commit] The commit that was shown. Without `path`, the comment is on its message.
  * @property {string} [path]
  * @property {string} [side]
  * @property {number} [start]

@@ -88,8 +88,8 @@ pub fn status_of(atom: Atom) -> u16 {
     match atom {
         Unauthorized => 401,
         Forbidden | NotAuthor => 403,
-        CommentNotFound | FileNotFound | NotFound | ProjectNotFound | ReviewNotFound
-        | RoundNotFound | SnapshotNotFound => 404,
+        CommentNotFound | CommitNotFound | FileNotFound | NotFound | ProjectNotFound
+        | ReviewNotFound | RoundNotFound | SnapshotNotFound => 404,
         TooLarge => 413,
         DamagedReview | DiskFull | GitFailed | IoError | NewerFormat | ReadOnly | SyncFailed
         | Vetoed => 409,

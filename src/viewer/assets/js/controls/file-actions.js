@@ -4,7 +4,7 @@
 import { currentPosition, restorePosition } from "../navigation/position.js";
 import { draw, fileOf } from "../page/files.js";
 import { catchUp, sendAction } from "../page/live.js";
-import { headerBottom, scrollToTop, topOf } from "../page/scroll.js";
+import { headerBottom, scrollToTop, topOf, withoutJump } from "../page/scroll.js";
 import { page } from "../page/state.js";
 import { attempt, onAction } from "../shared/actions.js";
 import { all, closest, focusFirst } from "../shared/dom.js";
@@ -64,6 +64,7 @@ function scrollLines(/** @type {Event} */ { target }) {
 export function watchFileActions() {
   onFileAction("fold", (file) => setFolded(file, !file.section.matches(".folded")));
   onFileAction("comment-file", commentOnFile);
+  onFileAction("findings", (file) => withoutJump(() => file.section.toggleAttribute("data-findings")));
   onFileAction("render", async (file, button) => {
     const position = currentPosition();
     file.rendered = button.dataset.value === "true";

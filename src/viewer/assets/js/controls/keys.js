@@ -18,9 +18,11 @@ import {
   select,
   selected,
 } from "../writing/selection.js";
-import { stepThread } from "../writing/threads.js";
+import { decideFinding, showThreadList, stepThread } from "../writing/threads.js";
 import { commentOnFile } from "./file-actions.js";
-import { chooseSetting, toggleLayout } from "./settings.js";
+import { chooseSetting, stepCommit, toggleLayout } from "./settings.js";
+
+const UNDECIDED = ".finding:not(.resolved)";
 
 /** The thread that has the focus, or else the one under the cursor. */
 function activeThread() {
@@ -38,7 +40,7 @@ function clickIn(/** @type {ParentNode | null | undefined} */ root, /** @type {s
 }
 
 async function stepFile(/** @type {1 | -1} */ step) {
-  const sections = all("#files > :not([hidden])");
+  const sections = all("#files > .file:not([hidden])");
   const from = activeFile()?.section;
   const index = from ? sections.indexOf(from) : 0;
   const path = sections[index + step]?.dataset.path;
@@ -81,10 +83,14 @@ const KEYS = {
   "[": () => stepFile(-1),
   // The browser's own scroll would stop short, since files load and grow on its way.
   Home: () => scrollTo(0, 0),
-  End: () => reveal(all("#files > :not([hidden])").at(-1)?.dataset.path ?? ""),
+  End: () => reveal(all("#files > .file:not([hidden])").at(-1)?.dataset.path ?? ""),
   n: () => stepThread(1, "open"),
   p: () => stepThread(-1, "open"),
   a: () => stepThread(1, "answered"),
+  i: () => stepThread(1, "finding"),
+  t: showThreadList,
+  ".": () => stepCommit(1),
+  ",": () => stepCommit(-1),
   "/": openSearch,
   f: focusFilter,
   c: () => {
@@ -97,7 +103,15 @@ const KEYS = {
   },
   R: () => compose({ kind: "comment" }),
   r: () => clickIn(activeThread(), "[data-action=reply]"),
-  e: () => clickIn(activeThread(), "[data-action=resolve], [data-action=reopen]"),
+  e: () => {
+    const thread = activeThread();
+    if (thread?.matches(UNDECIDED)) return decideFinding(thread, "set aside");
+    clickIn(thread, "[data-action=resolve], [data-action=reopen]");
+  },
+  A: async () => {
+    const thread = activeThread();
+    if (thread?.matches(UNDECIDED)) await decideFinding(thread, "accept");
+  },
   v: () => clickIn(activeFile()?.section, "[data-viewed]"),
   F: openFinish,
   x: unfoldNearest,

@@ -1,4 +1,4 @@
-// The toolbar: which rounds are compared, and how diffs are drawn.
+// The toolbar: which rounds or commit are shown, and how diffs are drawn.
 
 import { currentPosition, restorePosition } from "../navigation/position.js";
 import { redrawAll } from "../page/files.js";
@@ -65,6 +65,14 @@ export function toggleLayout() {
   return chooseSetting(flags.has("split") ? "unified" : "split");
 }
 
+/** Goes to the next or the previous commit. The whole change comes before the first. */
+export function stepCommit(/** @type {1 | -1} */ step) {
+  /** @type {HTMLSelectElement[]} */
+  const [picker] = all("#commit");
+  const option = picker?.options[picker.selectedIndex + step];
+  if (option) location.assign(option.value);
+}
+
 /** Handles the toolbar. */
 export function watchSettings() {
   // The server drew the first files by the cookie, without knowing the window's width.
@@ -82,6 +90,7 @@ export function watchSettings() {
   );
   one(".toolbar").addEventListener("change", ({ target }) => {
     if (!(target instanceof HTMLSelectElement)) return;
+    if (target.id === "commit") return location.assign(target.value);
     /** @type {HTMLSelectElement} */
     const rounds = one("#round");
     const since = target.id === "since" ? target.value : undefined;

@@ -1,14 +1,15 @@
-// The filter on files' paths. Leaving it returns the reader to where they were.
+// The filter on files' paths, which also knows `is:unviewed`. Leaving it returns the reader to where they were.
 
 /** @import { ReadingPosition } from "../../types/review.js" */
 import { files } from "../page/files.js";
 import { emit, on } from "../page/signals.js";
-import { attempt } from "../shared/actions.js";
+import { attempt, onAction } from "../shared/actions.js";
 import { all, isComposing, one } from "../shared/dom.js";
 import { currentPosition, restorePosition } from "./position.js";
 import { entries } from "./tree.js";
 
 const MATCH = "a:not([hidden])";
+const UNVIEWED = "is:unviewed";
 
 /** @type {HTMLInputElement} */
 const filter = one("#filter");
@@ -20,14 +21,19 @@ let beforeFilter;
 function applyFilter() {
   const words = filter.value.toLowerCase().split(" ");
   for (const { path, section } of files.values()) {
-    section.hidden = !words.every((word) => path.toLowerCase().includes(word));
-    entries.get(path)?.toggleAttribute("hidden", section.hidden);
+    const entry = entries.get(path);
+    const matches = (/** @type {string} */ word) =>
+      word === UNVIEWED ? !entry?.matches(".viewed, [data-outside]") : path.toLowerCase().includes(word);
+    section.hidden = !words.every(matches);
+    entry?.toggleAttribute("hidden", section.hidden);
   }
+  one("#files").classList.toggle("filtered", !!filter.value);
   for (const folder of all("details", tree)) {
     folder.hidden = !folder.querySelector(MATCH);
     if (filter.value && !folder.hidden) folder.setAttribute("open", "");
   }
-  one("#no-match").hidden = !files.size || !!tree.querySelector(MATCH);
+  one("#no-match").hidden = !files.size || !!one("#entries").querySelector(MATCH);
+  emit("filtered");
   emit("settled");
 }
 
@@ -43,6 +49,14 @@ function leaveFilter() {
   if (position) attempt(() => restorePosition(position));
 }
 
+function setFilter(/** @type {string} */ text) {
+  if (!text) return leaveFilter();
+  if (filter.value !== text) filter.value = text;
+  beforeFilter ??= currentPosition();
+  applyFilter();
+  scrollTo(0, 0);
+}
+
 /** Opens the tree, with the focus in its filter. */
 export function focusFilter() {
   tree.classList.add("open");
@@ -52,12 +66,10 @@ export function focusFilter() {
 /** Filters as the reader types. */
 export function watchFilter() {
   on("unfilter", clearFilter);
-  filter.addEventListener("input", () => {
-    if (!filter.value) return leaveFilter();
-    beforeFilter ??= currentPosition();
-    applyFilter();
-    scrollTo(0, 0);
-  });
+  filter.addEventListener("input", () => setFilter(filter.value));
+  onAction("unviewed", () => setFilter(filter.value === UNVIEWED ? "" : UNVIEWED));
+  const inAddress = new URLSearchParams(location.search).get("filter");
+  if (inAddress) setFilter(inAddress);
   filter.addEventListener("keydown", (event) => {
     if (isComposing(event) || !["Enter", "Escape"].includes(event.key)) return;
     if (event.key === "Enter") all(MATCH, tree)[0]?.click();

@@ -1,10 +1,11 @@
 // Going to a file, a line or a thread, wherever it is, and the links that lead there.
 
+/** @import { FoundFile } from "../../types/page-state.js" */
 /** @import { Params } from "../shared/server.js" */
-import { draw, files, findLine } from "../page/files.js";
+import { addSection, draw, files, findLine } from "../page/files.js";
 import { scrollToTop } from "../page/scroll.js";
 import { emit } from "../page/signals.js";
-import { page } from "../page/state.js";
+import { fetchPart, page } from "../page/state.js";
 import { toast } from "../shared/actions.js";
 import { all, focusFirst } from "../shared/dom.js";
 import { query } from "../shared/server.js";
@@ -46,6 +47,8 @@ export async function reveal(path, { thread, side = "new", line, unfold } = {}) 
   // A rendered document has no number for a blank line.
   const isBefore = (/** @type {HTMLElement} */ { dataset }) => Number(dataset.line) < Number(line);
   const found = find() ?? all(".prose > [data-line]", section).findLast(isBefore) ?? section;
+  // A finding may be hidden until it is unfolded.
+  if (found instanceof HTMLDetailsElement) found.open = true;
   if (jump === lastJump) scrollToTop(found, found === section ? 8 : Math.min(MARGIN, innerHeight / 4));
   return found;
 }
@@ -53,6 +56,7 @@ export async function reveal(path, { thread, side = "new", line, unfold } = {}) 
 /** Scrolls to a thread, opens it and focuses it. */
 export async function revealThread(/** @type {string} */ id) {
   const thread = page.state.threads.find((thread) => thread.id === id);
+  if (!thread && page.commit) return openWholeChange({ thread: id });
   if (!thread) return toast("That thread is no longer in this review.", "error");
   if (thread.path && !files.has(thread.path)) return openWholeChange({ thread: id });
   if (thread.path) await reveal(thread.path, { thread: id });
@@ -63,10 +67,27 @@ export async function revealThread(/** @type {string} */ id) {
   focusFirst("summary", element);
 }
 
-/** Leaves a comparison of rounds, for a target that is not in it. */
-export function openWholeChange(/** @type {Params} */ target) {
-  if (page.since === "start") toast("That file is not in this round.", "error");
+/** Leaves a comparison of rounds, or one commit, for a target that is not in it. */
+function openWholeChange(/** @type {Params} */ target) {
+  if (page.since === "start" && !page.commit) toast("That file is not in this round.", "error");
   else location.assign(`?since=start#${query(target)}`);
+}
+
+/**
+ * Gives a file of the project a section, with all its lines. For a file of the change that this page
+ * lacks, it leaves for the whole change.
+ * @param {string} path
+ * @param {Params} target Where to go there.
+ */
+export async function openFile(path, target) {
+  const response = await fetchPart("find", { path });
+  /** @type {FoundFile} */
+  const found = await response.json();
+  if (found.is_in_change || page.commit) return openWholeChange(target);
+  if (!files.has(path)) addSection(path);
+  files.get(path)?.unfolded.add(`n1-${2 ** 31}`);
+  emit("unfilter");
+  emit("state");
 }
 
 /** Puts text on the clipboard. */
@@ -83,6 +104,7 @@ export async function copy(/** @type {string} */ text) {
 /** Copies the link to a file, a line or a thread. */
 export function copyLink(/** @type {Params} */ target) {
   // Line numbers mean something only in one snapshot.
-  const view = target.line ? `?${query({ round: page.snapshot, since: page.since })}` : "";
+  const { snapshot: round, since, commit } = page;
+  const view = target.line ? `?${query({ round, since, commit })}` : "";
   return copy(`${location.origin}${location.pathname}${view}#${query(target)}`);
 }

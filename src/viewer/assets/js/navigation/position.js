@@ -12,17 +12,17 @@ import { reveal } from "./links.js";
 const PAUSE = 300;
 const STORAGE_KEY = `suikou:${page.review}:place`;
 
-const { snapshot, since } = page;
+const { snapshot, since, commit, order } = page;
 
 /** @returns {ReadingPosition} What is at the top of the window. */
 export function currentPosition() {
   const top = headerBottom();
   const offset = (/** @type {HTMLElement} */ element) => topOf(element) - top;
   const [section] = sectionsBetween(top, innerHeight);
-  if (!section || (!section.previousElementSibling && offset(section) > 0))
+  if (!section || (section === all("#files > .file")[0] && offset(section) > 0))
     return { snapshot, since, top: scrollY };
   const { path, rendered } = fileOf(section) ?? {};
-  const file = { snapshot, since, path, rendered };
+  const file = { snapshot, since, commit, order, path, rendered };
   if (offset(section) >= 0) return { ...file, top: offset(section) };
   const numbers = all("[data-line]", section);
   const shown = numbers.filter((number) => offset(number) >= 0 && topOf(number) < innerHeight);
@@ -64,7 +64,10 @@ export function positionOnLastPage() {
   try {
     const position = JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? "");
     const isSameView = position.snapshot === snapshot || position.since === since;
-    return isSameView && files.has(position.path) ? position : undefined;
+    // Another commit, and another order, are read from their top.
+    const isFreshStart =
+      position.commit !== commit || position.order !== order || location.search.includes("filter=");
+    return isSameView && !isFreshStart && files.has(position.path) ? position : undefined;
   } catch {
     // Nothing was stored, or storage is switched off.
     return undefined;

@@ -1,4 +1,4 @@
-// Searching the whole change. The server does it, since most of the change is not on the page.
+// Searching the change, and then the rest of the project. The server does both.
 
 import { fetchPart } from "../page/state.js";
 import { messageOf, onAction } from "../shared/actions.js";
@@ -11,11 +11,13 @@ const search = dialog("search");
 const field = one("#query");
 const results = one("#matches");
 let timer = 0;
+let lastRun = 0;
 
 /** The matches as markup, or else what went wrong. */
-async function fetchMatches(/** @type {string} */ text) {
+async function fetchMatches(/** @type {string} */ text, /** @type {"change" | "project"} */ where) {
+  if (!text) return "";
   try {
-    const response = await fetchPart("search", { q: text });
+    const response = await fetchPart("search", { q: text, in: where });
     return parse(await response.text());
   } catch (error) {
     return messageOf(error);
@@ -25,9 +27,14 @@ async function fetchMatches(/** @type {string} */ text) {
 async function runSearch() {
   const text = field.value;
   results.ariaBusy = "true";
-  const matches = text ? await fetchMatches(text) : "";
-  if (text !== field.value) return;
-  results.replaceChildren(matches);
+  const run = ++lastRun;
+  const inProject = fetchMatches(text, "project");
+  const inChange = await fetchMatches(text, "change");
+  if (run !== lastRun) return;
+  results.replaceChildren(inChange);
+  const rest = await inProject;
+  if (run !== lastRun) return;
+  results.append(rest);
   results.ariaBusy = "false";
 }
 

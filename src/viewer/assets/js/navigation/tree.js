@@ -5,7 +5,7 @@ import { headerBottom, sectionsBetween } from "../page/scroll.js";
 import { on } from "../page/signals.js";
 import { page } from "../page/state.js";
 import { onAction } from "../shared/actions.js";
-import { all, one } from "../shared/dom.js";
+import { all, closest, one } from "../shared/dom.js";
 import { query } from "../shared/server.js";
 
 const tree = one("#tree");
@@ -28,6 +28,15 @@ function addEntry(/** @type {string} */ path) {
   return entry;
 }
 
+function showOpenThreads(/** @type {HTMLElement} */ entry, /** @type {number} */ open) {
+  if (Number(entry.dataset.open ?? 0) === open && entry.children.length === Math.sign(open)) return;
+  entry.firstElementChild?.remove();
+  delete entry.dataset.open;
+  if (!open) return;
+  entry.dataset.open = String(open);
+  entry.appendChild(document.createElement("span")).dataset.count = String(open);
+}
+
 function showState() {
   const states = new Map(page.state.files);
   let viewed = 0;
@@ -39,12 +48,11 @@ function showState() {
     if (isViewed) viewed++;
     if (isViewed || !("outside" in entry.dataset)) viewable++;
     entry.classList.toggle("viewed", isViewed);
-    if (state?.open) entry.dataset.open = String(state.open);
-    else delete entry.dataset.open;
+    showOpenThreads(entry, state?.open ?? 0);
     const wasNeverDrawn = !section.firstChild && !section.style.height;
     if (wasNeverDrawn) section.classList.toggle("viewed", isViewed);
   }
-  one("#progress").textContent = `${viewed} of ${viewable} viewed`;
+  one("#progress").textContent = page.commit ? "" : `${viewed} of ${viewable} viewed`;
   one("#open-count").textContent = `${page.state.threads.filter((thread) => thread.open).length} open`;
 }
 
@@ -69,8 +77,8 @@ export function watchTree() {
   on("state", showState);
   onAction("tree", () => tree.classList.toggle("open"));
   addEventListener("scroll", markCurrent, { passive: true });
-  one("#entries").addEventListener("click", (event) => {
-    if (event.target instanceof HTMLAnchorElement) tree.classList.remove("open");
+  tree.addEventListener("click", (event) => {
+    if (closest(event.target, "a")) tree.classList.remove("open");
   });
   on("settled", markCurrent);
   // Laying out a long tree before the first paint would delay the first lines.

@@ -15,7 +15,7 @@ const MOST_COLUMNS = 20000;
 export const files = new Map();
 
 /** Adds a section to `files`. */
-export function register(/** @type {HTMLElement} */ section) {
+function register(/** @type {HTMLElement} */ section) {
   const path = section.dataset.path ?? "";
   /** @type {FileSection} */
   const file = {
@@ -29,6 +29,14 @@ export function register(/** @type {HTMLElement} */ section) {
   };
   files.set(path, file);
   if (section.firstChild) applySizes(file);
+}
+
+/** Adds an empty section after all the others, for a file that the page did not come with. */
+export function addSection(/** @type {string} */ path) {
+  const section = document.createElement("section");
+  section.className = "file";
+  section.dataset.path = path;
+  withoutJump(() => register(one("#files").appendChild(section)));
 }
 
 /** The file that an element is in. */

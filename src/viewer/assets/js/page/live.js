@@ -6,7 +6,7 @@ import { onAction } from "../shared/actions.js";
 import { one, parse, refill } from "../shared/dom.js";
 import { poll } from "../shared/poll.js";
 import { post } from "../shared/server.js";
-import { draw, files, register } from "./files.js";
+import { addSection, draw, files } from "./files.js";
 import { inputMethodDone, withoutJump } from "./scroll.js";
 import { emit, on } from "./signals.js";
 import { fetchPart, page } from "./state.js";
@@ -16,6 +16,8 @@ const POLLS_PER_DISK_CHECK = 6;
 
 /** @type {Map<string, string>} The markup that each part was last given. */
 const parts = new Map();
+const guideOnLoad = page.state.guide;
+let refreshedAt = "";
 let lastRequest = 0;
 let lastApplied = 0;
 
@@ -34,7 +36,7 @@ async function update(version) {
     withoutJump(() => {
       for (const [id, html] of changed) {
         parts.set(id, html);
-        refill(one(`#${id}`), parse(html));
+        replacePart(one(`#${id}`), html);
       }
     });
   }
@@ -42,22 +44,36 @@ async function update(version) {
   await redrawChanged();
 }
 
+function replacePart(/** @type {HTMLElement} */ element, /** @type {string} */ html) {
+  const fresh = /** @type {HTMLElement} */ (element.cloneNode());
+  fresh.append(parse(html));
+  // Replacing it with the same would close an open picker, or drop what the reader has selected.
+  if (!fresh.isEqualNode(element)) refill(element, fresh);
+}
+
+/** A reword or a split changes no file, so it is taken without asking. */
+function recordNewCommits() {
+  const { has_new_commits, version } = page.state;
+  if (!has_new_commits || version === refreshedAt) return;
+  refreshedAt = version;
+  // If this fails, the list is still right, and opening one of the new commits reports the error.
+  sendAction({ action: "refresh" }).catch(() => {});
+}
+
 function showState() {
   const { state } = page;
   document.title = state.title;
   one("#name").textContent = state.name;
   one("#drafts").textContent = state.drafts ? ` (${state.drafts})` : "";
-  one("#newer").hidden = !state.newer;
+  const newer = state.newer ?? (state.guide === guideOnLoad ? "" : "The agent's guide has changed.");
+  one("#newer").hidden = !newer;
   // A screen reader would announce the same text again.
   const banner = one("#newer span");
-  if (banner.textContent !== (state.newer ?? "")) banner.textContent = state.newer;
+  if (banner.textContent !== newer) banner.textContent = newer;
   for (const [path, { needed }] of state.files) {
-    if (!needed || files.has(path)) continue;
-    const section = document.createElement("section");
-    section.className = "file";
-    section.dataset.path = path;
-    withoutJump(() => register(one("#files").appendChild(section)));
+    if (needed && !files.has(path)) addSection(path);
   }
+  recordNewCommits();
   emit("state");
 }
 

@@ -24,7 +24,7 @@ export function isInView(/** @type {Element} */ element) {
 
 /** The sections that reach between two heights of the window, by binary search. */
 export function sectionsBetween(/** @type {number} */ top, /** @type {number} */ bottom) {
-  const sections = all(":scope > :not([hidden])", fileList);
+  const sections = all(":scope > .file:not([hidden])", fileList);
   let low = 0;
   let high = sections.length;
   while (low < high) {

@@ -2,8 +2,8 @@
 
 /**
  * `drawn`: markup was replaced. `state`: the review has changed. `settled`: a load has ended.
- * `unfilter`: a file that the filter hides is needed.
- * @typedef {"drawn" | "state" | "settled" | "unfilter"} Signal
+ * `filtered`: the filter has changed. `unfilter`: a file that the filter hides is needed.
+ * @typedef {"drawn" | "state" | "settled" | "filtered" | "unfilter"} Signal
  */
 
 /** Calls the signal's listeners at once. */

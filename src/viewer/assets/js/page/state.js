@@ -14,6 +14,10 @@ export const page = {
   snapshot: dataset.snapshot ?? "",
   /** The snapshot that it is compared with, or `start`. */
   since: dataset.since ?? "start",
+  /** The one commit that is shown, or `uncommitted`. Undefined when all are. */
+  commit: dataset.commit,
+  /** `guide` or `path`. */
+  order: dataset.order,
   /** @type {PageState} */
   state: JSON.parse(dataset.state ?? ""),
   /** How diffs are drawn, as the server reads it. */
@@ -22,6 +26,6 @@ export const page = {
 
 /** Fetches a part of the review, for this page's snapshots and settings. */
 export function fetchPart(/** @type {string} */ part, /** @type {Params} */ params = {}) {
-  const view = { round: page.snapshot, since: page.since, settings: page.settings };
-  return get(`/reviews/${page.review}/${part}`, { ...view, ...params });
+  const view = { round: page.snapshot, since: page.since, commit: page.commit, settings: page.settings };
+  return get(`/reviews/${page.review}/${part}`, { ...view, order: page.order, ...params });
 }

@@ -70,7 +70,7 @@ function emptyDistant() {
   if (elementCount() <= MOST_ELEMENTS) return;
   /** @type {HTMLElement[]} */
   const distant = [];
-  for (const section of all("#files > :not(:empty)")) {
+  for (const section of all("#files > .file:not(:empty)")) {
     if (canEmpty(section)) distant.push(section);
     else distant.push(...all(".block:not(:empty)", section).filter(canEmpty));
   }

@@ -8,15 +8,17 @@ import { saveUnsent } from "./unsent.js";
 
 /** Names what a message is written on. Each such key has at most one composer. */
 export function keyOf(/** @type {UnsentMessage} */ unsent) {
-  const { kind, thread, message, snapshot, since, path, side, start, end } = unsent;
+  const { kind, thread, message, snapshot, since, commit, path, side, start, end } = unsent;
   const lines = start ? [snapshot, side === "old" ? since : "", side, start, end] : [];
-  return `composer:${JSON.stringify([kind, thread, message, path, ...lines])}`;
+  const step = commit ? [commit] : [];
+  return `composer:${JSON.stringify([kind, thread, message, path, ...lines, ...step])}`;
 }
 
-function heading(/** @type {UnsentMessage} */ { kind, isDraft, path, side, start, end }) {
+function heading(/** @type {UnsentMessage} */ { kind, isDraft, commit, path, side, start, end }) {
   if (kind === "reply") return "Reply";
   if (kind === "edit")
     return isDraft ? "Edit" : "Edit. An agent that has read this is not told; a reply tells it.";
+  if (commit && !path) return `on the message of ${commit.slice(0, 7)}`;
   if (!start) return path ? "on the file" : "on the review";
   const lines = start === end ? `line ${start}` : `lines ${start}–${end}`;
   return side === "old" ? `on old ${lines}` : `on ${lines}`;
@@ -26,9 +28,9 @@ function heading(/** @type {UnsentMessage} */ { kind, isDraft, path, side, start
 function actionFields(/** @type {UnsentMessage} */ unsent) {
   if (unsent.kind === "reply") return { comment_id: unsent.thread };
   if (unsent.kind === "edit") return { id: unsent.message };
-  const { snapshot, path, side, start, end, type } = unsent;
+  const { snapshot, commit, path, side, start, end, type } = unsent;
   const since = unsent.since === "start" ? undefined : unsent.since;
-  return { snapshot, since, path, side, start_line: start, end_line: end, critique_type: type };
+  return { snapshot, since, commit, path, side, start_line: start, end_line: end, critique_type: type };
 }
 
 /** One form for writing a comment, a reply or an edit. */

@@ -12,13 +12,14 @@ import { loadUnsent, unsentKeys } from "./unsent.js";
 /** @type {Map<string, Composer>} */
 const composers = new Map();
 
-/** Whether what it was written on is not on this page: lines of another round, or a deleted thread. */
-function isOrphan(/** @type {UnsentMessage} */ { kind, thread, path, start, side, snapshot, since }) {
+/** Whether what it was written on is not on this page: lines of another round or commit, or a deleted thread. */
+function isOrphan(/** @type {UnsentMessage} */ unsent) {
+  const { kind, thread, commit, path, start, side, snapshot, since } = unsent;
   const file = kind === "comment" ? path : page.state.threads.find(({ id }) => id === thread)?.path;
   if (kind !== "comment" && file === undefined) return true;
   if (file && !files.has(file)) return true;
   if (!start) return false;
-  return snapshot !== page.snapshot || (side === "old" && since !== page.since);
+  return snapshot !== page.snapshot || commit !== page.commit || (side === "old" && since !== page.since);
 }
 
 /** Puts a composer in its place, if that is drawn. */
@@ -82,6 +83,7 @@ async function fetchQuote(/** @type {UnsentMessage} */ unsent) {
 export function compose(about) {
   /** @type {UnsentMessage} */
   const unsent = { body: "", snapshot: page.snapshot, since: page.since, ...about };
+  if (unsent.path) unsent.commit = page.commit;
   const key = keyOf(unsent);
   for (const [otherKey, other] of composers) if (other.isBlank && otherKey !== key) other.close();
   const composer = composers.get(key) ?? add(loadUnsent(key) ?? unsent);

@@ -1,0 +1,76 @@
+//! The checks that suikou ran, each on one line that unfolds into its output.
+
+use maud::{Markup, html};
+
+use crate::{
+    model::{CheckRecord, ReviewId},
+    review::{approval::CheckState, view::CheckView},
+    viewer::render::code::{spell_out, visible},
+};
+
+/// The latest run of each check.
+pub fn checks(review: ReviewId, checks: &[CheckView]) -> Markup {
+    html! {
+        @for check_view in checks { (check(review, check_view)) }
+    }
+}
+
+fn check(review: ReviewId, view: &CheckView) -> Markup {
+    let CheckState { record, is_current } = &view.state;
+    let class = match (record.passed(), is_current) {
+        (false, _) => "bad",
+        (true, true) => "good",
+        (true, false) => "",
+    };
+    let author = &record.stamp.author;
+    html! {
+        details.fact.run data-check=(record.name) data-key=(record.id) {
+            summary {
+                strong { (visible(&record.name)) }
+                span class={ "badge " (class) } { @if record.passed() { "Passed" } @else { "Failed" } }
+                @if !is_current { span.badge.warn { "Not current" } }
+                code.gist { (visible(&record.command)) }
+                span.meta { (duration(record)) }
+            }
+            p.meta {
+                "suikou ran this for " span title=(author.email) { (visible(author.shown_name())) }
+                " on " (record.stamp.time.format("%-d %b %Y at %H:%M UTC"))
+                ". It exited with " (record.exit_status) "."
+                @if !is_current { " The change is no longer the one that it ran on." }
+                @if view.has_more {
+                    " "
+                    a href={ "/reviews/" (review) "/check?id=" (record.id) } target="_blank" {
+                        "Show all the output that was kept"
+                    }
+                }
+            }
+            pre.output tabindex="0" {
+                span.command { "$ " (spell_out(&record.command)) } "\n" (spell_out(&view.tail))
+            }
+        }
+    }
+}
+
+fn duration(record: &CheckRecord) -> String {
+    match record.duration_ms {
+        milliseconds @ 0..1000 => format!("{milliseconds} ms"),
+        milliseconds @ 1000..60_000 => format!("{:.1} s", milliseconds as f64 / 1000.0),
+        milliseconds => format!("{} min {} s", milliseconds / 60_000, milliseconds / 1000 % 60),
+    }
+}
+
+/// What to tell a reviewer of a check that failed or is not current, as they finish.
+pub fn warning(check: &CheckState) -> Markup {
+    html! {
+        p.notice.warn {
+            span {
+                "The check " code { (visible(&check.record.name)) }
+                @match (check.record.passed(), check.is_current) {
+                    (false, true) => " failed.",
+                    (false, false) => " failed, and is not current: it ran on another version.",
+                    (true, _) => " is not current: it passed on another version of the change.",
+                }
+            }
+        }
+    }
+}
