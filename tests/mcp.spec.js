@@ -22,7 +22,7 @@ const test = base.extend({
   },
 });
 
-test("no tool gives a verdict or resolves", async ({ client }) => {
+test("no tool gives a verdict, resolves or runs a command", async ({ client }) => {
   const { tools } = await client.listTools();
   expect(tools.map(({ name }) => name)).toEqual([
     "start_review",
@@ -31,6 +31,10 @@ test("no tool gives a verdict or resolves", async ({ client }) => {
     "export",
     "reply",
     "share",
+    "describe",
+    "annotate",
+    "show",
+    "diff",
   ]);
   for (const tool of tools) expect(tool.outputSchema.type).toBe("object");
   await expect(client.callTool({ name: "submit", arguments: {} })).rejects.toThrow('No tool "submit"');
@@ -75,6 +79,30 @@ test("a question, a veto, a fix and an approval", async ({ ana, call }) => {
   expect({ ...exported, error: null }).toEqual(ana.suikou("review", "export", review_id, "--all"));
 });
 
+test("one agent explains its work, and another reads it and leaves findings", async ({ ana, call }) => {
+  const { review_id } = await call("start_review", { head: "topic", description: "Words" });
+  const guide = { sections: [{ title: "All", files: ["a.txt"] }] };
+  await call("describe", { review_id, guide });
+  const shown = await call("show", { review_id });
+  expect(shown).toMatchObject({ description: "Words", guide, commits: [{ subject: "Spell ten" }] });
+  expect((await call("diff", { review_id, commit: shown.commits[0].id })).patch).toContain("+ten");
+  const missing = { sections: [{ title: "None", files: ["no.txt"] }] };
+  expect(await call("describe", { review_id, guide: missing })).toMatchObject({ error: "file_not_found" });
+
+  const finding = { review_id, path: "a.txt", line: "10-11", body: "Mixed.", as: "critic" };
+  const { comment_id } = await call("annotate", finding);
+  expect(await call("annotate", finding)).toMatchObject({ comment_id, added: 0 });
+  expect(await call("annotate", { review_id, sarif: { version: "2.1.0", runs: [] } })).toMatchObject({
+    added: 0,
+  });
+  await ana.act(review_id, { action: "accept", comment_id });
+  await ana.act(review_id, { action: "submit", verdict: "request_changes" });
+  expect(await call("wait", { review_id, as: "critic" })).toMatchObject({ reason: "submission" });
+  await call("reply", { comment_id, body: "As I said.", as: "critic" });
+  const { artifacts } = await call("wait", { review_id });
+  expect(artifacts[0].comments).toMatchObject([{ id: comment_id, agent_name: "critic", answered: false }]);
+});
+
 test("a cancelled wait ends, and delivers nothing", async ({ ana, call }) => {
   const { review_id } = await call("start_review", { head: "topic" });
   const isWaiting = async () => (await ana.api(review_id)).agent_waiting;
@@ -110,7 +138,7 @@ test("a selection is shared, and failures name their cause and remedy", async ({
 test("every tool that may reach a remote says so", async ({ client }) => {
   const { tools } = await client.listTools();
   const closed = tools.filter(({ annotations }) => !annotations.openWorldHint);
-  expect(closed.map(({ name }) => name)).toEqual(["export"]);
+  expect(closed.map(({ name }) => name)).toEqual(["export", "show", "diff"]);
 });
 
 test("warnings are in the structured result", async ({ call }) => {

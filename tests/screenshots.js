@@ -4,6 +4,7 @@
 
 import { join } from "node:path";
 import { chromium } from "@playwright/test";
+import { firstRound } from "./support/first-round.js";
 import { sampleReview } from "./support/sample.js";
 import { launchOptions, World } from "./support/world.js";
 
@@ -16,7 +17,7 @@ const looks = {
   "phone-dark": { colorScheme: "dark", viewport: { width: 390, height: 800 } },
 };
 const [world, browser] = [new World(), await chromium.launch(launchOptions)];
-const ana = world.user("Ana", "api");
+let ana = world.user("Ana", "api");
 
 async function shoot(name, review, prepare = async () => {}) {
   for (const [look, options] of Object.entries(looks)) {
@@ -66,6 +67,12 @@ try {
   await ana.act(notes, { action: "submit", verdict: "request_changes" });
   await shoot("unsent", notes);
   await shoot("board", "");
+
+  ana = world.user("Ben", "uploader");
+  const first = firstRound(ana);
+  await shoot("first", first);
+  await shoot("finding", first, (page) => page.keyboard.press("i"));
+  await shoot("commit", first, (page) => page.keyboard.press("."));
 } finally {
   await browser.close();
   await world.close();

@@ -1,6 +1,7 @@
 // Themes, a phone's width, and accessibility.
 
 import axe from "axe-core";
+import { firstRound } from "../support/first-round.js";
 import { button, createDiff, expect, finish, number, section, test, write } from "../support/fixtures.js";
 import { sampleReview } from "../support/sample.js";
 
@@ -41,6 +42,25 @@ for (const colorScheme of ["light", "dark"]) {
       await expect(page.getByText("What changed here")).toBeVisible();
       await expectSound(page);
       await ana.open(page);
+      await expectSound(page);
+    });
+
+    test(`the same in a first round with all its evidence: ${colorScheme}, ${width} px`, async ({
+      world,
+      page,
+    }) => {
+      await page.emulateMedia({ colorScheme });
+      await page.setViewportSize({ width, height: 2400 });
+      const ana = world.user("ana");
+      await ana.open(page, firstRound(ana));
+      await expect(page.locator("[data-moved]").first()).toBeVisible();
+      for (const fact of await page.locator(".fact:not(.description) > summary").all()) await fact.click();
+      await expect(page.locator("#thread-rows a")).toHaveCount(2);
+      await page.keyboard.press("i");
+      await expect(button(page, "Accept")).toBeVisible();
+      await expectSound(page);
+      await page.keyboard.press(".");
+      await expect(page.locator("#step h2")).toBeVisible();
       await expectSound(page);
     });
   }

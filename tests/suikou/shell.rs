@@ -15,7 +15,20 @@ fn the_skills_commands_run_both_loops() {
     ana.write("docs/plan.md", "# Plan\n").commit("Plan");
     let skill = ana.run(&["skill"]).succeeded().stdout;
     assert!(skill.starts_with("---\nname: suikou\ndescription: ") && skill.len() < 8000);
-    let [create_diff, create, url, wait, reply, export, events, push, gate] = blocks(&skill)[..]
+    let [
+        create_diff,
+        create,
+        describe,
+        check,
+        url,
+        wait,
+        reply,
+        export,
+        events,
+        push,
+        gate,
+        annotate,
+    ] = blocks(&skill)[..]
     else {
         panic!("the skill's commands have changed")
     };
@@ -25,6 +38,10 @@ fn the_skills_commands_run_both_loops() {
 
     for start in [create_diff, create] {
         let review = ana.review(&text(&run(start, "", "")["review_id"]));
+        run(describe, &review.id, "");
+        assert_eq!(review.ok("show", &[])["guide"]["sections"][0]["title"], "The plan");
+        assert_eq!(run(&check.replace("make test", "true"), &review.id, "")["passed"], true);
+        assert_eq!(run(annotate, &review.id, "")["added"], 1);
         let thread = review.comment("docs/plan.md", (1, 1), "Why?", "ask");
         assert_eq!(run(url, &review.id, "")["running"], true);
         assert_eq!(run(wait, &review.id, "")["reason"], "question");

@@ -13,7 +13,7 @@ fn the_critique_has_the_shape_that_agents_rely_on() {
     insta::with_settings!({ filters => vec![("[0-9a-f-]{36}", "ID")] }, {
         insta::assert_snapshot!(ana.run(&["review", "export", &review.id]).stdout.replace(",\"comments\"", ",\n\"comments\"").replace("},{", "},\n{"), @r##"
         {"review_id":"ID","name":"doc.md and 1 more","project_id":"ID","submission_version":1,"round":1,"verdict":"request_changes","approved":false,"blockers":[{"kind":"veto","message":"ana requested changes in round 1 of review ID, and that veto stands. Only their approval, or a dismissal by a person, lifts it."},
-        {"kind":"no_approval","message":"Nobody has approved this change in review ID. A reviewer has to approve it. If the review is shared, `suikou pull` fetches their verdict."}],"landed":null,"stale":false,"uncovered":[],"artifacts":[{"artifact_id":"ID","title":"doc.md","round":1,"verdict":"request_changes","approved":false,"approved_round":null,"file_verdict":null,
+        {"kind":"no_approval","message":"Nobody has approved this change in review ID. A reviewer has to approve it. If the review is shared, `suikou pull` fetches their verdict."}],"landed":null,"stale":false,"uncovered":[],"checks":[],"artifacts":[{"artifact_id":"ID","title":"doc.md","round":1,"verdict":"request_changes","approved":false,"approved_round":null,"file_verdict":null,
         "comments":[{"id":"ID","scope":"located","critique_type":"fix_required","body":"Needs a guard","anchor":{"start_line":2,"end_line":3,"quote":"\ndef foo(x)","side":"new"},"original_round":1,"resolved_round":null,"resolved":false,"outdated":false,"line_anchor":true,"author":"human","author_name":"ana","answered":true,"deleted":false,"replies":[{"id":"ID","author":"agent","author_name":"ana","body":"Fixed"}]}],"content":"# Title\n\ndef foo(x)\n"},
         {"artifact_id":"ID","title":"b.txt","round":1,"verdict":"request_changes","approved":false,"approved_round":null,"file_verdict":"approve","file_verdicts":[{"verdict":"approve","author_name":"ana"}],
         "comments":[],"content":"bee\n"}],"error":null}
@@ -255,7 +255,7 @@ fn a_bad_action_is_refused_and_writes_nothing() {
         (json!({ "action": "explode" }), "invalid_payload"),
         (json!([]), "invalid_payload"),
         (json!({ "action": "comment", "body": " " }), "blank_body"),
-        (json!({ "action": "comment", "body": "x", "path": "b.txt" }), "file_not_found"),
+        (json!({ "action": "comment", "body": "x", "path": "nope" }), "file_not_found"),
         (json!({ "action": "comment", "body": "x", "start_line": 1 }), "invalid_payload"),
         (
             json!({ "action": "comment", "body": "x", "path": "a.txt", "start_line": 0 }),

@@ -180,6 +180,20 @@ impl Review {
         self.act(json!({ "action": "submit", "verdict": verdict }))
     }
 
+    /// The review's page. `query` is what follows the `?`.
+    #[track_caller]
+    pub fn page(&self, query: &str) -> String {
+        self.part(&format!("?{query}"))
+    }
+
+    /// One of the page's own routes, with any query.
+    #[track_caller]
+    pub fn part(&self, route: &str) -> String {
+        let answer = self.user.viewer().get(&format!("/reviews/{}/{route}", self.id));
+        assert_eq!(answer.status, 200, "{}", answer.body);
+        answer.body
+    }
+
     /// A file's section of the page, unfolded and as source.
     #[track_caller]
     pub fn section(&self, path: &str) -> String {
@@ -242,6 +256,9 @@ impl Review {
                 ["rounds", _] => "round",
                 ["snapshots", _, "snapshot.json"] => "snapshot",
                 ["snapshots", _, "old" | "new", ..] => return None,
+                ["files", _, _] => return None,
+                ["checks", _, name] if name.ends_with(".log") => return None,
+                ["checks", _, _] => "check",
                 ["comments", _, _] => "comment",
                 ["replies", _, _] => "reply",
                 ["submissions", _, _] => "submission",

@@ -40,10 +40,11 @@ pub fn of_command(arguments: &[String]) -> String {
         }
         ["wait", ..] | ["review", "wait", ..] => "wait",
         ["open"] | ["review", "url" | "open", ..] => "url",
-        ["project", "remove", ..] | ["review", "rename" | "set-files" | "delete", ..] => "done",
+        ["project", "remove", ..]
+        | ["review", "rename" | "set-files" | "delete" | "describe", ..] => "done",
         ["review", "create-diff", ..] => "review-create",
         ["push" | "pull" | "sync", ..] => "sync",
-        [command @ ("gate" | "notes" | "status"), ..] => command,
+        [command @ ("gate" | "notes" | "status" | "check" | "annotate"), ..] => command,
         [group, verb, ..] => return format!("{group}-{verb}"),
         _ => panic!("{words:?} has no schema"),
     }
