@@ -34,6 +34,7 @@ fn main() {
         ("many", many),
         ("wait", wait),
         ("huge", huge),
+        ("reading", reading),
         ("snapshot", || snapshot("tokio")),
         ("linux", || snapshot("linux")),
         ("files", files::run),
@@ -162,6 +163,39 @@ fn huge() {
     };
     let diff = &mut |_| time_git(&user, &["diff", "1.0.1", "1.40.0"]);
     compare("`review create-diff`, huge", create, "`git diff`", diff, 1.0);
+}
+
+/// Each run has a new viewer, whose caches are empty.
+fn reading() {
+    let user = corpus("tokio");
+    let huge = user.create_diff(&["--base", "1.0.1", "--head", "1.40.0"]);
+    let small = user.create_diff(&["--base", "1.38.0", "--head", "1.38.1"]);
+    let request = |review: &Review, route: &str| {
+        let viewer = Viewer::start(&user, user.suikou(&["--port", "0", "--no-open"]));
+        let started = Instant::now();
+        assert_eq!(viewer.get(&format!("/reviews/{}/{route}", review.id)).status, 200);
+        since(started)
+    };
+    let moved = ["diff", "--color=always", "--color-moved", "1.0.1", "1.40.0"];
+    compare(
+        "Sizes and moved code, huge",
+        &mut |_| request(&huge, "outline"),
+        "`git diff --color-moved`",
+        &mut |_| time_git(&user, &moved),
+        2.0,
+    );
+    for (work, review, route, commit) in [
+        ("Search, to the change's matches, huge", &huge, "search?q=poll_flush", "1.40.0"),
+        (
+            "Search, to the project's matches, small",
+            &small,
+            "search?q=poll_flush&in=project",
+            "1.38.0",
+        ),
+    ] {
+        let grep = &mut |_| time_git(&user, &["grep", "-niF", "poll_flush", commit]);
+        compare(work, &mut |_| request(review, route), "`git grep`", grep, 1.5);
+    }
 }
 
 fn snapshot(name: &str) {

@@ -105,8 +105,11 @@ async function browse(review) {
   const sizes = await page.evaluate(() =>
     performance.getEntriesByType("resource").map((entry) => entry.toJSON()),
   );
+  const first = await page.evaluate(() => firstLine);
   const script = sizes
-    .filter(({ name }) => name.endsWith(".js"))
+    .filter(
+      ({ name, responseEnd }) => name.endsWith(".js") && (responseEnd < first || !name.includes("/later")),
+    )
     .reduce((sum, entry) => sum + entry.decodedBodySize, 0);
   return { elements, long, script };
 }
@@ -166,7 +169,7 @@ try {
   const { elements, long, script } = await browse(reviews.huge);
   row("Elements in the page, at most", elements, "", 10_000);
   row("Long tasks in 60 wheel ticks of 500 px", long, "", 2);
-  row("Script loaded", script / 1000, " kB", 100);
+  row("Script loaded before the first line", script / 1000, " kB", 100);
   const peak = readFileSync(`/proc/${user.server.child.pid}/status`, "utf8").match(/VmHWM:\s*(\d+)/)[1];
   row("Server's peak memory, after every file", peak / 1024, " MiB", 100);
 } finally {

@@ -42,7 +42,8 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// 20 files, and 50 threads with a reply each.
+    /// 20 files, and 50 threads with a reply each. It also has a description, a guide, two checks and
+    /// ten findings.
     pub fn typical(kind: &str) -> Self {
         Self::with_threads(kind, 50)
     }
@@ -57,6 +58,7 @@ impl Scene {
             "worktree" => user.worktree(&[]),
             _ => user.select(&files.join(",")),
         };
+        add_evidence(&review, &files);
         let comment = |index: usize| {
             let body = format!("Remark {index}: this needs a test for the case that it fails.");
             review.comment(&files[index % files.len()], (1, 2), &body, "draft")
@@ -91,6 +93,29 @@ impl Scene {
     /// Takes back what a run wrote, so that every run meets a review of the same size.
     pub fn rewind(&self) {
         self.user().git(&["update-ref", &self.review.reference(), &self.tip]);
+    }
+}
+
+fn add_evidence(review: &Review, files: &[String]) {
+    let user = &review.user;
+    let sections = files.chunks(5).map(|files| json!({ "title": "Five files", "files": files }));
+    let guide = json!({ "sections": Vec::from_iter(sections) }).to_string();
+    let describe = ["review", "describe", &review.id, "--body", "Twenty edits.", "--guide", "-"];
+    user.pipe(&describe, guide.as_bytes()).succeeded();
+    for name in ["tests", "lint"] {
+        user.ok(&["check", &review.id, name, "--", "seq", "20000"]);
+    }
+    for file in &files[..10] {
+        user.ok(&[
+            "annotate",
+            &review.id,
+            "--path",
+            file,
+            "--line",
+            "1",
+            "--body",
+            "Is this needed?",
+        ]);
     }
 }
 
