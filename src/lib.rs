@@ -3,6 +3,7 @@
 //! Its interfaces are the command line, the JSON that it prints, the HTTP API and the storage
 //! format. The library has only the entry point.
 
+mod bounded;
 mod cache;
 mod cli;
 mod diff;

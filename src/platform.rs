@@ -193,3 +193,10 @@ pub fn raise_open_file_limit() {
 pub fn withhold_open_files() {
     close_fds::set_fds_cloexec_threadsafe(3, &[]);
 }
+
+/// Ends a child that was given [`own_group`], with all that it has started.
+pub fn kill_group(child: &std::process::Child) {
+    let group = rustix::process::Pid::from_child(child);
+    // This fails only if they have all ended already.
+    let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
+}

@@ -12,7 +12,7 @@ use std::{
 use syn::visit::{self, Visit};
 
 /// What every layer may use.
-const SHARED: [&str; 6] = ["cache", "error", "platform", "progress", "text", "model"];
+const SHARED: [&str; 7] = ["bounded", "cache", "error", "platform", "progress", "text", "model"];
 
 /// Each of the other layers, and what it may use besides [`SHARED`].
 const LAYERS: [(&str, &[&str]); 11] = [
