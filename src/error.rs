@@ -40,6 +40,7 @@ pub enum Atom {
     NoWorktree,
     NotADiff,
     NotADirectory,
+    NotADocument,
     NotAFileSelection,
     NotAGitRepo,
     NotARepoRoot,

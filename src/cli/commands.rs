@@ -5,14 +5,15 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::{
-    annotate, browser, check, comment, critique, diff, gate, project, review, serve, shell, skill,
-    status, sync, ui::Ui,
+    annotate, browser, check, comment, critique, diff, gate, hook, project, review, serve, shell,
+    skill, status, sync, ui::Ui,
 };
 use crate::{
     error::Result,
     mcp,
     output::Notes,
     review::{Env, Workspace, approval},
+    viewer,
 };
 
 /// The exit status for a command line that cannot be parsed.
@@ -92,6 +93,9 @@ enum Command {
     /// Serve the agent's side over MCP, on the standard input and output
     #[command(after_help = "Example:\n  suikou mcp")]
     Mcp,
+    /// Take part in an agent's host, as one of its hooks
+    #[command(subcommand, after_help = "Example:\n  suikou hook plan < event.json")]
+    Hook(hook::HookCommand),
     /// Print completions for a shell
     #[command(after_help = "Example:\n  suikou completions zsh > ~/.zfunc/_suikou")]
     Completions(shell::CompletionsArgs),
@@ -101,6 +105,9 @@ enum Command {
     /// The process that `start` leaves behind
     #[command(hide = true)]
     Daemon(serve::ServeArgs),
+    /// The process in which the viewer draws a diagram
+    #[command(hide = true, name = viewer::DRAW_COMMAND)]
+    DrawDiagram { theme: String },
 }
 
 /// Parses the arguments of this process, and runs the command that they name.
@@ -126,6 +133,7 @@ fn dispatch(ui: &Ui, command: Command) -> ExitCode {
         Command::Start(args) => ui.plain(|env| serve::start(ui, env, &args)),
         Command::Stop => ui.plain(|env| serve::stop(ui, env)),
         Command::Daemon(args) => serve::daemon(ui, &args),
+        Command::DrawDiagram { theme } => serve::draw_diagram(ui, &theme),
         Command::Login => ui.plain(|env| serve::login(ui, env)),
         Command::Status(args) => status::run(ui, &args),
         Command::Open => ui.json(|env| browser::open_url(env, env.board_url())),
@@ -142,6 +150,7 @@ fn dispatch(ui: &Ui, command: Command) -> ExitCode {
         Command::Gate(args) => gate::run(ui, &args),
         Command::Skill(args) => ui.plain(|env| skill::run(ui, env, &args)),
         Command::Mcp => ui.finish(mcp::serve()),
+        Command::Hook(command) => ui.plain(|env| hook::run(ui, env, &command)),
         Command::Completions(args) => ui.finish(shell::completions(ui, Cli::command(), &args)),
         Command::Man => ui.finish(shell::man(ui, Cli::command())),
     }

@@ -1,10 +1,12 @@
 //! `suikou review create` and `create-diff`
 
+use std::path::{Path, PathBuf};
+
 use clap::Args;
 
-use super::input::FileArgs;
+use super::input::{self, FileArgs};
 use crate::{
-    error::{At, FileAction, Result},
+    error::{At, Atom, FileAction, Result},
     model::{Body, IdQuery, Role, Source},
     output::Created,
     review::{Env, Workspace, lifecycle},
@@ -23,12 +25,23 @@ struct Common {
     description: Option<String>,
 }
 
+impl Common {
+    fn description(&self, env: &Env) -> Result<Option<Body>> {
+        let limit = env.config.limits.comment_bytes;
+        self.description.as_ref().map(|text| Body::new(text, limit)).transpose()
+    }
+}
+
 #[derive(Args)]
 pub struct SelectionArgs {
     #[command(flatten)]
     common: Common,
     #[command(flatten)]
     files: FileArgs,
+    /// In place of files, one document from anywhere, which is then followed. With - and --name,
+    /// the standard input
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["files", "file"])]
+    document: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -45,6 +58,9 @@ pub struct RangeArgs {
 
 pub fn selection(env: &Env, args: &SelectionArgs) -> Result<Created> {
     let workspace = lifecycle::open_project(env, args.common.project.as_ref())?;
+    if let Some(path) = &args.document {
+        return document(&workspace, path, &args.common);
+    }
     // With --project, the current folder may be anywhere, so paths are relative to the root.
     let folder = match args.common.project {
         Some(_) => None,
@@ -60,9 +76,20 @@ pub fn range(env: &Env, args: &RangeArgs) -> Result<Created> {
     create(&workspace, &source, &args.common)
 }
 
+fn document(workspace: &Workspace, path: &Path, args: &Common) -> Result<Created> {
+    let name = args.name.as_deref();
+    if path.as_os_str() == "-" && name.is_none() {
+        let message = "A document from the standard input has no name";
+        return Err(Atom::BlankName.error(message, "Give it one with --name."));
+    }
+    let description = args.description(workspace.env())?;
+    let document = input::document(workspace.env(), path)?;
+    let open = lifecycle::create_document(workspace, document, name, description.as_ref())?;
+    Ok(Created { review_id: open.id() })
+}
+
 fn create(workspace: &Workspace, source: &Source, args: &Common) -> Result<Created> {
-    let limit = workspace.env().config.limits.comment_bytes;
-    let description = args.description.as_ref().map(|text| Body::new(text, limit)).transpose()?;
+    let description = args.description(workspace.env())?;
     let name = args.name.as_deref();
     let open = lifecycle::create(workspace, source, name, description.as_ref(), Role::Agent)?;
     Ok(Created { review_id: open.id() })

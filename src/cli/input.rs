@@ -13,6 +13,7 @@ use clap::Args;
 use crate::{
     error::{At, Atom, Error, FileAction, Result},
     model::{IdQuery, RepoPath},
+    review::{Env, lifecycle::GivenDocument},
 };
 
 // The argument that names a review. clap would show a doc comment as a command's help.
@@ -45,6 +46,20 @@ impl FileArgs {
         paths.extend(self.file.iter().map(|path| path.as_encoded_bytes()));
         paths.into_iter().filter(|path| !path.is_empty()).map(repo_path).collect()
     }
+}
+
+/// The document at `path`, or for `-` the standard input.
+pub fn document<'a>(env: &Env, path: &'a Path) -> Result<GivenDocument<'a>> {
+    if path.as_os_str() != "-" {
+        return Ok(GivenDocument::File(path));
+    }
+    let bytes = read(path, env.config.limits.file_bytes)?;
+    if bytes.trim_ascii().is_empty() {
+        return Err(
+            Atom::BlankBody.error("The document is blank", "Give it on the standard input.")
+        );
+    }
+    Ok(GivenDocument::Text(bytes))
 }
 
 /// An argument may be a path as suikou prints it, or the raw bytes of a name that is not UTF-8.

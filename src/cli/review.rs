@@ -1,13 +1,13 @@
 //! `suikou review …`
 
-use std::process::ExitCode;
+use std::{path::PathBuf, process::ExitCode};
 
 use clap::{Args, Subcommand, ValueEnum};
 
 use super::{
     browser::{self, Url},
     create, critique, describe, event_loop,
-    input::{FileArgs, Named},
+    input::{self, FileArgs, Named},
     ui::Ui,
 };
 use crate::{
@@ -49,7 +49,7 @@ enum ReviewCommand {
         #[arg(long)]
         project: Option<IdQuery>,
     },
-    /// Put files up for review, as they are on disk
+    /// Put files up for review as they are on disk, or a document from elsewhere
     #[command(
         after_help = "Example:\n  suikou review create --name 'The plan' --files docs/plan.md"
     )]
@@ -102,6 +102,9 @@ enum ReviewCommand {
         /// Another head
         #[arg(long, value_name = "REV")]
         head: Option<String>,
+        /// Another version of a document: a file to follow, or - for the standard input
+        #[arg(long, value_name = "PATH", conflicts_with_all = ["base", "head"])]
+        document: Option<PathBuf>,
     },
     /// Delete a review
     #[command(after_help = "Example:\n  suikou review delete 5be1d2c4")]
@@ -158,9 +161,12 @@ pub fn run(ui: &Ui, args: ReviewArgs) -> ExitCode {
             lifecycle::set_files(&mut open, &files.paths())?;
             Ok(Done {})
         }),
-        ReviewCommand::Update { review, base, head } => ui.json(|env| {
+        ReviewCommand::Update { review, base, head, document } => ui.json(|env| {
             let mut open = lifecycle::open(env, &review.id)?;
-            lifecycle::update(&mut open, base.as_deref(), head.as_deref())?;
+            match &document {
+                Some(path) => lifecycle::update_document(&mut open, input::document(env, path)?)?,
+                None => lifecycle::update(&mut open, base.as_deref(), head.as_deref())?,
+            }
             Updated::of(&open)
         }),
         ReviewCommand::Delete { review, purge } => ui.json(|env| {

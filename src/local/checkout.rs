@@ -1,4 +1,4 @@
-//! What a checkout knows about itself: its id, its worktree reviews, and its agent's reply files.
+//! What a checkout knows about itself: its id, what its reviews read, and its agent's reply files.
 
 use std::{
     collections::{BTreeMap, HashSet},
@@ -190,10 +190,50 @@ impl Checkout<'_> {
         files::write_in_repo(self.0, &self.source_file(review), &files::to_json(source))
     }
 
+    fn document_file(&self, review: ReviewId) -> PathBuf {
+        self.0.common_dir().join(format!("suikou/documents/{review}"))
+    }
+
+    /// The file that the review of a document follows, if it follows one.
+    pub fn document(&self, review: ReviewId) -> Option<PathBuf> {
+        // Without this, the last version stands until `review update` names the file again.
+        let Ok(bytes) = fs::read(self.document_file(review)) else { return None };
+        Some(platform::path_from_bytes(&bytes).to_owned())
+    }
+
+    /// Has the review of a document follow `file`, or with `None` no file.
+    pub fn note_document(&self, review: ReviewId, file: Option<&Path>) -> Result<()> {
+        let note = self.document_file(review);
+        match file {
+            Some(file) => files::write_in_repo(self.0, &note, file.as_os_str().as_encoded_bytes()),
+            None => files::remove(&note),
+        }
+    }
+
+    fn plan_file(&self, conversation: &str) -> PathBuf {
+        // The host chooses that name, so it does not go into a path as it is.
+        let key = Uuid::new_v5(&Uuid::NAMESPACE_OID, conversation.as_bytes());
+        self.path(&format!("plans/{key}.json"))
+    }
+
+    /// The review of the plan that an agent is working on in a conversation.
+    pub fn plan_review(&self, conversation: &str) -> Option<ReviewId> {
+        files::read_json(&self.plan_file(conversation))
+    }
+
+    pub fn note_plan_review(&self, conversation: &str, review: ReviewId) -> Result<()> {
+        files::write_in_repo(self.0, &self.plan_file(conversation), &files::to_json(&review))
+    }
+
+    pub fn forget_plan_review(&self, conversation: &str) {
+        files::remove_leftover(&self.plan_file(conversation));
+    }
+
     /// Forgets the source and the mark of a review that has been deleted.
     pub fn forget(&self, review: ReviewId) {
         files::remove_leftover(&self.source_file(review));
         files::remove_leftover(&self.mark_file(review));
+        files::remove_leftover(&self.document_file(review));
     }
 
     /// The files that the agent has sent replies from, each with the blob that it held then.

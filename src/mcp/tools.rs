@@ -23,7 +23,7 @@ use crate::{
     review::{
         Env, OpenReview, Process, SendSchedule, Workspace,
         agent::{self, Detail, FeedbackOptions, WaitLimit, WaitOptions},
-        lifecycle::{self, StartRequest},
+        lifecycle::{self, GivenDocument, StartRequest},
         sync::{self, Consent, ShareRequest},
     },
 };
@@ -34,7 +34,8 @@ const DEFAULT_WAIT: f64 = 50.0;
 #[derive(Deserialize, JsonSchema)]
 struct Start {
     /// `worktree`: the branch's commits and all uncommitted work. `git_diff`: commits only.
-    /// `file_selection`: whole files, such as a plan. By default it follows from `files` and `head`.
+    /// `file_selection`: whole files, such as a plan. `document`: a text that is not in the
+    /// repository. By default it follows from `files`, `head` and `document`.
     kind: Option<Kind>,
     /// The root of the repository. By default, the one that the server was started in.
     repository: Option<PathBuf>,
@@ -47,6 +48,8 @@ struct Start {
     head: Option<String>,
     /// For `file_selection`, files and folders relative to the root.
     files: Option<Vec<RepoPath>>,
+    /// For `document`, its whole text in Markdown. It is no path.
+    document: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -60,6 +63,8 @@ struct Update {
     head: Option<String>,
     /// Other files, for `file_selection`.
     files: Option<Vec<RepoPath>>,
+    /// The whole text of a new version, for `document`.
+    document: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -302,9 +307,16 @@ fn start(env: &Env, input: Start) -> Result<Started> {
         None => Workspace::current(env)?,
     };
     let kind = kind_of(&input)?;
-    let Start { name, description, base, head, files, .. } = input;
+    let Start { name, description, base, head, files, document, .. } = input;
     let limit = env.config.limits.comment_bytes;
     let description = description.map(|text| Body::new(&text, limit)).transpose()?;
+    // The server runs outside the host's sandbox, so it takes the text and never a path.
+    if let Some(text) = document {
+        let text = GivenDocument::Text(text.into_bytes());
+        let open =
+            lifecycle::create_document(&workspace, text, name.as_deref(), description.as_ref())?;
+        return Ok(started(&open));
+    }
     let request = StartRequest { kind, name, base, head, files };
     let mut open = lifecycle::start(&workspace, request, Role::Agent)?;
     if description.is_some() {
@@ -317,6 +329,7 @@ fn start(env: &Env, input: Start) -> Result<Started> {
 fn kind_of(input: &Start) -> Result<Kind> {
     let kind = match input.kind {
         Some(kind) => kind,
+        None if input.document.is_some() => Kind::Document,
         None if input.files.is_some() => Kind::FileSelection,
         None if input.head.is_some() => Kind::GitDiff,
         None => Kind::Worktree,
@@ -325,8 +338,10 @@ fn kind_of(input: &Start) -> Result<Kind> {
         "files"
     } else if input.head.is_some() && kind != Kind::GitDiff {
         "head"
-    } else if input.base.is_some() && kind == Kind::FileSelection {
+    } else if input.base.is_some() && !kind.is_a_change() {
         "base"
+    } else if input.document.is_some() && kind != Kind::Document {
+        "document"
     } else {
         return Ok(kind);
     };
@@ -336,6 +351,9 @@ fn kind_of(input: &Start) -> Result<Kind> {
 
 fn update(env: &Env, input: Update) -> Result<Started> {
     let mut open = lifecycle::open(env, &IdQuery::new(&input.review_id))?;
+    if let Some(text) = input.document {
+        lifecycle::update_document(&mut open, GivenDocument::Text(text.into_bytes()))?;
+    }
     lifecycle::update(&mut open, input.base.as_deref(), input.head.as_deref())?;
     if let Some(files) = input.files {
         lifecycle::set_files(&mut open, &files)?;

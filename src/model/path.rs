@@ -19,7 +19,31 @@ use crate::text;
 #[schemars(inline, description = "")]
 pub struct RepoPath(#[schemars(with = "String")] Vec<u8>);
 
+/// A snapshot holds a document under this folder. An earlier release's gate, which cannot read such
+/// a review, would otherwise take the document for a change to the project.
+const DOCUMENT_FOLDER: &str = ".suikou-document";
+
 impl RepoPath {
+    /// The path under which a review holds the document `name`.
+    pub fn of_document(name: &str) -> Self {
+        Self::from(DOCUMENT_FOLDER).join(name.as_bytes())
+    }
+
+    /// The path of a file called `name` in each folder that holds this one, from the root down.
+    pub fn beside_and_above(&self, name: &str) -> Vec<Self> {
+        let folders = std::iter::successors(self.parent(), Self::parent);
+        let mut paths = Vec::from_iter(folders.map(|folder| folder.join(name.as_bytes())));
+        paths.push(name.into());
+        paths.reverse();
+        paths
+    }
+
+    /// The path as if a document stood in the project's root. Call it only in a document's review.
+    pub fn without_document_folder(&self) -> Self {
+        let inside = self.as_bytes().strip_prefix(DOCUMENT_FOLDER.as_bytes());
+        Self::from_bytes(inside.and_then(|rest| rest.strip_prefix(b"/")).unwrap_or(self.as_bytes()))
+    }
+
     /// Takes the bytes as they are, with no unquoting.
     pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Self {
         Self(bytes.into())

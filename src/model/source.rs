@@ -14,6 +14,15 @@ pub enum Kind {
     FileSelection,
     GitDiff,
     Worktree,
+    Document,
+}
+
+impl Kind {
+    /// Whether the review is of a change to the project. Otherwise its files are shown whole, it
+    /// cannot land, and it has no say at the gate.
+    pub fn is_a_change(self) -> bool {
+        matches!(self, Self::GitDiff | Self::Worktree)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -37,6 +46,11 @@ pub enum Source {
         base: Revision,
         /// Review the index against HEAD instead.
         staged_only: bool,
+    },
+    /// One text from outside the repository. Where it comes from is in no record.
+    Document {
+        /// The file's name, without any folder.
+        file_name: String,
     },
 }
 
@@ -68,6 +82,7 @@ impl Source {
             Self::FileSelection { .. } => Kind::FileSelection,
             Self::GitDiff { .. } => Kind::GitDiff,
             Self::Worktree { .. } => Kind::Worktree,
+            Self::Document { .. } => Kind::Document,
         }
     }
 
@@ -139,6 +154,7 @@ impl fmt::Display for Source {
             Self::GitDiff { base, head, .. } => write!(f, "{base}…{head}"),
             Self::Worktree { staged_only: true, .. } => f.write_str("staged changes"),
             Self::Worktree { base, .. } => write!(f, "{base}…worktree"),
+            Self::Document { file_name } => f.write_str(file_name),
         }
     }
 }

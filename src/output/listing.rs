@@ -171,7 +171,7 @@ impl Files {
             path: change.path.clone(),
             artifact_id: *artifact_id,
             status: match review.source.kind() {
-                Kind::FileSelection => None,
+                Kind::FileSelection | Kind::Document => None,
                 Kind::GitDiff | Kind::Worktree => Some(change.status()),
             },
             old_path: change.old_path.clone(),

@@ -10,6 +10,7 @@ use std::{
 use super::send_schedule::SendSchedule;
 use crate::{
     cache::{Cache, Latest},
+    diff::Text,
     error::{Atom, Error, Result},
     local::{Config, Dirs, Project, Sharing},
     model::{Catalogue, Changeset, Oid, RepoPath, ReviewId, State, clean_name},
@@ -45,6 +46,8 @@ pub(super) struct Remembered {
     pub compared_states: Cache<(PathBuf, Oid), (Instant, State)>,
     /// What one commit changes, by the trees before and after it.
     pub step_changes: Cache<(Oid, Oid), Arc<Changeset>>,
+    /// What a `textconv` command made of a blob, or why it failed.
+    pub converted_texts: Cache<(Oid, String), Result<Arc<Text>, String>>,
     /// The paths of all the files in a commit.
     pub project_paths: Cache<Oid, Arc<[RepoPath]>>,
 }
@@ -84,6 +87,7 @@ impl Env {
                 summaries: Cache::new(1 << 19),
                 compared_states: Cache::new(1 << 18),
                 step_changes: Cache::new(1 << 20),
+                converted_texts: Cache::new(1 << 22),
                 project_paths: Cache::new(1 << 22),
             }),
             progress: Progress::default(),

@@ -201,6 +201,7 @@ impl Workspace {
             reply_files: self.checkout().reply_files(),
             last,
             last_mark: None,
+            document: None,
         }
     }
 }

@@ -3,6 +3,7 @@
 use super::{
     base::{fork_point, tip_of},
     detached::{branch_of_work, continues, head_of_work},
+    document::capture_document,
     range::between,
     reader::{Capture, Reader},
     selection::capture_selection,
@@ -46,6 +47,7 @@ pub fn capture(reader: &Reader, source: &Source) -> Result<Reading> {
             capture.change.project_commit = reader.repo.read_ref("HEAD")?;
             Ok(Reading::Live(capture))
         }
+        Source::Document { file_name } => Ok(Reading::Live(capture_document(reader, file_name)?)),
         Source::GitDiff { base, follows_head: true, .. } => capture_detached(reader, source, base),
         Source::GitDiff { base, head, .. } => capture_commits(reader, base, head, Reading::Live),
         Source::Worktree { branch: Some(name), base, .. }
@@ -66,7 +68,7 @@ pub fn capture(reader: &Reader, source: &Source) -> Result<Reading> {
 /// What `source` needs and the repository lacks, if anything. This reads only refs, so it is quick.
 pub fn find_missing(repo: &Repo, source: &Source) -> Result<Option<Missing>> {
     let base = match source {
-        Source::FileSelection { .. } => return Ok(None),
+        Source::FileSelection { .. } | Source::Document { .. } => return Ok(None),
         Source::GitDiff { base, head, follows_head } => {
             if !follows_head && tip_of(repo, head)?.is_none() {
                 return Ok(Some(Missing::Head(head.clone())));

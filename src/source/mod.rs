@@ -5,6 +5,7 @@
 mod base;
 mod capture;
 mod detached;
+mod document;
 mod landing;
 mod moves;
 mod on_disk;
@@ -23,7 +24,7 @@ pub use landing::{Landing, find_holder, landing_commit, landing_on};
 pub use moves::{find_moves, find_successor, has_file};
 pub use on_disk::{OnDisk, compare_with_disk, differing_files, read_disk};
 pub use range::{apply_change, between, compare_trees};
-pub use reader::{Capture, Reader};
+pub use reader::{Capture, Document, Reader};
 pub use replay::{Replay, Sieve, replay, same_change, same_file};
 pub use selection::choose_paths;
 pub use stack::source_after_landed_base;

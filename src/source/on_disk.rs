@@ -5,7 +5,7 @@ use super::{
     worktree::capture_worktree,
 };
 use crate::{
-    error::Result,
+    error::{Atom, Result},
     model::{Changeset, Oid, RepoPath, Revision, Source},
 };
 
@@ -49,6 +49,12 @@ pub fn compare_with_disk(
                 return Ok(OnDisk::Holds(base, Box::new(now)));
             }
             return Ok(OnDisk::Differs(differing_files(change, &now)));
+        }
+        Source::Document { .. } => {
+            let message = "A document is no change to the project, so no check can speak of it";
+            return Err(
+                Atom::NotADiff.error(message, "Run checks on the review of the work itself.")
+            );
         }
         Source::GitDiff { base, .. } | Source::Worktree { base, .. } => base,
     };

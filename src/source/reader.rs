@@ -1,6 +1,6 @@
 //! What every way of reading a source is given, and what it returns.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, path::PathBuf};
 
 use crate::{
     error::{Error, Result},
@@ -22,6 +22,17 @@ pub struct Reader<'a> {
     pub last: Option<&'a Changeset>,
     /// The mark that the work of `last` had when it was last seen.
     pub last_mark: Option<WorkMark>,
+    /// For a review of a document, its text. Without it, that of `last` stands.
+    pub document: Option<Document>,
+}
+
+/// Where a document's text comes from.
+#[derive(Clone, Debug)]
+pub enum Document {
+    /// A file that the review follows. The path is absolute.
+    File(PathBuf),
+    /// Text that was handed over, and that stands until another is.
+    Given(Vec<u8>),
 }
 
 /// A change that was just read from its source, and is not stored yet.

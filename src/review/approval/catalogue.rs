@@ -8,9 +8,7 @@ use std::{collections::HashSet, sync::Arc};
 use crate::{
     cache::Version,
     error::Result,
-    model::{
-        Catalogue, Catalogued, Kind, Match, Oid, Review, ReviewId, Stage, State, Verdict, assess,
-    },
+    model::{Catalogue, Catalogued, Match, Oid, Review, ReviewId, Stage, State, Verdict, assess},
     review::{bulk, content::Matcher, workspace::Workspace},
     source,
     store::{REVIEWS, Summary},
@@ -157,7 +155,7 @@ fn find_stage(
     if !review.has_verdict(Verdict::Approve) {
         return Ok(Stage::NeverApproved);
     }
-    if review.source.kind() == Kind::FileSelection {
+    if !review.source.kind().is_a_change() {
         return Ok(Stage::CannotLand);
     }
     let change = workspace.store().latest_changeset(review)?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::reason::{Reason, ReasonKind, explain};
 use crate::{
     error::Result,
-    model::{Changeset, FileChange, Kind, Match, Oid, Review, ReviewId, Verdict},
+    model::{Changeset, FileChange, Match, Oid, Review, ReviewId, Verdict},
     review::{content::Matcher, workspace::Workspace},
     source::same_change,
     store::{self, Stored},
@@ -28,12 +28,12 @@ pub(super) enum Opinion {
 }
 
 impl Candidate {
-    /// `None` if the review has no say at the gate: it is deleted, or is a file selection.
+    /// `None` if the review has no say at the gate: it is deleted, or is of no change to the project.
     pub fn read(workspace: &Workspace, id: ReviewId, tip: Oid) -> Option<Self> {
         let stored = match workspace.store().load_at(id, tip) {
             Ok(None) => return None,
             Ok(Some(stored)) if stored.review.deleted => return None,
-            Ok(Some(stored)) if stored.review.source.kind() == Kind::FileSelection => return None,
+            Ok(Some(stored)) if !stored.review.source.kind().is_a_change() => return None,
             Ok(Some(stored)) => Ok(stored),
             Err(error) => {
                 workspace.env().warn(&error.with_hint());

@@ -83,6 +83,9 @@ pub fn nothing_to_review(source: &Source) -> Error {
             "The chosen folders hold no files that git would add",
             "Name an ignored file outright.",
         ),
+        Source::Document { .. } => {
+            Atom::NoFiles.error("There is no document", "Give it with --document.")
+        }
         Source::GitDiff { .. } => Atom::NoChanges.error(
             format!("There are no changes in {source}"),
             "Choose another base, as in --base HEAD~1. For uncommitted work, run \

@@ -73,7 +73,14 @@ pub fn compare(
         let path = if new.is_some() { path } else { &before.path };
         if is_wanted(path) {
             let oversized = before.oversized || after.is_some_and(|after| after.oversized);
-            let file = FileChange { oversized, ..FileChange::new(path.clone(), None, new) };
+            let mut file = FileChange { oversized, ..FileChange::new(path.clone(), None, new) };
+            // If the author renames it in neither round, then it is the base that has.
+            let is_edit_in_place =
+                |file: &FileChange| file.old.is_some() && file.old_path.is_none();
+            let upstream_renamed = is_edit_in_place(before) && after.is_some_and(is_edit_in_place);
+            if *path != before.path && !upstream_renamed {
+                file.old_path = Some(before.path.clone());
+            }
             add_if_changed(&mut comparison, before, replay(repo, before, base)?, file);
         }
     }
@@ -95,8 +102,8 @@ fn add_if_changed(
         Replay::Clean(entry) => entry,
         Replay::Conflict => before.new,
     };
-    if file.old.is_some() && file.path != before.path {
-        file.old_path = Some(before.path.clone());
+    if file.old.is_none() {
+        file.old_path = None;
     }
     let conflicted = replayed == Replay::Conflict;
     // After a conflict, keeping the file as it was undoes what upstream did. That has to show.

@@ -11,7 +11,7 @@ use crate::{
     error::{Atom, Error, Result},
     model::{Changeset, Oid, Rename, Review, ReviewId, Source, Verdict, WorkMark},
     review::workspace::Workspace,
-    source::{self, Capture, Landing, Reader, Reading, SeenChanges, SourceState},
+    source::{self, Capture, Document, Landing, Reader, Reading, SeenChanges, SourceState},
 };
 
 /// What a review's outputs describe, and how it came about.
@@ -182,6 +182,32 @@ pub fn current_of_source(
     CurrentContent { mark, ..content }.with_capture_shown(review)
 }
 
+/// Reads `document`, as the content of a review whose source is `source`.
+pub fn read_document(
+    workspace: &Workspace,
+    source: &Source,
+    document: &Document,
+) -> Result<Capture> {
+    let reader = Reader { document: Some(document.clone()), ..workspace.reader(None) };
+    match source::capture(&reader, source)? {
+        Reading::Live(capture) | Reading::NotCheckedOut(capture) => Ok(capture),
+        Reading::Gone(_) => unreachable!("a document needs no ref"),
+    }
+}
+
+/// The content that the review of a document would have with this version of it.
+pub fn current_of_document(
+    workspace: &Workspace,
+    review: &Review,
+    document: &Document,
+) -> Result<CurrentContent> {
+    let last = workspace.store().latest_changeset(review)?;
+    let reading = Reading::Live(read_document(workspace, &review.source, document)?);
+    let state = source::state_of_reading(workspace.repo(), reading, &last);
+    CurrentContent::of_snapshot(workspace, review.source.clone(), last, state)
+        .with_capture_shown(review)
+}
+
 /// Where the review's change has landed, if it has.
 pub fn landing(review: &Review, content: &CurrentContent) -> Result<Option<Landing>> {
     if let SourceState::Landed(landing, _) | SourceState::Outgrown(landing, _) = content.state {
@@ -226,7 +252,8 @@ fn read_source(
     }
     let repo = workspace.repo();
     let last_mark = workspace.checkout().work_mark(review.id);
-    let reader = Reader { last_mark, ..workspace.reader(Some(last)) };
+    let document = workspace.checkout().document(review.id).map(Document::File);
+    let reader = Reader { last_mark, document, ..workspace.reader(Some(last)) };
     let mark = source::read_mark(repo, &review.source)?;
 
     let moved = source::source_after_landed_base(repo, &review.source, last)?;

@@ -51,7 +51,7 @@ fn may_have_blind_spot(workspace: &Workspace, review: &Review) -> Result<bool> {
     let repo = workspace.repo();
     match &review.source {
         _ if !workspace.is_home(review) => Ok(true),
-        Source::FileSelection { .. } => Ok(false),
+        Source::FileSelection { .. } | Source::Document { .. } => Ok(false),
         Source::GitDiff { .. } => Ok(true),
         source @ Source::Worktree { .. } => Ok(ends_in_approval(review)
             || source.follows_detached_work()
@@ -104,7 +104,9 @@ fn gone(review: &Review, what: impl Display, flag: &str) -> String {
 /// The agent works here, but another checkout takes the snapshots.
 fn work_outside_home(workspace: &Workspace, review: &Review) -> Result<Option<String>> {
     // In a reviewer's clone, the local files have nothing to do with the review.
-    if !workspace.checkout().has_chosen(review.id, &review.source) {
+    if !workspace.checkout().has_chosen(review.id, &review.source)
+        || review.source.kind() == Kind::Document
+    {
         return Ok(None);
     }
     let last = workspace.store().latest_changeset(review)?;

@@ -48,12 +48,25 @@ pub fn create(
     description: Option<&Body>,
     role: Role,
 ) -> Result<OpenReview> {
-    let name = name.map(clean_name).transpose()?;
     let mark = read_mark(workspace.repo(), source)?;
     let change = content::read_chosen(&workspace.for_snapshot(), source)?;
+    let open = create_from(workspace, source, &change, name, description, role)?;
+    content::note_mark(workspace, open.id(), mark.as_ref(), &change)?;
+    Ok(open)
+}
+
+/// The same, with content that has been read already.
+pub(super) fn create_from(
+    workspace: &Workspace,
+    source: &Source,
+    change: &Changeset,
+    name: Option<&str>,
+    description: Option<&Body>,
+    role: Role,
+) -> Result<OpenReview> {
     let name = match name {
-        Some(name) => name,
-        None => default_name(workspace, source, &change)?,
+        Some(name) => clean_name(name)?,
+        None => default_name(workspace, source, change)?,
     };
 
     let id = ReviewId(Uuid::now_v7());
@@ -64,12 +77,11 @@ pub fn create(
         let mut transaction =
             Transaction::create(repo, lock, role, id, name.clone(), source.clone(), home)?;
         transaction.describe(format!("Create the review \"{name}\""));
-        transaction.add_snapshot(1, &change, Vec::new())?;
+        transaction.add_snapshot(1, change, Vec::new())?;
         if let Some(body) = description {
             transaction.add_change(1, Change::Describe { body: body.as_str().to_owned() })?;
         }
         checkout.note_chosen(id, source)?;
-        content::note_mark(workspace, id, mark.as_ref(), &change)?;
         Ok((RefEdit::Set(transaction.stage()?.tip), ()))
     })?;
     workspace.register();

@@ -3,6 +3,7 @@
 mod create;
 mod delete;
 mod detached;
+mod document;
 mod locate;
 mod projects;
 mod start;
@@ -12,6 +13,7 @@ mod worktree;
 
 pub use create::{create, diff_source, resume_or_create, selection_source};
 pub use delete::{delete, purge};
+pub use document::{GivenDocument, create_document, update_document};
 pub(super) use locate::comment_not_found;
 pub use locate::{locate_review, open, open_comment, open_to_read};
 pub use projects::{ProjectState, create_project, list_projects, open_project, remove_project};

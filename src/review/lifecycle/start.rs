@@ -8,7 +8,7 @@ use super::{
     worktree::{WorktreeReview, worktree_review},
 };
 use crate::{
-    error::Result,
+    error::{Atom, Result},
     model::{Kind, RepoPath, Role, clean_name},
     review::{content::WorktreeOptions, open_review::OpenReview, workspace::Workspace},
 };
@@ -32,6 +32,10 @@ pub fn start(workspace: &Workspace, request: StartRequest, role: Role) -> Result
     let source = match kind {
         Kind::FileSelection => selection_source(workspace, None, &files.unwrap_or_default())?,
         Kind::GitDiff => diff_source(workspace, base.as_deref(), head.as_deref())?,
+        Kind::Document => {
+            let hint = "Give it to `suikou review create --document`.";
+            return Err(Atom::InvalidPayload.error("There is no document to review", hint));
+        }
         Kind::Worktree => {
             let new = role == Role::Human;
             let options = WorktreeOptions { base, new, ..WorktreeOptions::default() };

@@ -71,7 +71,7 @@ pub fn set_files(open: &mut OpenReview, paths: &[RepoPath]) -> Result<()> {
     if open.review().source.kind() != Kind::FileSelection {
         return Err(Atom::NotAFileSelection.error(
             "This review is not a file selection",
-            "Its files follow from its base and head, which `suikou review update` changes.",
+            "`suikou review update` changes its base, its head or its document.",
         ));
     }
     let workspace = open.workspace();
@@ -105,10 +105,8 @@ pub fn update(open: &mut OpenReview, base: Option<&str>, head: Option<&str>) -> 
 pub(super) fn set_source(open: &mut OpenReview, source: &Source, home: Home) -> Result<()> {
     open.write(Role::Agent, |open, transaction| {
         let review = open.review();
-        if home == Home::MoveHere && !open.is_home() {
-            let home = open.workspace().checkout().ensure_id(transaction.lock())?;
-            transaction.describe("Move the review to another checkout");
-            transaction.add_change(review.round(), Change::Home { home })?;
+        if home == Home::MoveHere {
+            move_home_here(open, transaction)?;
         }
         if home == Home::MoveHere || open.is_home() {
             let content =
@@ -124,8 +122,22 @@ pub(super) fn set_source(open: &mut OpenReview, source: &Source, home: Home) -> 
     })
 }
 
+/// Makes this checkout the review's home, unless it is already.
+pub(super) fn move_home_here(open: &OpenReview, transaction: &mut Transaction) -> Result<()> {
+    if open.is_home() {
+        return Ok(());
+    }
+    let home = open.workspace().checkout().ensure_id(transaction.lock())?;
+    transaction.describe("Move the review to another checkout");
+    transaction.add_change(open.review().round(), Change::Home { home })
+}
+
 /// Makes `source` the review's, and notes that it was chosen here and not by a remote.
-fn record_source(open: &OpenReview, transaction: &mut Transaction, source: &Source) -> Result<()> {
+pub(super) fn record_source(
+    open: &OpenReview,
+    transaction: &mut Transaction,
+    source: &Source,
+) -> Result<()> {
     let review = open.review();
     if *source != review.source {
         transaction.describe(format!("Review {source}"));
@@ -159,6 +171,13 @@ fn with_ends(
             }
             if typed_base.is_some() {
                 *base = choose_base(repo, typed_base, branch.as_deref(), repo.read_ref("HEAD")?)?;
+            }
+        }
+        Source::Document { .. } => {
+            if typed_base.is_some() || typed_head.is_some() {
+                return Err(
+                    Atom::NotADiff.error("A document has no base or head", "Use --document.")
+                );
             }
         }
         Source::FileSelection { .. } => {

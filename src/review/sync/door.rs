@@ -92,7 +92,8 @@ pub fn inspect(workspace: &Workspace, review: &Review, there: &[Oid]) -> Result<
         }
     }
 
-    if !files.is_empty() && !workspace.repo().is_bare() {
+    // A document's path is none of the project's, so the project's rules say nothing of it.
+    if !files.is_empty() && !workspace.repo().is_bare() && review.source.kind() != Kind::Document {
         apply_present_rules(workspace, review, &files, &mut publication)?;
     }
     Ok(publication)

@@ -1,0 +1,235 @@
+//! Documents from outside the repository, and the hook for plan mode.
+
+use std::path::PathBuf;
+
+use crate::support::*;
+
+const STORED: &str = ".suikou-document/plan.md";
+
+fn outside(ana: &User, text: &str) -> PathBuf {
+    let path = ana.home.join("private-plans/plan.md");
+    ana.write(&path, text);
+    path
+}
+
+fn create(ana: &User, text_of_plan: &str) -> Review {
+    let path = outside(ana, text_of_plan);
+    ana.review(&text(
+        &ana.ok(&["review", "create", "--document", path.to_str().unwrap()])["review_id"],
+    ))
+}
+
+fn content(review: &Review) -> Value {
+    review.export()["artifacts"][0]["content"].clone()
+}
+
+#[test]
+fn a_document_follows_its_file_and_an_edit_ends_its_approval() {
+    let ana = User::new();
+    let review = create(&ana, "# Plan\n\nOne\n");
+    let shown = review.ok("show", &[]);
+    assert_eq!((&shown["kind"], &shown["name"]), (&json!("document"), &json!("plan.md")));
+    let thread = review.comment(STORED, (3, 3), "Why?", "draft");
+    review.submit("approve");
+    assert!(review.is_approved());
+
+    outside(&ana, "# Plan\n\nZero\n\nOne\n");
+    assert!(!review.is_approved());
+    assert_eq!(review.thread(&thread)["anchor"]["start_line"], 5);
+    assert_eq!(review.update()["round"], 2);
+    review.assert_records_valid();
+    assert_eq!(ana.git(&["status", "--porcelain"]), "");
+    ana.assert_sound();
+}
+
+#[test]
+fn a_text_stands_until_another_version_is_given() {
+    let ana = User::new();
+    let created =
+        ana.pipe(&["review", "create", "--document", "-", "--name", "The plan"], b"One\n");
+    let review = ana.review(&text(&created.succeeded().json()["review_id"]));
+    assert_eq!(review.paths(), json!([".suikou-document/document.md"]));
+    review.submit("approve");
+    assert_eq!((review.update()["round"].clone(), review.is_approved()), (json!(1), true));
+
+    review.ok("update", &["--document", outside(&ana, "Two\n").to_str().unwrap()]);
+    outside(&ana, "Three\n");
+    assert_eq!((content(&review), review.is_approved()), (json!("Three\n"), false));
+    ana.pipe(&["review", "update", &review.id, "--document", "-"], b"Four\n").succeeded();
+    outside(&ana, "Not followed any more\n");
+    assert_eq!(content(&review), "Four\n");
+}
+
+#[test]
+fn no_record_has_the_path_and_no_other_clone_reads_it() {
+    let ana = User::new();
+    let origin = ana.add_origin();
+    let review = create(&ana, "One\n");
+    ana.run(&["push", &review.id]).succeeded().says(STORED);
+    let all = origin.shell("git cat-file --batch-all-objects --batch").stdout;
+    assert!(!all.contains("private-plans"));
+
+    let ben = origin.clone_as("ben", &[]);
+    ben.ok(&["pull"]);
+    outside(&ana, "Not yet shown\n");
+    let theirs = ben.review(&review.id);
+    theirs.submit("approve");
+    assert_eq!(content(&theirs), "One\n");
+    ben.fails(&["review", "update", &review.id], "file_not_found").says("--document");
+    ben.pipe(&["review", "update", &review.id, "--document", "-"], b"Ben's\n").succeeded();
+    ana.ok(&["pull"]);
+    assert_eq!(content(&review), "Ben's\n");
+}
+
+#[test]
+fn a_document_has_no_say_at_the_gate() {
+    let ana = User::new();
+    let document = create(&ana, "One\n");
+    document.submit("approve");
+    ana.git(&["checkout", "-qb", "topic"]);
+    ana.write(STORED, "One\n").commit("The same file, in the project");
+    ana.fails(&["gate"], "not_approved");
+    document.submit("request_changes");
+    ana.create_diff(&[]).submit("approve");
+    ana.ok(&["gate"]);
+}
+
+#[test]
+fn a_document_that_git_would_filter_is_never_shared() {
+    let ana = User::new();
+    ana.add_origin();
+    ana.write(".gitattributes", "secret.md filter=crypt\n").write("secret.md", "Key\n");
+    let id = text(&ana.ok(&["review", "create", "--document", "secret.md"])["review_id"]);
+    assert!(ana.run(&["push", &id]).stderr.contains("cannot be shared"));
+    assert_eq!(ana.git(&["ls-remote", "origin", "refs/suikou/*"]), "");
+}
+
+#[test]
+fn what_cannot_be_a_document_is_refused_and_a_lost_file_approves_nothing() {
+    let ana = User::on_topic();
+    for (path, atom) in [
+        ("no.md", "file_not_found"),
+        ("/dev/zero", "file_not_found"),
+        (".", "file_not_found"),
+        ("-", "blank_name"),
+    ] {
+        ana.fails(&["review", "create", "--document", path], atom);
+    }
+    ana.fails(&["review", "create", "--document", "-", "--name", "Empty"], "blank_body");
+    let diff = ana.create_diff(&[]);
+    ana.fails(&["review", "update", &diff.id, "--document", "a.txt"], "not_a_document");
+
+    let review = create(&ana, "One\n");
+    review.submit("approve");
+    ana.fails(&["check", &review.id, "tests", "--", "true"], "not_a_diff");
+    std::fs::remove_file(outside(&ana, "")).unwrap();
+    ana.run(&["review", "export", &review.id]).succeeded().says("No file");
+    assert!(!review.is_approved());
+    ana.configure("[limits]\nfile_bytes = 10\n");
+    ana.fails(&["review", "create", "--document", "a.txt"], "too_large").says("file_bytes");
+}
+
+fn event(user: &User, conversation: &str, plan: &str) -> String {
+    let input = json!({ "plan": plan, "planFilePath": "/somewhere/plan.md" });
+    json!({ "session_id": conversation, "cwd": user.dir, "tool_name": "ExitPlanMode", "tool_input": input })
+        .to_string()
+}
+
+/// Starts the hook from another folder, and returns once it is blocked on the newest review.
+fn present(ana: &User, conversation: &str, plan: &str) -> (Running, Review) {
+    ana.viewer();
+    let hook = ana.at(&ana.home).suikou(&["hook", "plan", "--no-open"]);
+    let running = Running::start(hook, Some(event(ana, conversation, plan).as_bytes()));
+    let newest = || {
+        let id = ana.ok(&["review", "list"])["reviews"][0]["id"].as_str().map(str::to_owned);
+        id.map(|id| ana.review(&id))
+    };
+    eventually("the hook waits", || {
+        newest().is_some_and(|review| review.state()["agent_waiting"] == true)
+    });
+    (running, newest().unwrap())
+}
+
+fn decision(hook: Running) -> Value {
+    let output = hook.json()["hookSpecificOutput"].clone();
+    assert_eq!(output["hookEventName"], "PermissionRequest");
+    output["decision"].clone()
+}
+
+#[test]
+fn a_plan_is_denied_with_its_critique_and_then_allowed_in_the_next_round() {
+    let ana = User::new();
+    ana.ok(&["project", "create"]);
+    let (hook, review) = present(&ana, "one", "# Retry uploads\n\nFor ever.\n");
+    assert_eq!(review.state()["name"], "Retry uploads");
+    review.comment(".suikou-document/document.md", (3, 3), "Give up at some point.", "draft");
+    review.submit("request_changes");
+    let denied = decision(hook);
+    assert_eq!(denied["behavior"], "deny");
+    let message = text(&denied["message"]);
+    assert!(
+        message.contains("line 3") && message.contains("For ever.") && message.contains("Give up")
+    );
+
+    let plan = "# Retry uploads\n\nThree times.\n";
+    let (hook, again) = present(&ana, "one", plan);
+    assert_eq!((&again.id, &review.state()["round"]), (&review.id, &json!(2)));
+    review.submit("approve");
+    let answer = hook.json();
+    let input = json!({ "plan": plan, "planFilePath": "/somewhere/plan.md" });
+    assert_eq!(
+        answer["hookSpecificOutput"]["decision"],
+        json!({ "behavior": "allow", "updatedInput": input })
+    );
+    assert!(text(&answer["systemMessage"]).contains("1 open comment"));
+
+    let (_hook, next) = present(&ana, "one", "# Something else\n");
+    assert_ne!(next.id, review.id);
+}
+
+#[test]
+fn a_verdict_that_a_hook_missed_counts_only_for_the_plan_that_was_seen() {
+    let ana = User::new();
+    let (hook, review) = present(&ana, "one", "First\n");
+    drop(hook);
+    review.submit("approve");
+    let (mut hook, _) = present(&ana, "one", "Second\n");
+    assert!(hook.is_running());
+    drop(hook);
+    review.submit("approve");
+    let answer = ana.pipe(&["hook", "plan"], event(&ana, "one", "Second\n").as_bytes());
+    assert_eq!(answer.succeeded().json()["hookSpecificOutput"]["decision"]["behavior"], "allow");
+}
+
+#[test]
+fn the_hook_starts_the_viewer_and_opens_the_plan() {
+    let ana = User::new();
+    let browser = ana.script(ana.home.join("browser"), "echo \"$1\" > ~/opened");
+    let mut command = ana.suikou(&["hook", "plan", "--port", "0"]);
+    command.env("BROWSER", browser);
+    let hook = Running::start(command, Some(event(&ana, "one", "A plan\n").as_bytes()));
+    let opened = || std::fs::read_to_string(ana.home.join("opened")).unwrap_or_default();
+    eventually("the browser opens", || opened().ends_with('\n'));
+    ana.run(&["stop"]).succeeded();
+    let id = text(&ana.ok(&["review", "list"])["reviews"][0]["id"]);
+    assert!(opened().contains("/login?token=") && opened().contains(&id));
+
+    ana.ok(&["review", "delete", &id]);
+    let ended = hook.finish();
+    assert_eq!((ended.status, ended.stdout.as_str()), (Some(1), ""));
+}
+
+#[test]
+fn a_hook_that_cannot_do_its_job_says_why_and_decides_nothing() {
+    let ana = User::new();
+    for (input, reason) in [
+        (event(&ana.at(&ana.home), "one", "A plan"), "git repository"),
+        (event(&ana, "one", " "), "tool_input.plan"),
+        (json!({ "tool_input": {} }).to_string(), "session_id"),
+        ("not JSON".to_owned(), "event"),
+    ] {
+        let ran = ana.pipe(&["hook", "plan"], input.as_bytes()).says(reason);
+        assert_eq!((ran.status, ran.stdout.as_str()), (Some(1), ""));
+    }
+    assert_eq!(ana.git(&["for-each-ref", "refs/suikou/"]), "");
+}
