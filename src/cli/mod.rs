@@ -12,6 +12,7 @@ mod describe;
 mod diff;
 mod event_loop;
 mod gate;
+mod hook;
 mod input;
 mod project;
 mod review;

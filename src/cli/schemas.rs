@@ -111,6 +111,7 @@ fn schemas() -> BTreeMap<&'static str, Value> {
         ("output/gate", gate()),
         ("output/status", line::<Status>()),
         ("input/push-payload", accepted::<PushPayload>()),
+        ("output/hook-plan", written::<HookAnswer>()),
         ("input/guide", accepted::<Guide>()),
         ("api/review", output::<viewer::ReviewState, Done>()),
         ("api/action", accepted::<viewer::Action>()),

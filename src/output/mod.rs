@@ -8,6 +8,7 @@ mod check;
 mod critique;
 mod event;
 mod gate;
+mod hook;
 mod listing;
 mod markdown;
 mod results;
@@ -17,6 +18,7 @@ pub use check::{Check, Checked, checks};
 pub use critique::{Critique, Waited};
 pub use event::Event;
 pub use gate::{GatePassed, GateRefused};
+pub use hook::HookAnswer;
 pub use listing::{Files, ProjectList, ReviewList, Shown};
 pub use markdown::to_markdown;
 pub use results::{
