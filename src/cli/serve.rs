@@ -18,7 +18,7 @@ use crate::{
     local::ServerInfo,
     platform,
     review::{Env, Workspace, not_running},
-    viewer::Server,
+    viewer::{self, Server},
 };
 
 /// How long a viewer is given to say where it listens, or to stop.
@@ -62,14 +62,21 @@ pub fn foreground(ui: &Ui, env: &Env, args: &ServeArgs, page: &str) -> Result<()
 /// Starts a viewer in the background, unless one is running.
 pub fn start(ui: &Ui, env: &Env, args: &ServeArgs) -> Result<()> {
     register_here(env);
+    let startup =
+        if ensure_running(env, args)? { Startup::Started } else { Startup::AlreadyRunning };
+    welcome(ui, env, args, "/", startup)
+}
+
+/// The same, without a word. Says whether it had to start one.
+pub fn ensure_running(env: &Env, args: &ServeArgs) -> Result<bool> {
     if env.dirs.is_serving() {
-        return welcome(ui, env, args, "/", Startup::AlreadyRunning);
+        return Ok(false);
     }
     // This also makes the folder for the log.
     env.dirs.token()?;
     let child = spawn_daemon(env, args)?;
     match read_report(child) {
-        Ok(None) => welcome(ui, env, args, "/", Startup::Started),
+        Ok(None) => Ok(true),
         Ok(Some((message, hint))) => Err(Atom::ServerFailed.error(message, hint)),
         // It died before it could report, so only its log can say why.
         Err(_) => Err(did_not_start(format!("see {}", env.dirs.server_log().display()))),
@@ -123,6 +130,18 @@ pub fn daemon(ui: &Ui, args: &ServeArgs) -> ExitCode {
     })
 }
 
+/// Draws the diagram on the standard input for the viewer, which shows any complaint as it is.
+pub fn draw_diagram(ui: &Ui, theme: &str) -> ExitCode {
+    let drawn = io::read_to_string(io::stdin()).map_err(|cause| cause.to_string());
+    match drawn.and_then(|source| viewer::draw_diagram(&source, theme)) {
+        Ok(svg) => ui.finish(ui.bytes(svg.as_bytes())),
+        Err(reason) => {
+            eprintln!("{reason}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
 /// Ends the running viewer, and waits until it has gone.
 pub fn stop(ui: &Ui, env: &Env) -> Result<()> {
     if !env.dirs.is_serving() {
@@ -169,7 +188,13 @@ fn welcome(ui: &Ui, env: &Env, args: &ServeArgs, page: &str, startup: Startup) -
     let link = sign_in_link(env, page)?;
     ui.say(&format!("Suikou is {state} (process {}). This link signs you in:", server.pid))?;
     ui.say(&format!("  {link}"))?;
-    if !args.no_open && browser::open(&link).is_err() {
+    open_page(ui, env, args, page)
+}
+
+/// Signs the browser in and shows `page`, unless the user has asked for no browser.
+pub fn open_page(ui: &Ui, env: &Env, args: &ServeArgs, page: &str) -> Result<()> {
+    running_server(env)?;
+    if !args.no_open && browser::open(&sign_in_link(env, page)?).is_err() {
         ui.warn("No browser could be opened. Open the link above yourself, or set $BROWSER.");
     }
     Ok(())

@@ -78,3 +78,10 @@ fn edited_region(old: &[Token], new: &[Token]) -> Hunk {
     let left_below = equal_below.saturating_sub(MARGIN);
     Hunk { old: start..old.len() - left_below, new: start..new.len() - left_below }
 }
+
+/// The edits between two lists of anything that is compared as text, such as words.
+pub fn edits(old: &[&str], new: &[&str]) -> Vec<Hunk> {
+    let input =
+        intern(old.iter().map(|item| item.as_bytes()), new.iter().map(|item| item.as_bytes()));
+    diff_lines(&input, |item| item)
+}

@@ -12,7 +12,7 @@ mod track;
 mod words;
 
 pub use hunk::Hunk;
-pub use lines::{Whitespace, hunks};
+pub use lines::{Whitespace, edits, hunks};
 pub use moved::{ChangedLines, MovedRun};
 pub use text::Text;
 pub use track::{Position, Tracker};

@@ -60,6 +60,11 @@ impl Text {
         Some(Self::new(decoded.text.into_owned(), None))
     }
 
+    /// Text that is known to be text, such as a part of a message.
+    pub fn of_str(text: &str) -> Self {
+        Self::new(text.to_owned(), None)
+    }
+
     fn guess_encoding(bytes: Vec<u8>) -> Self {
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(&bytes, true);

@@ -12,6 +12,7 @@ mod server;
 
 #[cfg(test)]
 pub use page_state::{BoardUpdate, FoundFile, PageOutline, PageState};
+pub use render::diagram::{DRAW_COMMAND, draw_here as draw_diagram};
 pub use server::Server;
 #[cfg(test)]
 pub use server::{Action, Outcome, ReviewState};

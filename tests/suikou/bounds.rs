@@ -64,9 +64,9 @@ fn a_comment_that_is_nested_too_deep_is_shown_as_escaped_source() {
 fn a_table_is_filled_up_only_while_few_cells_are_left_out() {
     let ana = User::new();
     let table = |size: usize| ["|a", "|-", "b\n"].map(|cell| cell.repeat(size)).join("\n");
-    assert_eq!(preview(&ana, &table(50), "").matches("<td>").count(), 2500);
+    assert_eq!(preview(&ana, &table(50), "").matches("</td>").count(), 2500);
     let shown = preview(&ana, &table(500), "");
-    assert!(shown.contains("its tables leave out too many cells") && !shown.contains("<td>"));
+    assert!(shown.contains("its tables leave out too many cells") && !shown.contains("</td>"));
 }
 
 #[test]

@@ -81,10 +81,10 @@ fn two_thousand_files_take_no_more_git_processes_than_a_hundred() {
 #[test]
 fn a_lock_file_and_a_one_line_file_are_folded_and_come_in_parts() {
     let ana = User::new();
+    ana.write(".gitattributes", "gen.rs linguist-generated\n").commit("Mark generated code");
     ana.write("Cargo.lock", lines(30_000))
         .write("min.js", "var a=1;".repeat(130_000))
-        .write("gen.rs", "x\n")
-        .write(".gitattributes", "gen.rs linguist-generated\n");
+        .write("gen.rs", "x\n");
     let review = ana.worktree(&[]);
     for (path, label) in
         [("Cargo.lock", "Lock file"), ("min.js", "Very long lines"), ("gen.rs", "Generated")]

@@ -1,6 +1,6 @@
 //! Finding a file of the project by its path, or by a part of that.
 
-use super::review_view::ReviewView;
+use super::{filter::Filter, review_view::ReviewView};
 use crate::{
     error::{Atom, Result},
     model::RepoPath,
@@ -31,18 +31,11 @@ pub fn whereabouts(view: &ReviewView, path: &RepoPath) -> Result<Whereabouts> {
     Err(Atom::FileNotFound.error("That file is not in this round", hint))
 }
 
-/// The unchanged files whose paths hold every one of `words`, shortest path first. There is one
-/// more than [`MOST_PATHS`] if there are too many.
-pub fn unchanged_paths(view: &ReviewView, words: &str) -> Result<Vec<RepoPath>> {
-    let words = words.to_lowercase();
+/// The unchanged files that pass `filter`, shortest path first. There is one more than
+/// [`MOST_PATHS`] if there are too many.
+pub fn unchanged_paths(view: &ReviewView, filter: &Filter) -> Result<Vec<RepoPath>> {
     let all = content::project_paths(view.workspace(), view.change())?;
-    let mut found = Vec::new();
-    for path in all.iter() {
-        let name = path.to_string().to_lowercase();
-        if words.split(' ').all(|word| name.contains(word)) {
-            found.push(path);
-        }
-    }
+    let mut found = Vec::from_iter(all.iter().filter(|path| filter.matches(&[path], false)));
     found.sort_by_key(|path| path.as_bytes().len());
     let unchanged = found.into_iter().filter(|path| !content::touches(view.change(), path));
     Ok(unchanged.take(MOST_PATHS + 1).cloned().collect())

@@ -5,14 +5,18 @@ use maud::{Markup, html};
 use super::layout::{age, agent_name};
 use crate::{
     model::count,
-    review::view::{DescriptionView, FileOrder, ListedFile, ResolvedSpec, SectionView},
-    viewer::render::{address::page_address, code::visible, markdown},
+    review::view::{FileOrder, ListedFile, ResolvedSpec},
+    viewer::render::{
+        address::page_address,
+        code::visible,
+        prose::{RenderedDescription, RenderedSection},
+    },
 };
 
 /// A run of files that stand under one heading.
 pub struct Chapter<'a> {
     /// `None` for the files that no section of the guide names.
-    pub section: Option<&'a SectionView<'a>>,
+    pub section: Option<&'a RenderedSection<'a>>,
     /// The index of the first of them among all the page's files.
     pub first: usize,
     pub files: &'a [ListedFile],
@@ -25,7 +29,7 @@ impl Chapter<'_> {
 }
 
 /// Divides files, which are in the order of the page. A section that has none of them is left out.
-pub fn chapters<'a>(sections: &'a [SectionView], files: &'a [ListedFile]) -> Vec<Chapter<'a>> {
+pub fn chapters<'a>(sections: &'a [RenderedSection], files: &'a [ListedFile]) -> Vec<Chapter<'a>> {
     let mut chapters = Vec::new();
     let mut first = 0;
     for files in files.chunk_by(|a, b| a.section == b.section) {
@@ -37,8 +41,8 @@ pub fn chapters<'a>(sections: &'a [SectionView], files: &'a [ListedFile]) -> Vec
 }
 
 /// The description, marked as the agent's.
-pub fn description(view: Option<&DescriptionView>) -> Markup {
-    let Some(DescriptionView { description, references }) = view else { return Markup::default() };
+pub fn description(description: Option<&RenderedDescription>) -> Markup {
+    let Some(description) = description else { return Markup::default() };
     let author = &description.stamp.author;
     html! {
         details.fact.description data-key="description" open {
@@ -51,7 +55,7 @@ pub fn description(view: Option<&DescriptionView>) -> Markup {
                 }
                 span.meta { (age(description.stamp.time)) }
             }
-            .markdown { (markdown::message(&description.body, None, references)) }
+            .markdown { (description.body) }
         }
     }
 }
@@ -68,8 +72,8 @@ pub fn chapter_heading(chapter: &Chapter, number: usize) -> Markup {
                 }
                 button.quiet data-action="mark-group" data-chapter=(number) { "Mark all viewed" }
             }
-            @if let Some(SectionView { body: Some(body), references, .. }) = chapter.section {
-                .markdown { (markdown::message(body, None, references)) }
+            @if let Some(RenderedSection { body: Some(body), .. }) = chapter.section {
+                .markdown { (body) }
             }
         }
     }

@@ -86,7 +86,7 @@ pub fn picker(commits: &Commits, spec: ResolvedSpec) -> Markup {
         Step::Uncommitted => UNCOMMITTED_WORK,
     };
     html! {
-        select #commit aria-label="Commit" title="Commit by commit (, and .)" {
+        select #commit aria-label="Commit" autocomplete="off" title="Commit by commit (, and .)" {
             option value=(address(spec, None)) selected[spec.step.is_none()] { "All commits" }
             @for (index, step) in steps.iter().enumerate() {
                 option value=(address(spec, Some(*step))) selected[spec.step == Some(*step)] {

@@ -2,13 +2,13 @@
 
 use maud::{Markup, html};
 
-use super::{lines, media, thread};
+use super::{lines, media, prose, thread};
 use crate::{
     diff::Whitespace,
     model::{FileChange, FileStatus, Mode, Thread, Verdict, count},
     review::{
         content::FileVerdict,
-        view::{FileDiff, FoldReason, Inclusion, LineEnding, ListedFile, ThreadInFile},
+        view::{Conversion, FileDiff, FoldReason, Inclusion, LineEnding, ListedFile, ThreadInFile},
     },
     viewer::render::{
         address::file_link,
@@ -70,6 +70,7 @@ fn why_folded(diff: &FileDiff) -> Option<&'static str> {
         FoldReason::LockFile => Some("Lock file"),
         FoldReason::VeryLongLines => Some("Very long lines"),
         FoldReason::Generated => Some("Generated"),
+        FoldReason::NoDiff => Some("Marked in .gitattributes as having no diff"),
     }
 }
 
@@ -81,9 +82,7 @@ fn body(file_view: &FileView, body: &SectionBody, settings: Settings) -> Markup 
         Layout::Unified if diff.has_two_sides() => "unified",
         Layout::Unified => "single",
     };
-    // A tab takes four columns.
-    let width = |line: &str| line.len() + 3 * line.matches('\t').count();
-    let columns = diff.old.lines().chain(diff.new.lines()).map(width).max();
+    let columns = diff.old.lines().chain(diff.new.lines()).map(|line| diff.width_of(line)).max();
     let digits = diff.old.len().max(diff.new.len()).to_string().len();
     // The keyboard can scroll only what can take the focus.
     let tabindex = match settings.long_lines {
@@ -96,7 +95,7 @@ fn body(file_view: &FileView, body: &SectionBody, settings: Settings) -> Markup 
             (thread::threads(&body.threads_at_top))
         }
         div class={ "lines " (class) }
-            data-columns=[columns] data-digits=(digits) tabindex=[tabindex] {
+            data-columns=[columns] data-digits=(digits) data-tab=[diff.tab_width] tabindex=[tabindex] {
             (lines::all_blocks(file_view, &body.blocks))
         }
     }
@@ -115,7 +114,7 @@ fn header(file_view: &FileView) -> Markup {
                 @if let Some(old_path) = &change.old_path {
                     span.old-path { (visible(old_path)) " → " }
                 }
-                a href=(file_link(&change.path)) { (visible(&change.path)) }
+                a href=(file_link(&change.path)) { (visible(file_view.spec.shown_path(&change.path))) }
             }
             @if !file_view.spec.is_plain_source {
                 @if added > 0 { span.added { "+" (added) } }
@@ -125,6 +124,7 @@ fn header(file_view: &FileView) -> Markup {
             @if diff.file.active_threads > 0 && file_view.is_folded {
                 span.badge.accent { (diff.file.active_threads) " open" }
             }
+            @if diff.file.has_answer && file_view.is_folded { span.badge.accent { "The agent has answered" } }
             (tools(file_view))
         }
     }
@@ -132,14 +132,20 @@ fn header(file_view: &FileView) -> Markup {
 
 fn tools(file_view: &FileView) -> Markup {
     let file = &file_view.diff.file;
-    let is_rendered = file_view.is_rendered();
+    let has_textconv =
+        matches!(file_view.diff.conversion, Conversion::Applied(_) | Conversion::Declined);
+    let has_other_form = has_textconv || !matches!(file_view.presentation, Presentation::Code);
+    let is_rendered = file_view.is_rendered() || file_view.diff.is_converted();
     html! {
         .file-tools {
             (findings_toggle(&file_view.diff))
-            @if !matches!(file_view.presentation, Presentation::Code) {
-                .switch role="group" aria-label="Markdown" {
+            @if let Presentation::Rendered(rendering) = &file_view.presentation {
+                (prose::outline(&file.change.path, &rendering.headings))
+            }
+            @if has_other_form {
+                .switch role="group" aria-label="Form" {
                     button data-action="render" data-value="true" aria-pressed=(is_rendered) {
-                        "Rendered"
+                        @if has_textconv { "Converted" } @else { "Rendered" }
                     }
                     button data-action="render" data-value="false" aria-pressed=(!is_rendered) {
                         "Source"
@@ -170,7 +176,7 @@ fn badges(file_view: &FileView) -> Markup {
         (status_badge(file_view))
         @for given in &file.verdicts { (verdict_badge(given)) }
         @if file.inclusion == Inclusion::Conflicted { (badge("warn", "Rebase conflicted")) }
-        @if file.is_untracked { (badge("", "Untracked")) }
+        @if file.is_untracked && !file_view.spec.is_document { (badge("", "Untracked")) }
         @if file.change.oversized { (badge("warn", "Too large")) }
         (mode_badge(&file.change))
         @match diff.new_line_ending() {

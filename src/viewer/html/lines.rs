@@ -1,10 +1,10 @@
 //! The rows of a file's blocks, with the threads that stand under them.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use maud::{Markup, html};
 
-use super::thread;
+use super::{prose, thread};
 use crate::{
     diff::{Text, changed_words},
     model::{Side, count, shorten},
@@ -13,7 +13,6 @@ use crate::{
         code,
         declaration::enclosing_declaration,
         file_view::{FileView, Presentation},
-        markdown::Block,
         rows::{Layout, Row},
         section::DrawnBlocks,
     },
@@ -27,6 +26,9 @@ const LONGEST_DRAWN: usize = 50_000;
 const CLIPPED_LENGTH: usize = 5000;
 /// How many of those come before the first difference.
 const CLIPPED_LEAD: usize = 200;
+
+/// The styles have a rule for each of these.
+const MOST_INDENT_STEPS: usize = 8;
 
 /// How one line is marked. The default is for a line of context.
 #[derive(Default)]
@@ -77,12 +79,14 @@ fn row(file_view: &FileView, drawn: &DrawnBlocks, row: &Row) -> Markup {
         Row::Gap(ref lines) => gap_row(&file_view.diff.new, lines),
         Row::Context { old, new } => context_row(file_view, drawn, old, new),
         Row::Changed { old, new, partner } => changed_row(file_view, drawn, old, new, partner),
-        Row::Prose(index, _) => match &file_view.presentation {
-            Presentation::Rendered(blocks) => prose_row(&file_view.diff, &blocks[index]),
-            Presentation::Code | Presentation::MarkdownSource | Presentation::Unrenderable(_) => {
-                Markup::default()
-            }
-        },
+        Row::Prose(index, side, ref lines) => {
+            let Presentation::Rendered(rendering) = &file_view.presentation else {
+                return Markup::default();
+            };
+            let block = &rendering.blocks[index];
+            let is_noted = has_open_thread(file_view, side, lines.start + 1..=lines.end);
+            prose::row(block, drawn.colours_in(&block.content), is_noted)
+        }
     }
 }
 
@@ -159,19 +163,23 @@ fn number_cell(file_view: &FileView, side: Side, line: Option<usize>, class: &st
         return html! { span class={ "n " (class) } {} };
     };
     let number = line + 1;
-    let is_noted = has_open_thread(file_view, side, number);
+    if file_view.diff.is_converted() {
+        return html! { span class={ "n " (class) } { (number) } };
+    }
+    let is_noted = has_open_thread(file_view, side, number..=number);
     html! {
         span class={ "n " (class) @if is_noted { " noted" } }
             data-line=(number) data-side=(side.name()) { (number) }
     }
 }
 
-/// Whether an unresolved thread is about the line `number`, counted from 1.
-fn has_open_thread(file_view: &FileView, side: Side, number: usize) -> bool {
+/// Whether an unresolved thread is about any of the lines `numbers`, counted from 1.
+fn has_open_thread(file_view: &FileView, side: Side, numbers: RangeInclusive<usize>) -> bool {
     file_view.threads_under_rows.iter().any(|(_, in_file)| {
         let Some(lines) = in_file.lines else { return false };
-        let numbers = lines.position.start as usize..=lines.position.end as usize;
-        let is_here = lines.side == side && !lines.position.outdated && numbers.contains(&number);
+        let overlaps = lines.position.start as usize <= *numbers.end()
+            && *numbers.start() <= lines.position.end as usize;
+        let is_here = lines.side == side && !lines.position.outdated && overlaps;
         is_here && in_file.thread.is_open()
     })
 }
@@ -186,10 +194,11 @@ fn code_cell(
     let text = file_view.diff.text(side);
     let spans = drawn.colours(side).map_or(&[][..], |colours| colours.line(line));
     let class = if style.class.is_empty() { None } else { Some(style.class) };
+    let column = if file_view.layout == Layout::Split { Some(side.name()) } else { None };
     // A link's target never ends in a newline, so that is not worth a remark.
     let is_link = file_view.diff.file.change.side(side).is_some_and(|entry| !entry.is_regular());
     html! {
-        code class=[class] {
+        code class=[class] data-cell=[column] data-indent=[hanging_indent(text.line(line), &file_view.diff)] {
             @if text.line(line).len() > LONGEST_DRAWN {
                 (clipped_line(text.line(line), style.common_prefix))
             } @else {
@@ -200,6 +209,13 @@ fn code_cell(
             }
         }
     }
+}
+
+/// How far the rest of a line is indented if it wraps, in steps of four columns.
+fn hanging_indent(line: &str, diff: &FileDiff) -> Option<usize> {
+    let indent = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
+    let steps = diff.width_of(indent).div_ceil(4).min(MOST_INDENT_STEPS);
+    if steps > 0 { Some(steps) } else { None }
 }
 
 /// Part of a very long line, from shortly before the byte `first_difference`.
@@ -240,43 +256,6 @@ fn gap_row(text: &Text, lines: &Range<usize>) -> Markup {
             @if let Some(declaration) = enclosing_declaration(text, lines.end) {
                 span.heading { (code::visible(shorten(declaration, 120))) }
             }
-        }
-    }
-}
-
-fn prose_row(diff: &FileDiff, block: &Block) -> Markup {
-    let (first, last) = block.text_lines;
-    // All of an added file is new, so marking its blocks would say nothing.
-    let hunks = if diff.file.change.old.is_some() { diff.hunks.as_slice() } else { &[] };
-    // Only the hunks at this block are read, since a file may have as many hunks as blocks.
-    let hunks = &hunks[hunks.partition_point(|hunk| hunk.new.end < block.lines.start)..];
-    let hunks = &hunks[..hunks.partition_point(|hunk| hunk.new.start <= block.lines.end)];
-    let is_edited = hunks
-        .iter()
-        .any(|hunk| !hunk.new.is_empty() && hunk.new.start < last && hunk.new.end >= first);
-    let removed_within = |lines: Range<usize>| {
-        let removals = hunks.iter().filter(|hunk| hunk.new.is_empty());
-        let within = removals.filter(|hunk| lines.contains(&hunk.new.start));
-        within.map(|hunk| hunk.old.len()).sum()
-    };
-    // The last block also answers for lines that were removed from the end of the file.
-    let is_last = block.lines.end == diff.new.len();
-    let end = if is_last { block.lines.end + 1 } else { block.lines.end };
-    html! {
-        (removal_note(removed_within(block.lines.start..first)))
-        .row.prose.edited[is_edited] {
-            span.n data-line=(first) data-end=(last) data-side="new" { (first) }
-            .markdown { (block.html) }
-        }
-        (removal_note(removed_within(first..end)))
-    }
-}
-
-/// A rendering has no place for what was removed, so this says where it was.
-fn removal_note(lines: usize) -> Markup {
-    html! {
-        @if lines > 0 {
-            p.cut { "− " (count(lines, "line")) " removed. Source shows the text." }
         }
     }
 }

@@ -6,10 +6,12 @@ use super::layout::with_code;
 use crate::{
     diff::Whitespace,
     model::{Side, count},
-    review::view::{BinaryKind, BinarySide, FileDiff, Inclusion},
+    review::view::{BinaryKind, BinarySide, Conversion, FileDiff, Inclusion},
     viewer::render::{
-        address::{query, since_param},
+        address::image_address,
+        code::visible,
         file_view::{FileView, Presentation},
+        rendering::Rendering,
     },
 };
 
@@ -21,6 +23,16 @@ pub fn notes(file_view: &FileView, binary_sides: &[BinarySide]) -> Markup {
     html! {
         @if let Some(note) = note(&file_view.diff) { p.note { (with_code(note)) } }
         @if let Presentation::Unrenderable(reason) = file_view.presentation { p.note { (reason) } }
+        @if let Presentation::Rendered(Rendering { hides_change: true, .. }) = file_view.presentation {
+            p.note { "What has changed does not show here. Source has it." }
+        }
+        @match &file_view.diff.conversion {
+            Conversion::Applied(command) => p.note {
+                "This is what " code { (visible(command)) } " makes of the file. Its lines take no comments."
+            },
+            Conversion::Failed(reason) => p.note { "The file's textconv command failed: " (visible(reason)) },
+            Conversion::None | Conversion::Declined => {},
+        }
         @if file_view.diff.is_binary {
             .sides {
                 @for side in binary_sides { (figure(file_view, side)) }
@@ -56,6 +68,8 @@ fn why_no_hunks(diff: &FileDiff) -> &'static str {
         "This file is empty."
     } else if !diff.is_edited() {
         "The content is unchanged."
+    } else if diff.is_converted() {
+        "The file has changed, and the text that it is converted to has not."
     } else if diff.whitespace == Whitespace::Ignore {
         "Only whitespace changed, and that is hidden."
     } else if diff.new_line_ending().is_some() {
@@ -84,25 +98,11 @@ fn figure(file_view: &FileView, binary: &BinarySide) -> Markup {
                 }
             }
             @if binary.kind == BinaryKind::Image {
-                img src=(image_address(file_view, binary.side)) alt={ (label) " " (path) };
+                @let address = image_address(file_view.spec, path, binary.side);
+                a href=(address) target="_blank" title="Enlarge" { img src=(address) alt={ (label) " " (path) }; }
             }
         }
     }
-}
-
-/// It names the snapshots by id, so that a browser may cache the image.
-fn image_address(file_view: &FileView, side: Side) -> String {
-    let spec = file_view.spec;
-    let mut parameters = query(&[
-        ("path", &file_view.diff.file.change.path.to_string()),
-        ("side", side.name()),
-        ("round", &spec.snapshot.to_string()),
-        ("since", &since_param(spec)),
-    ]);
-    if let Some(step) = spec.step {
-        parameters += &format!("&commit={step}");
-    }
-    format!("/reviews/{}/image?{parameters}", spec.review)
 }
 
 fn size(bytes: usize) -> String {

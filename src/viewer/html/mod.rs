@@ -14,6 +14,7 @@ pub mod lines;
 pub mod matches;
 mod media;
 pub mod overview;
+mod prose;
 pub mod review;
 pub mod share;
 pub mod status;

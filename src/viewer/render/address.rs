@@ -44,3 +44,18 @@ pub fn since_param(spec: ResolvedSpec) -> String {
         None => "start".to_owned(),
     }
 }
+
+/// The address of one side of a file, as an image. It names the snapshots by id, so that a browser
+/// may cache it.
+pub fn image_address(spec: ResolvedSpec, path: &RepoPath, side: Side) -> String {
+    let mut parameters = query(&[
+        ("path", &path.to_string()),
+        ("side", side.name()),
+        ("round", &spec.snapshot.to_string()),
+        ("since", &since_param(spec)),
+    ]);
+    if let Some(step) = spec.step {
+        parameters += &format!("&commit={step}");
+    }
+    format!("/reviews/{}/image?{parameters}", spec.review)
+}

@@ -5,23 +5,20 @@
 use std::ops::Range;
 
 use super::{
-    links::Links,
-    markdown::{self, Block},
-    markdown_limits::Unrenderable,
+    markdown::Unrenderable,
+    rendering::{Format, Rendering},
     rows::{CONTEXT, Layout, Row, lay_out},
     settings::Settings,
 };
 use crate::{
     error::Result,
     model::{MessageId, Side},
-    review::view::{FileDiff, ListedFile, ResolvedSpec, ReviewView, ThreadInFile},
+    review::view::{FileDiff, ListedFile, ResolvedSpec, ReviewView, Textconv, ThreadInFile},
 };
 
 const BLOCK_ROWS: usize = 50;
 /// In a very long file the blocks grow instead, since each is an element even when it is empty.
 const MOST_BLOCKS: usize = 1500;
-/// A Markdown file of more bytes than this is shown only as source.
-const LONGEST_PROSE: usize = 1 << 20;
 
 /// What the reviewer has opened, closed or jumped to in one file. Lines are counted from 0.
 #[derive(Debug, Default)]
@@ -42,11 +39,11 @@ pub enum Presentation {
     /// Lines of a file that has no other form.
     Code,
     /// Lines of a file that could be rendered instead.
-    MarkdownSource,
+    Source,
     /// Lines of a file that was to be rendered, but is past a limit.
     Unrenderable(Unrenderable),
-    /// At least one block of rendered Markdown.
-    Rendered(Vec<Block>),
+    /// At least one block of a rendered file.
+    Rendered(Rendering),
 }
 
 /// A file's diff as rows. It is plain data: nothing in it reads the repository.
@@ -72,29 +69,13 @@ impl<'a> FileView<'a> {
         settings: Settings,
         choices: &FileChoices,
     ) -> Result<Self> {
-        let diff = FileDiff::new(view, file, settings.whitespace)?;
-        let change = &diff.file.change;
-        let can_render = can_render(&diff);
-        // A rendering cannot show what was removed, so an edited file starts as a diff.
-        let should_render = can_render && choices.rendered.unwrap_or(change.old.is_none());
-        let presentation = if should_render {
-            let links = Links::new(view, &change.path);
-            match markdown::blocks(&diff.new, &|url| links.address(url)) {
-                // A file of blank lines renders as nothing, which would leave no row to comment on.
-                Ok(blocks) if blocks.is_empty() => Presentation::MarkdownSource,
-                Ok(blocks) => Presentation::Rendered(blocks),
-                Err(reason) => Presentation::Unrenderable(reason),
-            }
-        } else if can_render {
-            Presentation::MarkdownSource
-        } else {
-            Presentation::Code
-        };
-
-        let can_split = diff.has_two_sides() && !should_render;
+        let textconv = if choices.rendered == Some(false) { Textconv::Skip } else { Textconv::Run };
+        let diff = FileDiff::new(view, file, settings.whitespace, textconv)?;
+        let presentation = present(view, &diff, choices);
+        let can_split = diff.has_two_sides() && !matches!(presentation, Presentation::Rendered(_));
         let layout = if can_split { settings.layout } else { Layout::Unified };
         let rows = match &presentation {
-            Presentation::Rendered(blocks) => prose_rows(blocks),
+            Presentation::Rendered(rendering) => rendering.rows(diff.new.len()),
             _ => lay_out(&diff.hunks, diff.new.len(), &wanted_lines(&diff, choices), layout),
         };
 
@@ -118,7 +99,7 @@ impl<'a> FileView<'a> {
         })
     }
 
-    /// Whether the rows are rendered Markdown.
+    /// Whether the rows are the blocks of a rendered file.
     pub fn is_rendered(&self) -> bool {
         matches!(self.presentation, Presentation::Rendered(_))
     }
@@ -154,15 +135,23 @@ impl<'a> FileView<'a> {
     }
 }
 
-fn can_render(diff: &FileDiff) -> bool {
+fn present(view: &ReviewView, diff: &FileDiff, choices: &FileChoices) -> Presentation {
+    let Some(format) = Format::of(diff).filter(|_| !diff.is_converted()) else {
+        return Presentation::Code;
+    };
+    // An edit to the project's Markdown starts as a diff. A file that the review brings is read
+    // rendered, and stays so in later rounds.
     let change = &diff.file.change;
-    matches!(change.path.extension().as_str(), "md" | "markdown" | "mdown")
-        && change.new.is_some_and(|entry| entry.is_regular())
-        && (1..=LONGEST_PROSE).contains(&diff.new.as_str().len())
-}
-
-fn prose_rows(blocks: &[Block]) -> Vec<Row> {
-    blocks.iter().enumerate().map(|(index, block)| Row::Prose(index, block.lines.clone())).collect()
+    let is_brought = view.change().file(&change.path).unwrap_or(change).old.is_none();
+    if !choices.rendered.unwrap_or(is_brought || format == Format::Notebook) {
+        return Presentation::Source;
+    }
+    match Rendering::new(view, diff, format) {
+        // A file of blank lines renders as nothing, which would leave no row to comment on.
+        Ok(rendering) if rendering.blocks.is_empty() => Presentation::Source,
+        Ok(rendering) => Presentation::Rendered(rendering),
+        Err(reason) => Presentation::Unrenderable(reason),
+    }
 }
 
 /// The lines that must not be folded away.

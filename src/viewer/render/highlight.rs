@@ -57,6 +57,22 @@ const CLASSES: [(&str, Option<u8>); 24] = [
     ("meta.interpolation", None),
 ];
 
+/// Extensions and fences' languages that no grammar lists, each with one that is near enough.
+const KIN: [(&str, &str); 12] = [
+    ("jsonc", "json"),
+    ("json5", "json"),
+    ("jsonl", "json"),
+    ("mdx", "md"),
+    ("mjs", "js"),
+    ("cjs", "js"),
+    ("jsx", "tsx"),
+    ("Containerfile", "Dockerfile"),
+    ("shell", "sh"),
+    ("console", "sh"),
+    ("golang", "go"),
+    ("csharp", "cs"),
+];
+
 /// A part of a line that has one colour.
 #[derive(Clone, Copy, Debug)]
 pub struct Span {
@@ -102,6 +118,8 @@ impl Colours {
 pub enum IfUncached {
     /// Highlight it, and wait for the result.
     Highlight,
+    /// The same, but return nothing once that time has come. The next to ask then gets the result.
+    WaitUntil(Instant),
     /// Return nothing, so that the lines are not delayed.
     Skip,
 }
@@ -111,21 +129,27 @@ pub enum IfUncached {
 /// One thread does all the work, which leaves the other cores to the lines that a reader is waiting
 /// for. It starts with the first file, and ends when the highlighter is dropped.
 pub struct Highlighter {
-    /// By blob and file name, since the name chooses the language.
-    cache: Cache<(Oid, String), Arc<Colours>>,
+    cache: Arc<Cache<Subject, Arc<Colours>>>,
     worker: OnceLock<mpsc::Sender<Job>>,
 }
 
-/// A file for the worker thread. The worker drops `reply` unused if it cannot highlight the file.
+/// What is highlighted, with what chooses its language.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Subject {
+    File { blob: Oid, name: String },
+    Fence { key: String, language: String },
+}
+
+/// A text for the worker thread.
 struct Job {
-    file_name: String,
+    subject: Subject,
     text: Arc<Text>,
-    reply: mpsc::Sender<Colours>,
+    reply: mpsc::Sender<Arc<Colours>>,
 }
 
 impl Default for Highlighter {
     fn default() -> Self {
-        Self { cache: Cache::new(CACHE_BYTES), worker: OnceLock::new() }
+        Self { cache: Arc::new(Cache::new(CACHE_BYTES)), worker: OnceLock::new() }
     }
 }
 
@@ -138,78 +162,114 @@ impl Highlighter {
         text: &Arc<Text>,
         if_uncached: IfUncached,
     ) -> Option<Arc<Colours>> {
+        self.colours_of(
+            Subject::File { blob, name: path.file_name().into_owned() },
+            text,
+            if_uncached,
+        )
+    }
+
+    /// The same for some code in `language`. `key` stands for its text.
+    pub fn fence_colours(
+        &self,
+        key: &str,
+        language: &str,
+        text: &Arc<Text>,
+        if_uncached: IfUncached,
+    ) -> Option<Arc<Colours>> {
+        if language.is_empty() {
+            return Some(Arc::default());
+        }
+        let subject = Subject::Fence { key: key.to_owned(), language: language.to_lowercase() };
+        self.colours_of(subject, text, if_uncached)
+    }
+
+    fn colours_of(
+        &self,
+        subject: Subject,
+        text: &Arc<Text>,
+        if_uncached: IfUncached,
+    ) -> Option<Arc<Colours>> {
         if text.len() == 0 || text.as_str().len() > LARGEST_FILE {
             return Some(Arc::default());
         }
-        let file_name = path.file_name().into_owned();
-        let key = (blob, file_name.clone());
-        if let Some(colours) = self.cache.get(&key) {
+        if let Some(colours) = self.cache.get(&subject) {
             return Some(colours);
         }
-        if if_uncached == IfUncached::Skip {
-            return None;
-        }
-        let colours = self.ask_worker(file_name, text.clone());
-        let size = colours.size_in_bytes();
-        Some(self.cache.put(key, Arc::new(colours), size))
-    }
-
-    /// Waits for the worker. The code is readable without colours, so any failure gives plain text.
-    fn ask_worker(&self, file_name: String, text: Arc<Text>) -> Colours {
+        let patience = match if_uncached {
+            IfUncached::Highlight => Duration::MAX,
+            IfUncached::WaitUntil(deadline) => deadline.checked_duration_since(Instant::now())?,
+            IfUncached::Skip => return None,
+        };
         let worker = self.worker.get_or_init(|| {
             let (sender, jobs) = mpsc::channel();
-            thread::spawn(move || run_worker(jobs));
+            let cache = self.cache.clone();
+            thread::spawn(move || run_worker(jobs, &cache));
             sender
         });
         let (reply, replies) = mpsc::channel();
-        if worker.send(Job { file_name, text, reply }).is_err() {
-            return Colours::default();
+        // The code is readable without colours, so a worker that has died gives plain text.
+        let _ = worker.send(Job { subject, text: text.clone(), reply });
+        match replies.recv_timeout(patience) {
+            Ok(colours) => Some(colours),
+            Err(mpsc::RecvTimeoutError::Disconnected) => Some(Arc::default()),
+            Err(mpsc::RecvTimeoutError::Timeout) => None,
         }
-        replies.recv().unwrap_or_default()
     }
 }
 
-fn run_worker(jobs: mpsc::Receiver<Job>) {
+fn run_worker(jobs: mpsc::Receiver<Job>, cache: &Cache<Subject, Arc<Colours>>) {
     let mut syntaxes = two_face::syntax::extra_newlines();
     let mut compiled_languages = Vec::new();
-    for job in jobs {
-        let Some(syntax) = syntax_for(&syntaxes, &job.file_name, &job.text) else {
-            continue;
-        };
-        let language = syntax.name.clone();
-        if !compiled_languages.contains(&language) {
+    for Job { subject, text, reply } in jobs {
+        if let Some(language) =
+            syntax_for(&syntaxes, &subject, &text).map(|syntax| syntax.name.clone())
+            && !compiled_languages.contains(&language)
+        {
             if compiled_languages.len() >= MOST_LANGUAGES {
                 syntaxes = two_face::syntax::extra_newlines();
                 compiled_languages.clear();
             }
             compiled_languages.push(language);
         }
-        // The syntax is looked up again, because the set may just have been replaced.
-        let Some(syntax) = syntax_for(&syntaxes, &job.file_name, &job.text) else {
-            continue;
-        };
-        // A panic in one grammar would otherwise end this thread, and leave every later file plain.
-        let outcome = catch_unwind(AssertUnwindSafe(|| highlight(&syntaxes, syntax, &job.text)));
-        if let Ok(colours) = outcome {
-            // This fails only if the request's thread has died, and then nobody needs the colours.
-            let _ = job.reply.send(colours);
-        }
+        // The syntax is looked up again, because the set may just have been replaced. A panic in one
+        // grammar would end this thread, and leave every later file plain.
+        let colours = syntax_for(&syntaxes, &subject, &text)
+            .and_then(|syntax| {
+                catch_unwind(AssertUnwindSafe(|| highlight(&syntaxes, syntax, &text))).ok()
+            })
+            .unwrap_or_default();
+        let size = colours.size_in_bytes();
+        // This fails only if the request has stopped waiting.
+        let _ = reply.send(cache.put(subject, Arc::new(colours), size));
     }
 }
 
-/// Chooses a language by the whole file name, then by its extension, and then by a `#!` line.
+/// Chooses a file's language by its whole name, by the start of its name as in `Dockerfile.prod`,
+/// by its extension, by an inner extension as in `a.toml.example`, and then by a `#!` line.
 fn syntax_for<'a>(
     syntaxes: &'a SyntaxSet,
-    file_name: &str,
+    subject: &Subject,
     text: &Text,
 ) -> Option<&'a SyntaxReference> {
     // syntect lists whole names, such as `Makefile`, among the extensions.
-    if let Some(syntax) = syntaxes.find_syntax_by_extension(file_name) {
-        return Some(syntax);
-    }
-    if let Some((_, extension)) = file_name.rsplit_once('.')
-        && let Some(syntax) = syntaxes.find_syntax_by_extension(extension)
-    {
+    let find = |name: &str| {
+        let kin = KIN.iter().find(|(other, _)| other.eq_ignore_ascii_case(name));
+        syntaxes.find_syntax_by_extension(kin.map_or(name, |(_, kin)| kin))
+    };
+    let name = match subject {
+        Subject::Fence { language, .. } => {
+            return find(language).or_else(|| syntaxes.find_syntax_by_token(language));
+        }
+        Subject::File { name, .. } => name,
+    };
+    let mut extensions = name.rsplit('.').take(name.matches('.').count());
+    let start = name
+        .split('.')
+        .next()
+        .filter(|start| start.starts_with(char::is_uppercase) && start.ends_with("file"));
+    let candidates = [Some(name.as_str()), start, extensions.next(), extensions.next()];
+    if let Some(syntax) = candidates.into_iter().flatten().find_map(find) {
         return Some(syntax);
     }
     let first_line = text.lines().next()?;

@@ -3,11 +3,13 @@
 pub mod address;
 pub mod code;
 pub mod declaration;
+pub mod diagram;
 pub mod file_view;
 pub mod highlight;
-mod links;
 pub mod markdown;
-pub mod markdown_limits;
+pub mod notebook;
+pub mod prose;
+pub mod rendering;
 pub mod rows;
 pub mod section;
 pub mod settings;

@@ -19,8 +19,8 @@ pub enum Row {
     /// A removed line, an added one, or side by side, both. `partner` is the line on the other side
     /// that a lone one is compared with, word by word.
     Changed { old: Option<usize>, new: Option<usize>, partner: Option<usize> },
-    /// A block of rendered Markdown, by its index, with the lines of the new side that it came from.
-    Prose(usize, Range<usize>),
+    /// A block of a rendered file, by its index, with the lines that it stands for.
+    Prose(usize, Side, Range<usize>),
 }
 
 impl Row {
@@ -33,7 +33,7 @@ impl Row {
             (Self::Context { new, .. } | Self::Changed { new: Some(new), .. }, Side::New) => {
                 *new == line
             }
-            (Self::Prose(_, lines), Side::New) => lines.contains(&line),
+            (Self::Prose(_, own_side, lines), _) => *own_side == side && lines.contains(&line),
             _ => false,
         }
     }

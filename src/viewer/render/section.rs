@@ -3,13 +3,15 @@
 //! Colours and threads are costly, so they are worked out only where they will be drawn.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, HashMap},
     sync::Arc,
 };
 
 use super::{
-    file_view::{FileChoices, FileView},
+    file_view::{FileChoices, FileView, Presentation},
     highlight::{Colours, Highlighter, IfUncached},
+    markdown::Content,
+    prose::{Prose, RenderedThread},
     rows::Layout,
     settings::Settings,
 };
@@ -44,7 +46,7 @@ pub struct FileSection<'a> {
 pub struct SectionBody<'a> {
     /// Empty for a text file.
     pub binary_sides: Vec<BinarySide>,
-    pub threads_at_top: Vec<ThreadView<'a>>,
+    pub threads_at_top: Vec<RenderedThread<'a>>,
     pub blocks: DrawnBlocks<'a>,
 }
 
@@ -52,10 +54,12 @@ pub struct SectionBody<'a> {
 pub struct DrawnBlocks<'a> {
     pub numbers: BTreeSet<usize>,
     /// By the index of the row that they stand under.
-    pub threads: BTreeMap<usize, Vec<ThreadView<'a>>>,
+    pub threads: BTreeMap<usize, Vec<RenderedThread<'a>>>,
     /// `None` if they were not ready, as for `new_colours`.
     old_colours: Option<Arc<Colours>>,
     new_colours: Option<Arc<Colours>>,
+    /// Those of the fences in a rendered file, by their keys.
+    fence_colours: HashMap<String, Option<Arc<Colours>>>,
 }
 
 impl<'a> FileSection<'a> {
@@ -70,10 +74,13 @@ impl<'a> FileSection<'a> {
         if file_view.is_folded {
             return Ok(Self { file_view, mark, body: None });
         }
+        let prose = Prose::new(Some(view), highlighter);
         let at_top = file_view.threads_at_top.iter();
         let body = SectionBody {
             binary_sides: binary_sides(view, &file_view.diff)?,
-            threads_at_top: at_top.map(|in_file| ThreadView::new(view, *in_file)).collect(),
+            threads_at_top: at_top
+                .map(|in_file| prose.thread(ThreadView::new(view, *in_file)))
+                .collect(),
             blocks: DrawnBlocks::new(view, highlighter, &file_view, request),
         };
         Ok(Self { file_view, mark, body: Some(body) })
@@ -88,15 +95,23 @@ impl<'a> DrawnBlocks<'a> {
         file_view: &FileView<'a>,
         request: BlockRequest,
     ) -> Self {
+        let prose = Prose::new(Some(view), highlighter);
         let mut threads: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for &(row, in_file) in &file_view.threads_under_rows {
             if request.numbers.contains(&file_view.block_of(row)) {
-                threads.entry(row).or_default().push(ThreadView::new(view, in_file));
+                threads.entry(row).or_default().push(prose.thread(ThreadView::new(view, in_file)));
             }
         }
         let new_colours = side_colours(highlighter, file_view, Side::New, request.if_uncached);
         let old_colours = side_colours(highlighter, file_view, Side::Old, request.if_uncached);
-        Self { numbers: request.numbers, threads, old_colours, new_colours }
+        let fence_colours = fence_colours(highlighter, file_view, &request);
+        Self { numbers: request.numbers, threads, old_colours, new_colours, fence_colours }
+    }
+
+    /// The colours of the fence that `content` is a line of, if it is one and they were ready.
+    pub fn colours_in(&self, content: &Content) -> Option<&Colours> {
+        let Content::Code(fence, _) = content else { return None };
+        self.fence_colours.get(&fence.key)?.as_deref()
     }
 
     /// The colours of one side, if they were ready.
@@ -109,8 +124,35 @@ impl<'a> DrawnBlocks<'a> {
 
     /// Whether the page should come back for the colours.
     pub fn lacks_colours(&self) -> bool {
-        self.old_colours.is_none() || self.new_colours.is_none()
+        self.old_colours.is_none()
+            || self.new_colours.is_none()
+            || self.fence_colours.values().any(Option::is_none)
     }
+}
+
+fn fence_colours(
+    highlighter: &Highlighter,
+    file_view: &FileView,
+    request: &BlockRequest,
+) -> HashMap<String, Option<Arc<Colours>>> {
+    let mut colours = HashMap::new();
+    let Presentation::Rendered(rendering) = &file_view.presentation else { return colours };
+    // A rendered file has one row for each of its blocks.
+    for (row, block) in rendering.blocks.iter().enumerate() {
+        if let Content::Code(fence, _) = &block.content
+            && request.numbers.contains(&file_view.block_of(row))
+        {
+            colours.entry(fence.key.clone()).or_insert_with(|| {
+                highlighter.fence_colours(
+                    &fence.key,
+                    &fence.language,
+                    &fence.text,
+                    request.if_uncached,
+                )
+            });
+        }
+    }
+    colours
 }
 
 fn side_colours(
@@ -121,7 +163,7 @@ fn side_colours(
 ) -> Option<Arc<Colours>> {
     let diff = &file_view.diff;
     let shows_code = match side {
-        _ if file_view.is_rendered() => false,
+        _ if file_view.is_rendered() || diff.is_converted() => false,
         Side::New => true,
         // Unified context is drawn from the new side, so the old one shows only if it lost lines.
         Side::Old => {
@@ -178,6 +220,9 @@ pub fn mark(view: &ReviewView, path: &RepoPath) -> String {
     for message in threads.iter().flat_map(|thread| thread.messages()) {
         messages.push((message.id, &message.body, message.answered, view.is_draft(message)));
     }
-    let are_open: Vec<_> = threads.iter().map(|thread| thread.is_open()).collect();
-    fingerprint((messages, are_open, verdicts, is_viewed))
+    let states: Vec<_> = threads
+        .iter()
+        .map(|thread| (thread.is_open(), thread.critique_type.name(), view.is_answered(thread)))
+        .collect();
+    fingerprint((messages, states, verdicts, is_viewed))
 }

@@ -10,10 +10,10 @@ use crate::{
     model::Side,
     review::{
         OpenReview,
-        view::{self, ReviewView, Whereabouts},
+        view::{self, Filter, ReviewView, SearchPlace, Whereabouts},
     },
     viewer::{
-        html,
+        html::{self, matches::Found},
         page_state::{FileOutline, FoundFile, MovedLines, PageOutline},
     },
 };
@@ -22,16 +22,21 @@ fn query(request: &Request) -> &str {
     request.param("q").unwrap_or_default()
 }
 
-/// The lines that match `q`: those of the change, or with `in=project`, those of the other files.
+/// Up to `limit` lines that match `q`, in the files that pass `filter`. `in` is `change`, `removed`
+/// or `project`.
 pub fn search(open: &OpenReview, request: &Request) -> Result<Response> {
     let view = ReviewView::new(open, params::view_spec(request))?;
-    let markup = if request.param("in") == Some("project") {
-        let matches = view::search_project(&view, query(request))?;
-        html::matches::in_project(&matches, view::missing_project(&view).as_deref())
-    } else {
-        html::matches::in_change(&view::search_change(&view, query(request))?)
+    let place = match request.param("in") {
+        Some("project") => SearchPlace::Project,
+        Some("removed") => SearchPlace::Removed,
+        _ => SearchPlace::Change,
     };
-    Ok(Response::html(200, markup))
+    let filter = request.param("filter").unwrap_or_default().trim();
+    let limit = params::parsed(request, "limit").unwrap_or(html::matches::FIRST_MATCHES);
+    let matches = view::search(&view, query(request), place, &Filter::new(filter), limit)?;
+    let missing = if place == SearchPlace::Project { view::missing_project(&view) } else { None };
+    let found = Found { place, filter, limit, matches: &matches, missing: missing.as_deref() };
+    Ok(Response::html(200, html::matches::of_text(&found)))
 }
 
 /// The definitions and the uses of the name `q`.
@@ -42,10 +47,10 @@ pub fn name(open: &OpenReview, request: &Request) -> Result<Response> {
     Ok(Response::html(200, html::matches::of_name(&matches, missing.as_deref())))
 }
 
-/// The unchanged files whose paths have the words of `q`.
+/// The unchanged files that pass the filter `q`.
 pub fn paths(open: &OpenReview, request: &Request) -> Result<Response> {
     let view = ReviewView::new(open, params::view_spec(request))?;
-    let paths = view::unchanged_paths(&view, query(request))?;
+    let paths = view::unchanged_paths(&view, &Filter::new(query(request)))?;
     let missing = view::missing_project(&view);
     Ok(Response::html(200, html::matches::paths(&paths, missing.as_deref())))
 }

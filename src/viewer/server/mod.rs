@@ -5,6 +5,7 @@ mod actions;
 mod api;
 mod app;
 mod http;
+mod images;
 mod lookup;
 mod pages;
 mod params;

@@ -11,7 +11,7 @@ use crate::{
         fingerprint::fingerprint,
         html::{self, review::LiveParts},
         page_state::{FileState, PageState, ThreadState},
-        render::section,
+        render::{prose::Prose, section},
     },
 };
 
@@ -22,6 +22,11 @@ pub fn page_state(view: &ReviewView, content: &CurrentContent, version: String) 
         let file = FileState {
             mark: section::mark(view, path),
             open: view.active_threads_on(path),
+            findings: view
+                .threads_on(Some(path))
+                .iter()
+                .filter(|thread| thread.is_undecided())
+                .count(),
             viewed: view.viewed().contains(path),
             needed: view.has_threads_to_show(path),
         };
@@ -33,8 +38,8 @@ pub fn page_state(view: &ReviewView, content: &CurrentContent, version: String) 
             id: thread.id(),
             path: path.cloned(),
             open: view.is_active(thread),
-            answered: view::agent_replied_last(thread),
-            finding: thread.is_open() && thread.is_unaccepted(),
+            answered: view.is_answered(thread),
+            finding: thread.is_undecided(),
         });
     }
     let newer = view::newer_content(view, content);
@@ -57,15 +62,17 @@ pub fn live_parts<'a>(
     open: &'a OpenReview,
     view: &'a ReviewView,
     content: &'a CurrentContent,
+    prose: &Prose<'a>,
 ) -> Result<LiveParts<'a>> {
     Ok(LiveParts {
         header: view::header(open, content)?,
+        rounds: view::rounds(view),
         notices: view::notices(view, content)?,
-        description: view::description(view),
+        description: prose.description(),
         checks: view::checks(view, content),
         commits: view::commits(view, content)?,
         thread_counts: view::thread_counts(view),
         timeline: view::timeline(open),
-        discussion: view::discussion(view),
+        discussion: view::discussion(view).into_iter().map(|thread| prose.thread(thread)).collect(),
     })
 }

@@ -4,11 +4,12 @@ use serde::Serialize;
 
 use crate::error::{Atom, Error};
 
-/// Sent with every response. A page shows text that others wrote, so it may load and run only what
-/// the viewer serves, and no other site may frame or embed it.
-const SECURITY_HEADERS: &str = "Content-Security-Policy: default-src 'none'; script-src 'self'; style-src 'self'; \
-    img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'\r\n\
-    X-Content-Type-Options: nosniff\r\nReferrer-Policy: same-origin\r\nCross-Origin-Resource-Policy: same-origin\r\n";
+/// A page shows text that others wrote, so it may load and run only what the viewer serves.
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
+    connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+/// Sent with every response, so that no other site can embed it.
+const SECURITY_HEADERS: &str = "X-Content-Type-Options: nosniff\r\nReferrer-Policy: same-origin\r\n\
+    Cross-Origin-Resource-Policy: same-origin\r\n";
 
 /// A response whose whole body is in memory.
 pub struct Response {
@@ -29,6 +30,7 @@ impl Response {
     /// A response that browsers do not cache, unless `Cache-Control` is set afterwards.
     pub fn new(status: u16, content_type: &str, body: impl Into<Vec<u8>>) -> Self {
         let response = Self { status, headers: Vec::new(), body: body.into() };
+        let response = response.with("Content-Security-Policy", POLICY);
         response.with("Content-Type", content_type).with("Cache-Control", "no-store")
     }
 

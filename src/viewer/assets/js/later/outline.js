@@ -4,6 +4,7 @@
 /** @import { FileOutline, MovedLines, PageOutline } from "../../types/page-state.js" */
 import { entries } from "../navigation/tree.js";
 import { files } from "../page/files.js";
+import { withoutJump } from "../page/scroll.js";
 import { on } from "../page/signals.js";
 import { fetchPart } from "../page/state.js";
 import { all, closest, one } from "../shared/dom.js";
@@ -95,6 +96,7 @@ export async function showOutline() {
   /** @type {PageOutline} */
   const outline = await response.json();
   showSizes(outline);
-  markMoved(outline);
   on("drawn", () => markMoved(outline));
+  // The links take room. This gives the signal, and keeps the reader's place meanwhile.
+  withoutJump(() => {});
 }

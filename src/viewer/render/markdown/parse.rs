@@ -1,33 +1,75 @@
-//! Markdown that is shown as source, because rendering it would cost far more than its length.
+//! Parsing Markdown, unless rendering it would cost far more than its length.
 
 use std::fmt;
 
-use comrak::{Arena, Node, Options, arena_tree::NodeEdge, parse_document};
+use comrak::{Arena, Node, Options, arena_tree::NodeEdge};
+
+use crate::diff::Text;
 
 /// How deep elements may be nested. comrak itself stops nesting quotes and lists here, in silence.
 const DEEPEST: usize = 100;
 /// How many cells the tables may have beyond one for each byte of the source.
 const FREE_CELLS: usize = 10_000;
 
-/// Why some Markdown is not rendered. It displays as a sentence for the reader.
+/// Why a text is not rendered. It displays as a sentence for the reader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unrenderable {
     TooDeep,
     TooManyCells,
+    NotANotebook,
 }
 
 impl fmt::Display for Unrenderable {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "This Markdown is shown as source, because ")?;
+        let what = if *self == Self::NotANotebook { "file" } else { "Markdown" };
+        write!(out, "This {what} is shown as source, because ")?;
         match self {
             Self::TooDeep => write!(out, "it is nested more than {DEEPEST} deep."),
             Self::TooManyCells => write!(out, "its tables leave out too many cells."),
+            Self::NotANotebook => write!(out, "it is not a notebook in Jupyter's format 4."),
         }
     }
 }
 
-/// Parses `source`, if it is within the limits.
-pub fn parse<'a>(
+fn options() -> Options<'static> {
+    let mut options = Options::default();
+    options.extension.alerts = true;
+    options.extension.autolink = true;
+    options.extension.footnotes = true;
+    options.extension.math_code = true;
+    options.extension.math_dollars = true;
+    options.extension.strikethrough = true;
+    options.extension.table = true;
+    options.extension.tasklist = true;
+    // Otherwise a definition that nothing uses would vanish, with whatever it says.
+    options.parse.leave_footnote_definitions = true;
+    options.parse.leave_link_reference_definitions = true;
+    options
+}
+
+/// A file's text, ready for [`parse_document`].
+pub(super) fn document_source(text: &Text) -> String {
+    // A lone CR ends a line for Markdown but not for git, so the line numbers would drift apart.
+    text.lines().map(|line| line.replace('\r', " ") + "\n").collect()
+}
+
+pub(super) fn parse_document<'a>(
+    arena: &'a Arena<'a>,
+    source: &str,
+) -> Result<Node<'a>, Unrenderable> {
+    let mut options = options();
+    options.extension.front_matter_delimiter = Some("---".to_owned());
+    parse(arena, source, &options)
+}
+
+pub(super) fn parse_message<'a>(
+    arena: &'a Arena<'a>,
+    source: &str,
+) -> Result<Node<'a>, Unrenderable> {
+    parse(arena, source, &options())
+}
+
+fn parse<'a>(
     arena: &'a Arena<'a>,
     source: &str,
     options: &Options,
@@ -35,7 +77,7 @@ pub fn parse<'a>(
     if most_cells(source) > source.len() + FREE_CELLS {
         return Err(Unrenderable::TooManyCells);
     }
-    let root = parse_document(arena, source, options);
+    let root = comrak::parse_document(arena, source, options);
     if is_too_deep(root) {
         return Err(Unrenderable::TooDeep);
     }

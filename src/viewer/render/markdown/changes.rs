@@ -1,0 +1,189 @@
+//! Marking what has changed between two versions of a rendered document.
+//!
+//! Blocks are compared by their source. Those that were edited are then compared word by word, in
+//! their HTML, so that the marks fall on what the reader sees.
+
+use std::{collections::VecDeque, ops::Range, sync::LazyLock};
+
+use regex::Regex;
+
+use super::blocks::{Block, BlockChange, Content};
+use crate::{
+    diff::{Hunk, changed_words, edits},
+    viewer::fingerprint::fingerprint,
+};
+
+/// How many removed blocks are tried as the earlier form of an added one.
+const MOST_TRIED: usize = 4;
+/// With a smaller share of their words in common, two blocks have nothing to do with each other.
+const LEAST_SHARED_PERCENT: usize = 35;
+
+/// In rendered HTML: what counts as one word though it is markup, a tag, or a word of text. The
+/// scripts from U+2E80 up are written without spaces, so each of their letters is a word.
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    let whole = r"<math(?s:.)*?</math>|<figure(?s:.)*?</figure>|<img[^>]*>";
+    Regex::new(&format!(r"{whole}|(<[^>]*>)|&#?\w+;|[\w--[\x{{2e80}}-\x{{10ffff}}]]+|\S"))
+        .expect("the pattern is valid")
+});
+
+struct Word {
+    bytes: Range<usize>,
+    /// Its text, with the link and the emphasis that it is in. A change of those is a change too.
+    key: String,
+}
+
+/// The blocks of `new` with their changes marked, and among them those of `old` that are gone.
+pub fn mark_changes(old: Vec<Block>, new: Vec<Block>) -> Vec<Block> {
+    let hunks = edits(&sources(&old), &sources(&new));
+
+    let mut old = old.into_iter();
+    let mut new = new.into_iter();
+    let mut merged = Vec::new();
+    let mut done = 0;
+    for hunk in hunks {
+        let unchanged = hunk.new.start - done;
+        merged.extend(new.by_ref().take(unchanged));
+        old.by_ref().take(unchanged).for_each(drop);
+        let removed = old.by_ref().take(hunk.old.len()).collect();
+        pair_up(removed, new.by_ref().take(hunk.new.len()), &mut merged);
+        done = hunk.new.end;
+    }
+    merged.extend(new);
+    merged
+}
+
+/// Adds the blocks of one hunk. An added block that is like a removed one is taken for its edit.
+fn pair_up(
+    mut removed: VecDeque<Block>,
+    added: impl Iterator<Item = Block>,
+    merged: &mut Vec<Block>,
+) {
+    let as_removed = |block| Block { change: BlockChange::Removed, ..block };
+    // These wait, so that what they replace comes before them.
+    let mut wholly_new = Vec::new();
+    for mut block in added {
+        let mut tried = removed.iter().take(MOST_TRIED);
+        let Some(index) = tried.position(|earlier| mark_as_edit_of(earlier, &mut block)) else {
+            wholly_new.push(Block { change: BlockChange::Added, ..block });
+            continue;
+        };
+        merged.extend(removed.drain(..index).map(as_removed));
+        merged.append(&mut wholly_new);
+        // Code has no room for the words that it lost, so its earlier line is shown too.
+        let earlier = removed.pop_front();
+        if matches!(block.content, Content::Code(..)) {
+            merged.extend(earlier.map(as_removed));
+        }
+        merged.push(block);
+    }
+    merged.extend(removed.into_iter().map(as_removed));
+    merged.append(&mut wholly_new);
+}
+
+/// Marks how `block` differs from `earlier`, if the two are alike. Says whether they are.
+fn mark_as_edit_of(earlier: &Block, block: &mut Block) -> bool {
+    let (old, new) = match (&earlier.content, &mut block.content) {
+        (Content::Html(old), Content::Html(new)) if earlier.kind == block.kind => (old, new),
+        (Content::Code(old, old_line), Content::Code(new, new_line)) => {
+            let words = changed_words(old.text.line(*old_line), new.text.line(*new_line));
+            let Some((_, added)) = words else { return false };
+            block.change = BlockChange::CodeEdited(added);
+            return true;
+        }
+        _ => return false,
+    };
+    let old_words = words(old);
+    let new_words = words(new);
+    let hunks = edits(&keys(&old_words), &keys(&new_words));
+    if hunks.is_empty() {
+        block.change = BlockChange::SourceWas(earlier.source.clone());
+        return true;
+    }
+    let shared = new_words.len() - hunks.iter().map(|hunk| hunk.new.len()).sum::<usize>();
+    if shared == 0 || 200 * shared < LEAST_SHARED_PERCENT * (old_words.len() + new_words.len()) {
+        return false;
+    }
+    *new = with_marks(new, &new_words, old, &old_words, &hunks);
+    block.change = BlockChange::Reworded;
+    true
+}
+
+fn sources(blocks: &[Block]) -> Vec<&str> {
+    blocks.iter().map(|block| block.source.as_str()).collect()
+}
+
+fn keys(words: &[Word]) -> Vec<&str> {
+    words.iter().map(|word| word.key.as_str()).collect()
+}
+
+fn words(html: &str) -> Vec<Word> {
+    let mut words = Vec::new();
+    let mut inline_tags: Vec<String> = Vec::new();
+    for found in TOKEN.captures_iter(html) {
+        let token = found.get_match();
+        if found.get(1).is_none() {
+            let link_or_emphasis = inline_tags.last().map_or("", String::as_str);
+            words.push(Word {
+                bytes: token.range(),
+                key: format!("{link_or_emphasis}{}", token.as_str()),
+            });
+            continue;
+        }
+        let name =
+            token.as_str().trim_matches(['<', '/', '>']).split(' ').next().unwrap_or_default();
+        match name {
+            "a" | "code" | "del" | "em" | "s" | "strong" if token.as_str().starts_with("</") => {
+                drop(inline_tags.pop())
+            }
+            "a" | "code" | "del" | "em" | "s" | "strong" => {
+                inline_tags.push(fingerprint(token.as_str()))
+            }
+            _ => {}
+        }
+    }
+    words
+}
+
+/// `html` with `<ins>` around its new words, and the old ones put back in `<del>`.
+fn with_marks(
+    html: &str,
+    words: &[Word],
+    old_html: &str,
+    old_words: &[Word],
+    hunks: &[Hunk],
+) -> String {
+    let mut marked = String::new();
+    let mut done = 0;
+    for hunk in hunks {
+        let added = &words[hunk.new.clone()];
+        let start = match (added.first(), hunk.new.start.checked_sub(1)) {
+            (None, Some(previous)) => words[previous].bytes.end,
+            _ => words[hunk.new.start].bytes.start,
+        };
+        marked += &html[done..start];
+        done = start;
+        if !hunk.old.is_empty() {
+            let runs = runs(old_html, &old_words[hunk.old.clone()]);
+            let removed = Vec::from_iter(runs.into_iter().map(|run| &old_html[run])).join(" ");
+            marked.extend([r#"<del class="was">"#, &removed, "</del>"]);
+        }
+        for run in runs(html, added) {
+            marked.extend([
+                &html[done..run.start],
+                r#"<ins class="now">"#,
+                &html[run.clone()],
+                "</ins>",
+            ]);
+            done = run.end;
+        }
+    }
+    marked + &html[done..]
+}
+
+/// The bytes of some words that follow each other, cut wherever a tag lies between two.
+fn runs(html: &str, words: &[Word]) -> Vec<Range<usize>> {
+    let no_tag_between =
+        |one: &Word, next: &Word| !html[one.bytes.end..next.bytes.start].contains('<');
+    let bytes = |run: &[Word]| run[0].bytes.start..run[run.len() - 1].bytes.end;
+    words.chunk_by(no_tag_between).map(bytes).collect()
+}

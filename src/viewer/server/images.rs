@@ -1,0 +1,49 @@
+//! The routes that serve pictures: files, a notebook's outputs, and diagrams.
+
+use super::{
+    http::{Request, Response},
+    pages::requested_file,
+    params,
+};
+use crate::{
+    error::{Atom, Result},
+    review::{OpenReview, view},
+    viewer::render::{diagram, notebook},
+};
+
+const SVG: &str = "image/svg+xml";
+/// As an `<img>`, an SVG can neither run nor fetch. This makes that so when it is opened by itself.
+const SANDBOX: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox";
+
+/// One side of a file, if it is an image. With `cell` and `output`, a picture in that notebook.
+/// An SVG counts only with `svg`, as when a document shows it.
+pub fn file(open: &OpenReview, request: &Request) -> Result<Response> {
+    let file = requested_file(open, request)?;
+    let side = params::side(request);
+    let bytes = match (params::parsed(request, "cell"), params::parsed(request, "output")) {
+        (Some(cell), Some(output)) => {
+            let text = view::side_text(open.workspace(), &file, side)?.unwrap_or_default();
+            notebook::picture(&text, cell, output).unwrap_or_default()
+        }
+        _ => view::image_bytes(open.workspace(), &file, side)?,
+    };
+    match view::image_type(&bytes) {
+        Some(media_type) => Ok(picture(media_type, bytes)),
+        None if request.param("svg").is_some() && file.path.extension() == "svg" => {
+            Ok(picture(SVG, bytes))
+        }
+        None => Err(Atom::FileNotFound.error("That is not an image", "Open the review's page.")),
+    }
+}
+
+/// The Mermaid diagram whose text is `source`, in the colours of `theme`.
+pub fn diagram(request: &Request) -> Result<Response> {
+    let param = |name| request.param(name).unwrap_or_default();
+    Ok(picture(SVG, diagram::draw(param("source"), param("theme"))?))
+}
+
+fn picture(media_type: &str, bytes: Vec<u8>) -> Response {
+    let response =
+        Response::new(200, media_type, bytes).with("Cache-Control", "private, max-age=3600");
+    if media_type == SVG { response.with("Content-Security-Policy", SANDBOX) } else { response }
+}
