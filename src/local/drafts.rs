@@ -37,6 +37,7 @@ pub struct Draft {
 /// What a draft will be once it is published.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
+#[expect(clippy::large_enum_variant, reason = "a person's drafts are few, and most are comments")]
 pub enum DraftPlace {
     /// The first comment of a new thread.
     Comment {

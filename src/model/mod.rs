@@ -32,7 +32,7 @@ pub use delivery::{
     Account, Delivered, Item, NextEvent, Pending, count_owed, has_undelivered, is_set_aside,
 };
 pub use entry::{Entry, Mode};
-pub use fold::{Damaged, Description, Records, Review, Snapshot, fold};
+pub use fold::{Damaged, Records, Review, Snapshot, fold};
 pub use footprint::Footprint;
 pub use guide::{Guide, GuideIndex, GuidePlace, GuideSection};
 pub use id::{

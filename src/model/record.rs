@@ -235,6 +235,15 @@ pub enum CritiqueType {
 }
 
 impl CritiqueType {
+    /// As JSON spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::FixRequired => "fix_required",
+            Self::NeedsAnswer => "needs_answer",
+            Self::Note => "note",
+        }
+    }
+
     /// The name that people are shown.
     pub fn label(self) -> &'static str {
         match self {
@@ -253,6 +262,13 @@ pub struct Anchor {
     /// The whole lines, joined by `\n`, with no final one.
     pub quote: String,
     pub side: Side,
+    /// The phrase within them that the comment is about, as its writer saw it. In a rendered
+    /// document that is without any markup.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub selection: Option<String>,
+    /// How many times the same phrase came before it, in those lines as they were shown.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub selection_index: Option<u32>,
 }
 
 /// What a comment is about.

@@ -79,6 +79,8 @@ impl Act {
 pub struct Resolution {
     pub round: u32,
     pub by: Author,
+    /// The replies that they had read.
+    pub seen: Vec<MessageId>,
 }
 
 /// A comment and the replies to it.
@@ -159,9 +161,11 @@ impl Thread {
                 self.reopenings.push(Act::of(record));
             }
         }
-        if let Some(record) = by_people.find(|record| self.is_resolved_by(&record.change)) {
+        if let Some(record) = by_people.find(|record| self.is_resolved_by(&record.change))
+            && let Change::Resolve { seen, .. } = &record.change
+        {
             let by = record.stamp.author.clone();
-            self.resolution = Some(Resolution { round: record.round, by });
+            self.resolution = Some(Resolution { round: record.round, by, seen: seen.clone() });
         }
     }
 
@@ -228,6 +232,11 @@ impl Thread {
     /// Whether it is a finding that no person has accepted, by replying to it. It then binds nobody.
     pub fn is_unaccepted(&self) -> bool {
         self.is_finding() && self.messages_from_people().next().is_none()
+    }
+
+    /// Whether it is a finding that nobody has accepted or set aside.
+    pub fn is_undecided(&self) -> bool {
+        self.is_open() && self.is_unaccepted()
     }
 
     /// Whether the thread is open, and its comment asks for a fix.

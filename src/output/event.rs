@@ -73,6 +73,9 @@ pub struct ThreadItem {
     pub body: String,
     pub side: Option<Side>,
     pub quote: Option<String>,
+    /// Present if the comment is about a phrase within those lines.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub selection: Option<String>,
     /// Present if the comment is on a commit's message, or on lines that only that commit has.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub commit: Option<Commit>,
@@ -175,6 +178,7 @@ fn verdicts_item(verdicts: &[FileVerdict]) -> ThreadItem {
         body: lines.join("\n"),
         side: None,
         quote: None,
+        selection: None,
         commit: None,
         outdated: false,
         reopened: false,
@@ -207,6 +211,7 @@ fn item(
         body,
         side: anchor.map(|anchor| anchor.side),
         quote: anchor.map(|anchor| anchor.quote.clone()).or(in_message),
+        selection: anchor.and_then(|anchor| anchor.selection.clone()),
         commit: Commit::of(thread),
         outdated: location.is_outdated(),
         reopened: thread.is_reopened(),

@@ -65,6 +65,9 @@ fn add_thread(blocks: &mut Vec<String>, comment: &Comment) {
         let fence = "`".repeat(longest_backtick_run(quote).max(2) + 1);
         blocks.push(format!("{fence}\n{quote}\n{fence}"));
     }
+    if let Some(selection) = comment.anchor.as_ref().and_then(|anchor| anchor.selection.as_ref()) {
+        blocks.push(format!("On the words {}.", code_span(selection)));
+    }
     let author = speaker(comment.author, &comment.author_name, comment.agent_name.as_deref());
     blocks
         .push(format!("**{author}**, round {}, comment `{}`:", comment.original_round, comment.id));

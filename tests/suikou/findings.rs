@@ -129,6 +129,14 @@ fn a_report_gives_its_results_on_changed_lines_once_each() {
 }
 
 #[test]
+fn a_linters_plain_text_keeps_the_signs_that_markdown_would_take() {
+    let review = User::on_topic().create_diff(&[]);
+    import(&review, report(&[result("a.txt", 10, "a*b*c in __init__, not `x*y`")])).succeeded();
+    let expected = "a\\*b\\*c in \\_\\_init\\_\\_, not `x*y`\n\nRule: `R1`";
+    assert_eq!(column(&review.comments(&["--all"]), "body"), json!([expected]));
+}
+
+#[test]
 fn a_bad_or_huge_report_is_refused_whole() {
     let review = User::on_topic().create_diff(&[]);
     let tip = review.tip();

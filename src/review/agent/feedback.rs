@@ -64,6 +64,10 @@ impl Feedback {
         self.files.iter().flat_map(|file| &file.threads).map(|located| &located.thread)
     }
 
+    pub(super) fn thread_count(&self) -> usize {
+        self.threads().count()
+    }
+
     /// The ids of the people's messages that it holds.
     pub(super) fn message_ids(&self) -> Vec<Uuid> {
         self.threads().flat_map(Thread::messages_from_people).map(|message| message.id.0).collect()

@@ -188,7 +188,11 @@ impl Run {
         let template = rule.and_then(|rule| rule.message_strings.get(own.id.as_ref()?));
         let description = rule.and_then(|rule| rule.short_description.as_ref());
         let messages = [Some(own), template, description].into_iter().flatten();
-        let mut texts = messages.flat_map(|message| message.markdown.iter().chain(&message.text));
+        let mut texts = messages
+            .flat_map(|message| {
+                [message.markdown.clone(), message.text.as_deref().map(as_markdown)]
+            })
+            .flatten();
         let Some(text) = texts.find(|text| !text.trim().is_empty()) else {
             return "The linter gave no message.".to_owned();
         };
@@ -200,7 +204,12 @@ impl Run {
                 && let Ok(number) = number.parse::<usize>()
                 && let Some(argument) = own.arguments.get(number)
             {
-                filled.push_str(argument);
+                let is_in_code = filled.matches('`').count() % 2 == 1;
+                if is_in_code {
+                    filled.push_str(argument);
+                } else {
+                    filled.push_str(&as_markdown(argument));
+                }
                 filled.push_str(rest);
             } else {
                 filled.push('{');
@@ -209,4 +218,21 @@ impl Run {
         }
         filled
     }
+}
+
+/// Plain text as Markdown that reads the same, so that `a*b*c` and `__init__` keep their signs.
+/// Linters put code between backticks even in plain text, and that stays code.
+fn as_markdown(text: &str) -> String {
+    let mut pieces = Vec::new();
+    for (index, piece) in text.split('`').enumerate() {
+        let mut piece = piece.to_owned();
+        let is_code = index % 2 == 1;
+        if !is_code {
+            for (sign, escaped) in [("*", r"\*"), ("$", r"\$"), ("~", r"\~"), ("__", r"\_\_")] {
+                piece = piece.replace(sign, escaped);
+            }
+        }
+        pieces.push(piece);
+    }
+    pieces.join("`")
 }

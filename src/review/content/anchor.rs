@@ -63,7 +63,14 @@ pub fn anchor(
     let text = text.unwrap_or_default();
     let (start_line, end_line) = lines.into_inner();
     if let Some(quote) = text.quote(start_line, end_line) {
-        return Ok(Anchor { start_line, end_line, quote, side });
+        return Ok(Anchor {
+            start_line,
+            end_line,
+            quote,
+            side,
+            selection: None,
+            selection_index: None,
+        });
     }
     let length = text.len();
     let hint = if length == 0 {
@@ -71,6 +78,10 @@ pub fn anchor(
     } else {
         format!("Give a rising range within 1-{length}.")
     };
-    let message = format!("Lines {start_line}-{end_line} are not in {path}, which has {length}");
+    let message = if start_line > end_line {
+        format!("The lines {start_line}-{end_line} end before they start")
+    } else {
+        format!("Lines {start_line}-{end_line} are not in {path}, which has {length}")
+    };
     Err(Atom::InvalidRange.error(message, hint))
 }

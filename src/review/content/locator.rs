@@ -51,6 +51,17 @@ pub struct Edits {
     pub old: Arc<Text>,
     pub new: Arc<Text>,
     pub hunks: Vec<Hunk>,
+    /// How the end of a line there has changed, which no hunk shows.
+    pub ending: Option<EndingChange>,
+}
+
+/// A change to how a line ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EndingChange {
+    FinalNewlineAdded,
+    FinalNewlineRemoved,
+    ToCrlf,
+    ToLf,
 }
 
 /// Finds threads in one content: a snapshot, or what is there now.
@@ -235,10 +246,13 @@ impl<'a> ThreadLocator<'a> {
         }
         let at = self.position_in(thread, anchor, Some(before));
         let tracker = self.tracker(before, after)?;
+        let old = self.text(before)?;
+        let new = self.text(after)?;
         Some(Edits {
-            old: self.text(before)?,
-            new: self.text(after)?,
             hunks: tracker.edits_near(at.start, at.end, NEARBY_LINES).cloned().collect(),
+            ending: ending_change(&old, at, &new, tracker.follow(at.start, at.end)),
+            old,
+            new,
         })
     }
 
@@ -265,6 +279,23 @@ impl<'a> ThreadLocator<'a> {
     fn or_warn<T>(&self, result: Result<T>) -> Option<T> {
         self.workspace.env().or_warn(result)
     }
+}
+
+/// The first change of an ending in the lines that were at `then` and are at `now`, or just below.
+fn ending_change(old: &Text, then: Position, new: &Text, now: Position) -> Option<EndingChange> {
+    if then.outdated || now.outdated {
+        return None;
+    }
+    let old_lines = then.start as usize - 1..old.len().min(then.end as usize + NEARBY_LINES);
+    old_lines.zip(now.start as usize - 1..new.len()).find_map(|(before, after)| {
+        match (old.is_unterminated(before), new.is_unterminated(after)) {
+            (true, false) => Some(EndingChange::FinalNewlineAdded),
+            (false, true) => Some(EndingChange::FinalNewlineRemoved),
+            _ if old.ends_in_crlf(before) == new.ends_in_crlf(after) => None,
+            _ if new.ends_in_crlf(after) => Some(EndingChange::ToCrlf),
+            _ => Some(EndingChange::ToLf),
+        }
+    })
 }
 
 fn as_written(anchor: &Anchor) -> Position {

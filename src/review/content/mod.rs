@@ -23,9 +23,11 @@ pub(super) use churn::warn_of_churn;
 pub(super) use commits::{current_series, path_at_the_end, step_change};
 pub use compare::{compare, round_snapshot};
 pub use current::{CurrentContent, current};
-pub(super) use current::{current_of_source, current_or_warn, landing, note_mark};
+pub(super) use current::{
+    current_of_document, current_of_source, current_or_warn, landing, note_mark, read_document,
+};
 pub use file_verdict::{FileVerdict, file_verdicts};
-pub use locator::{Edits, LocatedThread, ThreadLocation, ThreadLocator};
+pub use locator::{Edits, EndingChange, LocatedThread, ThreadLocation, ThreadLocator};
 pub(super) use matching::Matcher;
 pub use patch::{Part, Patch, patch};
 pub(super) use project::{

@@ -28,6 +28,10 @@ pub struct NewComment {
     /// By default, `start_line`.
     pub end_line: Option<u32>,
     pub side: Option<Side>,
+    /// The phrase within those lines that the comment is about.
+    pub selection: Option<String>,
+    /// How many times the same phrase comes before it there. By default, none.
+    pub selection_index: Option<u32>,
     /// By default `fix_required`, and `needs_answer` when asking.
     pub critique_type: Option<CritiqueType>,
     #[serde(default)]
@@ -56,7 +60,8 @@ pub enum Send {
 
 /// Opens a thread.
 pub fn comment(open: &mut OpenReview, comment: &NewComment) -> Result<MessageId> {
-    let Placed { snapshot, target, context } = target_of(open, comment)?;
+    let Placed { snapshot, mut target, context } = target_of(open, comment)?;
+    add_selection(&mut target, comment)?;
     let critique_type = comment.critique_type.unwrap_or(match comment.send {
         Send::Ask => CritiqueType::NeedsAnswer,
         Send::Draft | Send::Now => CritiqueType::FixRequired,
@@ -94,15 +99,29 @@ pub fn accept(open: &mut OpenReview, finding: MessageId, send: Send) -> Result<M
     }
 }
 
-/// Gives a draft, or a published message of one's own, another body.
-pub fn edit_message(open: &mut OpenReview, id: MessageId, body: &str) -> Result<()> {
+/// Gives a draft, or a published message of one's own, another body. The draft of a comment can
+/// also be given another type.
+pub fn edit_message(
+    open: &mut OpenReview,
+    id: MessageId,
+    body: &str,
+    new_type: Option<CritiqueType>,
+) -> Result<()> {
     let body = checked_body(open, body)?;
     open.write(Role::Human, |open, transaction| {
         let reviewer = Reviewer::of(open);
         if let Some(draft) = reviewer.draft(id) {
             let mut draft = draft.clone();
             draft.body.clone_from(&body);
+            if let DraftPlace::Comment { critique_type, .. } = &mut draft.place {
+                *critique_type = new_type.unwrap_or(*critique_type);
+            }
             return open.workspace().drafts(open.id()).save(&draft);
+        }
+        let published_type = open.review().thread(id).map(|thread| thread.critique_type);
+        if new_type.is_some() && new_type != published_type {
+            let message = "Only the draft of a comment can be given another type";
+            return Err(Atom::InvalidPayload.error(message, "Leave out `critique_type`."));
         }
         if own_message(open, &reviewer, id)?.body == body {
             return Ok(());
@@ -271,6 +290,22 @@ fn target_of(open: &OpenReview, comment: &NewComment) -> Result<Placed> {
         }
         (None, None) => Ok(Placed::ordinary(snapshot.record.id, Target::Review)),
     }
+}
+
+fn add_selection(target: &mut Target, comment: &NewComment) -> Result<()> {
+    let selection = comment.selection.as_deref().unwrap_or_default().trim();
+    if selection.is_empty() {
+        return Ok(());
+    }
+    let Target::Located { anchor, .. } = target else { return Err(incomplete("start_line")) };
+    // What was shown may be longer than its source, as a footnote's number is, but not by much.
+    if selection.len() > 2 * anchor.quote.len() + 100 {
+        let message = "The selection is longer than the lines that it is in";
+        return Err(Atom::InvalidRange.error(message, "Give all of its lines."));
+    }
+    anchor.selection = Some(selection.to_owned());
+    anchor.selection_index = comment.selection_index.filter(|index| *index > 0);
+    Ok(())
 }
 
 fn incomplete(missing: &str) -> Error {

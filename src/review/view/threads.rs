@@ -2,13 +2,11 @@
 
 use std::iter;
 
-use super::{
-    file_list::page_order, files::stored_entry, references::References, review_view::ReviewView,
-};
+use super::{file_list::page_order, files::stored_entry, review_view::ReviewView};
 use crate::{
     diff::Position,
     model::{FileChange, Message, RepoPath, Side, Thread},
-    review::content::{Edits, ThreadLocation},
+    review::content::{Edits, EndingChange, ThreadLocation},
 };
 
 /// The lines that a thread is on.
@@ -55,6 +53,12 @@ pub fn threads_in_file<'a>(view: &'a ReviewView, file: &FileChange) -> Vec<Threa
 
 fn on_own_side(view: &ReviewView, file: &FileChange, thread: &Thread) -> Option<ThreadLines> {
     let anchor = thread.target.anchor()?;
+    // A comparison of rounds does not show the base. Such a thread stands where its lines were.
+    if anchor.side == Side::Old && view.since.is_some() {
+        let position =
+            view.locator.position_in(thread, anchor, Some(stored_entry(file, Side::New)?));
+        return Some(ThreadLines { side: Side::New, position });
+    }
     let entry = stored_entry(file, anchor.side)?;
     let position = view.locator.position_in(thread, anchor, Some(entry));
     if position.start == 0 || position.start > position.end {
@@ -87,12 +91,14 @@ pub struct ThreadView<'a> {
     pub thread: &'a Thread,
     /// The lines that it is about. `None` for a thread on a file or on the review.
     pub lines: Option<ThreadLines>,
-    /// Whether the lines that it quotes are shown right above it.
-    pub is_under_its_lines: bool,
+    /// The lines that it quotes, if they are shown right above it.
+    pub shown_at: Option<ThreadLines>,
     /// Whether nothing in it is published, so that it cannot be answered or resolved.
     pub is_draft: bool,
     /// Whether it starts out unfolded. Otherwise it takes one line.
     pub starts_open: bool,
+    /// See [`ReviewView::is_answered`].
+    pub is_answered: bool,
     /// Whether it has a question that the agent has yet to answer.
     pub awaits_agent: bool,
     /// The comment, even if it was deleted, and then the replies.
@@ -106,12 +112,13 @@ pub struct MessageView<'a> {
     pub is_draft: bool,
     /// Whether this reviewer may edit and delete it.
     pub is_editable: bool,
-    pub references: References,
 }
 
 /// What the author has done at a thread's lines since it was written.
 pub enum ChangedHere {
     Edits(Edits),
+    /// Their text is the same, but not how one of them ends.
+    Ending(EndingChange),
     /// The lines are still there in a later snapshot, and nothing near them has changed.
     Nothing,
     /// The thread is not on lines, its lines are lost, or no later snapshot is shown.
@@ -134,16 +141,16 @@ impl<'a> ThreadView<'a> {
         let mut messages = Vec::new();
         for message in iter::once(&thread.comment).chain(&thread.replies) {
             let is_editable = message.stamp.author.is(&view.reviewer.author) && !message.deleted;
-            let references = References::of(view, &message.body);
             let is_draft = view.is_draft(message);
-            messages.push(MessageView { message, is_draft, is_editable, references });
+            messages.push(MessageView { message, is_draft, is_editable });
         }
         Self {
             thread,
             lines,
-            is_under_its_lines: shown_at.is_some(),
+            shown_at,
             is_draft: thread.messages().all(|message| view.is_draft(message)),
             starts_open: starts_open(view, thread),
+            is_answered: view.is_answered(thread),
             awaits_agent: thread.awaits_answer(),
             messages,
             changed_here: changed_here(view, thread, &location),
@@ -153,10 +160,13 @@ impl<'a> ThreadView<'a> {
 
 /// Above the code, only what is under way is unfolded. Earlier rounds would push the code away.
 fn starts_open(view: &ReviewView, thread: &Thread) -> bool {
+    if view.is_answered(thread) {
+        return true;
+    }
     if !view.is_active(thread) {
         return false;
     }
-    if thread.target.path().is_some() || agent_replied_last(thread) {
+    if thread.target.path().is_some() {
         return true;
     }
     let last_submission = view.review().submissions.last();
@@ -171,16 +181,10 @@ fn changed_here(view: &ReviewView, thread: &Thread, location: &ThreadLocation) -
     }
     match view.locator.edits_at(thread) {
         Some(edits) if !edits.hunks.is_empty() => ChangedHere::Edits(edits),
+        Some(Edits { ending: Some(change), .. }) => ChangedHere::Ending(change),
         _ if thread.target.anchor().is_some() && !location.is_outdated() => ChangedHere::Nothing,
         _ => ChangedHere::Unknown,
     }
-}
-
-/// Whether the thread is unresolved, and the author's agent wrote its last reply.
-pub fn agent_replied_last(thread: &Thread) -> bool {
-    let last = thread.replies.last();
-    let is_answered = last.is_some_and(|last| last.stamp.author.is_the_author_agent());
-    thread.is_open() && !thread.is_unaccepted() && is_answered
 }
 
 /// The threads on the review as a whole.

@@ -5,11 +5,14 @@ use maud::{Markup, html};
 use super::layout::{age, agent_name};
 use crate::{
     diff::Position,
-    model::{Author, CritiqueType, Side, shorten},
-    review::view::{ChangedHere, MessageView, ThreadLines, ThreadView, agent_replied_last},
+    model::{Author, CommentedCommit, CritiqueType, RepoPath, Side, shorten},
+    review::{
+        content::EndingChange,
+        view::{ChangedHere, MessageView, ThreadLines, ThreadView},
+    },
     viewer::render::{
         code::{ExcerptKind, excerpt, spell_out, visible},
-        markdown,
+        prose::RenderedThread,
     },
 };
 
@@ -24,33 +27,64 @@ pub fn type_badge(critique_type: CritiqueType) -> Markup {
 }
 
 /// A thread's lines in words, as in "old lines 3–5".
-pub fn lines_label(lines: ThreadLines) -> String {
+fn lines_label(lines: ThreadLines) -> String {
     let old = if lines.side == Side::Old { "old " } else { "" };
     let Position { start, end, .. } = lines.position;
     if start == end { format!("{old}line {start}") } else { format!("{old}lines {start}–{end}") }
 }
 
-/// Threads, one after another.
-pub fn threads(thread_views: &[ThreadView]) -> Markup {
+/// Where a thread stands, in a few words for a list.
+pub fn place_label(
+    path: Option<&RepoPath>,
+    lines: Option<ThreadLines>,
+    commit: Option<&CommentedCommit>,
+) -> Markup {
     html! {
-        @for thread_view in thread_views { (thread(thread_view)) }
+        @match (path, commit) {
+            (Some(path), None) => {
+                (visible(path.file_name()))
+                @if let Some(lines) = lines { ", " (lines_label(lines)) }
+            },
+            (Some(path), Some(commit)) => { (visible(path.file_name())) " in " (commit.id.short()) },
+            (None, Some(commit)) => { "Message of " (commit.id.short()) },
+            (None, None) => "Review",
+        }
     }
 }
 
-fn thread(thread_view: &ThreadView) -> Markup {
+/// Threads, one after another.
+pub fn threads(threads: &[RenderedThread]) -> Markup {
+    html! {
+        @for rendered in threads { (thread(rendered)) }
+    }
+}
+
+fn thread(RenderedThread { view: thread_view, bodies }: &RenderedThread) -> Markup {
     let thread = thread_view.thread;
     let seen: Vec<_> = thread.replies.iter().map(|reply| reply.id.to_string()).collect();
     let quote = thread.target.anchor().map(|anchor| anchor.quote.as_str());
     let quoted_message = thread.context.commit.as_ref().and_then(|commit| commit.quote.as_deref());
-    let shown_quote = if thread_view.is_under_its_lines { None } else { quote.or(quoted_message) };
+    // What changed here starts with the lines as they were, so a quote would show them twice.
+    let is_shown = thread_view.shown_at.is_some() || is_changed(thread_view);
+    let shown_quote = if is_shown { None } else { quote.or(quoted_message) };
+    let anchor = thread.target.anchor();
+    let selection = anchor.and_then(|anchor| anchor.selection.as_ref());
+    let marked_lines = thread_view.shown_at.filter(|_| selection.is_some()).map(
+        |ThreadLines { side, position }| {
+            format!("{} {} {}", side.name(), position.start, position.end)
+        },
+    );
+    let draft_type = if thread_view.is_draft { Some(thread.critique_type.name()) } else { None };
     let is_finding = thread.is_unaccepted();
     html! {
         details.thread.resolved[!thread.is_open()].draft[thread_view.is_draft].finding[is_finding]
-            data-comment-id=(thread.id()) data-key={ (thread.id()) (thread.is_open()) (is_finding) }
+            data-comment-id=(thread.id()) data-key={ (thread.id()) (thread.is_open()) (is_finding) (thread_view.is_answered) }
+            data-selection=[selection] data-selection-index=[anchor.and_then(|anchor| anchor.selection_index)]
+            data-lines=[marked_lines] data-type=[draft_type]
             data-seen=(seen.join(",")) data-quote=[quote] open[thread_view.starts_open] {
             (summary(thread_view))
             @if let Some(quote) = shown_quote { pre.quote { (spell_out(&unindent(quote))) } }
-            @for message_view in &thread_view.messages { (message(message_view, quote)) }
+            @for (message_view, body) in thread_view.messages.iter().zip(bodies) { (message(message_view, body)) }
             (changed_here(thread_view))
             @if !thread_view.is_draft {
                 .thread-foot {
@@ -97,6 +131,9 @@ fn summary(thread_view: &ThreadView) -> Markup {
                     (type_badge(thread.critique_type))
                 }
                 @if let Some(lines) = lines && !is_outdated { span.meta { (lines_label(lines)) } }
+                @if let Some(selection) = thread.target.anchor().and_then(|anchor| anchor.selection.as_ref()) {
+                    q.meta.selection dir="auto" { (visible(shorten(selection, 80))) }
+                }
                 @if !thread_view.starts_open {
                     span.gist.when-closed { (gist) }
                     span.meta.when-closed { (writer(&thread.comment.stamp.author)) }
@@ -108,17 +145,28 @@ fn summary(thread_view: &ThreadView) -> Markup {
                     (commit.id.short())
                 }
             }
-            @if is_outdated { span.badge.warn { "Outdated" } }
+            @if is_changed(thread_view) {
+                span.badge.good { "Changed" }
+            } @else if is_outdated {
+                span.badge.warn { "Outdated" }
+            }
+            @if thread_view.is_answered && !thread.is_open() { span.badge.accent { "Answered since" } }
             @if thread_view.awaits_agent { span.awaiting { "Awaiting the agent's answer" } }
         }
     }
+}
+
+/// Whether the thread's lines are gone because the author has edited them.
+fn is_changed(thread_view: &ThreadView) -> bool {
+    let is_outdated = thread_view.lines.is_some_and(|lines| lines.position.outdated);
+    is_outdated && matches!(thread_view.changed_here, ChangedHere::Edits(_))
 }
 
 fn writer(author: &Author) -> String {
     if author.is_the_author_agent() { "Agent".to_owned() } else { visible(author.shown_name()) }
 }
 
-fn message(message_view: &MessageView, quote: Option<&str>) -> Markup {
+fn message(message_view: &MessageView, body: &Markup) -> Markup {
     let message = message_view.message;
     let source = if message_view.is_editable { Some(&message.body) } else { None };
     html! {
@@ -129,7 +177,7 @@ fn message(message_view: &MessageView, quote: Option<&str>) -> Markup {
                 @if message.deleted {
                     p.meta { "This comment was deleted." }
                 } @else {
-                    (markdown::message(&message.body, quote, &message_view.references))
+                    (body)
                 }
             }
         }
@@ -166,12 +214,22 @@ fn byline(message_view: &MessageView) -> Markup {
 
 fn changed_here(thread_view: &ThreadView) -> Markup {
     let id = thread_view.thread.id();
-    let is_answered = agent_replied_last(thread_view.thread);
+    let is_answered = thread_view.is_answered;
     match &thread_view.changed_here {
         ChangedHere::Edits(edits) => html! {
-            details.changed data-key={ "changed" (id) (is_answered) } open[is_answered] {
+            details.changed data-key={ "changed" (id) (is_answered) } open[is_answered || is_changed(thread_view)] {
                 summary { "What changed here" }
                 (excerpt(&edits.old, &edits.new, &edits.hunks, ExcerptKind::Edits))
+            }
+        },
+        ChangedHere::Ending(change) => html! {
+            p.changed.meta {
+                @match change {
+                    EndingChange::FinalNewlineAdded => "A newline was added at the end of the file.",
+                    EndingChange::FinalNewlineRemoved => "The newline at the end of the file was removed.",
+                    EndingChange::ToCrlf => "The line endings here changed from LF to CRLF.",
+                    EndingChange::ToLf => "The line endings here changed from CRLF to LF.",
+                }
             }
         },
         // The agent may have said that it made a fix, so the reviewer should know that it did not.

@@ -6,7 +6,7 @@ use uuid::Uuid;
 
 use crate::{
     error::{Atom, Result},
-    model::{MessageId, RepoPath, Role, SnapshotId, SubmissionId},
+    model::{CritiqueType, MessageId, RepoPath, Role, SnapshotId, SubmissionId},
     output::Updated,
     review::{
         OpenReview, lifecycle,
@@ -37,6 +37,8 @@ pub enum Action {
     Edit {
         id: MessageId,
         body: String,
+        /// Another type, for the draft of a comment.
+        critique_type: Option<CritiqueType>,
     },
     Delete {
         id: MessageId,
@@ -103,7 +105,9 @@ pub fn perform(open: &mut OpenReview, action: Action) -> Result<Outcome> {
             lifecycle::refresh(open, Role::Human)?;
             return Ok(Outcome::Refreshed(Updated::of(open)?));
         }
-        Action::Edit { id, body } => person::edit_message(open, id, &body)?,
+        Action::Edit { id, body, critique_type } => {
+            person::edit_message(open, id, &body, critique_type)?
+        }
         Action::Delete { id } => person::delete_message(open, id)?,
         Action::Resolve { comment_id, seen } => person::resolve(open, comment_id, seen.as_deref())?,
         Action::Reopen { comment_id } => person::reopen(open, comment_id)?,

@@ -24,9 +24,9 @@ use crate::{
         approval::{self, Judgement},
         content, lifecycle,
         sync::{self, Consent, ShareRequest},
-        view::{References, ReviewView, ViewSpec},
+        view::{ReviewView, ViewSpec},
     },
-    viewer::render::markdown,
+    viewer::render::prose::Prose,
 };
 
 /// The answer to `GET /api/reviews/<id>`.
@@ -204,10 +204,12 @@ pub fn manage(app: &App, id: &str, request: &Request) -> Result<Response> {
     Ok(Response::json(&json!({})))
 }
 
-/// Renders a comment that is still being written.
-pub fn preview(app: &App, request: &Request) -> Result<Response> {
+/// Renders a comment that is still being written. Only in a review do its links lead anywhere.
+pub fn preview(app: &App, open: Option<&OpenReview>, request: &Request) -> Result<Response> {
     let preview: Preview = parse_body(request)?;
     let body = Body::new(&preview.body, app.env.config.limits.comment_bytes)?;
-    let html = markdown::message(body.as_str(), preview.quote.as_deref(), &References::default());
+    let view = open.map(|open| ReviewView::new(open, ViewSpec::WHOLE_CHANGE)).transpose()?;
+    let prose = Prose::new(view.as_ref(), &app.highlighter);
+    let html = prose.render(body.as_str(), preview.quote.as_deref());
     Ok(Response::json(&json!({ "html": html.into_string() })))
 }

@@ -1,7 +1,6 @@
 // The selected lines: chosen by click, drag, shift-click or keys. The *cursor* is their moving end.
 
-/** @import { LineSelection } from "../../types/review.js" */
-/** @import { Composer } from "./composer.js" */
+/** @import { FileSection, LineSelection } from "../../types/review.js" */
 import { fileOf } from "../page/files.js";
 import { headerBottom, isInView, sectionsBetween, topOf } from "../page/scroll.js";
 import { on } from "../page/signals.js";
@@ -10,8 +9,8 @@ import { compose } from "./composers.js";
 
 /** @type {LineSelection | undefined} */
 let selection;
-/** @type {Composer | undefined} The composer that the selection opened. */
-let opened;
+/** @type {FileSection | undefined} The file that the cursor was last put in. It may have no line there. */
+let chosenFile;
 /** @type {"idle" | "dragging" | "dropped"} The click that follows a drop must not select again. */
 let mouse = "idle";
 /** The side that the keys keep to, where a row has both. */
@@ -44,7 +43,19 @@ export function select(/** @type {HTMLElement | undefined} */ number) {
   const side = number?.dataset.side;
   if (number && file && side) selection = { file, side, from: linesOf(number), to: linesOf(number) };
   else selection = undefined;
+  chosenFile = file;
   paint();
+}
+
+/** Makes a file the one that the keys act on, with no line of it selected. */
+export function putCursorIn(/** @type {FileSection | undefined} */ file) {
+  select(undefined);
+  chosenFile = file;
+}
+
+/** The file that the cursor is in, if the reader can see it. */
+export function cursorFile() {
+  return chosenFile && isInView(chosenFile.section) ? chosenFile : undefined;
 }
 
 /** Extends the selection to a line. In another file or side it starts anew, and returns false. */
@@ -58,14 +69,10 @@ export function extendSelection(/** @type {HTMLElement | undefined} */ number) {
   return true;
 }
 
-/** @param {Composer} [previous] Its text moves to the composer that this opens on the selection. */
-export function commentOnSelection(previous) {
+/** Opens a composer on the selected lines. One that has text in it stays where it is. */
+export function commentOnSelection() {
   const range = selected();
-  if (!range) return;
-  const { body, type } = previous?.unsent ?? {};
-  previous?.close();
-  opened = compose({ kind: "comment", ...range, body: body ?? "", type });
-  if (body) opened.save();
+  if (range) compose({ kind: "comment", ...range });
 }
 
 /** The row of the cursor, if the reader can see it. */
@@ -92,14 +99,17 @@ function canExtendTo(/** @type {HTMLElement} */ row) {
  */
 export function moveCursor(step, mode) {
   const current = cursorRow();
-  const rows = sectionsBetween(-innerHeight, 2 * innerHeight).flatMap((section) => all(".row", section));
+  const rows = sectionsBetween(-innerHeight, 2 * innerHeight).flatMap((section) =>
+    all(".row:has([data-line])", section),
+  );
   let row;
   if (current) {
     if (step < 0) rows.reverse();
     const ahead = rows.slice(rows.indexOf(current) + 1);
     row = mode === "extend" ? ahead.find(canExtendTo) : ahead[0];
   } else {
-    row = rows.find((row) => topOf(row) >= headerBottom() + 36);
+    const shown = rows.filter((row) => topOf(row) >= headerBottom() + 36);
+    row = shown.find((row) => fileOf(row) === cursorFile() && isInView(row)) ?? shown[0];
   }
   if (!row) return;
   dropFocus();
@@ -119,12 +129,18 @@ export function chooseSide(/** @type {string} */ side) {
 /** Lets the mouse select lines and comment on them. */
 export function watchSelection() {
   on("drawn", paint);
+  // A finger has no Shift key. While a new composer is still blank, a tap extends its lines.
+  let extendsByTap = false;
+  document.addEventListener("pointerdown", ({ pointerType }) => {
+    const blank = all(".block > .composer[data-blank]");
+    extendsByTap = pointerType === "touch" && blank.length > 0;
+  });
   document.addEventListener("mousedown", (event) => {
     const number = closest(event.target, "[data-line]");
     if (mouse === "dropped") mouse = "idle";
     if (!number || event.button !== 0) return;
     event.preventDefault();
-    mouse = event.shiftKey ? "idle" : "dragging";
+    mouse = event.shiftKey || extendsByTap ? "idle" : "dragging";
     if (mouse === "dragging") select(number);
   });
   document.addEventListener("mouseover", (event) => {
@@ -142,9 +158,9 @@ export function watchSelection() {
     const number = closest(event.target, "[data-line]");
     if (mouse === "dropped") {
       mouse = "idle";
-    } else if (number && event.shiftKey) {
-      const hasGrown = extendSelection(number);
-      commentOnSelection(hasGrown && opened?.form.isConnected ? opened : undefined);
+    } else if (number && (event.shiftKey || extendsByTap)) {
+      extendSelection(number);
+      commentOnSelection();
     } else if (number) {
       select(number);
       commentOnSelection();

@@ -1,0 +1,42 @@
+// The phrase that an open thread is about stays marked in its lines.
+
+import { fileOf } from "../page/files.js";
+import { on } from "../page/signals.js";
+import { all } from "../shared/dom.js";
+import { cellsOf, placesOf, textNodes } from "../writing/phrase.js";
+
+/** Wraps the characters from `start` to `end` of these nodes' text. */
+function mark(/** @type {Text[]} */ nodes, /** @type {number} */ start, /** @type {number} */ end) {
+  let offset = 0;
+  for (const node of nodes) {
+    const from = Math.max(start - offset, 0);
+    const to = Math.min(end - offset, node.length);
+    offset += node.length;
+    // A formula may hold only its own kinds of element.
+    if (from >= to || node.parentElement?.closest(".phrase, math")) continue;
+    const range = new Range();
+    range.setStart(node, from);
+    range.setEnd(node, to);
+    range.surroundContents(Object.assign(document.createElement("mark"), { className: "phrase" }));
+  }
+}
+
+function markAll() {
+  for (const thread of all(".thread[data-selection]:not(.resolved)")) {
+    const section = fileOf(thread)?.section;
+    const { selection = "", selectionIndex, lines = "" } = thread.dataset;
+    const [side, start, end] = lines.split(" ");
+    if (!section) continue;
+    const nodes = cellsOf(section, side, Number(start), Number(end)).flatMap(textNodes);
+    const places = placesOf(selection, nodes.map((node) => node.data).join(""));
+    const place = places[Number(selectionIndex ?? 0)] ?? places[0];
+    if (place) mark(nodes, place.start, place.end);
+  }
+}
+
+/** Keeps the phrases marked as lines are drawn, and as they get their colours. */
+export function watchPhraseMarks() {
+  on("drawn", markAll);
+  on("settled", markAll);
+  markAll();
+}
