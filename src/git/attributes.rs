@@ -102,14 +102,6 @@ impl Repo {
         Ok(parse_oid(added.trim_ascii_end()) != Some(id))
     }
 
-    /// Those of `paths` that are marked `linguist-generated`.
-    pub fn generated<'a>(
-        &self,
-        paths: impl Iterator<Item = &'a RepoPath>,
-    ) -> Result<BTreeSet<&'a RepoPath>> {
-        self.paths_with_any(&["linguist-generated"], is_on, paths)
-    }
-
     /// Those of `paths` for which any of the attributes `names` passes `test`.
     fn paths_with_any<'a>(
         &self,
@@ -156,7 +148,7 @@ fn is_lfs(state: StateRef) -> bool {
 }
 
 /// Whether an attribute is set, or has any value but `false`.
-fn is_on(state: StateRef) -> bool {
+pub(super) fn is_on(state: StateRef) -> bool {
     match state {
         StateRef::Set => true,
         StateRef::Value(value) => value.as_bstr() != "false",

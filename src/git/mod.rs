@@ -6,6 +6,7 @@ mod command;
 mod compare;
 mod conversion;
 mod convert;
+mod display;
 mod failure;
 mod fetch;
 mod file_reader;
@@ -43,6 +44,7 @@ mod trust;
 mod worktree;
 
 pub use compare::merge_text;
+pub use display::DisplayAttributes;
 pub use fetch::Fetch;
 pub use file_reader::{FileReader, OnDisk, Purpose};
 pub use grep::Needle;

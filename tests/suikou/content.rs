@@ -262,9 +262,9 @@ fn markup_and_hidden_characters_stay_text() {
     let ana = User::new();
     let review =
         ana.write("<img src=x>.rs", "let ok = \"\u{202e}<b>\"; // \u{200b}\n").worktree(&[]);
-    review.comment("<img src=x>.rs", (1, 1), "<script>alert(1)</script>\n\n![x](https://evil.example/x.png) [y](javascript:alert(1)) <b>", "now");
+    review.comment("<img src=x>.rs", (1, 1), "<script>alert(1)</script>\n\n![x](https://evil.example/x.png) [y](javascript:alert(1)) <b onclick=x>", "now");
     let section = review.section("<img src=x>.rs");
-    for raw in ["<img", "<script", "<b>", "href=\"javascript", "\u{202e}<", "\u{200b}<"] {
+    for raw in ["<img", "<script", "<b>", "<b ", "href=\"javascript", "\u{202e}<", "\u{200b}<"] {
         assert!(!section.contains(raw), "{raw} in {section}");
     }
     assert!(section.contains(">U+202E<") && section.contains(">U+200B<"));

@@ -12,6 +12,8 @@ mod commits;
 mod content;
 mod deletion;
 mod delivery;
+mod display;
+mod documents;
 mod events;
 mod faults;
 mod findings;

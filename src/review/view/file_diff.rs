@@ -3,19 +3,23 @@
 use std::sync::Arc;
 
 use super::{
+    display,
     file_list::{Inclusion, ListedFile},
-    files::{file_hunks, image_type, is_generated, side_bytes, side_text},
+    files::{file_hunks, image_bytes, image_type, lfs_image, side_text},
     review_view::ReviewView,
     threads::{ThreadInFile, threads_in_file},
 };
 use crate::{
-    diff::{Hunk, Text, Whitespace},
+    diff::{self, Hunk, Text, Whitespace},
     error::Result,
-    model::{Mode, Oid, Side},
+    git::DisplayAttributes,
+    model::{FileChange, Mode, Oid, Side},
 };
 
 /// A file with a longer line is taken to be minified.
 const LONGEST_LINE: usize = 10_000;
+
+const USUAL_TAB_WIDTH: usize = 4;
 
 /// The lock files whose names do not end in `.lock`.
 const LOCK_FILES: [&str; 7] = [
@@ -35,7 +39,29 @@ pub enum FoldReason {
     VeryLongLines,
     /// `.gitattributes` says that it is generated.
     Generated,
+    /// `.gitattributes` marks it `-diff` or `binary`.
+    NoDiff,
     Viewed,
+}
+
+/// Whether to run a file's `textconv` command, if it has one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Textconv {
+    Run,
+    Skip,
+}
+
+/// What has become of a file's `textconv` command.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Conversion {
+    /// It has none.
+    None,
+    /// The reader has asked for the file as it is.
+    Declined,
+    /// The texts are what this command printed. They are stored nowhere, so no comment can be on them.
+    Applied(String),
+    /// It failed for this reason, and the file is shown as it is.
+    Failed(String),
 }
 
 /// How a line of text ends.
@@ -58,21 +84,78 @@ pub struct FileDiff<'a> {
     pub whitespace: Whitespace,
     /// `None` if the file starts out unfolded.
     pub fold_reason: Option<FoldReason>,
+    pub conversion: Conversion,
+    /// `None` unless the project sets it.
+    pub tab_width: Option<usize>,
     pub threads: Vec<ThreadInFile<'a>>,
 }
 
 impl<'a> FileDiff<'a> {
     /// Reads and diffs one file.
-    pub fn new(view: &'a ReviewView, file: ListedFile, whitespace: Whitespace) -> Result<Self> {
-        let old = side_text(view.workspace(), &file.change, Side::Old)?;
-        let new = side_text(view.workspace(), &file.change, Side::New)?;
+    pub fn new(
+        view: &'a ReviewView,
+        file: ListedFile,
+        whitespace: Whitespace,
+        textconv: Textconv,
+    ) -> Result<Self> {
+        let old = shown_text(view, &file.change, Side::Old)?;
+        let new = shown_text(view, &file.change, Side::New)?;
         let is_binary = old.is_none() || new.is_none();
         let old = old.unwrap_or_default();
         let new = new.unwrap_or_default();
-        let hunks = file_hunks(view.workspace(), &file.change, whitespace)?;
-        let fold_reason = fold_reason(view, &file, &new);
-        let threads = threads_in_file(view, &file.change);
-        Ok(Self { file, old, new, is_binary, hunks, whitespace, fold_reason, threads })
+        let hunks = if is_binary {
+            Arc::new(diff::hunks(&old, &new, whitespace))
+        } else {
+            file_hunks(view.workspace(), &file.change, whitespace)?
+        };
+        let attributes = display::attributes(view, &file.change);
+        let has_tab = old.as_str().contains('\t') || new.as_str().contains('\t');
+        let mut diff = Self {
+            fold_reason: fold_reason(&file, &new, &attributes),
+            conversion: Conversion::None,
+            tab_width: if has_tab { display::tab_width(view, &file.change.path) } else { None },
+            threads: threads_in_file(view, &file.change),
+            file,
+            old,
+            new,
+            is_binary,
+            hunks,
+            whitespace,
+        };
+        let change = &diff.file.change;
+        let is_convertible =
+            !change.oversized && change.new.or(change.old).is_some_and(|entry| entry.is_regular());
+        match attributes.textconv {
+            Some(_) if textconv == Textconv::Skip => diff.conversion = Conversion::Declined,
+            Some(command) if is_convertible => diff.convert(view, command),
+            _ => {}
+        }
+        Ok(diff)
+    }
+
+    fn convert(&mut self, view: &ReviewView, command: String) {
+        let convert = |side| display::converted_text(view, &self.file.change, side, &command);
+        match (convert(Side::Old), convert(Side::New)) {
+            (Ok(old), Ok(new)) => {
+                self.hunks = Arc::new(diff::hunks(&old, &new, self.whitespace));
+                self.old = old;
+                self.new = new;
+                self.is_binary = false;
+                self.threads.iter_mut().for_each(|in_file| in_file.lines = None);
+                self.conversion = Conversion::Applied(command);
+            }
+            (Err(reason), _) | (_, Err(reason)) => self.conversion = Conversion::Failed(reason),
+        }
+    }
+
+    /// About how many columns some text of the file takes.
+    pub fn width_of(&self, text: &str) -> usize {
+        text.len() + (self.tab_width.unwrap_or(USUAL_TAB_WIDTH) - 1) * text.matches('\t').count()
+    }
+
+    /// Whether the texts are not the file's own.
+    pub fn is_converted(&self) -> bool {
+        matches!(self.conversion, Conversion::Applied(_))
     }
 
     /// The text of one side.
@@ -117,7 +200,17 @@ impl<'a> FileDiff<'a> {
     }
 }
 
-fn fold_reason(view: &ReviewView, file: &ListedFile, text: &Text) -> Option<FoldReason> {
+/// `None` if that side is binary, or stands for a picture in Git LFS.
+fn shown_text(view: &ReviewView, file: &FileChange, side: Side) -> Result<Option<Arc<Text>>> {
+    let text = side_text(view.workspace(), file, side)?;
+    Ok(text.filter(|text| lfs_image(view.workspace(), text.as_str().as_bytes()).is_none()))
+}
+
+fn fold_reason(
+    file: &ListedFile,
+    text: &Text,
+    attributes: &DisplayAttributes,
+) -> Option<FoldReason> {
     // An unchanged file is listed only for its threads, and folding it would hide them.
     if file.is_viewed && file.inclusion != Inclusion::Unchanged {
         return Some(FoldReason::Viewed);
@@ -128,9 +221,11 @@ fn fold_reason(view: &ReviewView, file: &ListedFile, text: &Text) -> Option<Fold
     let path = &file.change.path;
     if path.extension() == "lock" || LOCK_FILES.contains(&&*path.file_name()) {
         Some(FoldReason::LockFile)
-    } else if text.lines().any(|line| line.len() > LONGEST_LINE) {
+    } else if attributes.has_no_diff && text.len() > 0 {
+        Some(FoldReason::NoDiff)
+    } else if path.extension() != "ipynb" && text.lines().any(|line| line.len() > LONGEST_LINE) {
         Some(FoldReason::VeryLongLines)
-    } else if is_generated(view.workspace(), path) {
+    } else if attributes.is_generated {
         Some(FoldReason::Generated)
     } else {
         None
@@ -176,7 +271,7 @@ pub fn binary_sides(view: &ReviewView, diff: &FileDiff) -> Result<Vec<BinarySide
             sides.push(BinarySide { side, kind: BinaryKind::Submodule(entry.id), size: 0 });
             continue;
         }
-        let bytes = side_bytes(view.workspace(), change, side)?;
+        let bytes = image_bytes(view.workspace(), change, side)?;
         let kind = if diff.text(side).len() > 0 {
             BinaryKind::Text
         } else if image_type(&bytes).is_some() {

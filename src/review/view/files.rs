@@ -1,12 +1,11 @@
 //! The content of the files in a snapshot.
 
-use std::{iter, sync::Arc};
+use std::sync::Arc;
 
 use crate::{
     diff::{Hunk, Text, Whitespace},
     error::Result,
-    git::Repo,
-    model::{Entry, FileChange, RepoPath, Side},
+    model::{Entry, FileChange, Side},
     review::workspace::Workspace,
 };
 
@@ -47,13 +46,17 @@ pub fn file_hunks(
     workspace.store().hunks(file.old, file.new, whitespace)
 }
 
-/// Whether `.gitattributes` marks a file as `linguist-generated`.
-pub fn is_generated(workspace: &Workspace, path: &RepoPath) -> bool {
-    if !Repo::is_valid_path(path) {
-        return false;
-    }
-    // If the attributes cannot be read, the file is shown, which hides nothing from the reviewer.
-    workspace.repo().generated(iter::once(path)).is_ok_and(|paths| !paths.is_empty())
+/// The bytes of one side of a file, or of the picture that it points to in Git LFS.
+pub fn image_bytes(workspace: &Workspace, file: &FileChange, side: Side) -> Result<Vec<u8>> {
+    let bytes = side_bytes(workspace, file, side)?;
+    Ok(lfs_image(workspace, &bytes).unwrap_or(bytes))
+}
+
+/// The picture that `pointer` stands for, if it is one of Git LFS, and this clone has that.
+pub(super) fn lfs_image(workspace: &Workspace, pointer: &[u8]) -> Option<Vec<u8>> {
+    let content =
+        workspace.repo().lfs_content(pointer, workspace.env().config.limits.file_bytes)?;
+    image_type(&content).map(|_| content)
 }
 
 /// The media type of an image, told by its content and never by its name.

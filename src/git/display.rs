@@ -1,0 +1,115 @@
+//! What git's attributes and settings say about showing a file.
+
+use std::{ffi::OsString, fs, io::Write, process::Command, time::Duration};
+
+use gix::{
+    attrs::StateRef,
+    index::entry::{Flags, Mode, Stat},
+    worktree::stack::state::attributes::Source,
+};
+
+use super::{Repo, attributes::is_on, convert::to_gix, failure::failed};
+use crate::{
+    bounded::{self, Limits},
+    error::Result,
+    model::{Entry, Oid, RepoPath},
+    platform,
+};
+
+const CONVERSION_TIME: Duration = Duration::from_secs(10);
+
+/// A file's attributes, as far as they bear on showing it.
+#[derive(Debug, Default)]
+pub struct DisplayAttributes {
+    /// It is marked `linguist-generated`.
+    pub is_generated: bool,
+    /// It is marked `-diff` or `binary`.
+    pub has_no_diff: bool,
+    /// The `textconv` command of its diff driver, from the user's own configuration.
+    pub textconv: Option<String>,
+}
+
+impl Repo {
+    /// The attributes that `path` has in `commit`. The files on disk have no say.
+    pub fn display_attributes(
+        &self,
+        commit: Option<Oid>,
+        path: &RepoPath,
+    ) -> Result<DisplayAttributes> {
+        let mut index = gix::index::State::new(self.gix.object_hash());
+        let tree = self.tree_of(commit)?;
+        for file in path.beside_and_above(".gitattributes") {
+            if let Some(Entry { id, .. }) = self.lookup(tree, &file)?.filter(Entry::is_regular) {
+                let name = file.as_bytes().into();
+                index.dangerously_push_entry(
+                    Stat::default(),
+                    to_gix(id),
+                    Flags::empty(),
+                    Mode::FILE,
+                    name,
+                );
+            }
+        }
+        index.sort_entries();
+        let stack = self.gix.attributes_only(&index, Source::IdMapping);
+        let mut stack = stack.map_err(|cause| failed("read .gitattributes", cause))?;
+        let mut matches = stack.selected_attribute_matches(["linguist-generated", "diff"]);
+        let at_path = stack.at_path(platform::path_from_bytes(path.as_bytes()), None);
+        at_path
+            .map_err(|cause| failed("read .gitattributes", cause))?
+            .matching_attributes(&mut matches);
+
+        let mut attributes = DisplayAttributes::default();
+        for assignment in matches.iter_selected().map(|found| found.assignment) {
+            match (assignment.name.as_str(), assignment.state) {
+                ("diff", StateRef::Unset) => attributes.has_no_diff = true,
+                ("diff", StateRef::Value(driver)) => {
+                    attributes.textconv =
+                        self.config(&format!("diff.{}.textconv", driver.as_bstr()));
+                }
+                ("linguist-generated", state) => attributes.is_generated = is_on(state),
+                _ => {}
+            }
+        }
+        Ok(attributes)
+    }
+
+    /// Runs a `textconv` command as git does: through the shell, on a file of the same name.
+    /// The error is a phrase that says why there is no result.
+    pub fn convert_to_text(
+        &self,
+        textconv: &str,
+        path: &RepoPath,
+        bytes: &[u8],
+        most_bytes: u64,
+    ) -> Result<Vec<u8>, String> {
+        let mut ending = OsString::from("_");
+        ending.push(platform::path_from_bytes(path.components().last().unwrap_or_default()));
+        let file = tempfile::Builder::new().suffix(&ending).tempfile();
+        let mut file = file.map_err(|cause| cause.to_string())?;
+        file.write_all(bytes).map_err(|cause| cause.to_string())?;
+
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &format!("{textconv} \"$@\""), textconv]).arg(file.path());
+        shell.current_dir(self.root());
+        bounded::run(shell, &[], Limits { time: CONVERSION_TIME, output_bytes: most_bytes })
+    }
+
+    /// The content that `pointer` stands for, if it is one of Git LFS, and this clone has that.
+    pub fn lfs_content(&self, pointer: &[u8], most_bytes: u64) -> Option<Vec<u8>> {
+        let Ok(pointer) = str::from_utf8(pointer) else { return None };
+        let rest = pointer.strip_prefix("version https://git-lfs.github.com/spec/v1\n")?;
+        let id = rest.lines().find_map(|line| line.strip_prefix("oid sha256:"))?;
+        if id.len() != 64 || !id.bytes().all(|digit| digit.is_ascii_hexdigit()) {
+            return None;
+        }
+        let storage =
+            self.common_dir().join(self.config("lfs.storage").unwrap_or("lfs".to_owned()));
+        let file = storage.join("objects").join(&id[..2]).join(&id[2..4]).join(id);
+        // Without it the pointer is shown, as git would show it.
+        match fs::metadata(&file) {
+            Ok(metadata) if metadata.len() <= most_bytes => fs::read(file).ok(),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! What the project says about showing a file: its git attributes and its EditorConfig.
+//!
+//! Whatever folds or converts a file is read from the base, so that a change cannot hide itself.
+
+use std::sync::Arc;
+
+use ec4rs::{ConfigParser, Properties, PropertiesSource, property::TabWidth};
+
+use super::{files::side_bytes, review_view::ReviewView};
+use crate::{
+    diff::Text,
+    error::Result,
+    git::{DisplayAttributes, Repo},
+    model::{FileChange, RepoPath, Side},
+    platform,
+    review::content,
+};
+
+const EDITORCONFIG: &str = ".editorconfig";
+const WIDEST_TAB: usize = 16;
+
+/// The attributes that a file has in the base.
+pub(super) fn attributes(view: &ReviewView, file: &FileChange) -> DisplayAttributes {
+    // It goes by its old name, or a rename would be enough to fold an edit away.
+    let path = file.base_path();
+    if !Repo::is_valid_path(path) {
+        return DisplayAttributes::default();
+    }
+    let base = content::project_commit(view.workspace(), view.change());
+    // If they cannot be read, the file is shown as it is, which hides nothing from the reviewer.
+    view.workspace().repo().display_attributes(base, path).unwrap_or_default()
+}
+
+/// One side of a file, as the `textconv` command turns it into text. The error says why it cannot.
+pub(super) fn converted_text(
+    view: &ReviewView,
+    file: &FileChange,
+    side: Side,
+    textconv: &str,
+) -> Result<Arc<Text>, String> {
+    let workspace = view.workspace();
+    let Some(entry) = file.side(side) else { return Ok(Arc::default()) };
+    let known = &workspace.env().remembered.converted_texts;
+    let key = (entry.id, textconv.to_owned());
+    if let Some(result) = known.get(&key) {
+        return result;
+    }
+    let bytes = side_bytes(workspace, file, side).map_err(|error| error.message)?;
+    let limit = workspace.env().config.limits.file_bytes;
+    let converted = workspace.repo().convert_to_text(textconv, &file.path, &bytes, limit);
+    let size = converted.as_ref().map_or(0, Vec::len);
+    let text =
+        converted.and_then(|bytes| Text::decode(bytes).ok_or("it printed no text".to_owned()));
+    known.put(key, text.map(Arc::new), 2 * size)
+}
+
+/// How many columns a tab takes in a file, if the project's EditorConfig says so.
+pub(super) fn tab_width(view: &ReviewView, path: &RepoPath) -> Option<usize> {
+    let mut properties = Properties::new();
+    // A setting that cannot be read leaves tabs as wide as usual.
+    for (file, bytes) in editorconfigs(view, path).unwrap_or_default() {
+        let Ok(mut parser) = ConfigParser::new(bytes.as_slice()) else { continue };
+        if parser.is_root {
+            properties = Properties::new();
+        }
+        let folder_length = file.as_bytes().len() - EDITORCONFIG.len();
+        let relative = platform::path_from_bytes(&path.as_bytes()[folder_length..]);
+        let _ = parser.apply_to(&mut properties, relative);
+    }
+    properties.use_fallbacks();
+    match properties.get() {
+        Ok(TabWidth::Value(width @ 1..=WIDEST_TAB)) => Some(width),
+        _ => None,
+    }
+}
+
+/// The settings in each folder above `path`, from the root down, as the snapshot has them.
+fn editorconfigs(view: &ReviewView, path: &RepoPath) -> Result<Vec<(RepoPath, Vec<u8>)>> {
+    let mut files = Vec::new();
+    for candidate in path.beside_and_above(EDITORCONFIG) {
+        if let Some(entry) = view.locator.entry(&candidate, Side::New) {
+            files.push((candidate, view.workspace().repo().blob(entry.id)?));
+        }
+    }
+    Ok(files)
+}
