@@ -44,7 +44,7 @@ impl Repo {
         let mut git = self.git();
         // A partial clone would download the whole project, one file at a time.
         git.env("GIT_NO_LAZY_FETCH", "1").env("LC_ALL", "C");
-        git.args(["grep", "-z", "-n", "-I", "-F", "--no-color", "--no-column", "--full-name"]);
+        git.args(["grep", "-z", "-n", "-I", "--no-color", "--no-column", "--full-name"]);
         git.args(["--no-textconv", "--no-recurse-submodules"]);
         if needle.ignores_case {
             git.arg("-i");
@@ -52,7 +52,12 @@ impl Repo {
         if needle.is_whole_word {
             git.arg("-w");
         }
-        git.args(["-e", needle.text, &commit.to_string(), "--"]);
+        if needle.ignores_case && !needle.text.is_ascii() {
+            git.args(["-E", "-e", &in_either_case(needle.text)]);
+        } else {
+            git.args(["-F", "-e", needle.text]);
+        }
+        git.args([&commit.to_string(), "--"]);
         // A pipe that nobody reads would fill up, and stop git.
         let mut complaints = tempfile::tempfile().map_err(not_started)?;
         git.stderr(complaints.try_clone().map_err(not_started)?);
@@ -88,4 +93,20 @@ impl Repo {
         complaints.read_to_end(&mut stderr).map_err(not_started)?;
         Err(GitFailure::from_stderr(&stderr).into_error("search the project"))
     }
+}
+
+/// A pattern for `text`, which has no capitals. git itself folds the case of ASCII alone, unless the
+/// machine has a UTF-8 locale.
+fn in_either_case(text: &str) -> String {
+    let mut pattern = String::new();
+    for letter in text.chars() {
+        if !letter.is_ascii() {
+            pattern += &format!("({letter}|{})", letter.to_uppercase());
+        } else if r"\.+*?()|[]{}^$".contains(letter) {
+            pattern.extend(['\\', letter]);
+        } else {
+            pattern.push(letter);
+        }
+    }
+    pattern
 }

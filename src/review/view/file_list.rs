@@ -49,6 +49,8 @@ pub struct ListedFile {
     pub is_viewed: bool,
     /// How many of its threads are unresolved, or have a draft.
     pub active_threads: usize,
+    /// Whether the agent has answered in one of its threads.
+    pub has_answer: bool,
     pub verdicts: Vec<FileVerdict>,
 }
 
@@ -61,6 +63,10 @@ impl ListedFile {
             is_untracked: view.change().untracked.contains(&change.path),
             is_viewed: view.viewed().contains(&change.path),
             active_threads: view.active_threads_on(&change.path),
+            has_answer: view
+                .threads_on(Some(&change.path))
+                .iter()
+                .any(|thread| view.is_answered(thread)),
             verdicts: view.verdicts_on(&change.path),
             change,
         }

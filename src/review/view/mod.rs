@@ -3,14 +3,15 @@
 //! A [`ViewSpec`] opens a [`ReviewView`]. Each function here then works out one part of it as plain
 //! data, so a reader who asks for one file does not pay for the others.
 
-mod account;
 mod board;
 mod checks;
 mod commits;
 mod definition;
+mod display;
 mod file_diff;
 mod file_list;
 mod files;
+mod filter;
 mod finish;
 mod header;
 mod history;
@@ -30,13 +31,15 @@ mod threads;
 mod timeline;
 mod verdicts;
 
-pub use account::{DescriptionView, SectionView, description, guide_sections};
 pub use board::{BoardProject, BoardRow, Freshness, RowLimit, board, review_states};
 pub use checks::{CheckView, check_output, checks};
 pub use commits::{Commits, PickedStep, commits};
-pub use file_diff::{BinaryKind, BinarySide, FileDiff, FoldReason, LineEnding, binary_sides};
+pub use file_diff::{
+    BinaryKind, BinarySide, Conversion, FileDiff, FoldReason, LineEnding, Textconv, binary_sides,
+};
 pub use file_list::{Inclusion, ListedFile, list_file, list_files};
-pub use files::{image_type, side_bytes, side_text};
+pub use files::{image_bytes, image_type, side_text};
+pub use filter::Filter;
 pub use finish::{DraftSummary, FinishForm, finish_form};
 pub use header::{AgentState, Header, NewerContent, SharingState, header, newer_content, version};
 pub use history::{Rounds, rounds};
@@ -48,14 +51,13 @@ pub use references::{Reference, References};
 pub use review_view::ReviewView;
 pub use reviewer::Reviewer;
 pub use search::{
-    MOST_MATCHES, NameMatches, SearchMatch, missing_project, search_change, search_name,
-    search_project,
+    MOST_MATCHES, NameMatches, SearchMatch, SearchPlace, missing_project, search, search_name,
 };
 pub use share::{ShareForm, share_form};
 pub use spec::{FileOrder, ResolvedSpec, Since, SnapshotRef, ViewSpec};
 pub use thread_list::{ThreadRow, ThreadStatus, thread_counts, thread_list};
 pub use threads::{
-    ChangedHere, MessageView, ThreadInFile, ThreadLines, ThreadView, agent_replied_last,
-    discussion, threads_in_page_order,
+    ChangedHere, MessageView, ThreadInFile, ThreadLines, ThreadView, discussion,
+    threads_in_page_order,
 };
 pub use timeline::{Event, EventKind, timeline};

@@ -5,26 +5,39 @@ use std::{
     ops::{ControlFlow, Range},
 };
 
+use regex::{Regex, RegexBuilder};
+
 use super::{
     definition::{is_definition, is_in_name},
     file_list::list_files,
     files::{file_hunks, side_text},
+    filter::Filter,
     review_view::ReviewView,
 };
 use crate::{
     diff::Whitespace,
-    error::Result,
+    error::{Atom, Result},
     git::Needle,
     model::{FileChange, RepoPath, Side},
-    review::content,
+    review::{bulk, content},
 };
 
-/// How many matches are worth showing.
-pub const MOST_MATCHES: usize = 200;
-/// Among how many lines with a name its definitions are looked for.
-const MOST_LINES_WITH_A_NAME: usize = 5000;
+/// The most lines that one search gives.
+pub const MOST_MATCHES: usize = 5000;
+const LONGEST_QUERY: usize = 1000;
 /// How many bytes of a line are kept on each side of a match.
 const MARGIN: usize = 80;
+
+/// Where to look.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SearchPlace {
+    /// Every line that the change's files have now.
+    Change,
+    /// The lines that it removes.
+    Removed,
+    /// The files that it leaves alone.
+    Project,
+}
 
 /// The first match in one line.
 pub struct SearchMatch {
@@ -48,18 +61,31 @@ pub struct NameMatches {
     pub is_partial: bool,
 }
 
-/// Is given each match, with the text before and after it in the line, until it has had enough.
-type Visitor<'a> = &'a mut dyn FnMut(SearchMatch, &str, &str) -> ControlFlow<()>;
-
-/// Looks in every line of the change's files, and in the removed lines. Case matters only if `query`
-/// has a capital. There is one match more than [`MOST_MATCHES`] if there are too many.
-pub fn search_change(view: &ReviewView, query: &str) -> Result<Vec<SearchMatch>> {
-    first_matches(view, query, visit_change)
+/// What is looked for, and in which files.
+struct Search<'a> {
+    view: &'a ReviewView<'a>,
+    needle: Needle<'a>,
+    pattern: Regex,
+    filter: &'a Filter,
+    /// It stops at one match more than this.
+    limit: usize,
 }
 
-/// The same, in the files that the change leaves alone.
-pub fn search_project(view: &ReviewView, query: &str) -> Result<Vec<SearchMatch>> {
-    first_matches(view, query, visit_project)
+/// The lines that have `query`, in the files that pass `filter`. Case matters only if it has a
+/// capital. There is one match more than `limit` if there are too many.
+pub fn search(
+    view: &ReviewView,
+    query: &str,
+    place: SearchPlace,
+    filter: &Filter,
+    limit: usize,
+) -> Result<Vec<SearchMatch>> {
+    let ignores_case = !query.contains(char::is_uppercase);
+    let needle = Needle { text: query, ignores_case, is_whole_word: false };
+    match Search::new(view, needle, filter, limit.min(MOST_MATCHES))? {
+        Some(search) => search.run(place),
+        None => Ok(Vec::new()),
+    }
 }
 
 /// Why the unchanged files cannot be searched or opened in this clone, if they cannot.
@@ -70,132 +96,162 @@ pub fn missing_project(view: &ReviewView) -> Option<String> {
 /// Looks for `name` as a whole word, in the change and in the rest of the project.
 pub fn search_name(view: &ReviewView, name: &str) -> Result<NameMatches> {
     let mut matches = NameMatches::default();
-    if name.is_empty() || name.contains(['\n', '\0']) {
-        return Ok(matches);
-    }
-    let mut visitor = |found: SearchMatch, before: &str, after: &str| {
-        if is_definition(before, after) {
-            matches.definitions.push(found);
-        } else {
-            matches.uses.push(found);
-        }
-        matches.is_partial =
-            matches.definitions.len() + matches.uses.len() >= MOST_LINES_WITH_A_NAME;
-        if matches.is_partial { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    };
     let needle = Needle { text: name, ignores_case: false, is_whole_word: true };
-    visit_change(view, needle, &mut visitor)?;
-    visit_project(view, needle, &mut visitor)?;
-    Ok(matches)
-}
-
-fn first_matches(
-    view: &ReviewView,
-    query: &str,
-    visit: fn(&ReviewView, Needle, Visitor) -> Result<()>,
-) -> Result<Vec<SearchMatch>> {
-    let mut matches = Vec::new();
-    // No line of text has these in it, and git would read a line break as "or".
-    if query.is_empty() || query.contains(['\n', '\0']) {
+    let every_file = Filter::new("");
+    let Some(search) = Search::new(view, needle, &every_file, MOST_MATCHES)? else {
         return Ok(matches);
-    }
-    let ignores_case = !query.bytes().any(|byte| byte.is_ascii_uppercase());
-    visit(view, Needle { text: query, ignores_case, is_whole_word: false }, &mut |found, _, _| {
-        matches.push(found);
-        if matches.len() > MOST_MATCHES {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
+    };
+    for place in [SearchPlace::Change, SearchPlace::Removed, SearchPlace::Project] {
+        let found = search.run(place)?;
+        matches.is_partial |= found.len() > MOST_MATCHES;
+        for found in found {
+            if is_definition(&found.before, &found.after) {
+                matches.definitions.push(found);
+            } else {
+                matches.uses.push(found);
+            }
         }
-    })?;
+    }
     Ok(matches)
 }
 
-/// The files on the page come first, and then those of the whole change that it leaves out.
-fn visit_change(view: &ReviewView, needle: Needle, visitor: Visitor) -> Result<()> {
-    let mut files = Vec::new();
-    for file in list_files(view)? {
-        if !file.inclusion.is_outside_the_change() {
-            files.push(file.change);
+impl<'a> Search<'a> {
+    /// `None` if no line can have `needle`.
+    fn new(
+        view: &'a ReviewView,
+        needle: Needle<'a>,
+        filter: &'a Filter,
+        limit: usize,
+    ) -> Result<Option<Self>> {
+        // git would read a line break as "or".
+        if needle.text.is_empty() || needle.text.contains(['\n', '\0']) {
+            return Ok(None);
         }
-    }
-    let listed: HashSet<_> = files.iter().map(|file| file.path.clone()).collect();
-    for file in view.change().files.iter().filter(|file| !listed.contains(&file.path)) {
-        files.push(FileChange { old: file.new, ..file.clone() });
+        if needle.text.len() > LONGEST_QUERY {
+            let message = format!("The text to find is over the limit of {LONGEST_QUERY} bytes");
+            return Err(Atom::TooLarge.error(message, "Search for a part of it."));
+        }
+        let pattern = RegexBuilder::new(&regex::escape(needle.text))
+            .case_insensitive(needle.ignores_case)
+            .build();
+        let pattern = pattern.expect("a short text that is escaped is a valid pattern");
+        Ok(Some(Self { view, needle, pattern, filter, limit }))
     }
 
-    for file in &files {
-        // A binary side has no lines to search.
-        let old = side_text(view.workspace(), file, Side::Old)?.unwrap_or_default();
-        let new = side_text(view.workspace(), file, Side::New)?.unwrap_or_default();
+    fn run(&self, place: SearchPlace) -> Result<Vec<SearchMatch>> {
+        let mut matches = match place {
+            SearchPlace::Change => self.in_change()?,
+            SearchPlace::Removed => self.in_removed_lines()?,
+            SearchPlace::Project => self.in_project()?,
+        };
+        matches.truncate(self.limit + 1);
+        Ok(matches)
+    }
 
-        // Most files have no match. Looking at each side whole first saves diffing those.
-        let mut lines = Vec::new();
-        if find(new.as_str(), needle).is_some() {
-            lines.extend((0..new.len()).map(|index| (Side::New, index, new.line(index))));
-        }
-        if find(old.as_str(), needle).is_some() {
-            for hunk in file_hunks(view.workspace(), file, Whitespace::Compare)?.iter() {
-                lines.extend(hunk.old.clone().map(|index| (Side::Old, index, old.line(index))));
+    /// The files on the page come first, and then those of the whole change that it leaves out.
+    fn files(&self) -> Result<Vec<FileChange>> {
+        let mut files = Vec::new();
+        for file in list_files(self.view)? {
+            if !file.inclusion.is_outside_the_change() {
+                files.push(file.change);
             }
         }
-        for (side, index, text) in lines {
-            if visit_line(&file.path, side, index + 1, text, needle, visitor).is_break() {
-                return Ok(());
+        let listed: HashSet<_> = files.iter().map(|file| file.path.clone()).collect();
+        for file in self.view.change().files.iter().filter(|file| !listed.contains(&file.path)) {
+            files.push(FileChange { old: file.new, ..file.clone() });
+        }
+        let is_unviewed = |file: &FileChange| !self.view.viewed().contains(&file.path);
+        files
+            .retain(|file| self.filter.matches(&[&file.path, file.base_path()], is_unviewed(file)));
+        Ok(files)
+    }
+
+    fn in_change(&self) -> Result<Vec<SearchMatch>> {
+        let files = self.files()?;
+        // Reading the files is most of the time, and few have a match. So all cores look for those.
+        let pattern = &self.pattern;
+        let may_match = bulk::map(self.view.workspace(), &files, |workspace, file| {
+            side_text(workspace, file, Side::New)
+                .map_or(true, |text| text.is_some_and(|text| pattern.is_match(text.as_str())))
+        })?;
+        let mut matches = Vec::new();
+        for (file, _) in files.iter().zip(may_match).filter(|(_, may_match)| *may_match) {
+            let text = side_text(self.view.workspace(), file, Side::New)?.unwrap_or_default();
+            let lines = text.lines().enumerate();
+            matches.extend(
+                lines
+                    .filter_map(|(index, line)| self.find(&file.path, Side::New, index + 1, line))
+                    .take(self.limit + 1),
+            );
+            if matches.len() > self.limit {
+                break;
             }
         }
+        Ok(matches)
     }
-    Ok(())
-}
 
-fn visit_project(view: &ReviewView, needle: Needle, visitor: Visitor) -> Result<()> {
-    let Some(commit) = content::project_commit(view.workspace(), view.change()) else {
-        return Ok(());
-    };
-    let files = view.change().files.iter();
-    let touched: HashSet<_> = files.flat_map(|file| [&file.path, file.base_path()]).collect();
-    view.workspace().repo().grep(commit, needle, |path, line, text| {
-        if touched.contains(&path) {
-            return ControlFlow::Continue(());
+    fn in_removed_lines(&self) -> Result<Vec<SearchMatch>> {
+        let workspace = self.view.workspace();
+        let mut matches = Vec::new();
+        for file in self.files()? {
+            // A binary side has no lines. Looking at the text whole first saves diffing most files.
+            let text = side_text(workspace, &file, Side::Old)?.unwrap_or_default();
+            if !self.pattern.is_match(text.as_str()) {
+                continue;
+            }
+            let hunks = file_hunks(workspace, &file, Whitespace::Compare)?;
+            let removed = hunks.iter().flat_map(|hunk| hunk.old.clone());
+            matches.extend(
+                removed
+                    .filter_map(|index| {
+                        self.find(&file.path, Side::Old, index + 1, text.line(index))
+                    })
+                    .take(self.limit + 1),
+            );
+            if matches.len() > self.limit {
+                break;
+            }
         }
-        visit_line(&path, Side::New, line, text, needle, visitor)
-    })
-}
-
-fn visit_line(
-    path: &RepoPath,
-    side: Side,
-    line: usize,
-    text: &str,
-    needle: Needle,
-    visitor: Visitor,
-) -> ControlFlow<()> {
-    let Some(found) = find(text, needle) else { return ControlFlow::Continue(()) };
-    let start = text.floor_char_boundary(found.start.saturating_sub(MARGIN));
-    let end = text.ceil_char_boundary(found.end + MARGIN);
-    let search_match = SearchMatch {
-        path: path.clone(),
-        side,
-        line,
-        before: text[start..found.start].trim_start().to_owned(),
-        matched: text[found.clone()].to_owned(),
-        after: text[found.end..end].to_owned(),
-    };
-    visitor(search_match, &text[..found.start], &text[found.end..])
-}
-
-/// The bytes of the first match in `text`.
-fn find(text: &str, needle: Needle) -> Option<Range<usize>> {
-    let lowered;
-    let mut text = text;
-    if needle.ignores_case {
-        lowered = text.to_ascii_lowercase();
-        text = &lowered;
+        Ok(matches)
     }
-    let stands_alone = |found: &Range<usize>| {
-        !text[..found.start].ends_with(is_in_name) && !text[found.end..].starts_with(is_in_name)
-    };
-    let starts = text.match_indices(needle.text);
-    let mut matches = starts.map(|(start, matched)| start..start + matched.len());
-    matches.find(|found| !needle.is_whole_word || stands_alone(found))
+
+    fn in_project(&self) -> Result<Vec<SearchMatch>> {
+        let mut matches = Vec::new();
+        let workspace = self.view.workspace();
+        let Some(commit) = content::project_commit(workspace, self.view.change()) else {
+            return Ok(matches);
+        };
+        let files = self.view.change().files.iter();
+        let touched: HashSet<_> = files.flat_map(|file| [&file.path, file.base_path()]).collect();
+        workspace.repo().grep(commit, self.needle, |path, line, text| {
+            if !touched.contains(&path) && self.filter.matches(&[&path], false) {
+                matches.extend(self.find(&path, Side::New, line, text));
+            }
+            if matches.len() > self.limit {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        })?;
+        Ok(matches)
+    }
+
+    /// The first match in the line `number`, which has `text`.
+    fn find(&self, path: &RepoPath, side: Side, number: usize, text: &str) -> Option<SearchMatch> {
+        let stands_alone = |found: &Range<usize>| {
+            !text[..found.start].ends_with(is_in_name) && !text[found.end..].starts_with(is_in_name)
+        };
+        let mut all = self.pattern.find_iter(text).map(|found| found.range());
+        let found = all.find(|found| !self.needle.is_whole_word || stands_alone(found))?;
+        let start = text.floor_char_boundary(found.start.saturating_sub(MARGIN));
+        let end = text.ceil_char_boundary(found.end + MARGIN);
+        Some(SearchMatch {
+            path: path.clone(),
+            side,
+            line: number,
+            before: text[start..found.start].to_owned(),
+            after: text[found.end..end].to_owned(),
+            matched: text[found].to_owned(),
+        })
+    }
 }

@@ -2,7 +2,7 @@
 
 use crate::{
     error::Result,
-    model::{ReviewId, Snapshot, SnapshotId, Step},
+    model::{RepoPath, ReviewId, Snapshot, SnapshotId, Step},
     review::{content, open_review::OpenReview},
 };
 
@@ -77,4 +77,18 @@ pub struct ResolvedSpec {
     pub is_latest: bool,
     /// Whether files are shown as they are, with nothing to compare them to.
     pub is_plain_source: bool,
+    /// Whether the review is of a document from outside the project.
+    pub is_document: bool,
+}
+
+impl ResolvedSpec {
+    /// The same snapshot, compared with nothing but its base.
+    pub fn as_whole_change(self) -> Self {
+        Self { since: None, step: None, ..self }
+    }
+
+    /// A file's path as its reader knows it. A document's reserved folder would mean nothing to them.
+    pub fn shown_path(&self, path: &RepoPath) -> RepoPath {
+        if self.is_document { path.without_document_folder() } else { path.clone() }
+    }
 }

@@ -5,37 +5,61 @@ use maud::{Markup, html};
 use super::layout::with_code;
 use crate::{
     model::{RepoPath, count},
-    review::view::{MOST_MATCHES, MOST_PATHS, NameMatches, SearchMatch},
+    review::view::{MOST_MATCHES, MOST_PATHS, NameMatches, SearchMatch, SearchPlace},
     viewer::render::{
         address::{file_link, line_link},
         code::visible,
     },
 };
 
-/// The matches in the change.
-pub fn in_change(matches: &[SearchMatch]) -> Markup {
-    html! {
-        p.meta {
-            @if matches.is_empty() { "No line matches" } @else { (how_many(matches)) }
-            " in the change."
-        }
-        (by_file(matches))
-    }
+/// How many lines of one list are shown, until the reader asks for more.
+pub const FIRST_MATCHES: usize = 200;
+
+/// What a search found in one place.
+pub struct Found<'a> {
+    pub place: SearchPlace,
+    /// The filter on files that was applied.
+    pub filter: &'a str,
+    /// If there are more matches than this, there are yet more to be had.
+    pub limit: usize,
+    pub matches: &'a [SearchMatch],
+    /// Why the place could not be searched, if it could not.
+    pub missing: Option<&'a str>,
 }
 
-/// The matches in unchanged files. `missing` says why those could not be searched, if so.
-pub fn in_project(matches: &[SearchMatch], missing: Option<&str>) -> Markup {
+/// The lines that have some text. Only the first place says that it has none.
+pub fn of_text(found: &Found) -> Markup {
+    let limit = found.limit.min(MOST_MATCHES);
+    let has_more = found.matches.len() > limit;
+    let place = match found.place {
+        SearchPlace::Change => "in the change",
+        SearchPlace::Removed => "that the change removes",
+        SearchPlace::Project => "in the rest of the project",
+    };
+    let is_first = found.place == SearchPlace::Change;
     html! {
-        @if let Some(missing) = missing {
+        @if let Some(missing) = found.missing {
             p.meta.rest { (with_code(missing)) }
-        } @else if !matches.is_empty() {
-            p.meta.rest { (how_many(matches)) " in the rest of the project." }
+        } @else if is_first || !found.matches.is_empty() {
+            p.meta.rest[!is_first] {
+                @match found.matches.len() {
+                    0 => "No line matches",
+                    _ if has_more => { "The first " (limit) " matching lines" },
+                    lines => (count(lines, "matching line")),
+                }
+                " " (place)
+                @if !found.filter.is_empty() { ", with the filter " code { (visible(found.filter)) } }
+                "."
+            }
         }
-        (by_file(matches))
+        (by_file(found.matches, limit))
+        @if has_more && limit < MOST_MATCHES {
+            button data-action="more-matches" data-limit=(limit * 5) { "Show more" }
+        }
     }
 }
 
-/// Where a name is defined and used. `missing` is as for [`in_project`].
+/// Where a name is defined and used. `missing` says why the unchanged files could not be searched.
 pub fn of_name(matches: &NameMatches, missing: Option<&str>) -> Markup {
     html! {
         @if let Some(missing) = missing { p.meta { (with_code(missing)) } }
@@ -47,15 +71,15 @@ pub fn of_name(matches: &NameMatches, missing: Option<&str>) -> Markup {
                     (count(matches.definitions.len(), "definition"))
                 }
             }
-            (by_file(&matches.definitions))
+            (by_file(&matches.definitions, FIRST_MATCHES))
         }
         section.uses {
             p.meta.rest {
                 @if matches.is_partial { "At least " }
                 (count(matches.uses.len(), "use"))
-                @if matches.uses.len() > MOST_MATCHES { ". These are the first " (MOST_MATCHES) "." }
+                @if matches.uses.len() > FIRST_MATCHES { ". These are the first " (FIRST_MATCHES) "." }
             }
-            (by_file(&matches.uses))
+            (by_file(&matches.uses, FIRST_MATCHES))
         }
     }
 }
@@ -75,15 +99,8 @@ pub fn paths(paths: &[RepoPath], missing: Option<&str>) -> Markup {
     }
 }
 
-fn how_many(matches: &[SearchMatch]) -> String {
-    if matches.len() > MOST_MATCHES {
-        return format!("The first {MOST_MATCHES} matching lines");
-    }
-    count(matches.len(), "matching line")
-}
-
-fn by_file(matches: &[SearchMatch]) -> Markup {
-    let shown = &matches[..matches.len().min(MOST_MATCHES)];
+fn by_file(matches: &[SearchMatch], limit: usize) -> Markup {
+    let shown = &matches[..matches.len().min(limit)];
     html! {
         @for in_file in shown.chunk_by(|a, b| a.path == b.path) {
             h3 { (visible(&in_file[0].path)) }
@@ -97,7 +114,7 @@ fn match_link(found: &SearchMatch) -> Markup {
         a href=(line_link(&found.path, found.side, found.line)) data-match=(found.side.name()) {
             span.number { (found.line) }
             code {
-                (visible(&found.before))
+                (visible(found.before.trim_start()))
                 mark { (visible(&found.matched)) }
                 (visible(&found.after))
             }

@@ -14,6 +14,9 @@ const DEEPEST: usize = 12;
 
 /// The tree of `files`, which are in the order of the page.
 pub fn tree(files: &[ListedFile], spec: ResolvedSpec) -> Markup {
+    if spec.is_document {
+        return html! { @for file in files { (file_entry(file, spec, 0)) } };
+    }
     subtree(files, spec, 0)
 }
 
@@ -102,8 +105,9 @@ fn file_entry(file: &ListedFile, spec: ResolvedSpec, depth: usize) -> Markup {
     let active_threads = if file.active_threads > 0 { Some(file.active_threads) } else { None };
     html! {
         a.viewed[file.is_viewed] href=(file_link(path)) data-tree-path=(path) data-status=(status)
-            data-open=[active_threads] data-outside[!file.is_in_snapshot] {
-            (name(path, depth, usize::MAX))
+            data-open=[active_threads] data-outside[!file.is_in_snapshot]
+            data-old-path=[&file.change.old_path] {
+            (name(&spec.shown_path(path), depth, usize::MAX))
         }
     }
 }

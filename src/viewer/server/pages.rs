@@ -9,7 +9,7 @@ use super::{
     state::{live_parts, page_state},
 };
 use crate::{
-    error::{Atom, Result},
+    error::Result,
     model::{FileChange, RepoPath},
     output,
     review::{
@@ -24,6 +24,7 @@ use crate::{
         page_state::BoardUpdate,
         render::{
             file_view::FileView,
+            prose::Prose,
             section::{DrawnBlocks, FileSection, first_screen},
         },
     },
@@ -69,6 +70,7 @@ pub fn review(app: &App, open: &OpenReview, request: &Request) -> Result<Respons
     }
 
     let view = ReviewView::new(open, spec)?;
+    let prose = Prose::new(Some(&view), &app.highlighter);
     let files = view::list_files(&view)?;
     let page = ReviewPage {
         review: open.review(),
@@ -76,10 +78,9 @@ pub fn review(app: &App, open: &OpenReview, request: &Request) -> Result<Respons
         spec: view.resolved(),
         settings,
         state: page_state(&view, &content, version),
-        live: live_parts(open, &view, &content)?,
-        rounds: view::rounds(&view),
+        live: live_parts(open, &view, &content, &prose)?,
         has_guide: open.review().guide_in(view.resolved().snapshot).is_some(),
-        guide: view::guide_sections(&view),
+        guide: prose.guide(),
         sections: first_screen(&view, &app.highlighter, &files, settings),
         files,
         files_in_whole_change: view.change().files.len(),
@@ -89,15 +90,17 @@ pub fn review(app: &App, open: &OpenReview, request: &Request) -> Result<Respons
 }
 
 /// What a page polls for. Without `version` it always answers, and so looks at the files on disk.
-pub fn state(open: &OpenReview, request: &Request) -> Result<Response> {
+pub fn state(app: &App, open: &OpenReview, request: &Request) -> Result<Response> {
     let version = fingerprint(view::version(open)?);
     if request.param("version") == Some(&version) {
         return Ok(Response::unchanged());
     }
     let view = ReviewView::new(open, params::view_spec(request))?;
     let content = content::current(open.workspace(), open.review())?;
+    let prose = Prose::new(Some(&view), &app.highlighter);
     let mut state = page_state(&view, &content, version);
-    state.parts = Some(html::review::parts(&live_parts(open, &view, &content)?, view.resolved()));
+    state.parts =
+        Some(html::review::parts(&live_parts(open, &view, &content, &prose)?, view.resolved()));
     Ok(Response::json(&state))
 }
 
@@ -120,7 +123,7 @@ pub fn file(app: &App, open: &OpenReview, request: &Request) -> Result<Response>
     Ok(Response::html(200, markup))
 }
 
-fn requested_file(open: &OpenReview, request: &Request) -> Result<FileChange> {
+pub(super) fn requested_file(open: &OpenReview, request: &Request) -> Result<FileChange> {
     let view = ReviewView::new(open, params::view_spec(request))?;
     Ok(view::list_file(&view, &params::path(request)?)?.change)
 }
@@ -135,16 +138,6 @@ pub fn quote(open: &OpenReview, request: &Request) -> Result<Response> {
         _ => None,
     };
     Ok(Response::json(&quote))
-}
-
-/// One side of a file, if it is an image.
-pub fn image(open: &OpenReview, request: &Request) -> Result<Response> {
-    let file = requested_file(open, request)?;
-    let bytes = view::side_bytes(open.workspace(), &file, params::side(request))?;
-    let Some(media_type) = view::image_type(&bytes) else {
-        return Err(Atom::FileNotFound.error("That is not an image", "Open the review's page."));
-    };
-    Ok(Response::new(200, media_type, bytes).with("Cache-Control", "private, max-age=3600"))
 }
 
 /// The form that submits the review.

@@ -1,4 +1,5 @@
-// The filter on files' paths, which also knows `is:unviewed`. Leaving it returns the reader to where they were.
+// The filter on files' paths. Leaving it returns the reader to where they last read.
+// The server's `filter.rs` has the same rule, for searches and for unchanged files.
 
 /** @import { ReadingPosition } from "../../types/review.js" */
 import { files } from "../page/files.js";
@@ -10,21 +11,38 @@ import { entries } from "./tree.js";
 
 const MATCH = "a:not([hidden])";
 const UNVIEWED = "is:unviewed";
+/** @type {Record<string, string>} */
+const WILDCARDS = { "**/": "(.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]" };
 
 /** @type {HTMLInputElement} */
 const filter = one("#filter");
 const tree = one("#tree");
 
-/** @type {ReadingPosition | undefined} */
+/** @type {ReadingPosition | undefined} Undefined once the reader has chosen one of the matches. */
 let beforeFilter;
 
+/**
+ * A word is a part of a path, a glob, or `is:unviewed`, and with `!` before it, the opposite.
+ * @param {string} word
+ * @returns {(entry: HTMLElement) => boolean}
+ */
+function testOf(word) {
+  if (word === "!") return () => true;
+  if (word.startsWith("!")) {
+    const test = testOf(word.slice(1));
+    return (entry) => !test(entry);
+  }
+  if (word === UNVIEWED) return (entry) => !entry.matches(".viewed, [data-outside]");
+  const source = word.replace(/\*\*\/|\*\*|[*?.+^$(){}|[\]\\]/g, (part) => WILDCARDS[part] ?? `\\${part}`);
+  const pattern = new RegExp(/[*?]/.test(word) ? `(^|/)${source}($|/)` : source, "i");
+  return ({ dataset }) => [dataset.treePath, dataset.oldPath].some((path) => path && pattern.test(path));
+}
+
 function applyFilter() {
-  const words = filter.value.toLowerCase().split(" ");
+  const tests = filter.value.split(/\s+/).filter(Boolean).map(testOf);
   for (const { path, section } of files.values()) {
     const entry = entries.get(path);
-    const matches = (/** @type {string} */ word) =>
-      word === UNVIEWED ? !entry?.matches(".viewed, [data-outside]") : path.toLowerCase().includes(word);
-    section.hidden = !words.every(matches);
+    section.hidden = !!entry && !tests.every((test) => test(entry));
     entry?.toggleAttribute("hidden", section.hidden);
   }
   one("#files").classList.toggle("filtered", !!filter.value);
@@ -44,9 +62,9 @@ function clearFilter() {
 }
 
 function leaveFilter() {
-  const position = beforeFilter;
+  const position = beforeFilter ?? currentPosition();
   clearFilter();
-  if (position) attempt(() => restorePosition(position));
+  attempt(() => restorePosition(position));
 }
 
 function setFilter(/** @type {string} */ text) {
@@ -77,7 +95,6 @@ export function watchFilter() {
     tree.classList.remove("open");
     filter.blur();
   });
-  // A reader who has chosen one of the matches means to stay there.
   one("#entries").addEventListener("click", ({ target }) => {
     if (target instanceof HTMLAnchorElement) beforeFilter = undefined;
   });

@@ -28,13 +28,19 @@ function addEntry(/** @type {string} */ path) {
   return entry;
 }
 
-function showOpenThreads(/** @type {HTMLElement} */ entry, /** @type {number} */ open) {
-  if (Number(entry.dataset.open ?? 0) === open && entry.children.length === Math.sign(open)) return;
+/**
+ * An entry counts its open threads, or if it has none, more quietly its findings.
+ * @param {HTMLElement} entry
+ * @param {{open: number, findings: number}} [counts]
+ */
+function showCount(entry, { open, findings } = { open: 0, findings: 0 }) {
   entry.firstElementChild?.remove();
-  delete entry.dataset.open;
-  if (!open) return;
-  entry.dataset.open = String(open);
-  entry.appendChild(document.createElement("span")).dataset.count = String(open);
+  if (open) entry.dataset.open = String(open);
+  else delete entry.dataset.open;
+  if (!open && !findings) return;
+  const count = entry.appendChild(document.createElement("span"));
+  count.dataset.count = String(open || findings);
+  count.classList.toggle("findings", !open);
 }
 
 function showState() {
@@ -48,7 +54,7 @@ function showState() {
     if (isViewed) viewed++;
     if (isViewed || !("outside" in entry.dataset)) viewable++;
     entry.classList.toggle("viewed", isViewed);
-    showOpenThreads(entry, state?.open ?? 0);
+    showCount(entry, state);
     const wasNeverDrawn = !section.firstChild && !section.style.height;
     if (wasNeverDrawn) section.classList.toggle("viewed", isViewed);
   }
@@ -76,6 +82,15 @@ function showEntries() {
 export function watchTree() {
   on("state", showState);
   onAction("tree", () => tree.classList.toggle("open"));
+  // On a phone the tree covers the page. A tap beside it closes it, and does nothing else.
+  const closeDrawer = (/** @type {Event} */ event) => {
+    const isDrawer = tree.matches(".open") && getComputedStyle(tree).position === "fixed";
+    if (!isDrawer || closest(event.target, "#tree, #bar")) return;
+    tree.classList.remove("open");
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  document.addEventListener("click", closeDrawer, { capture: true });
   addEventListener("scroll", markCurrent, { passive: true });
   tree.addEventListener("click", (event) => {
     if (closest(event.target, "a")) tree.classList.remove("open");
