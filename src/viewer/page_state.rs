@@ -48,6 +48,8 @@ pub struct FileState {
     pub mark: String,
     /// How many of its threads are open.
     pub open: usize,
+    /// How many of its findings nobody has accepted or set aside.
+    pub findings: usize,
     /// Whether the reviewer has marked it as viewed.
     pub viewed: bool,
     /// Whether its threads call for a section, even if the file is not in the comparison.
@@ -63,7 +65,7 @@ pub struct ThreadState {
     pub path: Option<RepoPath>,
     /// Whether it is unresolved, or has a draft in it.
     pub open: bool,
-    /// Whether it is unresolved and the author's agent wrote its last reply.
+    /// Whether the author's agent wrote its last reply, and the reviewer has yet to deal with that.
     pub answered: bool,
     /// Whether it is a finding that nobody has accepted or set aside.
     pub finding: bool,
@@ -74,6 +76,8 @@ pub struct ThreadState {
 pub struct PageParts {
     /// The badges in the header.
     pub status: String,
+    /// The toolbar's choice of rounds.
+    pub rounds: String,
     /// The toolbar's picker of commits.
     pub picker: String,
     /// The notices above the files.

@@ -1,5 +1,7 @@
 //! Marking files as viewed. The marks are private, and enter no record.
 
+use std::collections::HashSet;
+
 use crate::{
     error::Result,
     model::{RepoPath, Snapshot, SnapshotId},
@@ -48,5 +50,19 @@ fn set_marks(
     }
     // All the marks are in one file, so two requests at once would otherwise lose one.
     let _lock = open.workspace().repo().lock_for_writing()?;
-    open.workspace().drafts(open.id()).set_viewed(&files, viewed_in)
+    let drafts = open.workspace().drafts(open.id());
+    // A mark that was set before a rename stands under the file's earlier path.
+    let marks = drafts.viewed();
+    let chosen = HashSet::<_>::from_iter(files.iter().copied());
+    let mut outdated = Vec::new();
+    for (path, marked_in) in &marks {
+        let now = open.review().follow(path, *marked_in, snapshot.record.id);
+        if now != *path && chosen.contains(&now) {
+            outdated.push(path);
+        }
+    }
+    if !outdated.is_empty() {
+        drafts.set_viewed(&outdated, None)?;
+    }
+    drafts.set_viewed(&files, viewed_in)
 }

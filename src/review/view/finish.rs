@@ -8,8 +8,8 @@ use super::{
     verdicts::{Veto, verdicts},
 };
 use crate::{
-    local::{Draft, DraftPlace},
-    model::{CritiqueType, LeftOut, RepoPath, Thread, Verdict},
+    local::Draft,
+    model::{CommentedCommit, LeftOut, RepoPath, Stance, Thread, Verdict},
     review::{
         approval::{self, CheckState},
         content::CurrentContent,
@@ -23,8 +23,10 @@ const MOST_FILES: usize = 40;
 pub struct FinishForm<'a> {
     /// What the submission will publish, in the order written.
     pub drafts: Vec<DraftSummary<'a>>,
-    /// Never an approval, which has to be chosen.
+    /// An approval only if this reviewer's own holds for what is shown.
     pub default_verdict: Verdict,
+    /// Whether this reviewer's approval holds now. Any other verdict would end it.
+    pub has_approved: bool,
     /// The files that are offered a verdict of their own, in the order of the page.
     pub files: Vec<&'a RepoPath>,
     /// Content that an approval would not cover, because it is newer than what is shown.
@@ -52,6 +54,8 @@ pub struct DraftSummary<'a> {
     pub path: Option<RepoPath>,
     /// `None` unless it is on lines that are still there.
     pub lines: Option<ThreadLines>,
+    /// The one commit that it is about, if it is.
+    pub commit: Option<&'a CommentedCommit>,
 }
 
 /// Gathers the form's facts. `being_read` is the file that the reviewer is looking at.
@@ -61,22 +65,30 @@ pub fn finish_form<'a>(
     being_read: Option<&RepoPath>,
 ) -> FinishForm<'a> {
     let drafts = &view.reviewer.drafts;
-    let needs_fix = drafts.iter().any(|draft| match draft.place {
-        DraftPlace::Comment { critique_type, .. } => critique_type == CritiqueType::FixRequired,
-        DraftPlace::Reply { comment } => view.review().thread(comment).is_some_and(|thread| {
-            thread.is_unaccepted() && thread.critique_type == CritiqueType::FixRequired
-        }),
-    });
     let mut doubtful_checks = approval::current_checks(view.review(), content);
     doubtful_checks.retain(|check| !check.record.passed() || !check.is_current);
     let threads = view.threads.values().flatten();
-    let undecided = threads.filter(|thread| thread.is_open() && thread.is_unaccepted());
+    let undecided = threads.filter(|thread| thread.is_undecided());
     let verdicts = verdicts(view.open, content);
+    let newer = newer_content(view, content);
+    let mut reviewers = verdicts.assessment.reviewers.iter();
+    let own = reviewers.find(|other| other.author.is(&view.reviewer.author));
+    let stance = own.map(|own| &own.stance);
+    let has_approved = matches!(stance, Some(Stance::Approves));
+    let default_verdict =
+        if has_asked_for_fix(view) || matches!(stance, Some(Stance::RequestsChanges)) {
+            Verdict::RequestChanges
+        } else if has_approved && newer.is_none() {
+            Verdict::Approve
+        } else {
+            Verdict::Comment
+        };
     FinishForm {
         drafts: drafts.iter().map(|draft| summarize(view, draft)).collect(),
-        default_verdict: if needs_fix { Verdict::RequestChanges } else { Verdict::Comment },
+        default_verdict,
+        has_approved,
         files: files_to_judge(view, being_read),
-        newer: newer_content(view, content),
+        newer,
         unfixed_threads: unfixed_threads(view),
         doubtful_checks,
         unviewed_files: view.unviewed_count().unwrap_or(0),
@@ -87,15 +99,26 @@ pub fn finish_form<'a>(
     }
 }
 
-fn summarize<'a>(view: &ReviewView, draft: &'a Draft) -> DraftSummary<'a> {
+/// Whether the reviewer has opened or accepted a thread that requires a fix, since their last
+/// submission. A draft counts.
+fn has_asked_for_fix(view: &ReviewView) -> bool {
+    let me = &view.reviewer.author;
+    let last_submission = view.review().submissions_by(me).next_back();
+    let submitted_at = last_submission.map_or(0, |submission| submission.stamp.clock);
+    let threads = view.threads.values().flatten().filter(|thread| thread.requires_fix());
+    let mut requests = threads.filter_map(|thread| thread.messages_from_people().next());
+    requests.any(|request| request.stamp.author.is(me) && request.stamp.clock > submitted_at)
+}
+
+fn summarize<'a>(view: &'a ReviewView, draft: &'a Draft) -> DraftSummary<'a> {
     let mut threads = view.threads.values().flatten();
     let Some(thread) = threads.find(|thread| thread.id() == draft.thread()) else {
         // Every draft has a thread, unless the review has no readable snapshot.
-        return DraftSummary { draft, path: None, lines: None };
+        return DraftSummary { draft, path: None, lines: None, commit: None };
     };
     let location = view.locator.locate(thread);
     let lines = ThreadLines::at(thread, &location).filter(|lines| !lines.position.outdated);
-    DraftSummary { draft, path: location.path, lines }
+    DraftSummary { draft, path: location.path, lines, commit: thread.context.commit.as_ref() }
 }
 
 fn files_to_judge<'a>(view: &'a ReviewView, being_read: Option<&RepoPath>) -> Vec<&'a RepoPath> {

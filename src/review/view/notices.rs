@@ -37,8 +37,14 @@ pub fn notices<'a>(view: &'a ReviewView, content: &'a CurrentContent) -> Result<
             problem.with_hint()
         ));
     }
-    if let Some(failure) = sync::share_status(view.workspace(), review.id)?.failure {
-        warnings.push(failure);
+    let sharing = sync::share_status(view.workspace(), review.id)?;
+    if let Some(failure) = sharing.failure {
+        let effect = if sharing.unsent {
+            "Some of this review is not yet sent. It is kept here, and suikou goes on trying."
+        } else {
+            "This review may have news that has not arrived."
+        };
+        warnings.push(format!("{effect} {failure}"));
     }
 
     // What is left out can change without a new snapshot, so the snapshot's list may be behind.

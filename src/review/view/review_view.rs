@@ -10,8 +10,8 @@ use super::{
 use crate::{
     error::Result,
     model::{
-        Changeset, Guide, GuideIndex, GuidePlace, Kind, Message, RepoPath, Review, Snapshot,
-        Thread, latest_submissions, reviewers,
+        Changeset, Guide, GuideIndex, GuidePlace, GuideSection, Kind, Message, RepoPath, Review,
+        Snapshot, Thread, latest_submissions, reviewers,
     },
     review::{
         content::{self, FileVerdict, ThreadLocator},
@@ -88,7 +88,7 @@ impl<'a> ReviewView<'a> {
         for thread in self.reviewer.threads(self.open) {
             self.threads.entry(self.locator.path(&thread)).or_default().push(thread);
         }
-        self.viewed = Reviewer::viewed(self.open, self.change());
+        self.viewed = Reviewer::viewed(self.open, &self.locator);
         let mut latest = Vec::new();
         for person in reviewers(review) {
             latest.extend(latest_submissions(review, person));
@@ -119,7 +119,7 @@ impl<'a> ReviewView<'a> {
 
     /// Which snapshots are shown.
     pub fn resolved(&self) -> ResolvedSpec {
-        let is_file_selection = self.review().source.kind() == Kind::FileSelection;
+        let kind = self.review().source.kind();
         ResolvedSpec {
             review: self.open.id(),
             snapshot: self.snapshot.record.id,
@@ -127,7 +127,8 @@ impl<'a> ReviewView<'a> {
             step: self.step.as_ref().map(|shown| shown.step),
             order: self.order,
             is_latest: self.is_latest(),
-            is_plain_source: is_file_selection && self.since.is_none(),
+            is_plain_source: !kind.is_a_change() && self.since.is_none(),
+            is_document: kind == Kind::Document,
         }
     }
 
@@ -141,10 +142,16 @@ impl<'a> ReviewView<'a> {
         other.record.stamp.clock < self.snapshot.record.stamp.clock
     }
 
+    /// The sections that order the files. There are none if those are in path order.
+    pub fn guide_sections(&self) -> &[GuideSection] {
+        self.guide.as_ref().map_or(&[], |(guide, _)| &guide.sections)
+    }
+
     /// Where the guide puts a file, if the guide orders this view and names the file.
     pub(super) fn place_in_guide(&self, path: &RepoPath) -> Option<GuidePlace> {
         let (_, index) = self.guide.as_ref()?;
-        index.place_of(path)
+        // A folder of the guide stands for the change's files in it, and for no others.
+        self.change().file(path).and(index.place_of(path))
     }
 
     /// How many files of the whole change are not marked as viewed. `None` for a reviewer who has
@@ -203,12 +210,27 @@ impl<'a> ReviewView<'a> {
         is_open || thread.replies.iter().any(|reply| self.is_draft(reply))
     }
 
+    /// Whether the author's agent wrote a thread's last reply, and the reviewer has yet to deal with
+    /// that. In a resolved thread, a reply that came afterwards counts until their next submission.
+    pub fn is_answered(&self, thread: &Thread) -> bool {
+        let Some(last) = thread.replies.last() else { return false };
+        if !last.stamp.author.is_the_author_agent() || thread.is_unaccepted() {
+            return false;
+        }
+        let Some(resolution) = &thread.resolution else { return true };
+        let mut submissions = self.review().submissions_by(&self.reviewer.author);
+        !resolution.seen.contains(&last.id)
+            && submissions.all(|submission| submission.stamp.clock < last.stamp.clock)
+    }
+
     /// Whether a file has to be listed for its threads, even if it has not changed.
     pub fn has_threads_to_show(&self, path: &RepoPath) -> bool {
         match self.since {
             Some(_) => {
                 let mut threads = self.threads_on(Some(path)).iter();
-                threads.any(|thread| thread.is_open() || self.is_active(thread))
+                threads.any(|thread| {
+                    thread.is_open() || self.is_active(thread) || self.is_answered(thread)
+                })
             }
             None => !self.threads_on(Some(path)).is_empty(),
         }

@@ -6,10 +6,10 @@ use crate::{
     error::Result,
     local::{Draft, DraftPlace},
     model::{
-        Author, Changeset, CritiqueType, Message, MessageId, RepoPath, Review, Role, Sent,
+        Author, CritiqueType, FileChange, Message, MessageId, RepoPath, Review, Role, Sent,
         Snapshot, SnapshotId, Stamp, Target, Thread, Verdict,
     },
-    review::open_review::OpenReview,
+    review::{content::ThreadLocator, open_review::OpenReview},
     source::same_file,
 };
 
@@ -74,13 +74,17 @@ impl Reviewer {
         threads
     }
 
-    /// The files whose edit in `change` is still the one that was marked as viewed.
-    pub fn viewed(open: &OpenReview, change: &Changeset) -> BTreeSet<RepoPath> {
+    /// The files whose edit in the locator's content is still the one that was marked as viewed,
+    /// whatever they are called now.
+    pub fn viewed(open: &OpenReview, locator: &ThreadLocator) -> BTreeSet<RepoPath> {
         let mut viewed = BTreeSet::new();
         for (path, snapshot) in open.workspace().drafts(open.id()).viewed() {
+            let Some(now) = locator.change().file(&locator.follow(&path, snapshot)) else {
+                continue;
+            };
             // A file that cannot be compared is shown again, which hides nothing.
-            if matches!(is_as_viewed(open, change, &path, snapshot), Ok(true)) {
-                viewed.insert(path);
+            if matches!(is_as_viewed(open, now, &path, snapshot), Ok(true)) {
+                viewed.insert(now.path.clone());
             }
         }
         viewed
@@ -126,14 +130,14 @@ fn orphan_thread(open: &OpenReview, comment: MessageId, reply: Message) -> Optio
 
 fn is_as_viewed(
     open: &OpenReview,
-    change: &Changeset,
+    now: &FileChange,
     path: &RepoPath,
     viewed_in: SnapshotId,
 ) -> Result<bool> {
     let workspace = open.workspace();
     let seen = workspace.store().changeset(open.snapshot(Some(viewed_in))?)?;
-    match (seen.file(path), change.file(path)) {
-        (Some(seen), Some(now)) => same_file(workspace.repo(), seen, now),
-        _ => Ok(false),
-    }
+    let Some(seen) = seen.file(path) else { return Ok(false) };
+    let renamed =
+        FileChange { path: now.path.clone(), old_path: now.old_path.clone(), ..seen.clone() };
+    same_file(workspace.repo(), &renamed, now)
 }

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use super::{
     review_view::ReviewView,
-    threads::{ThreadLines, agent_replied_last, threads_in_page_order},
+    threads::{ThreadLines, threads_in_page_order},
 };
 use crate::model::{RepoPath, Thread};
 
 /// Where a thread stands. They are in the order in which a reviewer would look at them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ThreadStatus {
-    /// It is unresolved, and the author's agent had the last word.
+    /// The author's agent had the last word, and the reviewer has yet to deal with that.
     Answered,
     /// It holds a draft of this reviewer's.
     Draft,
@@ -58,8 +58,8 @@ fn status(view: &ReviewView, thread: &Thread) -> ThreadStatus {
     match (thread.is_open(), thread.is_unaccepted()) {
         (true, true) => ThreadStatus::Finding,
         (false, true) => ThreadStatus::SetAside,
+        (_, false) if view.is_answered(thread) => ThreadStatus::Answered,
         (false, false) => ThreadStatus::Resolved,
-        (true, false) if agent_replied_last(thread) => ThreadStatus::Answered,
         (true, false) => ThreadStatus::Open,
     }
 }

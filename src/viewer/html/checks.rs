@@ -44,8 +44,9 @@ fn check(review: ReviewId, view: &CheckView) -> Markup {
                     }
                 }
             }
-            pre.output tabindex="0" {
-                span.command { "$ " (spell_out(&record.command)) } "\n" (spell_out(&view.tail))
+            pre.command { "$ " (spell_out(&record.command)) }
+            @if !view.tail.is_empty() {
+                .output tabindex="0" { pre { @if view.has_more { "…\n" } (spell_out(&view.tail)) } }
             }
         }
     }
@@ -59,16 +60,21 @@ fn duration(record: &CheckRecord) -> String {
     }
 }
 
-/// What to tell a reviewer of a check that failed or is not current, as they finish.
-pub fn warning(check: &CheckState) -> Markup {
+/// What to tell a reviewer of the checks that failed or are not current, as they finish.
+pub fn warning(checks: &[CheckState]) -> Markup {
+    if checks.is_empty() {
+        return Markup::default();
+    }
     html! {
         p.notice.warn {
             span {
-                "The check " code { (visible(&check.record.name)) }
-                @match (check.record.passed(), check.is_current) {
-                    (false, true) => " failed.",
-                    (false, false) => " failed, and is not current: it ran on another version.",
-                    (true, _) => " is not current: it passed on another version of the change.",
+                @for check in checks {
+                    "The check " code { (visible(&check.record.name)) }
+                    @match (check.record.passed(), check.is_current) {
+                        (false, true) => " failed. ",
+                        (false, false) => " failed, and is not current: it ran on another version. ",
+                        (true, _) => " is not current: it passed on another version of the change. ",
+                    }
                 }
             }
         }

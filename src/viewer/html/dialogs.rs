@@ -26,7 +26,7 @@ const KEYS: [(&str, &[(&str, &str)]); 4] = [
     (
         "Write",
         &[
-            ("c", "Comment on the lines"),
+            ("c", "Comment on the lines, or on selected text"),
             ("C", "Comment on the file"),
             ("R", "Comment on the review"),
             ("r", "Reply"),
@@ -73,6 +73,7 @@ pub fn for_review() -> Markup {
             }
             .matches aria-live="polite" {}
         }
+        #waiting {}
         template #composer { (composer()) }
     }
 }
@@ -104,18 +105,14 @@ fn help() -> Markup {
 }
 
 fn composer() -> Markup {
-    let types = [
-        ("fix_required", CritiqueType::FixRequired),
-        ("needs_answer", CritiqueType::NeedsAnswer),
-        ("note", CritiqueType::Note),
-    ];
+    let types = [CritiqueType::FixRequired, CritiqueType::NeedsAnswer, CritiqueType::Note];
     html! {
         form.composer {
             .composer-head {
                 .switch.types role="radiogroup" aria-label="Type" {
-                    @for (value, critique_type) in types {
+                    @for critique_type in types {
                         label {
-                            input type="radio" name="type" value=(value);
+                            input type="radio" name="type" value=(critique_type.name());
                             (critique_type.label())
                         }
                     }

@@ -4,9 +4,9 @@ use maud::{Markup, html};
 
 use super::{
     checks,
-    layout::form_end,
+    layout::form_end_after,
     overview, status,
-    thread::{lines_label, type_badge},
+    thread::{place_label, type_badge},
 };
 use crate::{
     local::DraftPlace,
@@ -51,7 +51,8 @@ pub fn form(form: &FinishForm, step: Option<&str>) -> Markup {
             @if step.is_some() {
                 p.notice.warn { "This page shows one commit. Your verdict is on the whole change." }
             }
-            (warnings(form))
+            #finish-warnings { (warnings(form)) }
+            p.notice.warn #unsent hidden {}
             @if form.drafts.is_empty() {
                 p.meta { "You have no drafts." }
             } @else {
@@ -77,11 +78,14 @@ pub fn form(form: &FinishForm, step: Option<&str>) -> Markup {
                     }
                 }
             }
+            @if form.has_approved {
+                p.notice.warn.unless-approving { "You have approved this change. This verdict ends that approval." }
+            }
             details.file-verdicts {
                 summary { "Verdicts on single files" }
                 @for path in &form.files { (file_verdict(path)) }
             }
-            (form_end("Submit review", "primary"))
+            (form_end_after(&html! { strong #chosen {} }, "Submit review", "primary"))
         }
     }
 }
@@ -118,7 +122,7 @@ fn warnings(form: &FinishForm) -> Markup {
                 " still open."
             }
         }
-        @for check in &form.doubtful_checks { (checks::warning(check)) }
+        (checks::warning(&form.doubtful_checks))
         @if form.unviewed_files > 0 {
             p.notice {
                 span { "You have not marked " (count(form.unviewed_files, "file")) " as viewed." }
@@ -145,7 +149,6 @@ fn warnings(form: &FinishForm) -> Markup {
             }
         }
         (overview::left_out(form.left_out))
-        p.notice.warn #unsent hidden {}
     }
 }
 
@@ -159,11 +162,7 @@ fn draft(summary: &DraftSummary) -> Markup {
             }
             span.gist { (visible(shorten(&draft.body, 100))) }
             span.meta {
-                @match &summary.path {
-                    Some(path) => (visible(path.file_name())),
-                    None => "Review",
-                }
-                @if let Some(lines) = summary.lines { ", " (lines_label(lines)) }
+                (place_label(summary.path.as_ref(), summary.lines, summary.commit))
             }
         }
     }

@@ -137,9 +137,15 @@ pub fn dialog(id: &str, title: &str, content: &Markup) -> Markup {
 
 /// The end of a dialog's form: room for an error, then its buttons.
 pub fn form_end(submit: &str, class: &str) -> Markup {
+    form_end_after(&Markup::default(), submit, class)
+}
+
+/// The same, with `lead` before the buttons.
+pub fn form_end_after(lead: &Markup, submit: &str, class: &str) -> Markup {
     html! {
         p.error role="alert" hidden {}
         .buttons {
+            (lead)
             button type="button" data-action="close" { "Cancel" }
             button class=(class) type="submit" { (submit) }
         }

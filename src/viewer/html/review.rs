@@ -6,19 +6,22 @@ use maud::{Markup, html};
 
 use super::{
     account, checks, commits, dialogs, file, layout, overview, status, thread, thread_list,
-    timeline, toolbar::toolbar, tree,
+    timeline,
+    toolbar::{round_selects, toolbar},
+    tree,
 };
 use crate::{
     model::{Review, count},
     review::view::{
-        CheckView, Commits, DescriptionView, Event, FileOrder, Header, Inclusion, ListedFile,
-        NewerContent, Notices, ResolvedSpec, Rounds, SectionView, ThreadStatus, ThreadView,
+        CheckView, Commits, Event, FileOrder, Header, Inclusion, ListedFile, NewerContent, Notices,
+        ResolvedSpec, Rounds, ThreadStatus,
     },
     viewer::{
         page_state::{PageParts, PageState},
         render::{
             address::{page_address, since_param},
             code::visible,
+            prose::{RenderedDescription, RenderedSection, RenderedThread},
             section::FileSection,
             settings::Settings,
         },
@@ -36,11 +39,10 @@ pub struct ReviewPage<'a> {
     pub settings: Settings,
     pub state: PageState,
     pub live: LiveParts<'a>,
-    pub rounds: Rounds,
     /// Whether the review has a guide, even if the files are in path order.
     pub has_guide: bool,
     /// The sections that order `files`, if any do.
-    pub guide: Vec<SectionView<'a>>,
+    pub guide: Vec<RenderedSection<'a>>,
     pub files: Vec<ListedFile>,
     /// The files that are drawn, by their index in `files`. The others get an empty section.
     pub sections: BTreeMap<usize, FileSection<'a>>,
@@ -53,20 +55,22 @@ pub struct ReviewPage<'a> {
 /// What can change while a page is open, apart from its files.
 pub struct LiveParts<'a> {
     pub header: Header,
+    pub rounds: Rounds,
     pub notices: Notices<'a>,
-    pub description: Option<DescriptionView<'a>>,
+    pub description: Option<RenderedDescription<'a>>,
     pub checks: Vec<CheckView>,
     pub commits: Commits,
     pub thread_counts: BTreeMap<ThreadStatus, usize>,
     pub timeline: Vec<Event<'a>>,
     /// The threads on the review as a whole.
-    pub discussion: Vec<ThreadView<'a>>,
+    pub discussion: Vec<RenderedThread<'a>>,
 }
 
 /// The markup with which a poll replaces those parts.
 pub fn parts(live: &LiveParts, spec: ResolvedSpec) -> PageParts {
     PageParts {
         status: status::status(&live.header).into_string(),
+        rounds: round_selects(&live.rounds, spec).into_string(),
         picker: commits::picker(&live.commits, spec).into_string(),
         notices: overview::notices(&live.notices).into_string(),
         step: commits::shown_step(&live.commits, spec).into_string(),
@@ -142,7 +146,7 @@ fn top_bar(page: &ReviewPage) -> Markup {
                 #status .status { (status::status(&page.live.header)) }
                 button.primary data-action="finish" { "Finish review" span #drafts {} }
             }
-            (toolbar(&page.rounds, &page.live.commits, page.spec, page.settings))
+            (toolbar(&page.live.rounds, &page.live.commits, page.spec, page.settings))
         }
     }
 }
@@ -155,7 +159,7 @@ fn main_column(page: &ReviewPage, chapters: &[account::Chapter]) -> Markup {
             data-state=(page.state.to_json()) {
             .overview {
                 #notices { (overview::notices(&page.live.notices)) }
-                @if let Some(round) = page.rounds.since {
+                @if let Some(round) = page.live.rounds.since {
                     (comparison_notice(page, round))
                 } @else if page.files_in_whole_change == 0 {
                     p.notice { "There is nothing to review in this round: the work was reverted." }
@@ -214,7 +218,7 @@ fn changed_files(page: &ReviewPage) -> usize {
 /// Says that the page shows only what changed since `round`, and links to the whole change.
 fn comparison_notice(page: &ReviewPage, round: u32) -> Markup {
     let changed = changed_files(page);
-    let since = if page.spec.since == page.rounds.last_reviewed {
+    let since = if page.spec.since == page.live.rounds.last_reviewed {
         "your last review".to_owned()
     } else {
         format!("round {round}")

@@ -1,56 +1,72 @@
-//! The live part of the header: verdicts, the agent, and sharing.
+//! The live part of the header: the verdict, the agent, and sharing.
 
 use maud::{Markup, html};
 
 use crate::{
     local::Waiting,
-    model::{ReviewerState, Stance},
+    model::{Assessment, ReviewerState, Stance, count},
     review::view::{AgentState, Header, NewerContent, SharingState},
     viewer::render::code::visible,
 };
 
-/// The badges in the header.
+/// What stands in the header.
 pub fn status(header: &Header) -> Markup {
     html! {
-        @if header.verdicts.assessment.is_approved() { span.badge.solid { "Approved" } }
-        @for reviewer in &header.verdicts.assessment.reviewers { (reviewer_badge(reviewer)) }
+        (verdict(&header.verdicts.assessment))
         (agent(header.agent))
         (sharing(&header.sharing))
     }
 }
 
-fn reviewer_badge(reviewer: &ReviewerState) -> Markup {
-    let (class, text) = match reviewer.stance {
-        Stance::RequestsChanges => ("bad", "requested changes"),
-        Stance::Approves => ("good", "approved"),
-        Stance::ApprovedUnknownContent => ("", "approved, but perhaps another version"),
-        Stance::ApprovedOtherContent => ("", "approved an earlier version"),
-        Stance::VetoDismissed(_) => ("", "had a veto dismissed"),
-        Stance::Commented => ("", "commented"),
+/// One badge, however many have reviewed. It unfolds into what each has said.
+fn verdict(assessment: &Assessment) -> Markup {
+    let reviewers = &assessment.reviewers;
+    let objects = |reviewer: &ReviewerState| matches!(reviewer.stance, Stance::RequestsChanges);
+    let class = if reviewers.iter().any(objects) { "bad" } else { "" };
+    let (class, label) = match &reviewers[..] {
+        [] => return Markup::default(),
+        _ if assessment.is_approved() => ("solid", "Approved".to_owned()),
+        [only] => {
+            return html! { span class={ "badge " (class) } title=(only.author.email) { (stance(only)) } };
+        }
+        _ if reviewers.iter().any(objects) => (class, "Changes requested".to_owned()),
+        _ => (class, "Not approved".to_owned()),
     };
     html! {
-        span class={ "badge " (class) } title=(reviewer.author.email) {
-            (visible(&reviewer.author.name)) " " (text)
-            @if let Stance::VetoDismissed(by) = &reviewer.stance {
-                " by " (visible(&by.name))
-            }
+        button class={ "badge " (class) } popovertarget="reviewers" {
+            (label)
+            @if reviewers.len() > 1 { " · " (count(reviewers.len(), "reviewer")) }
+        }
+        #reviewers .menu popover {
+            @for reviewer in reviewers { p title=(reviewer.author.email) { (stance(reviewer)) "." } }
         }
     }
 }
 
-fn agent(state: AgentState) -> Markup {
-    html! {
-        @match state {
-            AgentState::Waiting(Waiting::ForAnything) => {
-                span.agent-state.on { "Agent is waiting, and takes questions" }
-            },
-            AgentState::Waiting(Waiting::ForVerdict) => {
-                span.agent-state.on { "Agent is waiting for a verdict" }
-            },
-            AgentState::VerdictKept => span.agent-state.kept { "Verdict kept for the agent" },
-            AgentState::Absent => span.agent-state { "No agent is waiting here" },
+fn stance(reviewer: &ReviewerState) -> String {
+    let name = visible(&reviewer.author.name);
+    match &reviewer.stance {
+        Stance::RequestsChanges => format!("{name} requested changes"),
+        Stance::Approves => format!("{name} approved"),
+        Stance::ApprovedUnknownContent => format!("{name} approved, but perhaps another version"),
+        Stance::ApprovedOtherContent => format!("{name} approved an earlier version"),
+        Stance::VetoDismissed(by) => {
+            format!("{name} had a veto dismissed by {}", visible(&by.name))
         }
+        Stance::Commented => format!("{name} commented"),
     }
+}
+
+fn agent(state: AgentState) -> Markup {
+    let (class, text) = match state {
+        AgentState::Waiting(Waiting::ForAnything) => {
+            ("on", "Agent is waiting, and takes questions")
+        }
+        AgentState::Waiting(Waiting::ForVerdict) => ("on", "Agent is waiting for a verdict"),
+        AgentState::VerdictKept => ("kept", "Verdict kept for the agent"),
+        AgentState::Absent => ("", "No agent is waiting here"),
+    };
+    html! { span class={ "agent-state " (class) } title=(text) { (text) } }
 }
 
 fn sharing(state: &SharingState) -> Markup {
@@ -58,13 +74,8 @@ fn sharing(state: &SharingState) -> Markup {
         @match state {
             SharingState::NoRemote => {},
             SharingState::Private => button.quiet data-action="share" { "Private · Share…" },
-            SharingState::SendFailed => {
-                span.badge.bad { "Not yet sent" }
-                button.quiet.failed data-action="sync" { "Sync failed · Retry" }
-            },
-            SharingState::SyncFailed => {
-                button.quiet.failed data-action="sync" { "Sync failed · Retry" }
-            },
+            SharingState::SendFailed => button.quiet.failed data-action="sync" { "Not yet sent · Retry" },
+            SharingState::SyncFailed => button.quiet.failed data-action="sync" { "Sync failed · Retry" },
             SharingState::Unsent => button.quiet data-action="sync" { "Not yet sent · Send" },
             SharingState::Shared(remotes) => span.meta { "Shared with " (remotes.join(", ")) },
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use maud::{Markup, html};
 
-use super::thread::lines_label;
+use super::thread::place_label;
 use crate::{
     model::{count, shorten},
     review::view::{ThreadRow, ThreadStatus},
@@ -74,12 +74,7 @@ fn row(row: &ThreadRow) -> Markup {
             span class={ "badge " (class) } { (label(row.status)) }
             span.gist { (visible(shorten(first_words, 140))) }
             span.meta {
-                @match (row.path, &thread.context.commit) {
-                    (Some(path), _) => (visible(path.file_name())),
-                    (None, Some(commit)) => { "Message of " (commit.id.short()) },
-                    (None, None) => "Review",
-                }
-                @if let Some(lines) = row.lines { ", " (lines_label(lines)) }
+                (place_label(row.path, row.lines, thread.context.commit.as_ref()))
             }
         }
     }

@@ -22,8 +22,7 @@ pub fn toolbar(
     html! {
         .bar-row.toolbar {
             button.quiet.files-toggle data-action="tree" aria-controls="tree" { "Files" }
-            (round_select(rounds))
-            (since_select(rounds, spec))
+            #rounds { (round_selects(rounds, spec)) }
             #picker { (commits::picker(commits, spec)) }
             .switch.layout role="group" aria-label="Layout" {
                 (toggle("unified", "Unified", settings.layout == Layout::Unified))
@@ -46,9 +45,14 @@ pub fn toolbar(
     }
 }
 
+/// The round that is shown, and what it is compared with.
+pub fn round_selects(rounds: &Rounds, spec: ResolvedSpec) -> Markup {
+    html! { (round_select(rounds)) (since_select(rounds, spec)) }
+}
+
 fn round_select(rounds: &Rounds) -> Markup {
     html! {
-        select #round aria-label="Round" {
+        select #round aria-label="Round" autocomplete="off" {
             @for round in &rounds.all {
                 // The latest round has no value, so that its address keeps up with new snapshots.
                 option value={ @if round.number != rounds.latest { (round.number) } }
@@ -60,19 +64,24 @@ fn round_select(rounds: &Rounds) -> Markup {
 
 fn since_select(rounds: &Rounds, spec: ResolvedSpec) -> Markup {
     let earlier: Vec<_> = rounds.all.iter().filter(|round| round.is_earlier).collect();
-    if earlier.is_empty() || spec.step.is_some() {
+    if earlier.is_empty() && spec.since.is_none() || spec.step.is_some() {
         return Markup::default();
     }
     let last_reviewed = if rounds.is_last_reviewed_earlier { rounds.last_reviewed } else { None };
+    let is_listed =
+        |since| Some(since) == last_reviewed || earlier.iter().any(|round| round.snapshot == since);
     html! {
-        select #since aria-label="Compare with" {
+        select #since aria-label="Compare with" autocomplete="off" {
             option value="start" selected[spec.since.is_none()] { "Whole change" }
             @if let Some(snapshot) = last_reviewed {
                 option value=(snapshot) selected[spec.since == last_reviewed] {
                     "Since last review"
                 }
             }
-            @for round in earlier {
+            @if let Some(since) = spec.since && !is_listed(since) {
+                option value=(since) selected { "Since another snapshot" }
+            }
+            @for round in &earlier {
                 option value=(round.number)
                     selected[spec.since == Some(round.snapshot) && spec.since != last_reviewed] {
                     "Since round " (round.number)

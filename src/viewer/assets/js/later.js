@@ -1,14 +1,26 @@
 // The parts of the review's page that no first line waits for. `review.js` loads this afterwards.
 
+import { watchColumns } from "./later/columns.js";
+import { watchFinish } from "./later/finish.js";
 import { watchGroups } from "./later/groups.js";
 import { watchNames } from "./later/names.js";
 import { showOutline } from "./later/outline.js";
+import { watchPhraseMarks } from "./later/phrase-marks.js";
+import { watchPictures } from "./later/pictures.js";
 import { watchProjectFiles } from "./later/project-files.js";
+import { watchSearch } from "./later/search.js";
+import { watchShare } from "./later/share.js";
 import { watchThreadList } from "./later/thread-list.js";
 import { attempt } from "./shared/actions.js";
 
+watchColumns();
+watchFinish();
 watchGroups();
 watchNames();
+watchPhraseMarks();
+watchPictures();
 watchProjectFiles();
+watchSearch();
+watchShare();
 watchThreadList();
 attempt(showOutline);

@@ -5,7 +5,7 @@ import { watchFileActions } from "./controls/file-actions.js";
 import { watchKeys } from "./controls/keys.js";
 import { watchSettings } from "./controls/settings.js";
 import { watchFilter } from "./navigation/filter.js";
-import { copy, openFile, reveal, revealThread } from "./navigation/links.js";
+import { openFile, reveal, revealThread } from "./navigation/links.js";
 import {
   positionInHistory,
   positionOnLastPage,
@@ -13,18 +13,14 @@ import {
   savePosition,
   watchPosition,
 } from "./navigation/position.js";
-import { watchSearch } from "./navigation/search.js";
 import { watchTree } from "./navigation/tree.js";
 import { files, findLine } from "./page/files.js";
 import { watchState } from "./page/live.js";
-import { fetchPart } from "./page/state.js";
 import { watchViewport } from "./page/viewport.js";
-import { attempt, onAction } from "./shared/actions.js";
+import { attempt, hasHandler } from "./shared/actions.js";
 import { closest } from "./shared/dom.js";
 import { restoreComposers } from "./writing/composers.js";
-import { watchFinish } from "./writing/finish.js";
 import { extendSelection, select, watchSelection } from "./writing/selection.js";
-import { watchShare } from "./writing/share.js";
 import { watchThreads } from "./writing/threads.js";
 
 /** Goes where the address says: `#thread=<id>`, or `#file=<path>` with `side`, `line` and `end`. */
@@ -59,23 +55,26 @@ watchViewport();
 watchFileActions();
 watchSelection();
 watchThreads();
-watchSearch();
-watchFinish();
-watchShare();
 watchKeys();
 restoreComposers();
 watchState();
 watchFilter();
 
-onAction("copy-markdown", async () => {
-  const response = await fetchPart("markdown");
-  await copy(await response.text());
+// A click that comes before the script for its button is repeated once that has loaded.
+document.addEventListener("click", (event) => {
+  const button = closest(event.target, "[data-action]");
+  if (!button || hasHandler(button)) return;
+  attempt(async () => {
+    await import("./later.js");
+    if (hasHandler(button)) button.click();
+  });
 });
 document.addEventListener("click", (event) => {
   const link = closest(event.target, "a[href^='#']:not([target])");
   if (!(link instanceof HTMLAnchorElement) || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   link.closest("dialog")?.close();
+  closest(link, "[popover]")?.hidePopover();
   savePosition();
   if (link.hash !== location.hash) history.pushState(null, "", link.hash);
   attempt(followHash);

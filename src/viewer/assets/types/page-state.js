@@ -22,6 +22,7 @@
  * @typedef {object} FileState
  * @property {string} mark Changes whenever the file has to be drawn again.
  * @property {number} open How many of its threads are open.
+ * @property {number} findings How many of its findings nobody has accepted or set aside.
  * @property {boolean} viewed Whether the reviewer has marked it as viewed.
  * @property {boolean} needed Whether its threads call for a section, even if the file is not in the comparison.
  */
@@ -58,6 +59,7 @@
  * The markup that a poll replaces. Each field is named after the id of its element.
  * @typedef {object} PageParts
  * @property {string} status The badges in the header.
+ * @property {string} rounds The toolbar's choice of rounds.
  * @property {string} picker The toolbar's picker of commits.
  * @property {string} notices The notices above the files.
  * @property {string} step The message of the one commit that is shown.
@@ -90,7 +92,7 @@
  * @property {MessageId} id The id of its comment.
  * @property {string | null} path Null for a thread on the whole review.
  * @property {boolean} open Whether it is unresolved, or has a draft in it.
- * @property {boolean} answered Whether it is unresolved and the author's agent wrote its last reply.
+ * @property {boolean} answered Whether the author's agent wrote its last reply, and the reviewer has yet to deal with that.
  * @property {boolean} finding Whether it is a finding that nobody has accepted or set aside.
  */
 

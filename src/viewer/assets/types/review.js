@@ -46,6 +46,9 @@
  * @property {string} [side]
  * @property {number} [start]
  * @property {number} [end]
+ * @property {string} [selection] The phrase within the lines that it is about.
+ * @property {number} [selectionIndex] How many times the same phrase comes before it there.
+ * @property {{body: string, type?: string}} [before] For an edit, the message as it stands.
  * @property {string} [quote] The text of the lines.
  * @property {string} [requestId] The name of the write, once it has been tried.
  */

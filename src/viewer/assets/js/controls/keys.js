@@ -2,19 +2,20 @@
 
 import { focusFilter } from "../navigation/filter.js";
 import { copyLink, reveal } from "../navigation/links.js";
-import { openSearch } from "../navigation/search.js";
 import { currentFile } from "../navigation/tree.js";
-import { fileOf } from "../page/files.js";
+import { draw, fileOf } from "../page/files.js";
 import { headerBottom, isInView, sectionsBetween, topOf } from "../page/scroll.js";
 import { attempt, onAction } from "../shared/actions.js";
-import { all, closest, dialog, dropFocus, isComposing } from "../shared/dom.js";
+import { all, closest, dialog, dropFocus, isComposing, one } from "../shared/dom.js";
 import { compose } from "../writing/composers.js";
-import { openFinish } from "../writing/finish.js";
+import { selectedPhrase } from "../writing/phrase.js";
 import {
   chooseSide,
   commentOnSelection,
+  cursorFile,
   cursorRow,
   moveCursor,
+  putCursorIn,
   select,
   selected,
 } from "../writing/selection.js";
@@ -31,7 +32,37 @@ function activeThread() {
 }
 
 function activeFile() {
-  return fileOf(activeThread() ?? cursorRow()) ?? currentFile();
+  return fileOf(activeThread()) ?? cursorFile() ?? currentFile();
+}
+
+async function commentHere() {
+  const phrase = selectedPhrase();
+  if (phrase) return compose({ kind: "comment", ...phrase });
+  const file = activeFile();
+  // An image or a folded file has no line to comment on.
+  if (file && !file.section.querySelector("[data-line]")) return commentOnFile(file);
+  if (!cursorRow()) moveCursor(1, "move");
+  commentOnSelection();
+}
+
+async function goToEnd() {
+  const file = fileOf(all("#files > .file:not([hidden])").at(-1));
+  if (!file) return;
+  await draw(file, { blocks: "last" });
+  file.section.scrollIntoView({ block: "end" });
+}
+
+function openSearch() {
+  dialog("search").showModal();
+  /** @type {HTMLInputElement} */ (one("#query")).select();
+}
+
+/** On a layout of other letters than Latin ones, a key does what it would on a US keyboard. */
+function latinKey(/** @type {KeyboardEvent} */ { key, code, shiftKey }) {
+  if (/^[ -~]+$/.test(key)) return key;
+  const letter = code.match(/^Key(.)$/)?.[1];
+  if (letter) return shiftKey ? letter : letter.toLowerCase();
+  return { BracketLeft: "[", BracketRight: "]", Comma: ",", Period: "." }[code] ?? key;
 }
 
 function clickIn(/** @type {ParentNode | null | undefined} */ root, /** @type {string} */ selector) {
@@ -45,8 +76,8 @@ async function stepFile(/** @type {1 | -1} */ step) {
   const index = from ? sections.indexOf(from) : 0;
   const path = sections[index + step]?.dataset.path;
   if (path === undefined) return;
-  select(undefined);
   dropFocus();
+  putCursorIn(fileOf(sections[index + step]));
   await reveal(path);
 }
 
@@ -83,7 +114,7 @@ const KEYS = {
   "[": () => stepFile(-1),
   // The browser's own scroll would stop short, since files load and grow on its way.
   Home: () => scrollTo(0, 0),
-  End: () => reveal(all("#files > .file:not([hidden])").at(-1)?.dataset.path ?? ""),
+  End: goToEnd,
   n: () => stepThread(1, "open"),
   p: () => stepThread(-1, "open"),
   a: () => stepThread(1, "answered"),
@@ -93,10 +124,7 @@ const KEYS = {
   ",": () => stepCommit(-1),
   "/": openSearch,
   f: focusFilter,
-  c: () => {
-    if (!cursorRow()) moveCursor(1, "move");
-    commentOnSelection();
-  },
+  c: commentHere,
   C: async () => {
     const file = activeFile();
     if (file) await commentOnFile(file);
@@ -113,7 +141,7 @@ const KEYS = {
     if (thread?.matches(UNDECIDED)) await decideFinding(thread, "accept");
   },
   v: () => clickIn(activeFile()?.section, "[data-viewed]"),
-  F: openFinish,
+  F: () => clickIn(document, "[data-action=finish]"),
   x: unfoldNearest,
   o: () => clickIn(activeFile()?.section, ".fold"),
   m: () => clickIn(activeFile()?.section, "[data-action=render][aria-pressed=false]"),
@@ -127,6 +155,7 @@ const KEYS = {
 /** Handles the keys, except while the reader types. */
 export function watchKeys() {
   onAction("help", KEYS["?"]);
+  onAction("search", openSearch);
   document.addEventListener("keydown", (event) => {
     const field = "textarea, select, input:not([type=checkbox]), .composer, dialog";
     // A dialog that has just closed keeps the focus until the next frame.
@@ -138,8 +167,9 @@ export function watchKeys() {
       (event.altKey && /\w/.test(event.key));
     if (isTyping || isChord || isComposing(event) || event.defaultPrevented) return;
     if (event.key === "Escape") select(undefined);
-    if (!Object.hasOwn(KEYS, event.key)) return;
+    const key = latinKey(event);
+    if (!Object.hasOwn(KEYS, key)) return;
     event.preventDefault();
-    attempt(KEYS[event.key]);
+    attempt(KEYS[key]);
   });
 }

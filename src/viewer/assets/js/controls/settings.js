@@ -88,6 +88,12 @@ export function watchSettings() {
     },
     { capture: true },
   );
+  // Back brings a page as it was left, with the choice that led away from it.
+  addEventListener("pageshow", () => {
+    /** @type {HTMLOptionElement[]} */
+    const options = all(".toolbar option");
+    for (const option of options) if (option.defaultSelected) option.selected = true;
+  });
   one(".toolbar").addEventListener("change", ({ target }) => {
     if (!(target instanceof HTMLSelectElement)) return;
     if (target.id === "commit") return location.assign(target.value);

@@ -1,6 +1,6 @@
 // The list of threads above the code. Its lines are fetched only while it is unfolded.
 
-import { withoutJump } from "../page/scroll.js";
+import { isInView, withoutJump } from "../page/scroll.js";
 import { on } from "../page/signals.js";
 import { fetchPart, page } from "../page/state.js";
 import { attempt } from "../shared/actions.js";
@@ -17,7 +17,10 @@ async function update() {
   const rows = parse(await response.text());
   if (version !== page.state.version) return;
   shownVersion = version;
-  withoutJump(() => one("#thread-rows").replaceChildren(rows));
+  const fill = () => one("#thread-rows").replaceChildren(rows);
+  // While the list is being read, it is what has to stay in place, and not the code below it.
+  if (isInView(list)) fill();
+  else withoutJump(fill);
 }
 
 /** Keeps the list current while it is unfolded. */

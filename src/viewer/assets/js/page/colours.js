@@ -4,6 +4,8 @@ import { all } from "../shared/dom.js";
 import { fetchMarkup, fileOf } from "./files.js";
 import { emit } from "./signals.js";
 
+const CODE = ":scope > .row > code, .fence-line";
+
 let busy = false;
 
 function lineNumbers(/** @type {HTMLElement} */ block) {
@@ -13,8 +15,8 @@ function lineNumbers(/** @type {HTMLElement} */ block) {
 
 /** Only the code is replaced, so threads and composers stay as they are. */
 function copyColours(/** @type {HTMLElement} */ from, /** @type {HTMLElement} */ block) {
-  const cells = all(":scope > .row > code", block);
-  const coloured = all(":scope > .row > code", from);
+  const cells = all(CODE, block);
+  const coloured = all(CODE, from);
   if (cells.length !== coloured.length || lineNumbers(from) !== lineNumbers(block)) return;
   for (const [index, cell] of cells.entries()) cell.replaceChildren(...coloured[index].childNodes);
 }

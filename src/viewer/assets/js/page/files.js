@@ -8,7 +8,7 @@ import { emit } from "./signals.js";
 import { fetchPart, page } from "./state.js";
 
 const ROW_HEIGHT = 20;
-const PROSE_HEIGHT = 56;
+const PROSE_HEIGHT = 40;
 const MOST_COLUMNS = 20000;
 
 /** @type {Map<string, FileSection>} The files on the page, by path. */
@@ -73,6 +73,7 @@ function applySizes(/** @type {FileSection} */ file) {
   for (const lines of all(".lines", file.section)) {
     const columns = Math.min(Number(lines.dataset.columns ?? 0), MOST_COLUMNS);
     lines.style.setProperty("--digits", lines.dataset.digits ?? "");
+    if (lines.dataset.tab) lines.style.setProperty("--tab", lines.dataset.tab);
     lines.style.setProperty("--columns", String(columns));
     const rowHeight = lines.matches(".rendered") ? PROSE_HEIGHT : ROW_HEIGHT;
     for (const block of all(".block:empty", lines)) {

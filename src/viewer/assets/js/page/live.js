@@ -2,7 +2,7 @@
 
 /** @import { PageState } from "../../types/page-state.js" */
 /** @import { FileSection } from "../../types/review.js" */
-import { onAction } from "../shared/actions.js";
+import { onAction, toast } from "../shared/actions.js";
 import { one, parse, refill } from "../shared/dom.js";
 import { poll } from "../shared/poll.js";
 import { post } from "../shared/server.js";
@@ -30,6 +30,7 @@ async function update(version) {
   await inputMethodDone();
   if (!state || request < lastApplied) return;
   lastApplied = request;
+  announceAnswers(page.state, state);
   page.state = state;
   const changed = Object.entries(state.parts ?? {}).filter(([id, html]) => parts.get(id) !== html);
   if (changed.length) {
@@ -42,6 +43,13 @@ async function update(version) {
   }
   showState();
   await redrawChanged();
+}
+
+/** The thread may be folded, resolved or far away, where nobody would see the answer arrive. */
+function announceAnswers(/** @type {PageState} */ before, /** @type {PageState} */ now) {
+  const known = new Set(before.threads.filter(({ answered }) => answered).map(({ id }) => id));
+  const thread = now.threads.find(({ id, answered }) => answered && !known.has(id));
+  if (thread) toast(`The agent has answered${thread.path ? ` in ${thread.path}` : ""}. Press a to go there.`);
 }
 
 function replacePart(/** @type {HTMLElement} */ element, /** @type {string} */ html) {

@@ -3,6 +3,8 @@
 import { closest, one } from "./dom.js";
 
 let toastTimer = 0;
+/** @type {Set<string | undefined>} */
+const handledActions = new Set();
 
 /**
  * Shows a message for a few seconds.
@@ -38,10 +40,18 @@ export async function attempt(/** @type {() => unknown} */ task) {
  * @param {(button: HTMLElement) => unknown} handler
  */
 export function onAction(name, handler) {
+  handledActions.add(name);
   document.addEventListener("click", (event) => {
     const button = closest(event.target, `[data-action="${name}"]`);
-    if (button) attempt(() => handler(button));
+    // In a thread, the second click of a double click would undo the first, or confirm it.
+    const isRepeat = event.detail > 1 && closest(button, ".thread");
+    if (button && !isRepeat) attempt(() => handler(button));
   });
+}
+
+/** Whether `onAction` has been called for this button's action. */
+export function hasHandler(/** @type {HTMLElement} */ button) {
+  return handledActions.has(button.dataset.action);
 }
 
 /**

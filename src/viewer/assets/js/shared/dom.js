@@ -57,9 +57,26 @@ export function refill(element, content) {
   const focused = document.activeElement;
   const hadFocus = element.contains(focused) && !closest(focused, ".composer");
   const thread = closest(focused, ".thread")?.dataset.commentId;
+  // A composer waits outside until the `drawn` signal has it put back.
+  for (const composer of all(".composer", element)) move(composer, one("#waiting"));
   element.replaceChildren(...content.childNodes);
   for (const details of allDetails()) details.open = wasOpen.get(details.dataset.key) ?? details.open;
   if (hadFocus && thread) focusFirst(`[data-comment-id="${thread}"] > summary`, element);
+}
+
+/**
+ * Puts an element into `parent`, before `next` or at the end. Where the browser can, a text field in
+ * it keeps its focus and its undo history.
+ * @param {HTMLElement} element
+ * @param {Element & {moveBefore?: (element: Element, next: Node | null) => void}} parent
+ * @param {Node | null} [next]
+ */
+export function move(element, parent, next = null) {
+  const [field] = all("textarea", element);
+  const scrollTop = field?.scrollTop;
+  if (parent.moveBefore && element.isConnected && parent.isConnected) parent.moveBefore(element, next);
+  else parent.insertBefore(element, next);
+  if (scrollTop) field.scrollTop = scrollTop;
 }
 
 /**

@@ -10,7 +10,8 @@ export class ServerError extends Error {
   }
 }
 
-async function request(/** @type {string} */ url, /** @type {RequestInit} */ options = {}) {
+/** Fetches an address. */
+export async function request(/** @type {string} */ url, /** @type {RequestInit} */ options = {}) {
   const response = await fetch(url, { ...options, headers: { "X-Suikou": "page" } }).catch(() => {
     throw new Error("The viewer cannot be reached. What you typed is kept here.");
   });

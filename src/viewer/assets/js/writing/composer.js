@@ -1,24 +1,27 @@
 /** @import { UnsentMessage } from "../../types/review.js" */
 import { copyLink } from "../navigation/links.js";
 import { catchUp, sendAction } from "../page/live.js";
+import { page } from "../page/state.js";
 import { attempt, submitForm } from "../shared/actions.js";
 import { closest, dropFocus, focusFirst, isComposing, one, parse } from "../shared/dom.js";
 import { newRequestId, post } from "../shared/server.js";
+import { linesOfPhrase } from "./phrase.js";
 import { saveUnsent } from "./unsent.js";
 
 /** Names what a message is written on. Each such key has at most one composer. */
 export function keyOf(/** @type {UnsentMessage} */ unsent) {
   const { kind, thread, message, snapshot, since, commit, path, side, start, end } = unsent;
   const lines = start ? [snapshot, side === "old" ? since : "", side, start, end] : [];
-  const step = commit ? [commit] : [];
-  return `composer:${JSON.stringify([kind, thread, message, path, ...lines, ...step])}`;
+  const more = [commit, unsent.selection].filter(Boolean);
+  return `composer:${JSON.stringify([kind, thread, message, path, ...lines, ...more])}`;
 }
 
-function heading(/** @type {UnsentMessage} */ { kind, isDraft, commit, path, side, start, end }) {
+function heading(/** @type {UnsentMessage} */ { kind, isDraft, commit, path, side, start, end, selection }) {
   if (kind === "reply") return "Reply";
   if (kind === "edit")
     return isDraft ? "Edit" : "Edit. An agent that has read this is not told; a reply tells it.";
   if (commit && !path) return `on the message of ${commit.slice(0, 7)}`;
+  if (selection) return `on “${selection.slice(0, 60)}”`;
   if (!start) return path ? "on the file" : "on the review";
   const lines = start === end ? `line ${start}` : `lines ${start}–${end}`;
   return side === "old" ? `on old ${lines}` : `on ${lines}`;
@@ -27,26 +30,32 @@ function heading(/** @type {UnsentMessage} */ { kind, isDraft, commit, path, sid
 /** The fields of the action that say what a message is written on. */
 function actionFields(/** @type {UnsentMessage} */ unsent) {
   if (unsent.kind === "reply") return { comment_id: unsent.thread };
-  if (unsent.kind === "edit") return { id: unsent.message };
-  const { snapshot, commit, path, side, start, end, type } = unsent;
+  if (unsent.kind === "edit") return { id: unsent.message, critique_type: unsent.type };
+  const { snapshot, commit, path, side, type, selection, selectionIndex } = unsent;
+  const { start, end } = linesOfPhrase(unsent);
   const since = unsent.since === "start" ? undefined : unsent.since;
-  return { snapshot, since, commit, path, side, start_line: start, end_line: end, critique_type: type };
+  const lines = { side, start_line: start, end_line: end, selection, selection_index: selectionIndex };
+  return { snapshot, since, commit, path, ...lines, critique_type: type };
 }
+
+/** @type {Set<Composer>} Those that are open. */
+export const composers = new Set();
 
 /** One form for writing a comment, a reply or an edit. */
 export class Composer {
   /** @type {Promise<string | undefined> | undefined} The lines' text, while it is on its way. */
   pendingQuote;
+  /** False while it holds only what it was opened with, which another tab may have typed. */
+  wasTypedIn = false;
 
   /**
    * @param {UnsentMessage} unsent
-   * @param {(composer: Composer) => void} onClose
    */
-  constructor(unsent, onClose) {
+  constructor(unsent) {
     /** @type {HTMLTemplateElement} */
     const template = one("#composer");
+    composers.add(this);
     this.unsent = unsent;
-    this.onClose = onClose;
     this.form = one("form", document.importNode(template.content, true));
     /** @type {HTMLTextAreaElement} */
     this.field = one("textarea", this.form);
@@ -61,17 +70,23 @@ export class Composer {
     });
   }
 
+  /** Whether closing it would lose nothing. */
   get isBlank() {
-    return !this.unsent.body.trim();
+    const { body, type, before } = this.unsent;
+    return !body.trim() || (body === before?.body && type === before.type);
   }
 
   updateControls() {
     const { form, unsent } = this;
     const { kind, type, side, start } = unsent;
     form.dataset.kind = kind;
+    form.toggleAttribute("data-blank", this.isBlank);
+    one(".types", form).hidden = kind !== "comment" && !type;
     this.field.classList.toggle("code", unsent.body.includes("```"));
     one(".where", form).textContent = heading(unsent);
-    one(`[name=type][value=${type ?? "fix_required"}]`, form).setAttribute("checked", "");
+    /** @type {HTMLInputElement} */
+    const radio = one(`[name=type][value=${type ?? "fix_required"}]`, form);
+    radio.checked = true;
     one("[data-tool=link]", form).hidden = !start;
     one("[data-tool=suggest]", form).hidden = start ? side === "old" : !unsent.quote;
     if (kind === "edit") one("[value=draft]", form).textContent = "Save";
@@ -80,6 +95,7 @@ export class Composer {
 
   onInput(/** @type {Event} */ { target }) {
     if (target instanceof HTMLInputElement) this.unsent.type = target.value;
+    this.wasTypedIn = true;
     this.save();
   }
 
@@ -117,6 +133,8 @@ export class Composer {
 
   async onClick(/** @type {MouseEvent} */ event) {
     if (this.form.dataset.parked) return this.focus();
+    // Choosing the type that is shown already is a click, and no input.
+    if (closest(event.target, "[name=type]")) this.onInput(event);
     const button = closest(event.target, "[data-tool]");
     if (!button) return;
     const { tool } = button.dataset;
@@ -131,7 +149,7 @@ export class Composer {
     // The fence must be longer than any run of backticks in the lines, or that run would end it.
     const runs = (lines.match(/`+/g) ?? []).map((run) => run.length);
     const fence = "`".repeat(Math.max(2, ...runs) + 1);
-    const typed = this.isBlank ? "" : `${this.field.value.trimEnd()}\n\n`;
+    const typed = !this.field.value.trim() ? "" : `${this.field.value.trimEnd()}\n\n`;
     const upToCaret = `${typed}${fence}suggestion\n${lines}`;
     this.field.value = `${upToCaret}\n${fence}`;
     this.save();
@@ -142,7 +160,8 @@ export class Composer {
   async togglePreview(/** @type {HTMLElement} */ button) {
     const showing = button.ariaPressed !== "true";
     const { body, quote } = this.unsent;
-    const { html } = showing && !this.isBlank ? await post("/preview", { body, quote }) : { html: "" };
+    const address = `/reviews/${page.review}/preview`;
+    const { html } = showing && body.trim() ? await post(address, { body, quote }) : { html: "" };
     const preview = one(".preview", this.form);
     preview.replaceChildren(parse(html));
     preview.hidden = !showing;
@@ -153,31 +172,41 @@ export class Composer {
 
   /** @param {string} how `draft`, `now` or `ask`. */
   send(how) {
-    const { kind, body, thread } = this.unsent;
+    const { kind, body, thread, quote } = this.unsent;
     return submitForm(this.form, async () => {
       // The name is stored with the text, so that a retry after a reload has it too.
       this.unsent.requestId ??= newRequestId();
       this.save();
+      if (this.unsent.selection) await this.pendingQuote;
       const action = { action: kind, body, send: how, request_id: this.unsent.requestId };
       const { id } = await sendAction({ ...action, ...actionFields(this.unsent) });
-      this.forget();
+      saveUnsent(keyOf(this.unsent), undefined);
+      // What is typed from here on, or was while that was saved, is an edit of the message.
+      const message = id ?? this.unsent.message;
+      const isDraft = kind === "edit" ? this.unsent.isDraft : how === "draft";
+      /** @type {UnsentMessage} */
+      const edit = { kind: "edit", thread: thread ?? id, message, isDraft, body, before: { body }, quote };
+      this.unsent = edit;
+      if (this.field.value !== body) this.save();
       await catchUp();
+      if (!this.isBlank) return;
       this.close();
       if (document.activeElement === document.body)
         focusFirst(`[data-comment-id="${thread ?? id}"] > summary`);
     });
   }
 
-  forget() {
-    saveUnsent(keyOf(this.unsent), undefined);
-    this.onClose(this);
-  }
-
   close() {
     const thread = closest(this.form, ".thread");
     const hadFocus = this.form.contains(document.activeElement);
-    this.forget();
-    this.form.remove();
+    saveUnsent(keyOf(this.unsent), undefined);
+    this.remove();
     if (hadFocus && thread) focusFirst("summary", thread);
+  }
+
+  /** Takes it off the page, and leaves what is stored alone. */
+  remove() {
+    composers.delete(this);
+    this.form.remove();
   }
 }

@@ -2,15 +2,13 @@
 
 /** @import { UnsentMessage } from "../../types/review.js" */
 import { reveal, revealThread } from "../navigation/links.js";
-import { files, findLine } from "../page/files.js";
+import { draw, files, findLine } from "../page/files.js";
 import { on } from "../page/signals.js";
 import { fetchPart, page } from "../page/state.js";
-import { one } from "../shared/dom.js";
-import { Composer, keyOf } from "./composer.js";
-import { loadUnsent, unsentKeys } from "./unsent.js";
-
-/** @type {Map<string, Composer>} */
-const composers = new Map();
+import { attempt } from "../shared/actions.js";
+import { all, move, one } from "../shared/dom.js";
+import { Composer, composers, keyOf } from "./composer.js";
+import { loadUnsent, onChangeElsewhere, unsentKeys } from "./unsent.js";
 
 /** Whether what it was written on is not on this page: lines of another round or commit, or a deleted thread. */
 function isOrphan(/** @type {UnsentMessage} */ unsent) {
@@ -22,46 +20,54 @@ function isOrphan(/** @type {UnsentMessage} */ unsent) {
   return snapshot !== page.snapshot || commit !== page.commit || (side === "old" && since !== page.since);
 }
 
-/** Puts a composer in its place, if that is drawn. */
-function attach(/** @type {Composer} */ { form, unsent }) {
-  const { kind, thread, message, path, side, end, quote } = unsent;
+/**
+ * Where a composer belongs, if that is drawn.
+ * @param {UnsentMessage} unsent
+ * @returns {{parent?: Element | null, next?: Node | null}}
+ */
+function placeOf(unsent) {
+  const { kind, thread, message, path, side, end } = unsent;
   const section = files.get(path ?? "")?.section;
-  if (isOrphan(unsent)) {
-    const context = one(".quote", form);
-    context.textContent = [path, quote].filter(Boolean).join("\n");
-    context.hidden = !path && !quote;
-    one("#loose").append(form);
-  } else if (kind === "reply") {
-    document.querySelector(`[data-comment-id="${thread}"] .thread-foot`)?.before(form);
-  } else if (kind === "edit") {
-    document.querySelector(`[data-message-id="${message}"]`)?.append(form);
-  } else if (!section) {
-    one("#loose").append(form);
-  } else if (end) {
-    /** @type {Element | null | undefined} */
-    let last = findLine(section, side, end)?.parentElement;
-    while (last?.nextElementSibling?.matches(".thread")) last = last.nextElementSibling;
-    last?.after(form);
-  } else {
-    section.querySelector(".file-top")?.append(form);
+  if (isOrphan(unsent) || (kind === "comment" && !section)) return { parent: one("#loose") };
+  if (kind === "edit") return { parent: all(`[data-message-id="${message}"]`)[0] };
+  if (kind === "reply") {
+    const [foot] = all(`[data-comment-id="${thread}"] .thread-foot`);
+    return { parent: foot?.parentElement, next: foot };
   }
+  if (!section || !end) return { parent: section?.querySelector(".file-top") };
+  /** @type {Element | null | undefined} */
+  let last = findLine(section, side, end)?.parentElement;
+  while (last?.nextElementSibling?.matches(".thread")) last = last.nextElementSibling;
+  return { parent: last?.parentElement, next: last?.nextSibling };
+}
+
+function attach(/** @type {Composer} */ { form, unsent }) {
+  const { path, quote } = unsent;
+  const context = one(".quote", form);
+  context.textContent = [path, quote].filter(Boolean).join("\n");
+  context.hidden = !isOrphan(unsent) || !context.textContent;
+  const { parent, next } = placeOf(unsent);
+  if (parent) move(form, parent, next);
+  else form.remove();
 }
 
 function attachAll() {
-  for (const composer of composers.values()) if (!composer.form.isConnected) attach(composer);
+  for (const composer of composers) {
+    if (!composer.form.isConnected || composer.form.closest("#waiting")) attach(composer);
+  }
 }
 
 function add(/** @type {UnsentMessage} */ unsent) {
-  const key = keyOf(unsent);
-  const composer = new Composer(unsent, (closed) => {
-    if (composers.get(key) === closed) composers.delete(key);
-  });
-  composers.set(key, composer);
+  const composer = new Composer(unsent);
   // The line that it stands under must not be folded away when the file is drawn again.
   const { path, side, end } = unsent;
   if (end && !isOrphan(unsent)) files.get(path ?? "")?.unfolded.add(`${side?.[0]}${end}-${end}`);
   attach(composer);
   return composer;
+}
+
+function composerAt(/** @type {string} */ key) {
+  return [...composers].find((composer) => keyOf(composer.unsent) === key);
 }
 
 async function fetchQuote(/** @type {UnsentMessage} */ unsent) {
@@ -85,8 +91,8 @@ export function compose(about) {
   const unsent = { body: "", snapshot: page.snapshot, since: page.since, ...about };
   if (unsent.path) unsent.commit = page.commit;
   const key = keyOf(unsent);
-  for (const [otherKey, other] of composers) if (other.isBlank && otherKey !== key) other.close();
-  const composer = composers.get(key) ?? add(loadUnsent(key) ?? unsent);
+  for (const other of composers) if (other.isBlank && keyOf(other.unsent) !== key) other.close();
+  const composer = composerAt(key) ?? add(loadUnsent(key) ?? unsent);
   if (unsent.start && composer.unsent.quote === undefined)
     composer.pendingQuote = fetchQuote(composer.unsent);
   composer.focus();
@@ -95,7 +101,7 @@ export function compose(about) {
 
 /** The composers that have text in them. */
 export function unsentComposers() {
-  return [...composers.values()].filter((composer) => !composer.isBlank);
+  return [...composers].filter((composer) => !composer.isBlank);
 }
 
 /** Scrolls to a composer and focuses it. */
@@ -114,8 +120,19 @@ export function restoreComposers() {
     if (!key.startsWith("composer:")) continue;
     /** @type {UnsentMessage | undefined} */
     const unsent = loadUnsent(key);
-    if (unsent?.body) add(unsent);
+    if (!unsent?.body) continue;
+    const file = files.get(unsent.path ?? "");
+    const isHidden = !add(unsent).form.isConnected;
+    if (file && isHidden) file.folded = false;
+    if (file?.section.firstChild && isHidden) attempt(() => draw(file));
   }
+  // What was typed here is stored again. A mere copy of another tab's text goes when that does.
+  onChangeElsewhere((key) => {
+    const composer = composerAt(key);
+    if (!composer || loadUnsent(key)) return;
+    if (composer.wasTypedIn) composer.save();
+    else if (!composer.isBlank) composer.remove();
+  });
   on("drawn", attachAll);
   on("state", attachAll);
 }

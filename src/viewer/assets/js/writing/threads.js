@@ -86,8 +86,9 @@ export function watchThreads() {
   });
   onAction("edit", (button) => {
     const { messageId, source, draft } = closest(button, ".message")?.dataset ?? {};
-    const { commentId, quote } = threadData(button);
+    const { commentId, quote, type } = threadData(button);
     const isDraft = draft !== undefined;
-    compose({ kind: "edit", thread: commentId, message: messageId, body: source, quote, isDraft });
+    const before = { body: source ?? "", type: messageId === commentId ? type : undefined };
+    compose({ kind: "edit", thread: commentId, message: messageId, ...before, before, quote, isDraft });
   });
 }

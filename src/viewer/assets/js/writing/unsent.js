@@ -36,3 +36,8 @@ export function unsentKeys() {
     return [];
   }
 }
+
+/** Calls `listener` with each key that another tab changes or removes. */
+export function onChangeElsewhere(/** @type {(key: string) => void} */ listener) {
+  addEventListener("storage", ({ key }) => key?.startsWith(PREFIX) && listener(key.slice(PREFIX.length)));
+}

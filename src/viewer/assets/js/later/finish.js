@@ -2,31 +2,50 @@
 
 import { currentFile } from "../navigation/tree.js";
 import { act, catchUp, sendAction } from "../page/live.js";
+import { on } from "../page/signals.js";
 import { fetchPart, page } from "../page/state.js";
 import { attempt, onAction, submitForm, toast } from "../shared/actions.js";
 import { all, closest, dialog, isComposing, one, parse } from "../shared/dom.js";
 import { newRequestId } from "../shared/server.js";
-import { revealComposer, unsentComposers } from "./composers.js";
-import { loadUnsent, saveUnsent } from "./unsent.js";
+import { revealComposer, unsentComposers } from "../writing/composers.js";
+import { loadUnsent, saveUnsent } from "../writing/unsent.js";
 
-/** @typedef {{body: string, verdict: string, files: Record<string, string>}} Summary */
+/**
+ * What was entered. It has a `choice` once the reviewer has picked a verdict themselves.
+ * @typedef {{body: string, files: Record<string, string>, choice?: {verdict: string, snapshot: string}}} Summary
+ */
 
 const finish = dialog("finish");
 
 /** @type {{sent: string, requestId: string} | undefined} The last submit, if it got no answer. */
 let unanswered = loadUnsent("submit");
+/** @type {Summary["choice"]} */
+let choice;
+/** What the open dialog's warnings were made from. */
+let shownState = "";
 
 /** @returns {HTMLSelectElement[]} */
 function fileVerdicts() {
   return all("select[data-file]", finish);
 }
 
-/** @returns {Summary} */
 function readForm() {
   const data = new FormData(one("form", finish));
   const chosen = fileVerdicts().filter((select) => select.value);
   const files = Object.fromEntries(chosen.map((select) => [select.dataset.file, select.value]));
   return { body: String(data.get("body")), verdict: String(data.get("verdict")), files };
+}
+
+/** In a long form the choices may be out of view, while the buttons never are. */
+function showVerdict() {
+  one("#chosen").textContent = one("[name=verdict]:checked", finish).ariaLabel;
+}
+
+function onInput(/** @type {Event} */ { target }) {
+  const { body, verdict, files } = readForm();
+  if (closest(target, "[name=verdict]")) choice = { verdict, snapshot: page.snapshot };
+  saveUnsent("summary", { body, files, choice });
+  showVerdict();
 }
 
 function warnOfUnsent() {
@@ -46,11 +65,15 @@ function warnOfUnsent() {
   notice.hidden = false;
 }
 
-/** Opens the dialog for the verdict, with whatever was typed in it before. */
-export async function openFinish() {
+async function fetchForm() {
+  shownState = page.state.version + page.state.newer;
   const response = await fetchPart("finish", { path: currentFile()?.path });
-  const markup = parse(await response.text());
-  one("#finish-body").replaceChildren(markup);
+  return parse(await response.text());
+}
+
+/** Opens the dialog for the verdict, with whatever was typed and chosen in it before. */
+async function openFinish() {
+  one("#finish-body").replaceChildren(await fetchForm());
   // Either the last submit never arrived, or these drafts are newer. A retry would not send them.
   if (finish.querySelector(".drafts")) forgetSubmit();
   /** @type {Summary | undefined} */
@@ -60,8 +83,22 @@ export async function openFinish() {
   field.value = summary?.body ?? "";
   const verdicts = new Map(Object.entries(summary?.files ?? {}));
   for (const select of fileVerdicts()) select.value = verdicts.get(select.dataset.file ?? "") ?? "";
+  choice = summary?.choice ?? choice;
+  // An approval was chosen for one snapshot, and must not carry over to another.
+  if (choice?.verdict === "approve" && choice.snapshot !== page.snapshot) choice = undefined;
+  /** @type {HTMLInputElement[]} */
+  const radios = all("[name=verdict]", finish);
+  for (const radio of radios) if (radio.value === choice?.verdict) radio.checked = true;
+  showVerdict();
   warnOfUnsent();
   if (!finish.open) finish.showModal();
+}
+
+/** Shows a veto or new content that has arrived, and leaves what the reviewer has entered alone. */
+async function updateWarnings() {
+  if (!finish.open || shownState === page.state.version + page.state.newer) return;
+  const form = await fetchForm();
+  one("#finish-warnings").replaceWith(one("#finish-warnings", form));
 }
 
 /** The name of the last submit if that got no answer and `action` repeats it, and else a new one. */
@@ -84,6 +121,7 @@ function submit() {
     const action = { action: "submit", verdict, body, files, snapshot: page.snapshot };
     const { round } = await sendAction({ ...action, request_id: nameSubmit(action) });
     forgetSubmit();
+    choice = undefined;
     saveUnsent("summary", undefined);
     finish.close();
     await catchUp();
@@ -98,7 +136,10 @@ export function watchFinish() {
     await act({ action: "dismiss", id: button.dataset.id });
     closest(button, ".notice")?.remove();
   });
-  finish.addEventListener("input", () => saveUnsent("summary", readForm()));
+  on("state", () => attempt(updateWarnings));
+  finish.addEventListener("input", onInput);
+  // Choosing the verdict that is chosen already is a click, and no input.
+  finish.addEventListener("click", (event) => closest(event.target, "[name=verdict]") && onInput(event));
   finish.addEventListener("submit", (event) => {
     event.preventDefault();
     submit();

@@ -1,5 +1,6 @@
-// Sharing the review with a remote, and sending what is unsent.
+// Sharing the review, with a remote or as Markdown, and sending what is unsent.
 
+import { copy } from "../navigation/links.js";
 import { catchUp } from "../page/live.js";
 import { fetchPart, page } from "../page/state.js";
 import { attempt, onAction, submitForm } from "../shared/actions.js";
@@ -39,9 +40,13 @@ async function submit(/** @type {HTMLFormElement} */ form) {
   share.close();
 }
 
-/** Handles the dialog, and the button that syncs. */
+/** Handles the dialog, and the buttons that sync and copy. */
 export function watchShare() {
   onAction("share", openShare);
+  onAction("copy-markdown", async () => {
+    const response = await fetchPart("markdown");
+    await copy(await response.text());
+  });
   onAction("sync", () => manage({ action: "sync" }));
   share.addEventListener("submit", (event) => {
     event.preventDefault();
