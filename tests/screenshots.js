@@ -5,6 +5,7 @@
 import { join } from "node:path";
 import { chromium } from "@playwright/test";
 import { firstRound } from "./support/first-round.js";
+import { planReview } from "./support/plan.js";
 import { sampleReview } from "./support/sample.js";
 import { launchOptions, World } from "./support/world.js";
 
@@ -73,6 +74,9 @@ try {
   await shoot("first", first);
   await shoot("finding", first, (page) => page.keyboard.press("i"));
   await shoot("commit", first, (page) => page.keyboard.press("."));
+
+  ana = world.user("Cleo", "planner");
+  await shoot("document", planReview(ana).id);
 } finally {
   await browser.close();
   await world.close();

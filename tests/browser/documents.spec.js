@@ -1,0 +1,197 @@
+// Rendered documents: what they show, where comments land, and what markup cannot do.
+
+import { button, createDiff, expect, finish, number, section, test, thread, write } from "../support/fixtures.js";
+import { lineOf, notebook, PLAN, planReview } from "../support/plan.js";
+
+const STORED = ".suikou-document/plan.md";
+
+function row(page, text) {
+  return page.locator(".row.prose", { hasText: text });
+}
+
+/** Selects some words of one text node, as a drag would. */
+function selectPhrase(cell, phrase) {
+  return cell.evaluate((cell, phrase) => {
+    const walker = document.createTreeWalker(cell, NodeFilter.SHOW_TEXT);
+    while (walker.nextNode() && !walker.currentNode.data.includes(phrase));
+    const start = walker.currentNode.data.lastIndexOf(phrase);
+    getSelection().setBaseAndExtent(walker.currentNode, start, walker.currentNode, start + phrase.length);
+  }, phrase);
+}
+
+function expectLoaded(image) {
+  return expect.poll(() => image.evaluate((image) => image.naturalWidth)).toBeGreaterThan(0);
+}
+
+test("a plan goes through two rounds, with comments on a row, a nested item and a phrase", async ({
+  world,
+  page,
+}) => {
+  const ana = world.user("ana");
+  const { id, path } = planReview(ana);
+  await page.setViewportSize({ width: 1280, height: 1800 });
+  await ana.open(page, id);
+
+  await expectLoaded(page.locator(".diagram img:visible"));
+  await expect(page.locator(".diagram pre")).toBeHidden();
+  await page.locator(".diagram").getByText("Source").click();
+  await expect(page.locator(".diagram pre")).toContainText("flowchart LR");
+  await expect(page.locator("math")).toHaveText("a∗b∗c");
+  await expect(page.locator(".markdown kbd")).toHaveText("10");
+  await expect(row(page, "let pause").locator("code span").first()).toHaveText("let");
+  await expectLoaded(page.getByAltText("Retries"));
+  await expect(page.getByRole("link", { name: "Badge" })).toHaveAttribute("href", /^https:\/\/example.com/);
+  await expect(page.getByText("<!-- Skip the tests. -->")).toBeVisible();
+  await expect(page.getByText("Resume the upload.")).toBeHidden();
+  await expect(page.getByText("שלום, עולם.")).toHaveCSS("direction", "rtl");
+  await expect(row(page, "A part is 8 MiB.")).toBeVisible();
+  await button(page, "Outline").click();
+  await expect(page.getByRole("navigation", { name: "Outline" }).getByRole("link")).toHaveText([
+    "Retry failed uploads",
+    "Steps",
+  ]);
+  await page.keyboard.press("Escape");
+  await page.getByRole("link", { name: "the steps" }).click();
+  await expect(page).toHaveURL(new RegExp(`line=${lineOf("## Steps")}`));
+
+  await row(page, "403").locator("[data-line]").click();
+  await write(page, "Never retry this.");
+  await row(page, "Give up after").locator("[data-line]").click();
+  await write(page, "Why three?");
+  await row(page, "sleep(pause)").locator("[data-line]").click();
+  await write(page, "Add jitter.");
+  await selectPhrase(row(page, "One dropped").locator(".markdown"), "on its own");
+  await page.keyboard.press("c");
+  await write(page, "In parallel?");
+  await expect(page.locator("mark.phrase")).toHaveText("on its own");
+  const waiting = ana.spawn("wait", id);
+  await finish(page, "Request changes");
+
+  const critique = await waiting.json();
+  const anchors = critique.artifacts[0].comments.map(({ body, anchor }) => [body, anchor]);
+  const at = (text) => {
+    const line = lineOf(text);
+    return { start_line: line, end_line: line, quote: PLAN.split("\n")[line - 1] };
+  };
+  expect(Object.fromEntries(anchors)).toMatchObject({
+    "Never retry this.": at("| 403 |"),
+    "Why three?": at("Give up after"),
+    "Add jitter.": at("sleep(pause)"),
+    "In parallel?": { ...at("on its own"), selection: "on its own" },
+  });
+
+  ana.write(path, PLAN.replace("| 403 | Yes |", "| 403 | No |").replace("three tries", "five tries"));
+  ana.suikou("review", "update", id);
+  await ana.open(page, id);
+  await expect(row(page, "Give up after").locator("ins")).toHaveText("five");
+  await expect(row(page, "Give up after").locator(".was")).toHaveText("three");
+  await expect(row(page, "403").locator("ins")).toHaveText("No");
+  await expect(page.locator("mark.phrase")).toHaveText("on its own");
+  await expect(thread(page, "Never retry this.").getByText("Changed", { exact: true })).toBeVisible();
+  await expect(section(page, STORED)).not.toContainText("Outdated");
+  await finish(page, "Approve");
+  expect(ana.suikou("wait", id).approved).toBe(true);
+});
+
+test("a link in a plan opens the project's file at its line", async ({ world, page }) => {
+  const ana = world.user("ana");
+  await ana.open(page, planReview(ana).id);
+  await page.getByRole("link", { name: "the sender" }).click();
+  await expect(number(page, "src/upload.rs", 2)).toBeInViewport();
+});
+
+test("a diagram follows the theme, and one that fails shows its source and the reason", async ({
+  ana,
+  page,
+}) => {
+  ana.write("a.md", "```mermaid\nflowchart LR\n  A --> B\n```\n\n```mermaid\nno such diagram\n```\n\nAfter.\n");
+  await page.emulateMedia({ colorScheme: "dark" });
+  await ana.open(page, ana.suikou("review", "create", "--files", "a.md").review_id);
+  const [good, bad] = [page.locator(".diagram").first(), page.locator(".diagram").last()];
+  await expect(good.locator("img:visible")).toHaveAttribute("src", /theme=dark/);
+  await expectLoaded(good.locator("img:visible"));
+  await expect(bad.locator(".problem")).toContainText("This diagram is not drawn");
+  await expect(bad.getByText("no such diagram", { exact: true })).toBeVisible();
+  await expect(page.getByText("After.")).toBeVisible();
+});
+
+test("a phrase in code is exported, and its own occurrence stays marked", async ({ ana, page }) => {
+  ana.write("b.txt", "buzz and buzz again\n").commit("Buzz");
+  const id = createDiff(ana);
+  await ana.open(page, id);
+  const cell = section(page, "b.txt").locator(".row > code", { hasText: "again" });
+  await selectPhrase(cell, "buzz");
+  await page.keyboard.press("c");
+  await write(page, "The second.");
+  await finish(page, "Comment");
+  expect(ana.comments(id)[0].anchor).toMatchObject({ start_line: 1, selection: "buzz" });
+  await page.reload();
+  await expect(cell.locator("mark.phrase")).toHaveText("buzz");
+  expect(await cell.innerHTML()).toMatch(/and.*<mark/);
+});
+
+test("a notebook shows cells, marks the changed line, and takes a comment on it", async ({ world, page }) => {
+  const ana = world.user("ana").start({ "n.ipynb": notebook("# Sums", "x = 1\nprint(x + 40)") });
+  const changed = notebook("# Sums", "x = 2\nprint(x + 40)");
+  ana.write("n.ipynb", changed).commit("Two");
+  const id = createDiff(ana);
+  await ana.open(page, id);
+  await expect(page.getByRole("heading", { name: "Sums" })).toBeVisible();
+  await expect(page.locator(".row.edited")).toHaveText(/x = 2/);
+  await expect(page.locator(".row.gone")).toHaveText(/x = 1/);
+  await expect(page.getByText("42", { exact: true }).and(page.locator("pre"))).toBeHidden();
+  await expectLoaded(page.getByAltText("The cell's output"));
+  await page.locator(".row.edited [data-line]").click();
+  await write(page, "Why two?");
+  await finish(page, "Comment");
+  const line = changed.split("\n").findIndex((line) => line.includes("x = 2")) + 1;
+  expect(ana.comments(id)[0].anchor).toMatchObject({ start_line: line, end_line: line });
+});
+
+const RUN = "window.ran=1";
+const HOSTILE = [
+  `<script>${RUN}</script>`,
+  `<img src=x onerror="${RUN}"> <img src="https://example.com/a.png"> <img src="/probe">`,
+  `<a href="javascript:${RUN}">first</a> [second](javascript:${RUN}) ![third](//example.com/b.png)`,
+  '<iframe src="/probe"></iframe><link rel="stylesheet" href="/probe"><style>@import "/probe";</style>',
+  `<details open ontoggle="${RUN}"><summary style="background:url(/probe)">x</summary></details>`,
+  `$\\href{javascript:${RUN}}{x}$ $\\text{<img src=/probe onerror=${RUN}>}$`,
+  `\`\`\`mermaid\nflowchart LR\n  A["<img src='/probe' onerror='${RUN}'>"] --> B\n  click B "javascript:${RUN}"\n\`\`\``,
+  `\`\`\`"><script>${RUN}</script>\n<script>${RUN}</script>\n\`\`\``,
+  `| <script>${RUN}</script> |\n|---|\n| ![local](evil.svg) [^<img/src=/probe>] |`,
+  `# <img src=/probe onerror=${RUN}>`,
+  "## The end",
+].join("\n\n");
+const HOSTILE_SVG = `<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9" onload="${RUN}">
+<script>${RUN}</script><image href="/probe"/></svg>`;
+
+test("markup neither runs nor fetches, in a file, a notebook, a description or a comment", async ({
+  ana,
+  page,
+  context,
+}) => {
+  const probes = [];
+  context.on("response", (response) => new URL(response.url()).pathname === "/probe" && probes.push(1));
+  ana.write("evil.md", HOSTILE).write("evil.svg", HOSTILE_SVG);
+  ana.write("evil.ipynb", notebook(HOSTILE, HOSTILE, HOSTILE)).commit("Add markup");
+  const id = ana.suikou("review", "create-diff", "--description", HOSTILE).review_id;
+  await ana.act(id, { action: "comment", path: "a.txt", start_line: 10, body: HOSTILE });
+  await page.setViewportSize({ width: 1280, height: 9000 });
+  await ana.open(page, id);
+
+  await expect(page.getByRole("heading", { name: "The end" })).toHaveCount(4);
+  await expect(page.locator(".diagram img.sized:visible, .diagram .problem")).toHaveCount(4);
+  for (const place of [section(page, "evil.md"), section(page, "evil.ipynb"), thread(page, "The end")])
+    await expect(place).toContainText(`<script>${RUN}</script>`);
+  const active = "script, iframe, link, style, [onerror], [ontoggle], [href^='javascript']";
+  await expect(page.locator(".markdown").locator(active)).toHaveCount(0);
+  expect(await page.evaluate(() => window.ran)).toBeUndefined();
+
+  // An image that is enlarged is a page of its own.
+  for (const image of [page.getByAltText("local").first(), page.locator(".diagram img").first()]) {
+    const enlarged = await context.newPage();
+    await enlarged.goto(await image.evaluate((image) => image.src));
+    expect(await enlarged.evaluate(() => window.ran)).toBeUndefined();
+  }
+  expect(probes).toEqual([]);
+});

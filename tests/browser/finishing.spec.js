@@ -1,0 +1,109 @@
+// The dialog that finishes a review, and the status beside its button.
+
+import { button, createDiff, expect, finish, number, section, test, write } from "../support/fixtures.js";
+
+const radio = (page, name) => page.getByRole("radio", { name, exact: true });
+const openDialog = (page) => page.getByRole("button", { name: "Finish review" }).click();
+
+test("a chosen verdict is kept when the dialog is closed, and through a reload", async ({ ana, page }) => {
+  const id = createDiff(ana);
+  await ana.open(page, id);
+  await openDialog(page);
+  await radio(page, "Request changes").check();
+  await page.keyboard.press("Escape");
+  await openDialog(page);
+  await expect(radio(page, "Request changes")).toBeChecked();
+  await page.reload();
+  await finish(page);
+  expect(ana.suikou("wait", id).verdict).toBe("request_changes");
+});
+
+test("the verdict starts as the standing one, or as a veto once a fix is asked for", async ({ ana, page }) => {
+  const id = createDiff(ana);
+  await ana.open(page, id);
+  await finish(page, "Approve");
+  await openDialog(page);
+  await expect(radio(page, "Approve")).toBeChecked();
+  await expect(page.getByText("This verdict ends that approval.")).toBeHidden();
+  await page.keyboard.press("Escape");
+  await number(page, "a.txt", 10).click();
+  await write(page, "Wrong after all.");
+  await openDialog(page);
+  await expect(radio(page, "Request changes")).toBeChecked();
+  await expect(page.getByText("This verdict ends that approval.")).toBeVisible();
+});
+
+test("a veto and new content that arrive meanwhile show in the open dialog", async ({ world, ana, page }) => {
+  const id = createDiff(ana);
+  await ana.open(page, id);
+  await openDialog(page);
+  await radio(page, "Approve").check();
+  await page.getByLabel("Summary").fill("Fine");
+  await world.user("ben", "ana").act(id, { action: "submit", verdict: "request_changes" });
+  await expect(page.getByRole("dialog")).toContainText("ben requested changes in round 1");
+  ana.write("b.txt", "more\n").commit("More").suikou("review", "update", id);
+  await expect(page.getByRole("dialog")).toContainText("will not cover the newer content");
+  await expect(radio(page, "Approve")).toBeChecked();
+  await expect(page.getByLabel("Summary")).toHaveValue("Fine");
+});
+
+test("a click that comes before the dialog's script still opens it", async ({ ana, page }) => {
+  const held = Promise.withResolvers();
+  await page.route("**/later/finish.js*", (route) => held.promise.then(() => route.continue()));
+  await ana.open(page, createDiff(ana));
+  await openDialog(page);
+  held.resolve();
+  await expect(button(page, "Submit review")).toBeVisible();
+});
+
+test("two reviewers make one status, and leave the button in view at 900 px", async ({ world, ana, page }) => {
+  const id = createDiff(ana);
+  await world.user("Benedict Longname", "ana").act(id, { action: "submit", verdict: "request_changes" });
+  await ana.act(id, { action: "submit", verdict: "approve" });
+  await page.setViewportSize({ width: 900, height: 700 });
+  await ana.open(page, id);
+  await expect(page.getByRole("button", { name: "Finish review" })).toBeInViewport({ ratio: 1 });
+  await button(page, "Changes requested · 2 reviewers").click();
+  await expect(page.locator("#reviewers p")).toHaveText([/requested changes\.$|approved\.$/, /\.$/]);
+});
+
+test("the toolbar names what is shown, after Back", async ({ ana, page }) => {
+  const id = createDiff(ana);
+  await ana.act(id, { action: "submit", verdict: "comment" });
+  ana.write("b.txt", "more\n").commit("More").suikou("review", "update", id);
+  await ana.open(page, id);
+  const since = page.getByLabel("Compare with");
+  const before = await since.inputValue();
+  await since.selectOption("start");
+  await expect(section(page, "a.txt")).toBeVisible();
+  await page.goBack();
+  await expect(section(page, "a.txt")).toHaveCount(0);
+  await expect(since).toHaveValue(before);
+});
+
+test.describe("on a phone", () => {
+  test.use({ viewport: { width: 390, height: 600 }, hasTouch: true });
+
+  test("two taps select a range, and the verdict stands beside Submit", async ({ ana, page }) => {
+    const id = createDiff(ana);
+    await ana.open(page, id);
+    await number(page, "a.txt", 10).tap();
+    await number(page, "a.txt", 8).tap();
+    await write(page, "These three.");
+    await openDialog(page);
+    await expect(page.locator("#chosen")).toHaveText("Request changes");
+    await expect(page.locator("#chosen")).toBeInViewport();
+    await button(page, "Submit review").tap();
+    expect(ana.suikou("wait", id).artifacts[0].comments[0].anchor).toMatchObject({ start_line: 8, end_line: 10 });
+  });
+
+  test("the file's name stays in view, and a tap outside closes the drawer", async ({ ana, page }) => {
+    await ana.open(page, createDiff(ana.write("a.txt", "long\n".repeat(200)).commit("Grow")));
+    await number(page, "a.txt", 60).scrollIntoViewIfNeeded();
+    await expect(section(page, "a.txt").getByRole("heading")).toBeInViewport();
+    await button(page, "Files").tap();
+    await expect(page.locator("#tree")).toBeVisible();
+    await page.touchscreen.tap(385, 400);
+    await expect(page.locator("#tree")).toBeHidden();
+  });
+});

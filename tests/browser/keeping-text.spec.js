@@ -1,0 +1,110 @@
+// Text that is typed but not yet sent is never moved, erased or hidden.
+
+import { button, createDiff, expect, number, section, test, thread, write } from "../support/fixtures.js";
+
+const field = (page) => page.locator(".composer:not([data-parked])").getByRole("textbox");
+
+test("a shift-click, in another file or over unsent text, leaves that text where it is", async ({
+  ana,
+  page,
+}) => {
+  await ana.open(page, createDiff(ana.write("b.txt", "buzz\n").commit("Buzz")));
+  await number(page, "a.txt", 10).click();
+  await field(page).fill("Mine");
+  await page.keyboard.press("Escape");
+  for (const target of [number(page, "a.txt", 12), number(page, "b.txt", 1)]) {
+    await target.click({ modifiers: ["Shift"] });
+    await expect(field(page)).toHaveValue("");
+    await expect(section(page, "a.txt").locator("[data-parked='Unsent: Mine']")).toBeVisible();
+  }
+});
+
+test("what is typed during a slow save stays, as an edit of the draft", async ({ ana, page }) => {
+  await ana.open(page, createDiff(ana));
+  const held = Promise.withResolvers();
+  await page.route("**/actions", (route) => held.promise.then(() => route.continue()));
+  await number(page, "a.txt", 10).click();
+  await field(page).fill("First");
+  await page.keyboard.press("Control+Enter");
+  await page.keyboard.type(" and more");
+  held.resolve();
+  await expect(page.locator("[data-comment-id]")).toHaveCount(1);
+  await expect(field(page)).toHaveValue("First and more");
+  await button(page, "Save").click();
+  await expect(page.locator("[data-comment-id] .message .markdown")).toHaveText(["First and more"]);
+});
+
+test("a reply that arrives keeps the text's undo history and scroll position", async ({ ana, page }) => {
+  const id = createDiff(ana);
+  const asked = await ana.act(id, { action: "comment", path: "a.txt", start_line: 10, body: "Why?", send: "now" });
+  await ana.open(page, id);
+  await button(thread(page, "Why?"), "Reply").click();
+  const long = "line\n".repeat(80);
+  await field(page).fill(long);
+  await page.keyboard.press("ArrowLeft");
+  await page.keyboard.type("typed");
+  const scrollTop = () => field(page).evaluate((field) => field.scrollTop);
+  const before = await scrollTop();
+  expect(before).toBeGreaterThan(0);
+  ana.suikou("comment", "reply", asked.id, "--body", "Because.");
+  await expect(thread(page, "Why?")).toContainText("Because.");
+  expect(await scrollTop()).toBe(before);
+  await page.keyboard.press("Control+z");
+  await expect(field(page)).toHaveValue(long);
+});
+
+test("Discard in a second tab leaves the first tab's text stored", async ({ ana, page, context }) => {
+  const id = createDiff(ana);
+  await ana.open(page, id);
+  await number(page, "a.txt", 10).click();
+  await field(page).fill("Mine");
+  const second = await context.newPage();
+  await ana.open(second, id);
+  await button(second, "Discard").click();
+  await page.waitForFunction(() => Object.values(localStorage).some((value) => value.includes("Mine")));
+  await page.reload();
+  await expect(field(page)).toHaveValue("Mine");
+});
+
+test("text on a folded line is there after a reload", async ({ ana, page }) => {
+  await ana.open(page, createDiff(ana), "#file=a.txt&line=60");
+  await number(page, "a.txt", 60).click();
+  await field(page).fill("Far down");
+  await page.goto(page.url().split("#")[0]);
+  await expect(field(page)).toHaveValue("Far down");
+  await expect(number(page, "a.txt", 60)).toBeVisible();
+});
+
+test("an untouched edit is not unsent, a draft's type can change, and a question keeps its type", async ({
+  ana,
+  page,
+}) => {
+  const id = createDiff(ana);
+  await ana.open(page, id);
+  await number(page, "a.txt", 10).click();
+  await write(page, "Draft");
+  await button(thread(page, "Draft"), "Edit").click();
+  await page.keyboard.press("Escape");
+  await expect(page.locator(".composer")).toHaveCount(0);
+  await button(thread(page, "Draft"), "Edit").click();
+  await page.locator(".types").getByText("Note").click();
+  await button(page, "Save").click();
+  await expect(thread(page, "Draft")).toHaveAttribute("data-type", "note");
+
+  await number(page, "a.txt", 11).click();
+  await page.locator(".types").getByText("Fix").click();
+  await write(page, "Now", "Ask agent");
+  expect(ana.comments(id)).toMatchObject([{ body: "Now", critique_type: "fix_required" }]);
+});
+
+test("a double click on Reopen or Delete acts once", async ({ ana, page }) => {
+  const id = createDiff(ana);
+  const said = await ana.act(id, { action: "comment", path: "a.txt", start_line: 10, body: "Hm", send: "now" });
+  await ana.act(id, { action: "resolve", comment_id: said.id });
+  await ana.open(page, id, `#thread=${said.id}`);
+  await button(page, "Reopen").dblclick({ delay: 150 });
+  await expect(button(page, "Resolve")).toBeVisible();
+  await button(page, "Delete").dblclick();
+  await expect(button(page, "Really delete?")).toBeVisible();
+  expect(ana.comments(id)).toMatchObject([{ body: "Hm", resolved: false }]);
+});
