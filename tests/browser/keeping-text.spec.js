@@ -1,6 +1,16 @@
 // Text that is typed but not yet sent is never moved, erased or hidden.
 
-import { button, createDiff, expect, number, section, test, thread, write } from "../support/fixtures.js";
+import {
+  button,
+  createDiff,
+  expect,
+  holdBack,
+  number,
+  section,
+  test,
+  thread,
+  write,
+} from "../support/fixtures.js";
 
 const field = (page) => page.locator(".composer:not([data-parked])").getByRole("textbox");
 
@@ -21,13 +31,12 @@ test("a shift-click, in another file or over unsent text, leaves that text where
 
 test("what is typed during a slow save stays, as an edit of the draft", async ({ ana, page }) => {
   await ana.open(page, createDiff(ana));
-  const held = Promise.withResolvers();
-  await page.route("**/actions", (route) => held.promise.then(() => route.continue()));
+  const release = await holdBack(page, "**/actions");
   await number(page, "a.txt", 10).click();
   await field(page).fill("First");
   await page.keyboard.press("Control+Enter");
   await page.keyboard.type(" and more");
-  held.resolve();
+  release();
   await expect(page.locator("[data-comment-id]")).toHaveCount(1);
   await expect(field(page)).toHaveValue("First and more");
   await button(page, "Save").click();
@@ -36,7 +45,13 @@ test("what is typed during a slow save stays, as an edit of the draft", async ({
 
 test("a reply that arrives keeps the text's undo history and scroll position", async ({ ana, page }) => {
   const id = createDiff(ana);
-  const asked = await ana.act(id, { action: "comment", path: "a.txt", start_line: 10, body: "Why?", send: "now" });
+  const asked = await ana.act(id, {
+    action: "comment",
+    path: "a.txt",
+    start_line: 10,
+    body: "Why?",
+    send: "now",
+  });
   await ana.open(page, id);
   await button(thread(page, "Why?"), "Reply").click();
   const long = "line\n".repeat(80);
@@ -51,6 +66,8 @@ test("a reply that arrives keeps the text's undo history and scroll position", a
   expect(await scrollTop()).toBe(before);
   await page.keyboard.press("Control+z");
   await expect(field(page)).toHaveValue(long);
+  await page.keyboard.press("Control+Shift+z");
+  await expect(field(page)).toHaveValue(/linetyped\n$/);
 });
 
 test("Discard in a second tab leaves the first tab's text stored", async ({ ana, page, context }) => {
@@ -99,7 +116,13 @@ test("an untouched edit is not unsent, a draft's type can change, and a question
 
 test("a double click on Reopen or Delete acts once", async ({ ana, page }) => {
   const id = createDiff(ana);
-  const said = await ana.act(id, { action: "comment", path: "a.txt", start_line: 10, body: "Hm", send: "now" });
+  const said = await ana.act(id, {
+    action: "comment",
+    path: "a.txt",
+    start_line: 10,
+    body: "Hm",
+    send: "now",
+  });
   await ana.act(id, { action: "resolve", comment_id: said.id });
   await ana.open(page, id, `#thread=${said.id}`);
   await button(page, "Reopen").dblclick({ delay: 150 });

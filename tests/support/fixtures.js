@@ -34,6 +34,16 @@ export const test = base.extend({
   },
 });
 
+/** Holds back the requests that match `pattern`, until the function that it returns is called. */
+export async function holdBack(page, pattern) {
+  let release;
+  const released = new Promise((resolve) => {
+    release = resolve;
+  });
+  await page.route(pattern, (route) => released.then(() => route.continue()));
+  return release;
+}
+
 export function createDiff(user) {
   return user.suikou("review", "create-diff").review_id;
 }

@@ -11,6 +11,7 @@ import { watchProjectFiles } from "./later/project-files.js";
 import { watchSearch } from "./later/search.js";
 import { watchShare } from "./later/share.js";
 import { watchThreadList } from "./later/thread-list.js";
+import { watchUndo } from "./later/undo.js";
 import { attempt } from "./shared/actions.js";
 
 watchColumns();
@@ -23,4 +24,5 @@ watchProjectFiles();
 watchSearch();
 watchShare();
 watchThreadList();
+watchUndo();
 attempt(showOutline);

@@ -65,8 +65,7 @@ export function refill(element, content) {
 }
 
 /**
- * Puts an element into `parent`, before `next` or at the end. Where the browser can, a text field in
- * it keeps its focus and its undo history.
+ * Puts an element into `parent`, before `next` or at the end. Where the browser can, it keeps its focus.
  * @param {HTMLElement} element
  * @param {Element & {moveBefore?: (element: Element, next: Node | null) => void}} parent
  * @param {Node | null} [next]
