@@ -3,7 +3,26 @@
 import { fileOf } from "../page/files.js";
 import { on } from "../page/signals.js";
 import { all } from "../shared/dom.js";
-import { cellsOf, placesOf, textNodes } from "../writing/phrase.js";
+import { CELL, numberOf, placesOf, textNodes } from "../writing/phrase.js";
+
+/**
+ * The cells that show any of some lines.
+ * @param {HTMLElement} section
+ * @param {string | undefined} side
+ * @param {number} start
+ * @param {number} end
+ */
+function cellsOf(section, side, start, end) {
+  return all(CELL, section).filter((cell) => {
+    const number = numberOf(cell);
+    return (
+      !!number &&
+      number.side === side &&
+      Number(number.line) <= end &&
+      Number(number.end ?? number.line) >= start
+    );
+  });
+}
 
 /** Wraps the characters from `start` to `end` of these nodes' text. */
 function mark(/** @type {Text[]} */ nodes, /** @type {number} */ start, /** @type {number} */ end) {

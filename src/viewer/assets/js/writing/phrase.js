@@ -3,32 +3,13 @@
 import { fileOf } from "../page/files.js";
 import { all, closest } from "../shared/dom.js";
 
-const CELL = ".row > code, .row > .markdown";
+export const CELL = ".row > code, .row > .markdown";
 
 /** The number that belongs to a cell. A line of context has two, and the new side's is the nearer. */
-function numberOf(/** @type {HTMLElement} */ cell) {
+export function numberOf(/** @type {HTMLElement} */ cell) {
   const nearer = cell.previousElementSibling;
   const number = nearer?.matches("[data-line]") ? nearer : nearer?.previousElementSibling;
   return closest(number, "[data-line]")?.dataset;
-}
-
-/**
- * The cells that show any of some lines.
- * @param {HTMLElement} section
- * @param {string | undefined} side
- * @param {number} start
- * @param {number} end
- */
-export function cellsOf(section, side, start, end) {
-  return all(CELL, section).filter((cell) => {
-    const number = numberOf(cell);
-    return (
-      !!number &&
-      number.side === side &&
-      Number(number.line) <= end &&
-      Number(number.end ?? number.line) >= start
-    );
-  });
 }
 
 /** A cell's text, without the words that a later round shows as removed. */
