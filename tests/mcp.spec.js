@@ -103,6 +103,14 @@ test("one agent explains its work, and another reads it and leaves findings", as
   expect(artifacts[0].comments).toMatchObject([{ id: comment_id, agent_name: "critic", answered: false }]);
 });
 
+test("a document is given as text, and never read from a path", async ({ ana, call }) => {
+  const { review_id } = await call("start_review", { name: "Plan", document: "b.txt" });
+  expect((await call("diff", { review_id })).patch).toContain("+b.txt");
+  await ana.act(review_id, { action: "submit", verdict: "request_changes" });
+  expect(await call("update_review", { review_id, document: "# Better\n" })).toMatchObject({ round: 2 });
+  expect(await call("show", { review_id })).toMatchObject({ kind: "document" });
+});
+
 test("a cancelled wait ends, and delivers nothing", async ({ ana, call }) => {
   const { review_id } = await call("start_review", { head: "topic" });
   const isWaiting = async () => (await ana.api(review_id)).agent_waiting;

@@ -1,6 +1,16 @@
 // Rendered documents: what they show, where comments land, and what markup cannot do.
 
-import { button, createDiff, expect, finish, number, section, test, thread, write } from "../support/fixtures.js";
+import {
+  button,
+  createDiff,
+  expect,
+  finish,
+  number,
+  section,
+  test,
+  thread,
+  write,
+} from "../support/fixtures.js";
 import { lineOf, notebook, PLAN, planReview } from "../support/plan.js";
 
 const STORED = ".suikou-document/plan.md";
@@ -42,7 +52,7 @@ test("a plan goes through two rounds, with comments on a row, a nested item and 
   await expectLoaded(page.getByAltText("Retries"));
   await expect(page.getByRole("link", { name: "Badge" })).toHaveAttribute("href", /^https:\/\/example.com/);
   await expect(page.getByText("<!-- Skip the tests. -->")).toBeVisible();
-  await expect(page.getByText("Resume the upload.")).toBeHidden();
+  await expect(page.locator(".markdown details[open]")).toContainText("Resume the upload.");
   await expect(page.getByText("שלום, עולם.")).toHaveCSS("direction", "rtl");
   await expect(row(page, "A part is 8 MiB.")).toBeVisible();
   await button(page, "Outline").click();
@@ -104,7 +114,10 @@ test("a diagram follows the theme, and one that fails shows its source and the r
   ana,
   page,
 }) => {
-  ana.write("a.md", "```mermaid\nflowchart LR\n  A --> B\n```\n\n```mermaid\nno such diagram\n```\n\nAfter.\n");
+  ana.write(
+    "a.md",
+    "```mermaid\nflowchart LR\n  A --> B\n```\n\n```mermaid\nno such diagram\n```\n\nAfter.\n",
+  );
   await page.emulateMedia({ colorScheme: "dark" });
   await ana.open(page, ana.suikou("review", "create", "--files", "a.md").review_id);
   const [good, bad] = [page.locator(".diagram").first(), page.locator(".diagram").last()];

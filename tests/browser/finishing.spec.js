@@ -1,6 +1,16 @@
 // The dialog that finishes a review, and the status beside its button.
 
-import { button, createDiff, expect, finish, number, section, test, write } from "../support/fixtures.js";
+import {
+  button,
+  createDiff,
+  expect,
+  finish,
+  holdBack,
+  number,
+  section,
+  test,
+  write,
+} from "../support/fixtures.js";
 
 const radio = (page, name) => page.getByRole("radio", { name, exact: true });
 const openDialog = (page) => page.getByRole("button", { name: "Finish review" }).click();
@@ -18,7 +28,10 @@ test("a chosen verdict is kept when the dialog is closed, and through a reload",
   expect(ana.suikou("wait", id).verdict).toBe("request_changes");
 });
 
-test("the verdict starts as the standing one, or as a veto once a fix is asked for", async ({ ana, page }) => {
+test("the verdict starts as the standing one, or as a veto once a fix is asked for", async ({
+  ana,
+  page,
+}) => {
   const id = createDiff(ana);
   await ana.open(page, id);
   await finish(page, "Approve");
@@ -48,15 +61,18 @@ test("a veto and new content that arrive meanwhile show in the open dialog", asy
 });
 
 test("a click that comes before the dialog's script still opens it", async ({ ana, page }) => {
-  const held = Promise.withResolvers();
-  await page.route("**/later/finish.js*", (route) => held.promise.then(() => route.continue()));
+  const release = await holdBack(page, "**/later/finish.js*");
   await ana.open(page, createDiff(ana));
   await openDialog(page);
-  held.resolve();
+  release();
   await expect(button(page, "Submit review")).toBeVisible();
 });
 
-test("two reviewers make one status, and leave the button in view at 900 px", async ({ world, ana, page }) => {
+test("two reviewers make one status, and leave the button in view at 900 px", async ({
+  world,
+  ana,
+  page,
+}) => {
   const id = createDiff(ana);
   await world.user("Benedict Longname", "ana").act(id, { action: "submit", verdict: "request_changes" });
   await ana.act(id, { action: "submit", verdict: "approve" });
@@ -94,7 +110,10 @@ test.describe("on a phone", () => {
     await expect(page.locator("#chosen")).toHaveText("Request changes");
     await expect(page.locator("#chosen")).toBeInViewport();
     await button(page, "Submit review").tap();
-    expect(ana.suikou("wait", id).artifacts[0].comments[0].anchor).toMatchObject({ start_line: 8, end_line: 10 });
+    expect(ana.suikou("wait", id).artifacts[0].comments[0].anchor).toMatchObject({
+      start_line: 8,
+      end_line: 10,
+    });
   });
 
   test("the file's name stays in view, and a tap outside closes the drawer", async ({ ana, page }) => {

@@ -38,7 +38,7 @@ test("a branch is reviewed with all its evidence, and a second clone sees it", a
   const check = page.locator("[data-check=tests]");
   await check.locator("summary").click();
   await expect(check).toContainText("Passed");
-  await expect(check.locator("pre")).toContainText("2\nall tests passed");
+  await expect(check.locator(".output")).toContainText("2\nall tests passed");
 
   await page.keyboard.press("i");
   await expect(thread(page, "never tries").getByText("an agent, for ana")).toBeVisible();
@@ -152,7 +152,12 @@ test("a search and a name lead into unchanged files, and a reference leads to it
   await expect(number(page, "src/upload.rs", 1)).toHaveClass(/selected/);
   await page.keyboard.press("/");
   await page.keyboard.type("send(");
-  await expect(page.locator("#matches h3")).toHaveText(["src/upload.rs", "src/main.rs"]);
+  await expect(page.locator("#matches h3")).toHaveText(["src/upload.rs", "src/upload.rs", "src/main.rs"]);
+  await expect(page.locator("#matches .meta")).toHaveText([
+    /in the change/,
+    /removes/,
+    /rest of the project/,
+  ]);
   await page.keyboard.press("Escape");
 
   await section(page, "src/upload.rs").locator("code.add .f", { hasText: "send" }).click();

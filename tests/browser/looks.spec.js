@@ -3,6 +3,7 @@
 import axe from "axe-core";
 import { firstRound } from "../support/first-round.js";
 import { button, createDiff, expect, finish, number, section, test, write } from "../support/fixtures.js";
+import { planReview } from "../support/plan.js";
 import { sampleReview } from "../support/sample.js";
 
 async function expectSound(page) {
@@ -61,6 +62,15 @@ for (const colorScheme of ["light", "dark"]) {
       await expectSound(page);
       await page.keyboard.press(".");
       await expect(page.locator("#step h2")).toBeVisible();
+      await expectSound(page);
+    });
+
+    test(`the same in a plan: ${colorScheme}, ${width} px`, async ({ world, page }) => {
+      await page.emulateMedia({ colorScheme });
+      await page.setViewportSize({ width, height: 2400 });
+      const ana = world.user("ana");
+      await ana.open(page, planReview(ana).id);
+      await expect(page.locator(".diagram img.sized:visible")).toBeVisible();
       await expectSound(page);
     });
   }

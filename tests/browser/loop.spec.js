@@ -177,7 +177,7 @@ test("the viewer shares a review, and says why a sync failed", async ({ world, a
   ana.git("remote", "set-url", "origin", `${hub.dir}-moved`);
   await button(page, "Comment on the review").first().click();
   await write(page, "Kept here.", "Comment now");
-  await expect(button(page, "Sync failed · Retry")).toBeVisible();
+  await expect(button(page, "Not yet sent · Retry")).toBeVisible();
   await expect(page.locator("#notices")).toContainText("Cannot fetch from origin");
   ana.git("remote", "set-url", "origin", hub.dir);
   await expect(page.getByText("Shared with origin")).toBeVisible();
@@ -276,7 +276,7 @@ test("another's veto is shown, and can be dismissed", async ({ world, ana, page 
   await expect(page.locator("#status")).toContainText("ben had a veto dismissed by ana");
   await page.getByRole("radio", { name: "Approve" }).check();
   await button(page, "Submit review").click();
-  await expect(page.locator("#status .solid")).toHaveText("Approved");
+  await expect(page.locator("#status .solid")).toHaveText("Approved · 2 reviewers");
 });
 
 test("the share dialog names a file that came later, and shares only once it has", async ({

@@ -108,6 +108,10 @@ test("the filter and the search reach what is not on the page", async ({ ana, pa
 
   await button(page, "Search").first().click();
   await page.keyboard.type("line 70");
+  await expect(page.locator("#matches")).toContainText("No line matches in the change, with the filter");
+  await page.keyboard.press("Escape");
+  await page.getByLabel("Filter files").fill("");
+  await button(page, "Search").first().click();
   await expect(page.locator("#matches a")).toHaveText(["70line 70"]);
   await page.getByRole("searchbox", { name: "Text to find" }).fill("f250 260");
   await page.keyboard.press("Enter");

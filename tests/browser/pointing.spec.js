@@ -2,7 +2,8 @@
 
 import { createDiff, expect, lines, number, section, test, thread } from "../support/fixtures.js";
 
-const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+const PIXEL =
+  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 const viewed = (page, path) => section(page, path).getByLabel("Viewed");
 
 test("the filter takes globs, ! and old names, and clearing it keeps the reader in their file", async ({
@@ -13,7 +14,12 @@ test("the filter takes globs, ! and old names, and clearing it keeps the reader 
   ana.git("mv", "b.txt", "z.txt");
   await ana.open(page, createDiff(ana.commit("Add more")));
   const filter = page.locator("#filter");
-  const cases = { "*.rs": ["c.rs", "d.rs"], "src/** !*.rs": ["e.toml"], "b.txt": ["z.txt"], "d.rs": ["d.rs"] };
+  const cases = {
+    "*.rs": ["c.rs", "d.rs"],
+    "src/** !*.rs": ["e.toml"],
+    "b.txt": ["z.txt"],
+    "d.rs": ["d.rs"],
+  };
   for (const [text, names] of Object.entries(cases)) {
     await filter.fill(text);
     await expect(page.locator("[data-tree-path]:visible")).toHaveText(names);
@@ -85,7 +91,8 @@ test("an answer in a folded file or a resolved thread is announced, and `a` goes
   page,
 }) => {
   const id = createDiff(ana.write("b.txt", "buzz\n").commit("Buzz"));
-  const ask = (path, line, body) => ana.act(id, { action: "comment", path, start_line: line, body, send: "ask" });
+  const ask = (path, line, body) =>
+    ana.act(id, { action: "comment", path, start_line: line, body, send: "ask" });
   const [folded, resolved] = [await ask("a.txt", 10, "Folded?"), await ask("b.txt", 1, "Resolved?")];
   await ana.act(id, { action: "viewed", path: "a.txt", viewed: true });
   await ana.act(id, { action: "resolve", comment_id: resolved.id });

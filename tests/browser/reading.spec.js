@@ -109,10 +109,10 @@ test("a rendered document marks what was removed, and keeps the place", async ({
   ana.write("plan.md", plan).commit("Plan").edit("plan.md", "- two\n", "").commit("Cut");
   await ana.open(page, ana.suikou("review", "create-diff", "--base", "HEAD~1").review_id);
   await button(page, "Rendered").click();
-  await expect(page.locator(".cut + .prose")).toContainText("three");
-  await expect(page.locator(".cut")).toContainText("1 line removed");
+  await expect(page.locator(".gone + .prose")).toContainText("three");
+  await expect(page.locator(".prose.gone")).toContainText("two");
   await expect(page.locator(".prose.edited")).toHaveCount(0);
-  await expect(page.locator(".markdown-alert-warning br")).toHaveCount(1);
+  await expect(page.locator(".alert.warning br")).toHaveCount(1);
 
   await page.getByRole("link", { name: "Go" }).click();
   const heading = page.getByRole("heading", { name: "The risks" });
@@ -140,8 +140,8 @@ test("an edited document renders at full width, and its links stay in the review
   ana.write("docs/plan.md", links).write("a b.txt", lines(80)).commit("Link");
   await ana.open(page, ana.suikou("review", "create-diff", "--base", "HEAD~1").review_id);
   await button(page, "Rendered").click();
-  const prose = page.locator(".prose .markdown");
-  await expect(prose).toHaveText("near, far and out");
+  const prose = page.locator(".prose.edited .markdown");
+  await expect(prose).toHaveText("near, far missing.md and out");
   expect((await prose.boundingBox()).width).toBeGreaterThan(600);
   await expect(prose.getByRole("link")).toHaveText(["near", "out"]);
   await prose.getByRole("link", { name: "near" }).click();
@@ -239,7 +239,7 @@ test("outdated threads, and those on a file that is gone, keep their quote", asy
 
   for (const view of ["", "?since=start"]) {
     await ana.open(page, id, view);
-    await expect(thread(page, "Rewrite this.")).toContainText("Outdated");
+    await expect(thread(page, "Rewrite this.")).toContainText("Changed");
     await expect(page.locator(".thread > .quote")).toHaveText(["ten", "sea"]);
     await expect(page.locator("#open-count")).toHaveText("2 open");
   }

@@ -11,7 +11,8 @@ fn first_look(review: &Review, path: &str) -> String {
 fn the_base_decides_what_is_folded_so_a_change_cannot_hide_itself() {
     let ana = User::new();
     ana.write(".gitattributes", "*.dat -diff\n*.bin binary\n").commit("Mark data");
-    ana.write(".gitattributes", "a.txt -diff linguist-generated\n").edit("a.txt", "line 3\n", "3\n");
+    ana.write(".gitattributes", "a.txt -diff linguist-generated\n")
+        .edit("a.txt", "line 3\n", "3\n");
     let review = ana.write("x.dat", "data\n").write("y.bin", "text\n").worktree(&[]);
     for path in ["x.dat", "y.bin"] {
         let section = first_look(&review, path);
@@ -47,7 +48,7 @@ fn an_lfs_image_is_the_picture_if_this_clone_has_it() {
     let review = ana.worktree(&[]);
     assert!(first_look(&review, "here.png").contains("<img"));
     let image = ana.viewer().get(&format!("/reviews/{}/image?path=here.png&side=new", review.id));
-    assert_eq!(image.header("content-type"), Some("image/png"));
+    assert_eq!(image.header("Content-Type"), Some("image/png"));
     assert!(first_look(&review, "away.png").contains("oid sha256:cdcd"));
 }
 
@@ -66,7 +67,10 @@ fn a_file_is_coloured_like_its_kin_and_has_the_projects_tab_width() {
     let review = ana.write("a.unknown", "FROM debian\n").worktree(&[]);
     let is_coloured = |path: &str| {
         let section = review.part(&format!("file?path={path}&highlight&rendered=false"));
-        section.split("<code").skip(1).any(|code| code.split("</code>").next().unwrap().contains("<span"))
+        section
+            .split("<code")
+            .skip(1)
+            .any(|code| code.split("</code>").next().unwrap().contains("<span"))
     };
     for (path, _) in files {
         assert!(is_coloured(path), "{path}");
@@ -86,16 +90,15 @@ fn a_search_ignores_case_in_any_script_keeps_to_the_filter_and_has_more() {
         let found = review.part(&format!("search?q={greeting}&in={place}"));
         assert!(found.contains("<mark>Привет</mark>"), "{place}");
     }
-    let matches = |more: &str| review.part(&format!("search?q=line{more}")).matches("<mark>").count();
+    let matches =
+        |more: &str| review.part(&format!("search?q=line{more}")).matches("<mark>").count();
     assert_eq!([matches(""), matches("&limit=1000"), matches("&filter=!*.log")], [200, 300, 0]);
 }
 
 #[test]
 fn a_fix_of_only_a_line_ending_shows_in_its_thread() {
-    let cases = [
-        ("one", "one\n", "A newline was added"),
-        ("one\n", "one\r\n", "changed from LF to CRLF"),
-    ];
+    let cases =
+        [("one", "one\n", "A newline was added"), ("one\n", "one\r\n", "changed from LF to CRLF")];
     for (before, after, sentence) in cases {
         let ana = User::new();
         let review = ana.write("new.txt", before).worktree(&[]);
@@ -137,8 +140,7 @@ fn a_rename_by_upstream_or_the_author_keeps_the_viewed_mark() {
 fn a_thread_on_a_removed_line_stands_at_its_code_since_the_last_review() {
     let ana = User::on_topic();
     let review = ana.create_diff(&[]);
-    let on_old_line =
-        json!({ "action": "comment", "path": "a.txt", "side": "old", "start_line": 10, "body": "Why?" });
+    let on_old_line = json!({ "action": "comment", "path": "a.txt", "side": "old", "start_line": 10, "body": "Why?" });
     review.act(on_old_line);
     review.submit("comment");
     ana.edit("a.txt", "line 1\n", "top\nline 1\n").commit("Shift");
@@ -154,8 +156,8 @@ fn a_diagram_is_an_image_that_can_do_nothing_and_a_bad_one_gives_its_reason() {
     let ana = User::new();
     let draw = |source: &str| ana.viewer().get(&format!("/diagram?theme=light&source={source}"));
     let drawn = draw("flowchart+LR%0AA--%3EB");
-    assert_eq!(drawn.header("content-type"), Some("image/svg+xml"));
-    assert!(drawn.header("content-security-policy").unwrap().contains("sandbox"));
+    assert_eq!(drawn.header("Content-Type"), Some("image/svg+xml"));
+    assert!(drawn.header("Content-Security-Policy").unwrap().contains("sandbox"));
     assert!(draw("nonsense").body.contains("This diagram is not drawn"));
     assert!(draw(&"a".repeat(20_001)).body.contains("over 20000 bytes"));
 }

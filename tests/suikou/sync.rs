@@ -327,7 +327,7 @@ fn an_unreachable_remote_is_a_warning_and_the_write_is_kept() {
     ana.user.fails(&["sync"], "sync_failed");
     ana.user.fails(&["pull", "--remote", "nope"], "remote_not_found");
     let page = ana.user.viewer().get(&format!("/reviews/{}", ana.id)).body;
-    assert!(page.contains("Sync failed") && page.contains("Cannot fetch from origin"));
+    assert!(page.contains("Not yet sent · Retry") && page.contains("Cannot fetch from origin"));
     ana.user.git(&["remote", "set-url", "origin", &origin.url()]);
     ana.user.ok(&["sync"]);
     assert_eq!(origin.review(&ana.id).thread(&thread)["replies"][0]["body"], "Offline");

@@ -70,7 +70,8 @@ const cell = (cell_type, source, outputs) => ({
   source: source.split(/(?<=\n)/),
   outputs,
 });
-const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+const PIXEL =
+  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
 /** A notebook as Jupyter saves it, with a cell of Markdown and one of code. */
 export function notebook(markdown, code, html = "<table></table>") {
