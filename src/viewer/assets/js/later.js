@@ -3,6 +3,7 @@
 import { watchColumns } from "./later/columns.js";
 import { watchFinish } from "./later/finish.js";
 import { watchGroups } from "./later/groups.js";
+import { watchLongLines } from "./later/long-lines.js";
 import { watchNames } from "./later/names.js";
 import { showOutline } from "./later/outline.js";
 import { watchPhraseMarks } from "./later/phrase-marks.js";
@@ -17,6 +18,7 @@ import { attempt } from "./shared/actions.js";
 watchColumns();
 watchFinish();
 watchGroups();
+watchLongLines();
 watchNames();
 watchPhraseMarks();
 watchPictures();

@@ -53,13 +53,6 @@ function onFileAction(action, handler) {
   });
 }
 
-/** Without wrapping, the lines of a file scroll sideways together, and their numbers stay. */
-function scrollLines(/** @type {Event} */ { target }) {
-  if (!(target instanceof HTMLElement && target.matches(".lines"))) return;
-  const { scrollLeft } = target;
-  for (const code of all(".row > code", target)) code.scrollLeft = scrollLeft;
-}
-
 /** Handles the controls of files. */
 export function watchFileActions() {
   onFileAction("fold", (file) => setFolded(file, !file.section.matches(".folded")));
@@ -73,7 +66,6 @@ export function watchFileActions() {
     if (position.path === file.path && position.side === "new")
       await restorePosition({ ...position, rendered: file.rendered });
   });
-  document.addEventListener("scroll", scrollLines, { capture: true, passive: true });
   document.addEventListener("change", ({ target }) => {
     const file = fileOf(target);
     if (file && target instanceof HTMLInputElement && "viewed" in target.dataset)
