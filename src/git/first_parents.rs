@@ -97,6 +97,9 @@ impl Repo {
     }
 
     fn walk_first_parents(&self, base: Option<Oid>, tip: Oid) -> Result<Vec<Oid>> {
+        if self.quarantine.is_some() {
+            return self.rev_list("--first-parent", base, tip);
+        }
         let unreadable = |cause| failed("list commits", cause);
         let walk =
             self.gix.rev_walk([to_gix(tip)]).first_parent_only().with_hidden(base.map(to_gix));

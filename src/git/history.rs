@@ -136,6 +136,11 @@ impl Repo {
 
     /// The last `limit` commits that `head` has and `base` has not, oldest first.
     pub fn commits_between(&self, base: Option<Oid>, head: Oid, limit: usize) -> Result<Vec<Oid>> {
+        if self.quarantine.is_some() {
+            let mut commits = self.rev_list(&format!("--max-count={limit}"), base, head)?;
+            commits.reverse();
+            return Ok(commits);
+        }
         let unreadable = |cause| failed("list commits", cause);
         let walk = self.gix.rev_walk([to_gix(head)]).with_hidden(base.map(to_gix));
         let mut commits = Vec::new();
@@ -145,6 +150,16 @@ impl Repo {
         }
         commits.reverse();
         Ok(commits)
+    }
+
+    /// The commits that `head` has and `base` has not, newest first. This is for a pre-receive hook,
+    /// in which gix's walks do not see the commits that are being pushed.
+    pub(super) fn rev_list(&self, option: &str, base: Option<Oid>, head: Oid) -> Result<Vec<Oid>> {
+        let mut git = self.git();
+        git.args(["rev-list", option, &head.to_string()]);
+        git.args(base.map(|base| format!("^{base}")));
+        let output = command::run(&mut git, &[], "list commits")?;
+        Ok(output.split(|byte| *byte == b'\n').filter_map(parse_oid).collect())
     }
 
     /// `tip` and its first parents, newest first, as far as they are here.
