@@ -9,39 +9,63 @@ use super::{
     ui::{Ui, blank},
 };
 use crate::{
-    error::{Atom, Result},
+    error::{Atom, Error, Result},
     model::CheckRecord,
-    output::Checked,
-    review::{agent, lifecycle},
+    output::{AllChecked, Checked},
+    review::{
+        agent::{self, Job},
+        lifecycle,
+    },
 };
 
 #[derive(Args)]
 pub struct CheckArgs {
     #[command(flatten)]
     review: Named,
-    /// What to call the check, such as tests. A later run of that name takes its place
-    name: String,
-    /// The program and its arguments. No shell is used
-    #[arg(last = true, required = true, value_name = "COMMAND")]
+    /// What to call the check, such as tests. A later run of that name takes its place [default:
+    /// every check of the policy]
+    name: Option<String>,
+    /// The program and its arguments. No shell is used [default: the policy's command, run by sh]
+    #[arg(last = true, requires = "name", value_name = "COMMAND")]
     command: Vec<String>,
 }
 
 pub fn run(ui: &Ui, args: &CheckArgs) -> ExitCode {
-    let record = match check(ui, args) {
-        Ok(record) => record,
-        Err(error) => return ui.fail(blank::<Checked>(), error),
+    let mut records = match check(ui, args) {
+        Ok(records) => records,
+        Err(error) if args.name.is_some() => return ui.fail(blank::<Checked>(), error),
+        Err(error) => return ui.fail(blank::<AllChecked>(), error),
     };
-    if record.passed() {
-        return ui.finish(ui.succeed(&Checked::from(record)));
+    let failure = records.iter().find(|record| !record.passed()).map(check_failed);
+    let line = match args.name {
+        Some(_) => serde_json::json!(Checked::from(records.remove(0))),
+        None => serde_json::json!(AllChecked::from(records)),
+    };
+    match failure {
+        Some(error) => ui.fail_with(&line, error),
+        None => ui.finish(ui.succeed(&line)),
     }
-    let error = Atom::CheckFailed.error(
-        format!("The check {:?} failed with status {}", record.name, record.exit_status),
-        "That is recorded, and the reviewer sees it. Fix the cause, then run the check again.",
-    );
-    ui.fail_with(&Checked::from(record), error)
 }
 
-fn check(ui: &Ui, args: &CheckArgs) -> Result<CheckRecord> {
+/// There is one record for a named check, and at least one otherwise.
+fn check(ui: &Ui, args: &CheckArgs) -> Result<Vec<CheckRecord>> {
     let mut open = lifecycle::open(&ui.env()?, &args.review.id)?;
-    agent::check(&mut open, &args.name, &args.command, io::stderr())
+    let jobs = match &args.name {
+        Some(name) if !args.command.is_empty() => vec![Job::program(name, &args.command)?],
+        name => agent::policy_jobs(&open, name.as_deref())?,
+    };
+    agent::check(&mut open, &jobs, |job| {
+        // The user did not type this command, so they are shown it.
+        if args.command.is_empty() {
+            ui.note(&job.name, &job.command);
+        }
+        io::stderr()
+    })
+}
+
+fn check_failed(record: &CheckRecord) -> Error {
+    Atom::CheckFailed.error(
+        format!("The check {:?} failed with status {}", record.name, record.exit_status),
+        "That is recorded, and the reviewer sees it. Fix the cause, then run the check again.",
+    )
 }

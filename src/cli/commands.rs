@@ -5,8 +5,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::{
-    annotate, browser, check, comment, critique, diff, gate, hook, project, review, serve, shell,
-    skill, status, sync, ui::Ui,
+    annotate, browser, check, comment, critique, diff, gate, hook, policy, project, review, serve,
+    shell, skill, status, sync, ui::Ui, why,
 };
 use crate::{
     error::Result,
@@ -65,7 +65,9 @@ enum Command {
     #[command(after_help = "Example:\n  suikou wait 5be1d2c4 --brief --questions --timeout 90")]
     Wait(critique::WaitArgs),
     /// Run a command on a review's change, and record the result for the reviewer
-    #[command(after_help = "Example:\n  suikou check 5be1d2c4 tests -- cargo test")]
+    #[command(
+        after_help = "Example:\n  suikou check 5be1d2c4 tests -- cargo test\n  suikou check 5be1d2c4"
+    )]
     Check(check::CheckArgs),
     /// Leave a finding for a person to accept or set aside. The body is given as for a reply
     #[command(
@@ -87,6 +89,12 @@ enum Command {
     /// Succeed only if exactly this change is approved
     #[command(after_help = "Example:\n  suikou gate my-branch && git merge my-branch")]
     Gate(gate::GateArgs),
+    /// Start or show the rules that a change has to meet
+    #[command(subcommand, after_help = "Example:\n  suikou policy show")]
+    Policy(policy::PolicyCommand),
+    /// Show the review that brought a line, who approved it, and what was said of it
+    #[command(after_help = "Example:\n  suikou why src/upload.rs:12")]
+    Why(why::WhyArgs),
     /// Print the instructions for agents, or install them
     #[command(after_help = "Example:\n  suikou skill --install")]
     Skill(skill::SkillArgs),
@@ -148,6 +156,8 @@ fn dispatch(ui: &Ui, command: Command) -> ExitCode {
         Command::Sync(args) => sync::sync(ui, args),
         Command::Notes => ui.json(notes),
         Command::Gate(args) => gate::run(ui, &args),
+        Command::Policy(command) => policy::run(ui, &command),
+        Command::Why(args) => why::run(ui, &args),
         Command::Skill(args) => ui.plain(|env| skill::run(ui, env, &args)),
         Command::Mcp => ui.finish(mcp::serve()),
         Command::Hook(command) => ui.plain(|env| hook::run(ui, env, &command)),

@@ -26,8 +26,8 @@ pub struct GateArgs {
 
 pub fn run(ui: &Ui, args: &GateArgs) -> ExitCode {
     let refusal = match decide(ui, args) {
-        Ok(GateDecision::Passed { review_id, uncovered }) => {
-            return ui.finish(ui.succeed(&GatePassed::new(review_id, uncovered)));
+        Ok(GateDecision::Passed { approvals, uncovered }) => {
+            return ui.finish(ui.succeed(&GatePassed::new(&approvals, uncovered)));
         }
         Ok(GateDecision::Refused(refusal)) => *refusal,
         Err(error) => Refusal::from(error),

@@ -14,6 +14,7 @@ mod event_loop;
 mod gate;
 mod hook;
 mod input;
+mod policy;
 mod project;
 mod review;
 #[cfg(test)]
@@ -24,5 +25,6 @@ mod skill;
 mod status;
 mod sync;
 mod ui;
+mod why;
 
 pub use commands::run;

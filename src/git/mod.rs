@@ -1,6 +1,7 @@
 //! The only code that knows gix or spawns `git`.
 
 mod attributes;
+mod blame;
 mod cache_file;
 mod command;
 mod compare;
@@ -24,12 +25,14 @@ mod notes;
 mod objects;
 mod own_packs;
 mod pack_file;
+mod patterns;
 mod persist;
 mod prompts;
 mod push;
 mod ref_update;
 mod refs;
 mod repo;
+mod signing;
 mod staged_files;
 mod staging;
 mod status;
@@ -43,6 +46,7 @@ mod tree_walk;
 mod trust;
 mod worktree;
 
+pub use blame::Origin;
 pub use compare::merge_text;
 pub use display::DisplayAttributes;
 pub use fetch::Fetch;
@@ -51,6 +55,7 @@ pub use grep::Needle;
 pub use jj::refuse_jj_without_git;
 pub use merge_tree::MergeSides;
 pub use notes::NotesEditor;
+pub use patterns::PathPatterns;
 pub use push::{Push, PushOutcome};
 pub use ref_update::{WriteLock, finish_ref_updates};
 pub use repo::Repo;

@@ -35,6 +35,7 @@ pub struct Commit {
     pub parents: Vec<Oid>,
     /// The author's name.
     pub author: String,
+    pub author_email: String,
     /// The author's time in seconds, which a rebase keeps.
     pub written: i64,
     pub message: String,
@@ -191,6 +192,7 @@ impl Repo {
             tree: from_gix(&commit.tree()),
             parents: commit.parents().map(|parent| from_gix(&parent)).collect(),
             author: author.name.to_string(),
+            author_email: author.email.to_string(),
             written: author.seconds(),
             message: commit.message.to_string(),
         })

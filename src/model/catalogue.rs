@@ -11,6 +11,8 @@ use super::{Assessment, Blocker, CheckoutId, Oid, ReviewId, Verdict};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Catalogue {
     pub default_tip: Option<Oid>,
+    /// Stands for the default branch's policy. `None` if it has none.
+    pub policy: Option<Oid>,
     pub reviews: BTreeMap<ReviewId, Catalogued>,
     /// The commits of the reviews that are deleted or purged.
     pub deleted: BTreeMap<ReviewId, Oid>,
@@ -68,7 +70,10 @@ impl State {
         if assessment.vetoes().next().is_some() {
             return Self::ChangesRequested;
         }
-        match assessment.blockers.as_slice() {
+        // What a policy lacks follows from these, if there are any.
+        let mut blockers = assessment.blockers.clone();
+        blockers.retain(|blocker| !matches!(blocker, Blocker::Unmet(_)));
+        match blockers.as_slice() {
             [Blocker::ContentUnknown] => Self::WasApproved,
             [Blocker::NoApproval] if assessment.verdict == Some(Verdict::Comment) => {
                 Self::Commented

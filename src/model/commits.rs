@@ -15,6 +15,9 @@ const SHORTEST_PREFIX: usize = 4;
 pub struct CommitSummary {
     pub id: Oid,
     pub author: String,
+    /// Release 1 wrote none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub author_email: Option<String>,
     pub message: String,
 }
 

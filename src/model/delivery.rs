@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use uuid::Uuid;
 
 use super::{
-    Act, CritiqueType, Message, MessageId, Review, Sent, SubmissionRecord, Thread, Verdict,
+    Act, CritiqueType, Message, MessageId, Review, Sent, SubmissionRecord, Terms, Thread, Verdict,
     approval::{Assessment, Match, assess},
 };
 
@@ -165,9 +165,10 @@ impl<'a> Account<'a> {
                 items.push(Item::Reopening(thread, reopening));
             }
         }
-        for &dismissal in &review.dismissals {
-            if dismissal.clock > release_1_clock {
-                items.push(Item::Dismissal(dismissal));
+        for dismissal in &review.dismissals {
+            let clock = dismissal.stamp.clock;
+            if clock > release_1_clock {
+                items.push(Item::Dismissal(Act { id: dismissal.id, clock }));
             }
         }
         items.retain(|item| !delivered.handed.contains(&item.id()));
@@ -232,7 +233,7 @@ impl<'a> Account<'a> {
     }
 
     fn approval(&self, assessment: &Assessment) -> NextEvent<'a> {
-        let mut delivers: Vec<_> = self.dismissals().collect();
+        let mut delivers: Vec<_> = self.dismissals().chain(assessment.policy_met).collect();
         let mut published: HashSet<MessageId> = HashSet::new();
         for approval in assessment.approvals.iter().filter_map(|id| self.review.submission(*id)) {
             delivers.push(approval.id.0);
@@ -314,9 +315,9 @@ impl<'a> Account<'a> {
     }
 }
 
-/// Whether there is an event whatever the content is.
+/// Whether there is an event whatever the content is, and without regard to a policy.
 pub fn has_undelivered(review: &Review, delivered: &Delivered) -> bool {
-    let assessment = assess(review, |_| Match::Different);
+    let assessment = assess(review, &Terms::default(), |_| Match::Different);
     Account::of(review, delivered).next_event(&assessment).is_some()
 }
 

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::{
-    Act, Author, Change, ChangeRecord, CheckRecord, CheckoutId, CommentRecord, Guide, Message,
-    MessageId, Oid, Rename, ReplyRecord, RepoPath, ReviewId, ReviewRecord, RoundRecord, Series,
-    SnapshotId, SnapshotRecord, Source, Stamp, Step, SubmissionId, SubmissionRecord, Thread,
-    Verdict,
+    Author, Change, ChangeRecord, CheckRecord, CheckoutId, CommentRecord, Dismissal, DismissalNote,
+    Dismissed, Guide, Message, MessageId, Oid, Rename, ReplyRecord, RepoPath, ReviewId,
+    ReviewRecord, RoundRecord, Series, Signable, SignedBlobs, SnapshotId, SnapshotRecord, Source,
+    Stamp, Step, SubmissionId, SubmissionRecord, Thread, Verdict,
 };
 use crate::error::Result;
 
@@ -54,6 +54,7 @@ pub struct Records {
     pub submissions: Vec<SubmissionRecord>,
     pub changes: Vec<ChangeRecord>,
     pub checks: Vec<CheckRecord>,
+    pub signatures: HashMap<Signable, SignedBlobs>,
     pub damaged: Vec<Damaged>,
 }
 
@@ -69,6 +70,7 @@ impl Records {
             submissions: Vec::new(),
             changes: Vec::new(),
             checks: Vec::new(),
+            signatures: HashMap::new(),
             damaged: Vec::new(),
         }
     }
@@ -91,6 +93,7 @@ impl Records {
 pub struct Review {
     pub id: ReviewId,
     pub name: String,
+    pub creator: Author,
     pub source: Source,
     /// The checkout whose files and branches the review is about.
     pub home: CheckoutId,
@@ -107,11 +110,9 @@ pub struct Review {
     pub rewrites: Vec<Rewrite>,
     /// Every run of every check.
     pub checks: Vec<CheckRecord>,
-    /// The vetoes that were dismissed, and by whom.
-    pub dismissed: HashMap<SubmissionId, Author>,
-    /// The changes by which people have dismissed a veto or an unreadable record.
-    pub dismissals: Vec<Act>,
-    /// The unreadable records that nobody has dismissed.
+    pub dismissals: Vec<Dismissal>,
+    pub signatures: HashMap<Signable, SignedBlobs>,
+    /// The unreadable records, dismissed or not.
     pub damaged: Vec<Damaged>,
 }
 
@@ -131,6 +132,7 @@ pub fn fold(records: &Records) -> Review {
     let mut review = Review {
         id: first.id,
         name: first.name.clone(),
+        creator: first.stamp.author.clone(),
         source: first.source.clone(),
         home: first.home,
         deleted: false,
@@ -143,7 +145,7 @@ pub fn fold(records: &Records) -> Review {
         guide: None,
         rewrites: Vec::new(),
         checks,
-        dismissed: HashMap::new(),
+        signatures: records.signatures.clone(),
         dismissals: Vec::new(),
         damaged,
     };
@@ -164,7 +166,6 @@ fn round_numbers(records: &Records) -> BTreeSet<u32> {
 
 /// Applies a change to the review as a whole. Changes to threads are left to [`Thread::fold`].
 fn apply_change(review: &mut Review, record: &ChangeRecord) {
-    let author = &record.stamp.author;
     match &record.change {
         Change::Rename { name } => review.name.clone_from(name),
         Change::Source { source } if source.kind() == review.source.kind() => {
@@ -183,18 +184,28 @@ fn apply_change(review: &mut Review, record: &ChangeRecord) {
             let stamp = record.stamp.clone();
             review.rewrites.push(Rewrite { snapshot: *snapshot, series: series.clone(), stamp });
         }
-        // Only a person may dismiss, or an agent could lift what blocks its own work.
-        Change::Dismiss { submissions } if author.is_person() => {
-            review.dismissals.push(Act::of(record));
-            for veto in submissions {
-                review.dismissed.insert(*veto, author.clone());
-            }
+        Change::Dismiss { submissions, note } => {
+            add_dismissal(review, record, Dismissed::Vetoes(submissions.clone()), note);
         }
-        Change::DismissRecord { path, object } if author.is_person() => {
-            review.dismissals.push(Act::of(record));
-            review.damaged.retain(|damaged| damaged.path != *path || damaged.object != *object);
+        Change::DismissRecord { path, object, note } => {
+            let subject = Dismissed::Record { path: path.clone(), object: *object };
+            add_dismissal(review, record, subject, note);
         }
         _ => {}
+    }
+}
+
+fn add_dismissal(
+    review: &mut Review,
+    record: &ChangeRecord,
+    subject: Dismissed,
+    note: &DismissalNote,
+) {
+    // Only a person may dismiss, or an agent could lift what blocks its own work.
+    if record.stamp.author.is_person() && note.review.is_none_or(|id| id == review.id) {
+        let reason = note.reason.clone();
+        let stamp = record.stamp.clone();
+        review.dismissals.push(Dismissal { id: record.id, subject, reason, stamp });
     }
 }
 
@@ -300,6 +311,11 @@ impl Review {
     pub fn snapshot_of(&self, submission: &SubmissionRecord) -> Option<&Snapshot> {
         let snapshot = self.snapshot(submission.snapshot);
         snapshot.filter(|snapshot| snapshot.tree == submission.tree)
+    }
+
+    /// Whether the snapshot that a check ran on is here, with exactly that content.
+    pub fn has_snapshot_of(&self, check: &CheckRecord) -> bool {
+        self.snapshot(check.snapshot).is_some_and(|snapshot| snapshot.tree == check.tree)
     }
 
     /// The content of a round: what was last submitted in it, or else its latest snapshot.

@@ -7,6 +7,7 @@ mod changeset;
 mod check;
 mod commits;
 mod delivery;
+mod dismissal;
 mod entry;
 mod fold;
 mod footprint;
@@ -14,15 +15,21 @@ mod guide;
 mod id;
 mod oid;
 mod path;
+mod policy;
 mod record;
 mod scope;
+mod signers;
 mod source;
 mod submissions;
+mod terms;
 #[cfg(test)]
 mod tests;
 mod thread;
 
-pub use approval::{Assessment, Blocker, Match, ReviewerState, Stance, assess};
+pub use approval::{
+    Assessment, Blocker, CheckResult, Discount, Match, Requirement, ReviewerState, Stance,
+    Unverified, assess,
+};
 pub use body::{Body, clean_name, count, decode_input, parse_json, parse_lines, shorten};
 pub use catalogue::{Catalogue, Catalogued, Stage, State};
 pub use changeset::{Changeset, FileChange, FileStatus};
@@ -31,6 +38,7 @@ pub use commits::{CommitSummary, Series, Step};
 pub use delivery::{
     Account, Delivered, Item, NextEvent, Pending, count_owed, has_undelivered, is_set_aside,
 };
+pub use dismissal::{Dismissal, Dismissed};
 pub use entry::{Entry, Mode};
 pub use fold::{Damaged, Records, Review, Snapshot, fold};
 pub use footprint::Footprint;
@@ -41,8 +49,11 @@ pub use id::{
 };
 pub use oid::Oid;
 pub use path::RepoPath;
+pub use policy::{POLICY_FILE, POLICY_FOLDER, Policy, Rule, SIGNERS_FILE};
 pub use record::*;
 pub use scope::RoundScope;
-pub use source::{Kind, Revision, Source, WorkMark, short_ref};
-pub use submissions::{latest_submissions, reviewers, standing_vetoes};
+pub use signers::{NAMESPACE, Signers};
+pub use source::{BranchReview, Kind, Revision, Source, WorkMark, branch_name, short_ref};
+pub use submissions::{Counted, reviewers};
+pub use terms::{PolicyProblem, Signable, Signature, SignedBlobs, Terms};
 pub use thread::{Act, Message, Thread};

@@ -406,7 +406,7 @@ pub struct SubmissionRecord {
     /// The comments and replies that were published with it, the summary among them.
     pub published: Vec<MessageId>,
     pub summary: Option<MessageId>,
-    /// The reviewer's latest submissions when this one was made.
+    /// The reviewer's latest submissions when this one was made. A signed one names them all.
     pub supersedes: Vec<SubmissionId>,
     #[serde(flatten)]
     pub stamp: Stamp,
@@ -456,11 +456,15 @@ pub enum Change {
     /// Lifts these vetoes.
     Dismiss {
         submissions: Vec<SubmissionId>,
+        #[serde(flatten)]
+        note: DismissalNote,
     },
     /// Stops this unreadable record from blocking approval.
     DismissRecord {
         path: RepoPath,
         object: Oid,
+        #[serde(flatten)]
+        note: DismissalNote,
     },
     DeleteReview,
     /// The agent's account of its work, in Markdown.
@@ -482,4 +486,14 @@ pub enum Change {
     #[serde(other)]
     #[schemars(skip)]
     Unknown,
+}
+
+/// What every record of a dismissal may say besides what it dismisses.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct DismissalNote {
+    /// The review that it was made in. Copied to another with its signature, it does nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub review: Option<ReviewId>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
 }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::{Oid, RepoPath};
+use super::{Oid, RepoPath, ReviewId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -76,7 +76,25 @@ pub enum WorkMark {
     Switch(Uuid),
 }
 
+/// The review of a branch, on which another may be stacked.
+#[derive(Clone, Debug)]
+pub struct BranchReview {
+    pub id: ReviewId,
+    pub name: String,
+    /// As [`branch_name`] gives it.
+    pub branch: String,
+    pub base: Revision,
+}
+
 impl Source {
+    /// What the change is measured from. Files and documents have no base.
+    pub fn base(&self) -> Option<&Revision> {
+        match self {
+            Self::GitDiff { base, .. } | Self::Worktree { base, .. } => Some(base),
+            Self::FileSelection { .. } | Self::Document { .. } => None,
+        }
+    }
+
     pub fn kind(&self) -> Kind {
         match self {
             Self::FileSelection { .. } => Kind::FileSelection,
@@ -130,6 +148,14 @@ pub fn short_ref(name: &str) -> &str {
         .iter()
         .find_map(|prefix| name.strip_prefix(prefix))
         .unwrap_or(name)
+}
+
+/// A branch's own name, which is the same for a local ref and for a remote-tracking one.
+pub fn branch_name(full_name: &str) -> &str {
+    match full_name.strip_prefix("refs/remotes/").and_then(|rest| rest.split_once('/')) {
+        Some((_remote, name)) => name,
+        None => short_ref(full_name),
+    }
 }
 
 impl fmt::Display for Revision {

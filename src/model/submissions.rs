@@ -1,11 +1,14 @@
-//! The order of each reviewer's submissions.
+//! Which of a review's verdicts and dismissals count, and the order of each reviewer's.
 //!
 //! Clocks cannot show what a reviewer had seen in another clone, so "later" follows `supersedes`.
 //! Two submissions of which neither supersedes the other are concurrent.
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Author, Review, SubmissionId, SubmissionRecord, Verdict};
+use super::{
+    Author, Damaged, Dismissal, Dismissed, Review, Signable, SubmissionId, SubmissionRecord, Terms,
+    Verdict,
+};
 
 /// Everyone who has submitted, in the order that they first did.
 pub fn reviewers(review: &Review) -> Vec<&Author> {
@@ -19,39 +22,89 @@ pub fn reviewers(review: &Review) -> Vec<&Author> {
     people
 }
 
-/// The submissions by `person` that none of theirs supersedes. Several, if they were concurrent.
-pub fn latest_submissions<'a>(review: &'a Review, person: &Author) -> Vec<&'a SubmissionRecord> {
-    let mut own: Vec<_> = review.submissions_by(person).collect();
-    let superseded = superseded_by(review, &own);
-    own.retain(|submission| !superseded.contains(&submission.id));
-    own
+/// The records that count. The others are as if they had never been written.
+pub struct Counted<'a> {
+    /// Oldest first.
+    pub submissions: Vec<&'a SubmissionRecord>,
+    /// By the veto that each lifts.
+    pub dismissals: HashMap<SubmissionId, &'a Dismissal>,
+    /// The unreadable records that are not dismissed.
+    pub damaged: Vec<&'a Damaged>,
 }
 
-/// The requests for changes that were neither followed by their author's approval nor dismissed.
-/// They block whatever the content is.
-pub fn standing_vetoes(review: &Review) -> Vec<&SubmissionRecord> {
-    let with_verdict =
-        |verdict| review.submissions.iter().filter(move |submission| submission.verdict == verdict);
-    let lifted = superseded_by(review, &Vec::from_iter(with_verdict(Verdict::Approve)));
-    with_verdict(Verdict::RequestChanges)
-        .filter(|veto| !lifted.contains(&veto.id) && !review.dismissed.contains_key(&veto.id))
-        .collect()
-}
+impl<'a> Counted<'a> {
+    /// Everything, as without a policy.
+    pub fn all(review: &'a Review) -> Self {
+        Self::under(review, &Terms::default())
+    }
 
-/// All that `later` supersede, directly or not.
-pub(super) fn superseded_by(review: &Review, later: &[&SubmissionRecord]) -> HashSet<SubmissionId> {
-    let by_id: HashMap<_, _> =
-        review.submissions.iter().map(|submission| (submission.id, submission)).collect();
-    let mut queue = later.to_vec();
-    let mut superseded = HashSet::new();
-    while let Some(submission) = queue.pop() {
-        for earlier in submission.supersedes.iter().filter_map(|id| by_id.get(id)) {
-            // Otherwise anyone could lift a veto just by naming it.
-            let is_own = earlier.stamp.author.is(&submission.stamp.author);
-            if is_own && superseded.insert(earlier.id) {
-                queue.push(earlier);
+    pub fn under(review: &'a Review, terms: &Terms) -> Self {
+        let mut submissions: Vec<_> = review.submissions.iter().collect();
+        submissions.retain(|submission| {
+            submission.verdict == Verdict::RequestChanges
+                || terms.trusts(Signable::Submission(submission.id))
+        });
+        let mut dismissals = HashMap::new();
+        let mut damaged: Vec<_> = review.damaged.iter().collect();
+        for dismissal in &review.dismissals {
+            let record = Signable::Change(dismissal.id);
+            if !terms.trusts(record) || terms.is_by_an_author(record, &dismissal.stamp.author) {
+                continue;
+            }
+            match &dismissal.subject {
+                Dismissed::Vetoes(vetoes) => {
+                    dismissals.extend(vetoes.iter().map(|veto| (*veto, dismissal)));
+                }
+                Dismissed::Record { path, object } => {
+                    damaged.retain(|damaged| damaged.path != *path || damaged.object != *object);
+                }
             }
         }
+        Self { submissions, dismissals, damaged }
     }
-    superseded
+
+    /// The submissions of one reviewer, oldest first.
+    pub fn by(&self, person: &Author) -> Vec<&'a SubmissionRecord> {
+        self.submissions.iter().copied().filter(|vote| vote.stamp.author.is(person)).collect()
+    }
+
+    /// The submissions with this verdict, oldest first.
+    pub fn with_verdict(&self, verdict: Verdict) -> Vec<&'a SubmissionRecord> {
+        self.submissions.iter().copied().filter(|vote| vote.verdict == verdict).collect()
+    }
+
+    /// The submissions by `person` that none of theirs supersedes. Several, if they were concurrent.
+    pub fn latest_by(&self, person: &Author) -> Vec<&'a SubmissionRecord> {
+        let mut own = self.by(person);
+        let superseded = self.superseded_by(&own);
+        own.retain(|submission| !superseded.contains(&submission.id));
+        own
+    }
+
+    /// The requests for changes that were neither followed by their author's approval nor
+    /// dismissed. They block whatever the content is.
+    pub fn standing_vetoes(&self) -> Vec<&'a SubmissionRecord> {
+        let lifted = self.superseded_by(&self.with_verdict(Verdict::Approve));
+        let mut vetoes = self.with_verdict(Verdict::RequestChanges);
+        vetoes.retain(|veto| !lifted.contains(&veto.id) && !self.dismissals.contains_key(&veto.id));
+        vetoes
+    }
+
+    /// All that `later` supersede, directly or not.
+    pub(super) fn superseded_by(&self, later: &[&SubmissionRecord]) -> HashSet<SubmissionId> {
+        let by_id: HashMap<_, _> =
+            self.submissions.iter().map(|submission| (submission.id, *submission)).collect();
+        let mut queue = later.to_vec();
+        let mut superseded = HashSet::new();
+        while let Some(submission) = queue.pop() {
+            for earlier in submission.supersedes.iter().filter_map(|id| by_id.get(id)) {
+                // Otherwise anyone could lift a veto just by naming it.
+                let is_own = earlier.stamp.author.is(&submission.stamp.author);
+                if is_own && superseded.insert(earlier.id) {
+                    queue.push(earlier);
+                }
+            }
+        }
+        superseded
+    }
 }

@@ -20,6 +20,12 @@ enum BlockerKind {
     ContentChanged,
     ContentUnknown,
     UnreadableRecord,
+    Approvals,
+    Rule,
+    Check,
+    OpenThread,
+    Unsigned,
+    Policy,
 }
 
 pub fn blockers(reasons: &[Reason]) -> Vec<Blocker> {
@@ -30,6 +36,12 @@ pub fn blockers(reasons: &[Reason]) -> Vec<Blocker> {
             ReasonKind::ContentChanged => BlockerKind::ContentChanged,
             ReasonKind::ContentUnknown => BlockerKind::ContentUnknown,
             ReasonKind::UnreadableRecord => BlockerKind::UnreadableRecord,
+            ReasonKind::Approvals => BlockerKind::Approvals,
+            ReasonKind::Rule => BlockerKind::Rule,
+            ReasonKind::Check => BlockerKind::Check,
+            ReasonKind::OpenThread => BlockerKind::OpenThread,
+            ReasonKind::Unsigned => BlockerKind::Unsigned,
+            ReasonKind::Policy => BlockerKind::Policy,
         },
         message: format!("{}. {}", reason.message.trim_end_matches('.'), reason.hint),
     };

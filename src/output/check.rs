@@ -44,3 +44,18 @@ impl From<CheckRecord> for Checked {
         Self { name, command, passed, exit_status, duration_ms }
     }
 }
+
+/// What `check` has recorded, if it ran all the checks of the policy.
+#[derive(Serialize, JsonSchema)]
+pub struct AllChecked {
+    /// Whether every one of them passed.
+    passed: bool,
+    checks: Vec<Checked>,
+}
+
+impl From<Vec<CheckRecord>> for AllChecked {
+    fn from(records: Vec<CheckRecord>) -> Self {
+        let passed = records.iter().all(CheckRecord::passed);
+        Self { passed, checks: records.into_iter().map(Checked::from).collect() }
+    }
+}

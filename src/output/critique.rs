@@ -55,7 +55,7 @@ pub struct Critique {
 pub enum Reason {
     Submission,
     Question,
-    /// A dismissal has left the review approved.
+    /// A dismissal has left the review approved, or a check or a resolution has met its policy.
     Approved,
 }
 

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::blocker::{Blocker, blockers};
 use super::critique::Commit;
 use crate::{
     model::{CritiqueType, Message, MessageId, RepoPath, ReviewId, Role, Side, Verdict},
@@ -42,6 +43,9 @@ pub enum EventKind {
         /// Present while changes are requested and the work has not been edited since.
         #[serde(skip_serializing_if = "std::ops::Not::not")]
         declined: bool,
+        /// Present while somebody has approved, and the project's policy asks for more.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        blockers: Vec<Blocker>,
     },
     Decision {
         verdict: Decision,
@@ -135,8 +139,9 @@ impl Event {
             agent::EventKind::Approved { threads, uncovered } => {
                 decision(Decision::Approved, &threads, Some(uncovered))
             }
-            agent::EventKind::Idle { owed, is_declined: declined } => {
-                EventKind::Idle { viewer_running: env.dirs.is_serving(), owed, declined }
+            agent::EventKind::Idle { owed, is_declined: declined, lacking } => {
+                let viewer_running = env.dirs.is_serving();
+                EventKind::Idle { viewer_running, owed, declined, blockers: blockers(&lacking) }
             }
         };
         Self {

@@ -5,24 +5,51 @@ use serde::Serialize;
 
 use super::blocker::{Blocker, blockers};
 use crate::{
-    model::{RepoPath, ReviewId},
-    review::approval::Refusal,
+    model::{RepoPath, ReviewId, ReviewerState},
+    review::approval::{Approval, Refusal},
 };
 
 #[derive(Serialize, JsonSchema)]
 pub struct GatePassed {
     approved: bool,
-    /// The review that approves the change.
+    /// The last of `review_ids`.
     review_id: ReviewId,
+    /// The review that approves the change, or one for each of its parts, oldest first.
+    review_ids: Vec<ReviewId>,
+    /// Everyone whose approval counts in one of those reviews.
+    approvers: Vec<Approver>,
     /// Work on disk that the approval does not cover.
     uncovered: Vec<RepoPath>,
     /// Always empty.
     blockers: Vec<Blocker>,
 }
 
+#[derive(PartialEq, Serialize, JsonSchema)]
+pub(super) struct Approver {
+    pub name: String,
+    pub email: String,
+    /// Whether the policy asks for signatures, and theirs is good.
+    pub verified: bool,
+}
+
+impl From<&ReviewerState> for Approver {
+    fn from(reviewer: &ReviewerState) -> Self {
+        let author = reviewer.author.clone();
+        Self { name: author.name, email: author.email, verified: reviewer.is_verified }
+    }
+}
+
 impl GatePassed {
-    pub fn new(review_id: ReviewId, uncovered: Vec<RepoPath>) -> Self {
-        Self { approved: true, review_id, uncovered, blockers: Vec::new() }
+    pub fn new(approvals: &[Approval], uncovered: Vec<RepoPath>) -> Self {
+        let review_ids: Vec<_> = approvals.iter().map(|approval| approval.review_id).collect();
+        let review_id = *review_ids.last().expect("the gate passes nothing without an approval");
+        let mut approvers = Vec::new();
+        for approver in approvals.iter().flat_map(|it| &it.approvers).map(Approver::from) {
+            if !approvers.contains(&approver) {
+                approvers.push(approver);
+            }
+        }
+        Self { approved: true, review_id, review_ids, approvers, uncovered, blockers: Vec::new() }
     }
 }
 
@@ -30,6 +57,10 @@ impl GatePassed {
 pub struct GateRefused {
     approved: bool,
     review_id: (),
+    /// Always empty.
+    review_ids: Vec<ReviewId>,
+    /// Always empty.
+    approvers: Vec<Approver>,
     /// Always empty.
     uncovered: Vec<RepoPath>,
     /// Why the change may not pass. There is at least one.
@@ -51,6 +82,8 @@ impl From<&Refusal> for GateRefused {
         Self {
             approved: false,
             review_id: (),
+            review_ids: Vec::new(),
+            approvers: Vec::new(),
             uncovered: Vec::new(),
             blockers: blockers(&refusal.reasons),
             nearest: nearest.map(|nearest| Nearest {

@@ -13,7 +13,7 @@ use crate::{
     local::Project,
     model::{CommitSummary, FileStatus, Guide, Kind, Oid, RepoPath, Review, ReviewId, Verdict},
     review::{
-        Listed, OpenReview, approval,
+        Listed, OpenReview, approval, content,
         lifecycle::ProjectState,
         view::{self, FileOverview, Overview},
     },
@@ -96,8 +96,19 @@ pub struct Shown {
     commits: Vec<CommitRow>,
     /// Whether the change holds work that is in no commit.
     uncommitted: bool,
+    /// The reviews whose branches this one is stacked on, from the root up.
+    stack: Vec<StackRow>,
+    /// Whether the branch right below has moved on, so that this one has to be rebased onto it.
+    needs_restack: bool,
     #[serde(flatten)]
     files: Files,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct StackRow {
+    review_id: ReviewId,
+    name: String,
+    branch: String,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -124,6 +135,9 @@ impl Shown {
         let overview = &view::overview(open)?;
         let judgement = approval::judge(open.workspace(), review, &overview.content);
         let series = overview.series(review)?;
+        let stack = content::stack(open.workspace(), review, &overview.content.change)?;
+        let needs_restack = stack.as_ref().is_some_and(|stack| stack.needs_restack);
+        let below = stack.into_iter().flat_map(|stack| stack.below);
         Ok(Self {
             id: review.id,
             name: review.name.clone(),
@@ -140,6 +154,10 @@ impl Shown {
             checks: checks(&judgement.checks),
             commits: series.commits.into_iter().map(CommitRow::from).collect(),
             uncommitted: series.uncommitted,
+            stack: below
+                .map(|it| StackRow { review_id: it.id, name: it.name, branch: it.branch })
+                .collect(),
+            needs_restack,
             files: Files::of(review, overview),
         })
     }

@@ -11,16 +11,20 @@ mod gate;
 mod hook;
 mod listing;
 mod markdown;
+mod policy;
 mod results;
+mod why;
 
 pub use blocker::{Blocker, blockers};
-pub use check::{Check, Checked, checks};
+pub use check::{AllChecked, Check, Checked, checks};
 pub use critique::{Critique, Waited};
 pub use event::Event;
 pub use gate::{GatePassed, GateRefused};
 pub use hook::HookAnswer;
 pub use listing::{Files, ProjectList, ReviewList, Shown};
 pub use markdown::to_markdown;
+pub use policy::{PolicyShown, PolicyWritten};
 pub use results::{
     Annotated, Created, Done, Notes, Patch, ProjectCreated, Replied, Synced, Updated,
 };
+pub use why::Why;

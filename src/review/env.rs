@@ -1,7 +1,7 @@
 //! What every operation starts from: the configuration, the user's directories, and a way to warn.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, HashMap},
     path::PathBuf,
     sync::Arc,
     time::Instant,
@@ -13,7 +13,7 @@ use crate::{
     diff::Text,
     error::{Atom, Error, Result},
     local::{Config, Dirs, Project, Sharing},
-    model::{Catalogue, Changeset, Oid, RepoPath, ReviewId, State, clean_name},
+    model::{BranchReview, Catalogue, Changeset, Oid, RepoPath, ReviewId, State, clean_name},
     progress::Progress,
     store::{Caches, Summary},
 };
@@ -38,6 +38,8 @@ pub(super) type DiskKey = (Option<Oid>, Option<Oid>, u64);
 pub(super) struct Remembered {
     pub sharing: Latest<Arc<Sharing>>,
     pub catalogue: Latest<Arc<Catalogue>>,
+    /// The newest review of each branch.
+    pub branch_reviews: Latest<Arc<HashMap<String, BranchReview>>>,
     /// The reviews that each remote lacks a part of.
     pub unsent: Latest<BTreeMap<String, BTreeSet<ReviewId>>>,
     /// What the board shows of each review, by its commit.
@@ -83,6 +85,7 @@ impl Env {
             remembered: Arc::new(Remembered {
                 sharing: Latest::default(),
                 catalogue: Latest::default(),
+                branch_reviews: Latest::default(),
                 unsent: Latest::default(),
                 summaries: Cache::new(1 << 19),
                 compared_states: Cache::new(1 << 18),

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use super::{approval, sync, workspace::Workspace};
+use super::{approval, content, sync, workspace::Workspace};
 use crate::{
     error::{Atom, Error, Result},
     local::{WaiterLock, Waiting},
-    model::{Oid, Records, Review, ReviewId, Role, Snapshot, SnapshotId},
+    model::{Oid, Records, Review, ReviewId, Role, Snapshot, SnapshotId, Verdict},
     store::{self, RefEdit, Stored, Transaction, Urgency, review_not_found},
 };
 
-/// A review that exists and is not deleted.
+/// A review that exists. It is not deleted, unless [`OpenReview::open_deleted`] opened it.
 pub struct OpenReview {
     workspace: Workspace,
     stored: Arc<Stored>,
@@ -31,6 +31,15 @@ impl OpenReview {
             return Err(review_not_found(id));
         }
         workspace.warn_of_damage(&stored.review);
+        Ok(Self { workspace: workspace.clone(), stored })
+    }
+
+    /// Opens a deleted review, in which a veto can still be dismissed.
+    pub fn open_deleted(workspace: &Workspace, id: ReviewId) -> Result<Self> {
+        let stored = workspace.store().load(id)?;
+        if !stored.review.deleted {
+            return Err(review_not_found(id));
+        }
         Ok(Self { workspace: workspace.clone(), stored })
     }
 
@@ -85,7 +94,8 @@ impl OpenReview {
         if self.workspace.store().tip(self.id())? == Some(self.tip()) {
             return Ok(false);
         }
-        *self = Self::open(&self.workspace, self.id())?;
+        let open = if self.review().deleted { Self::open_deleted } else { Self::open };
+        *self = open(&self.workspace, self.id())?;
         Ok(true)
     }
 
@@ -120,12 +130,19 @@ impl OpenReview {
 
         if let Some(commit) = commit {
             self.stored = store.remember(commit.stored);
-            if commit.affects_verdict {
+            if commit.affects_verdict || self.policy_may_turn() {
                 approval::update_notes(&workspace, &[self.id()]);
             }
             sync::send_after_write(&workspace, self.id(), commit.urgency);
         }
         Ok(result)
+    }
+
+    /// Under a policy, a check or a thread can give an approval its force, or take that away.
+    fn policy_may_turn(&self) -> bool {
+        let review = self.review();
+        review.has_verdict(Verdict::Approve)
+            && content::policy_version(&self.workspace, review).is_some()
     }
 }
 

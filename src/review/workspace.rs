@@ -8,7 +8,7 @@ use crate::{
     error::{Atom, Error, Result},
     git::{Purpose, Repo, refuse_jj_without_git},
     local::{Checkout, DeliveryLog, DraftStore, Project, Sharing},
-    model::{Changeset, IdQuery, Review, ReviewId, count},
+    model::{Changeset, Counted, IdQuery, Review, ReviewId, count},
     source::Reader,
     store::{self, Store, Summary},
 };
@@ -116,7 +116,10 @@ impl Workspace {
     }
 
     pub(super) fn warn_of_damage(&self, review: &Review) {
-        for damaged in &review.damaged {
+        if review.damaged.is_empty() {
+            return;
+        }
+        for damaged in Counted::all(review).damaged {
             let effect = if damaged.blocking {
                 " It blocks approval until a person dismisses it in the viewer."
             } else {

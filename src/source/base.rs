@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::{
     error::{Atom, Error, Result},
     git::Repo,
-    model::{Oid, Revision, short_ref},
+    model::{Oid, Revision, branch_name, short_ref},
 };
 
 /// The end of a range, from what the user typed. By default it is HEAD.
@@ -122,6 +122,52 @@ pub fn default_tip(repo: &Repo) -> Result<Option<Oid>> {
         [local, .., remote] if !repo.is_ancestor(remote, local)? => Ok(Some(remote)),
         _ => Ok(tips.first().copied()),
     }
+}
+
+/// Whether the branch of this plain name is the default one.
+pub fn is_default_branch(repo: &Repo, name: &str) -> Result<bool> {
+    Ok(default_branch(repo)? == Some(Revision::DefaultBranch { name: name.to_owned() }))
+}
+
+/// Where a branch stands on its remote, or without one, locally. `None` for a pinned commit.
+pub fn published_tip(repo: &Repo, branch: &Revision) -> Result<Option<Oid>> {
+    let name = match branch {
+        Revision::Commit { .. } => return Ok(None),
+        Revision::Branch { name } if name.starts_with("refs/remotes/") => {
+            return repo.read_ref(name);
+        }
+        Revision::Branch { name } => branch_name(name),
+        Revision::DefaultBranch { name } => name,
+    };
+    for name in refs_of(repo, &Revision::DefaultBranch { name: name.to_owned() }).iter().rev() {
+        if let Some(tip) = repo.read_ref(name)? {
+            return Ok(Some(tip));
+        }
+    }
+    Ok(None)
+}
+
+/// The same, for the default branch.
+pub fn published_default_tip(repo: &Repo) -> Result<Option<Oid>> {
+    match default_branch(repo)? {
+        Some(branch) => published_tip(repo, &branch),
+        None => Ok(None),
+    }
+}
+
+/// The full name of the ref that the local `branch` tracks, if there is such a ref.
+pub fn upstream_of(repo: &Repo, branch: &str) -> Result<Option<String>> {
+    let Some(name) = branch.strip_prefix("refs/heads/") else { return Ok(None) };
+    let setting = |key: &str| repo.config(&format!("branch.{name}.{key}"));
+    let (Some(remote), Some(merge)) = (setting("remote"), setting("merge")) else {
+        return Ok(None);
+    };
+    let upstream = match remote.as_str() {
+        "." => format!("refs/heads/{}", short_ref(&merge)),
+        _ => format!("refs/remotes/{remote}/{}", short_ref(&merge)),
+    };
+    // With a URL in place of a remote's name, this is no ref at all.
+    Ok(if matches!(repo.read_ref(&upstream), Ok(Some(_))) { Some(upstream) } else { None })
 }
 
 /// The refs that a revision follows. The default branch is followed locally and on its remotes.

@@ -4,17 +4,17 @@
 //! clone, and expires.
 
 use super::{
-    base::{choose_base, fork_point, tips_of},
+    base::{choose_base, tips_of},
     replay::{Edit, Edits, file_at, has_foreign_line, same_edits},
 };
 use crate::{
     error::{Atom, Result},
     git::Repo,
-    model::{Changeset, Entry, Oid, RepoPath, Revision, Source, short_ref},
+    model::{Changeset, Entry, Oid, RepoPath, Revision, Source},
 };
 
 /// Over how many commits in a row a change may have arrived.
-const MOST_COMMITS: usize = 100;
+pub(super) const MOST_COMMITS: usize = 100;
 /// How many files upstream may have changed, for a rename among them to be looked for.
 const MOST_UPSTREAM_FILES: usize = 20_000;
 
@@ -81,32 +81,6 @@ pub fn landing_commit(
     searched: Option<Oid>,
 ) -> Result<Option<Oid>> {
     first_commit_with(repo, &Edits::new(change.base_commit, &change.files), tip, searched)
-}
-
-/// The commit that holds exactly this change: on the review's branch, or else where it landed.
-pub fn find_holder(repo: &Repo, source: &Source, change: &Changeset) -> Result<Option<Oid>> {
-    let (Source::GitDiff { base, .. } | Source::Worktree { base, .. }) = source else {
-        return Ok(None);
-    };
-    if let Some(name) = source.branch() {
-        let edits = Edits::new(change.base_commit, &change.files);
-        // A reviewer's clone may have the branch only on the remote, as it may the default branch.
-        let branch = Revision::DefaultBranch { name: short_ref(name).to_owned() };
-        for tip in tips_of(repo, &branch)? {
-            // Without its base, the branch has no change to compare.
-            let Ok(fork) = fork_point(repo, base, Some(tip)) else { continue };
-            let own_commits = repo.first_parents(tip).take_while(|id| Some(*id) != fork);
-            for commit in own_commits.take(MOST_COMMITS) {
-                if is_range(repo, &edits, fork, commit)? {
-                    return Ok(Some(commit));
-                }
-            }
-        }
-    }
-    match find_landing(repo, source, change)? {
-        Some(Landing { commit, arrival: Arrival::Alone { .. }, .. }) => Ok(Some(commit)),
-        _ => Ok(None),
-    }
 }
 
 /// Staged work, and work on the default branch itself, has no other branch to land on.
@@ -249,7 +223,7 @@ fn arrival_at(repo: &Repo, edits: &Edits, commit: Oid) -> Result<Arrival> {
 }
 
 /// Whether the change from `start` to the commit `end` is `edits`.
-fn is_range(repo: &Repo, edits: &Edits, start: Option<Oid>, end: Oid) -> Result<bool> {
+pub(super) fn is_range(repo: &Repo, edits: &Edits, start: Option<Oid>, end: Oid) -> Result<bool> {
     is_change_to_tree(repo, edits, start, repo.tree_of(Some(end))?)
 }
 

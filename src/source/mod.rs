@@ -6,9 +6,11 @@ mod base;
 mod capture;
 mod detached;
 mod document;
+mod holders;
 mod landing;
 mod moves;
 mod on_disk;
+mod policy;
 mod range;
 mod reader;
 mod replay;
@@ -17,12 +19,17 @@ mod stack;
 mod state;
 mod worktree;
 
-pub use base::{choose_base, choose_head, default_tip, tip_of};
+pub use base::{
+    choose_base, choose_head, default_tip, is_default_branch, published_default_tip, published_tip,
+    tip_of, upstream_of,
+};
 pub use capture::{Missing, Reading, capture, find_missing};
 pub use detached::{branch_of_work, continues, read_mark, source_after_jj_detached};
-pub use landing::{Landing, find_holder, landing_commit, landing_on};
+pub use holders::{commits_of_landing, find_holders, landing_without_base};
+pub use landing::{Landing, landing_commit, landing_on};
 pub use moves::{find_moves, find_successor, has_file};
 pub use on_disk::{OnDisk, compare_with_disk, differing_files, read_disk};
+pub use policy::{MOST_POLICY_BYTES, ProjectPolicy, parse_policy, policy_commit, policy_version};
 pub use range::{apply_change, between, compare_trees};
 pub use reader::{Capture, Document, Reader};
 pub use replay::{Replay, Sieve, replay, same_change, same_file};

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::{
     error::Result,
     git::Repo,
-    model::{CheckId, Entry, Oid, RepoPath, ReviewId},
+    model::{CheckId, Entry, Oid, RepoPath, ReviewId, Signable},
 };
 
 pub const REVIEWS: &str = "refs/suikou/reviews/";
@@ -26,6 +26,7 @@ pub const REPLIES: &str = "replies";
 pub const SUBMISSIONS: &str = "submissions";
 pub const CHANGES: &str = "changes";
 pub const CHECKS: &str = "checks";
+pub const SIGNATURES: &str = "signatures";
 /// The unchanged files that comments are on.
 const FILES: &str = "files";
 
@@ -56,6 +57,16 @@ pub fn record_path(folder: &str, id: impl Display) -> RepoPath {
 pub fn check_output_path(id: CheckId) -> RepoPath {
     let id = id.to_string();
     RepoPath::from(format!("{CHECKS}/{}/{id}.log", &id[id.len() - 2..]))
+}
+
+/// The paths of a record and of its signature.
+pub fn signed_paths(record: Signable) -> (RepoPath, RepoPath) {
+    let (folder, id) = match record {
+        Signable::Submission(id) => (SUBMISSIONS, id.to_string()),
+        Signable::Change(id) => (CHANGES, id.to_string()),
+    };
+    let signature = format!("{SIGNATURES}/{}/{id}.sig", &id[id.len() - 2..]);
+    (record_path(folder, id), signature.into())
 }
 
 /// Where an unchanged file is kept. Its name comes from its content, so all clones agree on it.

@@ -1,5 +1,7 @@
 //! From a commit to a review. What is unknown is skipped, and what is unreadable is reported.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, de::DeserializeOwned};
 use uuid::Uuid;
 
@@ -9,8 +11,8 @@ use crate::{
     git::{Repo, Tree, TreeWalk},
     model::{
         ChangeRecord, CheckRecord, CommentRecord, Damaged, Entry, FORMAT, Kind, MessageId, Oid,
-        Records, ReplyRecord, RepoPath, Review, ReviewId, ReviewRecord, RoundRecord, Snapshot,
-        SnapshotRecord, SubmissionRecord, fold,
+        Records, ReplyRecord, RepoPath, Review, ReviewId, ReviewRecord, RoundRecord, Signable,
+        SignedBlobs, Snapshot, SnapshotRecord, SubmissionRecord, fold,
     },
 };
 
@@ -46,6 +48,7 @@ impl Stored {
             reader.records(layout::SUBMISSIONS, |submission| check_submission(submission, id));
         records.checks = reader.records(layout::CHECKS, |check: &CheckRecord| Ok(check.id.0));
         records.snapshots = reader.snapshots();
+        records.signatures = reader.signatures(&records);
         records.damaged = reader.damaged;
         Ok(Some(Self { tip, review: fold(&records), records }))
     }
@@ -191,6 +194,37 @@ impl RecordReader<'_> {
             }
         }
         snapshots
+    }
+
+    /// The blobs of those of `records` that have a signature. Whether it is good depends on a policy.
+    fn signatures(&mut self, records: &Records) -> HashMap<Signable, SignedBlobs> {
+        let mut signed = HashMap::new();
+        if !self.root.contains_key(layout::SIGNATURES.as_bytes()) {
+            return signed;
+        }
+        // The folders of records have been read before, and their damage reported.
+        let reported = self.damaged.len();
+        let mut files = HashMap::new();
+        for folder in [layout::SUBMISSIONS, layout::CHANGES] {
+            files.extend(self.record_files(folder));
+        }
+        self.damaged.truncate(reported);
+        for (path, entry) in self.top_entries(layout::SIGNATURES) {
+            files.extend(self.entries(path, entry));
+        }
+
+        let submissions = records.submissions.iter().map(|record| Signable::Submission(record.id));
+        let changes = records.changes.iter().map(|record| Signable::Change(record.id));
+        for id in submissions.chain(changes) {
+            let (record, signature) = layout::signed_paths(id);
+            // Anyone can put anything there, and that must not make the review unreadable.
+            if let (Some(record), Some(signature)) = (files.get(&record), files.get(&signature))
+                && *signature == Entry::file(signature.id)
+            {
+                signed.insert(id, SignedBlobs { record: record.id, signature: signature.id });
+            }
+        }
+        signed
     }
 
     /// The JSON files of one kind of record. All kinds but rounds are spread over subfolders.

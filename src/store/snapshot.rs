@@ -93,7 +93,8 @@ fn summarise_commits(repo: &Repo, change: &Changeset) -> Result<Vec<CommitSummar
         for id in repo.commits_between(change.base_commit, head, MOST_COMMITS)? {
             let commit = repo.commit(id)?;
             let message = commit.message.trim_end().chars().take(LONGEST_COMMIT_MESSAGE).collect();
-            summaries.push(CommitSummary { id, author: commit.author, message });
+            let author_email = Some(commit.author_email);
+            summaries.push(CommitSummary { id, author: commit.author, author_email, message });
         }
     }
     Ok(summaries)

@@ -16,8 +16,8 @@ use crate::{
     model::{
         Change, ChangeId, ChangeRecord, Changeset, CheckRecord, CheckoutId, CommentRecord, Entry,
         FORMAT, MessageId, Oid, Records, Rename, ReplyRecord, RepoPath, Review, ReviewId,
-        ReviewRecord, Role, RoundId, RoundRecord, Sent, SnapshotId, Source, Stamp,
-        SubmissionRecord, TombstoneRecord, fold, shorten,
+        ReviewRecord, Role, RoundId, RoundRecord, Sent, Signable, SignedBlobs, SnapshotId, Source,
+        Stamp, SubmissionRecord, TombstoneRecord, fold, shorten,
     },
 };
 
@@ -89,7 +89,7 @@ impl<'a> Transaction<'a> {
         }
     }
 
-    /// Signs what is added with the name of an agent other than the author, if there is one.
+    /// Marks what is added with the name of an agent other than the author, if there is one.
     pub fn by_agent(mut self, name: Option<&str>) -> Self {
         self.last_stamp.author.agent = name.map(str::to_owned);
         self
@@ -160,14 +160,33 @@ impl<'a> Transaction<'a> {
     }
 
     pub fn add_change(&mut self, round: u32, change: Change) -> Result<()> {
-        self.affects_verdict |= matches!(
-            change,
-            Change::Dismiss { .. } | Change::DismissRecord { .. } | Change::DeleteReview
-        );
+        self.affects_verdict |= matches!(change, Change::DeleteReview);
+        self.add_change_as(ChangeId(Uuid::now_v7()), round, change)
+    }
+
+    /// Adds a change that dismisses something, and returns its id.
+    pub fn add_dismissal(&mut self, round: u32, change: Change) -> Result<ChangeId> {
+        self.affects_verdict = true;
         let id = ChangeId(Uuid::now_v7());
+        self.add_change_as(id, round, change)?;
+        Ok(id)
+    }
+
+    fn add_change_as(&mut self, id: ChangeId, round: u32, change: Change) -> Result<()> {
         let record = ChangeRecord { id, round, change, stamp: self.next_stamp() };
         self.add(layout::CHANGES, id.0, &record)?;
         self.records.changes.push(record);
+        Ok(())
+    }
+
+    /// Signs the exact bytes of a record that this transaction adds, with the user's SSH key.
+    pub fn sign(&mut self, id: Signable) -> Result<()> {
+        let (record_path, signature_path) = layout::signed_paths(id);
+        let added = self.added.iter().find(|(path, _)| *path == record_path);
+        let record = added.expect("a record is added before it is signed").1.id;
+        let signature = self.repo.stage_blob(self.repo.sign(&self.repo.blob(record)?)?)?;
+        self.added.push((signature_path, Entry::file(signature)));
+        self.records.signatures.insert(id, SignedBlobs { record, signature });
         Ok(())
     }
 

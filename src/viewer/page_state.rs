@@ -86,6 +86,10 @@ pub struct PageParts {
     pub step: String,
     /// The agent's description.
     pub description: String,
+    /// The reviews that this one is stacked on.
+    pub stack: String,
+    /// The policy's checklist.
+    pub policy: String,
     /// The latest run of each check.
     pub checks: String,
     /// The list of commits.

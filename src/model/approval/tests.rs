@@ -5,8 +5,9 @@ use uuid::Uuid;
 
 use super::*;
 use crate::model::{
-    CheckoutId, Damaged, FORMAT, Oid, Records, ReviewId, ReviewRecord, Role, Snapshot,
-    SnapshotRecord, Source, Stamp, fold,
+    Author, ChangeId, CheckoutId, Counted, Damaged, Dismissal, Dismissed, FORMAT, Oid, Policy,
+    Records, Review, ReviewId, ReviewRecord, Role, Signable, Signature, Snapshot, SnapshotId,
+    SnapshotRecord, Source, Stamp, SubmissionId, SubmissionRecord, Terms, Verdict, fold,
 };
 use Verdict::{Approve, Comment, RequestChanges as Veto};
 
@@ -76,9 +77,19 @@ fn review(votes: &[(&str, Verdict, char)]) -> Review {
     fold(&records)
 }
 
+/// Has cy dismiss the submission at `index`, with a change of the same number.
+fn dismiss(review: &mut Review, index: usize) {
+    review.dismissals.push(Dismissal {
+        id: ChangeId(submission_id(index).0),
+        subject: Dismissed::Vetoes(vec![submission_id(index)]),
+        reason: None,
+        stamp: stamp(0, "cy"),
+    });
+}
+
 fn blockers(review: &Review, change: char) -> Vec<Blocker> {
     let matches = |id| if id == snapshot_id(change) { Match::Same } else { Match::Different };
-    assess(review, matches).blockers
+    assess(review, &Terms::default(), matches).blockers
 }
 
 #[test]
@@ -87,7 +98,10 @@ fn an_approval_covers_its_own_change_alone() {
     assert_eq!(blockers(&approved, 'A'), []);
     assert_eq!(blockers(&approved, 'B'), [Blocker::ContentChanged]);
     assert_eq!(blockers(&review(&[]), 'A'), [Blocker::NoApproval]);
-    assert_eq!(assess(&approved, |_| Match::Unknown).blockers, [Blocker::ContentUnknown]);
+    assert_eq!(
+        assess(&approved, &Terms::default(), |_| Match::Unknown).blockers,
+        [Blocker::ContentUnknown]
+    );
 }
 
 #[test]
@@ -113,14 +127,14 @@ fn a_vetoed_change_stays_blocked_until_that_reviewer_approves_it_or_is_dismissed
     assert_eq!(blockers(&fixed, 'B'), [Blocker::Veto(submission_id(1))]);
     assert_eq!(blockers(&fixed, 'C'), []);
     assert_eq!(blockers(&review(&votes), 'B'), []);
-    fixed.dismissed.insert(submission_id(1), stamp(0, "cy").author);
+    dismiss(&mut fixed, 1);
     assert_eq!(blockers(&fixed, 'B'), []);
 }
 
 #[test]
 fn a_lifted_veto_that_cannot_be_compared_blocks() {
     let review = review(&[("bo", Veto, 'B'), ("bo", Approve, 'C'), ("ana", Approve, 'A')]);
-    let assessment = assess(&review, |id| match id {
+    let assessment = assess(&review, &Terms::default(), |id| match id {
         _ if id == snapshot_id('A') => Match::Same,
         _ if id == snapshot_id('B') => Match::Unknown,
         _ => Match::Different,
@@ -180,7 +194,7 @@ fn reviews() -> impl Strategy<Value = Review> {
         for (index, (_, twist)) in steps.iter().enumerate() {
             match twist {
                 0 => review.submissions[index].supersedes.clear(),
-                1 => drop(review.dismissed.insert(submission_id(index), stamp(0, "cy").author)),
+                1 => dismiss(&mut review, index),
                 _ => {}
             }
         }
@@ -195,9 +209,44 @@ fn matches() -> impl Strategy<Value = [Match; 3]> {
 }
 
 fn assess_with(review: &Review, matches: [Match; 3]) -> Assessment {
-    assess(review, |id| {
+    assess_under(review, &Terms::default(), matches)
+}
+
+fn assess_under(review: &Review, terms: &Terms, matches: [Match; 3]) -> Assessment {
+    assess(review, terms, |id| {
         matches[CHANGES.iter().position(|change| snapshot_id(*change) == id).unwrap()]
     })
+}
+
+/// The terms of a signed policy, under which these records have good signatures by keys of their own.
+fn signed(review: &Review, is_signed: impl Fn(Signable) -> bool) -> Terms {
+    let mut terms =
+        Terms { policy: Some(Policy { signed: true, ..Policy::default() }), ..Terms::default() };
+    let submissions = review.submissions.iter().map(|it| (Signable::Submission(it.id), &it.stamp));
+    let dismissals = review.dismissals.iter().map(|it| (Signable::Change(it.id), &it.stamp));
+    for (record, stamp) in submissions.chain(dismissals).filter(|(record, _)| is_signed(*record)) {
+        let owners = vec![stamp.author.email.clone()];
+        terms.signatures.insert(record, Signature::Good { owners });
+    }
+    terms
+}
+
+#[test]
+fn a_record_that_does_not_count_supersedes_nothing() {
+    let mut review = review(&[("bo", Veto, 'A'), ("bo", Approve, 'A'), ("bo", Approve, 'A')]);
+    let terms = signed(&review, |record| record != Signable::Submission(submission_id(1)));
+    let veto = Blocker::Veto(submission_id(0));
+    assert!(assess(&review, &terms, |_| Match::Same).blockers.contains(&veto));
+    review.submissions[2].supersedes.push(submission_id(0));
+    assert_eq!(assess(&review, &terms, |_| Match::Same).blockers, []);
+}
+
+#[test]
+fn a_change_does_not_borrow_the_signature_of_a_submission_with_its_id() {
+    let mut review = review(&[("bo", Veto, 'A'), ("ana", Approve, 'A')]);
+    dismiss(&mut review, 0);
+    let terms = signed(&review, |record| matches!(record, Signable::Submission(_)));
+    assert!(assess(&review, &terms, |_| Match::Same).objects());
 }
 
 proptest! {
@@ -211,7 +260,7 @@ proptest! {
     #[test]
     fn a_standing_veto_always_blocks(review in reviews(), matches in matches()) {
         let assessment = assess_with(&review, matches);
-        for veto in standing_vetoes(&review) {
+        for veto in Counted::all(&review).standing_vetoes() {
             prop_assert!(assessment.blockers.contains(&Blocker::Veto(veto.id)));
         }
     }
@@ -234,5 +283,43 @@ proptest! {
         prop_assert_eq!(approved, assessment.verdict == Some(Approve));
         prop_assert_eq!(approved, assessment.approved_round.is_some());
         prop_assert_eq!(approved, anyone_approves && !assessment.objects());
+    }
+
+    #[test]
+    fn a_policy_never_approves_what_no_policy_would(review in reviews(), matches in matches(), needed in 1..3usize) {
+        let policy = Policy { approvals: needed, ..Policy::default() };
+        let terms = Terms { policy: Some(policy), ..Terms::default() };
+        let under_policy = assess_under(&review, &terms, matches);
+        let without = assess_with(&review, matches);
+        let has_enough = without.approvers().count() >= needed;
+        prop_assert_eq!(under_policy.is_approved(), without.is_approved() && has_enough);
+    }
+
+    #[test]
+    fn a_forged_record_neither_approves_nor_lifts_a_veto(
+        review in reviews(),
+        matches in matches(),
+        forger in prop::sample::select(&["ana", "bo", "eve"][..]),
+        verdict in prop::sample::select(&[Approve, Comment, Veto][..]),
+        change in prop::sample::select(&CHANGES[..]),
+    ) {
+        let terms = signed(&review, |_| true);
+        let mut forged = review.clone();
+        let mut record = super::tests::review(&[(forger, verdict, change)]).submissions.remove(0);
+        record.id = submission_id(100);
+        record.supersedes = review.submissions.iter().map(|earlier| earlier.id).collect();
+        forged.submissions.push(record);
+        for index in 0..review.submissions.len() {
+            dismiss(&mut forged, index);
+            forged.dismissals.last_mut().unwrap().id = ChangeId(submission_id(200 + index).0);
+        }
+        let before = assess_under(&review, &terms, matches);
+        let after = assess_under(&forged, &terms, matches);
+        prop_assert!(after.objects() || !before.objects());
+        if verdict == Veto {
+            prop_assert!(!after.is_approved());
+        } else {
+            prop_assert_eq!(after.is_approved(), before.is_approved());
+        }
     }
 }

@@ -15,7 +15,7 @@ use crate::{
     error::Result,
     git::Repo,
     local::{WaiterLock, Waiting},
-    review::{open_review::OpenReview, sync::Poller},
+    review::{content, open_review::OpenReview, sync::Poller},
 };
 
 /// The backstop, for network file systems on which a watch reports nothing.
@@ -44,7 +44,7 @@ impl WaitLimit {
     }
 }
 
-/// Calls `check` now, and whenever the review changes, until it finds something or time is up.
+/// Calls `check` now, and whenever the review or its policy changes, until it finds something or time is up.
 pub(super) fn block<T>(
     open: &mut OpenReview,
     limit: &WaitLimit,
@@ -56,6 +56,7 @@ pub(super) fn block<T>(
     // Being unable to poll matters only if there is nothing to deliver already.
     let poller = Poller::start(&workspace, open.id());
     open.reload()?;
+    let mut policy = content::policy_version(&workspace, open.review());
     if let Some(found) = check(open)? {
         return Ok(Some(found));
     }
@@ -76,7 +77,10 @@ pub(super) fn block<T>(
         Some(_) => None,
     };
     loop {
-        if open.reload()?
+        let has_moved = open.reload()?;
+        let policy_before = policy;
+        policy = content::policy_version(&workspace, open.review());
+        if (has_moved || policy != policy_before)
             && let Some(found) = check(open)?
         {
             return Ok(Some(found));

@@ -7,23 +7,64 @@ use uuid::Uuid;
 use super::run_command::{Ran, run_command};
 use crate::{
     error::{Atom, Error, Result},
-    model::{CheckId, CheckRecord, RepoPath, Role, Snapshot, clean_name, quote_command},
-    review::{lifecycle, open_review::OpenReview},
+    model::{
+        Changeset, CheckId, CheckRecord, POLICY_FILE, RepoPath, Role, Snapshot, clean_name,
+        quote_command,
+    },
+    review::{content, lifecycle, open_review::OpenReview},
     source::{self, OnDisk},
 };
 
 /// How many paths an error names.
 const MOST_NAMED: usize = 5;
 
-/// Runs `command` in the checkout's root, with its output copied to `echo`. Nothing is recorded
-/// unless the files on disk hold the review's change both before and after.
-pub fn check(
+/// A check that is yet to be run.
+pub struct Job {
+    pub name: String,
+    /// As it is recorded, and as a shell would take it.
+    pub command: String,
+    /// The program and its arguments.
+    words: Vec<String>,
+}
+
+impl Job {
+    /// A program, run with no shell.
+    pub fn program(name: &str, words: &[String]) -> Result<Self> {
+        Ok(Self { name: clean_name(name)?, command: quote_command(words), words: words.to_vec() })
+    }
+}
+
+/// The checks of the review's policy, or only that of this `name`. There is at least one.
+pub fn policy_jobs(open: &OpenReview, name: Option<&str>) -> Result<Vec<Job>> {
+    let current = content::current(open.workspace(), open.review())?;
+    let project = content::policy_of(open.workspace(), open.review(), &current.change)?;
+    let mut jobs = Vec::new();
+    for (listed, command) in project.policy.unwrap_or_default().checks {
+        if name.is_none_or(|name| name == listed) {
+            let words = vec!["sh".to_owned(), "-c".to_owned(), command.clone()];
+            jobs.push(Job { name: listed, command, words });
+        }
+    }
+    if jobs.is_empty() {
+        let missing = name.map_or("checks".to_owned(), |name| format!("check {name:?}"));
+        return Err(Atom::NoChecks.error(
+            format!("No command was given, and this review's policy has no {missing}"),
+            format!(
+                "Give one, as in `suikou check {} tests -- cargo test`, or list it in {POLICY_FILE}.",
+                open.id().short()
+            ),
+        ));
+    }
+    Ok(jobs)
+}
+
+/// Runs each job in the checkout's root, and copies its output to what `start` gives for it. A job
+/// is recorded only if the files on disk hold the review's change both before and after.
+pub fn check<Echo: Write + Send + 'static>(
     open: &mut OpenReview,
-    name: &str,
-    command: &[String],
-    echo: impl Write + Send + 'static,
-) -> Result<CheckRecord> {
-    let name = clean_name(name)?;
+    jobs: &[Job],
+    start: impl Fn(&Job) -> Echo,
+) -> Result<Vec<CheckRecord>> {
     let workspace = open.workspace().clone();
     let root = workspace.workdir()?;
     lifecycle::refresh_or_warn(open)?;
@@ -38,9 +79,17 @@ pub fn check(
             OnDisk::Holds(base, before) => (base, before),
             OnDisk::Differs(paths) => return Err(differs_before(open, &paths)),
         };
-    let ran = run_command(command, root, echo)?;
+    let mut records = Vec::new();
+    for job in jobs {
+        let ran = run_command(&job.words, root, start(job))?;
+        ensure_unchanged(open, &before, source::read_disk(&workspace.reader(None), &base)?)?;
+        records.push(record(open, &snapshot, job, &ran)?);
+    }
+    Ok(records)
+}
 
-    let mut after = source::read_disk(&workspace.reader(None), &base)?;
+/// Untracked files that a command has created do not count.
+fn ensure_unchanged(open: &OpenReview, before: &Changeset, mut after: Changeset) -> Result<()> {
     // The files are measured from where they fork off the base, and that moves with a checkout.
     if after.base_commit != before.base_commit {
         return Err(Atom::ContentDiffers.error(
@@ -50,7 +99,7 @@ pub fn check(
     }
     let created: Vec<_> = after.untracked.difference(&before.untracked).cloned().collect();
     after.files.retain(|file| before.file(&file.path).is_some() || !created.contains(&file.path));
-    let edited = source::differing_files(&before, &after);
+    let edited = source::differing_files(before, &after);
     if !edited.is_empty() {
         return Err(Atom::ContentDiffers.error(
             format!("These files changed while the command ran: {}", name_paths(&edited)),
@@ -58,22 +107,17 @@ pub fn check(
         ));
     }
     if !created.is_empty() {
-        workspace.env().warn(&format!(
+        open.workspace().env().warn(&format!(
             "The command left untracked files: {}. Ignore or remove them, or from now on they \
              count as a part of the work.",
             name_paths(&created)
         ));
     }
-    record(open, &snapshot, &name, &quote_command(command), &ran)
+    Ok(())
 }
 
-fn record(
-    open: &mut OpenReview,
-    snapshot: &Snapshot,
-    name: &str,
-    command: &str,
-    ran: &Ran,
-) -> Result<CheckRecord> {
+fn record(open: &mut OpenReview, snapshot: &Snapshot, job: &Job, ran: &Ran) -> Result<CheckRecord> {
+    let Job { name, command, .. } = job;
     open.write(Role::Agent, |open, transaction| {
         let record = CheckRecord {
             id: CheckId(Uuid::now_v7()),

@@ -10,11 +10,11 @@ use crate::{
     error::Result,
     local::Waiting,
     model::{
-        Account, Delivered, Message, NextEvent, Pending, RepoPath, Review, Thread, Verdict,
-        count_owed, has_undelivered, standing_vetoes,
+        Account, Delivered, Message, NextEvent, Pending, RepoPath, Thread, Verdict, count_owed,
+        has_undelivered,
     },
     review::{
-        approval,
+        approval::{self, Reason},
         content::{self, FileVerdict, LocatedThread, ThreadLocator},
         env::not_running,
         open_review::OpenReview,
@@ -59,6 +59,8 @@ pub enum EventKind {
         owed: usize,
         /// Whether a veto stands on the very content that is up for review.
         is_declined: bool,
+        /// What a policy still lacks, once somebody has approved. The agent may have to act on it.
+        lacking: Vec<Reason>,
     },
 }
 
@@ -90,23 +92,34 @@ pub fn next_event(
             return Err(not_running());
         }
     }
-    let Delivery { output: kind, receipt } = found
-        .unwrap_or_else(|| Delivery { output: idle(open.review()), receipt: Receipt::Nothing });
+    let Delivery { output: kind, receipt } = match found {
+        Some(delivery) => delivery,
+        None => Delivery { output: idle(open)?, receipt: Receipt::Nothing },
+    };
     let warning = content::warn_of_blind_spot(&workspace, open.review());
     Ok(Delivery { output: Event { kind, warning }, receipt })
 }
 
-fn idle(review: &Review) -> EventKind {
+fn idle(open: &OpenReview) -> Result<EventKind> {
+    let review = open.review();
     let latest = review.latest_snapshot().map(|snapshot| snapshot.record.id);
-    let is_declined = standing_vetoes(review).iter().any(|veto| Some(veto.snapshot) == latest);
-    EventKind::Idle { owed: count_owed(review), is_declined }
+    let standing = approval::assess_vetoes(open.workspace(), review)?;
+    let mut vetoes = standing.vetoes().filter_map(|id| review.submission(id));
+    let is_declined = vetoes.any(|veto| Some(veto.snapshot) == latest);
+    let mut lacking = Vec::new();
+    if !standing.requirements.is_empty() && review.has_verdict(Verdict::Approve) {
+        lacking = approval::explain(review, &approval::assess_now(open.workspace(), review)?, None);
+    }
+    Ok(EventKind::Idle { owed: count_owed(review), is_declined, lacking })
 }
 
 fn pending_event(open: &OpenReview, delivered: &Delivered) -> Result<Option<Delivery<EventKind>>> {
     let workspace = open.workspace();
     let review = open.review();
     // Reading the worktree is the slow part, and without an approval the content decides nothing.
-    if !review.has_verdict(Verdict::Approve) && !has_undelivered(review, delivered) {
+    // A dismissal may not count under the policy, and the veto is then still to be told.
+    let needs_assessing = review.has_verdict(Verdict::Approve) || !review.dismissals.is_empty();
+    if !needs_assessing && !has_undelivered(review, delivered) {
         return Ok(None);
     }
     let content = content::current_or_warn(workspace, review)?;

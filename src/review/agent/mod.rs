@@ -17,7 +17,7 @@ mod sarif_format;
 mod wait;
 
 pub use block::WaitLimit;
-pub use check::check;
+pub use check::{Job, check, policy_jobs};
 pub use delivery::{Receipt, confirm};
 pub use describe::{describe, parse_guide};
 pub use events::{Event, EventKind, EventRequest, next_event};

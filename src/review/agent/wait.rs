@@ -12,7 +12,7 @@ use super::{
 use crate::{
     error::Result,
     local::Waiting,
-    model::{Account, Delivered, Item, Review, RoundScope, Verdict, count_owed},
+    model::{Account, Delivered, Item, RoundScope, Verdict, count_owed},
     review::{
         approval,
         content::{self, CurrentContent},
@@ -37,7 +37,7 @@ pub struct WaitOptions {
 pub enum WakeReason {
     Submission,
     Question,
-    /// A dismissal has left the review approved.
+    /// A dismissal has left the review approved, or something else has met its policy.
     Approved,
 }
 
@@ -74,7 +74,7 @@ pub fn wait(open: &mut OpenReview, options: &WaitOptions) -> Result<Delivery<Wai
 
     // This is read only once. Calls that are blocked together must all wake, whichever marks first.
     let delivered = match options.after {
-        Some(_) => dismissals_so_far(open.review()),
+        Some(_) => approval_so_far(open)?,
         None => workspace.delivery_log(open.id()).handed(),
     };
     let check = |open: &OpenReview| find_news(open, &delivered, options);
@@ -90,10 +90,21 @@ pub fn wait(open: &mut OpenReview, options: &WaitOptions) -> Result<Delivery<Wai
     Ok(Delivery { output, receipt: Receipt::Nothing })
 }
 
-/// A caller's own count says nothing of dismissals, so only those that come later are news to it.
-fn dismissals_so_far(review: &Review) -> Delivered {
-    let handed = review.dismissals.iter().map(|dismissal| dismissal.id.0).collect();
-    Delivered { handed, ..Delivered::default() }
+/// A caller's own count says nothing of dismissals or of a policy that is met, so only what comes
+/// later is news to it.
+fn approval_so_far(open: &OpenReview) -> Result<Delivered> {
+    let review = open.review();
+    let mut handed: HashSet<_> = review.dismissals.iter().map(|dismissal| dismissal.id.0).collect();
+    if may_meet_a_policy(open) {
+        handed.extend(approval::assess_now(open.workspace(), review)?.policy_met);
+    }
+    Ok(Delivered { handed, ..Delivered::default() })
+}
+
+fn may_meet_a_policy(open: &OpenReview) -> bool {
+    let review = open.review();
+    review.has_verdict(Verdict::Approve)
+        && content::policy_version(open.workspace(), review).is_some()
 }
 
 fn standing(open: &OpenReview) -> Result<Standing> {
@@ -116,21 +127,24 @@ fn find_news(
 ) -> Result<Option<Delivery<WaitOutcome>>> {
     let review = open.review();
     let account = Account::of(review, delivered);
+    let has_dismissal = account.dismissals().next().is_some();
     let reason = if account.submissions().count() > options.after.unwrap_or(0) {
         WakeReason::Submission
     } else if options.waiting == Waiting::ForAnything && account.items().any(Item::is_open_question)
     {
         WakeReason::Question
-    } else if account.dismissals().next().is_some() && review.has_verdict(Verdict::Approve) {
+    } else if has_dismissal && review.has_verdict(Verdict::Approve) || may_meet_a_policy(open) {
         WakeReason::Approved
     } else {
         return Ok(None);
     };
     let content = content::current_or_warn(open.workspace(), review)?;
-    if matches!(reason, WakeReason::Approved)
-        && !approval::assess_current(review, &content).is_approved()
-    {
-        return Ok(None);
+    if matches!(reason, WakeReason::Approved) {
+        let assessment = approval::assess_current(review, &content);
+        let is_newly_met = assessment.policy_met.is_some_and(|id| !delivered.handed.contains(&id));
+        if !(is_newly_met || has_dismissal && assessment.is_approved()) {
+            return Ok(None);
+        }
     }
 
     let feedback = critique(open, &content, &account, options);
@@ -180,7 +194,7 @@ fn printed(account: &Account, feedback: &Feedback) -> Vec<Uuid> {
         ids.extend(thread.reopenings.last().map(|reopening| reopening.id.0));
     }
     if feedback.judgement.assessment.is_approved() {
-        ids.extend(account.dismissals());
+        ids.extend(account.dismissals().chain(feedback.judgement.assessment.policy_met));
     }
     ids
 }

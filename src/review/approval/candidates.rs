@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::HashMap};
 use super::opinion::Candidate;
 use crate::{
     error::Result,
-    model::{Changeset, Footprint, Oid, ReviewId},
+    model::{Changeset, Footprint, Oid, RepoPath, ReviewId},
     review::{bulk, workspace::Workspace},
     source::Sieve,
     store,
@@ -54,19 +54,29 @@ impl<'a> AllReviews<'a> {
 
     /// The reviews that may have seen `change`, newest first. The others have no say on it.
     pub fn that_may_hold(&self, change: &Changeset) -> Result<Vec<Candidate>> {
+        let tips = self.sift(change)?;
+        Ok(tips.filter_map(|(id, tip)| Candidate::read(self.workspace, id, tip)).collect())
+    }
+
+    /// Whether any review may have seen `change`. This reads none of them.
+    pub fn any_may_hold(&self, change: &Changeset) -> Result<bool> {
+        Ok(self.sift(change)?.next().is_some())
+    }
+
+    fn sift(&self, change: &Changeset) -> Result<impl Iterator<Item = (ReviewId, Oid)>> {
         let mut sieve = Sieve::new(self.workspace.repo(), change)?;
-        let mut candidates = Vec::new();
-        for (id, tip) in &self.tips {
-            let may_hold = match self.footprints.get(tip) {
-                // If the base cannot be read, comparing the review's snapshots reports that.
-                Some(footprint) => sieve.may_hold(footprint).unwrap_or(true),
-                None => true,
-            };
-            if may_hold {
-                candidates.extend(Candidate::read(self.workspace, *id, *tip));
-            }
-        }
-        Ok(candidates)
+        Ok(self.tips.iter().copied().filter(move |(_, tip)| match self.footprints.get(tip) {
+            // If the base cannot be read, comparing the review's snapshots reports that.
+            Some(footprint) => sieve.may_hold(footprint).unwrap_or(true),
+            None => true,
+        }))
+    }
+
+    /// The reviews that may change the file at `path`, newest first.
+    pub fn that_touch(&self, path: &RepoPath) -> Vec<Candidate> {
+        let may_touch = |tip: &Oid| self.footprints.get(tip).is_none_or(|it| it.contains(path));
+        let tips = self.tips.iter().filter(|(_, tip)| may_touch(tip));
+        tips.filter_map(|(id, tip)| Candidate::read(self.workspace, *id, *tip)).collect()
     }
 
     /// The reviews that have the most paths in common with `change`, newest first.

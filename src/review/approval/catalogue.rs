@@ -8,7 +8,7 @@ use std::{collections::HashSet, sync::Arc};
 use crate::{
     cache::Version,
     error::Result,
-    model::{Catalogue, Catalogued, Match, Oid, Review, ReviewId, Stage, State, Verdict, assess},
+    model::{Catalogue, Catalogued, Counted, Match, Oid, Review, ReviewId, Stage, State, Verdict},
     review::{bulk, content::Matcher, workspace::Workspace},
     source,
     store::{REVIEWS, Summary},
@@ -42,14 +42,26 @@ pub fn catalogue(workspace: &Workspace) -> Result<Arc<Catalogue>> {
     let repo = workspace.repo();
     // Without a default branch nothing has landed, but there are still reviews to list.
     let default_tip = workspace.env().or_warn(source::default_tip(repo)).flatten();
-    let version = Version::of_files(&repo.ref_files(&[REVIEWS.to_owned()])).and(default_tip);
+    // Each review's assessment says so if the policy cannot be read.
+    let published = source::published_default_tip(repo);
+    let policy = published.and_then(|tip| source::policy_version(repo, tip)).unwrap_or(None);
+    let version = Version::of_files(&repo.ref_files(&[REVIEWS.to_owned()]));
+    let version = version.and((default_tip, policy));
     let remembered = &workspace.env().remembered.catalogue;
-    remembered.get_or_read(repo.common_dir(), version, || update(workspace, default_tip))
+    remembered.get_or_read(repo.common_dir(), version, || update(workspace, default_tip, policy))
 }
 
-fn update(workspace: &Workspace, default_tip: Option<Oid>) -> Result<Arc<Catalogue>> {
+fn update(
+    workspace: &Workspace,
+    default_tip: Option<Oid>,
+    policy: Option<Oid>,
+) -> Result<Arc<Catalogue>> {
     let repo = workspace.repo();
-    let old: Catalogue = repo.read_cache(CACHE).unwrap_or_default();
+    let mut old: Catalogue = repo.read_cache(CACHE).unwrap_or_default();
+    if old.policy != policy {
+        // What has landed stays under the policy of its day.
+        old.reviews.retain(|_, entry| matches!(entry.stage, Stage::Landed(_)));
+    }
     let movement = match (old.default_tip, default_tip) {
         (before, now) if before == now => Movement::Stayed,
         (Some(before), Some(now)) => match repo.first_parents_left(before, now) {
@@ -59,7 +71,7 @@ fn update(workspace: &Workspace, default_tip: Option<Oid>) -> Result<Arc<Catalog
         _ => Movement::Unknown,
     };
 
-    let mut new = Catalogue { default_tip, ..Catalogue::default() };
+    let mut new = Catalogue { default_tip, policy, ..Catalogue::default() };
     let mut tasks = Vec::new();
     for (id, tip) in workspace.store().tips(REVIEWS)? {
         if old.deleted.get(&id) == Some(&tip) {
@@ -137,7 +149,12 @@ fn read_entry(
     entry.stage = env.or_warn(stage).unwrap_or(Stage::Unreadable);
     entry.state = match entry.stage {
         Stage::Landed(_) => State::Landed,
-        _ => State::of(&assess(&stored.review, |_| Match::Unknown), summary.unreviewed),
+        _ => {
+            // If the snapshot cannot be read, finding the stage has said so.
+            let change = workspace.store().latest_changeset(&stored.review).unwrap_or_default();
+            let matcher = Matcher::new(workspace, &stored.review, &change);
+            State::of(&matcher.assuming(Match::Unknown).assess(), summary.unreviewed)
+        }
     };
     Ok(Some(entry))
 }
@@ -149,7 +166,7 @@ fn find_stage(
     searched: Option<Oid>,
 ) -> Result<Stage> {
     let repo = workspace.repo();
-    if review.damaged.iter().any(|damaged| damaged.blocking) {
+    if Counted::all(review).damaged.iter().any(|damaged| damaged.blocking) {
         return Ok(Stage::Unreadable);
     }
     if !review.has_verdict(Verdict::Approve) {

@@ -17,7 +17,7 @@ pub struct CheckState {
 pub(super) fn check_states(review: &Review, mut matcher: Option<&mut Matcher>) -> Vec<CheckState> {
     let mut states = Vec::new();
     for record in review.latest_checks() {
-        let is_bound = review.snapshot(record.snapshot).is_some_and(|it| it.tree == record.tree);
+        let is_bound = review.has_snapshot_of(record);
         let is_current = match &mut matcher {
             Some(matcher) if is_bound => matcher.compare(record.snapshot) == Match::Same,
             _ => false,

@@ -1,22 +1,21 @@
-//! The gate: is this very change approved in some review, and blocked in none?
+//! The gate: is this very change approved, whole or in parts, and blocked in no review?
 //!
-//! Only this looks across reviews. Each is assessed by itself, so approvals in different reviews
-//! are never added up. It writes nothing but a cache.
+//! Only this looks across reviews. It writes nothing but a cache.
 
 use super::{
     candidates::AllReviews,
+    division::{Ruling, rule_on},
     nearest::{Nearest, find_nearest},
-    opinion::{Candidate, Opinion},
-    reason::{Reason, ReasonKind},
+    opinion::Approval,
+    panel::{Consensus, Panel},
+    reason_kind::{Reason, ReasonKind},
+    requirement::policy_problem,
 };
 use crate::{
     error::{Atom, Error, Result},
-    model::{Changeset, Oid, RepoPath, Review, ReviewId, Revision, Source, Verdict},
-    review::{
-        content::{self, WorktreeOptions},
-        workspace::Workspace,
-    },
-    source::{self, between, choose_base, choose_head, tip_of},
+    model::{Changeset, Oid, PolicyProblem, RepoPath, Revision, Source},
+    review::{content, workspace::Workspace},
+    source::{self, ProjectPolicy, between, choose_base, choose_head, tip_of},
 };
 
 /// How many commits after a landing are checked for a review that covers them.
@@ -24,8 +23,8 @@ const MOST_COMMITS: usize = 20;
 
 pub enum GateDecision {
     Passed {
-        /// The review that approves the change.
-        review_id: ReviewId,
+        /// One for each part of the change, oldest first.
+        approvals: Vec<Approval>,
         /// Work on disk that the approval does not cover.
         uncovered: Vec<RepoPath>,
     },
@@ -52,13 +51,6 @@ impl From<Error> for Refusal {
     }
 }
 
-/// What all the reviews together say about a change.
-enum Consensus {
-    ApprovedIn(ReviewId),
-    Blocked(Vec<Reason>),
-    Unseen,
-}
-
 /// Judges the change from the merge base to `revision`, or else to the files on disk.
 pub fn gate(
     workspace: &Workspace,
@@ -73,19 +65,28 @@ pub fn gate(
         }
         change => change?,
     };
+    let policy = match read_policy(workspace, &source, &change) {
+        Ok(policy) => policy,
+        Err(problem) => return Ok(refuse(vec![policy_problem(&problem)], None)),
+    };
     let reviews = AllReviews::read(workspace)?;
-    let blocked = match consensus(workspace, &reviews, &change)? {
-        Consensus::ApprovedIn(review_id) => {
-            return Ok(GateDecision::Passed { review_id, uncovered: change.uncovered() });
+    let panel = Panel { workspace, reviews: &reviews, policy: &policy, without: None };
+    let blocked = match rule_on(&panel, &change)? {
+        Ruling::Approved(approvals) => {
+            return Ok(GateDecision::Passed { approvals, uncovered: change.uncovered() });
         }
-        Consensus::Blocked(reasons) => Some(reasons),
-        Consensus::Unseen => None,
+        Ruling::Blocked(reasons) => Some(reasons),
+        Ruling::Unseen => None,
     };
     let nearest = find_nearest(workspace, &reviews.most_alike(&change), &change);
     let reasons =
         blocked.unwrap_or_else(|| vec![explain_unseen(workspace, &change, nearest.as_ref())]);
+    Ok(refuse(reasons, nearest))
+}
+
+fn refuse(reasons: Vec<Reason>, nearest: Option<Nearest>) -> GateDecision {
     let error = Atom::NotApproved.error(&reasons[0].message, &reasons[0].hint);
-    Ok(GateDecision::Refused(Box::new(Refusal { error, reasons, nearest })))
+    GateDecision::Refused(Box::new(Refusal { error, reasons, nearest }))
 }
 
 fn source_to_judge(
@@ -95,9 +96,9 @@ fn source_to_judge(
 ) -> Result<Source> {
     let repo = workspace.repo();
     if revision.is_none() && !repo.is_bare() {
-        let options =
-            WorktreeOptions { base: base.map(str::to_owned), ..WorktreeOptions::default() };
-        return content::worktree_source(workspace, &options, None);
+        let branch = source::branch_of_work(repo)?;
+        let base = choose_base(repo, base, branch.as_deref(), repo.read_ref("HEAD")?)?;
+        return Ok(Source::Worktree { branch, base, staged_only: false });
     }
     let head = choose_head(repo, revision)?;
     let tip = tip_of(repo, &head)?;
@@ -105,26 +106,24 @@ fn source_to_judge(
     Ok(Source::GitDiff { base, head: Revision::Commit { id: tip }, follows_head: false })
 }
 
-fn consensus(workspace: &Workspace, reviews: &AllReviews, change: &Changeset) -> Result<Consensus> {
-    let mut objections = Vec::new();
-    let mut approving = None;
-    let mut undecided = None;
-    for candidate in reviews.that_may_hold(change)? {
-        match candidate.opinion(workspace, change) {
-            Opinion::Objects(reasons) => objections.extend(reasons),
-            Opinion::Approves => approving = approving.or(Some(candidate.id)),
-            Opinion::Undecided(reasons) => undecided = undecided.or(Some(reasons)),
-            Opinion::Unrelated => {}
-        }
+/// The policy at the tip of the base. At the merge base, an old branch would escape it.
+fn read_policy(
+    workspace: &Workspace,
+    source: &Source,
+    change: &Changeset,
+) -> Result<ProjectPolicy, PolicyProblem> {
+    let repo = workspace.repo();
+    let tip = match source.base() {
+        Some(base @ Revision::DefaultBranch { .. }) => source::published_tip(repo, base),
+        Some(base) => tip_of(repo, base),
+        None => Ok(None),
+    };
+    let policy = tip.and_then(|tip| ProjectPolicy::read(repo, tip));
+    let policy = policy.map_err(|error| PolicyProblem::Unreadable(error.message))?;
+    match policy.check_what_is_left(repo, change) {
+        Ok(()) => Ok(policy),
+        Err(error) => Err(PolicyProblem::LeftBroken(error.message)),
     }
-    if !objections.is_empty() {
-        return Ok(Consensus::Blocked(objections));
-    }
-    Ok(match (approving, undecided) {
-        (Some(review), _) => Consensus::ApprovedIn(review),
-        (None, Some(reasons)) => Consensus::Blocked(reasons),
-        (None, None) => Consensus::Unseen,
-    })
 }
 
 /// The reason for a change that no review has seen.
@@ -154,35 +153,6 @@ fn explain_unseen(workspace: &Workspace, change: &Changeset, nearest: Option<&Ne
     }
 }
 
-/// Fails if deleting `review` would take away all that keeps some change from passing the gate.
-pub fn keep_gate_shut(workspace: &Workspace, review: &Review) -> Result<()> {
-    // Most reviews have never blocked anything, and need no look at the others.
-    if !review.has_verdict(Verdict::RequestChanges) && review.damaged.is_empty() {
-        return Ok(());
-    }
-    let reviews = AllReviews::read(workspace)?;
-    for snapshot in &review.snapshots {
-        let change = workspace.store().changeset(snapshot)?;
-        let candidates = reviews.that_may_hold(&change)?;
-        let (own, others): (Vec<_>, Vec<_>) =
-            candidates.into_iter().partition(|candidate| candidate.id == review.id);
-        let opinion = |candidate: &Candidate| candidate.opinion(workspace, &change);
-        if own.iter().any(|own| matches!(opinion(own), Opinion::Objects(_)))
-            && let Some(other) =
-                others.iter().find(|other| matches!(opinion(other), Opinion::Approves))
-        {
-            return Err(Atom::Vetoed.error(
-                format!(
-                    "A veto stands in this review, and review {} approves the same change",
-                    other.id
-                ),
-                "A person has to dismiss the veto first, so that deleting never opens the gate.",
-            ));
-        }
-    }
-    Ok(())
-}
-
 /// The commits after `from` up to `to` that the gate would not pass, oldest first.
 pub fn unreviewed_commits(workspace: &Workspace, from: Oid, to: Oid) -> Result<Vec<Oid>> {
     let repo = workspace.repo();
@@ -193,12 +163,14 @@ pub fn unreviewed_commits(workspace: &Workspace, from: Oid, to: Oid) -> Result<V
 
     let reviews = AllReviews::read(workspace)?;
     let reader = workspace.reader(None);
-    // A range that cannot be read, as one of too many files, has no approval.
-    let passes = |start: Option<Oid>, end: Oid| {
-        between(&reader, start, end).is_ok_and(|range| {
-            matches!(consensus(workspace, &reviews, &range.change), Ok(Consensus::ApprovedIn(_)))
-        })
+    let is_approved = |start: Option<Oid>, end: Oid| -> Result<bool> {
+        let policy = ProjectPolicy::read(repo, start)?;
+        let panel = Panel { workspace, reviews: &reviews, policy: &policy, without: None };
+        let consensus = panel.consensus(&between(&reader, start, end)?.change)?;
+        Ok(matches!(consensus, Consensus::Approved(_)))
     };
+    // A range that cannot be read, as one of too many files, has no approval.
+    let passes = |start, end| is_approved(start, end).unwrap_or(false);
     let mut unreviewed = Vec::new();
     let mut start = repo.commit(*oldest)?.parents.first().copied();
     let mut rest = commits.as_slice();

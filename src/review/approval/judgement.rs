@@ -2,11 +2,12 @@
 
 use super::{
     checks::{CheckState, check_states},
-    reason::{Reason, explain},
+    reason::explain,
+    reason_kind::Reason,
 };
 use crate::{
-    error::{Atom, Error},
-    model::{Assessment, Changeset, Match, Oid, Review, assess},
+    error::{Atom, Error, Result},
+    model::{Assessment, Blocker, Changeset, Match, Oid, Review},
     review::{
         content::{self, CurrentContent, Matcher},
         workspace::Workspace,
@@ -43,6 +44,31 @@ pub fn assess_current(review: &Review, content: &CurrentContent) -> Assessment {
     assessment
 }
 
+/// Reads the content, and assesses it. A deleted review has none, so there every veto that was not
+/// withdrawn on its own snapshot counts.
+pub fn assess_now(workspace: &Workspace, review: &Review) -> Result<Assessment> {
+    if !review.deleted {
+        return Ok(assess_current(review, &content::current(workspace, review)?));
+    }
+    let change = workspace.store().latest_changeset(review)?;
+    let mut assessment = Matcher::new(workspace, review, &change).assess();
+    for snapshot in &review.snapshots {
+        let earlier = workspace.store().changeset(snapshot)?;
+        for veto in Matcher::new(workspace, review, &earlier).assess().vetoes() {
+            if !assessment.blockers.contains(&Blocker::Veto(veto)) {
+                assessment.blockers.insert(0, Blocker::Veto(veto));
+            }
+        }
+    }
+    Ok(assessment)
+}
+
+/// What can be told without reading the content: the policy, and the vetoes that stand.
+pub fn assess_vetoes(workspace: &Workspace, review: &Review) -> Result<Assessment> {
+    let change = workspace.store().latest_changeset(review)?;
+    Ok(Matcher::new(workspace, review, &change).assuming(Match::Different).assess())
+}
+
 /// The latest check of each name, and whether it is about the current content.
 pub fn current_checks(review: &Review, content: &CurrentContent) -> Vec<CheckState> {
     match subject(review, content) {
@@ -55,14 +81,16 @@ pub fn current_checks(review: &Review, content: &CurrentContent) -> Vec<CheckSta
 
 /// Also returns why some content could not be read or compared, if any could not.
 fn assess_with_doubt(review: &Review, content: &CurrentContent) -> (Assessment, Option<Error>) {
+    let assuming =
+        |answer| Matcher::new(&content.read_in, review, &content.change).assuming(answer).assess();
     match subject(review, content) {
         Subject::Change(change) => {
             let mut matcher = Matcher::new(&content.read_in, review, change);
             let assessment = matcher.assess();
             (assessment, matcher.failure)
         }
-        Subject::Unseen => (assess(review, |_| Match::Different), None),
-        Subject::Unknown(cause) => (assess(review, |_| Match::Unknown), Some(cause)),
+        Subject::Unseen => (assuming(Match::Different), None),
+        Subject::Unknown(cause) => (assuming(Match::Unknown), Some(cause)),
     }
 }
 

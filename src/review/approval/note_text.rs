@@ -1,15 +1,16 @@
 //! What a review says in the notes, and on which commits.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use super::requirement::describe;
 use crate::{
     error::Result,
     model::{
-        Assessment, Blocker, Oid, Review, Snapshot, Stance, SubmissionRecord, Thread, Verdict,
-        shorten,
+        Assessment, Blocker, Dismissed, Oid, Review, Signable, Snapshot, Stance, SubmissionId,
+        SubmissionRecord, Thread, Verdict, shorten,
     },
     review::{content::Matcher, workspace::Workspace},
-    source::{find_holder, source_after_landed_base},
+    source::{find_holders, source_after_landed_base},
     store::Sections,
 };
 
@@ -24,43 +25,61 @@ pub(super) fn sections_of(workspace: &Workspace, review: &Review) -> Sections {
     }
     let threads = review.threads.iter().filter(|thread| !thread.is_unaccepted());
     let threads: String = threads.map(thread_line).collect();
+    let title = format!("Review {}: {}\n", review.id, shorten(&review.name, 200));
+    // Most commits of a change have the same submissions, which are assessed only once.
+    let mut verdicts: HashMap<Vec<SubmissionId>, String> = HashMap::new();
     let mut texts = BTreeMap::new();
     for (commit, submissions) in by_commit {
-        let title = format!("Review {}: {}\n", review.id, shorten(&review.name, 200));
-        texts.insert(commit, title + &verdict_lines(workspace, review, &submissions) + &threads);
+        let ids = submissions.iter().map(|submission| submission.id).collect();
+        let lines =
+            verdicts.entry(ids).or_insert_with(|| verdict_lines(workspace, review, &submissions));
+        texts.insert(commit, format!("{title}{lines}{threads}"));
     }
     texts
 }
 
-/// The commit that was reviewed, and for an approval, the one that holds the change now.
+/// The commit that was reviewed, or for an approval, every commit that holds the change.
 fn commits_about(
     workspace: &Workspace,
     review: &Review,
     snapshot: &Snapshot,
     verdict: Verdict,
-) -> Vec<Oid> {
+) -> BTreeSet<Oid> {
     let record = &snapshot.record;
-    let mut commits = Vec::new();
-    // An approval of uncommitted work says nothing about the commit under it. Any other verdict is
-    // about the branch's commits too, if it has some.
-    let is_about_commits = verdict != Verdict::Approve && record.head_commit != record.base_commit;
-    if !record.uncommitted || is_about_commits {
+    if verdict == Verdict::Approve {
+        return commits_holding(workspace, review, snapshot);
+    }
+    // A verdict on uncommitted work is about the branch's commits too, if it has some.
+    if record.uncommitted && record.head_commit == record.base_commit {
+        return BTreeSet::new();
+    }
+    record.head_commit.into_iter().collect()
+}
+
+/// The commits that held a snapshot's change when it was taken, and those that hold it now.
+pub(super) fn commits_holding(
+    workspace: &Workspace,
+    review: &Review,
+    snapshot: &Snapshot,
+) -> BTreeSet<Oid> {
+    let record = &snapshot.record;
+    let mut commits = BTreeSet::new();
+    // An approval of uncommitted work says nothing about the commits under it.
+    if !record.uncommitted {
         commits.extend(record.head_commit);
+        commits.extend(record.commits.iter().map(|commit| commit.id));
     }
-    if verdict == Verdict::Approve
-        && let Some(Some(holder)) = workspace.env().or_warn(holder_of(workspace, review, snapshot))
-        && !commits.contains(&holder)
-    {
-        commits.push(holder);
-    }
+    commits.extend(
+        workspace.env().or_warn(holders_of(workspace, review, snapshot)).unwrap_or_default(),
+    );
     commits
 }
 
-fn holder_of(workspace: &Workspace, review: &Review, snapshot: &Snapshot) -> Result<Option<Oid>> {
+fn holders_of(workspace: &Workspace, review: &Review, snapshot: &Snapshot) -> Result<Vec<Oid>> {
     let repo = workspace.repo();
     let change = workspace.store().changeset(snapshot)?;
     let moved = source_after_landed_base(repo, &review.source, &change)?;
-    find_holder(repo, moved.as_ref().unwrap_or(&review.source), &change)
+    find_holders(repo, moved.as_ref().unwrap_or(&review.source), &change)
 }
 
 /// A line for each submission. An approval is called one only while the assessment counts it, and
@@ -71,29 +90,21 @@ fn verdict_lines(
     submissions: &[&SubmissionRecord],
 ) -> String {
     let mut lines = String::new();
-    let mut latest_assessment = None;
+    let mut of_last_approval = None;
+    // Without either of these, only an approval's line depends on an assessment.
+    let is_plain = review.signatures.is_empty() && review.dismissals.is_empty();
     for submission in submissions {
-        let (action, remark) = match submission.verdict {
-            Verdict::Approve => {
-                let assessment = assess_approved(workspace, review, submission);
-                let counts = assessment.as_ref().is_some_and(|found| approves(found, submission));
-                latest_assessment = assessment;
-                if counts { ("Approved", "") } else { ("Approval", " no longer counts") }
-            }
-            Verdict::Comment => ("Commented on", ""),
-            Verdict::RequestChanges if review.dismissed.contains_key(&submission.id) => {
-                ("Changes requested", " (dismissed)")
-            }
-            Verdict::RequestChanges => ("Changes requested", ""),
-        };
-        let name = shorten(&submission.stamp.author.name, 100);
-        let email = shorten(&submission.stamp.author.email, 100);
-        lines.push_str(&format!(
-            "{action} by {name} <{email}> in round {}{remark}\n",
-            submission.round
-        ));
+        let mut assessment = None;
+        if submission.verdict == Verdict::Approve || !is_plain {
+            assessment = assess_subject(workspace, review, submission);
+        }
+        lines.push_str(&verdict_line(review, submission, assessment.as_ref()));
+        if submission.verdict == Verdict::Approve {
+            of_last_approval = assessment;
+        }
     }
-    for blocker in latest_assessment.iter().flat_map(|assessment| &assessment.blockers) {
+    let Some(assessment) = of_last_approval else { return lines };
+    for blocker in &assessment.blockers {
         let cause = match blocker {
             Blocker::Veto(id) => {
                 let Some(veto) = review.submission(*id) else { continue };
@@ -102,6 +113,9 @@ fn verdict_lines(
             }
             Blocker::UnreadableRecord(_) => "the review has an unreadable record".to_owned(),
             Blocker::ContentUnknown => "a verdict cannot be compared with it".to_owned(),
+            Blocker::Unmet(requirement) => {
+                shorten(&describe(requirement, &assessment, review.id).message, 300)
+            }
             // The lines above have said that no approval counts.
             Blocker::NoApproval | Blocker::ContentChanged => continue,
         };
@@ -110,21 +124,62 @@ fn verdict_lines(
     lines
 }
 
-/// What the review now says of the change that `approval` was about. `None` if it is unreadable.
-fn assess_approved(
-    workspace: &Workspace,
+fn verdict_line(
     review: &Review,
-    approval: &SubmissionRecord,
-) -> Option<Assessment> {
-    let snapshot = review.snapshot_of(approval)?;
-    let change = workspace.env().or_warn(workspace.store().changeset(snapshot))?;
-    Some(Matcher::new(workspace, review, &change).assess())
+    submission: &SubmissionRecord,
+    assessment: Option<&Assessment>,
+) -> String {
+    let author = &submission.stamp.author;
+    let mut reviewers = assessment.iter().flat_map(|assessment| &assessment.reviewers);
+    let stance = reviewers.find(|state| state.author.is(author)).map(|state| &state.stance);
+    let record = Signable::Submission(submission.id);
+    let is_trusted = assessment.is_none_or(|assessment| assessment.terms.trusts(record));
+    let is_dismissed = assessment.is_some_and(|it| it.dismissed.contains(&submission.id));
+
+    let (action, remark) = match (submission.verdict, stance) {
+        (Verdict::Approve, _) if !is_trusted => ("Approval", " does not count".to_owned()),
+        (Verdict::Approve, Some(Stance::Approves)) => ("Approved", String::new()),
+        (Verdict::Approve, Some(Stance::ApprovedInVain(discount))) => {
+            ("Approval", format!(" does not count, because {}", discount.cause()))
+        }
+        (Verdict::Approve, _) => ("Approval", " no longer counts".to_owned()),
+        (Verdict::Comment, _) => ("Commented on", String::new()),
+        (Verdict::RequestChanges, _) if is_dismissed => {
+            ("Changes requested", dismissal_remark(review, submission.id))
+        }
+        (Verdict::RequestChanges, _) => ("Changes requested", String::new()),
+    };
+    let proof = match assessment {
+        Some(assessment) if assessment.terms.is_verified(record) => " (verified)",
+        _ if !is_trusted => " (not verified)",
+        _ => "",
+    };
+    let name = shorten(&author.name, 100);
+    let email = shorten(&author.email, 100);
+    format!("{action} by {name} <{email}> in round {}{remark}{proof}\n", submission.round)
 }
 
-fn approves(assessment: &Assessment, approval: &SubmissionRecord) -> bool {
-    let mut reviewers = assessment.reviewers.iter();
-    reviewers
-        .any(|state| state.stance == Stance::Approves && state.author.is(&approval.stamp.author))
+fn dismissal_remark(review: &Review, veto: SubmissionId) -> String {
+    let lifts_it =
+        |subject: &Dismissed| matches!(subject, Dismissed::Vetoes(ids) if ids.contains(&veto));
+    let dismissal = review.dismissals.iter().rfind(|dismissal| lifts_it(&dismissal.subject));
+    match dismissal.and_then(|it| Some((&it.stamp.author.name, it.reason.as_ref()?))) {
+        Some((name, reason)) => {
+            format!(" (dismissed by {}: {})", shorten(name, 100), shorten(reason, 200))
+        }
+        None => " (dismissed)".to_owned(),
+    }
+}
+
+/// What the review now says of the change that `submission` was about. `None` if it is unreadable.
+fn assess_subject(
+    workspace: &Workspace,
+    review: &Review,
+    submission: &SubmissionRecord,
+) -> Option<Assessment> {
+    let snapshot = review.snapshot_of(submission)?;
+    let change = workspace.env().or_warn(workspace.store().changeset(snapshot))?;
+    Some(Matcher::new(workspace, review, &change).assess())
 }
 
 fn thread_line(thread: &Thread) -> String {

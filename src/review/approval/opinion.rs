@@ -2,12 +2,17 @@
 
 use std::sync::Arc;
 
-use super::reason::{Reason, ReasonKind, explain};
+use super::{
+    reason::explain,
+    reason_kind::{Reason, ReasonKind},
+};
 use crate::{
     error::Result,
-    model::{Changeset, FileChange, Match, Oid, Review, ReviewId, Verdict},
+    model::{
+        Assessment, Changeset, FileChange, Match, Oid, Review, ReviewId, ReviewerState, Verdict,
+    },
     review::{content::Matcher, workspace::Workspace},
-    source::same_change,
+    source::{ProjectPolicy, same_change},
     store::{self, Stored},
 };
 
@@ -18,8 +23,15 @@ pub(super) struct Candidate {
     stored: Result<Arc<Stored>>,
 }
 
+/// One review's approval of one change.
+#[derive(Clone)]
+pub struct Approval {
+    pub review_id: ReviewId,
+    pub approvers: Vec<ReviewerState>,
+}
+
 pub(super) enum Opinion {
-    Approves,
+    Approves(Approval),
     /// The review has seen the change, or may have, and blocks it whatever other reviews say.
     Objects(Vec<Reason>),
     /// The review has seen the change, and nobody approves it there.
@@ -28,11 +40,10 @@ pub(super) enum Opinion {
 }
 
 impl Candidate {
-    /// `None` if the review has no say at the gate: it is deleted, or is of no change to the project.
+    /// `None` if the review has no say at the gate: it is purged, or is of no change to the project.
     pub fn read(workspace: &Workspace, id: ReviewId, tip: Oid) -> Option<Self> {
         let stored = match workspace.store().load_at(id, tip) {
             Ok(None) => return None,
-            Ok(Some(stored)) if stored.review.deleted => return None,
             Ok(Some(stored)) if !stored.review.source.kind().is_a_change() => return None,
             Ok(Some(stored)) => Ok(stored),
             Err(error) => {
@@ -43,17 +54,38 @@ impl Candidate {
         Some(Self { id, tip, stored })
     }
 
-    /// The review, if it can be read.
+    /// The review, if it can be read and is not deleted.
     pub fn review(&self) -> Option<&Review> {
         match &self.stored {
-            Ok(stored) => Some(&stored.review),
-            Err(_) => None,
+            Ok(stored) if !stored.review.deleted => Some(&stored.review),
+            _ => None,
         }
     }
 
-    pub fn opinion(&self, workspace: &Workspace, change: &Changeset) -> Opinion {
+    pub fn opinion(
+        &self,
+        workspace: &Workspace,
+        change: &Changeset,
+        policy: &ProjectPolicy,
+    ) -> Opinion {
         match &self.stored {
-            Ok(stored) => opinion_of(workspace, &stored.review, self.tip, change),
+            Ok(stored) if stored.review.deleted && policy.policy.is_none() => Opinion::Unrelated,
+            // Anyone can write the record that deletes a review, so under a policy it lifts nothing.
+            Ok(stored) if stored.review.deleted => {
+                match opinion_of(workspace, &stored.review, self.tip, change, policy) {
+                    Opinion::Objects(mut reasons) => {
+                        let url = workspace.env().review_url(self.id);
+                        for reason in &mut reasons {
+                            reason.hint = format!(
+                                "That review is deleted. A person can dismiss it at {url}."
+                            );
+                        }
+                        Opinion::Objects(reasons)
+                    }
+                    _ => Opinion::Unrelated,
+                }
+            }
+            Ok(stored) => opinion_of(workspace, &stored.review, self.tip, change, policy),
             Err(error) if may_hold(workspace, self.tip, &[], change) => {
                 let message = format!(
                     "{}. It may have seen this change, and might hold a veto",
@@ -70,11 +102,18 @@ impl Candidate {
     }
 }
 
-fn opinion_of(workspace: &Workspace, review: &Review, tip: Oid, change: &Changeset) -> Opinion {
+fn opinion_of(
+    workspace: &Workspace,
+    review: &Review,
+    tip: Oid,
+    change: &Changeset,
+    policy: &ProjectPolicy,
+) -> Opinion {
     let mut matcher = Matcher::new(workspace, review, change);
-    let assessment = matcher.assess();
+    let assessment = matcher.assess_under(policy);
     if assessment.is_approved() {
-        return Opinion::Approves;
+        let approvers = assessment.approvers().cloned().collect();
+        return Opinion::Approves(Approval { review_id: review.id, approvers });
     }
     let matches: Vec<Match> =
         review.snapshots.iter().map(|snapshot| matcher.compare(snapshot.record.id)).collect();
@@ -89,11 +128,19 @@ fn opinion_of(workspace: &Workspace, review: &Review, tip: Oid, change: &Changes
         }
         return Opinion::Unrelated;
     }
-    if !has_seen && !is_in_doubt && !damaged_part_may_hold(workspace, review, tip, change) {
+    if !has_seen
+        && !is_in_doubt
+        && !damaged_part_may_hold(workspace, review, &assessment, tip, change)
+    {
         return Opinion::Unrelated;
     }
     // Another review may approve, so the lack of an approval in this one is beside the point.
-    reasons.retain(|reason| matches!(reason.kind, ReasonKind::Veto | ReasonKind::UnreadableRecord));
+    reasons.retain(|reason| {
+        matches!(
+            reason.kind,
+            ReasonKind::Veto | ReasonKind::UnreadableRecord | ReasonKind::Unsigned
+        )
+    });
     if !has_seen || !assessment.possible_vetoes.is_empty() {
         let message = format!("What blocks review {} might be about this change", review.id);
         reasons.push(Reason::unknown(&message, matcher.failure.as_ref()));
@@ -105,19 +152,20 @@ fn opinion_of(workspace: &Workspace, review: &Review, tip: Oid, change: &Changes
 fn damaged_part_may_hold(
     workspace: &Workspace,
     review: &Review,
+    assessment: &Assessment,
     tip: Oid,
     change: &Changeset,
 ) -> bool {
     let mut lost = Vec::new();
     for submission in &review.submissions {
         if submission.verdict == Verdict::RequestChanges
-            && !review.dismissed.contains_key(&submission.id)
+            && !assessment.dismissed.contains(&submission.id)
             && review.snapshot_of(submission).is_none()
         {
             lost.push(submission.tree);
         }
     }
-    let is_damaged = !lost.is_empty() || !review.damaged.is_empty();
+    let is_damaged = !lost.is_empty() || !assessment.damaged.is_empty();
     is_damaged && may_hold(workspace, tip, &lost, change)
 }
 

@@ -1,55 +1,16 @@
 //! Blockers, in words.
 
+use super::{
+    reason_kind::{Reason, ReasonKind},
+    requirement::describe,
+};
 use crate::{
     error::Error,
-    model::{Assessment, Blocker, Review, SubmissionId, standing_vetoes},
+    model::{Assessment, Blocker, Review, SubmissionId},
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ReasonKind {
-    NoApproval,
-    Veto,
-    ContentChanged,
-    ContentUnknown,
-    UnreadableRecord,
-}
-
-/// Why a change is not approved, and what would help.
-#[derive(Clone, Debug)]
-pub struct Reason {
-    pub kind: ReasonKind,
-    /// A sentence, without its full stop.
-    pub message: String,
-    pub hint: String,
-}
-
-impl Reason {
-    pub(super) fn new(
-        kind: ReasonKind,
-        message: impl Into<String>,
-        hint: impl Into<String>,
-    ) -> Self {
-        Self { kind, message: message.into(), hint: hint.into() }
-    }
-
-    /// The content, or its relation to a verdict, is unknown because of `cause`.
-    pub(super) fn unknown(message: &str, cause: Option<&Error>) -> Self {
-        match cause {
-            Some(cause) => {
-                let message = format!("{message}: {}", cause.message);
-                Self::new(ReasonKind::ContentUnknown, message, &cause.hint)
-            }
-            None => Self::new(ReasonKind::ContentUnknown, message, "Have it reviewed again."),
-        }
-    }
-}
-
 /// One reason for each blocker. `doubt` is why some content could not be read or compared.
-pub(super) fn explain(
-    review: &Review,
-    assessment: &Assessment,
-    doubt: Option<&Error>,
-) -> Vec<Reason> {
+pub fn explain(review: &Review, assessment: &Assessment, doubt: Option<&Error>) -> Vec<Reason> {
     let id = review.id;
     let explain = |blocker: &Blocker| match blocker {
         Blocker::NoApproval => Reason::new(
@@ -57,7 +18,7 @@ pub(super) fn explain(
             format!("Nobody has approved this change in review {id}"),
             "A reviewer has to approve it. If the review is shared, `suikou pull` fetches their verdict.",
         ),
-        Blocker::Veto(veto) => explain_veto(review, *veto),
+        Blocker::Veto(veto) => explain_veto(review, assessment, *veto),
         Blocker::ContentChanged => Reason::new(
             ReasonKind::ContentChanged,
             format!("The change is not the one that was approved in review {id}"),
@@ -75,15 +36,16 @@ pub(super) fn explain(
             format!("Review {id} has an unreadable record, {path}, which might be a veto"),
             "A person can dismiss it in the viewer.",
         ),
+        Blocker::Unmet(requirement) => describe(requirement, assessment, id),
     };
     assessment.blockers.iter().map(explain).collect()
 }
 
-fn explain_veto(review: &Review, id: SubmissionId) -> Reason {
+fn explain_veto(review: &Review, assessment: &Assessment, id: SubmissionId) -> Reason {
     let veto = review.submission(id).expect("an assessment names only submissions of its review");
     let name = &veto.stamp.author.name;
     let who = format!("{name} requested changes in round {} of review {}", veto.round, review.id);
-    if standing_vetoes(review).iter().any(|standing| standing.id == id) {
+    if assessment.standing_vetoes.contains(&id) {
         let hint = "Only their approval, or a dismissal by a person, lifts it.";
         return Reason::new(ReasonKind::Veto, format!("{who}, and that veto stands"), hint);
     }

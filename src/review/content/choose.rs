@@ -1,5 +1,6 @@
 //! Reading a source that the user has just named, and that no review has yet.
 
+use super::stack::tracked_base;
 use crate::{
     error::{Atom, Error, Result},
     model::{Changeset, Review, Revision, Source},
@@ -40,6 +41,11 @@ pub fn worktree_source(
         Some(base) if typed.is_none() => base.clone(),
         // An agent repeats its flags, and `--base HEAD~1` must not slide as it commits.
         Some(pinned @ Revision::Commit { .. }) if is_repeated => pinned.clone(),
+        None if typed.is_none()
+            && let Some(base) = tracked_base(workspace, branch.as_deref())? =>
+        {
+            base
+        }
         _ => match choose_base(repo, typed, branch.as_deref(), head) {
             // The branch that it names may have landed since, and the review has then followed it.
             Err(error)

@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
+use super::terms::{policy_of, terms};
 use crate::{
-    error::Error,
-    model::{Assessment, Changeset, Match, Review, SnapshotId, assess},
+    error::{Error, Result},
+    model::{Assessment, Changeset, Match, Oid, PolicyProblem, Review, SnapshotId, Terms, assess},
     review::workspace::Workspace,
-    source::same_change,
+    source::{ProjectPolicy, same_change},
 };
 
 /// Compares snapshots with one change. It compares each once, and keeps the first failure.
@@ -24,9 +25,36 @@ impl<'a> Matcher<'a> {
         Self { workspace, review, change, known: HashMap::new(), failure: None }
     }
 
-    /// What the review says of the change.
+    /// Takes every snapshot to compare like this. The change then only says which policy applies.
+    pub fn assuming(mut self, answer: Match) -> Self {
+        self.known = self.review.snapshots.iter().map(|it| (it.record.id, answer)).collect();
+        self
+    }
+
+    /// What the review says of the change, under the review's own policy.
     pub fn assess(&mut self) -> Assessment {
-        assess(self.review, |snapshot| self.compare(snapshot))
+        let policy = policy_of(self.workspace, self.review, self.change);
+        let terms = policy.and_then(|policy| self.terms(&policy, None));
+        self.assess_with(terms)
+    }
+
+    /// The same, under the policy at the tip of a gate's base.
+    pub fn assess_under(&mut self, policy: &ProjectPolicy) -> Assessment {
+        let terms = self.terms(policy, policy.commit);
+        self.assess_with(terms)
+    }
+
+    fn terms(&mut self, policy: &ProjectPolicy, base_tip: Option<Oid>) -> Result<Terms> {
+        let Self { workspace, review, change, .. } = *self;
+        terms(workspace, review, change, policy, base_tip, |snapshot| self.compare(snapshot))
+    }
+
+    fn assess_with(&mut self, terms: Result<Terms>) -> Assessment {
+        let terms = terms.unwrap_or_else(|error| Terms {
+            problem: Some(PolicyProblem::Unreadable(error.message)),
+            ..Terms::default()
+        });
+        assess(self.review, &terms, |snapshot| self.compare(snapshot))
     }
 
     pub fn compare(&mut self, id: SnapshotId) -> Match {

@@ -14,6 +14,8 @@ mod moves;
 mod patch;
 mod project;
 mod snapshot;
+mod stack;
+mod terms;
 mod warning;
 
 pub(super) use anchor::{anchor, file_in, target_in};
@@ -34,5 +36,8 @@ pub(super) use project::{
     missing_project, project_commit, project_paths, touches, unchanged_entry,
 };
 pub(super) use snapshot::{add_snapshot, artifact_id};
+pub(super) use stack::tracked_base;
+pub use stack::{Stack, stack};
+pub(super) use terms::{policy_of, policy_version};
 pub use warning::blind_spot;
 pub(super) use warning::warn_of_blind_spot;

@@ -36,6 +36,11 @@ pub fn diff_source(
     let repo = workspace.repo();
     let follows_head = head.is_none() && repo.symbolic_ref("HEAD")?.is_none();
     let head = choose_head(repo, head)?;
+    if base.is_none()
+        && let Some(base) = content::tracked_base(workspace, head.branch())?
+    {
+        return Ok(Source::GitDiff { base, head, follows_head });
+    }
     let base = choose_base(repo, base, head.branch(), tip_of(repo, &head)?)?;
     Ok(Source::GitDiff { base, head, follows_head })
 }

@@ -43,6 +43,12 @@ pub fn open_to_read(env: &Env, query: &IdQuery) -> Result<OpenReview> {
     OpenReview::open(&workspace, id)
 }
 
+/// Opens the deleted review that `query` names.
+pub fn open_deleted(env: &Env, query: &IdQuery) -> Result<OpenReview> {
+    let (workspace, id) = locate_review(env, query)?;
+    OpenReview::open_deleted(&workspace, id)
+}
+
 /// Finds the ref alone, so this works for a review that is deleted or cannot be read.
 pub fn locate_review(env: &Env, query: &IdQuery) -> Result<(Workspace, ReviewId)> {
     let found = locate(env, query, |workspace| {

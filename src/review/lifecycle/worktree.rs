@@ -9,8 +9,8 @@ use super::{
 use crate::{
     error::{Atom, Result},
     model::{
-        Changeset, CheckoutId, Kind, Review, ReviewId, Role, Source, Thread, Verdict,
-        has_undelivered, short_ref, standing_vetoes,
+        Changeset, CheckoutId, Counted, Kind, Review, ReviewId, Role, Source, Thread, Verdict,
+        has_undelivered, short_ref,
     },
     review::{
         content::{self, WorktreeOptions},
@@ -240,7 +240,7 @@ fn feedback_left_behind(
 }
 
 fn has_open_feedback(review: &Review) -> bool {
-    if !standing_vetoes(review).is_empty() {
+    if !Counted::all(review).standing_vetoes().is_empty() {
         return true;
     }
     let last_verdict = review.submissions.last().map(|last| last.verdict);

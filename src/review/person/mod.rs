@@ -5,6 +5,7 @@
 mod commit_target;
 mod dismiss;
 mod messages;
+mod signing;
 mod submit;
 mod target;
 mod threads;

@@ -6,15 +6,18 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use uuid::Uuid;
 
-use super::messages::{discard_published, new_draft, publish};
+use super::{
+    messages::{discard_published, new_draft, publish},
+    signing::Signing,
+};
 use crate::{
     error::{Atom, Result},
     local::{Draft, DraftPlace},
     model::{
-        Author, CommentContext, CritiqueType, RepoPath, Review, Role, Sent, Snapshot, SnapshotId,
-        SubmissionId, SubmissionRecord, Target, Thread, Verdict, latest_submissions,
+        Author, CommentContext, Counted, CritiqueType, RepoPath, Review, Role, Sent, Signable,
+        Snapshot, SnapshotId, SubmissionId, SubmissionRecord, Target, Thread, Verdict,
     },
-    review::{content, open_review::OpenReview, view::Reviewer},
+    review::{approval, content, open_review::OpenReview, view::Reviewer},
     store::Transaction,
 };
 
@@ -73,6 +76,12 @@ fn add_submission(
         }
     }
 
+    let signing = Signing::under(&approval::assess_vetoes(open.workspace(), review)?);
+    let earlier = match signing {
+        // One that does not count supersedes nothing, so a chain through it would break.
+        Signing::Required => Counted::all(review).by(&author),
+        Signing::NotRequired => Counted::all(review).latest_by(&author),
+    };
     let record = SubmissionRecord {
         id,
         review: review.id,
@@ -83,11 +92,12 @@ fn add_submission(
         files,
         published: drafts.iter().map(|draft| draft.id).collect(),
         summary: summary_id,
-        supersedes: latest_submissions(review, &author).iter().map(|earlier| earlier.id).collect(),
+        supersedes: earlier.iter().map(|earlier| earlier.id).collect(),
         stamp: transaction.next_stamp(),
     };
     transaction.describe(format!("Round {round}: {} {}", author.name, verdict.past_tense()));
     transaction.add_submission(record.clone())?;
+    signing.apply(transaction, Signable::Submission(id))?;
     Ok(record)
 }
 

@@ -5,14 +5,14 @@ use super::{
     header::{NewerContent, newer_content},
     review_view::ReviewView,
     threads::ThreadLines,
-    verdicts::{Veto, verdicts},
+    verdicts::{Vetoes, verdicts},
 };
 use crate::{
     local::Draft,
-    model::{CommentedCommit, LeftOut, RepoPath, Stance, Thread, Verdict},
+    model::{CommentedCommit, Discount, LeftOut, RepoPath, Stance, Terms, Thread, Verdict},
     review::{
         approval::{self, CheckState},
-        content::CurrentContent,
+        content::{self, CurrentContent},
     },
 };
 
@@ -40,9 +40,11 @@ pub struct FinishForm<'a> {
     /// How many findings nobody has accepted or set aside.
     pub undecided_findings: usize,
     /// The vetoes that would outweigh this reviewer's approval.
-    pub vetoes_of_others: Vec<Veto>,
-    /// Whether an unreadable record blocks approval.
-    pub is_blocked: bool,
+    pub vetoes_of_others: Vetoes,
+    /// Whether the verdict will be signed.
+    pub is_signed: bool,
+    /// Why the policy would not count this reviewer's approval, as far as that is known by now.
+    pub discount: Option<Discount>,
     /// The files that an approval would not cover.
     pub left_out: &'a [LeftOut],
 }
@@ -94,9 +96,29 @@ pub fn finish_form<'a>(
         unviewed_files: view.unviewed_count().unwrap_or(0),
         undecided_findings: undecided.count(),
         vetoes_of_others: verdicts.vetoes_of_others(&view.reviewer.author),
-        is_blocked: verdicts.has_unreadable_record(),
+        is_signed: verdicts.assessment.terms.needs_signatures(),
+        discount: expected_discount(view, content, &verdicts.assessment.terms),
         left_out: &content.change.left_out,
     }
+}
+
+fn expected_discount(
+    view: &ReviewView,
+    content: &CurrentContent,
+    terms: &Terms,
+) -> Option<Discount> {
+    let me = &view.reviewer.author;
+    if terms.is_author(me) {
+        return Some(Discount::Author);
+    }
+    // The assessment has just read this policy, and reports any failure.
+    if terms.needs_signatures()
+        && let Ok(project) = content::policy_of(view.workspace(), view.review(), &content.change)
+        && !project.signers.knows(&me.email)
+    {
+        return Some(Discount::Unverified);
+    }
+    None
 }
 
 /// Whether the reviewer has opened or accepted a thread that requires a fix, since their last

@@ -10,7 +10,11 @@ use super::{
 use crate::{
     error::Result,
     local::Waiting,
-    review::{content::CurrentContent, open_review::OpenReview, sync},
+    review::{
+        content::{self, CurrentContent},
+        open_review::OpenReview,
+        sync,
+    },
 };
 
 /// The facts at the top of a review, which are the same whichever snapshot is shown.
@@ -103,6 +107,7 @@ pub fn newer_content(view: &ReviewView, content: &CurrentContent) -> Option<Newe
 pub fn version(open: &OpenReview) -> Result<impl Hash + use<>> {
     Ok((
         open.tip(),
+        content::policy_version(open.workspace(), open.review()),
         open.waiting(),
         sync::share_status(open.workspace(), open.id())?,
         Reviewer::version(open),

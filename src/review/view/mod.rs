@@ -4,6 +4,7 @@
 //! data, so a reader who asks for one file does not pay for the others.
 
 mod board;
+mod checklist;
 mod checks;
 mod commits;
 mod definition;
@@ -32,6 +33,7 @@ mod timeline;
 mod verdicts;
 
 pub use board::{BoardProject, BoardRow, Freshness, RowLimit, board, review_states};
+pub use checklist::{ChecklistItem, checklist};
 pub use checks::{CheckView, check_output, checks};
 pub use commits::{Commits, PickedStep, commits};
 pub use file_diff::{
@@ -60,4 +62,5 @@ pub use threads::{
     ChangedHere, MessageView, ThreadInFile, ThreadLines, ThreadView, discussion,
     threads_in_page_order,
 };
-pub use timeline::{Event, EventKind, timeline};
+pub use timeline::{Event, EventKind, Proof, timeline};
+pub use verdicts::{Vetoes, vetoes_of_deleted};

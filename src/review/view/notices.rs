@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::review_view::ReviewView;
 use crate::{
     error::Result,
-    model::{Damaged, LeftOut},
+    model::{Assessment, Damaged, LeftOut},
     review::{
         content::{self, CurrentContent},
         sync,
@@ -16,16 +16,20 @@ use crate::{
 pub struct Notices<'a> {
     /// Whole sentences, with commands between backticks.
     pub warnings: Vec<String>,
-    /// The records that cannot be read, and that nobody has dismissed.
-    pub damaged_records: &'a [Damaged],
+    /// The records that cannot be read, and are not dismissed.
+    pub damaged_records: Vec<Damaged>,
     /// The files of the drafts that cannot be read.
     pub damaged_drafts: &'a [PathBuf],
     /// The files that an approval would not cover.
     pub left_out: &'a [LeftOut],
 }
 
-/// Gathers the notices. `content` is the review's current content.
-pub fn notices<'a>(view: &'a ReviewView, content: &'a CurrentContent) -> Result<Notices<'a>> {
+/// Gathers the notices. `content` is the review's current content, and `assessment` is of that.
+pub fn notices<'a>(
+    view: &'a ReviewView,
+    content: &'a CurrentContent,
+    assessment: &Assessment,
+) -> Result<Notices<'a>> {
     let review = view.review();
     let mut warnings = Vec::new();
     if let Some(blind_spot) = content::blind_spot(view.workspace(), review, content) {
@@ -52,7 +56,7 @@ pub fn notices<'a>(view: &'a ReviewView, content: &'a CurrentContent) -> Result<
     let change = if shows_current { &content.change } else { view.change() };
     Ok(Notices {
         warnings,
-        damaged_records: &review.damaged,
+        damaged_records: assessment.damaged.clone(),
         damaged_drafts: &view.reviewer.damaged_drafts,
         left_out: &change.left_out,
     })

@@ -10,8 +10,8 @@ use super::{
 use crate::{
     error::Result,
     model::{
-        Changeset, Guide, GuideIndex, GuidePlace, GuideSection, Kind, Message, RepoPath, Review,
-        Snapshot, Thread, latest_submissions, reviewers,
+        Changeset, Counted, Guide, GuideIndex, GuidePlace, GuideSection, Kind, Message, RepoPath,
+        Review, Snapshot, Thread, reviewers,
     },
     review::{
         content::{self, FileVerdict, ThreadLocator},
@@ -90,8 +90,9 @@ impl<'a> ReviewView<'a> {
         }
         self.viewed = Reviewer::viewed(self.open, &self.locator);
         let mut latest = Vec::new();
+        let submissions = Counted::all(review);
         for person in reviewers(review) {
-            latest.extend(latest_submissions(review, person));
+            latest.extend(submissions.latest_by(person));
         }
         self.file_verdicts = content::file_verdicts(&self.locator, &latest);
         if self.order == FileOrder::Guide

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::{
-    model::{Act, MessageId, Stamp, Verdict},
+    model::{Author, Dismissed, MessageId, Signable, Stamp, Terms, Verdict},
     review::open_review::OpenReview,
 };
 
@@ -30,13 +30,41 @@ pub enum EventKind<'a> {
         /// How many comments and replies it published.
         messages: usize,
         summary: Option<MessageId>,
+        proof: Proof,
     },
-    /// A veto, or an unreadable record, was dismissed.
-    Dismissal,
+    Dismissal {
+        /// Whose veto it lifts. `None` for an unreadable record.
+        of: Option<&'a Author>,
+        reason: Option<&'a str>,
+        proof: Proof,
+        /// Whether the policy ignores it, because an author made it.
+        is_by_an_author: bool,
+    },
+}
+
+/// Whether a record is known to be by the person that it names.
+#[derive(Clone, Copy)]
+pub enum Proof {
+    /// No policy asks for signatures.
+    NotAsked,
+    Verified,
+    Unverified,
+}
+
+impl Proof {
+    fn of(record: Signable, terms: &Terms) -> Self {
+        if !terms.needs_signatures() {
+            Self::NotAsked
+        } else if terms.is_verified(record) {
+            Self::Verified
+        } else {
+            Self::Unverified
+        }
+    }
 }
 
 /// The review's events, oldest first. Of several snapshots in a row, only the last is kept.
-pub fn timeline(open: &OpenReview) -> Vec<Event<'_>> {
+pub fn timeline<'a>(open: &'a OpenReview, terms: &Terms) -> Vec<Event<'a>> {
     let review = open.review();
     let mut events = Vec::new();
     for snapshot in &review.snapshots {
@@ -59,13 +87,23 @@ pub fn timeline(open: &OpenReview) -> Vec<Event<'_>> {
             round: submission.round,
             messages: submission.published.len(),
             summary: submission.summary,
+            proof: Proof::of(Signable::Submission(submission.id), terms),
         };
         events.push(Event { stamp: &submission.stamp, kind });
     }
-    for Act { id, .. } in &review.dismissals {
-        if let Some(record) = open.records().changes.iter().find(|record| record.id == *id) {
-            events.push(Event { stamp: &record.stamp, kind: EventKind::Dismissal });
-        }
+    for dismissal in &review.dismissals {
+        let veto = match &dismissal.subject {
+            Dismissed::Vetoes(ids) => ids.iter().find_map(|id| review.submission(*id)),
+            Dismissed::Record { .. } => None,
+        };
+        let record = Signable::Change(dismissal.id);
+        let kind = EventKind::Dismissal {
+            of: veto.map(|veto| &veto.stamp.author),
+            reason: dismissal.reason.as_deref(),
+            proof: Proof::of(record, terms),
+            is_by_an_author: terms.is_by_an_author(record, &dismissal.stamp.author),
+        };
+        events.push(Event { stamp: &dismissal.stamp, kind });
     }
 
     events.sort_by_key(|event| Reverse(event.stamp.clock));

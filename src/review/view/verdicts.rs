@@ -1,7 +1,8 @@
 //! The assessment, in the form that the page shows it. Nothing is decided here.
 
 use crate::{
-    model::{Assessment, Author, Blocker, Review, SubmissionId},
+    error::Result,
+    model::{Assessment, Author, Blocker, RepoPath, Review, Role, SubmissionId},
     review::{approval, content::CurrentContent, open_review::OpenReview},
 };
 
@@ -20,6 +21,28 @@ pub struct Veto {
     pub round: u32,
 }
 
+/// What stands in the way of an approval, as one person sees it.
+pub struct Vetoes {
+    /// The latest of each reviewer.
+    pub list: Vec<Veto>,
+    /// The unreadable records that block.
+    pub unreadable: Vec<RepoPath>,
+    /// Whether the policy lets this person dismiss them.
+    pub may_dismiss: bool,
+}
+
+/// What a deleted review still holds against its change. `None` if that is nothing, as it always is
+/// without a policy.
+pub fn vetoes_of_deleted(open: &OpenReview) -> Result<Option<Vetoes>> {
+    let assessment = approval::assess_now(open.workspace(), open.review())?;
+    if assessment.terms.policy.is_none() || !assessment.objects() {
+        return Ok(None);
+    }
+    let verdicts = Verdicts { vetoes: vetoes(open.review(), &assessment), assessment };
+    let me = open.workspace().repo().author(Role::Human);
+    Ok(Some(verdicts.vetoes_among(&me, |_| true)))
+}
+
 /// Assesses `content`, which is the review's current content.
 pub fn verdicts(open: &OpenReview, content: &CurrentContent) -> Verdicts {
     let assessment = approval::assess_current(open.review(), content);
@@ -35,17 +58,21 @@ fn vetoes(review: &Review, assessment: &Assessment) -> Vec<Veto> {
 
 impl Verdicts {
     /// The latest veto of each reviewer but `me`, whose own approval would lift theirs.
-    pub fn vetoes_of_others(&self, me: &Author) -> Vec<Veto> {
-        let mut latest = Vec::new();
-        for other in self.assessment.reviewers.iter().filter(|other| !other.author.is(me)) {
-            latest.extend(self.vetoes.iter().rfind(|veto| veto.author.is(&other.author)).cloned());
-        }
-        latest
+    pub fn vetoes_of_others(&self, me: &Author) -> Vetoes {
+        self.vetoes_among(me, |reviewer| !reviewer.is(me))
     }
 
-    /// Whether an unreadable record blocks approval.
-    pub fn has_unreadable_record(&self) -> bool {
-        let mut blockers = self.assessment.blockers.iter();
-        blockers.any(|blocker| matches!(blocker, Blocker::UnreadableRecord(_)))
+    fn vetoes_among(&self, me: &Author, is_included: impl Fn(&Author) -> bool) -> Vetoes {
+        let mut list = Vec::new();
+        for other in self.assessment.reviewers.iter().filter(|other| is_included(&other.author)) {
+            list.extend(self.vetoes.iter().rfind(|veto| veto.author.is(&other.author)).cloned());
+        }
+        let mut unreadable = Vec::new();
+        for blocker in &self.assessment.blockers {
+            if let Blocker::UnreadableRecord(path) = blocker {
+                unreadable.push(path.clone());
+            }
+        }
+        Vetoes { list, unreadable, may_dismiss: !self.assessment.terms.is_author(me) }
     }
 }

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::layout::dialog;
+use super::{layout::dialog, vetoes};
 use crate::model::CritiqueType;
 
 /// The shortcuts by group. Each has its keys, with spaces between them, and what they do.
@@ -63,6 +63,7 @@ const KEYS: [(&str, &[(&str, &str)]); 4] = [
 pub fn for_review() -> Markup {
     html! {
         (dialog("finish", "Finish your review", &html! { #finish-body {} }))
+        (vetoes::dialog())
         (dialog("search", "Search the project", &search()))
         (dialog("help", "Keyboard shortcuts", &help()))
         (dialog("share", "Share this review", &html! { #share-body {} }))

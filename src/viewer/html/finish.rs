@@ -7,10 +7,11 @@ use super::{
     layout::form_end_after,
     overview, status,
     thread::{place_label, type_badge},
+    vetoes,
 };
 use crate::{
     local::DraftPlace,
-    model::{RepoPath, Verdict, count, shorten},
+    model::{Discount, RepoPath, SIGNERS_FILE, Verdict, count, shorten},
     review::view::{DraftSummary, FinishForm},
     viewer::render::code::visible,
 };
@@ -85,6 +86,12 @@ pub fn form(form: &FinishForm, step: Option<&str>) -> Markup {
                 summary { "Verdicts on single files" }
                 @for path in &form.files { (file_verdict(path)) }
             }
+            @if form.is_signed {
+                p.meta.signing {
+                    "Your verdict is signed with your SSH key. "
+                    strong.when-busy { "If the key asks for a touch, touch it now." }
+                }
+            }
             (form_end_after(&html! { strong #chosen {} }, "Submit review", "primary"))
         }
     }
@@ -134,16 +141,20 @@ fn warnings(form: &FinishForm) -> Markup {
                 ". The agent is told only of those that are accepted."
             }
         }
-        @for veto in &form.vetoes_of_others {
-            .notice.bad {
+        @match form.discount {
+            Some(Discount::Author) => p.notice {
+                "You are an author of this change, so the policy does not count your approval."
+            },
+            Some(_) => p.notice.warn {
                 span {
-                    (visible(&veto.author.name)) " requested changes in round " (veto.round)
-                    ". While that veto stands, the review is not approved."
+                    code { (SIGNERS_FILE) } " lists no key for your email. "
+                    "Your approval will not count, though a veto will."
                 }
-                button type="button" data-action="dismiss" data-id=(veto.id) { "Dismiss veto" }
-            }
+            },
+            None => {},
         }
-        @if form.is_blocked {
+        (vetoes::notices(&form.vetoes_of_others))
+        @if !form.vetoes_of_others.unreadable.is_empty() {
             p.notice.bad {
                 "An unreadable record blocks approval. It can be dismissed at the top of the page."
             }

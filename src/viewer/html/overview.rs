@@ -17,7 +17,7 @@ pub fn notices(notices: &Notices) -> Markup {
         @for warning in &notices.warnings {
             p.notice.warn { span { (with_code(&visible(warning))) } }
         }
-        @for record in notices.damaged_records {
+        @for record in &notices.damaged_records {
             .notice.bad {
                 span {
                     code { (visible(&record.path)) }

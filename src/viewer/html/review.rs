@@ -5,16 +5,17 @@ use std::collections::BTreeMap;
 use maud::{Markup, html};
 
 use super::{
-    account, checks, commits, dialogs, file, layout, overview, status, thread, thread_list,
+    account, checks, commits, dialogs, file, layout, overview, policy, status, thread, thread_list,
     timeline,
     toolbar::{round_selects, toolbar},
     tree,
 };
 use crate::{
     model::{Review, count},
+    review::content::Stack,
     review::view::{
-        CheckView, Commits, Event, FileOrder, Header, Inclusion, ListedFile, NewerContent, Notices,
-        ResolvedSpec, Rounds, ThreadStatus,
+        CheckView, ChecklistItem, Commits, Event, FileOrder, Header, Inclusion, ListedFile,
+        NewerContent, Notices, ResolvedSpec, Rounds, ThreadStatus,
     },
     viewer::{
         page_state::{PageParts, PageState},
@@ -58,6 +59,8 @@ pub struct LiveParts<'a> {
     pub rounds: Rounds,
     pub notices: Notices<'a>,
     pub description: Option<RenderedDescription<'a>>,
+    pub stack: Option<Stack>,
+    pub checklist: Vec<ChecklistItem>,
     pub checks: Vec<CheckView>,
     pub commits: Commits,
     pub thread_counts: BTreeMap<ThreadStatus, usize>,
@@ -75,6 +78,8 @@ pub fn parts(live: &LiveParts, spec: ResolvedSpec) -> PageParts {
         notices: overview::notices(&live.notices).into_string(),
         step: commits::shown_step(&live.commits, spec).into_string(),
         description: account::description(live.description.as_ref()).into_string(),
+        stack: policy::stack(live.stack.as_ref()).into_string(),
+        policy: policy::checklist(&live.checklist).into_string(),
         checks: checks::checks(spec.review, &live.checks).into_string(),
         commits: commits::list(&live.commits, spec).into_string(),
         thread_counts: thread_list::summary(&live.thread_counts).into_string(),
@@ -198,7 +203,9 @@ fn about(page: &ReviewPage) -> Markup {
             }
             // These speak of the whole change, so they would mislead above one commit.
             div hidden[is_step] {
+                #stack { (policy::stack(live.stack.as_ref())) }
                 #description { (account::description(live.description.as_ref())) }
+                #policy { (policy::checklist(&live.checklist)) }
                 #checks { (checks::checks(page.spec.review, &live.checks)) }
                 #commits { (commits::list(&live.commits, page.spec)) }
             }

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use crate::{
     local::Waiting,
-    model::{Assessment, ReviewerState, Stance, count},
+    model::{Assessment, ReviewerState, Stance, count, shorten},
     review::view::{AgentState, Header, NewerContent, SharingState},
     viewer::render::code::visible,
 };
@@ -26,7 +26,7 @@ fn verdict(assessment: &Assessment) -> Markup {
     let (class, label) = match &reviewers[..] {
         [] => return Markup::default(),
         _ if assessment.is_approved() => ("solid", "Approved".to_owned()),
-        [only] => {
+        [only] if !has_more_to_say(only) => {
             return html! { span class={ "badge " (class) } title=(only.author.email) { (stance(only)) } };
         }
         _ if reviewers.iter().any(objects) => (class, "Changes requested".to_owned()),
@@ -38,7 +38,33 @@ fn verdict(assessment: &Assessment) -> Markup {
             @if reviewers.len() > 1 { " · " (count(reviewers.len(), "reviewer")) }
         }
         #reviewers .menu popover {
-            @for reviewer in reviewers { p title=(reviewer.author.email) { (stance(reviewer)) "." } }
+            @for reviewer in reviewers { (account(reviewer)) }
+        }
+    }
+}
+
+/// Whether a reviewer's stance takes more words than fit in a badge.
+fn has_more_to_say(reviewer: &ReviewerState) -> bool {
+    reviewer.is_verified
+        || matches!(
+            reviewer.stance,
+            Stance::Approves
+                | Stance::ApprovedInVain(_)
+                | Stance::VetoDismissed { reason: Some(_), .. }
+        )
+}
+
+fn account(reviewer: &ReviewerState) -> Markup {
+    html! {
+        p title=(reviewer.author.email) {
+            (stance(reviewer))
+            @match &reviewer.stance {
+                Stance::VetoDismissed { reason: Some(reason), .. } => {
+                    ": " q { (visible(shorten(reason, 200))) }
+                },
+                _ => ".",
+            }
+            @if reviewer.is_verified { " " span.badge.good { "Verified" } }
         }
     }
 }
@@ -50,7 +76,10 @@ fn stance(reviewer: &ReviewerState) -> String {
         Stance::Approves => format!("{name} approved"),
         Stance::ApprovedUnknownContent => format!("{name} approved, but perhaps another version"),
         Stance::ApprovedOtherContent => format!("{name} approved an earlier version"),
-        Stance::VetoDismissed(by) => {
+        Stance::ApprovedInVain(discount) => {
+            format!("The approval of {name} does not count, because {}", discount.cause())
+        }
+        Stance::VetoDismissed { by, .. } => {
             format!("{name} had a veto dismissed by {}", visible(&by.name))
         }
         Stance::Commented => format!("{name} commented"),

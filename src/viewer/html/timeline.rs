@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::layout::age;
 use crate::{
     model::{Author, count},
-    review::view::{Event, EventKind},
+    review::view::{Event, EventKind, Proof},
     viewer::render::code::visible,
 };
 
@@ -53,16 +53,35 @@ fn sentence(event: &Event) -> String {
         EventKind::Submission { verdict, round, .. } => {
             format!("{who} {} in round {round}", verdict.past_tense())
         }
-        EventKind::Dismissal => format!("{who} dismissed a veto or an unreadable record"),
+        EventKind::Dismissal { of: Some(reviewer), .. } => {
+            format!("{who} dismissed the veto of {}", visible(&reviewer.name))
+        }
+        EventKind::Dismissal { of: None, .. } => format!("{who} dismissed an unreadable record"),
     }
 }
 
 fn details(event: &Event) -> Markup {
-    let EventKind::Submission { messages, summary, .. } = event.kind else {
-        return Markup::default();
-    };
+    match event.kind {
+        EventKind::Submission { messages, summary, proof, .. } => html! {
+            (proof_badge(proof))
+            @if messages > 0 { span.meta { " · " (count(messages, "message")) } }
+            @if let Some(summary) = summary { " · " a href={ "#thread=" (summary) } { "Summary" } }
+        },
+        EventKind::Dismissal { reason, proof, is_by_an_author, .. } => html! {
+            @if let Some(reason) = reason { ": " q { (visible(reason.replace('\n', " "))) } }
+            (proof_badge(proof))
+            @if is_by_an_author { span.meta { " · An author's dismissal does not count" } }
+        },
+        _ => Markup::default(),
+    }
+}
+
+fn proof_badge(proof: Proof) -> Markup {
     html! {
-        @if messages > 0 { span.meta { " · " (count(messages, "message")) } }
-        @if let Some(summary) = summary { " · " a href={ "#thread=" (summary) } { "Summary" } }
+        @match proof {
+            Proof::NotAsked => {},
+            Proof::Verified => { " " span.badge.good { "Verified" } },
+            Proof::Unverified => { " " span.badge.warn { "Not verified" } },
+        }
     }
 }

@@ -54,6 +54,8 @@ pub enum Action {
     /// Lifts a submission's veto, or stops an unreadable record from blocking approval.
     Dismiss {
         id: String,
+        /// Why. It is recorded, and shown to everyone.
+        reason: Option<String>,
     },
     Viewed {
         /// A file, or a folder for all the files in it.
@@ -111,7 +113,7 @@ pub fn perform(open: &mut OpenReview, action: Action) -> Result<Outcome> {
         Action::Delete { id } => person::delete_message(open, id)?,
         Action::Resolve { comment_id, seen } => person::resolve(open, comment_id, seen.as_deref())?,
         Action::Reopen { comment_id } => person::reopen(open, comment_id)?,
-        Action::Dismiss { id } => person::dismiss(open, &id)?,
+        Action::Dismiss { id, reason } => person::dismiss(open, &id, reason.as_deref())?,
         Action::Viewed { path, mut paths, viewed, snapshot } => {
             paths.extend(path);
             if paths.is_empty() {

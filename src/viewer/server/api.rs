@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::json;
 
 use super::{
-    actions,
+    actions::{self, Action},
     app::App,
     http::{Request, Response},
 };
@@ -150,14 +150,18 @@ pub fn review(open: &OpenReview) -> Result<Response> {
         drafts: view.draft_count(),
         files,
         vetoes: assessment.dismissible_vetoes().collect(),
-        unreadable: review.damaged.iter().map(|damaged| damaged.path.clone()).collect(),
+        unreadable: assessment.damaged.iter().map(|damaged| damaged.path.clone()).collect(),
     }))
 }
 
 /// Performs one of the reviewer's actions.
 pub fn act(app: &App, id: &str, request: &Request) -> Result<Response> {
-    let mut open = app.open(id)?;
-    let outcome = actions::perform(&mut open, parse_body(request)?)?;
+    let action = parse_body(request);
+    let mut open = match (app.open(id), &action) {
+        (Err(error), Ok(Action::Dismiss { .. })) => app.open_deleted(id, error)?.0,
+        (open, _) => open?,
+    };
+    let outcome = actions::perform(&mut open, action?)?;
     Ok(Response::json(&outcome))
 }
 

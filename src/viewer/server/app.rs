@@ -8,9 +8,12 @@ use std::{
 use super::{access::Access, syncer::Syncer};
 use crate::{
     cache::Cache,
-    error::Result,
+    error::{Error, Result},
     model::{IdQuery, ReviewId},
-    review::{Env, OpenReview, Process, Workspace, lifecycle},
+    review::{
+        Env, OpenReview, Process, Workspace, lifecycle,
+        view::{self, Vetoes},
+    },
     viewer::render::highlight::Highlighter,
 };
 
@@ -59,6 +62,16 @@ impl App {
         let root = open.workspace().root().to_owned();
         self.locations.put(open.id(), Location { root, found_at: Instant::now() }, 0);
         Ok(open)
+    }
+
+    /// Opens a deleted review that still stops its change. For any other, `error` stands, which is
+    /// what [`App::open`] gave.
+    pub fn open_deleted(&self, id: &str, error: Error) -> Result<(OpenReview, Vetoes)> {
+        let Ok(open) = lifecycle::open_deleted(&self.env, &IdQuery::new(id)) else {
+            return Err(error);
+        };
+        let vetoes = view::vetoes_of_deleted(&open)?.ok_or(error)?;
+        Ok((open, vetoes))
     }
 
     fn open_where_last_found(&self, id: ReviewId) -> Option<OpenReview> {

@@ -9,7 +9,7 @@ use super::{
     state::{live_parts, page_state},
 };
 use crate::{
-    error::Result,
+    error::{Error, Result},
     model::{FileChange, RepoPath},
     output,
     review::{
@@ -87,6 +87,13 @@ pub fn review(app: &App, open: &OpenReview, request: &Request) -> Result<Respons
         unviewed_files: view.unviewed_count(),
     };
     Ok(Response::html(200, html::review::page(&page)))
+}
+
+/// The page of a deleted review that still stops its change. For any other, `error` stands.
+pub fn deleted_review(app: &App, id: &str, error: Error, request: &Request) -> Result<Response> {
+    let (open, vetoes) = app.open_deleted(id, error)?;
+    let page = html::vetoes::deleted_review(open.review(), &vetoes, params::settings(request));
+    Ok(Response::html(200, page))
 }
 
 /// What a page polls for. Without `version` it always answers, and so looks at the files on disk.

@@ -39,7 +39,10 @@ fn route(app: &App, request: &Request) -> Result<Response> {
     match (request.is_post, segments.as_slice()) {
         (false, []) => Ok(pages::board(app, request)),
         (false, ["board"]) => Ok(pages::board_update(app, request)),
-        (false, ["reviews", id]) => pages::review(app, &app.open(id)?, request),
+        (false, ["reviews", id]) => match app.open(id) {
+            Ok(open) => pages::review(app, &open, request),
+            Err(error) => pages::deleted_review(app, id, error, request),
+        },
         (false, ["reviews", id, "state"]) => pages::state(app, &app.open(id)?, request),
         (false, ["reviews", id, "file"]) => pages::file(app, &app.open(id)?, request),
         (false, ["reviews", id, "quote"]) => pages::quote(&app.open(id)?, request),

@@ -4,7 +4,7 @@ use crate::{
     error::Result,
     review::{
         OpenReview,
-        content::CurrentContent,
+        content::{self, CurrentContent},
         view::{self, ReviewView},
     },
     viewer::{
@@ -64,15 +64,19 @@ pub fn live_parts<'a>(
     content: &'a CurrentContent,
     prose: &Prose<'a>,
 ) -> Result<LiveParts<'a>> {
+    let header = view::header(open, content)?;
+    let assessment = &header.verdicts.assessment;
     Ok(LiveParts {
-        header: view::header(open, content)?,
         rounds: view::rounds(view),
-        notices: view::notices(view, content)?,
+        notices: view::notices(view, content, assessment)?,
+        stack: content::stack(open.workspace(), open.review(), &content.change)?,
+        checklist: view::checklist(open.review(), assessment),
         description: prose.description(),
         checks: view::checks(view, content),
         commits: view::commits(view, content)?,
         thread_counts: view::thread_counts(view),
-        timeline: view::timeline(open),
+        timeline: view::timeline(open, &assessment.terms),
         discussion: view::discussion(view).into_iter().map(|thread| prose.thread(thread)).collect(),
+        header,
     })
 }

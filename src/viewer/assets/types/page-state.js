@@ -64,6 +64,8 @@
  * @property {string} notices The notices above the files.
  * @property {string} step The message of the one commit that is shown.
  * @property {string} description The agent's description.
+ * @property {string} stack The reviews that this one is stacked on.
+ * @property {string} policy The policy's checklist.
  * @property {string} checks The latest run of each check.
  * @property {string} commits The list of commits.
  * @property {string} thread_counts How many threads have each status.

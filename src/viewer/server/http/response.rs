@@ -94,7 +94,7 @@ pub fn status_of(atom: Atom) -> u16 {
         | ReviewNotFound | RoundNotFound | SnapshotNotFound => 404,
         TooLarge => 413,
         DamagedReview | DiskFull | GitFailed | IoError | NewerFormat | ReadOnly | SyncFailed
-        | Vetoed => 409,
+        | SigningFailed | Vetoed => 409,
         ServerFailed => 500,
         _ => 400,
     }

@@ -9,6 +9,7 @@ import { all, closest, dialog, isComposing, one, parse } from "../shared/dom.js"
 import { newRequestId } from "../shared/server.js";
 import { revealComposer, unsentComposers } from "../writing/composers.js";
 import { loadUnsent, saveUnsent } from "../writing/unsent.js";
+import { watchDismissal } from "./dismissal.js";
 
 /**
  * What was entered. It has a `choice` once the reviewer has picked a verdict themselves.
@@ -136,6 +137,7 @@ export function watchFinish() {
     await act({ action: "dismiss", id: button.dataset.id });
     closest(button, ".notice")?.remove();
   });
+  watchDismissal(act);
   on("state", () => attempt(updateWarnings));
   finish.addEventListener("input", onInput);
   // Choosing the verdict that is chosen already is a click, and no input.

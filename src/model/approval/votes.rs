@@ -1,0 +1,137 @@
+//! What each reviewer's submissions say of one change.
+
+use std::collections::HashMap;
+
+use super::outcome::{Discount, Match, Stance};
+use crate::model::{
+    Author, Counted, Review, Signable, SnapshotId, SubmissionId, SubmissionRecord, Terms, Verdict,
+};
+
+pub(super) type Submissions<'a> = Vec<&'a SubmissionRecord>;
+
+/// A review's submissions, each with whether it is about the change in question.
+pub(super) struct Votes<'a> {
+    pub review: &'a Review,
+    pub terms: &'a Terms,
+    pub counted: Counted<'a>,
+    subjects: HashMap<SubmissionId, Match>,
+}
+
+impl<'a> Votes<'a> {
+    pub fn new(
+        review: &'a Review,
+        terms: &'a Terms,
+        mut matches: impl FnMut(SnapshotId) -> Match,
+    ) -> Self {
+        let mut by_snapshot = HashMap::new();
+        let mut subjects = HashMap::new();
+        for submission in &review.submissions {
+            let subject = match review.snapshot_of(submission) {
+                Some(_) => *by_snapshot
+                    .entry(submission.snapshot)
+                    .or_insert_with(|| matches(submission.snapshot)),
+                None => Match::Unknown,
+            };
+            subjects.insert(submission.id, subject);
+        }
+        Self { review, terms, counted: Counted::under(review, terms), subjects }
+    }
+
+    pub fn subject(&self, submission: &SubmissionRecord) -> Match {
+        self.subjects[&submission.id]
+    }
+
+    /// The vetoes that block the change, and those that might.
+    pub fn vetoes(&self) -> (Submissions<'a>, Submissions<'a>) {
+        let counted = &self.counted;
+        let standing = counted.standing_vetoes();
+        let mut approvals = counted.with_verdict(Verdict::Approve);
+        approvals.retain(|approval| self.subject(approval) == Match::Same);
+        let withdrawn = counted.superseded_by(&approvals);
+
+        let mut blocking = Vec::new();
+        let mut possible = Vec::new();
+        for veto in counted.with_verdict(Verdict::RequestChanges) {
+            if counted.dismissals.contains_key(&veto.id) || withdrawn.contains(&veto.id) {
+                continue;
+            }
+            if standing.iter().any(|other| other.id == veto.id) || self.subject(veto) == Match::Same
+            {
+                blocking.push(veto);
+            } else if self.subject(veto) == Match::Unknown {
+                possible.push(veto);
+            }
+        }
+        (blocking, possible)
+    }
+
+    /// The approvals by `person` that hold, if those whose subject is among `accepted` are taken
+    /// to be about the change.
+    pub fn approvals_by(&self, person: &Author, accepted: &[Match]) -> Submissions<'a> {
+        let mut approvals = Vec::new();
+        let mut objections = Vec::new();
+        for submission in self.counted.by(person) {
+            match (submission.verdict, self.subject(submission)) {
+                (Verdict::Approve, subject) if accepted.contains(&subject) => {
+                    approvals.push(submission)
+                }
+                (Verdict::Approve, _) | (Verdict::Comment, Match::Different) => {}
+                // A comment on what may be this change might take an approval of it back.
+                (Verdict::Comment | Verdict::RequestChanges, _) => objections.push(submission),
+            }
+        }
+        // An objection that no approval supersedes is later than them all, or concurrent.
+        let superseded = self.counted.superseded_by(&approvals);
+        if objections.iter().any(|objection| !superseded.contains(&objection.id)) {
+            return Vec::new();
+        }
+        approvals.retain(|approval| !superseded.contains(&approval.id));
+        approvals
+    }
+
+    /// Why the policy does not let this approval count, if it does not.
+    pub fn discount(&self, approval: &SubmissionRecord) -> Option<Discount> {
+        let record = Signable::Submission(approval.id);
+        if self.terms.is_by_an_author(record, &approval.stamp.author) {
+            Some(Discount::Author)
+        } else if self.terms.spent.contains(&approval.snapshot) {
+            Some(Discount::Spent)
+        } else {
+            None
+        }
+    }
+
+    /// The last submission in the name of `person`, if it approves the change and lacks the
+    /// signature that it needs.
+    pub fn unverified_approval(&self, person: &Author) -> Option<&'a SubmissionRecord> {
+        let last = self.review.submissions_by(person).next_back()?;
+        let approves = last.verdict == Verdict::Approve && self.subject(last) == Match::Same;
+        if approves && !self.terms.trusts(Signable::Submission(last.id)) {
+            Some(last)
+        } else {
+            None
+        }
+    }
+
+    /// The stance of someone who neither approves the change nor blocks it.
+    pub fn undecided_stance(&self, person: &Author) -> Stance {
+        if self.unverified_approval(person).is_some() {
+            return Stance::ApprovedInVain(Discount::Unverified);
+        }
+        if !self.approvals_by(person, &[Match::Same, Match::Unknown]).is_empty() {
+            return Stance::ApprovedUnknownContent;
+        }
+        let latest = self.counted.latest_by(person);
+        let Some(strictest) = latest.into_iter().max_by_key(|submission| submission.verdict) else {
+            return Stance::Commented;
+        };
+        match self.counted.dismissals.get(&strictest.id) {
+            Some(dismissal) if strictest.verdict == Verdict::RequestChanges => {
+                let by = dismissal.stamp.author.clone();
+                Stance::VetoDismissed { by, reason: dismissal.reason.clone() }
+            }
+            _ if strictest.verdict == Verdict::Approve => Stance::ApprovedOtherContent,
+            _ => Stance::Commented,
+        }
+    }
+}

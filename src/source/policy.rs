@@ -1,0 +1,149 @@
+//! Reading a project's policy from a commit, and finding the commit to read it from.
+
+use chrono::Utc;
+
+use super::landing::{Arrival, landing_on};
+use crate::{
+    error::{Atom, Result},
+    git::{Repo, merge_text},
+    model::{
+        Changeset, Entry, Mode, Oid, POLICY_FILE, POLICY_FOLDER, Policy, RepoPath, SIGNERS_FILE,
+        Signers, decode_input,
+    },
+};
+
+/// The most that the policy, or the list of signers, may take.
+pub const MOST_POLICY_BYTES: u64 = 1 << 20;
+
+/// The policy that a commit has, if any, with its signers.
+#[derive(Debug, Default)]
+pub struct ProjectPolicy {
+    /// `None` before the first commit.
+    pub commit: Option<Oid>,
+    pub policy: Option<Policy>,
+    pub signers: Signers,
+}
+
+impl ProjectPolicy {
+    /// Fails with `invalid_policy` if it is malformed.
+    pub fn read(repo: &Repo, commit: Option<Oid>) -> Result<Self> {
+        let Some(policy) = file_in(repo, commit, POLICY_FILE)? else {
+            return Ok(Self { commit, ..Self::default() });
+        };
+        let policy = parse_policy(&read(repo, policy, POLICY_FILE)?)?;
+        let signers = match file_in(repo, commit, SIGNERS_FILE)? {
+            Some(entry) => parse_signers(&read(repo, entry, SIGNERS_FILE)?),
+            None => Signers::default(),
+        };
+        Ok(Self { commit, policy: Some(policy), signers })
+    }
+
+    /// Fails if nothing could be approved any more, once `change` is merged into this commit.
+    pub fn check_what_is_left(&self, repo: &Repo, change: &Changeset) -> Result<()> {
+        let folder = RepoPath::from(POLICY_FOLDER);
+        let mut paths = change.files.iter().flat_map(|file| [&file.path, file.base_path()]);
+        if !paths.any(|path| path.is_within(&folder)) {
+            return Ok(());
+        }
+        let Some(policy) = self.file_after(repo, change, POLICY_FILE)? else { return Ok(()) };
+        if !parse_policy(&policy)?.signed {
+            return Ok(());
+        }
+        let signers = self.file_after(repo, change, SIGNERS_FILE)?.unwrap_or_default();
+        if parse_signers(&signers).signers.is_empty() {
+            return Err(invalid(format!("`signed` is on, and {SIGNERS_FILE} lists no key")));
+        }
+        Ok(())
+    }
+
+    fn file_after(&self, repo: &Repo, change: &Changeset, name: &str) -> Result<Option<Vec<u8>>> {
+        let path = RepoPath::from(name);
+        let contents = |entry: Option<Entry>| entry.map(|it| read(repo, it, name)).transpose();
+        let present = file_in(repo, self.commit, name)?;
+        let Some(file) = change.file(&path) else {
+            let is_moved_away = change.files.iter().any(|file| *file.base_path() == path);
+            return if is_moved_away { Ok(None) } else { contents(present) };
+        };
+        let new = contents(file.new)?;
+        // Two sound edits can merge into a file that has one key twice.
+        if file.old != present
+            && let (Some(old), Some(ours), Some(theirs)) =
+                (contents(file.old)?, contents(present)?, &new)
+            && let Some(merged) = merge_text(&old, &ours, theirs)
+        {
+            return Ok(Some(merged));
+        }
+        Ok(new)
+    }
+}
+
+/// The commit whose policy applies to `change`, which is meant for the branch that is at `tip`.
+///
+/// That is `tip`, unless it has the change already, which would then be judged by rules of its own
+/// making. This also keeps a later policy from unsettling what landed before it.
+pub fn policy_commit(repo: &Repo, change: &Changeset, tip: Option<Oid>) -> Result<Option<Oid>> {
+    let is_here = |commit: Oid| repo.size(commit).is_some();
+    let base = change.base_commit;
+    if !base.is_none_or(is_here) {
+        return Ok(tip);
+    }
+    let Some(tip) = tip else { return Ok(base) };
+    if base == Some(tip) || policy_version(repo, base)? == policy_version(repo, Some(tip))? {
+        return Ok(Some(tip));
+    }
+
+    if let Some(landing) = landing_on(repo, change, tip)? {
+        return match landing.arrival {
+            Arrival::Alone { after } => Ok(after),
+            Arrival::WithOtherWork => Ok(repo.commit(landing.commit)?.parents.first().copied()),
+        };
+    }
+    let is_behind_base = match base {
+        Some(base) => repo.is_ancestor(tip, base)?,
+        None => false,
+    };
+    let is_under_review = match change.head_commit {
+        Some(head) if is_here(head) && !is_behind_base => repo.is_ancestor(tip, head)?,
+        _ => false,
+    };
+    Ok(if is_under_review { base } else { Some(tip) })
+}
+
+/// A value that is the same for two commits only if their policies and signers are.
+pub fn policy_version(repo: &Repo, commit: Option<Oid>) -> Result<Option<Oid>> {
+    let folder = repo.lookup(repo.tree_of(commit)?, &POLICY_FOLDER.into())?;
+    Ok(folder.map(|entry| entry.id))
+}
+
+/// Fails with `invalid_policy`, and names the line.
+pub fn parse_policy(bytes: &[u8]) -> Result<Policy> {
+    Policy::parse(bytes).map_err(invalid)
+}
+
+/// A file that is not text lists nobody.
+pub fn parse_signers(bytes: &[u8]) -> Signers {
+    match decode_input(bytes, SIGNERS_FILE) {
+        Ok(text) => Signers::parse(&text, Utc::now()),
+        Err(error) => Signers { signers: Vec::new(), problems: vec![error.message] },
+    }
+}
+
+fn file_in(repo: &Repo, commit: Option<Oid>, name: &str) -> Result<Option<Entry>> {
+    Ok(repo.lookup(repo.tree_of(commit)?, &name.into())?.filter(|entry| !entry.is_folder()))
+}
+
+fn read(repo: &Repo, entry: Entry, name: &str) -> Result<Vec<u8>> {
+    if matches!(entry.mode, Mode::Symlink | Mode::Submodule) {
+        return Err(invalid(format!(
+            "{name} is a link or a submodule, and has to be a plain file"
+        )));
+    }
+    if entry.id.is_zero() || repo.size(entry.id).is_some_and(|size| size > MOST_POLICY_BYTES) {
+        return Err(invalid(format!("{name} is over the limit of 1 MiB")));
+    }
+    repo.blob(entry.id)
+}
+
+fn invalid(message: String) -> crate::error::Error {
+    Atom::InvalidPolicy.error(message, "Correct the file. docs/policy.md lists what it may hold.")
+}
