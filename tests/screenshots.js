@@ -1,15 +1,16 @@
 // Takes screenshots of the viewer, in both themes and at a phone's width, for a person to look over.
-// Usage: cargo test --no-run && node tests/screenshots.js <folder>
+// Usage: cargo test --no-run && node tests/screenshots.js <folder> [<name>…]
 // The README's picture is round-tall.png.
 
 import { join } from "node:path";
 import { chromium } from "@playwright/test";
 import { firstRound } from "./support/first-round.js";
 import { planReview } from "./support/plan.js";
+import { guardedReview } from "./support/policy.js";
 import { sampleReview } from "./support/sample.js";
 import { launchOptions, World } from "./support/world.js";
 
-const folder = process.argv[2] ?? "screenshots";
+const [folder = "screenshots", ...wanted] = process.argv.slice(2);
 const looks = {
   light: { colorScheme: "light", viewport: { width: 1280, height: 800 } },
   tall: { colorScheme: "light", viewport: { width: 1280, height: 960 } },
@@ -21,6 +22,7 @@ const [world, browser] = [new World(), await chromium.launch(launchOptions)];
 let ana = world.user("Ana", "api");
 
 async function shoot(name, review, prepare = async () => {}) {
+  if (wanted.length && !wanted.includes(name)) return;
   for (const [look, options] of Object.entries(looks)) {
     const page = await browser.newPage(options);
     await ana.open(page, review);
@@ -77,6 +79,19 @@ try {
 
   ana = world.user("Cleo", "planner");
   await shoot("document", planReview(ana).id);
+
+  const guarded = guardedReview(world);
+  await guarded.bo.act(guarded.id, { action: "submit", verdict: "approve" });
+  await guarded.cy.act(guarded.id, { action: "submit", verdict: "request_changes", body: "Too long." });
+  guarded.ada.suikou("check", guarded.id);
+  guarded.ada.git("checkout", "-q", "topic");
+  guarded.ada.commit("Move on");
+  ana = guarded.sam;
+  await shoot("policy", guarded.id, (page) => page.locator("#policy summary").click());
+  await shoot("dismissal", guarded.id, async (page) => {
+    await page.getByRole("button", { name: "Finish review" }).click();
+    await page.getByRole("button", { name: "Dismiss veto" }).click();
+  });
 } finally {
   await browser.close();
   await world.close();

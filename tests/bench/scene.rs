@@ -43,13 +43,14 @@ pub struct Scene {
 
 impl Scene {
     /// 20 files, and 50 threads with a reply each. It also has a description, a guide, two checks and
-    /// ten findings.
+    /// ten findings, under a signed policy.
     pub fn typical(kind: &str) -> Self {
         Self::with_threads(kind, 50)
     }
 
     pub fn with_threads(kind: &str, count: usize) -> Self {
         let user = corpus("tokio");
+        add_policy(&user);
         user.git(&["checkout", "-qb", "topic"]);
         let files = touch(&user, 20, 0);
         user.commit("Edit twenty files");
@@ -94,6 +95,16 @@ impl Scene {
     pub fn rewind(&self) {
         self.user().git(&["update-ref", &self.review.reference(), &self.tip]);
     }
+}
+
+fn add_policy(user: &User) {
+    let policy = "approvals = 2\nself_approval = false\nresolved = true\nsigned = true\n\
+        [checks]\ntests = 'seq 20000'\n\
+        [[rule]]\npaths = ['src/**']\nreviewers = ['owner@example.com']\n";
+    let signer = format!("{} {}\n", user.git(&["config", "user.email"]), user.make_key("ed25519"));
+    user.write(".suikou/policy.toml", policy).write(".suikou/allowed_signers", signer);
+    user.commit("Add a policy");
+    user.git(&["update-ref", "refs/remotes/origin/main", "HEAD"]);
 }
 
 fn add_evidence(review: &Review, files: &[String]) {

@@ -273,6 +273,10 @@ test("another's veto is shown, and can be dismissed", async ({ world, ana, page 
   await page.keyboard.press("F");
   await expect(page.getByRole("dialog")).toContainText("1 thread that requires a fix is still open.");
   await button(page, "Dismiss veto").click();
+  await page.getByLabel("Reason").fill("Ben is away.");
+  await button(page, "Dismiss").click();
+  await expect(button(page, "Dismiss veto")).toHaveCount(0);
+  await expect(page.locator("#timeline")).toContainText("ana dismissed the veto of ben: Ben is away.");
   await expect(page.locator("#status")).toContainText("ben had a veto dismissed by ana");
   await page.getByRole("radio", { name: "Approve" }).check();
   await button(page, "Submit review").click();

@@ -5,12 +5,11 @@ use crate::{
     sync::{MANUAL, team},
 };
 
-/// A script from the page on teams, by the comment that it starts with.
-fn documented(name: &str) -> String {
-    let page =
-        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/teams.md")).unwrap();
+/// A script from the pages on the gate and the policy, by the comment that it starts with.
+pub fn documented(name: &str) -> String {
+    let page = concat!(include_str!("../../docs/gate.md"), include_str!("../../docs/policy.md"));
     page.split("```")
-        .find(|block| block.contains(&format!("# {name}\n")))
+        .find(|block| block.contains(&format!("\n# {name}\n")))
         .unwrap()
         .trim_start_matches("sh\n")
         .to_owned()
@@ -27,7 +26,8 @@ fn the_gate_opens_for_exactly_the_approved_change() {
     review.submit("approve");
     assert_eq!(
         ana.ok(&["gate"]),
-        json!({ "approved": true, "review_id": review.id, "uncovered": [], "blockers": [], "error": null })
+        json!({ "approved": true, "review_id": review.id, "review_ids": [review.id], "uncovered": [], "blockers": [], "error": null,
+            "approvers": [{ "name": "ana", "email": "ana@example.com", "verified": false }] })
     );
 
     ana.write("later.txt", "l\n");
@@ -114,10 +114,9 @@ fn notes_say_who_decided_what_on_each_commit() {
         note("HEAD"),
         "Review ID: Ten\nApproved by ana <ana@example.com> in round 2\n- a.txt:10 [fix required, resolved] Use a digit"
     );
-    assert!(
-        note("HEAD~1").contains("Changes requested by ana <ana@example.com> in round 1")
-            && !note("HEAD~1").contains("Approved")
-    );
+    assert!(note("HEAD~1").contains(
+        "Changes requested by ana <ana@example.com> in round 1\nApproved by ana <ana@example.com> in round 2"
+    ));
 
     let other = ana.create_diff(&[]);
     other.submit("comment");
@@ -141,7 +140,7 @@ fn work_that_was_committed_or_rebased_after_its_approval_gets_its_note() {
     assert!(!has_note("HEAD"));
     ana.commit("Approved work");
     ana.ok(&["notes"]);
-    assert!(has_note("HEAD") && !has_note("HEAD~1"));
+    assert!(has_note("HEAD") && has_note("HEAD~1") && !has_note("main"));
     ana.upstream(|main| _ = main.edit("a.txt", "line 1\n", "one\n"));
     ana.git(&["rebase", "-q", "main"]);
     ana.ok(&["notes"]);
@@ -214,24 +213,6 @@ fn the_gate_neither_fetches_nor_writes() {
     assert_eq!(files(), before);
     ana.user.ok(&["pull"]);
     ana.user.fails(&["gate", "HEAD"], "not_approved").says("bo requested changes");
-}
-
-#[test]
-fn the_servers_hook_needs_the_review_first_and_one_change_at_a_time() {
-    let ana = User::on_topic();
-    let origin = ana.add_origin();
-    origin.script("hooks/pre-receive", &documented("hooks/pre-receive"));
-    ana.create_diff(&[]).submit("approve");
-    ana.git(&["checkout", "-qb", "second"]);
-    ana.write("c.txt", "sea\n").commit("Second");
-    ana.create_diff(&["--base", "topic"]).submit("approve");
-    let push = |refspec| ana.try_git(&["push", "origin", refspec]).status;
-    assert_eq!(push("topic:main"), Some(1));
-
-    ana.ok(&["push", "--all"]);
-    assert_eq!(push("second:main"), Some(1));
-    assert_eq!(push("topic:main"), Some(0));
-    assert_eq!(push("second:main"), Some(0));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 //!
 //! Every line that a command prints is checked against its schema on the way.
 
+mod keys;
 mod process;
 mod review;
 mod schema;
@@ -16,6 +17,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+pub use keys::stored_path;
 pub use process::{Ran, Running};
 use proptest::{
     prelude::Rng,

@@ -44,7 +44,8 @@ pub fn of_command(arguments: &[String]) -> String {
         | ["review", "rename" | "set-files" | "delete" | "describe", ..] => "done",
         ["review", "create-diff", ..] => "review-create",
         ["push" | "pull" | "sync", ..] => "sync",
-        [command @ ("gate" | "notes" | "status" | "check" | "annotate"), ..] => command,
+        ["check", _] => "check-all",
+        [command @ ("gate" | "notes" | "status" | "check" | "annotate" | "why"), ..] => command,
         [group, verb, ..] => return format!("{group}-{verb}"),
         _ => panic!("{words:?} has no schema"),
     }
