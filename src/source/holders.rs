@@ -16,13 +16,14 @@ const MOST_HOLDERS: usize = 250;
 /// How far back a history is searched for a change whose own base this clone lacks.
 const MOST_SEARCHED: usize = 5000;
 
-/// The commits that together hold exactly this change, on the review's branch and on its base.
-pub fn find_holders(repo: &Repo, source: &Source, change: &Changeset) -> Result<Vec<Oid>> {
+/// The runs of commits that hold exactly this change, on the review's branch and on its base. Each has
+/// the oldest commit first.
+pub fn find_holders(repo: &Repo, source: &Source, change: &Changeset) -> Result<Vec<Vec<Oid>>> {
     let Some(base) = source.base() else { return Ok(Vec::new()) };
-    let mut commits = match source.branch() {
-        Some(branch) => holders_on_branch(repo, branch, base, change)?,
-        None => Vec::new(),
-    };
+    let mut runs = Vec::new();
+    if let Some(branch) = source.branch() {
+        runs.push(holders_on_branch(repo, branch, base, change)?);
+    }
     let mut landing = find_landing(repo, source, change)?;
     // Work that was measured from a commit, or from another branch, lands on the default one too.
     if landing.is_none()
@@ -34,9 +35,9 @@ pub fn find_holders(repo: &Repo, source: &Source, change: &Changeset) -> Result<
     if let Some(landing) = landing
         && landing.arrival != Arrival::WithOtherWork
     {
-        commits.extend(commits_of_landing(repo, landing)?);
+        runs.push(commits_of_landing(repo, landing)?);
     }
-    Ok(commits)
+    Ok(runs)
 }
 
 fn holders_on_branch(

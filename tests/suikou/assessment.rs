@@ -85,7 +85,12 @@ fn an_approval_does_not_come_back_after_a_later_veto() {
     review.submit("approve");
     ana.git(&["reset", "-q", "--hard", &first]);
     assert_blocked_by(&review, &["content_changed"]);
-    assert!(!ana.git(&["notes", "--ref=suikou", "show", &first]).contains("Approved"));
+    let note = ana.git(&["notes", "--ref=suikou", "show", &first]);
+    let approvals: Vec<_> = note.lines().filter(|line| line.starts_with("Approved")).collect();
+    assert_eq!(
+        approvals,
+        ["Approved by ana <ana@example.com> in round 3, together with later commits"]
+    );
 }
 
 #[test]

@@ -14,68 +14,89 @@ use crate::{
     store::Sections,
 };
 
+/// The verdicts that one commit's note has.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+struct Verdicts {
+    /// Those on the change that ends with this commit.
+    own: Vec<SubmissionId>,
+    /// The approvals of a change that goes on after it. They do not approve the commit by itself.
+    with_later_commits: Vec<SubmissionId>,
+}
+
 /// What a review has to say on each commit that one of its verdicts is about.
 pub(super) fn sections_of(workspace: &Workspace, review: &Review) -> Sections {
-    let mut by_commit: BTreeMap<Oid, Vec<&SubmissionRecord>> = BTreeMap::new();
+    let mut by_commit: BTreeMap<Oid, Verdicts> = BTreeMap::new();
     for submission in &review.submissions {
         let Some(snapshot) = review.snapshot_of(submission) else { continue };
-        for commit in commits_about(workspace, review, snapshot, submission.verdict) {
-            by_commit.entry(commit).or_default().push(submission);
+        let runs = commits_about(workspace, review, snapshot, submission.verdict);
+        for commit in runs.iter().flatten().collect::<BTreeSet<_>>() {
+            let verdicts = by_commit.entry(*commit).or_default();
+            if runs.iter().any(|run| run.last() == Some(commit)) {
+                verdicts.own.push(submission.id);
+            } else {
+                verdicts.with_later_commits.push(submission.id);
+            }
         }
     }
     let threads = review.threads.iter().filter(|thread| !thread.is_unaccepted());
     let threads: String = threads.map(thread_line).collect();
     let title = format!("Review {}: {}\n", review.id, shorten(&review.name, 200));
-    // Most commits of a change have the same submissions, which are assessed only once.
-    let mut verdicts: HashMap<Vec<SubmissionId>, String> = HashMap::new();
+    // Most commits of a change have the same verdicts, which are assessed only once.
+    let mut known: HashMap<Verdicts, String> = HashMap::new();
     let mut texts = BTreeMap::new();
-    for (commit, submissions) in by_commit {
-        let ids = submissions.iter().map(|submission| submission.id).collect();
-        let lines =
-            verdicts.entry(ids).or_insert_with(|| verdict_lines(workspace, review, &submissions));
+    for (commit, verdicts) in by_commit {
+        let lines = known.entry(verdicts).or_insert_with_key(|verdicts| {
+            let later = &verdicts.with_later_commits;
+            verdict_lines(workspace, review, &verdicts.own, "")
+                + &verdict_lines(workspace, review, later, ", together with later commits")
+        });
         texts.insert(commit, format!("{title}{lines}{threads}"));
     }
     texts
 }
 
-/// The commit that was reviewed, or for an approval, every commit that holds the change.
+/// The commit that was reviewed, or for an approval, every run of commits that holds the change.
 fn commits_about(
     workspace: &Workspace,
     review: &Review,
     snapshot: &Snapshot,
     verdict: Verdict,
-) -> BTreeSet<Oid> {
+) -> Vec<Vec<Oid>> {
     let record = &snapshot.record;
     if verdict == Verdict::Approve {
         return commits_holding(workspace, review, snapshot);
     }
     // A verdict on uncommitted work is about the branch's commits too, if it has some.
     if record.uncommitted && record.head_commit == record.base_commit {
-        return BTreeSet::new();
+        return Vec::new();
     }
-    record.head_commit.into_iter().collect()
+    vec![record.head_commit.into_iter().collect()]
 }
 
-/// The commits that held a snapshot's change when it was taken, and those that hold it now.
+/// The runs of commits that held a snapshot's change when it was taken, and that hold it now. Each
+/// has the oldest commit first.
 pub(super) fn commits_holding(
     workspace: &Workspace,
     review: &Review,
     snapshot: &Snapshot,
-) -> BTreeSet<Oid> {
+) -> Vec<Vec<Oid>> {
     let record = &snapshot.record;
-    let mut commits = BTreeSet::new();
+    let mut runs =
+        workspace.env().or_warn(holders_of(workspace, review, snapshot)).unwrap_or_default();
     // An approval of uncommitted work says nothing about the commits under it.
     if !record.uncommitted {
-        commits.extend(record.head_commit);
-        commits.extend(record.commits.iter().map(|commit| commit.id));
+        runs.push(
+            record.commits.iter().map(|commit| commit.id).chain(record.head_commit).collect(),
+        );
     }
-    commits.extend(
-        workspace.env().or_warn(holders_of(workspace, review, snapshot)).unwrap_or_default(),
-    );
-    commits
+    runs
 }
 
-fn holders_of(workspace: &Workspace, review: &Review, snapshot: &Snapshot) -> Result<Vec<Oid>> {
+fn holders_of(
+    workspace: &Workspace,
+    review: &Review,
+    snapshot: &Snapshot,
+) -> Result<Vec<Vec<Oid>>> {
     let repo = workspace.repo();
     let change = workspace.store().changeset(snapshot)?;
     let moved = source_after_landed_base(repo, &review.source, &change)?;
@@ -87,18 +108,20 @@ fn holders_of(workspace: &Workspace, review: &Review, snapshot: &Snapshot) -> Re
 fn verdict_lines(
     workspace: &Workspace,
     review: &Review,
-    submissions: &[&SubmissionRecord],
+    submissions: &[SubmissionId],
+    extent: &str,
 ) -> String {
     let mut lines = String::new();
     let mut of_last_approval = None;
     // Without either of these, only an approval's line depends on an assessment.
     let is_plain = review.signatures.is_empty() && review.dismissals.is_empty();
-    for submission in submissions {
+    for submission in submissions.iter().filter_map(|id| review.submission(*id)) {
         let mut assessment = None;
         if submission.verdict == Verdict::Approve || !is_plain {
             assessment = assess_subject(workspace, review, submission);
         }
-        lines.push_str(&verdict_line(review, submission, assessment.as_ref()));
+        let line = verdict_line(review, submission, assessment.as_ref());
+        lines.push_str(&format!("{line}{extent}\n"));
         if submission.verdict == Verdict::Approve {
             of_last_approval = assessment;
         }
@@ -156,7 +179,7 @@ fn verdict_line(
     };
     let name = shorten(&author.name, 100);
     let email = shorten(&author.email, 100);
-    format!("{action} by {name} <{email}> in round {}{remark}{proof}\n", submission.round)
+    format!("{action} by {name} <{email}> in round {}{remark}{proof}", submission.round)
 }
 
 fn dismissal_remark(review: &Review, veto: SubmissionId) -> String {

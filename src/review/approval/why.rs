@@ -155,7 +155,7 @@ fn suspect<'a>(
 }
 
 fn has_brought(workspace: &Workspace, suspect: &Suspect, commit: Oid) -> Result<bool> {
-    if commits_holding(workspace, suspect.review, suspect.snapshot).contains(&commit) {
+    if commits_holding(workspace, suspect.review, suspect.snapshot).concat().contains(&commit) {
         return Ok(true);
     }
     // The change may have come together with others, as in a merged stack. The commit alone then
