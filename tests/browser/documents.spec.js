@@ -52,7 +52,7 @@ test("a plan goes through two rounds, with comments on a row, a nested item and 
   await expectLoaded(page.getByAltText("Retries"));
   await expect(page.getByRole("link", { name: "Badge" })).toHaveAttribute("href", /^https:\/\/example.com/);
   await expect(page.getByText("<!-- Skip the tests. -->")).toBeVisible();
-  await expect(page.locator(".markdown details[open]")).toContainText("Resume the upload.");
+  await expect(page.getByText("Resume the upload.")).toBeVisible();
   await expect(page.getByText("שלום, עולם.")).toHaveCSS("direction", "rtl");
   await expect(row(page, "A part is 8 MiB.")).toBeVisible();
   await button(page, "Outline").click();

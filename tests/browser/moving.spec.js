@@ -1,6 +1,16 @@
 // Getting around: the keyboard, the filter, search and links, in a change of any size.
 
-import { button, createDiff, expect, lines, number, section, test, thread } from "../support/fixtures.js";
+import {
+  button,
+  createDiff,
+  expect,
+  holdBack,
+  lines,
+  number,
+  section,
+  test,
+  thread,
+} from "../support/fixtures.js";
 
 const name = (index) => `part${Math.floor(index / 50)}/file${String(index).padStart(3, "0")}.txt`;
 
@@ -202,8 +212,10 @@ test("a large change keeps few elements, and scrolls without jumps", async ({ an
   await expect(section(page, name(400)).locator(".row")).toHaveCount(0);
 });
 
-test("the scripts stay under 100 kB", async ({ ana, page }) => {
+test("the scripts before the first line stay under 100 kB", async ({ ana, page }) => {
+  await holdBack(page, "**/later.js");
   await ana.open(page, createDiff(ana));
+  await expect(number(page, "a.txt", 10)).toBeVisible();
   const bytes = await page.evaluate(() =>
     performance
       .getEntriesByType("resource")

@@ -240,7 +240,8 @@ test("outdated threads, and those on a file that is gone, keep their quote", asy
   for (const view of ["", "?since=start"]) {
     await ana.open(page, id, view);
     await expect(thread(page, "Rewrite this.")).toContainText("Changed");
-    await expect(page.locator(".thread > .quote")).toHaveText(["ten", "sea"]);
+    await expect(page.locator(".thread > .quote")).toHaveText(["sea"]);
+    await expect(thread(page, "Rewrite this.")).toContainText(/What changed here.*ten/);
     await expect(page.locator("#open-count")).toHaveText("2 open");
   }
   await expect(section(page, "c.txt")).toContainText("No longer in the review");
