@@ -158,6 +158,7 @@ fn a_diagram_is_an_image_that_can_do_nothing_and_a_bad_one_gives_its_reason() {
     let drawn = draw("flowchart+LR%0AA--%3EB");
     assert_eq!(drawn.header("Content-Type"), Some("image/svg+xml"));
     assert!(drawn.header("Content-Security-Policy").unwrap().contains("sandbox"));
+    assert!(draw("flowchart+LR%0AA--%3E|yes|B--%3ELast").body.contains(">Last<"));
     assert!(draw("nonsense").body.contains("This diagram is not drawn"));
     assert!(draw(&"a".repeat(20_001)).body.contains("over 20000 bytes"));
 }

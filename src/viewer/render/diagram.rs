@@ -33,7 +33,7 @@ pub fn figure(source: &str) -> Markup {
             @if can_draw {
                 @for theme in ["light", "dark"] {
                     img class=(theme) alt="Diagram" loading="lazy"
-                        src={ "/diagram?" (query(&[("theme", theme), ("source", source)])) };
+                        src={ "../diagram?" (query(&[("theme", theme), ("source", source)])) };
                 }
             } @else {
                 p.problem { "This diagram is not drawn, because it is over " (LONGEST_SOURCE) " bytes." }
@@ -71,5 +71,6 @@ pub fn draw_here(source: &str, theme: &str) -> Result<String, String> {
     }
     // Otherwise it would search this machine's fonts, which need not be the reader's.
     options.layout.fast_text_metrics = true;
-    mermaid_rs_renderer::render_strict(source, options).map_err(|cause| cause.to_string())
+    mermaid_rs_renderer::render_strict(&super::flowchart::without_chains(source), options)
+        .map_err(|cause| cause.to_string())
 }
