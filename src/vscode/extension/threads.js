@@ -1,0 +1,121 @@
+// The shown review's threads, in its diffs and on the working files.
+
+/** @import { ApiMessage, ApiThread, CritiqueType } from "./types.js" */
+const vscode = require("vscode");
+const { placeOf, uriOf } = require("./documents.js");
+const shown = require("./shown.js");
+
+/** @typedef {vscode.Comment & {id: string, review: string}} Comment */
+
+/** @type {Record<CritiqueType, string>} */
+const TYPES = { fix_required: "Fix required", needs_answer: "Needs answer", note: "Note" };
+const { Collapsed, Expanded } = vscode.CommentThreadCollapsibleState;
+
+/** @type {Map<string, vscode.CommentThread>} By thread and document. */
+const widgets = new Map();
+/** @type {WeakMap<vscode.CommentThread, {review: string, thread: ApiThread}>} */
+const sources = new WeakMap();
+
+/** @returns {Comment} */
+function commentOf(/** @type {string} */ review, /** @type {ApiMessage} */ message) {
+  // The editor would fetch a picture from wherever it is. With this, it stays a link.
+  const text = message.deleted ? "*Deleted*" : message.body.replaceAll("![", "!\u200b[");
+  return {
+    id: message.id,
+    review,
+    body: new vscode.MarkdownString(text),
+    mode: vscode.CommentMode.Preview,
+    author: { name: message.author === "agent" ? `${message.author_name} (agent)` : message.author_name },
+    label: message.draft ? "Draft" : undefined,
+    contextValue: message.draft ? "draft" : "published",
+    timestamp: new Date(message.time),
+  };
+}
+
+function kindOf(/** @type {ApiThread} */ thread) {
+  if (thread.draft) return "draft";
+  if (thread.resolved) return "resolved";
+  return thread.finding ? "finding" : "open";
+}
+
+function labelOf(/** @type {ApiThread} */ thread) {
+  const remarks = [
+    thread.finding && "Finding",
+    TYPES[thread.critique_type],
+    thread.path !== null && thread.start_line === null && !thread.quote && "on the file",
+    thread.outdated && `was on: ${thread.quote?.split("\n")[0].trim().slice(0, 80)}`,
+    thread.awaits_agent && "waiting for the agent",
+    thread.resolved && "resolved",
+  ];
+  return remarks.filter(Boolean).join(" · ");
+}
+
+function rangeOf(/** @type {{start_line: number | null, end_line: number | null}} */ lines) {
+  return new vscode.Range((lines.start_line ?? 1) - 1, 0, (lines.end_line ?? 1) - 1, 0);
+}
+
+/**
+ * Updates a widget in place, so that a reply that is being typed in it stays.
+ * @param {vscode.CommentThread} widget
+ * @param {string} review
+ * @param {ApiThread} thread
+ */
+function fill(widget, review, thread) {
+  const before = sources.get(widget)?.thread;
+  if (JSON.stringify(before) === JSON.stringify(thread)) return;
+  sources.set(widget, { review, thread });
+  widget.comments = thread.messages.map((message) => commentOf(review, message));
+  widget.label = labelOf(thread);
+  widget.contextValue = kindOf(thread);
+  widget.canReply = !thread.draft;
+  const { Resolved, Unresolved } = vscode.CommentThreadState;
+  widget.state = thread.resolved ? Resolved : Unresolved;
+  // On a working file it starts folded, since there the user came to edit.
+  const hasNews = before?.resolved !== thread.resolved || before.messages.length !== thread.messages.length;
+  if (hasNews && placeOf(widget.uri)) widget.collapsibleState = thread.resolved ? Collapsed : Expanded;
+}
+
+function draw(/** @type {vscode.CommentController} */ controller) {
+  const review = shown.current();
+  const unused = new Map(widgets);
+  for (const thread of review?.threads ?? []) {
+    if (!review) break;
+    const file = thread.path === null ? {} : { path: thread.path, side: thread.side ?? "new" };
+    const places = [{ uri: uriOf({ ...review.view, ...file }), range: rangeOf(thread) }];
+    if (thread.on_disk)
+      places.push({ uri: vscode.Uri.file(thread.on_disk.file), range: rangeOf(thread.on_disk) });
+    for (const { uri, range } of places) {
+      const key = `${thread.id} ${uri}`;
+      const widget = widgets.get(key) ?? controller.createCommentThread(uri, range, []);
+      widgets.set(key, widget);
+      unused.delete(key);
+      if (!widget.range.isEqual(range)) widget.range = range;
+      fill(widget, review.view.review, thread);
+    }
+  }
+  for (const [key, widget] of unused) {
+    widget.dispose();
+    widgets.delete(key);
+  }
+}
+
+/** Lets the reviewer comment on any line of a review's documents, and keeps the threads current. */
+function createThreads() {
+  const controller = vscode.comments.createCommentController("suikou", "suikou");
+  controller.options = { prompt: "Reply…", placeHolder: "Write in Markdown" };
+  controller.commentingRangeProvider = {
+    provideCommentingRanges: ({ uri, lineCount }) =>
+      placeOf(uri) ? [new vscode.Range(0, 0, lineCount - 1, 0)] : [],
+  };
+  return vscode.Disposable.from(
+    controller,
+    shown.onChange(() => draw(controller)),
+  );
+}
+
+/** The thread behind a widget. There is none behind one in which a first comment is being written. */
+function sourceOf(/** @type {vscode.CommentThread} */ widget) {
+  return sources.get(widget);
+}
+
+module.exports = { createThreads, sourceOf };
