@@ -20,6 +20,7 @@ mod source;
 mod store;
 mod text;
 mod viewer;
+mod vscode;
 
 /// Runs the command that this process was started with, and returns the status to exit with.
 ///

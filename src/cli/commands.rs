@@ -6,7 +6,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use super::{
     annotate, browser, check, comment, critique, diff, gate, hook, policy, project, review, serve,
-    shell, skill, status, sync, ui::Ui, why,
+    shell, skill, status, sync, ui::Ui, vscode, why,
 };
 use crate::{
     error::Result,
@@ -43,13 +43,13 @@ enum Command {
     /// Stop the viewer
     #[command(after_help = "Example:\n  suikou stop")]
     Stop,
-    /// Show the viewer's state and this repository's reviews
+    /// Show the viewer's state, and every project's reviews that are under way
     #[command(after_help = "Example:\n  suikou status --json")]
     Status(status::StatusArgs),
     /// Print the link that signs a browser in
     #[command(after_help = "Example:\n  suikou login")]
     Login,
-    /// Open the board in the browser
+    /// Open the inbox in the browser
     #[command(after_help = "Example:\n  suikou open")]
     Open,
     /// Register, list and forget repositories
@@ -98,6 +98,9 @@ enum Command {
     /// Print the instructions for agents, or install them
     #[command(after_help = "Example:\n  suikou skill --install")]
     Skill(skill::SkillArgs),
+    /// Install the extension for VS Code, Cursor and their kin
+    #[command(after_help = "Example:\n  suikou vscode --editor cursor")]
+    Vscode(vscode::VscodeArgs),
     /// Serve the agent's side over MCP, on the standard input and output
     #[command(after_help = "Example:\n  suikou mcp")]
     Mcp,
@@ -159,6 +162,7 @@ fn dispatch(ui: &Ui, command: Command) -> ExitCode {
         Command::Policy(command) => policy::run(ui, &command),
         Command::Why(args) => why::run(ui, &args),
         Command::Skill(args) => ui.plain(|env| skill::run(ui, env, &args)),
+        Command::Vscode(args) => ui.finish(vscode::run(ui, &args)),
         Command::Mcp => ui.finish(mcp::serve()),
         Command::Hook(command) => ui.plain(|env| hook::run(ui, env, &command)),
         Command::Completions(args) => ui.finish(shell::completions(ui, Cli::command(), &args)),

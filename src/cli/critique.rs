@@ -50,6 +50,7 @@ impl ScopeArgs {
 enum Format {
     Json,
     Markdown,
+    Quickfix,
 }
 
 #[derive(Args)]
@@ -58,7 +59,7 @@ pub struct ExportArgs {
     review: Named,
     #[command(flatten)]
     scope: ScopeArgs,
-    /// One line of JSON, or Markdown for pasting
+    /// One line of JSON, Markdown for pasting, or `path:line: text` for an editor
     #[arg(long, value_enum, default_value = "json")]
     format: Format,
     #[command(flatten)]
@@ -89,6 +90,12 @@ pub fn export(ui: &Ui, args: &ExportArgs) -> ExitCode {
         Format::Json => {
             ui.shaped::<Critique>(|env| print_export(env, args, |critique| ui.succeed(critique)))
         }
+        Format::Quickfix => ui.plain(|env| {
+            // A person reads this, and no agent, so its receipt is not confirmed.
+            let open = lifecycle::open_to_read(env, &args.review.id)?;
+            let critique = agent::export(&open, args.scope.options())?.output.into();
+            ui.bytes(output::to_quickfix(&critique).as_bytes())
+        }),
         Format::Markdown => ui.plain(|env| {
             print_export(env, args, |critique| ui.bytes(output::to_markdown(critique).as_bytes()))
         }),

@@ -25,6 +25,7 @@ mod skill;
 mod status;
 mod sync;
 mod ui;
+mod vscode;
 mod why;
 
 pub use commands::run;

@@ -19,7 +19,7 @@ pub enum ProjectCommand {
     /// Register a repository. Registering it again returns the same id
     #[command(after_help = "Example:\n  suikou project create --name api --path ~/src/api")]
     Create {
-        /// Its name on the board [default: the folder's name]
+        /// Its name in the inbox [default: the folder's name]
         #[arg(long, allow_hyphen_values = true)]
         name: Option<String>,
         /// The repository's root [default: the current repository]

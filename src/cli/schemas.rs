@@ -119,6 +119,11 @@ fn schemas() -> BTreeMap<&'static str, Value> {
         ("output/hook-plan", written::<HookAnswer>()),
         ("input/guide", accepted::<Guide>()),
         ("api/review", output::<viewer::ReviewState, Done>()),
+        ("api/reviews", output::<viewer::ApiInbox, Done>()),
+        ("api/files", output::<viewer::ApiFiles, Done>()),
+        ("api/threads", output::<viewer::ApiThreads, Done>()),
+        ("api/news", output::<viewer::ApiNews, Done>()),
+        ("output/notify", written::<viewer::NewsEvent>()),
         ("api/action", accepted::<viewer::Action>()),
         ("api/action-result", output::<viewer::Outcome, Done>()),
         ("page/review", written::<viewer::PageState>()),
@@ -158,8 +163,24 @@ fn the_scripts_types_match_the_schemas() {
         written::<viewer::BoardUpdate>(),
         written::<viewer::PageOutline>(),
         written::<viewer::FoundFile>(),
+        written::<viewer::ApiInbox>(),
+        written::<viewer::ApiNews>(),
     ];
     assert_current("src/viewer/assets/types/page-state.js", &jsdoc::module(&schemas));
+}
+
+#[test]
+fn the_extensions_types_match_the_schemas() {
+    let schemas = [
+        written::<viewer::ApiInbox>(),
+        written::<viewer::ApiNews>(),
+        written::<viewer::ApiFiles>(),
+        written::<viewer::ApiThreads>(),
+        written::<viewer::ReviewState>(),
+    ];
+    // The extension is CommonJS, which older editors need. Either ending only marks it as a module.
+    let module = jsdoc::module(&schemas).replace("export {};", "module.exports = {};");
+    assert_current("src/vscode/extension/types.js", &module);
 }
 
 #[test]

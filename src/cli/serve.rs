@@ -176,6 +176,7 @@ fn register_here(env: &Env) {
     // The viewer can be started from anywhere, so having no repository here is no error.
     if let Ok(workspace) = Workspace::current(env) {
         workspace.register();
+        workspace.note_as_current();
     }
 }
 

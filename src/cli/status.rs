@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeSet, process::ExitCode};
 
+use chrono::Utc;
 use clap::Args;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -9,9 +10,12 @@ use serde::Serialize;
 use super::ui::Ui;
 use crate::{
     error::Result,
-    model::{ReviewId, count, shorten},
-    output::ReviewList,
-    review::{Env, Workspace, sync, view},
+    model::{ReviewId, State, count, shorten},
+    output::{InboxReview, ReviewRow},
+    review::{
+        Env, Listed, Workspace, sync,
+        view::{self, Freshness, Inbox, InboxRow},
+    },
 };
 
 #[derive(Args)]
@@ -24,13 +28,24 @@ pub struct StatusArgs {
 #[derive(Serialize, JsonSchema)]
 pub struct Status {
     running: bool,
-    /// The board's address. Null if no viewer is running.
+    /// The inbox's address. Null if no viewer is running.
     url: Option<String>,
+    /// The port on which the viewer listens. Behind a proxy, `url` has another.
+    port: Option<u16>,
     pid: Option<u32>,
     /// The shared reviews of which a remote lacks a part. A deleted one is here until the remote knows.
     unsent: BTreeSet<ReviewId>,
+    /// All of this repository's reviews, newest first. Outside a repository, those of `inbox`.
+    reviews: Vec<StatedReview>,
+    /// Every project's reviews that have not landed, the most urgent first.
+    inbox: Vec<InboxReview>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct StatedReview {
     #[serde(flatten)]
-    list: ReviewList,
+    review: ReviewRow,
+    state: State,
 }
 
 pub fn run(ui: &Ui, args: &StatusArgs) -> ExitCode {
@@ -38,12 +53,35 @@ pub fn run(ui: &Ui, args: &StatusArgs) -> ExitCode {
 }
 
 fn status(env: &Env) -> Result<Status> {
-    let (reviews, unsent) = match current_workspace(env) {
-        Some(workspace) => (workspace.list()?, sync::unsent(&workspace)?),
-        None => Default::default(),
-    };
-    let (pid, url) = env.dirs.server().map(|server| (server.pid, server.origin)).unzip();
-    Ok(Status { running: pid.is_some(), url, pid, unsent, list: reviews.into() })
+    let workspace = current_workspace(env);
+    let inbox = Inbox::read(env, workspace.as_ref(), Freshness::Now).with_lines();
+    let mut reviews = Vec::new();
+    let mut unsent = BTreeSet::new();
+    if let Some(workspace) = &workspace {
+        let states = view::review_states(workspace)?;
+        for listed in workspace.list()? {
+            // A review that was started this very moment has not been judged.
+            let state = states.get(&listed.id).copied().unwrap_or(State::NeedsYou);
+            reviews.push(StatedReview { review: listed.into(), state });
+        }
+        unsent = sync::unsent(workspace)?;
+    } else {
+        for row in &inbox.rows {
+            let listed = Listed { id: row.id, summary: row.standing.summary.clone() };
+            reviews.push(StatedReview { review: listed.into(), state: row.state() });
+        }
+        unsent.extend(inbox.rows.iter().filter(|row| row.unsent).map(|row| row.id));
+    }
+    let server = env.dirs.server();
+    Ok(Status {
+        running: server.is_some(),
+        port: server.as_ref().and_then(|server| server.port),
+        pid: server.as_ref().map(|server| server.pid),
+        url: server.map(|server| server.origin),
+        unsent,
+        reviews,
+        inbox: inbox.rows.iter().map(|row| InboxReview::new(env, row)).collect(),
+    })
 }
 
 fn print(ui: &Ui, env: &Env) -> Result<()> {
@@ -53,29 +91,59 @@ fn print(ui: &Ui, env: &Env) -> Result<()> {
         }
         None => ui.say("Suikou is not running. Start it with `suikou` or `suikou start`.")?,
     }
-    let Some(workspace) = current_workspace(env) else { return Ok(()) };
-    for id in sync::unsent(&workspace)? {
-        let failure = sync::share_status(&workspace, id)?.failure;
-        let why = failure.as_deref().unwrap_or("`suikou sync` tries now.");
-        ui.say(&format!("Not yet sent: {}. {why}", id.short()))?;
+    let workspace = current_workspace(env);
+    if let Some(workspace) = &workspace {
+        for id in sync::unsent(workspace)? {
+            let failure = sync::share_status(workspace, id)?.failure;
+            let why = failure.as_deref().unwrap_or("`suikou sync` tries now.");
+            ui.say(&format!("Not yet sent: {}. {why}", id.short()))?;
+        }
     }
-    let reviews = view::review_states(&workspace)?;
-    if reviews.is_empty() {
-        return ui.say("This repository has no reviews. `suikou diff` starts one.");
-    }
+    let inbox = Inbox::read(env, workspace.as_ref(), Freshness::Now).with_lines();
     ui.say("")?;
-    for (row, state) in &reviews {
-        let state = state.label();
-        let summary = &row.summary;
-        let threads = count(summary.threads, "open thread");
+    if inbox.unfinished().next().is_none() {
+        ui.say("No review is under way. In a repository, `suikou diff` starts one.")?;
+    }
+    for row in inbox.unfinished() {
+        let name = shorten(&row.standing.summary.name, 60);
+        ui.say(&format!("{}  {:<15}  {name}", row.id.short(), row.state().label()))?;
+        ui.say(&format!("{:27}{}", "", details(row).join(" · ")))?;
+    }
+    if inbox.landed > 0 {
         ui.say(&format!(
-            "{}  {state:<17}  round {:<2}  {threads:<15}  {}",
-            row.id.short(),
-            summary.round,
-            shorten(&summary.name, 60)
+            "Landed: {}. See {}/history",
+            count(inbox.landed, "review"),
+            env.board_url()
         ))?;
     }
     Ok(())
+}
+
+fn details(row: &InboxRow) -> Vec<String> {
+    let standing = &row.standing;
+    let mut details = Vec::new();
+    if let Some(since) = row.waiting_since {
+        details.push(format!("Agent has waited {} min", (Utc::now() - since).num_minutes().max(0)));
+    }
+    if standing.turn.changes_requested {
+        details.push("Changes requested".to_owned());
+    }
+    details.extend([standing.turn.reason.clone(), row.place()]);
+    details.extend(standing.author.as_ref().map(|author| author.name.clone()));
+    details.push(match row.lines {
+        Some(lines) => {
+            format!("{} +{} -{}", count(standing.files, "file"), lines.added, lines.removed)
+        }
+        None => count(standing.files, "file"),
+    });
+    details.push(format!("round {}", standing.summary.round));
+    details
+        .extend(standing.checks.iter().map(|check| format!("{} {}", check.name, check.result())));
+    if row.unsent {
+        details.push("not yet sent".to_owned());
+    }
+    details.retain(|detail| !detail.is_empty());
+    details
 }
 
 /// The viewer's state is worth printing even in a repository that cannot be opened.

@@ -38,6 +38,8 @@ pub struct Commit {
     pub author_email: String,
     /// The author's time in seconds, which a rebase keeps.
     pub written: i64,
+    /// The committer's time in seconds.
+    pub committed: i64,
     pub message: String,
 }
 
@@ -194,6 +196,7 @@ impl Repo {
             author: author.name.to_string(),
             author_email: author.email.to_string(),
             written: author.seconds(),
+            committed: commit.committer().unwrap_or_default().seconds(),
             message: commit.message.to_string(),
         })
     }

@@ -2,6 +2,7 @@
 
 use std::{fs, io, net::Ipv6Addr, num::NonZeroU32, path::Path, time::Duration};
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde::Deserialize;
 
 use crate::{
@@ -22,6 +23,10 @@ pub struct Config {
     pub url_scheme: Scheme,
     /// The port in links, if it is not the one that the viewer listens on.
     pub url_port: Option<u16>,
+    /// The folder in links, under which a proxy shows the viewer.
+    pub url_path: Option<UrlPath>,
+    pub editor_link: Option<EditorLink>,
+    pub notify: Notify,
     pub sync: Sync,
     pub limits: Limits,
 }
@@ -59,6 +64,55 @@ impl TryFrom<String> for Host {
         }
         Ok(Self(text.to_ascii_lowercase()))
     }
+}
+
+/// A path that starts with `/` and does not end with one, as it stands in a URL.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct UrlPath(String);
+
+impl TryFrom<String> for UrlPath {
+    type Error = &'static str;
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"/.-_~%@".contains(&byte);
+        if !text.starts_with('/') || !text.bytes().all(is_allowed) {
+            return Err("expected a path such as \"/proxy/47100\"");
+        }
+        Ok(Self(text.trim_end_matches('/').to_owned()))
+    }
+}
+
+/// A link that opens a file in an editor, with `{path}` and `{line}` in it.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct EditorLink(String);
+
+impl TryFrom<String> for EditorLink {
+    type Error = &'static str;
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        if !text.contains("{path}") || !text.contains(':') {
+            return Err("expected a link such as \"vscode://file{path}:{line}\"");
+        }
+        Ok(Self(text))
+    }
+}
+
+impl EditorLink {
+    /// The link to a line of the file at this absolute path.
+    pub fn link_to(&self, path: &Path, line: u32) -> String {
+        const ESCAPED: &AsciiSet =
+            &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+        let path = percent_encode(path.as_os_str().as_encoded_bytes(), ESCAPED);
+        self.0.replace("{line}", &line.to_string()).replace("{path}", &path.to_string())
+    }
+}
+
+/// The `[notify]` table.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Notify {
+    /// The program that calls the reviewer, and its arguments. Empty if there is none.
+    pub command: Vec<String>,
 }
 
 /// The `[sync]` table.
@@ -101,6 +155,9 @@ impl Default for Config {
             host: None,
             url_scheme: Scheme::Http,
             url_port: None,
+            url_path: None,
+            editor_link: None,
+            notify: Notify::default(),
             sync: Sync::default(),
             limits: Limits::default(),
         }
@@ -146,7 +203,13 @@ impl Config {
         serde_ignored::deserialize(document, warn_of_key).map_err(invalid)
     }
 
-    /// The address of the board, without a final `/`, for a server that listens on `port`.
+    /// The address of the inbox, without a final `/`, for a server that listens on `port`.
+    pub fn board_url(&self, port: u16) -> String {
+        let path = self.url_path.as_ref().map_or("", |UrlPath(path)| path);
+        format!("{}{path}", self.origin(port))
+    }
+
+    /// The scheme, host and port of that address.
     pub fn origin(&self, port: u16) -> String {
         let host = match &self.host {
             Some(Host(name)) => name,

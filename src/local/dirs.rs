@@ -76,6 +76,18 @@ impl Dirs {
         projects::forget(&self.data, id)
     }
 
+    /// The project that the user last started the viewer in, or opened a review of.
+    pub fn current_project(&self) -> Option<ProjectId> {
+        files::read_json(&self.state.join("current-project.json"))
+    }
+
+    pub fn note_current_project(&self, id: ProjectId) -> Result<()> {
+        if self.current_project() == Some(id) {
+            return Ok(());
+        }
+        files::write_private(&self.state.join("current-project.json"), &files::to_json(&id))
+    }
+
     /// The file to which a viewer in the background writes its errors.
     pub fn server_log(&self) -> PathBuf {
         self.state.join("server.log")

@@ -24,8 +24,10 @@ const MIN_TOKEN_LENGTH: usize = 32;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ServerInfo {
     pub pid: u32,
-    /// The address of the board, without a final `/`.
+    /// The address of the inbox, without a final `/`.
     pub origin: String,
+    /// The port that it listens on. A viewer of release 1 does not say.
+    pub port: Option<u16>,
 }
 
 /// Held by the one running viewer.

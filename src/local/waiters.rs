@@ -2,8 +2,10 @@
 
 use std::{
     collections::BTreeSet,
-    fs::{File, TryLockError},
+    fs::{self, File, TryLockError},
+    io::Write,
     path::Path,
+    time::SystemTime,
 };
 
 use parking_lot::Mutex;
@@ -42,6 +44,34 @@ impl WaiterLock {
         }
     }
 
+    /// Notes that a wait for the verdict after these many `submissions` begins, unless one has before.
+    /// An agent waits in many short calls, and those are one wait.
+    pub fn note_start(dirs: &Dirs, repo: &Repo, review: ReviewId, submissions: usize) {
+        let name = start_name(review);
+        let mark = submissions.to_string();
+        for folder in dirs.state_folders(repo.common_dir()) {
+            if fs::read_to_string(folder.path(&name)).is_ok_and(|noted| noted == mark) {
+                return;
+            }
+            let file = folder.open(repo, &name);
+            // The time only orders the inbox, so the wait goes on even if no folder takes it.
+            if file
+                .and_then(|mut file| file.set_len(0).and_then(|()| file.write_all(mark.as_bytes())))
+                .is_ok()
+            {
+                return;
+            }
+        }
+    }
+
+    /// When the wait on `review` began. A waiter of release 1 does not note that.
+    pub fn since(dirs: &Dirs, repo: &Repo, review: ReviewId) -> Option<SystemTime> {
+        let folders = dirs.state_folders(repo.common_dir());
+        let times =
+            folders.iter().map(|folder| fs::metadata(folder.path(&start_name(review)))?.modified());
+        times.flatten().max()
+    }
+
     /// The reviews that an agent is waiting on.
     pub fn reviews(dirs: &Dirs, repo: &Repo) -> BTreeSet<ReviewId> {
         let mut reviews = BTreeSet::new();
@@ -72,6 +102,10 @@ fn lock_name(review: ReviewId, waiting: Waiting) -> String {
         Waiting::ForVerdict => format!("waiters/{review}"),
         Waiting::ForAnything => format!("waiters/{review}.questions"),
     }
+}
+
+fn start_name(review: ReviewId) -> String {
+    format!("waiters/{review}.since")
 }
 
 /// The review that a lock file is named after. `None` for any other file.

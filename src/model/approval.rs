@@ -1,6 +1,6 @@
 //! Whether a review approves a change. This is the only place that decides.
 //!
-//! The gate, the critique, events, notes, the board and the page all show the result of [`assess`].
+//! The gate, the critique, events, notes, the inbox and the page all show the result of [`assess`].
 
 mod assess;
 mod outcome;

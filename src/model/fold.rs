@@ -98,6 +98,7 @@ pub struct Review {
     /// The checkout whose files and branches the review is about.
     pub home: CheckoutId,
     pub deleted: bool,
+    pub deleted_by: Option<Author>,
     /// The highest clock of any record.
     pub clock: u64,
     pub rounds: BTreeSet<u32>,
@@ -136,6 +137,7 @@ pub fn fold(records: &Records) -> Review {
         source: first.source.clone(),
         home: first.home,
         deleted: false,
+        deleted_by: None,
         clock: records.stamps().map(|stamp| stamp.clock).max().unwrap_or(0),
         rounds: round_numbers(records),
         snapshots,
@@ -172,7 +174,10 @@ fn apply_change(review: &mut Review, record: &ChangeRecord) {
             review.source = source.clone();
         }
         Change::Home { home } => review.home = *home,
-        Change::DeleteReview => review.deleted = true,
+        Change::DeleteReview => {
+            review.deleted = true;
+            review.deleted_by = Some(record.stamp.author.clone());
+        }
         Change::Describe { body } => {
             review.description =
                 Some(Description { body: body.clone(), stamp: record.stamp.clone() });

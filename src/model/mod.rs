@@ -25,13 +25,14 @@ mod terms;
 #[cfg(test)]
 mod tests;
 mod thread;
+mod turn;
 
 pub use approval::{
     Assessment, Blocker, CheckResult, Discount, Match, Requirement, ReviewerState, Stance,
     Unverified, assess,
 };
 pub use body::{Body, clean_name, count, decode_input, parse_json, parse_lines, shorten};
-pub use catalogue::{Catalogue, Catalogued, Stage, State};
+pub use catalogue::{Catalogue, Catalogued, Stage};
 pub use changeset::{Changeset, FileChange, FileStatus};
 pub use check::{CheckRecord, quote_command};
 pub use commits::{CommitSummary, Series, Step};
@@ -57,3 +58,4 @@ pub use source::{BranchReview, Kind, Revision, Source, WorkMark, branch_name, sh
 pub use submissions::{Counted, reviewers};
 pub use terms::{PolicyProblem, Signable, Signature, SignedBlobs, Terms};
 pub use thread::{Act, Message, Thread};
+pub use turn::{State, Turn, answers_to};

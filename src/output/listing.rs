@@ -46,7 +46,7 @@ pub struct ReviewList {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct ReviewRow {
+pub struct ReviewRow {
     id: ReviewId,
     name: String,
     kind: Kind,
@@ -57,9 +57,9 @@ struct ReviewRow {
     submission_version: usize,
 }
 
-impl From<Vec<Listed>> for ReviewList {
-    fn from(reviews: Vec<Listed>) -> Self {
-        let row = |Listed { id, summary }| ReviewRow {
+impl From<Listed> for ReviewRow {
+    fn from(Listed { id, summary }: Listed) -> Self {
+        Self {
             id,
             name: summary.name,
             kind: summary.source.kind(),
@@ -67,8 +67,13 @@ impl From<Vec<Listed>> for ReviewList {
             round: summary.round,
             last_verdict: summary.verdict,
             submission_version: summary.submissions,
-        };
-        Self { reviews: reviews.into_iter().map(row).collect() }
+        }
+    }
+}
+
+impl From<Vec<Listed>> for ReviewList {
+    fn from(reviews: Vec<Listed>) -> Self {
+        Self { reviews: reviews.into_iter().map(ReviewRow::from).collect() }
     }
 }
 

@@ -9,9 +9,11 @@ mod critique;
 mod event;
 mod gate;
 mod hook;
+mod inbox;
 mod listing;
 mod markdown;
 mod policy;
+mod quickfix;
 mod results;
 mod why;
 
@@ -21,9 +23,11 @@ pub use critique::{Critique, Waited};
 pub use event::Event;
 pub use gate::{GatePassed, GateRefused};
 pub use hook::HookAnswer;
-pub use listing::{Files, ProjectList, ReviewList, Shown};
+pub use inbox::InboxReview;
+pub use listing::{Files, ProjectList, ReviewList, ReviewRow, Shown};
 pub use markdown::to_markdown;
 pub use policy::{PolicyShown, PolicyWritten};
+pub use quickfix::to_quickfix;
 pub use results::{
     Annotated, Created, Done, Notes, Patch, ProjectCreated, Replied, Synced, Updated,
 };

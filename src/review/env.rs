@@ -2,20 +2,21 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
-    path::PathBuf,
     sync::Arc,
-    time::Instant,
 };
 
-use super::send_schedule::SendSchedule;
+use super::{
+    send_schedule::SendSchedule,
+    standing::{LineCounts, Standing, StandingKey},
+};
 use crate::{
     cache::{Cache, Latest},
     diff::Text,
     error::{Atom, Error, Result},
     local::{Config, Dirs, Project, Sharing},
-    model::{BranchReview, Catalogue, Changeset, Oid, RepoPath, ReviewId, State, clean_name},
+    model::{BranchReview, Catalogue, Changeset, Oid, RepoPath, ReviewId, SnapshotId, clean_name},
     progress::Progress,
-    store::{Caches, Summary},
+    store::Caches,
 };
 
 /// What kind of process this is, which decides where it looks for reviews and when it pushes.
@@ -42,10 +43,9 @@ pub(super) struct Remembered {
     pub branch_reviews: Latest<Arc<HashMap<String, BranchReview>>>,
     /// The reviews that each remote lacks a part of.
     pub unsent: Latest<BTreeMap<String, BTreeSet<ReviewId>>>,
-    /// What the board shows of each review, by its commit.
-    pub summaries: Cache<Oid, Summary>,
-    /// By checkout and review's commit: when its approval was compared with the work, and the result.
-    pub compared_states: Cache<(PathBuf, Oid), (Instant, State)>,
+    /// What the inbox shows of each review.
+    pub standings: Cache<StandingKey, Arc<Standing>>,
+    pub line_counts: Cache<SnapshotId, LineCounts>,
     /// What one commit changes, by the trees before and after it.
     pub step_changes: Cache<(Oid, Oid), Arc<Changeset>>,
     /// What a `textconv` command made of a blob, or why it failed.
@@ -87,8 +87,8 @@ impl Env {
                 catalogue: Latest::default(),
                 branch_reviews: Latest::default(),
                 unsent: Latest::default(),
-                summaries: Cache::new(1 << 19),
-                compared_states: Cache::new(1 << 18),
+                standings: Cache::new(1 << 23),
+                line_counts: Cache::new(1 << 17),
                 step_changes: Cache::new(1 << 20),
                 converted_texts: Cache::new(1 << 22),
                 project_paths: Cache::new(1 << 22),
@@ -153,11 +153,11 @@ impl Env {
         projects
     }
 
-    /// The board's address: that of the running viewer, or else the one that it would have.
+    /// The inbox's address: that of the running viewer, or else the one that it would have.
     pub fn board_url(&self) -> String {
         match self.dirs.server() {
             Some(server) => server.origin,
-            None => self.config.origin(self.config.port),
+            None => self.config.board_url(self.config.port),
         }
     }
 

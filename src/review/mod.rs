@@ -12,6 +12,7 @@ pub mod lifecycle;
 mod open_review;
 pub mod person;
 mod send_schedule;
+mod standing;
 pub mod sync;
 pub mod view;
 mod workspace;

@@ -27,8 +27,8 @@ impl OpenReview {
     pub fn open(workspace: &Workspace, id: ReviewId) -> Result<Self> {
         let stored =
             workspace.store().load(id).map_err(|error| workspace.with_kept_drafts(id, error))?;
-        if stored.review.deleted {
-            return Err(review_not_found(id));
+        if let Some(deleter) = &stored.review.deleted_by {
+            return Err(workspace.with_kept_drafts(id, store::review_deleted(id, deleter)));
         }
         workspace.warn_of_damage(&stored.review);
         Ok(Self { workspace: workspace.clone(), stored })

@@ -83,9 +83,14 @@ impl Workspace {
         self.env.dirs.project(unregistered.id).unwrap_or(unregistered)
     }
 
-    /// Puts this checkout on the board. Its reviews work without that, so failing is a warning.
+    /// Puts this checkout in the inbox. Its reviews work without that, so failing is a warning.
     pub fn register(&self) {
         self.env.or_warn(self.env.dirs.register(&Project::at(self.root())));
+    }
+
+    /// Makes this checkout the project that **New review** offers first.
+    pub fn note_as_current(&self) {
+        self.env.or_warn(self.env.dirs.note_current_project(Project::at(self.root()).id));
     }
 
     /// The reviews, newest first. One that cannot be read is left out, with a warning.

@@ -18,7 +18,7 @@ pub use layout::{REVIEW_BRANCHES, REVIEWS, review_ref};
 pub use merge::{is_tombstone, merge};
 pub use notes::{DerivedNotes, Sections, notes_tip, tidy_notes, write_notes};
 pub use read::{Stored, comment_ids};
-pub use reviews::{Caches, RefEdit, Store, review_not_found};
+pub use reviews::{Caches, RefEdit, Store, review_deleted, review_not_found};
 pub use snapshot::{embedded_files, read_series, snapshot_folders};
 pub use summary::Summary;
 pub use transaction::{Transaction, Urgency, stage_tombstone};

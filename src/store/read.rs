@@ -10,9 +10,9 @@ use crate::{
     error::{Atom, Error, Result},
     git::{Repo, Tree, TreeWalk},
     model::{
-        ChangeRecord, CheckRecord, CommentRecord, Damaged, Entry, FORMAT, Kind, MessageId, Oid,
-        Records, ReplyRecord, RepoPath, Review, ReviewId, ReviewRecord, RoundRecord, Signable,
-        SignedBlobs, Snapshot, SnapshotRecord, SubmissionRecord, fold,
+        Author, ChangeRecord, CheckRecord, CommentRecord, Damaged, Entry, FORMAT, Kind, MessageId,
+        Oid, Records, ReplyRecord, RepoPath, Review, ReviewId, ReviewRecord, RoundRecord, Signable,
+        SignedBlobs, Snapshot, SnapshotRecord, SubmissionRecord, TombstoneRecord, fold,
     },
 };
 
@@ -52,6 +52,13 @@ impl Stored {
         records.damaged = reader.damaged;
         Ok(Some(Self { tip, review: fold(&records), records }))
     }
+}
+
+/// Who purged the review whose commit is `tip`. `None` if its tombstone cannot be read.
+pub(super) fn purged_by(repo: &Repo, tip: Oid) -> Option<Author> {
+    let root = root_folder(repo, tip).unwrap_or_default();
+    let tombstone = parse::<TombstoneRecord>(repo, root.get(layout::TOMBSTONE.as_bytes())?);
+    tombstone.ok().map(|tombstone| tombstone.stamp.author)
 }
 
 /// The top folder of a review's commit.

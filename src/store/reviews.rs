@@ -8,7 +8,7 @@ use std::{
 
 use super::{
     layout::{REVIEWS, review_ref},
-    read::Stored,
+    read::{Stored, purged_by},
     snapshot::read_changeset,
 };
 use crate::{
@@ -16,7 +16,7 @@ use crate::{
     diff::{self, Hunk, Text, Whitespace},
     error::{Atom, Error, Result},
     git::{Repo, WriteLock},
-    model::{Changeset, Entry, Mode, Oid, Review, ReviewId, Snapshot},
+    model::{Author, Changeset, Entry, Mode, Oid, Review, ReviewId, Snapshot, shorten},
 };
 
 /// What has been read already. Every key holds an object id, so no entry can go stale, and the
@@ -92,7 +92,10 @@ impl Store {
     /// The review as it is now, even if it is marked as deleted.
     pub fn load(&self, id: ReviewId) -> Result<Arc<Stored>> {
         let tip = self.tip(id)?.ok_or_else(|| review_not_found(id))?;
-        self.load_at(id, tip)?.ok_or_else(|| review_not_found(id))
+        self.load_at(id, tip)?.ok_or_else(|| match purged_by(&self.repo, tip) {
+            Some(author) => review_deleted(id, &author),
+            None => review_not_found(id),
+        })
     }
 
     /// The review as it is in the commit `tip`. `None` if it was purged.
@@ -217,6 +220,15 @@ pub fn review_not_found(id: impl Display) -> Error {
     Atom::ReviewNotFound.error(
         format!("No review {id}"),
         "`suikou review list` shows a repository's reviews, and `suikou pull` fetches shared ones.",
+    )
+}
+
+/// The same, where it is known who deleted it.
+pub fn review_deleted(id: ReviewId, author: &Author) -> Error {
+    let who = shorten(&author.name, 100);
+    Atom::ReviewNotFound.error(
+        format!("Review {} was deleted by {who}", id.short()),
+        "Ask them why, before the work is put up again.",
     )
 }
 

@@ -43,9 +43,9 @@ static VERSION: LazyLock<String> = LazyLock::new(|| {
     fingerprint((scripts, &*STYLE, ICON))
 });
 
-/// The URL of `style.css`, of `icon.svg`, or of a script by its path under `assets/js`.
+/// From the viewer's root, the URL of `style.css`, of `icon.svg`, or of a script by its path under `assets/js`.
 pub fn url(path: &str) -> String {
-    format!("/assets/{}/{path}", *VERSION)
+    format!("assets/{}/{path}", *VERSION)
 }
 
 /// An embedded file, ready to be served.

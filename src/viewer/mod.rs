@@ -15,4 +15,6 @@ pub use page_state::{BoardUpdate, FoundFile, PageOutline, PageState};
 pub use render::diagram::{DRAW_COMMAND, draw_here as draw_diagram};
 pub use server::Server;
 #[cfg(test)]
-pub use server::{Action, Outcome, ReviewState};
+pub use server::{
+    Action, ApiFiles, ApiInbox, ApiNews, ApiThreads, NewsEvent, Outcome, ReviewState,
+};

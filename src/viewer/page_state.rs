@@ -146,10 +146,12 @@ pub struct FoundFile {
     pub is_in_change: bool,
 }
 
-/// The answer to the board's poll, when the board has changed.
+/// The answer to the inbox's poll, when the inbox has changed.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct BoardUpdate {
-    /// Changes whenever `list` does.
+    /// The options of the form's choice of a project.
+    pub projects: String,
+    /// Changes whenever `list` or `projects` does.
     pub version: String,
     /// The title of the browser's tab.
     pub title: String,

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 const HEADER: &str =
-    "// Generated from schema/page/ by `UPDATE_GENERATED=1 cargo test --lib`. Do not edit.\n";
+    "// Generated from the schemas by `UPDATE_GENERATED=1 cargo test --lib`. Do not edit.\n";
 
 /// A module with a `@typedef` for each schema, named by its title, and for each definition in them.
 pub fn module(schemas: &[Value]) -> String {

@@ -72,7 +72,14 @@ pub(super) fn block<T>(
     // A reviewer who is told that the agent is waiting expects the author.
     let _lock = match workspace.env().agent_name() {
         None => {
-            Some(WaiterLock::announce(&workspace.env().dirs, workspace.repo(), open.id(), waiting))
+            let dirs = &workspace.env().dirs;
+            WaiterLock::note_start(
+                dirs,
+                workspace.repo(),
+                open.id(),
+                open.review().submissions.len(),
+            );
+            Some(WaiterLock::announce(dirs, workspace.repo(), open.id(), waiting))
         }
         Some(_) => None,
     };

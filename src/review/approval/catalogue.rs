@@ -1,14 +1,14 @@
-//! Working out the [`Catalogue`], from which the board and the polling learn what has landed.
+//! Working out the [`Catalogue`], from which the inbox and the polling learn what has landed.
 //!
 //! A review is read again only when its ref moves. When the default branch moves, only its new
-//! commits are searched, and only for the approved changes that it lacked.
+//! commits are searched, and only for the changes that it lacked.
 
 use std::{collections::HashSet, sync::Arc};
 
 use crate::{
     cache::Version,
     error::Result,
-    model::{Catalogue, Catalogued, Counted, Match, Oid, Review, ReviewId, Stage, State, Verdict},
+    model::{Catalogue, Catalogued, Counted, Oid, Review, ReviewId, Revision, Stage, Verdict},
     review::{bulk, content::Matcher, workspace::Workspace},
     source,
     store::{REVIEWS, Summary},
@@ -60,7 +60,7 @@ fn update(
     let mut old: Catalogue = repo.read_cache(CACHE).unwrap_or_default();
     if old.policy != policy {
         // What has landed stays under the policy of its day.
-        old.reviews.retain(|_, entry| matches!(entry.stage, Stage::Landed(_)));
+        old.reviews.retain(|_, entry| entry.landed_at().is_some());
     }
     let movement = match (old.default_tip, default_tip) {
         (before, now) if before == now => Movement::Stayed,
@@ -83,7 +83,7 @@ fn update(
             (Some(entry), _) if still_holds(workspace, entry.stage, &movement) => {
                 new.reviews.insert(id, *entry);
             }
-            (Some(Catalogued { stage: Stage::Approved, .. }), Movement::Moved { shared, .. }) => {
+            (Some(Catalogued { stage: Stage::Unlanded, .. }), Movement::Moved { shared, .. }) => {
                 tasks.push(Task { id, tip, searched: Some(*shared) });
             }
             _ => tasks.push(Task { id, tip, searched: None }),
@@ -103,6 +103,8 @@ fn update(
             None => {}
         }
     }
+    let unlanded = new.reviews.iter().filter(|(_, entry)| entry.landed_at().is_none());
+    new.under_way = unlanded.map(|(id, _)| *id).collect();
     if tasks.len() >= LEAST_WORTH_CACHING {
         repo.write_cache(CACHE, &new);
     }
@@ -112,13 +114,13 @@ fn update(
 /// Whether reading a review whose ref has not moved would give the same `stage` again.
 fn still_holds(workspace: &Workspace, stage: Stage, movement: &Movement) -> bool {
     match (stage, movement) {
-        (Stage::NeverApproved | Stage::CannotLand, _) => true,
-        (Stage::BaseMissing(base), _) => workspace.repo().size(base).is_none(),
+        (Stage::CannotLand, _) => true,
+        (Stage::BaseMissing(base), Movement::Stayed) => workspace.repo().size(base).is_none(),
         // A fetch may have brought what was missing.
         (Stage::Unreadable, _) => false,
-        (Stage::Approved | Stage::Landed(_), Movement::Stayed) => true,
-        (Stage::Landed(commit), Movement::Moved { lost, .. }) => !lost.contains(&commit),
-        (Stage::Approved | Stage::Landed(_), _) => false,
+        (Stage::Unlanded | Stage::Landed { .. }, Movement::Stayed) => true,
+        (Stage::Landed { commit, .. }, Movement::Moved { lost, .. }) => !lost.contains(&commit),
+        (Stage::Unlanded | Stage::Landed { .. } | Stage::BaseMissing(_), _) => false,
     }
 }
 
@@ -131,32 +133,12 @@ fn read_entry(
     let env = workspace.env();
     let summary = Summary::read(workspace.store(), task.id, task.tip)?;
     let Some(summary) = summary.filter(|summary| !summary.deleted) else { return Ok(None) };
-    let mut entry = Catalogued {
-        tip: task.tip,
-        home: summary.home,
-        updated: summary.updated,
-        state: State::NeedsReview,
-        stage: Stage::NeverApproved,
-    };
-    if summary.submissions == 0 {
-        return Ok(Some(entry));
+    let mut stage = None;
+    if let Some(stored) = env.or_warn(workspace.store().load_at(task.id, task.tip)).flatten() {
+        stage = env.or_warn(find_stage(workspace, &stored.review, default_tip, task.searched));
     }
-    // A review that cannot be assessed needs a person too.
-    let Some(stored) = env.or_warn(workspace.store().load_at(task.id, task.tip)).flatten() else {
-        return Ok(Some(Catalogued { stage: Stage::Unreadable, ..entry }));
-    };
-    let stage = find_stage(workspace, &stored.review, default_tip, task.searched);
-    entry.stage = env.or_warn(stage).unwrap_or(Stage::Unreadable);
-    entry.state = match entry.stage {
-        Stage::Landed(_) => State::Landed,
-        _ => {
-            // If the snapshot cannot be read, finding the stage has said so.
-            let change = workspace.store().latest_changeset(&stored.review).unwrap_or_default();
-            let matcher = Matcher::new(workspace, &stored.review, &change);
-            State::of(&matcher.assuming(Match::Unknown).assess(), summary.unreviewed)
-        }
-    };
-    Ok(Some(entry))
+    let stage = stage.unwrap_or(Stage::Unreadable);
+    Ok(Some(Catalogued { tip: task.tip, home: summary.home, updated: summary.updated, stage }))
 }
 
 fn find_stage(
@@ -169,29 +151,31 @@ fn find_stage(
     if Counted::all(review).damaged.iter().any(|damaged| damaged.blocking) {
         return Ok(Stage::Unreadable);
     }
-    if !review.has_verdict(Verdict::Approve) {
-        return Ok(Stage::NeverApproved);
-    }
-    if !review.source.kind().is_a_change() {
+    let Some(base) = review.source.base() else { return Ok(Stage::CannotLand) };
+    let change = workspace.store().latest_changeset(review)?;
+    let is_approved = || {
+        review.has_verdict(Verdict::Approve)
+            && Matcher::new(workspace, review, &change).assess().is_approved()
+    };
+    // With any other base, the review may be of commits that the default branch had all along.
+    if !matches!(base, Revision::DefaultBranch { .. }) && !is_approved() {
         return Ok(Stage::CannotLand);
     }
-    let change = workspace.store().latest_changeset(review)?;
-    let is_missing = |base: &Oid| repo.size(*base).is_none();
-    if let Some(base) = change.base_commit.filter(is_missing) {
-        return Ok(Stage::BaseMissing(base));
-    }
+    let Some(default_tip) = default_tip else { return Ok(Stage::Unlanded) };
 
-    let mut matcher = Matcher::new(workspace, review, &change);
-    if !matcher.assess().is_approved() {
-        if matcher.failure.is_none() {
-            return Ok(Stage::CannotLand);
+    let (commit, otherwise) = match change.base_commit {
+        Some(base) if repo.size(base).is_none() => {
+            // That search is slower and less sure, so it must not hide work that awaits a verdict.
+            let mut landing = None;
+            if is_approved() {
+                landing = source::landing_without_base(repo, &change, default_tip)?;
+            }
+            (landing.map(|landing| landing.commit), Stage::BaseMissing(base))
         }
-        let mut bases = review.snapshots.iter().filter_map(|snapshot| snapshot.record.base_commit);
-        return Ok(bases.find(is_missing).map_or(Stage::Unreadable, Stage::BaseMissing));
-    }
-    let Some(default_tip) = default_tip else { return Ok(Stage::Approved) };
-    match source::landing_commit(repo, &change, default_tip, searched)? {
-        Some(commit) => Ok(Stage::Landed(commit)),
-        None => Ok(Stage::Approved),
+        _ => (source::landing_commit(repo, &change, default_tip, searched)?, Stage::Unlanded),
+    };
+    match commit {
+        Some(commit) => Ok(Stage::Landed { commit, time: repo.commit(commit)?.committed }),
+        None => Ok(otherwise),
     }
 }

@@ -63,6 +63,16 @@ pub fn assess_now(workspace: &Workspace, review: &Review) -> Result<Assessment> 
     Ok(assessment)
 }
 
+/// What the review says of `change`, its latest snapshot, and how its checks stand on that.
+pub fn assess_snapshot(
+    workspace: &Workspace,
+    review: &Review,
+    change: &Changeset,
+) -> (Assessment, Vec<CheckState>) {
+    let mut matcher = Matcher::new(workspace, review, change);
+    (matcher.assess(), check_states(review, Some(&mut matcher)))
+}
+
 /// What can be told without reading the content: the policy, and the vetoes that stand.
 pub fn assess_vetoes(workspace: &Workspace, review: &Review) -> Result<Assessment> {
     let change = workspace.store().latest_changeset(review)?;

@@ -26,7 +26,7 @@ pub(super) use deletion::keep_gate_shut;
 pub(super) use gate::unreviewed_commits;
 pub use gate::{GateDecision, Refusal, gate};
 pub use judgement::{Judgement, assess_current, current_checks, judge};
-pub(super) use judgement::{assess_now, assess_vetoes};
+pub(super) use judgement::{assess_now, assess_snapshot, assess_vetoes};
 pub use notes::rebuild_notes;
 pub(super) use notes::{update_notes, write_notes_ahead};
 pub use opinion::Approval;

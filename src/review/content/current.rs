@@ -98,6 +98,11 @@ impl CurrentContent {
         note_mark(&self.read_in, review, self.mark.as_ref(), &self.change)
     }
 
+    /// Whether the review's base has taken its change.
+    pub fn has_landed(&self) -> bool {
+        matches!(self.state, SourceState::Landed(..))
+    }
+
     /// Why the source could not be read, if it could not.
     pub fn problem(&self) -> Option<&Error> {
         match &self.state {

@@ -140,7 +140,7 @@ fn default_name(workspace: &Workspace, source: &Source, change: &Changeset) -> R
     Ok(shorten(&name, 80))
 }
 
-/// A checkout may have many such reviews, and the board has to tell them apart.
+/// A checkout may have many such reviews, and the inbox has to tell them apart.
 fn name_of_detached_work(workspace: &Workspace, change: &Changeset) -> Result<String> {
     let repo = workspace.repo();
     let own_head = if change.head_commit == change.base_commit { None } else { change.head_commit };

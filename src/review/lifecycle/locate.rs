@@ -105,7 +105,7 @@ fn locate<Id: Copy + Ord + Display>(
                 refusals.push(error);
                 continue;
             }
-            // A project that has moved or gone is shown as missing by the board and `project list`.
+            // A project that has moved or gone is shown as missing by the inbox and `project list`.
             Err(_) => continue,
         };
         if let Some(found) = env.or_warn(search(&workspace))

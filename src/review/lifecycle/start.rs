@@ -5,12 +5,17 @@ use serde::Deserialize;
 use super::{
     create::{create, diff_source, selection_source},
     update::rename,
-    worktree::{WorktreeReview, worktree_review},
+    worktree::{WorktreeReview, existing_worktree_review, worktree_review},
 };
 use crate::{
     error::{Atom, Result},
     model::{Kind, RepoPath, Role, clean_name},
-    review::{content::WorktreeOptions, open_review::OpenReview, workspace::Workspace},
+    review::{
+        approval,
+        content::WorktreeOptions,
+        open_review::OpenReview,
+        workspace::{Listed, Workspace},
+    },
 };
 
 #[derive(Deserialize)]
@@ -21,6 +26,31 @@ pub struct StartRequest {
     pub head: Option<String>,
     /// Relative to the root.
     pub files: Option<Vec<RepoPath>>,
+}
+
+/// The review that the work in `request` has already, if it has one that has not landed.
+pub fn existing_review(
+    workspace: &Workspace,
+    request: &StartRequest,
+) -> Result<Option<OpenReview>> {
+    if request.kind == Kind::Worktree {
+        return existing_worktree_review(workspace);
+    }
+    if request.kind != Kind::GitDiff {
+        return Ok(None);
+    }
+    let source = diff_source(workspace, request.base.as_deref(), request.head.as_deref())?;
+    let catalogue = approval::catalogue(workspace)?;
+    let is_same = |listed: &Listed| {
+        let known = &listed.summary.source;
+        let is_same_branch = known.kind() == Kind::GitDiff
+            && source.branch().is_some()
+            && known.branch() == source.branch();
+        let is_same_work = *known == source || is_same_branch && request.base.is_none();
+        is_same_work && catalogue.under_way.contains(&listed.id)
+    };
+    let found = workspace.list()?.into_iter().find(is_same);
+    found.map(|listed| OpenReview::open(workspace, listed.id)).transpose()
 }
 
 /// Starts a review. An agent takes up the worktree review that the work already has. A person's

@@ -27,7 +27,7 @@ pub fn sync(workspace: &Workspace, request: &SyncRequest) -> Result<SyncReport> 
         workspace.register();
     }
     if report.pulled.len() >= MANY_REVIEWS {
-        // The board would otherwise have to read them all before it could show any.
+        // The inbox would otherwise have to read them all before it could show any.
         workspace.env().or_warn(approval::catalogue(workspace));
     }
     Ok(report)

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     error::Result,
     local::{Remote, WaiterLock},
-    model::{ReviewId, State},
+    model::ReviewId,
     review::{approval, workspace::Workspace},
 };
 
@@ -40,12 +40,9 @@ pub fn pull_under_way(workspace: &Workspace, remote: &str, open: &[ReviewId]) ->
     let sharing = workspace.sharing();
     let shared = sharing.remote(remote);
     let catalogue = approval::catalogue(workspace)?;
-    let mut unlanded = Vec::new();
-    for (id, entry) in &catalogue.reviews {
-        if entry.state != State::Landed {
-            unlanded.push((Reverse(entry.updated), *id));
-        }
-    }
+    let under_way = catalogue.under_way.iter();
+    let mut unlanded: Vec<_> =
+        under_way.map(|id| (Reverse(catalogue.reviews[id].updated), *id)).collect();
     unlanded.sort();
 
     let awaited = WaiterLock::reviews(&workspace.env().dirs, workspace.repo());

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::{
     diff::{Hunk, Text, Whitespace},
     error::Result,
-    model::{Entry, FileChange, Side},
+    model::{Entry, FileChange, Mode, Side},
     review::workspace::Workspace,
 };
 
@@ -78,4 +78,14 @@ pub fn image_type(bytes: &[u8]) -> Option<&'static str> {
         }
     }
     None
+}
+
+/// One side of a file as an editor would find it on disk. A submodule is a line with its commit.
+pub fn file_bytes(workspace: &Workspace, file: &FileChange, side: Side) -> Result<Vec<u8>> {
+    match stored_entry(file, side) {
+        Some(Entry { mode: Mode::Submodule, id }) => {
+            Ok(format!("Subproject commit {id}\n").into_bytes())
+        }
+        _ => image_bytes(workspace, file, side),
+    }
 }

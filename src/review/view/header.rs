@@ -30,6 +30,8 @@ pub enum AgentState {
     Waiting(Waiting),
     /// None is waiting, and the next that does will be given the latest verdict.
     VerdictKept,
+    /// The work is in another clone, whose agent cannot be seen from here.
+    Elsewhere,
     Absent,
 }
 
@@ -61,6 +63,11 @@ fn agent_state(open: &OpenReview) -> AgentState {
     match open.waiting() {
         Some(waiting) => AgentState::Waiting(waiting),
         None if open.is_home() && Reviewer::verdict_is_kept(open) => AgentState::VerdictKept,
+        None if !open.is_home()
+            && open.workspace().checkout().root_of(open.review().home).is_none() =>
+        {
+            AgentState::Elsewhere
+        }
         None => AgentState::Absent,
     }
 }

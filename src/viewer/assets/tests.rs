@@ -69,7 +69,8 @@ fn every_script_is_loaded_by_some_page() {
 
 #[test]
 fn no_page_loads_too_much_script() {
-    for entry in entries() {
+    // No first line waits for `later.js`, and the page has most of its imports by then.
+    for entry in entries().into_iter().filter(|entry| entry != "later.js") {
         let mut modules = imports_of(&entry);
         modules.push(entry.clone());
         let bytes: usize = modules.iter().map(|module| script(module).unwrap().len()).sum();

@@ -39,7 +39,7 @@ fn check(review: ReviewId, view: &CheckView) -> Markup {
                 @if !is_current { " The change is no longer the one that it ran on." }
                 @if view.has_more {
                     " "
-                    a href={ "/reviews/" (review) "/check?id=" (record.id) } target="_blank" {
+                    a href={ "../reviews/" (review) "/check?id=" (record.id) } target="_blank" {
                         "Show all the output that was kept"
                     }
                 }

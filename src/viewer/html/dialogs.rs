@@ -46,6 +46,7 @@ const KEYS: [(&str, &[(&str, &str)]); 4] = [
             ("w", "Hide whitespace changes"),
             ("z", "Wrap long lines"),
             ("y", "Copy a link"),
+            ("E", "Open the line in your editor"),
         ],
     ),
     (
@@ -60,7 +61,7 @@ const KEYS: [(&str, &[(&str, &str)]); 4] = [
 ];
 
 /// Every dialog of a review's page, closed.
-pub fn for_review() -> Markup {
+pub fn for_review(has_editor: bool) -> Markup {
     html! {
         (dialog("finish", "Finish your review", &html! { #finish-body {} }))
         (vetoes::dialog())
@@ -75,7 +76,7 @@ pub fn for_review() -> Markup {
             .matches aria-live="polite" {}
         }
         #waiting {}
-        template #composer { (composer()) }
+        template #composer { (composer(has_editor)) }
     }
 }
 
@@ -105,7 +106,7 @@ fn help() -> Markup {
     }
 }
 
-fn composer() -> Markup {
+fn composer(has_editor: bool) -> Markup {
     let types = [CritiqueType::FixRequired, CritiqueType::NeedsAnswer, CritiqueType::Note];
     html! {
         form.composer {
@@ -122,6 +123,7 @@ fn composer() -> Markup {
                 span.composer-tools {
                     button.quiet type="button" data-tool="suggest" { "Suggest" }
                     button.quiet type="button" data-tool="link" { "Copy link" }
+                    @if has_editor { button.quiet type="button" data-action="editor" { "Open in editor" } }
                     button.quiet type="button" data-tool="preview" aria-pressed="false" {
                         "Preview"
                     }

@@ -18,8 +18,37 @@ use crate::{
 const MINUTES_IN_HOUR: i64 = 60;
 const MINUTES_IN_DAY: i64 = 24 * MINUTES_IN_HOUR;
 
+/// How many folders a page lies below the viewer's root. Every address in a page is relative, since a
+/// proxy may show that root under any path.
+#[derive(Clone, Copy)]
+pub struct Root(usize);
+
+impl Root {
+    pub const TOP: Self = Self(0);
+    pub const REVIEW: Self = Self(1);
+
+    /// That of the page at `path`.
+    pub fn of(path: &str) -> Self {
+        Self(path.matches('/').count().saturating_sub(1))
+    }
+
+    fn address(self) -> String {
+        if self.0 == 0 { "./".to_owned() } else { "../".repeat(self.0) }
+    }
+
+    fn asset(self, path: &str) -> String {
+        self.address() + &assets::url(path)
+    }
+}
+
 /// A whole document around `body`. `script` is the module that runs the page.
-pub fn page(title: &str, script: Option<&str>, settings: Settings, body: &Markup) -> Markup {
+pub fn page(
+    root: Root,
+    title: &str,
+    script: Option<&str>,
+    settings: Settings,
+    body: &Markup,
+) -> Markup {
     let class = match settings.long_lines {
         LongLines::Wrap => None,
         LongLines::Scroll => Some("nowrap"),
@@ -36,12 +65,12 @@ pub fn page(title: &str, script: Option<&str>, settings: Settings, body: &Markup
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 title { (title) }
-                link rel="icon" type="image/svg+xml" href=(assets::url("icon.svg"));
-                link rel="stylesheet" href=(assets::url("style.css"));
+                link rel="icon" type="image/svg+xml" href=(root.asset("icon.svg"));
+                link rel="stylesheet" href=(root.asset("style.css"));
                 @if let Some(script) = script {
-                    script type="module" src=(assets::url(script)) {}
+                    script type="module" src=(root.asset(script)) {}
                     @for module in assets::imports_of(script) {
-                        link rel="modulepreload" href=(assets::url(&module));
+                        link rel="modulepreload" href=(root.asset(&module));
                     }
                 }
             }
@@ -56,29 +85,30 @@ pub fn page(title: &str, script: Option<&str>, settings: Settings, body: &Markup
     }
 }
 
-/// The logo, which links to the board.
-pub fn brand() -> Markup {
+/// The logo, which links to the inbox.
+pub fn brand(root: Root) -> Markup {
     html! {
-        a.brand href="/" {
-            img src=(assets::url("icon.svg")) alt="" width="20" height="20";
+        a.brand href=(root.address()) {
+            img src=(root.asset("icon.svg")) alt="" width="20" height="20";
             span { "suikou" }
         }
     }
 }
 
 /// The page for a request that failed.
-pub fn error_page(error: &Error) -> Markup {
-    // The board would refuse this browser in the same way, so a link to it would not help.
+pub fn error_page(root: Root, error: &Error) -> Markup {
+    // The inbox would refuse this browser in the same way, so a link to it would not help.
     let is_shut_out = matches!(error.atom, Atom::Unauthorized | Atom::Forbidden);
     let body = html! {
-        header.bar { .bar-row { (brand()) } }
+        header.bar { .bar-row { (brand(root)) } }
         main.empty {
             h1 { (error.message) }
             p { (with_code(&error.hint)) }
-            @if !is_shut_out { a.button href="/" { "Back to the board" } }
+            @if !is_shut_out { a.button href=(root.address()) { "Back to the inbox" } }
         }
     };
-    page("suikou", None, Settings::default(), &body)
+    let script = if error.atom == Atom::Unauthorized { Some("signed-out.js") } else { None };
+    page(root, "suikou", script, Settings::default(), &body)
 }
 
 /// One of suikou's own messages, with whatever stands between backticks set as code.

@@ -3,16 +3,17 @@
 //! maud escapes whatever it is given, so users' text stays text.
 
 pub mod account;
-pub mod board;
 pub mod checks;
 pub mod commits;
 pub mod dialogs;
 pub mod file;
 pub mod finish;
+pub mod inbox;
 pub mod layout;
 pub mod lines;
 pub mod matches;
 mod media;
+pub mod new_review;
 pub mod overview;
 mod policy;
 mod prose;

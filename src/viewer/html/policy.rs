@@ -29,7 +29,7 @@ pub fn checklist(items: &[ChecklistItem]) -> Markup {
             ul {
                 @for item in items {
                     li.met[item.is_met] {
-                        span.tick role="img" aria-label=(if item.is_met { "Met" } else { "Missing" }) {}
+                        span.outcome role="img" aria-label=(if item.is_met { "Met" } else { "Missing" }) {}
                         span {
                             (with_code(&visible(&item.text))) "."
                             @if !item.is_met { " " span.meta { (with_code(&visible(&item.hint))) } }
@@ -49,7 +49,7 @@ pub fn stack(stack: Option<&Stack>) -> Markup {
             strong { "Stack" }
             @if let Some(lowest) = below.first() { code { (visible(&lowest.base)) } }
             @for lower in below {
-                a href={ "/reviews/" (lower.id) } title=(lower.branch) { (visible(&lower.name)) }
+                a href={ "../reviews/" (lower.id) } title=(lower.branch) { (visible(&lower.name)) }
             }
             span { "this review" }
         }

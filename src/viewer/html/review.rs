@@ -38,6 +38,8 @@ pub struct ReviewPage<'a> {
     pub project_name: String,
     pub spec: ResolvedSpec,
     pub settings: Settings,
+    /// Whether the configuration has a link to an editor.
+    pub has_editor: bool,
     pub state: PageState,
     pub live: LiveParts<'a>,
     /// Whether the review has a guide, even if the files are in path order.
@@ -97,14 +99,14 @@ pub fn title(review: &Review, newer: Option<NewerContent>) -> String {
 /// Stands in for the page while its script takes a snapshot of what has changed.
 pub fn refreshing(review: &Review, settings: Settings) -> Markup {
     let body = html! {
-        header.bar { .bar-row { (layout::brand()) } }
+        header.bar { .bar-row { (layout::brand(layout::Root::REVIEW)) } }
         main.empty #refreshing data-review=(review.id) {
             h1 { (visible(&review.name)) }
             p role="status" { "Reading the latest changes…" }
             a.button href="?as-is" hidden { "Show the last snapshot" }
         }
     };
-    layout::page("suikou", Some("refresh.js"), settings, &body)
+    layout::page(layout::Root::REVIEW, "suikou", Some("refresh.js"), settings, &body)
 }
 
 /// The whole page.
@@ -132,9 +134,14 @@ pub fn page(page: &ReviewPage) -> Markup {
             span role="status" {}
             button.primary data-action="show-newer" { "Show latest" }
         }
-        (dialogs::for_review())
+        aside #next .banner aria-label="Next review" hidden {
+            span { "Next, " strong {} " needs you." }
+            a.button.primary { "Open it" }
+            button.quiet.icon aria-label="Close" { "×" }
+        }
+        (dialogs::for_review(page.has_editor))
     };
-    layout::page(&page.state.title, Some("review.js"), page.settings, &body)
+    layout::page(layout::Root::REVIEW, &page.state.title, Some("review.js"), page.settings, &body)
 }
 
 fn top_bar(page: &ReviewPage) -> Markup {
@@ -142,7 +149,7 @@ fn top_bar(page: &ReviewPage) -> Markup {
     html! {
         header.bar #bar {
             .bar-row {
-                (layout::brand())
+                (layout::brand(layout::Root::REVIEW))
                 span.crumb { (visible(&page.project_name)) }
                 h1 #name { (visible(&review.name)) }
                 @if review.name != review.source.to_string() {

@@ -93,6 +93,7 @@ fn agent(state: AgentState) -> Markup {
         }
         AgentState::Waiting(Waiting::ForVerdict) => ("on", "Agent is waiting for a verdict"),
         AgentState::VerdictKept => ("kept", "Verdict kept for the agent"),
+        AgentState::Elsewhere => ("", "The agent is in another clone"),
         AgentState::Absent => ("", "No agent is waiting here"),
     };
     html! { span class={ "agent-state " (class) } title=(text) { (text) } }

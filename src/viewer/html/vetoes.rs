@@ -45,7 +45,7 @@ pub fn dialog() -> Markup {
 /// All that is shown of a deleted review whose vetoes still stop its change.
 pub fn deleted_review(review: &Review, vetoes: &Vetoes, settings: Settings) -> Markup {
     let body = html! {
-        header.bar { .bar-row { (layout::brand()) } }
+        header.bar { .bar-row { (layout::brand(layout::Root::REVIEW)) } }
         main.empty #deleted data-review=(review.id) {
             h1 { (visible(&review.name)) }
             p { "This review was deleted. Under the project's policy, it still stops its change at the gate." }
@@ -58,9 +58,9 @@ pub fn deleted_review(review: &Review, vetoes: &Vetoes, settings: Settings) -> M
                     }
                 }
             }
-            a.button href="/" { "Back to the board" }
+            a.button href="../" { "Back to the inbox" }
         }
         (dialog())
     };
-    layout::page("suikou", Some("deleted.js"), settings, &body)
+    layout::page(layout::Root::REVIEW, "suikou", Some("deleted.js"), settings, &body)
 }

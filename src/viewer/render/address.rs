@@ -57,5 +57,5 @@ pub fn image_address(spec: ResolvedSpec, path: &RepoPath, side: Side) -> String 
     if let Some(step) = spec.step {
         parameters += &format!("&commit={step}");
     }
-    format!("/reviews/{}/image?{parameters}", spec.review)
+    format!("../reviews/{}/image?{parameters}", spec.review)
 }

@@ -51,7 +51,9 @@ impl Access {
             return Ok(());
         };
         let origin = origin.to_ascii_lowercase();
-        if origin != self.origin && origin != format!("http://{authority}") {
+        // A proxy may rewrite the host, and then only the browser can tell. No site can set this.
+        let is_own_page = request.header("sec-fetch-site") == Some("same-origin");
+        if origin != self.origin && origin != format!("http://{authority}") && !is_own_page {
             return Err(Atom::Forbidden.error(
                 "The request came from another site",
                 "Use the viewer's own pages, or send no Origin.",
@@ -69,7 +71,7 @@ impl Access {
         Err(not_signed_in())
     }
 
-    /// Exchanges the `token` in the query for a cookie, and redirects to `next` or to the board.
+    /// Exchanges the `token` in the query for a cookie, and redirects to `next` or to the inbox.
     pub fn sign_in(&self, request: &Request) -> Result<Response> {
         if !self.is_token(request.param("token")) {
             return Err(not_signed_in());
@@ -87,7 +89,9 @@ impl Access {
             Some(path) if is_local_path(path) => path,
             _ => "/",
         };
-        Ok(Response::new(303, "text/plain", "").with("Location", next).with("Set-Cookie", &cookie))
+        // Behind a proxy, a browser sees the viewer under some folder that only it knows.
+        let next = if request.wants_page() { format!(".{next}") } else { next.to_owned() };
+        Ok(Response::new(303, "text/plain", "").with("Location", &next).with("Set-Cookie", &cookie))
     }
 
     /// Compares in constant time, or else the time taken would tell how much of a guess is right.
@@ -137,6 +141,6 @@ fn is_local_path(path: &str) -> bool {
 fn not_signed_in() -> Error {
     Atom::Unauthorized.error(
         "This browser is not signed in",
-        "Run `suikou login` in a terminal, and open the link that it prints.",
+        "Run `suikou login` in a terminal, and open the link that it prints. This page then goes on by itself.",
     )
 }

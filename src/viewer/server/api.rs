@@ -3,22 +3,22 @@
 use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
     actions::{self, Action},
     app::App,
     http::{Request, Response},
+    params,
 };
 use crate::{
     error::Result,
     local::Waiting,
     model::{
         Body, IdQuery, Kind, Oid, RepoPath, ReviewId, Role, SnapshotId, SubmissionId, Verdict,
-        parse_json,
     },
-    output::{self, Blocker, Check, Created},
+    output::{self, Blocker, Check},
     review::{
         OpenReview,
         approval::{self, Judgement},
@@ -35,6 +35,8 @@ pub struct ReviewState {
     id: ReviewId,
     name: String,
     kind: Kind,
+    /// The agent's account of its work, in Markdown.
+    description: Option<String>,
     /// The latest snapshot.
     snapshot: SnapshotId,
     round: u32,
@@ -69,22 +71,6 @@ struct FileState {
     viewed: bool,
 }
 
-/// The body of `POST /reviews`.
-#[derive(Deserialize)]
-struct CreateRequest {
-    project: String,
-    #[serde(flatten)]
-    review: lifecycle::StartRequest,
-}
-
-/// The answer to `POST /reviews` when the working changes have a review already.
-#[derive(Serialize)]
-struct NotCreated {
-    review_id: ReviewId,
-    /// That review's name.
-    existing: String,
-}
-
 /// The body of `POST /reviews/<id>/manage`.
 #[derive(Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
@@ -112,11 +98,6 @@ struct Preview {
     quote: Option<String>,
 }
 
-fn parse_body<T: DeserializeOwned>(request: &Request) -> Result<T> {
-    let ignore_unknown_key = &mut drop;
-    parse_json(&request.body, "request", ignore_unknown_key)
-}
-
 /// How a review stands, for API clients.
 pub fn review(open: &OpenReview) -> Result<Response> {
     let review = open.review();
@@ -134,6 +115,7 @@ pub fn review(open: &OpenReview) -> Result<Response> {
         id: review.id,
         name: review.name.clone(),
         kind: review.source.kind(),
+        description: review.description.as_ref().map(|description| description.body.clone()),
         snapshot: view.resolved().snapshot,
         round: review.round(),
         submission_version: review.submissions.len(),
@@ -156,7 +138,7 @@ pub fn review(open: &OpenReview) -> Result<Response> {
 
 /// Performs one of the reviewer's actions.
 pub fn act(app: &App, id: &str, request: &Request) -> Result<Response> {
-    let action = parse_body(request);
+    let action = params::body(request);
     let mut open = match (app.open(id), &action) {
         (Err(error), Ok(Action::Dismiss { .. })) => app.open_deleted(id, error)?.0,
         (open, _) => open?,
@@ -165,24 +147,9 @@ pub fn act(app: &App, id: &str, request: &Request) -> Result<Response> {
     Ok(Response::json(&outcome))
 }
 
-/// Starts a review from the board.
-pub fn create(app: &App, request: &Request) -> Result<Response> {
-    let create: CreateRequest = parse_body(request)?;
-    let workspace = lifecycle::open_project(&app.env, Some(&IdQuery::new(&create.project)))?;
-    // Applying the form to that review would rename it and move its base, and so end its approval.
-    if create.review.kind == Kind::Worktree
-        && let Some(open) = lifecycle::existing_worktree_review(&workspace)?
-    {
-        let existing = open.review().name.clone();
-        return Ok(Response::json(&NotCreated { review_id: open.id(), existing }));
-    }
-    let open = lifecycle::start(&workspace, create.review, Role::Human)?;
-    Ok(Response::json(&Created { review_id: open.id() }))
-}
-
 /// Renames, deletes, shares or syncs a review.
 pub fn manage(app: &App, id: &str, request: &Request) -> Result<Response> {
-    match parse_body(request)? {
+    match params::body(request)? {
         Management::Rename { name } => {
             let mut open = app.open(id)?;
             lifecycle::rename(&mut open, &name, Role::Human)?;
@@ -210,7 +177,7 @@ pub fn manage(app: &App, id: &str, request: &Request) -> Result<Response> {
 
 /// Renders a comment that is still being written. Only in a review do its links lead anywhere.
 pub fn preview(app: &App, open: Option<&OpenReview>, request: &Request) -> Result<Response> {
-    let preview: Preview = parse_body(request)?;
+    let preview: Preview = params::body(request)?;
     let body = Body::new(&preview.body, app.env.config.limits.comment_bytes)?;
     let view = open.map(|open| ReviewView::new(open, ViewSpec::WHOLE_CHANGE)).transpose()?;
     let prose = Prose::new(view.as_ref(), &app.highlighter);

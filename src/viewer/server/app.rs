@@ -5,10 +5,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{access::Access, syncer::Syncer};
+use super::{access::Access, news::News, syncer::Syncer};
 use crate::{
     cache::Cache,
-    error::{Error, Result},
+    error::{Atom, Error, Result},
     model::{IdQuery, ReviewId},
     review::{
         Env, OpenReview, Process, Workspace, lifecycle,
@@ -26,6 +26,7 @@ pub struct App {
     pub env: Env,
     pub access: Access,
     pub syncer: Syncer,
+    pub news: News,
     pub highlighter: Highlighter,
     locations: Cache<ReviewId, Location>,
 }
@@ -44,6 +45,7 @@ impl App {
             env: env.for_process(Process::Viewer),
             access,
             syncer: Syncer::default(),
+            news: News::start(env),
             highlighter: Highlighter::default(),
             locations: Cache::new(LOCATION_CACHE_BYTES),
         }
@@ -62,6 +64,19 @@ impl App {
         let root = open.workspace().root().to_owned();
         self.locations.put(open.id(), Location { root, found_at: Instant::now() }, 0);
         Ok(open)
+    }
+
+    /// The same for a page that is open, whose review has therefore existed.
+    pub fn open_again(&self, id: &str) -> Result<OpenReview> {
+        self.open(id).map_err(|error| {
+            match lifecycle::locate_review(&self.env, &IdQuery::new(id)) {
+                // A private review leaves no record of who deleted it.
+                Err(gone) if gone.atom == Atom::ReviewNotFound => {
+                    Atom::ReviewNotFound.error("This review has been deleted", "")
+                }
+                _ => error,
+            }
+        })
     }
 
     /// Opens a deleted review that still stops its change. For any other, `error` stands, which is

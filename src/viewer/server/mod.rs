@@ -4,11 +4,15 @@ mod access;
 mod actions;
 mod api;
 mod app;
+mod board;
 mod http;
 mod images;
 mod lookup;
+mod news;
+mod notify;
 mod pages;
 mod params;
+mod reading;
 mod routes;
 mod startup;
 mod state;
@@ -18,4 +22,8 @@ mod syncer;
 pub use actions::{Action, Outcome};
 #[cfg(test)]
 pub use api::ReviewState;
+#[cfg(test)]
+pub use news::{ApiNews, NewsEvent};
+#[cfg(test)]
+pub use reading::{ApiFiles, ApiInbox, ApiThreads};
 pub use startup::Server;

@@ -9,19 +9,18 @@ use super::{
     state::{live_parts, page_state},
 };
 use crate::{
-    error::{Error, Result},
-    model::{FileChange, RepoPath},
+    error::{Atom, Error, Result},
+    model::{FileChange, RepoPath, Side},
     output,
     review::{
         OpenReview,
         agent::{self, FeedbackOptions},
         content,
-        view::{self, Freshness, ReviewView, SnapshotRef, ViewSpec},
+        view::{self, ReviewView, SnapshotRef, ViewSpec},
     },
     viewer::{
         fingerprint::fingerprint,
         html::{self, review::ReviewPage},
-        page_state::BoardUpdate,
         render::{
             file_view::FileView,
             prose::Prose,
@@ -29,30 +28,6 @@ use crate::{
         },
     },
 };
-
-/// The page that lists every project's reviews.
-pub fn board(app: &App, request: &Request) -> Response {
-    app.syncer.look_for_new_reviews();
-    let board = view::board(&app.env, params::row_limit(request), Freshness::Now);
-    let page = html::board::page(&board, params::settings(request));
-    Response::html(200, page)
-}
-
-/// What the board polls for. With `returned`, the reader has just come back to it.
-pub fn board_update(app: &App, request: &Request) -> Response {
-    let mut freshness = Freshness::Recently;
-    if request.param("returned").is_some() {
-        app.syncer.look_for_new_reviews();
-        freshness = Freshness::Now;
-    }
-    let board = view::board(&app.env, params::row_limit(request), freshness);
-    let list = html::board::list(&board).into_string();
-    let version = fingerprint(&list);
-    if request.param("version") == Some(&version) {
-        return Response::unchanged();
-    }
-    Response::json(&BoardUpdate { version, title: html::board::title(&board), list })
-}
 
 /// A review's page, with its first screenful drawn.
 pub fn review(app: &App, open: &OpenReview, request: &Request) -> Result<Response> {
@@ -69,6 +44,7 @@ pub fn review(app: &App, open: &OpenReview, request: &Request) -> Result<Respons
         return Ok(Response::html(200, html::review::refreshing(open.review(), settings)));
     }
 
+    open.workspace().note_as_current();
     let view = ReviewView::new(open, spec)?;
     let prose = Prose::new(Some(&view), &app.highlighter);
     let files = view::list_files(&view)?;
@@ -77,6 +53,7 @@ pub fn review(app: &App, open: &OpenReview, request: &Request) -> Result<Respons
         project_name: open.workspace().project().name,
         spec: view.resolved(),
         settings,
+        has_editor: app.env.config.editor_link.is_some(),
         state: page_state(&view, &content, version),
         live: live_parts(open, &view, &content, &prose)?,
         has_guide: open.review().guide_in(view.resolved().snapshot).is_some(),
@@ -174,4 +151,24 @@ pub fn markdown(open: &OpenReview) -> Result<Response> {
     // A person reads this, and no agent, so its receipt is not confirmed.
     let critique = agent::export(open, FeedbackOptions::default())?.output.into();
     Ok(Response::new(200, "text/plain; charset=utf-8", output::to_markdown(&critique)))
+}
+
+/// The link that opens a line in the user's editor.
+pub fn editor_link(app: &App, open: &OpenReview, request: &Request) -> Result<Response> {
+    let Some(template) = &app.env.config.editor_link else {
+        let hint = "Set `editor_link` in config.toml, as in \"vscode://file{path}:{line}\".";
+        return Err(Atom::InvalidConfig.error("No editor is set", hint));
+    };
+    let view = ReviewView::new(open, params::view_spec(request))?;
+    let path = params::path(request)?;
+    let Some(file) = view::working_file(&view, &path)? else {
+        let message = format!("The checkout has no file {path}");
+        return Err(Atom::FileNotFound.error(message, "Check the work out first."));
+    };
+    let mut line = params::parsed(request, "line").unwrap_or(1).max(1);
+    // Any other line is not one of the snapshot's, so its number is as near as can be told.
+    if params::side(request) == Side::New && view.resolved().step.is_none() {
+        (line, _) = file.lines(line, line);
+    }
+    Ok(Response::json(&template.link_to(&file.path, line)))
 }

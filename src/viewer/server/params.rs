@@ -5,14 +5,15 @@
 
 use std::{collections::BTreeSet, ops::Range, str::FromStr};
 
+use serde::de::DeserializeOwned;
 use uuid::Uuid;
 
 use super::http::Request;
 use crate::{
     diff::Whitespace,
     error::{Atom, Result},
-    model::{RepoPath, Side, SnapshotId},
-    review::view::{FileOrder, RowLimit, Since, SnapshotRef, ViewSpec},
+    model::{RepoPath, Side, SnapshotId, parse_json},
+    review::view::{FileOrder, Since, SnapshotRef, ViewSpec},
     viewer::render::{
         file_view::{FileChoices, FileView},
         highlight::IfUncached,
@@ -36,6 +37,18 @@ pub fn view_spec(request: &Request) -> ViewSpec<'_> {
     let order =
         if request.param("order") == Some("path") { FileOrder::Path } else { FileOrder::Guide };
     ViewSpec { snapshot, since, step: request.param("commit"), order }
+}
+
+/// The same for the API, which takes `snapshot`, and `since` with `last` for this reviewer's last
+/// submission. By default it is the whole change in the latest snapshot.
+pub fn api_spec(request: &Request) -> ViewSpec<'static> {
+    let snapshot = request.param("snapshot").map_or(SnapshotRef::Latest, snapshot_ref);
+    let since = match request.param("since") {
+        None | Some("start") => Since::Start,
+        Some("last") => Since::LastReview,
+        Some(text) => Since::Snapshot(snapshot_ref(text)),
+    };
+    ViewSpec { snapshot, since, ..ViewSpec::WHOLE_CHANGE }
 }
 
 fn snapshot_ref(text: &str) -> SnapshotRef {
@@ -123,9 +136,10 @@ pub fn side(request: &Request) -> Side {
     if request.param("side") == Some("old") { Side::Old } else { Side::New }
 }
 
-/// How many of each project's reviews the board lists.
-pub fn row_limit(request: &Request) -> RowLimit {
-    if request.param("all").is_some() { RowLimit::All } else { RowLimit::FirstFew }
+/// The request's body, as JSON.
+pub fn body<T: DeserializeOwned>(request: &Request) -> Result<T> {
+    let ignore_unknown_key = &mut drop;
+    parse_json(&request.body, "request", ignore_unknown_key)
 }
 
 /// The parameter `name`, unless it is missing or malformed.

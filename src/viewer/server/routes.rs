@@ -3,12 +3,16 @@
 use super::{
     api,
     app::App,
+    board,
     http::{Request, Response, status_of},
-    images, lookup, pages,
+    images, lookup, pages, reading,
 };
 use crate::{
     error::{Atom, Error, Result},
-    viewer::{assets, html},
+    viewer::{
+        assets,
+        html::{self, layout::Root},
+    },
 };
 
 /// Answers a request. A failure becomes a page for a browser, and JSON for anything else.
@@ -16,7 +20,10 @@ pub fn respond(app: &App, request: &Request) -> Response {
     match route(app, request) {
         Ok(response) => response,
         Err(error) if wants_json(request) => Response::failure(&error),
-        Err(error) => Response::html(status_of(error.atom), html::layout::error_page(&error)),
+        Err(error) => Response::html(
+            status_of(error.atom),
+            html::layout::error_page(Root::of(&request.path), &error),
+        ),
     }
 }
 
@@ -37,13 +44,19 @@ fn route(app: &App, request: &Request) -> Result<Response> {
     }
     app.syncer.note_reader();
     match (request.is_post, segments.as_slice()) {
-        (false, []) => Ok(pages::board(app, request)),
-        (false, ["board"]) => Ok(pages::board_update(app, request)),
+        (false, []) => Ok(board::inbox(app, request)),
+        (false, ["history"]) => board::history(app, request),
+        (false, ["signed-in"]) => Ok(Response::json(&true)),
+        (false, ["board"]) => Ok(board::update(app, request)),
+        // A page's addresses are relative, and would be one folder too deep.
+        (false, ["reviews", id]) if request.path.ends_with('/') && request.wants_page() => {
+            Ok(Response::new(303, "text/plain", "").with("Location", &format!("../{id}")))
+        }
         (false, ["reviews", id]) => match app.open(id) {
             Ok(open) => pages::review(app, &open, request),
             Err(error) => pages::deleted_review(app, id, error, request),
         },
-        (false, ["reviews", id, "state"]) => pages::state(app, &app.open(id)?, request),
+        (false, ["reviews", id, "state"]) => pages::state(app, &app.open_again(id)?, request),
         (false, ["reviews", id, "file"]) => pages::file(app, &app.open(id)?, request),
         (false, ["reviews", id, "quote"]) => pages::quote(&app.open(id)?, request),
         (false, ["reviews", id, "image"]) => images::file(&app.open(id)?, request),
@@ -57,11 +70,17 @@ fn route(app: &App, request: &Request) -> Result<Response> {
         (false, ["reviews", id, "outline"]) => lookup::outline(&app.open(id)?, request),
         (false, ["reviews", id, "check"]) => pages::check_output(&app.open(id)?, request),
         (false, ["reviews", id, "markdown"]) => pages::markdown(&app.open(id)?),
+        (false, ["reviews", id, "editor"]) => pages::editor_link(app, &app.open(id)?, request),
         (false, ["diagram"]) => images::diagram(request),
-        (true, ["reviews"]) => api::create(app, request),
+        (true, ["reviews"]) => board::create(app, request),
         (true, ["reviews", id, "manage"]) => api::manage(app, id, request),
         (true, ["preview"]) => api::preview(app, None, request),
         (true, ["reviews", id, "preview"]) => api::preview(app, Some(&app.open(id)?), request),
+        (false, ["api", "reviews"]) => reading::inbox(app),
+        (false, ["api", "news"]) => reading::news(app, request),
+        (false, ["api", "reviews", id, "files"]) => reading::files(&app.open(id)?, request),
+        (false, ["api", "reviews", id, "file"]) => reading::file(&app.open(id)?, request),
+        (false, ["api", "reviews", id, "threads"]) => reading::threads(&app.open(id)?, request),
         (false, ["api", "reviews", id]) => api::review(&app.open(id)?),
         (true, ["api", "reviews", id, "actions"]) => api::act(app, id, request),
         _ => Err(not_found()),
@@ -76,5 +95,5 @@ fn asset(path: &str) -> Result<Response> {
 }
 
 fn not_found() -> Error {
-    Atom::NotFound.error("There is no such page", "The board lists the reviews.")
+    Atom::NotFound.error("There is no such page", "The inbox lists the reviews.")
 }

@@ -33,8 +33,11 @@ impl Server {
         })?;
         let origin = config.origin(listener.port());
         let access = Access::new(env.dirs.token()?, config, &origin);
-        lock.publish(&ServerInfo { pid: process::id(), origin })?;
-        Ok(Some(Self { listener, app: Arc::new(App::new(env, access)), _lock: lock }))
+        // Whatever happens once others can learn of the viewer has to be news to it.
+        let app = Arc::new(App::new(env, access));
+        let origin = config.board_url(listener.port());
+        lock.publish(&ServerInfo { pid: process::id(), origin, port: Some(listener.port()) })?;
+        Ok(Some(Self { listener, app, _lock: lock }))
     }
 
     /// Serves until the process is ended, or can no longer listen.
@@ -42,6 +45,10 @@ impl Server {
         if self.app.env.config.sync.auto {
             let app = self.app.clone();
             thread::spawn(move || app.syncer.run(&app.env));
+        }
+        if !self.app.env.config.notify.command.is_empty() {
+            let app = self.app.clone();
+            thread::spawn(move || app.news.watch(&app.env));
         }
         let app = self.app.clone();
         let body_limit = app.env.config.limits.request_bytes;

@@ -32,7 +32,7 @@ pub struct Syncer {
     last_request: Mutex<Option<Instant>>,
     /// When each review was last asked for.
     open_reviews: Mutex<HashMap<ReviewId, Instant>>,
-    /// When the board was last opened or returned to.
+    /// When the inbox was last opened or returned to.
     last_look_at_board: Mutex<Option<Instant>>,
     /// For each review that is being shared, the flag that cancels that.
     shares: Mutex<HashMap<ReviewId, Arc<AtomicBool>>>,
@@ -90,16 +90,19 @@ impl Syncer {
         }
     }
 
-    /// Sends what is unsent at all times. It polls only while someone cares: an open page, or a
-    /// waiting agent, which may be unable to fetch for itself.
+    /// Sends what is unsent at all times. It polls only while someone cares: an open page, a
+    /// command that calls the reviewer, or a waiting agent, which may be unable to fetch for itself.
     pub fn run(&self, env: &Env) {
         let mut schedules = Schedules::new();
         loop {
             for project in env.projects() {
-                // The board already says that this project is missing, so a warning would add nothing.
+                // The inbox already says that this project is missing, so a warning would add nothing.
                 let Ok(workspace) = Workspace::open(env, project.root()) else { continue };
                 sync::retry_unsent(&workspace);
-                if self.has_reader() || sync::is_awaited(&workspace) {
+                if self.has_reader()
+                    || !env.config.notify.command.is_empty()
+                    || sync::is_awaited(&workspace)
+                {
                     self.poll_remotes(&workspace, &mut schedules);
                 } else {
                     // A reader who comes back should not have to sit out a long pause.
@@ -163,7 +166,7 @@ impl Schedule {
         }
     }
 
-    /// If a poll is due, marks it as running and returns true. A look at the board makes one due.
+    /// If a poll is due, marks it as running and returns true. A look at the inbox makes one due.
     fn start_if_due(&mut self, looked_at: Option<Instant>) -> bool {
         let now = Instant::now();
         if self.due.take_if(|due| *due <= now || looked_at > self.polled_at).is_none() {
@@ -173,7 +176,7 @@ impl Schedule {
         true
     }
 
-    /// Whether `pause` has passed since the last listing, or the board has been looked at since.
+    /// Whether `pause` has passed since the last listing, or the inbox has been looked at since.
     fn needs_listing(&self, looked_at: Option<Instant>, pause: Duration) -> bool {
         looked_at > self.listed_at || self.listed_at.is_none_or(|time| time.elapsed() >= pause)
     }

@@ -1,30 +1,34 @@
-// The board: keeps it current, and starts, renames and deletes reviews.
+// The inbox: keeps it current, and starts, renames and deletes reviews.
 
 /** @import { BoardUpdate } from "../types/page-state.js" */
 import { onAction, submitForm } from "./shared/actions.js";
+import { watchCalls } from "./shared/calls.js";
 import { all, closest, dialog, focusFirst, one, parse } from "./shared/dom.js";
 import { poll } from "./shared/poll.js";
+import { watchRowKeys } from "./shared/rows.js";
 import { get, post } from "./shared/server.js";
 
 const PAUSE = 1000;
 
 /** The version of the list that is shown. The server answers null while it is still the latest. */
 let version = "";
+/** The options of the choice of a project, once a poll has brought newer ones. */
+let projects = "";
 /** The id of the review that a dialog is open for. */
 let chosenReview = "";
 /** Whether the reader has come back to the page since the last poll. */
 let hasReturned = false;
 
 async function update() {
-  const showsAll = new URLSearchParams(location.search).has("all");
   const returned = hasReturned ? true : undefined;
   hasReturned = false;
-  const response = await get("/board", { version, returned, all: showsAll ? true : undefined });
+  const response = await get("/board", { version, returned });
   /** @type {BoardUpdate | null} */
   const board = await response.json();
   if (!board) return;
   const focusedReview = closest(document.activeElement, "[data-review]")?.dataset.review;
   version = board.version;
+  projects = board.projects;
   document.title = board.title;
   one("#board").replaceChildren(parse(board.list));
   if (focusedReview) focusFirst(`[data-review="${focusedReview}"] a`);
@@ -70,22 +74,19 @@ function showFields() {
 }
 
 /**
- * Says that the working changes have a review, and links to it.
+ * Says that the work has a review, and links to it.
  * @param {string} id
  * @param {string} name
  */
 function offerExisting(id, name) {
   one("#existing strong").textContent = name;
-  one("#existing a").setAttribute("href", `/reviews/${id}`);
+  one("#existing a").setAttribute("href", `reviews/${id}`);
   one("#existing").hidden = false;
   one("#existing a").focus();
 }
 
 onAction("create", (button) => {
-  const options = all("[data-project]").map(
-    (project) => new Option(one("h2", project).textContent ?? "", project.dataset.project),
-  );
-  one("#create select").replaceChildren(...options);
+  if (projects) one("#create select").replaceChildren(parse(projects));
   showFields();
   openDialog("create", button);
 });
@@ -114,7 +115,7 @@ onSubmit("create", async (field) => {
     offerExisting(created.review_id, created.existing);
     return "stay open";
   }
-  location.assign(`/reviews/${created.review_id}`);
+  location.assign(`reviews/${created.review_id}`);
 });
 onSubmit("rename", async (field) => {
   await post(`/reviews/${chosenReview}/manage`, { action: "rename", name: field("name") ?? "" });
@@ -132,4 +133,6 @@ window.addEventListener("focus", () => {
   hasReturned = true;
 });
 
+watchRowKeys({ n: () => one("[data-action=create]").click(), "/": () => location.assign("history") });
+watchCalls();
 poll(update, PAUSE);

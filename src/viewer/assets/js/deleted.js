@@ -8,5 +8,5 @@ watchDismissal(async (action) => {
   await post(`/api/reviews/${one("#deleted").dataset.review}/actions`, action);
   // With its last veto gone, the review has no page any more.
   if (all(".notice").length > 1) location.reload();
-  else location.assign("/");
+  else location.assign("../");
 });

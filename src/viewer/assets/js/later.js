@@ -1,6 +1,7 @@
 // The parts of the review's page that no first line waits for. `review.js` loads this afterwards.
 
 import { watchColumns } from "./later/columns.js";
+import { watchEditor } from "./later/editor.js";
 import { watchFinish } from "./later/finish.js";
 import { watchGroups } from "./later/groups.js";
 import { watchLongLines } from "./later/long-lines.js";
@@ -14,8 +15,11 @@ import { watchShare } from "./later/share.js";
 import { watchThreadList } from "./later/thread-list.js";
 import { watchUndo } from "./later/undo.js";
 import { attempt } from "./shared/actions.js";
+import { watchCalls } from "./shared/calls.js";
 
+watchCalls();
 watchColumns();
+watchEditor();
 watchFinish();
 watchGroups();
 watchLongLines();

@@ -1,11 +1,41 @@
-// Generated from schema/page/ by `UPDATE_GENERATED=1 cargo test --lib`. Do not edit.
+// Generated from the schemas by `UPDATE_GENERATED=1 cargo test --lib`. Do not edit.
 
 /**
- * The answer to the board's poll, when the board has changed.
+ * The answer to `GET /api/reviews`.
+ * @typedef {object} ApiInbox
+ * @property {Array<InboxReview>} reviews Those under way, the most urgent first. Then the 50 that landed last, the latest first.
+ */
+
+/**
+ * The answer to `GET /api/news`.
+ * @typedef {object} ApiNews
+ * @property {number} cursor Send this as `after` the next time.
+ * @property {Array<NewsEvent>} events Those after `after`, oldest first. Without it, none.
+ * @property {string} inbox Changes whenever the inbox does.
+ * @property {string | null} review Changes whenever the review `review` does, with its drafts. Null if it is gone, or none is named.
+ */
+
+/**
+ * The answer to the inbox's poll, when the inbox has changed.
  * @typedef {object} BoardUpdate
- * @property {string} version Changes whenever `list` does.
+ * @property {string} projects The options of the form's choice of a project.
+ * @property {string} version Changes whenever `list` or `projects` does.
  * @property {string} title The title of the browser's tab.
  * @property {string} list The markup of every project's reviews.
+ */
+
+/**
+ * The latest run of one check.
+ * @typedef {object} Check
+ * @property {string} name
+ * @property {string} command The program and its arguments, quoted as for a shell.
+ * @property {boolean} passed
+ * @property {boolean} current Whether it was run on the change as that is now.
+ */
+
+/**
+ *
+ * @typedef {"needs_you" | "answer"} EventKind
  */
 
 /**
@@ -34,6 +64,39 @@
  */
 
 /**
+ * One review in the inbox.
+ * @typedef {object} InboxReview
+ * @property {string} id
+ * @property {string} name
+ * @property {State} state For the person whom git names as the author in that repository.
+ * @property {string} turn Why it is in that state, in a few words for people.
+ * @property {boolean} changes_requested Whether a veto blocks it.
+ * @property {Kind} kind
+ * @property {string} url
+ * @property {string} project The name of its repository, with that of its linked worktree.
+ * @property {string} root The top folder of its home, or else of the repository's main checkout.
+ * @property {string | null} author The name of whoever started it. Null if it cannot be read.
+ * @property {number} round
+ * @property {string | null} snapshot The latest.
+ * @property {number} files
+ * @property {number | null} added Lines. Null if they were not counted.
+ * @property {number | null} removed
+ * @property {number} open_threads
+ * @property {Array<Check>} checks
+ * @property {boolean} agent_waiting
+ * @property {string | null} waiting_since Since when an agent in this repository has waited for this verdict.
+ * @property {boolean} shared
+ * @property {boolean} unsent Whether a remote lacks a part of it.
+ * @property {ObjectId | null} landed The commit of the default branch that took its change.
+ * @property {string} updated
+ */
+
+/**
+ *
+ * @typedef {"file_selection" | "git_diff" | "worktree" | "document"} Kind
+ */
+
+/**
  * A comment or a reply. A thread has the id of its comment.
  * @typedef {string} MessageId
  */
@@ -46,6 +109,22 @@
  * @property {number} length How many lines it has.
  * @property {number} other_file The index, in the outline, of the file with its other end.
  * @property {number} other_line The number of the first line there.
+ */
+
+/**
+ * Something that the reviewer should be called for.
+ * @typedef {object} NewsEvent
+ * @property {EventKind} event Later versions may add kinds.
+ * @property {string} review_id
+ * @property {string} name
+ * @property {string} url The place to go to. It holds no secret.
+ * @property {MessageId | null} thread For an answer, its thread.
+ * @property {number} number It grows with each event, even across restarts.
+ */
+
+/**
+ *
+ * @typedef {string} ObjectId
  */
 
 /**
@@ -86,6 +165,11 @@
  * @property {Array<[string, FileState]>} files By path, the files that have threads, a verdict or a viewed mark.
  * @property {Array<ThreadState>} threads In the order of the page.
  * @property {PageParts | null} [parts] Sent only in answer to a poll, since a new page has this markup already.
+ */
+
+/**
+ * Where a review stands, for one person. A list shows them in this order.
+ * @typedef {"needs_you" | "with_author" | "with_others" | "approved" | "landed"} State
  */
 
 /**

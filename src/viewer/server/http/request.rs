@@ -19,6 +19,11 @@ impl Request {
         first_value(&self.headers, name)
     }
 
+    /// Whether a browser asks, for a page that it will show.
+    pub fn wants_page(&self) -> bool {
+        self.header("accept").is_some_and(|types| types.contains("text/html"))
+    }
+
     /// The first query parameter called `name`, decoded.
     pub fn param(&self, name: &str) -> Option<&str> {
         first_value(&self.query, name)

@@ -10,6 +10,7 @@ import { newRequestId } from "../shared/server.js";
 import { revealComposer, unsentComposers } from "../writing/composers.js";
 import { loadUnsent, saveUnsent } from "../writing/unsent.js";
 import { watchDismissal } from "./dismissal.js";
+import { offerNextReview } from "./next-review.js";
 
 /**
  * What was entered. It has a `choice` once the reviewer has picked a verdict themselves.
@@ -127,6 +128,7 @@ function submit() {
     finish.close();
     await catchUp();
     toast(`Round ${round} is submitted.`);
+    attempt(offerNextReview);
   });
 }
 

@@ -7,8 +7,7 @@ import { ServerError } from "./server.js";
 const LONGEST_PAUSE = 4000;
 
 function explain(/** @type {unknown} */ error) {
-  if (!(error instanceof ServerError)) return "Reconnecting to the viewer… What you typed is kept.";
-  return error.atom === "review_not_found" ? "This review has been deleted." : error.message;
+  return error instanceof ServerError ? error.message : "Reconnecting to the viewer… What you typed is kept.";
 }
 
 /**

@@ -10,9 +10,14 @@ export class ServerError extends Error {
   }
 }
 
-/** Fetches an address. */
-export async function request(/** @type {string} */ url, /** @type {RequestInit} */ options = {}) {
-  const response = await fetch(url, { ...options, headers: { "X-Suikou": "page" } }).catch(() => {
+/** The address of a path from the viewer's root, which a proxy may have put under any folder. */
+export function addressOf(/** @type {string} */ path) {
+  return new URL(`../../..${path}`, import.meta.url).href;
+}
+
+/** Fetches a path. */
+export async function request(/** @type {string} */ path, /** @type {RequestInit} */ options = {}) {
+  const response = await fetch(addressOf(path), { ...options, headers: { "X-Suikou": "page" } }).catch(() => {
     throw new Error("The viewer cannot be reached. What you typed is kept here.");
   });
   if (response.ok) return response;

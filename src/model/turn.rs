@@ -1,0 +1,171 @@
+//! Whose turn it is in a review, as one person sees it.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{
+    Assessment, Author, Blocker, CritiqueType, Discount, Message, MessageId, Requirement, Review,
+    Sent, Stance, Thread,
+};
+
+/// Where a review stands, for one person. A list shows them in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    NeedsYou,
+    WithAuthor,
+    WithOthers,
+    Approved,
+    Landed,
+}
+
+impl State {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::NeedsYou => "Needs you",
+            Self::WithAuthor => "With the author",
+            Self::WithOthers => "With others",
+            Self::Approved => "Approved",
+            Self::Landed => "Landed",
+        }
+    }
+}
+
+/// A state, and why the review is in it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Turn {
+    pub state: State,
+    /// A few words, such as "Waiting for Bo".
+    pub reason: String,
+    /// Whether a veto blocks the review.
+    pub changes_requested: bool,
+}
+
+impl Turn {
+    pub fn landed() -> Self {
+        Self { state: State::Landed, reason: String::new(), changes_requested: false }
+    }
+
+    /// For a review that cannot be assessed.
+    pub fn unreadable() -> Self {
+        let reason = "A part of it cannot be read".to_owned();
+        Self { state: State::NeedsYou, reason, changes_requested: false }
+    }
+
+    /// Whose turn it is in a review that has not landed.
+    pub fn of(review: &Review, assessment: &Assessment, me: &Author) -> Self {
+        let (state, reason) = whose_turn(review, assessment, me);
+        Self { state, reason, changes_requested: assessment.vetoes().next().is_some() }
+    }
+}
+
+fn whose_turn(review: &Review, assessment: &Assessment, me: &Author) -> (State, String) {
+    let needs_me = |reason: &str| (State::NeedsYou, reason.to_owned());
+    if assessment.is_approved() {
+        let names: Vec<_> = assessment.approvers().map(|it| it.author.name.as_str()).collect();
+        return (State::Approved, format!("By {}", names.join(", ")));
+    }
+    let is_author = assessment.terms.is_author(me);
+    if !is_author && assessment.damaged.iter().any(|damaged| damaged.blocking) {
+        return (State::NeedsYou, Turn::unreadable().reason);
+    }
+    let own = assessment.reviewers.iter().find(|reviewer| reviewer.author.is(me));
+    let news = news_for(review, me);
+    match own.map(|own| &own.stance) {
+        Some(Stance::RequestsChanges) => {
+            news.map_or((State::WithAuthor, "Waiting for the fix".to_owned()), needs_me)
+        }
+        _ if is_author => once_i_am_done(review, assessment, me),
+        Some(Stance::ApprovedInVain(Discount::Unverified)) => {
+            needs_me("Your approval is not verified")
+        }
+        Some(Stance::ApprovedOtherContent) => needs_me("Changed since you approved"),
+        Some(Stance::Approves | Stance::ApprovedInVain(_) | Stance::ApprovedUnknownContent) => {
+            once_i_am_done(review, assessment, me)
+        }
+        None | Some(Stance::Commented | Stance::VetoDismissed { .. }) => match news {
+            Some(news) => needs_me(news),
+            None if assessment.vetoes().next().is_some() => once_i_am_done(review, assessment, me),
+            None => (State::WithAuthor, "Has your comments".to_owned()),
+        },
+    }
+}
+
+/// What `person` has yet to look at, if anything.
+fn news_for(review: &Review, person: &Author) -> Option<&'static str> {
+    let Some(last) = review.submissions_by(person).next_back() else {
+        return Some("Not yet reviewed by you");
+    };
+    if review.latest_snapshot().is_some_and(|latest| latest.record.id != last.snapshot) {
+        return Some("Changed since your review");
+    }
+    // An agent replies thread by thread, and is not done until it has answered them all.
+    let open = review.threads.iter().filter(|thread| thread.is_open() && !thread.is_unaccepted());
+    let mut last_messages = open.clone().filter_map(|thread| thread.messages().next_back());
+    let has_replied = last_messages.any(|message| {
+        message.stamp.clock > last.stamp.clock && message.stamp.author.is_the_author_agent()
+    });
+    let mut asking = open.filter(|thread| thread.critique_type != CritiqueType::Note);
+    if has_replied && asking.all(Thread::is_answered) {
+        Some("The agent has replied")
+    } else {
+        None
+    }
+}
+
+/// Who has to act, now that `me` has nothing to judge.
+fn once_i_am_done(review: &Review, assessment: &Assessment, me: &Author) -> (State, String) {
+    let with_author = |reason: &str| (State::WithAuthor, reason.to_owned());
+    let mut awaited = Vec::new();
+    for reviewer in assessment.reviewers.iter().filter(|it| it.stance == Stance::RequestsChanges) {
+        if news_for(review, &reviewer.author).is_none() {
+            return with_author("Waiting for the fix");
+        }
+        awaited.push(reviewer.author.name.clone());
+    }
+    for blocker in &assessment.blockers {
+        match blocker {
+            Blocker::ContentUnknown => return with_author("The work cannot be read now"),
+            Blocker::Unmet(Requirement::Sound(_)) => return with_author("The policy is broken"),
+            Blocker::Unmet(Requirement::Check { .. }) => return with_author("Waiting for checks"),
+            Blocker::Unmet(Requirement::Rule { rule, .. }) => {
+                awaited.push(rule.reviewers.join(" or "))
+            }
+            Blocker::Unmet(Requirement::Resolved { .. }) => {
+                let open = review.threads.iter().filter(|thread| thread.requires_fix());
+                if !open.clone().all(Thread::is_answered) {
+                    return with_author("Waiting for the fix");
+                }
+                for request in open.filter_map(|thread| thread.messages_from_people().next()) {
+                    if request.stamp.author.is(me) {
+                        return (State::NeedsYou, "A thread of yours is still open".to_owned());
+                    }
+                    awaited.push(request.stamp.author.name.clone());
+                }
+            }
+            _ => {}
+        }
+    }
+    awaited.sort();
+    awaited.dedup();
+    let who = if awaited.is_empty() { "another reviewer".to_owned() } else { awaited.join(", ") };
+    (State::WithOthers, format!("Waiting for {who}"))
+}
+
+/// Each first reply by an agent to a question of `person`'s, with the id of its thread.
+pub fn answers_to<'a>(review: &'a Review, person: &Author) -> Vec<(MessageId, &'a Message)> {
+    let mut answers = Vec::new();
+    for thread in &review.threads {
+        let mut is_asking = false;
+        for message in thread.messages() {
+            if message.stamp.author.is(person) {
+                is_asking |=
+                    message.sent == Sent::Ask || thread.critique_type == CritiqueType::NeedsAnswer;
+            } else if is_asking && !message.is_from_person() {
+                answers.push((thread.id(), message));
+                is_asking = false;
+            }
+        }
+    }
+    answers
+}

@@ -1,0 +1,109 @@
+//! The inbox: every project's reviews that are under way, with what is most urgent first.
+
+use std::{cmp::Reverse, collections::HashMap};
+
+use super::{
+    inbox_row::{Freshness, InboxRow},
+    repositories::{ListedProject, Repositories, Repository},
+};
+use crate::{
+    error::Result,
+    model::{ReviewId, State},
+    review::{env::Env, workspace::Workspace},
+};
+
+/// In how many of a repository's reviews an approval is compared with the work, the latest to
+/// change first. Each comparison may read the worktree.
+const MOST_COMPARED: usize = 50;
+/// In how many rows the lines of the change are counted.
+const MOST_COUNTED: usize = 50;
+
+pub struct Inbox {
+    /// Blocked agents first, the longest wait first. Then by state, and the latest to change first.
+    pub rows: Vec<InboxRow>,
+    /// How many reviews have landed on a default branch. They have no row here.
+    pub landed: usize,
+    /// How many deleted reviews a remote does not know to be deleted.
+    pub unsent_deletions: usize,
+    pub(super) repositories: Repositories,
+}
+
+impl Inbox {
+    /// Reads every project, and `current`, which need not be one.
+    pub fn read(env: &Env, current: Option<&Workspace>, freshness: Freshness) -> Self {
+        let repositories = Repositories::open(env, current);
+        let mut rows = Vec::new();
+        let mut landed = 0;
+        let mut unsent_deletions = 0;
+        for (index, repository) in repositories.all.iter().enumerate() {
+            let catalogue = &repository.catalogue;
+            landed += catalogue.reviews.len() - catalogue.under_way.len();
+            let unsent = repository.unsent.iter();
+            unsent_deletions += unsent.filter(|id| catalogue.deleted.contains_key(id)).count();
+            let mut own = rows_of(repository, freshness);
+            own.retain(|row| repositories.lists(index, row.id, &catalogue.reviews[&row.id]));
+            rows.extend(own);
+        }
+        rows.sort_by_key(|row| {
+            (
+                row.waiting_since.is_none(),
+                row.waiting_since,
+                row.state(),
+                Reverse((row.time, row.id)),
+            )
+        });
+        Self { rows, landed, unsent_deletions, repositories }
+    }
+
+    /// Adds the number of lines to the first rows, which takes a diff of each.
+    pub fn with_lines(mut self) -> Self {
+        for row in self.rows.iter_mut().filter(|row| !row.is_finished()).take(MOST_COUNTED) {
+            let mut repositories = self.repositories.all.iter();
+            if let Some(repository) = repositories.find(|it| it.project.id == row.project.id) {
+                row.count_lines(repository);
+            }
+        }
+        self
+    }
+
+    /// The rows that have not left for the history.
+    pub fn unfinished(&self) -> impl Iterator<Item = &InboxRow> {
+        self.rows.iter().filter(|row| !row.is_finished() || row.unsent)
+    }
+
+    /// Every registered project, by name.
+    pub fn projects(&self) -> &[ListedProject] {
+        &self.repositories.projects
+    }
+}
+
+/// The state of each of one repository's reviews.
+pub fn review_states(workspace: &Workspace) -> Result<HashMap<ReviewId, State>> {
+    let repository = Repository::open(workspace.clone())?;
+    let mut states: HashMap<_, _> =
+        repository.catalogue.reviews.keys().map(|id| (*id, State::Landed)).collect();
+    states.extend(repository.catalogue.under_way.iter().map(|id| (*id, State::NeedsYou)));
+    states
+        .extend(rows_of(&repository, Freshness::Recently).iter().map(|row| (row.id, row.state())));
+    Ok(states)
+}
+
+/// The reviews that have not landed, and any landed one of which something is unsent.
+fn rows_of(repository: &Repository, freshness: Freshness) -> Vec<InboxRow> {
+    let catalogue = &repository.catalogue;
+    let unsent = repository.unsent.iter().filter_map(|id| catalogue.reviews.get_key_value(id));
+    let mut entries: Vec<_> = unsent.filter(|(_, entry)| entry.landed_at().is_some()).collect();
+    entries.extend(catalogue.under_way.iter().map(|id| (id, &catalogue.reviews[id])));
+    entries.sort_by_key(|(_, entry)| Reverse(entry.updated));
+
+    let mut rows = Vec::new();
+    let mut compared = 0;
+    for (id, entry) in entries {
+        let is_compared = compared < MOST_COMPARED && entry.landed_at().is_none();
+        let freshness = if is_compared { freshness } else { Freshness::Never };
+        let Some(row) = InboxRow::read(repository, *id, entry, freshness) else { continue };
+        compared += usize::from(row.standing.compared_at.is_some());
+        rows.push(row);
+    }
+    rows
+}

@@ -1,0 +1,245 @@
+//! One review, as a list shows it.
+
+use std::{
+    path::PathBuf,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use chrono::{DateTime, TimeDelta, Utc};
+
+use super::{files::file_hunks, repositories::Repository};
+use crate::{
+    diff::Whitespace,
+    error::Result,
+    local::{Project, WaiterLock},
+    model::{Catalogued, Oid, Review, ReviewId, Stage, State, Turn, Verdict, answers_to},
+    review::{
+        approval::{self, CheckState},
+        content,
+        standing::{Answer, CheckMark, LineCounts, Standing, StandingKey},
+    },
+    store::Summary,
+};
+
+/// For how long an open inbox makes do with one comparison of an approval with the work.
+const COMPARISON_LIFETIME: Duration = Duration::from_secs(10);
+/// Roughly what a standing takes in memory.
+const STANDING_BYTES: usize = 1000;
+/// In a change of more files, lines are not counted.
+const MOST_COUNTED_FILES: usize = 1000;
+/// An approved plan cannot land, so it leaves the inbox after this long.
+const FINISHED_AFTER: TimeDelta = TimeDelta::days(1);
+
+/// When the work under an approval has to have been read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Freshness {
+    Now,
+    /// Within [`COMPARISON_LIFETIME`].
+    Recently,
+    /// Its latest snapshot stands for it.
+    Never,
+}
+
+pub struct InboxRow {
+    pub id: ReviewId,
+    /// The commit that it was read from.
+    pub tip: Oid,
+    pub standing: Arc<Standing>,
+    /// The repository's main checkout.
+    pub project: Project,
+    /// The top folder of the review's home, if that is in this repository.
+    pub home: Option<PathBuf>,
+    /// `None` if they were not counted.
+    pub lines: Option<LineCounts>,
+    /// Since when an agent in this repository has been blocked on it.
+    pub waiting_since: Option<DateTime<Utc>>,
+    pub shared: bool,
+    /// Whether a remote lacks a part of it.
+    pub unsent: bool,
+    /// The commit of the default branch that took its change.
+    pub landed: Option<Oid>,
+    /// When it landed, or else when it last changed.
+    pub time: DateTime<Utc>,
+}
+
+impl InboxRow {
+    /// `None`, with a warning, if not even its name can be read.
+    pub(super) fn read(
+        repository: &Repository,
+        id: ReviewId,
+        entry: &Catalogued,
+        freshness: Freshness,
+    ) -> Option<Self> {
+        let workspace = &repository.workspace;
+        let env = workspace.env();
+        let standing = env.or_warn(standing(repository, id, entry, freshness))??;
+        let mut waiting_since = None;
+        if repository.awaited.contains(&id) {
+            let since = WaiterLock::since(&env.dirs, workspace.repo(), id);
+            waiting_since = Some(since.map_or(entry.updated, DateTime::from));
+        }
+        let (landed, time) = match entry.stage {
+            Stage::Landed { commit, time } => (Some(commit), DateTime::from_timestamp(time, 0)),
+            _ => (None, None),
+        };
+        Some(Self {
+            id,
+            tip: entry.tip,
+            standing,
+            project: repository.project.clone(),
+            home: repository.home_of(entry),
+            lines: None,
+            waiting_since,
+            shared: workspace.sharing().is_shared(id),
+            unsent: repository.unsent.contains(&id),
+            landed,
+            time: time.unwrap_or(entry.updated),
+        })
+    }
+
+    pub fn state(&self) -> State {
+        self.standing.turn.state
+    }
+
+    /// Whether it belongs in the history.
+    pub fn is_finished(&self) -> bool {
+        let cannot_land = !self.standing.summary.source.kind().is_a_change();
+        let is_old = Utc::now() - self.time > FINISHED_AFTER;
+        self.state() == State::Landed
+            || self.state() == State::Approved && cannot_land && is_old && !self.unsent
+    }
+
+    /// The repository's name, and that of the linked worktree, if the review is in one.
+    pub fn place(&self) -> String {
+        let linked = self.home.as_deref().filter(|home| *home != self.project.root());
+        match linked.and_then(|home| home.file_name()) {
+            Some(worktree) => format!("{} › {}", self.project.name, worktree.display()),
+            None => self.project.name.clone(),
+        }
+    }
+
+    /// Diffs the change, unless it was before. The row does without the counts if that fails.
+    pub(super) fn count_lines(&mut self, repository: &Repository) {
+        let env = repository.workspace.env();
+        let Some(snapshot) = self.standing.snapshot else { return };
+        if self.standing.files > MOST_COUNTED_FILES {
+            return;
+        }
+        let remembered = &env.remembered.line_counts;
+        self.lines = remembered.get(&snapshot).or_else(|| {
+            let counts = env.or_warn(line_counts(repository, self.id, self.tip))?;
+            Some(remembered.put(snapshot, counts, 0))
+        });
+    }
+}
+
+fn line_counts(repository: &Repository, id: ReviewId, tip: Oid) -> Result<LineCounts> {
+    let workspace = &repository.workspace;
+    let mut counts = LineCounts::default();
+    let Some(stored) = workspace.store().load_at(id, tip)? else { return Ok(counts) };
+    for file in &workspace.store().latest_changeset(&stored.review)?.files {
+        for hunk in file_hunks(workspace, file, Whitespace::Compare)?.iter() {
+            counts.added += hunk.new.len();
+            counts.removed += hunk.old.len();
+        }
+    }
+    Ok(counts)
+}
+
+fn standing(
+    repository: &Repository,
+    id: ReviewId,
+    entry: &Catalogued,
+    freshness: Freshness,
+) -> Result<Option<Arc<Standing>>> {
+    let workspace = &repository.workspace;
+    let env = workspace.env();
+    let key = StandingKey {
+        repository: workspace.repo().common_dir().to_owned(),
+        tip: entry.tip,
+        policy: repository.catalogue.policy,
+        email: repository.me.email.clone(),
+        has_landed: entry.landed_at().is_some(),
+    };
+    if let Some(known) = env.remembered.standings.get(&key) {
+        let is_fresh = match (known.compared_at, freshness) {
+            (None, _) | (_, Freshness::Never) => true,
+            (Some(time), Freshness::Recently) => time.elapsed() < COMPARISON_LIFETIME,
+            (Some(_), Freshness::Now) => false,
+        };
+        if is_fresh {
+            return Ok(Some(known));
+        }
+    }
+
+    let Some(summary) = Summary::read(workspace.store(), id, entry.tip)? else { return Ok(None) };
+    let mut standing = Standing {
+        summary,
+        turn: Turn::unreadable(),
+        author: None,
+        is_own_doing: false,
+        snapshot: None,
+        files: 0,
+        checks: Vec::new(),
+        answers: Vec::new(),
+        compared_at: None,
+    };
+    if let Some(stored) = env.or_warn(workspace.store().load_at(id, entry.tip)).flatten() {
+        env.or_warn(assess(&mut standing, repository, &stored.review, freshness));
+    }
+    if key.has_landed {
+        standing.turn = Turn::landed();
+        standing.compared_at = None;
+    }
+    Ok(Some(env.remembered.standings.put(key, Arc::new(standing), STANDING_BYTES)))
+}
+
+fn assess(
+    standing: &mut Standing,
+    repository: &Repository,
+    review: &Review,
+    freshness: Freshness,
+) -> Result<()> {
+    let Repository { workspace, me, .. } = repository;
+    standing.author = Some(review.creator.clone());
+    standing.is_own_doing = review.creator.is(me) && review.submissions.is_empty();
+    standing.snapshot = review.latest_snapshot().map(|snapshot| snapshot.record.id);
+    for (thread, reply) in answers_to(review, me) {
+        standing.answers.push(Answer { thread, reply: reply.id, time: reply.stamp.time });
+    }
+    let change = workspace.store().latest_changeset(review)?;
+    standing.files = change.files.len();
+
+    // Without an approval, the work on disk decides nothing until it is put up for review.
+    let is_approved_by_anyone = review.has_verdict(Verdict::Approve);
+    if is_approved_by_anyone {
+        standing.compared_at = Some(Instant::now());
+    }
+    let (assessment, checks, has_landed) = if is_approved_by_anyone && freshness != Freshness::Never
+    {
+        let current = content::current(workspace, review)?;
+        let checks = approval::current_checks(review, &current);
+        (approval::assess_current(review, &current), checks, current.has_landed())
+    } else {
+        let (assessment, checks) = approval::assess_snapshot(workspace, review, &change);
+        (assessment, checks, false)
+    };
+    standing.checks = checks.iter().map(check_mark).collect();
+    // The catalogue knows only the default branch, and this may have landed on another.
+    standing.turn = if has_landed && assessment.is_approved() {
+        Turn::landed()
+    } else {
+        Turn::of(review, &assessment, me)
+    };
+    Ok(())
+}
+
+fn check_mark(CheckState { record, is_current }: &CheckState) -> CheckMark {
+    CheckMark {
+        name: record.name.clone(),
+        command: record.command.clone(),
+        passed: record.passed(),
+        is_current: *is_current,
+    }
+}
