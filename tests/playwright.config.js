@@ -4,6 +4,7 @@ import { launchOptions } from "./support/world.js";
 export default defineConfig({
   testDir: ".",
   testMatch: "**/*.spec.js",
+  testIgnore: "editor/**",
   fullyParallel: true,
   forbidOnly: true,
   workers: 2,

@@ -5,6 +5,7 @@
 import { join } from "node:path";
 import { chromium } from "@playwright/test";
 import { firstRound } from "./support/first-round.js";
+import { busyInbox } from "./support/inbox.js";
 import { planReview } from "./support/plan.js";
 import { guardedReview } from "./support/policy.js";
 import { sampleReview } from "./support/sample.js";
@@ -92,6 +93,11 @@ try {
     await page.getByRole("button", { name: "Finish review" }).click();
     await page.getByRole("button", { name: "Dismiss veto" }).click();
   });
+
+  ana = await busyInbox(world);
+  await shoot("inbox", "", (page) => page.keyboard.press("j"));
+  world.user("Mia", "team/web").git("checkout", "-qB", "main", "work-19");
+  await shoot("history", "", (page) => page.keyboard.press("/"));
 } finally {
   await browser.close();
   await world.close();

@@ -120,7 +120,7 @@ pub fn viewer() {
         since(started)
     };
     let with_ten = &mut |_| first_screen(&ten);
-    compare("The board, a decade", &mut |_| first_screen(&decade), "Ten reviews", with_ten, 2.0);
+    compare("The inbox, a decade", &mut |_| first_screen(&decade), "Ten reviews", with_ten, 2.0);
 
     let submit = |review: &Review| {
         let path = format!("/api/reviews/{}/actions", review.id);
@@ -162,7 +162,7 @@ fn count_received(user: &User) -> impl Fn() -> f64 {
     move || fs::metadata(&log).map_or(0.0, |metadata| metadata.len() as f64)
 }
 
-/// A board that is left open for ten minutes, beside one shared review that is under way.
+/// An inbox with notifications on, which is left open for ten minutes, beside one shared review that is under way.
 pub fn idle() {
     const SECONDS: u64 = 600;
     let user = pulled(10_000);
@@ -179,8 +179,11 @@ pub fn idle() {
     let before = cpu_seconds(&process);
     viewer.get("/");
     let mut version = String::new();
-    for _ in 0..SECONDS {
+    for second in 0..SECONDS {
         sleep(Duration::from_secs(1));
+        if second % 2 == 0 {
+            viewer.get("/api/news");
+        }
         if let Some(news) =
             viewer.get(&format!("/board?version={version}")).json()["version"].as_str()
         {

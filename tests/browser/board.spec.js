@@ -1,4 +1,4 @@
-// The board, and signing in.
+// The inbox's forms, and signing in.
 
 import { renameSync } from "node:fs";
 import { button, createDiff, expect, section, test } from "../support/fixtures.js";
@@ -22,7 +22,7 @@ test("a review of each kind is started, and one is renamed and deleted", async (
   await expect(section(page, "b.txt").locator(".row code")).toHaveText(["bee"]);
 
   await page.getByRole("link", { name: "suikou" }).click();
-  const row = page.getByRole("listitem").filter({ hasText: "b.txt" });
+  const row = page.getByRole("listitem").filter({ hasText: /Bees|Wasps/ });
   await button(row, "Rename").click();
   await page.getByRole("textbox", { name: "Name" }).fill("Wasps");
   await page.keyboard.press("Enter");
@@ -48,7 +48,7 @@ test("what awaits the reviewer comes first, and a missing project is flagged", a
 
   await ana.open(page);
   await expect(page.getByRole("listitem")).toHaveText([
-    /Needs review.*Bees.*round 1 · 1 open thread · just now/,
+    /Needs you.*Bees.*round 1 · 1 open thread · just now/,
     /Approved.*Spell ten/,
   ]);
   await expect(page.getByText("This project is missing")).toBeVisible();
@@ -67,7 +67,7 @@ test("a review's address holds no secret, and says how to sign in", async ({ ana
   await expect(section(page, "a.txt")).toBeVisible();
 
   ana.suikou("review", "delete", id);
-  await expect(page.getByText("This review has been deleted.")).toBeVisible();
+  await expect(page.getByText("This review has been deleted")).toBeVisible();
 });
 
 test("suikou diff opens a range for a person in one step", async ({ ana, page }) => {
@@ -86,7 +86,7 @@ test("working changes that have a review are offered, and it is left as it is", 
   await start("First");
   await expect(page).toHaveTitle(/First/);
   await start("Second");
-  await expect(page.locator("#existing")).toContainText("already have a review, First");
+  await expect(page.locator("#existing")).toContainText("already has a review, First");
   await page.getByRole("link", { name: "Open it" }).click();
   await expect(page).toHaveURL(/\/reviews\//);
   await expect(page).toHaveTitle(/First/);

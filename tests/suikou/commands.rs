@@ -316,7 +316,7 @@ fn start_returns_holds_no_pipe_and_stop_stops() {
     ana.edit("a.txt", "line 1\n", "one\n");
     let opened = ana.run(&["diff", "--no-open"]).succeeded().stdout;
     assert!(opened.contains(&format!("&next=/reviews/{}", ana.worktree(&[]).id)), "{opened}");
-    assert!(ana.run(&["status"]).stdout.contains("Needs review"));
+    assert!(ana.run(&["status"]).stdout.contains("Needs you"));
     ana.commit("One");
     for _ in 0..2 {
         ana.run(&["diff", "HEAD~1", "HEAD", "--no-open"]).succeeded();

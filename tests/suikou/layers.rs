@@ -15,9 +15,9 @@ use syn::visit::{self, Visit};
 const SHARED: [&str; 7] = ["bounded", "cache", "error", "platform", "progress", "text", "model"];
 
 /// Each of the other layers, and what it may use besides [`SHARED`].
-const LAYERS: [(&str, &[&str]); 11] = [
+const LAYERS: [(&str, &[&str]); 12] = [
     ("lib", &["cli", "git"]),
-    ("cli", &["viewer", "mcp", "output", "review", "local"]),
+    ("cli", &["viewer", "vscode", "mcp", "output", "review", "local"]),
     ("viewer", &["output", "review", "local", "diff"]),
     ("mcp", &["output", "review", "local"]),
     ("output", &["review", "diff", "local"]),
@@ -25,6 +25,7 @@ const LAYERS: [(&str, &[&str]); 11] = [
     ("store", &["git", "diff"]),
     ("source", &["git", "diff"]),
     ("local", &["git", "diff"]),
+    ("vscode", &[]),
     ("git", &[]),
     ("diff", &[]),
 ];

@@ -26,7 +26,7 @@ fn with_every_cache(user: &User, name: &str, check: impl Fn()) {
     check();
     let sound = fs::read_to_string(&file).unwrap();
     check();
-    let plausible = sound.replace("a.txt", "z.txt").replace("Landed", "WasApproved");
+    let plausible = sound.replace("a.txt", "z.txt").replace("Landed", "Unlanded");
     assert_ne!(plausible, sound);
     for damaged in ["", "\0\0\0", &sound[..sound.len() / 2], &plausible] {
         fs::write(&file, damaged).unwrap();
@@ -87,7 +87,8 @@ fn a_pre_receive_hook_judges_many_reviews_and_writes_nothing() {
 
 /// How many reviews `suikou status` calls landed.
 fn landed(user: &User) -> usize {
-    user.run(&["status"]).succeeded().stdout.matches("  Landed   ").count()
+    let reviews = user.ok(&["status", "--json"])["reviews"].clone();
+    reviews.as_array().unwrap().iter().filter(|review| review["state"] == "landed").count()
 }
 
 #[test]
@@ -108,15 +109,16 @@ fn what_has_landed_follows_the_default_branch_whatever_the_cache_holds() {
 }
 
 #[test]
-fn the_board_lists_landed_reviews_last_and_links_to_the_rest() {
+fn the_api_and_the_history_list_the_fifty_that_landed_last() {
     let ana = User::new().with_files();
     ana.clone().with_topic().create_diff(&["--name", "Oldest"]).submit("comment");
-    land_reviews(&ana, 0..11);
-    let board = ana.viewer().get("/").body;
-    assert_eq!(board.matches("data-review=").count(), 11);
-    assert!(board.find("Oldest").unwrap() < board.find("Landed 10").unwrap());
-    assert!(board.contains("Show all 12") && !board.contains("Landed 0"));
-    assert_eq!(ana.viewer().get("/?all").body.matches("data-review=").count(), 12);
+    land_reviews(&ana, 0..51);
+    let names = column(&ana.viewer().api("reviews", "reviews")["reviews"], "name");
+    let landed = (1..51).rev().map(|number| format!("Landed {number}"));
+    assert_eq!(names, json!(Vec::from_iter(["Oldest".to_owned()].into_iter().chain(landed))));
+    let history = ana.viewer().get("/history").body;
+    assert!(history.matches("data-review=").count() == 50 && history.contains("Show more"));
+    assert_eq!(ana.viewer().get("/history?limit=200").body.matches("data-review=").count(), 51);
 }
 
 #[test]
@@ -178,7 +180,7 @@ fn among_many_reviews_a_poll_names_only_those_under_way() {
     eventually("the rename arrives", || board("").contains("Renamed"));
     board("?returned");
     eventually("the rest arrives", || {
-        let board = board("?all");
-        board.contains("Brand new") && board.contains("Landed and renamed")
+        let history = bo.viewer().get("/history?q=renamed").body;
+        board("").contains("Brand new") && history.contains("Landed and renamed")
     });
 }

@@ -76,6 +76,16 @@ impl Viewer {
         self.raw(self.head("GET", path) + "\r\n")
     }
 
+    /// The answer of a route under `/api/`, checked against the schema of that name.
+    #[track_caller]
+    pub fn api(&self, route: &str, schema: &str) -> Value {
+        let answer = self.get(&format!("/api/{route}"));
+        assert_eq!(answer.status, 200, "{}", answer.body);
+        let value = answer.json();
+        super::assert_valid(&format!("api/{schema}"), &value);
+        value
+    }
+
     pub fn post(&self, path: &str, body: &[u8]) -> Answer {
         self.raw(self.request(path, body))
     }

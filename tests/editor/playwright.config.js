@@ -1,0 +1,18 @@
+import { defineConfig } from "@playwright/test";
+import { launchOptions } from "../support/world.js";
+
+export default defineConfig({
+  testDir: ".",
+  outputDir: "../test-results",
+  forbidOnly: true,
+  workers: 1,
+  timeout: 300_000,
+  expect: { timeout: 45_000 },
+  reporter: "list",
+  use: {
+    launchOptions,
+    viewport: { width: 1440, height: 900 },
+    actionTimeout: 45_000,
+    screenshot: "only-on-failure",
+  },
+});
