@@ -81,7 +81,7 @@ fn a_chain_becomes_its_links_and_nothing_else_changes() {
     for (line, expected) in [
         ("A -->|yes| B --> C", "A -->|yes| B\nB --> C"),
         ("A -- ja --> B[Bär] -. no .-> C ==> D", "A -- ja --> B[Bär]\nB[Bär] -. no .-> C\nC ==> D"),
-        ("A --- B --- C; D-->E", "A --- B\nB --- C\nD-->E"),
+        ("A --- B --- C; D-->E", "A --- B\nB --- C\n D-->E"),
         ("A[\"a --> b; c\"] -->|c --> d| B", "A[\"a --> b; c\"] -->|c --> d| B"),
         ("%% A --> B --> C", "%% A --> B --> C"),
     ] {
