@@ -107,10 +107,18 @@ pub fn is_own(path: &Path) -> bool {
     fs::symlink_metadata(path).is_ok_and(|metadata| metadata.uid() == user_id())
 }
 
+/// Writes a file out to its disk, as git does.
+///
+/// `File::sync_all` would also empty the drive's own cache on macOS, which is slow, and which some
+/// volumes refuse.
+pub fn sync_file(file: &File) -> io::Result<()> {
+    Ok(rustix::io::retry_on_intr(|| rustix::fs::fsync(file))?)
+}
+
 /// Makes the renames in `dir` survive a power cut, where the file system can.
 pub fn sync_dir(dir: &Path) {
     // Some file systems refuse to sync a folder. The write has succeeded all the same.
-    let _ = File::open(dir).and_then(|dir| dir.sync_all());
+    let _ = File::open(dir).and_then(|dir| sync_file(&dir));
 }
 
 /// Leaves the terminal's session, so that closing the terminal does not end this process.

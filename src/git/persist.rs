@@ -156,7 +156,7 @@ impl Repo {
                 open.push(self.write_unnamed(dir, &object).at(FileAction::WriteIn, dir)?);
             }
             if durability == Durability::Synced {
-                sync_together(&open, |file| file.as_file().sync_all())
+                sync_together(&open, |file| platform::sync_file(file.as_file()))
                     .at(FileAction::WriteIn, dir)?;
             }
             files.extend(open.into_iter().map(NamedTempFile::into_temp_path));
@@ -230,7 +230,7 @@ impl Repo {
         let contents = writer.finish().at(FileAction::WriteIn, dir)?;
         let mut index = self.create_unnamed(dir, "tmp_idx_").at(FileAction::WriteIn, dir)?;
         contents.write_to(&mut index, hash).at(FileAction::WriteIn, dir)?;
-        sync_together(&[&pack, &index], |file| file.as_file().sync_all())
+        sync_together(&[&pack, &index], |file| platform::sync_file(file.as_file()))
             .at(FileAction::WriteIn, dir)?;
 
         // A pack is in use once it has its index, so that comes last.

@@ -213,7 +213,7 @@ impl Repo {
         }
         let written = file.with_mut(|file| {
             file.write_all(format!("{new}\n").as_bytes())?;
-            file.sync_all()
+            platform::sync_file(file)
         });
         written.at(FileAction::Write, &path)?;
         file.commit().map_err(|failure| Error::io(FileAction::Write, &path, &failure.error))?;

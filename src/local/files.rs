@@ -39,7 +39,7 @@ fn replace(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
     let permissions = platform::permissions(mode);
     let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
     file.write_all(bytes)?;
-    file.as_file().sync_all()?;
+    platform::sync_file(file.as_file())?;
     file.persist(path)?;
     platform::sync_dir(folder);
     Ok(())

@@ -26,7 +26,8 @@ impl StateFolder {
         let path = self.path(name);
         let folder = files::folder_of(&path);
         let mut options = File::options();
-        options.append(true).create(true);
+        // On NFS, a shared lock needs a file that is open for reading.
+        options.read(true).append(true).create(true);
         match self {
             Self::InRepo(_) => {
                 repo.create_dir(folder)?;

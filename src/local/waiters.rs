@@ -116,8 +116,10 @@ fn review_of(lock_file: &Path) -> Option<ReviewId> {
 
 fn is_locked(path: &Path) -> bool {
     let _probing = PROBING.lock();
+    // On NFS, an exclusive lock needs a file that is open for writing. A sandbox may not allow that.
+    let file = File::options().append(true).open(path).or_else(|_| File::open(path));
     // There is no such file until an agent has waited.
-    let Ok(file) = File::open(path) else { return false };
+    let Ok(file) = file else { return false };
     match file.try_lock() {
         // Closing the file would not be enough: a child that is being spawned holds a copy of it,
         // and the next probe would take that for a waiter.
