@@ -18,15 +18,16 @@ fn the_skills_commands_run_both_loops() {
     let [
         create_diff,
         create,
+        create_worktree,
+        url,
         describe,
         check,
-        url,
         wait,
         reply,
         export,
+        gate,
         events,
         push,
-        gate,
         annotate,
     ] = blocks(&skill)[..]
     else {
@@ -36,8 +37,10 @@ fn the_skills_commands_run_both_loops() {
         ana.shell(&format!("REVIEW={review} COMMENT={comment}\n{block}")).succeeded().json()
     };
 
-    for start in [create_diff, create] {
-        let review = ana.review(&text(&run(start, "", "")["review_id"]));
+    for (start, key) in
+        [(create_diff, "review_id"), (create, "review_id"), (create_worktree, "reviewId")]
+    {
+        let review = ana.review(&text(&run(start, "", "")[key]));
         run(describe, &review.id, "");
         assert_eq!(review.ok("show", &[])["guide"]["sections"][0]["title"], "The plan");
         assert_eq!(run(&check.replace("make test", "true"), &review.id, "")["passed"], true);
