@@ -35,6 +35,8 @@ test("no tool gives a verdict, resolves or runs a command", async ({ client }) =
     "annotate",
     "show",
     "diff",
+    "list_reviews",
+    "gate",
   ]);
   for (const tool of tools) expect(tool.outputSchema.type).toBe("object");
   await expect(client.callTool({ name: "submit", arguments: {} })).rejects.toThrow('No tool "submit"');
@@ -143,10 +145,29 @@ test("a selection is shared, and failures name their cause and remedy", async ({
   expect(hub.git("for-each-ref", "--format=%(refname)")).toBe(`refs/suikou/reviews/${review_id}`);
 });
 
+test("reviews are listed, and the gate answers without failing", async ({ ana, call }) => {
+  const plan = await call("start_review", { files: ["b.txt"] });
+  const { review_id } = await call("start_review", { head: "topic" });
+  const { reviews } = await call("list_reviews", {});
+  expect(reviews.map(({ id }) => id)).toEqual([review_id, plan.review_id]);
+  expect(await call("list_reviews", { limit: 1 })).toMatchObject({
+    reviews: [{ id: review_id }],
+    warning: expect.stringContaining("1 of 2"),
+  });
+
+  expect(await call("gate", {})).toMatchObject({ approved: false, blockers: [{ kind: "no_approval" }] });
+  await ana.act(review_id, { action: "submit", verdict: "approve" });
+  expect(await call("gate", { revision: "topic", base: "main" })).toMatchObject({
+    approved: true,
+    review_id,
+  });
+  expect(await call("gate", { base: "nope" })).toMatchObject({ error: "base_ref_not_found" });
+});
+
 test("every tool that may reach a remote says so", async ({ client }) => {
   const { tools } = await client.listTools();
   const closed = tools.filter(({ annotations }) => !annotations.openWorldHint);
-  expect(closed.map(({ name }) => name)).toEqual(["export", "show", "diff"]);
+  expect(closed.map(({ name }) => name)).toEqual(["export", "show", "diff", "list_reviews", "gate"]);
 });
 
 test("warnings are in the structured result", async ({ call }) => {

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::input::{self, FileArgs};
 use crate::{
-    error::{At, Atom, FileAction, Result},
+    error::{Atom, Result},
     model::{Body, IdQuery, Role, Source},
     output::Created,
     review::{Env, Workspace, lifecycle},
@@ -40,7 +40,7 @@ pub struct SelectionArgs {
     files: FileArgs,
     /// In place of files, one document from anywhere, which is then followed. With - and --name,
     /// the standard input
-    #[arg(long, value_name = "PATH", conflicts_with_all = ["files", "file"])]
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["paths", "files", "file"])]
     document: Option<PathBuf>,
 }
 
@@ -54,6 +54,9 @@ pub struct RangeArgs {
     /// The work. A branch is followed, and anything else is pinned [default: HEAD]
     #[arg(long, value_name = "REV")]
     head: Option<String>,
+    /// Measure from nothing, so that the repository's first commit is reviewed too
+    #[arg(long, conflicts_with = "base")]
+    root: bool,
 }
 
 pub fn selection(env: &Env, args: &SelectionArgs) -> Result<Created> {
@@ -64,7 +67,7 @@ pub fn selection(env: &Env, args: &SelectionArgs) -> Result<Created> {
     // With --project, the current folder may be anywhere, so paths are relative to the root.
     let folder = match args.common.project {
         Some(_) => None,
-        None => Some(std::env::current_dir().at(FileAction::Read, ".".as_ref())?),
+        None => Some(input::current_folder()?),
     };
     let source = lifecycle::selection_source(&workspace, folder.as_deref(), &args.files.paths())?;
     create(&workspace, &source, &args.common)
@@ -72,7 +75,11 @@ pub fn selection(env: &Env, args: &SelectionArgs) -> Result<Created> {
 
 pub fn range(env: &Env, args: &RangeArgs) -> Result<Created> {
     let workspace = lifecycle::open_project(env, args.common.project.as_ref())?;
-    let source = lifecycle::diff_source(&workspace, args.base.as_deref(), args.head.as_deref())?;
+    let source = if args.root {
+        lifecycle::root_source(&workspace, args.head.as_deref())?
+    } else {
+        lifecycle::diff_source(&workspace, args.base.as_deref(), args.head.as_deref())?
+    };
     create(&workspace, &source, &args.common)
 }
 

@@ -1,4 +1,4 @@
-//! `suikou review --worktree`, `--push` and `--check`
+//! `suikou review`, bare or with `--worktree`, `--push` or `--check`
 
 use std::{
     path::{Path, PathBuf},
@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use clap::{ArgGroup, Args};
+use clap::Args;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -27,9 +27,8 @@ use crate::{
 const HAS_CHANGES: u8 = 10;
 
 #[derive(Args)]
-#[command(group = ArgGroup::new("mode").required(true).multiple(true).args(["worktree", "push", "check", "staged_only"]))]
 pub struct LoopArgs {
-    /// Snapshot the worktree, then block until there is one event
+    /// Snapshot the worktree, then block until there is one event. This is the default
     #[arg(long)]
     worktree: bool,
     /// Apply the replies and notes in this JSON file (- is the standard input), then do the same
@@ -86,8 +85,9 @@ fn check(ui: &Ui, options: &WorktreeOptions) -> ExitCode {
 fn next_event(ui: &Ui, env: &Env, args: &LoopArgs, options: &WorktreeOptions) -> Result<()> {
     let workspace = Workspace::current(&env.for_process(Process::Waiter))?;
     let mut request = EventRequest::Next;
+    let mut push_warning = None;
     if let Some(file) = &args.push {
-        push(&workspace, file, options)?;
+        push_warning = push(&workspace, file, options)?;
         request = EventRequest::AfterPush;
     }
     let WorktreeReview { mut open, warning } =
@@ -96,14 +96,14 @@ fn next_event(ui: &Ui, env: &Env, args: &LoopArgs, options: &WorktreeOptions) ->
 
     let delivery = agent::next_event(&mut open, request, args.timeout)?;
     let mut event = Event::of(&open, delivery.output);
-    // The line has room for one warning. The other is on stderr, as both are.
-    event.warning = warning.or(event.warning);
+    // The line has room for one warning. All of them are on stderr.
+    event.warning = push_warning.or(warning).or(event.warning);
     ui.line(&event)?;
     agent::confirm(&open, &delivery.receipt);
     Ok(())
 }
 
-fn push(workspace: &Workspace, file: &Path, options: &WorktreeOptions) -> Result<()> {
+fn push(workspace: &Workspace, file: &Path, options: &WorktreeOptions) -> Result<Option<String>> {
     let env = workspace.env();
     let limit = env.config.limits.request_bytes;
     let bytes = input::read(file, limit)?;

@@ -2,15 +2,16 @@
 
 use std::process::ExitCode;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 
 use super::ui::Ui;
 use crate::{
     error::Result,
-    output::{GatePassed, GateRefused},
+    output::{GatePassed, GateRefused, passed_as_markdown, refusal_as_markdown},
     review::{
         Workspace,
         approval::{self, GateDecision, Refusal},
+        sync,
     },
 };
 
@@ -22,20 +23,51 @@ pub struct GateArgs {
     /// What the change is measured from, by way of the merge base [default: the default branch]
     #[arg(long, value_name = "REV")]
     base: Option<String>,
+    /// First fetch the reviews, the base and enough history. A base that is a branch is the remote's
+    #[arg(long)]
+    fetch: bool,
+    /// One line of JSON, or an explanation for a CI job's summary
+    #[arg(long, value_enum, default_value = "json")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Json,
+    Markdown,
 }
 
 pub fn run(ui: &Ui, args: &GateArgs) -> ExitCode {
-    let refusal = match decide(ui, args) {
-        Ok(GateDecision::Passed { approvals, uncovered }) => {
-            return ui.finish(ui.succeed(&GatePassed::new(&approvals, uncovered)));
-        }
-        Ok(GateDecision::Refused(refusal)) => *refusal,
-        Err(error) => Refusal::from(error),
+    let decision = match decide(ui, args) {
+        Ok(decision) => decision,
+        Err(error) => GateDecision::Refused(Box::new(Refusal::from(error))),
     };
-    ui.fail_with(&GateRefused::from(&refusal), refusal.error)
+    match (decision, args.format) {
+        (GateDecision::Passed { approvals, uncovered }, Format::Json) => {
+            ui.finish(ui.succeed(&GatePassed::new(&approvals, uncovered)))
+        }
+        (GateDecision::Passed { approvals, uncovered }, Format::Markdown) => {
+            ui.finish(ui.bytes(passed_as_markdown(&approvals, &uncovered).as_bytes()))
+        }
+        (GateDecision::Refused(refusal), Format::Json) => {
+            ui.fail_with(&GateRefused::from(&*refusal), refusal.error)
+        }
+        (GateDecision::Refused(refusal), Format::Markdown) => {
+            // If the summary cannot be printed, the refusal is still the thing to report.
+            let _ = ui.bytes(refusal_as_markdown(&refusal).as_bytes());
+            ui.finish(Err(refusal.error))
+        }
+    }
 }
 
 fn decide(ui: &Ui, args: &GateArgs) -> Result<GateDecision> {
-    let workspace = Workspace::current(&ui.env()?)?;
-    approval::gate(&workspace, args.revision.as_deref(), args.base.as_deref())
+    let env = ui.env()?;
+    let revision = args.revision.as_deref();
+    let mut base = args.base.clone();
+    if args.fetch {
+        base = Some(env.with_progress(|env| {
+            sync::fetch_for_gate(&Workspace::current(env)?, revision, base.as_deref())
+        })?);
+    }
+    approval::gate(&Workspace::current(&env)?, revision, base.as_deref())
 }

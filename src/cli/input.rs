@@ -4,7 +4,7 @@ use std::{
     ffi::OsString,
     fs::File,
     io::{self, IsTerminal, Read},
-    path::Path,
+    path::{Path, PathBuf},
     time::Duration,
 };
 
@@ -27,6 +27,9 @@ pub struct Named {
 // The arguments that choose files.
 #[derive(Args)]
 pub struct FileArgs {
+    /// Files and folders
+    #[arg(value_name = "PATH")]
+    paths: Vec<OsString>,
     /// Files and folders, separated by commas. May be repeated
     #[arg(long, value_name = "A,B,C", allow_hyphen_values = true)]
     files: Vec<OsString>,
@@ -43,9 +46,14 @@ impl FileArgs {
             let names = list.as_encoded_bytes().split(|byte| *byte == b',');
             paths.extend(names.map(<[u8]>::trim_ascii));
         }
-        paths.extend(self.file.iter().map(|path| path.as_encoded_bytes()));
+        paths.extend(self.file.iter().chain(&self.paths).map(|path| path.as_encoded_bytes()));
         paths.into_iter().filter(|path| !path.is_empty()).map(repo_path).collect()
     }
+}
+
+/// The folder that paths on the command line start from.
+pub fn current_folder() -> Result<PathBuf> {
+    std::env::current_dir().at(FileAction::Read, Path::new("."))
 }
 
 /// The document at `path`, or for `-` the standard input.

@@ -22,11 +22,7 @@ use crate::{
 };
 
 #[derive(Args)]
-#[command(
-    args_conflicts_with_subcommands = true,
-    subcommand_negates_reqs = true,
-    arg_required_else_help = true
-)]
+#[command(args_conflicts_with_subcommands = true)]
 pub struct ReviewArgs {
     #[command(subcommand)]
     command: Option<ReviewCommand>,
@@ -50,9 +46,7 @@ enum ReviewCommand {
         project: Option<IdQuery>,
     },
     /// Put files up for review as they are on disk, or a document from elsewhere
-    #[command(
-        after_help = "Example:\n  suikou review create --name 'The plan' --files docs/plan.md"
-    )]
+    #[command(after_help = "Example:\n  suikou review create --name 'The plan' docs/plan.md")]
     Create(create::SelectionArgs),
     /// Put a range of commits up for review
     #[command(after_help = "Example:\n  suikou review create-diff --base main --head my-branch")]
@@ -86,6 +80,22 @@ enum ReviewCommand {
     /// Choose other files for a file selection, relative to the project's root
     #[command(after_help = "Example:\n  suikou review set-files 5be1d2c4 --files docs,README.md")]
     SetFiles {
+        #[command(flatten)]
+        review: Named,
+        #[command(flatten)]
+        files: FileArgs,
+    },
+    /// Add files to a file selection
+    #[command(after_help = "Example:\n  suikou review add-files 5be1d2c4 docs/api.md")]
+    AddFiles {
+        #[command(flatten)]
+        review: Named,
+        #[command(flatten)]
+        files: FileArgs,
+    },
+    /// Take files out of a file selection. Their threads are kept
+    #[command(after_help = "Example:\n  suikou review remove-files 5be1d2c4 docs/api.md")]
+    RemoveFiles {
         #[command(flatten)]
         review: Named,
         #[command(flatten)]
@@ -159,6 +169,16 @@ pub fn run(ui: &Ui, args: ReviewArgs) -> ExitCode {
         ReviewCommand::SetFiles { review, files } => ui.json(|env| {
             let mut open = lifecycle::open(env, &review.id)?;
             lifecycle::set_files(&mut open, &files.paths())?;
+            Ok(Done {})
+        }),
+        ReviewCommand::AddFiles { review, files } => ui.json(|env| {
+            let mut open = lifecycle::open(env, &review.id)?;
+            lifecycle::add_files(&mut open, &input::current_folder()?, &files.paths())?;
+            Ok(Done {})
+        }),
+        ReviewCommand::RemoveFiles { review, files } => ui.json(|env| {
+            let mut open = lifecycle::open(env, &review.id)?;
+            lifecycle::remove_files(&mut open, &input::current_folder()?, &files.paths())?;
             Ok(Done {})
         }),
         ReviewCommand::Update { review, base, head, document } => ui.json(|env| {

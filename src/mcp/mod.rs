@@ -5,6 +5,7 @@
 
 mod courier;
 mod first_round;
+mod repository;
 mod server;
 mod tools;
 mod transport;

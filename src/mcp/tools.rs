@@ -14,14 +14,16 @@ use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::Recursiv
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use super::{first_round, transport::Receipt};
+use super::{first_round, repository, transport::Receipt};
 use crate::{
     error::{Atom, Result},
     local::Waiting,
     model::{Body, IdQuery, Kind, RepoPath, ReviewId, Role, RoundScope, parse_json},
-    output::{Annotated, Critique, Done, Patch, Replied, Shown, Synced, Waited},
+    output::{
+        Annotated, Critique, Done, GateAnswer, Patch, Replied, ReviewList, Shown, Synced, Waited,
+    },
     review::{
-        Env, OpenReview, Process, SendSchedule, Workspace,
+        Env, OpenReview, Process, SendSchedule,
         agent::{self, Detail, FeedbackOptions, WaitLimit, WaitOptions},
         lifecycle::{self, GivenDocument, StartRequest},
         sync::{self, Consent, ShareRequest},
@@ -173,6 +175,15 @@ pub fn list() -> Vec<Tool> {
         "diff",
         "Read a review's change as a patch: all of it, one commit, or what changed since a round.",
     );
+    let list_reviews = tool::<repository::List, ReviewList>(
+        "list_reviews",
+        "List the repository's reviews, newest first. Use it to find a review's id.",
+    );
+    let gate = tool::<repository::Gate, GateAnswer>(
+        "gate",
+        "Ask whether exactly this change is approved, and so may be merged. If `approved` is \
+         false, `blockers` says why. It does not fetch.",
+    );
     let closed = || ToolAnnotations::new().destructive(false).open_world(false);
     // Once a review is shared, every write to it is pushed, and a wait fetches.
     let may_sync = || closed().open_world(true);
@@ -187,6 +198,8 @@ pub fn list() -> Vec<Tool> {
         annotate.annotate(may_sync().idempotent(true)),
         show.annotate(closed().read_only(true)),
         diff.annotate(closed().read_only(true)),
+        list_reviews.annotate(closed().read_only(true)),
+        gate.annotate(closed().read_only(true)),
     ]
 }
 
@@ -242,6 +255,8 @@ pub fn call(
         "annotate" => run(env, arguments, first_round::annotate),
         "show" => run(env, arguments, first_round::show),
         "diff" => run(env, arguments, first_round::diff),
+        "list_reviews" => run(env, arguments, repository::list),
+        "gate" => run(env, arguments, repository::gate),
         _ => return None,
     };
     let mut warnings = mem::take(&mut *warnings.lock());
@@ -302,10 +317,7 @@ fn started(open: &OpenReview) -> Started {
 }
 
 fn start(env: &Env, input: Start) -> Result<Started> {
-    let workspace = match &input.repository {
-        Some(root) => Workspace::open(env, root)?,
-        None => Workspace::current(env)?,
-    };
+    let workspace = repository::open(env, input.repository.as_deref())?;
     let kind = kind_of(&input)?;
     let Start { name, description, base, head, files, document, .. } = input;
     let limit = env.config.limits.comment_bytes;

@@ -6,8 +6,27 @@ use serde::Serialize;
 use super::blocker::{Blocker, blockers};
 use crate::{
     model::{RepoPath, ReviewId, ReviewerState},
-    review::approval::{Approval, Refusal},
+    review::approval::{Approval, GateDecision, Refusal},
 };
+
+/// Either decision. Over MCP, a refusal is an answer and not a failure.
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum GateAnswer {
+    Passed(GatePassed),
+    Refused(GateRefused),
+}
+
+impl From<GateDecision> for GateAnswer {
+    fn from(decision: GateDecision) -> Self {
+        match decision {
+            GateDecision::Passed { approvals, uncovered } => {
+                Self::Passed(GatePassed::new(&approvals, uncovered))
+            }
+            GateDecision::Refused(refusal) => Self::Refused(GateRefused::from(&*refusal)),
+        }
+    }
+}
 
 #[derive(Serialize, JsonSchema)]
 pub struct GatePassed {

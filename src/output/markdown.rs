@@ -112,8 +112,8 @@ fn speaker(role: Role, name: &str, agent_name: Option<&str>) -> String {
     }
 }
 
-fn code_span(text: &str) -> String {
-    let text = text.replace('\n', " ");
+pub(super) fn code_span(text: &str) -> String {
+    let text = text.replace(['\n', '\r'], " ");
     match longest_backtick_run(&text) {
         0 => format!("`{text}`"),
         run => format!("{0} {text} {0}", "`".repeat(run + 1)),

@@ -33,7 +33,7 @@ pub use policy::{MOST_POLICY_BYTES, ProjectPolicy, parse_policy, policy_commit, 
 pub use range::{apply_change, between, compare_trees};
 pub use reader::{Capture, Document, Reader};
 pub use replay::{Replay, Sieve, replay, same_change, same_file};
-pub use selection::choose_paths;
+pub use selection::{choose_paths, locate_paths};
 pub use stack::source_after_landed_base;
 pub use state::{SeenChanges, SourceState, is_being_rebased, read_state, state_of_reading};
 pub use worktree::differs_on_disk;

@@ -15,15 +15,18 @@ use crate::{
 };
 
 /// Turns paths as the user typed them, relative to `folder`, into paths in the project.
+/// Each has to be on disk.
 pub fn choose_paths(repo: &Repo, folder: &Path, typed: &[RepoPath]) -> Result<Vec<RepoPath>> {
-    if typed.is_empty() {
-        let hint = "Name some, as in --files src/main.rs,docs.";
-        return Err(Atom::NoFiles.error("No files were chosen", hint));
-    }
     let mut paths = Vec::new();
     let mut seen = HashSet::new();
-    for text in typed {
-        let path = choose_path(repo, folder, text)?;
+    for (text, path) in typed.iter().zip(locate_paths(repo, folder, typed)?) {
+        if path != RepoPath::from(".") && repo.find_on_disk(&path)?.is_none() {
+            let hint = format!(
+                "Paths are relative to {}. For a name with a comma in it, use --file.",
+                folder.display()
+            );
+            return Err(Atom::FileNotFound.error(format!("No file or folder {text}"), hint));
+        }
         if seen.insert(path.clone()) {
             paths.push(path);
         }
@@ -31,7 +34,16 @@ pub fn choose_paths(repo: &Repo, folder: &Path, typed: &[RepoPath]) -> Result<Ve
     Ok(paths)
 }
 
-fn choose_path(repo: &Repo, folder: &Path, text: &RepoPath) -> Result<RepoPath> {
+/// The same, one for each that was typed, whether or not it is on disk.
+pub fn locate_paths(repo: &Repo, folder: &Path, typed: &[RepoPath]) -> Result<Vec<RepoPath>> {
+    if typed.is_empty() {
+        let hint = "Name some, as in --files src/main.rs,docs.";
+        return Err(Atom::NoFiles.error("No files were chosen", hint));
+    }
+    typed.iter().map(|text| locate_path(repo, folder, text)).collect()
+}
+
+fn locate_path(repo: &Repo, folder: &Path, text: &RepoPath) -> Result<RepoPath> {
     let root = repo.workdir()?;
     let full = real_location(root, &folder.join(platform::path_from_bytes(text.as_bytes())));
     if full == root {
@@ -46,14 +58,7 @@ fn choose_path(repo: &Repo, folder: &Path, text: &RepoPath) -> Result<RepoPath> 
     if !Repo::is_valid_path(&path) {
         return Err(outside());
     }
-    if repo.find_on_disk(&path)?.is_none() {
-        let hint = format!(
-            "Paths are relative to {}. For a name with a comma in it, use --file.",
-            folder.display()
-        );
-        return Err(Atom::FileNotFound.error(format!("No file or folder {text}"), hint));
-    }
-    Ok(path)
+    Ok(repo.spell_as_git(&path))
 }
 
 /// Where a path really is. Links on the way are resolved, so that none can lead out of the project

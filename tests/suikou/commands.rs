@@ -107,7 +107,7 @@ fn each_failure_has_its_atom_and_writes_nothing() {
 fn a_usage_error_exits_2_with_nothing_on_stdout() {
     let ana = User::new();
     let cases: &[&[&str]] = &[
-        &["review"],
+        &["review", "create-diff", "--root", "--base", "main"],
         &["review", "export", NOBODY, "--all", "--rounds", "1"],
         &["review", "export", NOBODY, "--rounds", "3-1"],
         &["wait", NOBODY, "--timeout", "soon"],

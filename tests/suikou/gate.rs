@@ -7,7 +7,11 @@ use crate::{
 
 /// A script from the pages on the gate and the policy, by the comment that it starts with.
 pub fn documented(name: &str) -> String {
-    let page = concat!(include_str!("../../docs/gate.md"), include_str!("../../docs/policy.md"));
+    let page = concat!(
+        include_str!("../../docs/gate.md"),
+        include_str!("../../docs/policy.md"),
+        include_str!("../../docs/ci.md")
+    );
     page.split("```")
         .find(|block| block.contains(&format!("\n# {name}\n")))
         .unwrap()
@@ -183,7 +187,8 @@ fn a_shallow_clone_of_one_branch_is_told_how_to_fetch_the_base() {
     let ci = origin.clone_as("ci", &["--depth", "1", "--branch", "topic"]);
     let refusal = ci.fails(&["gate", "HEAD", "--base", "origin/main"], "base_ref_not_found");
     ci.shell(refusal.stderr.split('`').nth(1).unwrap()).succeeded();
-    ci.shell(&documented("In CI")).succeeded();
+    ci.ok(&["pull"]);
+    ci.ok(&["gate", "HEAD", "--base", "origin/main"]);
 }
 
 #[test]

@@ -134,14 +134,18 @@ impl PushPayload {
 }
 
 /// Applies the payload in one commit, together with a snapshot for its notes to stand on.
+///
+/// Returns the warning that it gave, if it gave one.
 pub fn apply_payload(
     workspace: &Workspace,
     options: &WorktreeOptions,
     payload: &PushPayload,
-) -> Result<()> {
+) -> Result<Option<String>> {
+    let mut warning = None;
     let mut open = match lifecycle::find_worktree_review(workspace)? {
         Some(open) => open,
         None => {
+            warning = warn_of_second_review(workspace)?;
             // It is checked beforehand too, so that a bad payload starts no review.
             payload.check_replies(workspace.env(), &[])?;
             let source = content::worktree_source(workspace, options, None)?;
@@ -149,7 +153,19 @@ pub fn apply_payload(
             lifecycle::worktree_review(workspace, options, Role::Agent)?.open
         }
     };
-    open.write(Role::Agent, |open, transaction| add_payload(open, transaction, payload))
+    open.write(Role::Agent, |open, transaction| add_payload(open, transaction, payload))?;
+    Ok(warning)
+}
+
+/// An agent that pushes on a branch with a `git_diff` review most likely meant to write in that one.
+fn warn_of_second_review(workspace: &Workspace) -> Result<Option<String>> {
+    let Some(id) = lifecycle::diff_review_of_branch(workspace)? else { return Ok(None) };
+    let warning = format!(
+        "This branch has the git_diff review {id}, but `review --push` needs a worktree review, and \
+         so starts another. To write in the first, use `suikou annotate {id}` and `suikou comment reply`."
+    );
+    workspace.env().warn(&warning);
+    Ok(Some(warning))
 }
 
 /// Adds whatever of the payload the review does not have yet, so that a retry is harmless.

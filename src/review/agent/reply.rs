@@ -92,5 +92,5 @@ fn path_in_checkout(workspace: &Workspace, file: &Path) -> Option<RepoPath> {
     let (Ok(file), Ok(root)) = (fs::canonicalize(file), workspace.workdir()) else { return None };
     let Ok(inside) = file.strip_prefix(root) else { return None };
     let path = RepoPath::from_bytes(inside.as_os_str().as_encoded_bytes());
-    Some(path).filter(Repo::is_valid_path)
+    Some(workspace.repo().spell_as_git(&path)).filter(Repo::is_valid_path)
 }

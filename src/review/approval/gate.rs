@@ -69,6 +69,12 @@ pub fn gate(
         Ok(policy) => policy,
         Err(problem) => return Ok(refuse(vec![policy_problem(&problem)], None)),
     };
+    if policy.policy.is_some() && workspace.repo().is_shallow() {
+        let message = "This clone is shallow, so it cannot tell whether the change has landed once \
+            already, as the policy asks";
+        let hint = "Pass --fetch, or run `git fetch --unshallow`.";
+        return Ok(refuse(vec![Reason::new(ReasonKind::ContentUnknown, message, hint)], None));
+    }
     let reviews = AllReviews::read(workspace)?;
     let panel = Panel { workspace, reviews: &reviews, policy: &policy, without: None };
     let blocked = match rule_on(&panel, &change)? {

@@ -27,6 +27,7 @@ pub(super) struct Candidate {
 #[derive(Clone)]
 pub struct Approval {
     pub review_id: ReviewId,
+    pub review_name: String,
     pub approvers: Vec<ReviewerState>,
 }
 
@@ -113,7 +114,8 @@ fn opinion_of(
     let assessment = matcher.assess_under(policy);
     if assessment.is_approved() {
         let approvers = assessment.approvers().cloned().collect();
-        return Opinion::Approves(Approval { review_id: review.id, approvers });
+        let review_name = review.name.clone();
+        return Opinion::Approves(Approval { review_id: review.id, review_name, approvers });
     }
     let matches: Vec<Match> =
         review.snapshots.iter().map(|snapshot| matcher.compare(snapshot.record.id)).collect();

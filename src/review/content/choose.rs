@@ -94,8 +94,8 @@ pub fn nothing_to_review(source: &Source) -> Error {
         }
         Source::GitDiff { .. } => Atom::NoChanges.error(
             format!("There are no changes in {source}"),
-            "Choose another base, as in --base HEAD~1. For uncommitted work, run \
-             `suikou review --worktree`.",
+            "Choose another base, as in --base HEAD~1, or --root for a first commit. For uncommitted \
+             work, run `suikou review --worktree`.",
         ),
         Source::Worktree { staged_only: true, .. } => Atom::NoChanges.error(
             "Nothing is staged",

@@ -8,7 +8,8 @@ use super::update::refresh;
 use crate::{
     error::Result,
     model::{
-        Body, Change, Changeset, RepoPath, ReviewId, Role, Source, clean_name, short_ref, shorten,
+        Body, Change, Changeset, RepoPath, ReviewId, Revision, Role, Source, clean_name, short_ref,
+        shorten,
     },
     review::{content, open_review::OpenReview, workspace::Workspace},
     source::{SourceState, choose_base, choose_head, choose_paths, read_mark, tip_of},
@@ -34,7 +35,7 @@ pub fn diff_source(
     head: Option<&str>,
 ) -> Result<Source> {
     let repo = workspace.repo();
-    let follows_head = head.is_none() && repo.symbolic_ref("HEAD")?.is_none();
+    let follows_head = follows_head(workspace, head)?;
     let head = choose_head(repo, head)?;
     if base.is_none()
         && let Some(base) = content::tracked_base(workspace, head.branch())?
@@ -43,6 +44,17 @@ pub fn diff_source(
     }
     let base = choose_base(repo, base, head.branch(), tip_of(repo, &head)?)?;
     Ok(Source::GitDiff { base, head, follows_head })
+}
+
+/// The source for all of the history up to `head`, which takes in the repository's first commit.
+pub fn root_source(workspace: &Workspace, head: Option<&str>) -> Result<Source> {
+    let follows_head = follows_head(workspace, head)?;
+    let head = choose_head(workspace.repo(), head)?;
+    Ok(Source::GitDiff { base: Revision::Commit { id: None }, head, follows_head })
+}
+
+fn follows_head(workspace: &Workspace, head: Option<&str>) -> Result<bool> {
+    Ok(head.is_none() && workspace.repo().symbolic_ref("HEAD")?.is_none())
 }
 
 /// Creates a review of `source` with its first snapshot, and makes this checkout its home.

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     error::{Atom, Result},
-    model::{Kind, RepoPath, Role, clean_name},
+    model::{Kind, RepoPath, ReviewId, Role, clean_name},
     review::{
         approval,
         content::WorktreeOptions,
@@ -51,6 +51,21 @@ pub fn existing_review(
     };
     let found = workspace.list()?.into_iter().find(is_same);
     found.map(|listed| OpenReview::open(workspace, listed.id)).transpose()
+}
+
+/// The `git_diff` review of the branch that is checked out, if it has one that has not landed.
+pub fn diff_review_of_branch(workspace: &Workspace) -> Result<Option<ReviewId>> {
+    let Some(branch) = workspace.repo().symbolic_ref("HEAD")? else { return Ok(None) };
+    let mut reviews = workspace.list()?;
+    reviews.retain(|listed| {
+        let source = &listed.summary.source;
+        source.kind() == Kind::GitDiff && source.branch() == Some(&branch)
+    });
+    if reviews.is_empty() {
+        return Ok(None);
+    }
+    let catalogue = approval::catalogue(workspace)?;
+    Ok(reviews.iter().map(|listed| listed.id).find(|id| catalogue.under_way.contains(id)))
 }
 
 /// Starts a review. An agent takes up the worktree review that the work already has. A person's

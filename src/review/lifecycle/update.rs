@@ -2,13 +2,13 @@
 
 use crate::{
     error::{Atom, Result},
-    model::{Change, Kind, RepoPath, Role, Source, clean_name, short_ref},
+    model::{Change, Kind, Role, Source, clean_name, short_ref},
     review::{
         content::{self, CurrentContent},
         open_review::OpenReview,
         workspace::Workspace,
     },
-    source::{self, Missing, Reading, choose_base, choose_head, choose_paths, tip_of},
+    source::{self, Missing, Reading, choose_base, choose_head, tip_of},
     store::Transaction,
 };
 
@@ -66,25 +66,6 @@ pub fn rename(open: &mut OpenReview, name: &str, role: Role) -> Result<()> {
     })
 }
 
-/// Gives a file selection other files. They are relative to the root.
-pub fn set_files(open: &mut OpenReview, paths: &[RepoPath]) -> Result<()> {
-    if open.review().source.kind() != Kind::FileSelection {
-        return Err(Atom::NotAFileSelection.error(
-            "This review is not a file selection",
-            "`suikou review update` changes its base, its head or its document.",
-        ));
-    }
-    let workspace = open.workspace();
-    let paths = choose_paths(workspace.repo(), workspace.root(), paths)?;
-    if !open.is_home() {
-        workspace.env().warn(
-            "This checkout is not the review's home, so no snapshot was taken. \
-             `suikou review update` makes it the home.",
-        );
-    }
-    set_source(open, &Source::FileSelection { paths }, Home::Keep)
-}
-
 /// Makes this checkout the home, changes the base or the head if asked, and takes a snapshot.
 pub fn update(open: &mut OpenReview, base: Option<&str>, head: Option<&str>) -> Result<()> {
     let workspace = open.workspace().clone();
@@ -103,8 +84,18 @@ pub fn update(open: &mut OpenReview, base: Option<&str>, head: Option<&str>) -> 
 
 /// Records `source`, and in the home takes a snapshot of it, all in one commit.
 pub(super) fn set_source(open: &mut OpenReview, source: &Source, home: Home) -> Result<()> {
+    change_source(open, home, |_| Ok(source.clone()))
+}
+
+/// The same, with a source that `choose` makes from the review as it is under the write lock.
+pub(super) fn change_source(
+    open: &mut OpenReview,
+    home: Home,
+    choose: impl Fn(&OpenReview) -> Result<Source>,
+) -> Result<()> {
     open.write(Role::Agent, |open, transaction| {
         let review = open.review();
+        let source = &choose(open)?;
         if home == Home::MoveHere {
             move_home_here(open, transaction)?;
         }

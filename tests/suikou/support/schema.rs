@@ -38,10 +38,15 @@ pub fn of_command(arguments: &[String]) -> String {
                 "event"
             }
         }
+        ["review"] => "event",
         ["wait", ..] | ["review", "wait", ..] => "wait",
         ["open"] | ["review", "url" | "open", ..] => "url",
         ["project", "remove", ..]
-        | ["review", "rename" | "set-files" | "delete" | "describe", ..] => "done",
+        | [
+            "review",
+            "rename" | "set-files" | "add-files" | "remove-files" | "delete" | "describe",
+            ..,
+        ] => "done",
         ["review", "create-diff", ..] => "review-create",
         ["push" | "pull" | "sync", ..] => "sync",
         ["check", _] => "check-all",
