@@ -4,12 +4,16 @@ use std::{collections::BTreeSet, fs};
 
 use crate::support::*;
 
-const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/format-1");
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures");
 
-fn unbundled() -> (User, Value) {
+/// A repository with the reviews of one folder of fixtures, and what was expected of them.
+fn unbundled(folder: &str) -> (User, Value) {
     let ana = User::new();
-    ana.git(&["fetch", "-q", &format!("{FIXTURES}/reviews.bundle"), "refs/suikou/*:refs/suikou/*"]);
-    (ana, serde_json::from_slice(&fs::read(format!("{FIXTURES}/expected.json")).unwrap()).unwrap())
+    let bundle = format!("{FIXTURES}/{folder}/reviews.bundle");
+    ana.git(&["fetch", "-q", "--update-head-ok", &bundle, "+refs/*:refs/*"]);
+    ana.git(&["reset", "-q", "--hard"]);
+    let expected = fs::read(format!("{FIXTURES}/{folder}/expected.json")).unwrap();
+    (ana, serde_json::from_slice(&expected).unwrap())
 }
 
 /// `actual` without the keys that `expected` lacks, since outputs may gain some.
@@ -28,38 +32,42 @@ fn known(actual: &Value, expected: &Value) -> Value {
 
 #[test]
 fn every_command_gives_what_it_gave_when_the_reviews_were_stored() {
-    let (ana, expected) = unbundled();
-    for (command, expected) in expected["commands"].as_object().unwrap() {
-        let actual = ana.run(&command.split(' ').collect::<Vec<_>>()).json();
-        assert_eq!(known(&actual, expected), *expected, "{command}");
+    for folder in ["format-1", "evidence"] {
+        let (ana, expected) = unbundled(folder);
+        for (command, expected) in expected["commands"].as_object().unwrap() {
+            let actual = ana.run(&command.split(' ').collect::<Vec<_>>()).json();
+            assert_eq!(known(&actual, expected), *expected, "{folder}: {command}");
+        }
     }
 }
 
 #[test]
 fn the_fixtures_have_every_kind_of_record() {
-    let (ana, expected) = unbundled();
-    let (mut records, mut changes) = (BTreeSet::new(), BTreeSet::new());
-    for id in expected["reviews"].as_object().unwrap().values() {
-        let review = ana.review(&text(id));
-        records.extend(review.assert_records_valid());
-        changes
-            .extend(review.stored("changes").iter().map(|path| text(&review.record(path)["kind"])));
+    let mut records = BTreeSet::new();
+    let mut changes = BTreeSet::new();
+    for (ana, expected) in ["format-1", "evidence"].map(unbundled) {
+        for id in expected["reviews"].as_object().unwrap().values() {
+            let review = ana.review(&text(id));
+            records.extend(review.assert_records_valid());
+            let stored = review.stored("changes");
+            changes.extend(stored.iter().map(|path| text(&review.record(path)["kind"])));
+        }
     }
     let join = |kinds: Vec<&str>| kinds.join(" ");
     assert_eq!(
         join(records.into_iter().collect()),
-        "change comment purged reply review round snapshot submission"
+        "change check comment purged reply review round snapshot submission"
     );
     assert_eq!(
         join(changes.iter().map(String::as_str).collect()),
-        "delete delete_review dismiss dismiss_record edit home rename reopen resolve source"
+        "commits delete delete_review describe dismiss dismiss_record edit guide home rename reopen resolve source"
     );
 }
 
 #[test]
 fn a_stored_review_goes_on_with_its_drafts_viewed_marks_and_cursor() {
-    let (ana, expected) = unbundled();
-    ana.shell(&format!("cp -R '{FIXTURES}/private' .git/suikou")).succeeded();
+    let (ana, expected) = unbundled("format-1");
+    ana.shell(&format!("cp -R '{FIXTURES}/format-1/private' .git/suikou")).succeeded();
     ana.ok(&["project", "create"]);
     let review = ana.review(&text(&expected["reviews"]["selection"]));
     assert_eq!(review.state()["files"][0], json!({ "path": "docs/plan.md", "viewed": true }));
@@ -71,4 +79,20 @@ fn a_stored_review_goes_on_with_its_drafts_viewed_marks_and_cursor() {
     assert_eq!(column(&comments, "body"), json!(["Which errors?", "A draft"]));
     assert_eq!(column(&comments[0]["replies"], "body"), json!(["A draft reply"]));
     ana.assert_sound();
+}
+
+#[test]
+#[ignore = "needs ssh-keygen; tests/run runs it"]
+fn stored_drafts_on_a_commit_and_on_an_unchanged_file_are_published() {
+    let (ana, expected) = unbundled("evidence");
+    ana.shell(&format!("cp -R '{FIXTURES}/evidence/private' .git/suikou")).succeeded();
+    ana.ok(&["project", "create"]);
+    let review = ana.review(&text(&expected["reviews"]["change"]));
+    ana.make_key("ed25519");
+    review.submit("comment");
+    let comments = review.comments(&["--all"]);
+    let with =
+        |body: &str| comments.as_array().unwrap().iter().find(|it| it["body"] == body).unwrap();
+    assert_eq!(with("A draft on an unchanged file")["anchor"]["selection"], "calls");
+    assert_eq!(with("A draft on a commit")["commit"]["subject"], "Add a half");
 }
