@@ -65,6 +65,8 @@ export function watchSearch() {
       event.preventDefault();
       stops[stops.indexOf(/** @type {HTMLElement} */ (event.target)) + step]?.focus();
     } else if (event.key === "Escape") {
+      // The browser would also empty the field.
+      event.preventDefault();
       search.close();
     } else if (event.key === "Enter" && event.target === field) {
       clearTimeout(timer);

@@ -12,10 +12,10 @@ export class ServerError extends Error {
 
 /** The address of a path from the viewer's root, which a proxy may have put under any folder. */
 export function addressOf(/** @type {string} */ path) {
-  return new URL(`../../..${path}`, import.meta.url).href;
+  return new URL(path.replace(/^\//, "../../../"), import.meta.url).href;
 }
 
-/** Fetches a path. */
+/** Fetches a path, or a whole address. */
 export async function request(/** @type {string} */ path, /** @type {RequestInit} */ options = {}) {
   const response = await fetch(addressOf(path), { ...options, headers: { "X-Suikou": "page" } }).catch(() => {
     throw new Error("The viewer cannot be reached. What you typed is kept here.");
