@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{
     display,
     file_list::{Inclusion, ListedFile},
-    files::{file_hunks, image_bytes, image_type, lfs_image, side_text},
+    files::{file_hunks, lfs_image, side_text},
     review_view::ReviewView,
     threads::{ThreadInFile, threads_in_file},
 };
@@ -13,7 +13,7 @@ use crate::{
     diff::{self, Hunk, Text, Whitespace},
     error::Result,
     git::DisplayAttributes,
-    model::{FileChange, Mode, Oid, Side},
+    model::{FileChange, Side},
 };
 
 /// A file with a longer line is taken to be minified.
@@ -230,56 +230,4 @@ fn fold_reason(
     } else {
         None
     }
-}
-
-/// One side of a file that cannot be shown as lines.
-pub struct BinarySide {
-    pub side: Side,
-    pub kind: BinaryKind,
-    /// In bytes. It is 0 for a submodule.
-    pub size: usize,
-}
-
-/// What a [`BinarySide`] holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BinaryKind {
-    /// A submodule at this commit.
-    Submodule(Oid),
-    /// It is the other side that is binary.
-    Text,
-    Image,
-    Other,
-}
-
-/// The sides of a binary file, or just one if they are the same. There are none for a text file.
-pub fn binary_sides(view: &ReviewView, diff: &FileDiff) -> Result<Vec<BinarySide>> {
-    if !diff.is_binary {
-        return Ok(Vec::new());
-    }
-    let change = &diff.file.change;
-    let shown: &[Side] = if diff.is_edited() {
-        &[Side::Old, Side::New]
-    } else if change.new.is_some() {
-        &[Side::New]
-    } else {
-        &[Side::Old]
-    };
-    let mut sides = Vec::new();
-    for &side in shown {
-        let Some(entry) = change.side(side) else { continue };
-        if entry.mode == Mode::Submodule {
-            sides.push(BinarySide { side, kind: BinaryKind::Submodule(entry.id), size: 0 });
-            continue;
-        }
-        let bytes = image_bytes(view.workspace(), change, side)?;
-        let kind = if diff.text(side).len() > 0 {
-            BinaryKind::Text
-        } else if image_type(&bytes).is_some() {
-            BinaryKind::Image
-        } else {
-            BinaryKind::Other
-        };
-        sides.push(BinarySide { side, kind, size: bytes.len() });
-    }
-    Ok(sides)
 }

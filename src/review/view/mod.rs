@@ -3,6 +3,7 @@
 //! A [`ViewSpec`] opens a [`ReviewView`]. Each function here then works out one part of it as plain
 //! data, so a reader who asks for one file does not pay for the others.
 
+mod binary;
 mod checklist;
 mod checks;
 mod commits;
@@ -14,7 +15,6 @@ mod files;
 mod filter;
 mod finish;
 mod header;
-mod history;
 mod inbox;
 mod inbox_row;
 mod landed;
@@ -27,6 +27,7 @@ mod references;
 mod repositories;
 mod review_view;
 mod reviewer;
+mod rounds;
 mod search;
 mod share;
 mod spec;
@@ -36,18 +37,16 @@ mod threads;
 mod timeline;
 mod verdicts;
 
+pub use binary::{BinaryKind, BinarySide, binary_sides};
 pub use checklist::{ChecklistItem, checklist};
 pub use checks::{CheckView, check_output, checks};
 pub use commits::{Commits, PickedStep, commits};
-pub use file_diff::{
-    BinaryKind, BinarySide, Conversion, FileDiff, FoldReason, LineEnding, Textconv, binary_sides,
-};
+pub use file_diff::{Conversion, FileDiff, FoldReason, LineEnding, Textconv};
 pub use file_list::{Inclusion, ListedFile, list_file, list_files};
 pub use files::{file_bytes, image_bytes, image_type, side_text};
 pub use filter::Filter;
 pub use finish::{DraftSummary, FinishForm, finish_form};
 pub use header::{AgentState, Header, NewerContent, SharingState, header, newer_content, version};
-pub use history::{Rounds, rounds};
 pub use inbox::{Inbox, review_states};
 pub use inbox_row::{Freshness, InboxRow};
 pub use landed::{history, recently_landed};
@@ -60,6 +59,7 @@ pub use references::{Reference, References};
 pub use repositories::{ListedProject, all_review_tips};
 pub use review_view::ReviewView;
 pub use reviewer::Reviewer;
+pub use rounds::{Rounds, rounds};
 pub use search::{
     MOST_MATCHES, NameMatches, SearchMatch, SearchPlace, missing_project, search, search_name,
 };
