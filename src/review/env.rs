@@ -129,6 +129,13 @@ impl Env {
         self.progress.suspend(|| (self.warn)(text));
     }
 
+    /// Warns of the first few keys that the JSON input called `what` has, and suikou does not know.
+    pub(super) fn warn_of_unknown_keys(&self, what: &str, keys: &[String]) {
+        for key in keys.iter().take(5) {
+            self.warn(&format!("The {what} has the unknown key `{key}`, which is ignored."));
+        }
+    }
+
     /// Turns an error into a warning, for a step whose failure must not hide the work around it.
     pub fn or_warn<T>(&self, result: Result<T>) -> Option<T> {
         match result {

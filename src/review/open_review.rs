@@ -75,6 +75,11 @@ impl OpenReview {
         self.workspace.sharing().is_shared(self.id())
     }
 
+    /// Whether no reviewer can reach the review, because it is private and no viewer runs.
+    pub(super) fn is_unattended(&self) -> bool {
+        !self.workspace.env().dirs.is_serving() && !self.is_shared()
+    }
+
     /// What an agent in this repository is waiting for on this review, if one is.
     pub fn waiting(&self) -> Option<Waiting> {
         WaiterLock::of(&self.workspace.env().dirs, self.workspace.repo(), self.id())
@@ -130,7 +135,7 @@ impl OpenReview {
 
         if let Some(commit) = commit {
             self.stored = store.remember(commit.stored);
-            if commit.affects_verdict || self.policy_may_turn() {
+            if commit.affects_verdict || self.has_approval_under_policy() {
                 approval::update_notes(&workspace, &[self.id()]);
             }
             sync::send_after_write(&workspace, self.id(), commit.urgency);
@@ -138,8 +143,9 @@ impl OpenReview {
         Ok(result)
     }
 
-    /// Under a policy, a check or a thread can give an approval its force, or take that away.
-    fn policy_may_turn(&self) -> bool {
+    /// Whether someone has approved, and a policy applies. A check or a thread can then change
+    /// whether the review is approved, with no new verdict.
+    pub(super) fn has_approval_under_policy(&self) -> bool {
         let review = self.review();
         review.has_verdict(Verdict::Approve)
             && content::policy_version(&self.workspace, review).is_some()

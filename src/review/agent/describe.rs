@@ -17,9 +17,7 @@ pub fn parse_guide(env: &Env, bytes: &[u8]) -> Result<Guide> {
     let text = decode_input(bytes, "The guide")?;
     let mut unknown = Vec::new();
     let guide = parse_json(text.as_bytes(), "guide", &mut |key| unknown.push(key))?;
-    for key in unknown.iter().take(5) {
-        env.warn(&format!("The guide has the unknown key `{key}`, which is ignored."));
-    }
+    env.warn_of_unknown_keys("guide", &unknown);
     Ok(guide)
 }
 

@@ -72,8 +72,7 @@ pub fn next_event(
 ) -> Result<Delivery<Event>> {
     let workspace = open.workspace().clone();
     let env = workspace.env();
-    let is_unattended = |open: &OpenReview| !env.dirs.is_serving() && !open.is_shared();
-    if is_unattended(open) {
+    if open.is_unattended() {
         env.warn(&not_running().message);
     }
 
@@ -88,7 +87,7 @@ pub fn next_event(
         let delivered = log.handed();
         let limit = WaitLimit { timeout: timeout.or(Some(DEFAULT_TIMEOUT)), cancelled: None };
         found = block(open, &limit, Waiting::ForAnything, |open| pending_event(open, &delivered))?;
-        if found.is_none() && timeout.is_none() && is_unattended(open) {
+        if found.is_none() && timeout.is_none() && open.is_unattended() {
             return Err(not_running());
         }
     }

@@ -80,9 +80,7 @@ impl PushPayload {
             let hint = "A payload has `replies` and `comments`.";
             return Err(Atom::InvalidPayload.error(format!("{key}: unknown key"), hint));
         }
-        for key in unknown.iter().take(5) {
-            env.warn(&format!("The payload has the unknown key `{key}`, which is ignored."));
-        }
+        env.warn_of_unknown_keys("payload", &unknown);
         Ok(payload)
     }
 

@@ -68,7 +68,7 @@ pub fn wait(open: &mut OpenReview, options: &WaitOptions) -> Result<Delivery<Wai
         lifecycle::refresh_or_warn(open)?;
     }
     let warning = content::warn_of_blind_spot(&workspace, open.review());
-    if !env.dirs.is_serving() && !open.is_shared() {
+    if open.is_unattended() {
         env.warn(&not_running().message);
     }
 
@@ -90,21 +90,15 @@ pub fn wait(open: &mut OpenReview, options: &WaitOptions) -> Result<Delivery<Wai
     Ok(Delivery { output, receipt: Receipt::Nothing })
 }
 
-/// A caller's own count says nothing of dismissals or of a policy that is met, so only what comes
-/// later is news to it.
+/// What counts as delivered for `--after`. That counts only submissions, so the dismissals so far,
+/// and a policy that is met already, would otherwise end every such wait at once.
 fn approval_so_far(open: &OpenReview) -> Result<Delivered> {
     let review = open.review();
     let mut handed: HashSet<_> = review.dismissals.iter().map(|dismissal| dismissal.id.0).collect();
-    if may_meet_a_policy(open) {
+    if open.has_approval_under_policy() {
         handed.extend(approval::assess_now(open.workspace(), review)?.policy_met);
     }
     Ok(Delivered { handed, ..Delivered::default() })
-}
-
-fn may_meet_a_policy(open: &OpenReview) -> bool {
-    let review = open.review();
-    review.has_verdict(Verdict::Approve)
-        && content::policy_version(open.workspace(), review).is_some()
 }
 
 fn standing(open: &OpenReview) -> Result<Standing> {
@@ -133,7 +127,9 @@ fn find_news(
     } else if options.waiting == Waiting::ForAnything && account.items().any(Item::is_open_question)
     {
         WakeReason::Question
-    } else if has_dismissal && review.has_verdict(Verdict::Approve) || may_meet_a_policy(open) {
+    } else if has_dismissal && review.has_verdict(Verdict::Approve)
+        || open.has_approval_under_policy()
+    {
         WakeReason::Approved
     } else {
         return Ok(None);

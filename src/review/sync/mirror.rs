@@ -12,7 +12,7 @@ use crate::{
     store::REVIEWS,
 };
 
-const ROUTES: [Route; 2] = [Route::Reviews, Route::Branches];
+pub(super) const ROUTES: [Route; 2] = [Route::Reviews, Route::Branches];
 /// Past this many reviews, asking for each by name costs more than asking for all.
 pub(super) const MOST_NAMED: usize = 100;
 /// How many commits are offered to the remote as known. Each takes a command-line argument.

@@ -13,13 +13,13 @@ use std::{
 
 use super::{
     auto::{remotes_of, send_to},
-    mirror::{self, Wanted},
+    mirror::{self, ROUTES, Wanted},
     remote::mirror_prefix,
 };
 use crate::{
     cache::Version,
     error::Result,
-    local::{Route, Sharing},
+    local::Sharing,
     model::ReviewId,
     review::{
         env::{Env, Process},
@@ -44,7 +44,7 @@ fn unsent_by_remote(workspace: &Workspace) -> Result<Batches> {
     let repo = workspace.repo();
     let mut prefixes = vec![REVIEWS.to_owned()];
     for (name, _) in workspace.sharing().remotes() {
-        prefixes.extend([Route::Reviews, Route::Branches].map(|route| mirror_prefix(name, route)));
+        prefixes.extend(ROUTES.map(|route| mirror_prefix(name, route)));
     }
     let mut files = repo.ref_files(&prefixes);
     files.push(Sharing::file(repo));
