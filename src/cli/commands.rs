@@ -5,8 +5,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::{
-    annotate, browser, check, comment, critique, diff, gate, hook, policy, project, review, serve,
-    shell, skill, status, sync, ui::Ui, vscode, why,
+    annotate, browser, check, comment, critique, diagram, diff, gate, hook, policy, project,
+    review, serve, shell, skill, status, sync, ui::Ui, vscode, why,
 };
 use crate::{
     error::Result,
@@ -144,7 +144,7 @@ fn dispatch(ui: &Ui, command: Command) -> ExitCode {
         Command::Start(args) => ui.plain(|env| serve::start(ui, env, &args)),
         Command::Stop => ui.plain(|env| serve::stop(ui, env)),
         Command::Daemon(args) => serve::daemon(ui, &args),
-        Command::DrawDiagram { theme } => serve::draw_diagram(ui, &theme),
+        Command::DrawDiagram { theme } => diagram::run(ui, &theme),
         Command::Login => ui.plain(|env| serve::login(ui, env)),
         Command::Status(args) => status::run(ui, &args),
         Command::Open => ui.json(|env| browser::open_url(env, env.board_url())),

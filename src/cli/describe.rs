@@ -30,8 +30,7 @@ pub fn run(env: &Env, args: &DescribeArgs) -> Result<Done> {
     let mut open = lifecycle::open(env, &args.review.id)?;
     let mut guide = None;
     if let Some(file) = &args.guide {
-        let limit = env.config.limits.request_bytes;
-        let bytes = input::read_within(file, limit, "The guide's size in bytes", "request_bytes")?;
+        let bytes = input::read_request(env, file, "guide")?;
         guide = Some(agent::parse_guide(env, &bytes)?);
         agent::note_reply_file(open.workspace(), file, &bytes);
     }

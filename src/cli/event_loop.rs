@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use super::{input, ui::Ui};
 use crate::{
-    error::{Error, Result},
+    error::Result,
     model::Role,
     output::Event,
     review::{
@@ -105,11 +105,7 @@ fn next_event(ui: &Ui, env: &Env, args: &LoopArgs, options: &WorktreeOptions) ->
 
 fn push(workspace: &Workspace, file: &Path, options: &WorktreeOptions) -> Result<Option<String>> {
     let env = workspace.env();
-    let limit = env.config.limits.request_bytes;
-    let bytes = input::read(file, limit)?;
-    if bytes.len() as u64 > limit {
-        return Err(Error::too_large("The payload's size in bytes", limit, "request_bytes"));
-    }
+    let bytes = input::read_request(env, file, "payload")?;
     agent::note_reply_file(workspace, file, &bytes);
     agent::apply_payload(workspace, options, &PushPayload::parse(env, &bytes)?)
 }

@@ -3,7 +3,10 @@
 //! A failure prints nothing on the standard output and exits 1. The host then shows the error, and
 //! asks its user as usual.
 
-use std::{env, path::PathBuf};
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
 
 use clap::Subcommand;
 use serde::Deserialize;
@@ -11,7 +14,7 @@ use serde_json::{Map, Value};
 
 use super::{
     input,
-    serve::{self, ServeArgs},
+    serve::{self, ServeArgs, Startup},
     ui::Ui,
 };
 use crate::{
@@ -51,11 +54,11 @@ pub fn run(ui: &Ui, env: &Env, HookCommand::Plan(args): &HookCommand) -> Result<
         env::set_current_dir(folder).at(FileAction::Read, folder)?;
     }
     let workspace = Workspace::current(&env.for_process(Process::Waiter))?;
-    let has_started = serve::ensure_running(env, args)?;
+    let startup = serve::ensure_running(env, args)?;
     let PlanReview { mut open, is_new } = agent::put_up_plan(&workspace, &event.session_id, plan)?;
     ui.note("review", &env.review_url(open.id()));
     // In a later round the page is open already, and offers the new version by itself.
-    if is_new || has_started {
+    if is_new || startup == Startup::Started {
         serve::open_page(ui, env, args, &format!("/reviews/{}", open.id()))?;
     }
 
@@ -70,9 +73,7 @@ pub fn run(ui: &Ui, env: &Env, HookCommand::Plan(args): &HookCommand) -> Result<
 }
 
 fn read_event(env: &Env) -> Result<Event> {
-    let limit = env.config.limits.request_bytes;
-    let bytes =
-        input::read_within("-".as_ref(), limit, "The event's size in bytes", "request_bytes")?;
+    let bytes = input::read_request(env, Path::new("-"), "event")?;
     let ignore_unknown_key = &mut drop;
     parse_json(decode_input(&bytes, "The event")?.as_bytes(), "event", ignore_unknown_key)
 }

@@ -92,11 +92,14 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// The same, but a longer file is an error. `what` and `key` name the limit in it.
-pub fn read_within(path: &Path, limit: u64, what: &str, key: &str) -> Result<Vec<u8>> {
+/// Reads JSON input in the same way. It is an error if there is more than `limits.request_bytes`.
+/// `what` names the input in that error, as in "guide".
+pub fn read_request(env: &Env, path: &Path, what: &str) -> Result<Vec<u8>> {
+    let limit = env.config.limits.request_bytes;
     let bytes = read(path, limit)?;
     if bytes.len() as u64 > limit {
-        return Err(Error::too_large(what, limit, key));
+        let size = format!("The {what}'s size in bytes");
+        return Err(Error::too_large(&size, limit, "request_bytes"));
     }
     Ok(bytes)
 }

@@ -9,6 +9,7 @@ mod comment;
 mod create;
 mod critique;
 mod describe;
+mod diagram;
 mod diff;
 mod event_loop;
 mod gate;

@@ -18,7 +18,7 @@ use crate::{
     local::ServerInfo,
     platform,
     review::{Env, Workspace, not_running},
-    viewer::{self, Server},
+    viewer::Server,
 };
 
 /// How long a viewer is given to say where it listens, or to stop.
@@ -29,8 +29,8 @@ const POLL_INTERVAL: Duration = Duration::from_millis(5);
 type DaemonReport = Option<(String, String)>;
 
 /// Whether this command started the viewer.
-#[derive(Clone, Copy)]
-enum Startup {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Startup {
     Started,
     AlreadyRunning,
 }
@@ -62,21 +62,20 @@ pub fn foreground(ui: &Ui, env: &Env, args: &ServeArgs, page: &str) -> Result<()
 /// Starts a viewer in the background, unless one is running.
 pub fn start(ui: &Ui, env: &Env, args: &ServeArgs) -> Result<()> {
     register_here(env);
-    let startup =
-        if ensure_running(env, args)? { Startup::Started } else { Startup::AlreadyRunning };
+    let startup = ensure_running(env, args)?;
     welcome(ui, env, args, "/", startup)
 }
 
-/// The same, without a word. Says whether it had to start one.
-pub fn ensure_running(env: &Env, args: &ServeArgs) -> Result<bool> {
+/// Like [`start`], but it prints nothing and opens no browser.
+pub fn ensure_running(env: &Env, args: &ServeArgs) -> Result<Startup> {
     if env.dirs.is_serving() {
-        return Ok(false);
+        return Ok(Startup::AlreadyRunning);
     }
-    // This also makes the folder for the log.
+    // Making the token creates the folder that the daemon's log goes in.
     env.dirs.token()?;
     let child = spawn_daemon(env, args)?;
     match read_report(child) {
-        Ok(None) => Ok(true),
+        Ok(None) => Ok(Startup::Started),
         Ok(Some((message, hint))) => Err(Atom::ServerFailed.error(message, hint)),
         // It died before it could report, so only its log can say why.
         Err(_) => Err(did_not_start(format!("see {}", env.dirs.server_log().display()))),
@@ -128,18 +127,6 @@ pub fn daemon(ui: &Ui, args: &ServeArgs) -> ExitCode {
         Ok(None) => Ok(()),
         Err(error) => Err(error),
     })
-}
-
-/// Draws the diagram on the standard input for the viewer, which shows any complaint as it is.
-pub fn draw_diagram(ui: &Ui, theme: &str) -> ExitCode {
-    let drawn = io::read_to_string(io::stdin()).map_err(|cause| cause.to_string());
-    match drawn.and_then(|source| viewer::draw_diagram(&source, theme)) {
-        Ok(svg) => ui.finish(ui.bytes(svg.as_bytes())),
-        Err(reason) => {
-            eprintln!("{reason}");
-            ExitCode::FAILURE
-        }
-    }
 }
 
 /// Ends the running viewer, and waits until it has gone.

@@ -129,7 +129,9 @@ fn details(row: &InboxRow) -> Vec<String> {
         details.push("Changes requested".to_owned());
     }
     details.extend([standing.turn.reason.clone(), row.place()]);
-    details.extend(standing.author.as_ref().map(|author| author.name.clone()));
+    if let Some(author) = &standing.author {
+        details.push(author.name.clone());
+    }
     details.push(match row.lines {
         Some(lines) => {
             format!("{} +{} -{}", count(standing.files, "file"), lines.added, lines.removed)
@@ -137,8 +139,9 @@ fn details(row: &InboxRow) -> Vec<String> {
         None => count(standing.files, "file"),
     });
     details.push(format!("round {}", standing.summary.round));
-    details
-        .extend(standing.checks.iter().map(|check| format!("{} {}", check.name, check.result())));
+    for check in &standing.checks {
+        details.push(format!("{} {}", check.name, check.result()));
+    }
     if row.unsent {
         details.push("not yet sent".to_owned());
     }

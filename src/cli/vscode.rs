@@ -16,6 +16,8 @@ use crate::{
 
 /// The command lines of VS Code and its forks, in the order that they are tried.
 const EDITORS: [&str; 6] = ["code", "cursor", "code-insiders", "codium", "windsurf", "code-server"];
+const BY_HAND: &str = "Name the editor's command with --editor. Or run `suikou vscode --output \
+    suikou.vsix`, and choose \"Extensions: Install from VSIX\" in the editor.";
 
 #[derive(Args)]
 pub struct VscodeArgs {
@@ -43,11 +45,14 @@ pub fn run(ui: &Ui, args: &VscodeArgs) -> Result<()> {
         Some(editor) => vec![editor.as_str()],
         None => EDITORS.to_vec(),
     };
-    const BY_HAND: &str = "Name the editor's command with --editor. Or run `suikou vscode --output \
-        suikou.vsix`, and choose \"Extensions: Install from VSIX\" in the editor.";
-    for editor in &editors {
+    install(ui, &editors, &file)
+}
+
+/// Installs the `.vsix` at `file` with the first of `editors` that exists.
+fn install(ui: &Ui, editors: &[&str], file: &Path) -> Result<()> {
+    for editor in editors {
         let mut command = Command::new(editor);
-        command.arg("--install-extension").arg(&file).arg("--force").stdin(Stdio::null());
+        command.arg("--install-extension").arg(file).arg("--force").stdin(Stdio::null());
         let problem = match command.status() {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => continue,
             Ok(status) if status.success() => {

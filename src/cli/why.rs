@@ -1,12 +1,12 @@
 //! `suikou why`
 
-use std::{env, ffi::OsString, path::Path, process::ExitCode};
+use std::{ffi::OsString, process::ExitCode};
 
 use clap::Args;
 
-use super::{input::repo_path, ui::Ui};
+use super::{input, ui::Ui};
 use crate::{
-    error::{At, Atom, FileAction, Result},
+    error::{Atom, Result},
     model::RepoPath,
     output::Why,
     review::{Env, Workspace, approval},
@@ -36,15 +36,16 @@ fn trace(env: &Env, args: &WhyArgs) -> Result<Why> {
             Atom::InvalidRange.error(message, "Give a path and a line, as in src/main.rs:12.")
         );
     };
-    let folder = env::current_dir().at(FileAction::Read, Path::new("."))?;
+    let folder = input::current_folder()?;
     let provenance = approval::why(&Workspace::current(env)?, &folder, &path, line)?;
     Ok(Why::new(env, provenance))
 }
 
+/// Reads `path:line`. The line counts from 1, and the path may have colons of its own.
 fn parse_place(text: &[u8]) -> Option<(RepoPath, u32)> {
     let colon = text.iter().rposition(|byte| *byte == b':')?;
     match str::from_utf8(&text[colon + 1..]).map(str::parse) {
-        Ok(Ok(line @ 1..)) => Some((repo_path(&text[..colon]), line)),
+        Ok(Ok(line @ 1..)) => Some((input::repo_path(&text[..colon]), line)),
         _ => None,
     }
 }
