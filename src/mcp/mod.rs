@@ -6,6 +6,7 @@
 mod courier;
 mod first_round;
 mod repository;
+mod review_loop;
 mod server;
 mod tools;
 mod transport;
