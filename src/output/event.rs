@@ -3,8 +3,10 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::blocker::{Blocker, blockers};
-use super::critique::Commit;
+use super::{
+    blocker::{Blocker, blockers},
+    critique::Commit,
+};
 use crate::{
     model::{CritiqueType, Message, MessageId, RepoPath, ReviewId, Role, Side, Verdict},
     review::{
@@ -208,14 +210,15 @@ fn item(
     if thread.is_finding() && message.map(|message| message.id) == first_from_person {
         body = format!("{}\n\n{body}", thread.comment.body.trim_end());
     }
-    let in_message = thread.context.commit.as_ref().and_then(|commit| commit.quote.clone());
+    let quoted_commit_message =
+        thread.context.commit.as_ref().and_then(|commit| commit.quote.clone());
     ThreadItem {
         thread_id: Some(thread.id()),
         file: location.path.clone(),
         range: location.position.map(|at| LineRange { start_line: at.start, end_line: at.end }),
         body,
         side: anchor.map(|anchor| anchor.side),
-        quote: anchor.map(|anchor| anchor.quote.clone()).or(in_message),
+        quote: anchor.map(|anchor| anchor.quote.clone()).or(quoted_commit_message),
         selection: anchor.and_then(|anchor| anchor.selection.clone()),
         commit: Commit::of(thread),
         outdated: location.is_outdated(),

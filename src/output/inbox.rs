@@ -55,13 +55,12 @@ impl InboxReview {
         let summary = &standing.summary;
         let root = row.home.as_deref().unwrap_or(row.project.root());
         let mut checks = Vec::new();
-        for check in standing.checks.iter().cloned() {
-            let current = check.is_current;
+        for check in &standing.checks {
             checks.push(Check {
-                name: check.name,
-                command: check.command,
+                name: check.name.clone(),
+                command: check.command.clone(),
                 passed: check.passed,
-                current,
+                current: check.is_current,
             });
         }
         Self {

@@ -142,7 +142,14 @@ impl Shown {
         let series = overview.series(review)?;
         let stack = content::stack(open.workspace(), review, &overview.content.change)?;
         let needs_restack = stack.as_ref().is_some_and(|stack| stack.needs_restack);
-        let below = stack.into_iter().flat_map(|stack| stack.below);
+        let mut stack_rows = Vec::new();
+        for lower in stack.into_iter().flat_map(|stack| stack.below) {
+            stack_rows.push(StackRow {
+                review_id: lower.id,
+                name: lower.name,
+                branch: lower.branch,
+            });
+        }
         Ok(Self {
             id: review.id,
             name: review.name.clone(),
@@ -159,9 +166,7 @@ impl Shown {
             checks: checks(&judgement.checks),
             commits: series.commits.into_iter().map(CommitRow::from).collect(),
             uncommitted: series.uncommitted,
-            stack: below
-                .map(|it| StackRow { review_id: it.id, name: it.name, branch: it.branch })
-                .collect(),
+            stack: stack_rows,
             needs_restack,
             files: Files::of(review, overview),
         })

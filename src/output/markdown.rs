@@ -59,9 +59,8 @@ fn add_thread(blocks: &mut Vec<String>, comment: &Comment) {
     if let Some(commit) = &comment.commit {
         blocks.push(format!("On commit {}, {}:", commit.id.short(), code_span(&commit.subject)));
     }
-    if let Some(quote) =
-        comment.anchor.as_ref().map(|anchor| &anchor.quote).or(comment.quote.as_ref())
-    {
+    let quoted_lines = comment.anchor.as_ref().map(|anchor| &anchor.quote);
+    if let Some(quote) = quoted_lines.or(comment.quote.as_ref()) {
         let fence = "`".repeat(longest_backtick_run(quote).max(2) + 1);
         blocks.push(format!("{fence}\n{quote}\n{fence}"));
     }

@@ -27,7 +27,7 @@ impl Root {
     pub const TOP: Self = Self(0);
     pub const REVIEW: Self = Self(1);
 
-    /// That of the page at `path`.
+    /// The depth of the page at `path`.
     pub fn of(path: &str) -> Self {
         Self(path.matches('/').count().saturating_sub(1))
     }
@@ -95,12 +95,17 @@ pub fn brand(root: Root) -> Markup {
     }
 }
 
+/// The header of a page that has no controls: only the logo.
+pub fn plain_bar(root: Root) -> Markup {
+    html! { header.bar { .bar-row { (brand(root)) } } }
+}
+
 /// The page for a request that failed.
 pub fn error_page(root: Root, error: &Error) -> Markup {
     // The inbox would refuse this browser in the same way, so a link to it would not help.
     let is_shut_out = matches!(error.atom, Atom::Unauthorized | Atom::Forbidden);
     let body = html! {
-        header.bar { .bar-row { (brand(root)) } }
+        (plain_bar(root))
         main.empty {
             h1 { (error.message) }
             p { (with_code(&error.hint)) }

@@ -213,8 +213,7 @@ fn code_cell(
 
 /// How far the rest of a line is indented if it wraps, in steps of four columns.
 fn hanging_indent(line: &str, diff: &FileDiff) -> Option<usize> {
-    let indent = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
-    let steps = diff.width_of(indent).div_ceil(4).min(MOST_INDENT_STEPS);
+    let steps = diff.width_of(code::indentation(line)).div_ceil(4).min(MOST_INDENT_STEPS);
     if steps > 0 { Some(steps) } else { None }
 }
 

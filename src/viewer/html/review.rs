@@ -99,7 +99,7 @@ pub fn title(review: &Review, newer: Option<NewerContent>) -> String {
 /// Stands in for the page while its script takes a snapshot of what has changed.
 pub fn refreshing(review: &Review, settings: Settings) -> Markup {
     let body = html! {
-        header.bar { .bar-row { (layout::brand(layout::Root::REVIEW)) } }
+        (layout::plain_bar(layout::Root::REVIEW))
         main.empty #refreshing data-review=(review.id) {
             h1 { (visible(&review.name)) }
             p role="status" { "Reading the latest changes…" }

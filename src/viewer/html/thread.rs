@@ -11,7 +11,7 @@ use crate::{
         view::{ChangedHere, MessageView, ThreadLines, ThreadView},
     },
     viewer::render::{
-        code::{ExcerptKind, excerpt, spell_out, visible},
+        code::{ExcerptKind, excerpt, indentation, spell_out, visible},
         prose::RenderedThread,
     },
 };
@@ -62,18 +62,20 @@ pub fn threads(threads: &[RenderedThread]) -> Markup {
 fn thread(RenderedThread { view: thread_view, bodies }: &RenderedThread) -> Markup {
     let thread = thread_view.thread;
     let seen: Vec<_> = thread.replies.iter().map(|reply| reply.id.to_string()).collect();
-    let quote = thread.target.anchor().map(|anchor| anchor.quote.as_str());
+    let anchor = thread.target.anchor();
+    let quote = anchor.map(|anchor| anchor.quote.as_str());
     let quoted_message = thread.context.commit.as_ref().and_then(|commit| commit.quote.as_deref());
     // What changed here starts with the lines as they were, so a quote would show them twice.
     let is_shown = thread_view.shown_at.is_some() || is_changed(thread_view);
     let shown_quote = if is_shown { None } else { quote.or(quoted_message) };
-    let anchor = thread.target.anchor();
     let selection = anchor.and_then(|anchor| anchor.selection.as_ref());
-    let marked_lines = thread_view.shown_at.filter(|_| selection.is_some()).map(
-        |ThreadLines { side, position }| {
-            format!("{} {} {}", side.name(), position.start, position.end)
-        },
-    );
+    // The script looks for the selected phrase in these lines, and marks it there.
+    let marked_lines = match thread_view.shown_at {
+        Some(ThreadLines { side, position }) if selection.is_some() => {
+            Some(format!("{} {} {}", side.name(), position.start, position.end))
+        }
+        _ => None,
+    };
     let draft_type = if thread_view.is_draft { Some(thread.critique_type.name()) } else { None };
     let is_finding = thread.is_unaccepted();
     html! {
@@ -109,8 +111,8 @@ fn thread(RenderedThread { view: thread_view, bodies }: &RenderedThread) -> Mark
 fn summary(thread_view: &ThreadView) -> Markup {
     let thread = thread_view.thread;
     let commit = thread.context.commit.as_ref();
-    // The lines of one commit were never in the whole change, so they have not gone from it.
     let lines = thread_view.lines;
+    // The lines of one commit were never in the whole change, so they have not gone from it.
     let is_outdated = commit.is_none() && lines.is_some_and(|lines| lines.position.outdated);
     let gist = visible(shorten(&thread.comment.body, 90));
     html! {
@@ -242,7 +244,7 @@ fn changed_here(thread_view: &ThreadView) -> Markup {
 
 /// Removes the indentation that all the lines share.
 fn unindent(quote: &str) -> String {
-    let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
+    let indent = |line: &str| indentation(line).len();
     let lines_with_text = quote.lines().filter(|line| !line.trim().is_empty());
     let shared = lines_with_text.map(indent).min().unwrap_or(0);
     let lines: Vec<_> = quote.lines().map(|line| &line[indent(line).min(shared)..]).collect();

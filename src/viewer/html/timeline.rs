@@ -11,7 +11,7 @@ use crate::{
 
 const MOST_EVENTS: usize = 100;
 
-/// The events, oldest first. A review with no submission has no story to tell yet.
+/// The events, oldest first. Nothing is shown until the review has a submission.
 pub fn timeline(events: &[Event]) -> Markup {
     let is_submission = |event: &&Event| matches!(event.kind, EventKind::Submission { .. });
     let Some(last_submission) = events.iter().rfind(is_submission) else {

@@ -45,7 +45,7 @@ pub fn dialog() -> Markup {
 /// All that is shown of a deleted review whose vetoes still stop its change.
 pub fn deleted_review(review: &Review, vetoes: &Vetoes, settings: Settings) -> Markup {
     let body = html! {
-        header.bar { .bar-row { (layout::brand(layout::Root::REVIEW)) } }
+        (layout::plain_bar(layout::Root::REVIEW))
         main.empty #deleted data-review=(review.id) {
             h1 { (visible(&review.name)) }
             p { "This review was deleted. Under the project's policy, it still stops its change at the gate." }

@@ -51,6 +51,12 @@ pub fn visible(text: impl ToString) -> String {
     spell_out(&text.to_string()).replace('\n', "⟨U+000A⟩")
 }
 
+/// The spaces and tabs that `line` starts with.
+pub fn indentation(line: &str) -> &str {
+    let rest = line.trim_start_matches([' ', '\t']);
+    &line[..line.len() - rest.len()]
+}
+
 /// One line of code. `emphasis` gives the bytes of the words that changed.
 pub fn line(text: &str, colours: &[Span], emphasis: &[Range<usize>]) -> Markup {
     let emphasis = if emphasis.len() > MOST_EMPHASES { &[] } else { emphasis };

@@ -136,14 +136,16 @@ impl<'a> FileView<'a> {
 }
 
 fn present(view: &ReviewView, diff: &FileDiff, choices: &FileChoices) -> Presentation {
-    let Some(format) = Format::of(diff).filter(|_| !diff.is_converted()) else {
+    // What a textconv command prints is no longer in the format that the file's name promises.
+    if diff.is_converted() {
         return Presentation::Code;
-    };
-    // An edit to the project's Markdown starts as a diff. A file that the review brings is read
+    }
+    let Some(format) = Format::of(diff) else { return Presentation::Code };
+    // An edit to the project's Markdown starts as a diff. A file that the review adds is read
     // rendered, and stays so in later rounds.
     let change = &diff.file.change;
-    let is_brought = view.change().file(&change.path).unwrap_or(change).old.is_none();
-    if !choices.rendered.unwrap_or(is_brought || format == Format::Notebook) {
+    let is_added = view.change().file(&change.path).unwrap_or(change).old.is_none();
+    if !choices.rendered.unwrap_or(is_added || format == Format::Notebook) {
         return Presentation::Source;
     }
     match Rendering::new(view, diff, format) {

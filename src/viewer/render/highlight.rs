@@ -154,7 +154,7 @@ impl Default for Highlighter {
 }
 
 impl Highlighter {
-    /// The colours of `text`, which is the content of `blob`. `None` only if it was skipped.
+    /// The colours of `text`, which is the content of `blob`. `None` if they are not ready yet.
     pub fn colours(
         &self,
         blob: Oid,
@@ -196,7 +196,7 @@ impl Highlighter {
         if let Some(colours) = self.cache.get(&subject) {
             return Some(colours);
         }
-        let patience = match if_uncached {
+        let wait_limit = match if_uncached {
             IfUncached::Highlight => Duration::MAX,
             IfUncached::WaitUntil(deadline) => deadline.checked_duration_since(Instant::now())?,
             IfUncached::Skip => return None,
@@ -210,7 +210,7 @@ impl Highlighter {
         let (reply, replies) = mpsc::channel();
         // The code is readable without colours, so a worker that has died gives plain text.
         let _ = worker.send(Job { subject, text: text.clone(), reply });
-        match replies.recv_timeout(patience) {
+        match replies.recv_timeout(wait_limit) {
             Ok(colours) => Some(colours),
             Err(mpsc::RecvTimeoutError::Disconnected) => Some(Arc::default()),
             Err(mpsc::RecvTimeoutError::Timeout) => None,
@@ -232,13 +232,14 @@ fn run_worker(jobs: mpsc::Receiver<Job>, cache: &Cache<Subject, Arc<Colours>>) {
             }
             compiled_languages.push(language);
         }
-        // The syntax is looked up again, because the set may just have been replaced. A panic in one
-        // grammar would end this thread, and leave every later file plain.
-        let colours = syntax_for(&syntaxes, &subject, &text)
-            .and_then(|syntax| {
-                catch_unwind(AssertUnwindSafe(|| highlight(&syntaxes, syntax, &text))).ok()
-            })
-            .unwrap_or_default();
+        // The syntax is looked up again, because the set may just have been replaced.
+        let colours = match syntax_for(&syntaxes, &subject, &text) {
+            // A panic in one grammar would end this thread, and leave every later file plain. Caught
+            // here, it leaves only this file plain.
+            Some(syntax) => catch_unwind(AssertUnwindSafe(|| highlight(&syntaxes, syntax, &text)))
+                .unwrap_or_default(),
+            None => Colours::default(),
+        };
         let size = colours.size_in_bytes();
         // This fails only if the request has stopped waiting.
         let _ = reply.send(cache.put(subject, Arc::new(colours), size));

@@ -59,7 +59,7 @@ fn read<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, Unrenderable> {
 pub fn blocks(text: &Text, links: &Links, image_address: &str) -> Result<Vec<Block>, Unrenderable> {
     let file = File::new(text);
     let top: Fields = read(file.json)?;
-    let language = language_of(top.get("metadata"));
+    let language = language_of(&top);
     let mut blocks = Vec::new();
     for (number, cell) in read::<Notebook>(file.json)?.cells.into_iter().enumerate() {
         let fields: Fields = read(cell.get())?;
@@ -77,8 +77,10 @@ pub fn blocks(text: &Text, links: &Links, image_address: &str) -> Result<Vec<Blo
             let language = if kind == "code" { &language } else { "" };
             blocks.extend(source_blocks(&file, source, kind == "markdown", language, links)?);
         }
-        let outputs: Vec<&RawValue> =
-            fields.get("outputs").map_or(Ok(Vec::new()), |all| read(all.get()))?;
+        let outputs: Vec<&RawValue> = match fields.get("outputs") {
+            Some(outputs) => read(outputs.get())?,
+            None => Vec::new(),
+        };
         for (index, raw) in outputs.into_iter().enumerate() {
             let address = format!("{image_address}&cell={number}&output={index}");
             blocks.push(output_block(file.lines_of(raw), read(raw.get())?, &address));
@@ -89,8 +91,12 @@ pub fn blocks(text: &Text, links: &Links, image_address: &str) -> Result<Vec<Blo
     Ok(blocks)
 }
 
-fn language_of(metadata: Option<&&RawValue>) -> String {
-    let metadata: Value = metadata.and_then(|raw| read(raw.get()).ok()).unwrap_or_default();
+/// The language of the code cells. It only chooses colours, so unreadable metadata is no error.
+fn language_of(notebook: &Fields) -> String {
+    let metadata: Value = match notebook.get("metadata") {
+        Some(raw) => read(raw.get()).unwrap_or_default(),
+        None => Value::Null,
+    };
     let named =
         metadata["language_info"]["name"].as_str().or(metadata["kernelspec"]["language"].as_str());
     named.unwrap_or("python").to_owned()
@@ -205,7 +211,7 @@ fn joined(value: &Value) -> String {
     }
 }
 
-/// The picture of one output, as [`blocks`] draws it.
+/// The picture of one output, as [`blocks`] draws it. `None` if it has none that can be decoded.
 pub fn picture(text: &Text, cell: usize, output: usize) -> Option<Vec<u8>> {
     let Ok(notebook) = read::<Value>(File::new(text).json) else { return None };
     let mut data = notebook["cells"][cell]["outputs"][output]["data"].as_object()?.iter();

@@ -52,8 +52,7 @@ impl<'a> Prose<'a> {
     pub fn render(&self, body: &str, quote: Option<&str>) -> Markup {
         let links = self.view.map(|view| Links::in_message(view, body)).unwrap_or_default();
         markdown::message(body, quote, &links, &|fence: &Fence| {
-            let wait = IfUncached::WaitUntil(self.deadline);
-            self.highlighter.fence_colours(&fence.key, &fence.language, &fence.text, wait)
+            fence.colours(self.highlighter, IfUncached::WaitUntil(self.deadline))
         })
     }
 

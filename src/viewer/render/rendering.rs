@@ -86,11 +86,8 @@ impl Rendering {
             }
             let next = starts.get(starts.partition_point(|start| *start <= first));
             let start = if first == starts[0] { 0 } else { first - 1 };
-            rows.push(Row::Prose(
-                index,
-                Side::New,
-                start..next.map_or(line_count, |next| next - 1),
-            ));
+            let end = next.map_or(line_count, |next| next - 1);
+            rows.push(Row::Prose(index, Side::New, start..end));
         }
         rows
     }

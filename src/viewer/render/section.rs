@@ -142,14 +142,9 @@ fn fence_colours(
         if let Content::Code(fence, _) = &block.content
             && request.numbers.contains(&file_view.block_of(row))
         {
-            colours.entry(fence.key.clone()).or_insert_with(|| {
-                highlighter.fence_colours(
-                    &fence.key,
-                    &fence.language,
-                    &fence.text,
-                    request.if_uncached,
-                )
-            });
+            colours
+                .entry(fence.key.clone())
+                .or_insert_with(|| fence.colours(highlighter, request.if_uncached));
         }
     }
     colours

@@ -118,7 +118,8 @@ pub fn perform(open: &mut OpenReview, action: Action) -> Result<Outcome> {
             paths.extend(path);
             if paths.is_empty() {
                 return Err(Atom::InvalidPayload.error("No file was named", "Add `path`."));
-            } else if viewed {
+            }
+            if viewed {
                 person::mark_viewed(open, &paths, snapshot)?;
             } else {
                 person::unmark_viewed(open, &paths, snapshot)?;

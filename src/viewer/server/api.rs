@@ -138,8 +138,10 @@ pub fn review(open: &OpenReview) -> Result<Response> {
 
 /// Performs one of the reviewer's actions.
 pub fn act(app: &App, id: &str, request: &Request) -> Result<Response> {
+    // A missing review is reported before a malformed body, so this error is kept for later.
     let action = params::body(request);
     let mut open = match (app.open(id), &action) {
+        // A veto can outlive its review, and has to be dismissible even then.
         (Err(error), Ok(Action::Dismiss { .. })) => app.open_deleted(id, error)?.0,
         (open, _) => open?,
     };

@@ -66,7 +66,7 @@ impl App {
         Ok(open)
     }
 
-    /// The same for a page that is open, whose review has therefore existed.
+    /// The same, for the poll of an open page. Its review did exist, so "not found" means deleted.
     pub fn open_again(&self, id: &str) -> Result<OpenReview> {
         self.open(id).map_err(|error| {
             match lifecycle::locate_review(&self.env, &IdQuery::new(id)) {

@@ -74,12 +74,11 @@ pub fn outline(open: &OpenReview, request: &Request) -> Result<Response> {
     let outline = view::outline(&view)?;
     let mut files = Vec::new();
     for size in outline.files {
-        let moved = Vec::new();
         files.push(FileOutline {
             path: size.path,
             added: size.added,
             removed: size.removed,
-            moved,
+            moved: Vec::new(),
         });
     }
     for (side, runs) in [(Side::Old, outline.moved_away), (Side::New, outline.moved_here)] {

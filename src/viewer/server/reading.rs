@@ -215,7 +215,9 @@ fn api_thread(
     let ThreadInFile { thread, lines } = in_file;
     let shown = ThreadView::new(view, in_file);
     let mut on_disk = None;
-    if let Some(working) = working.filter(|_| thread.is_open()) {
+    if let Some(working) = working
+        && thread.is_open()
+    {
         let (start_line, end_line) = match shown.lines {
             Some(lines) if lines.side == Side::New => {
                 working.lines(lines.position.start, lines.position.end)

@@ -33,10 +33,15 @@ impl Server {
         })?;
         let origin = config.origin(listener.port());
         let access = Access::new(env.dirs.token()?, config, &origin);
-        // Whatever happens once others can learn of the viewer has to be news to it.
+        // `App::new` notes which reviews are old news. If the address were published first, a review
+        // that an agent then started at once could be taken for an old one, and call nobody.
         let app = Arc::new(App::new(env, access));
-        let origin = config.board_url(listener.port());
-        lock.publish(&ServerInfo { pid: process::id(), origin, port: Some(listener.port()) })?;
+        let board_url = config.board_url(listener.port());
+        lock.publish(&ServerInfo {
+            pid: process::id(),
+            origin: board_url,
+            port: Some(listener.port()),
+        })?;
         Ok(Some(Self { listener, app, _lock: lock }))
     }
 

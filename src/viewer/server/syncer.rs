@@ -33,7 +33,7 @@ pub struct Syncer {
     /// When each review was last asked for.
     open_reviews: Mutex<HashMap<ReviewId, Instant>>,
     /// When the inbox was last opened or returned to.
-    last_look_at_board: Mutex<Option<Instant>>,
+    last_look_at_inbox: Mutex<Option<Instant>>,
     /// For each review that is being shared, the flag that cancels that.
     shares: Mutex<HashMap<ReviewId, Arc<AtomicBool>>>,
 }
@@ -69,9 +69,9 @@ impl Syncer {
         self.open_reviews.lock().insert(id, Instant::now());
     }
 
-    /// Has every remote asked at once for all its reviews.
+    /// Makes a poll of every remote due now, and has it list all the remote's reviews.
     pub fn look_for_new_reviews(&self) {
-        *self.last_look_at_board.lock() = Some(Instant::now());
+        *self.last_look_at_inbox.lock() = Some(Instant::now());
     }
 
     /// Runs `share` with a flag that [`Syncer::cancel_share`] sets.
@@ -123,7 +123,7 @@ impl Syncer {
 
     /// Polls the remotes that are due. Each gets a thread, so that one that hangs holds up no other.
     fn poll_remotes(&self, workspace: &Workspace, schedules: &mut Schedules) {
-        let looked_at = *self.last_look_at_board.lock();
+        let looked_at = *self.last_look_at_inbox.lock();
         for remote in sync::remotes_in_use(workspace) {
             let root = workspace.root().to_owned();
             let schedule = schedules.entry((root.clone(), remote.clone())).or_default().clone();

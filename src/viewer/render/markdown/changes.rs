@@ -17,6 +17,8 @@ use crate::{
 const MOST_TRIED: usize = 4;
 /// With a smaller share of their words in common, two blocks have nothing to do with each other.
 const LEAST_SHARED_PERCENT: usize = 35;
+/// The tags of links and emphasis. A word counts as changed if the innermost one around it has.
+const INLINE_TAGS: [&str; 6] = ["a", "code", "del", "em", "s", "strong"];
 
 /// In rendered HTML: what counts as one word though it is markup, a tag, or a word of text. The
 /// scripts from U+2E80 up are written without spaces, so each of their letters is a word.
@@ -100,7 +102,9 @@ fn mark_as_edit_of(earlier: &Block, block: &mut Block) -> bool {
         return true;
     }
     let shared = new_words.len() - hunks.iter().map(|hunk| hunk.new.len()).sum::<usize>();
-    if shared == 0 || 200 * shared < LEAST_SHARED_PERCENT * (old_words.len() + new_words.len()) {
+    // Each shared word is in both blocks, so it counts twice in their total.
+    let total = old_words.len() + new_words.len();
+    if shared == 0 || 2 * shared * 100 < LEAST_SHARED_PERCENT * total {
         return false;
     }
     *new = with_marks(new, &new_words, old, &old_words, &hunks);
@@ -121,7 +125,8 @@ fn words(html: &str) -> Vec<Word> {
     let mut inline_tags: Vec<String> = Vec::new();
     for found in TOKEN.captures_iter(html) {
         let token = found.get_match();
-        if found.get(1).is_none() {
+        let is_tag = found.get(1).is_some();
+        if !is_tag {
             let link_or_emphasis = inline_tags.last().map_or("", String::as_str);
             words.push(Word {
                 bytes: token.range(),
@@ -129,16 +134,15 @@ fn words(html: &str) -> Vec<Word> {
             });
             continue;
         }
-        let name =
-            token.as_str().trim_matches(['<', '/', '>']).split(' ').next().unwrap_or_default();
-        match name {
-            "a" | "code" | "del" | "em" | "s" | "strong" if token.as_str().starts_with("</") => {
-                drop(inline_tags.pop())
-            }
-            "a" | "code" | "del" | "em" | "s" | "strong" => {
-                inline_tags.push(fingerprint(token.as_str()))
-            }
-            _ => {}
+        let tag = token.as_str();
+        let name = tag.trim_matches(['<', '/', '>']).split(' ').next().unwrap_or_default();
+        if !INLINE_TAGS.contains(&name) {
+            continue;
+        }
+        if tag.starts_with("</") {
+            inline_tags.pop();
+        } else {
+            inline_tags.push(fingerprint(tag));
         }
     }
     words

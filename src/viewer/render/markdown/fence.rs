@@ -2,7 +2,13 @@
 
 use std::sync::Arc;
 
-use crate::{diff::Text, viewer::fingerprint::fingerprint};
+use crate::{
+    diff::Text,
+    viewer::{
+        fingerprint::fingerprint,
+        render::highlight::{Colours, Highlighter, IfUncached},
+    },
+};
 
 /// Some code in one language.
 pub struct Fence {
@@ -18,5 +24,14 @@ impl Fence {
         let language = info.split([' ', '\t', ',', '{', ':']).next().unwrap_or_default();
         let key = fingerprint((language, code));
         Arc::new(Self { language: language.to_owned(), text: Arc::new(Text::of_str(code)), key })
+    }
+
+    /// Its syntax colours. `None` if they are not ready yet.
+    pub fn colours(
+        &self,
+        highlighter: &Highlighter,
+        if_uncached: IfUncached,
+    ) -> Option<Arc<Colours>> {
+        highlighter.fence_colours(&self.key, &self.language, &self.text, if_uncached)
     }
 }

@@ -70,7 +70,7 @@ pub(super) struct Renderer<'a> {
     keeps_breaks: bool,
 }
 
-/// HTML on its way.
+/// The HTML written so far, before it is sanitised.
 #[derive(Default)]
 struct Output {
     html: String,
@@ -100,8 +100,8 @@ impl Output {
         for rest in between_parts {
             let (number, rest) =
                 rest.split_once(r#""></span>"#).expect("a part is an empty element");
-            let part = number.parse().ok().and_then(|number: usize| self.parts.get(number));
-            whole += &part.expect("only this module writes that attribute").0;
+            let number: usize = number.parse().expect("only this module writes that attribute");
+            whole += &self.parts[number].0;
             whole += rest;
         }
         spell_out(&whole)
@@ -161,7 +161,7 @@ impl<'a> Renderer<'a> {
         self.lines.get(first.saturating_sub(1)..last).unwrap_or_default().join("\n")
     }
 
-    /// What stands before the text of a footnote. A name that is no number might say something.
+    /// A footnote's number, and its name if that differs. Otherwise text could be hidden in the name.
     pub fn footnote_label(&self, name: &str) -> Markup {
         let number = self.footnotes.get(&name.to_lowercase()).map_or(0, |(number, _)| *number);
         html! {
@@ -443,7 +443,7 @@ fn show_as_text(markup: &str, output: &mut Output) {
     output.html += &html! { code.source { (markup) } }.0;
 }
 
-/// A tooltip would be easy to miss.
+/// Shows the title of a link or an image as text, since a reviewer would miss a tooltip.
 fn title(title: &str, output: &mut Output) {
     if !title.is_empty() {
         output.html += &html! { " " span.meta { "(" (title) ")" } }.0;

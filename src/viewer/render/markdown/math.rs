@@ -43,19 +43,20 @@ fn convert(source: &str, display: MathDisplay) -> Result<String, String> {
     }
     let converted = CONVERTER.convert_with_local_state(source, display);
     let mathml = converted.map_err(|error| error.error_message())?.mathml;
-    // The page's policy allows no styles, and with a colour or a size a formula could hide text.
-    // Only a cell's alignment is worth keeping.
-    let keep_alignment = |found: &Captures| {
-        let side = ["left", "right"]
-            .into_iter()
-            .find(|side| found[2].contains(&format!("-align: {side}")));
-        format!(
-            "{}{}",
-            &found[1],
-            side.map(|side| format!(r#" class="{side}""#)).unwrap_or_default()
-        )
-    };
-    Ok(STYLE.replace_all(&mathml, keep_alignment).into_owned())
+    Ok(STYLE.replace_all(&mathml, without_style).into_owned())
+}
+
+/// Rewrites a match of [`STYLE`]. The page's policy allows no styles, and with a colour or a size a
+/// formula could hide text. Only a cell's alignment is kept, as a class.
+fn without_style(found: &Captures) -> String {
+    let start_of_tag = &found[1];
+    let style = &found[2];
+    for side in ["left", "right"] {
+        if style.contains(&format!("-align: {side}")) {
+            return format!(r#"{start_of_tag} class="{side}""#);
+        }
+    }
+    start_of_tag.to_owned()
 }
 
 /// How deep its braces are nested.

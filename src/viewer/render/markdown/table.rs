@@ -9,6 +9,8 @@ use maud::html;
 /// About how wide a letter is, and a cell's padding, in pixels.
 const LETTER_WIDTH: usize = 9;
 const PADDING: usize = 26;
+/// An empty column is as wide as this many letters.
+const LEAST_LETTERS: usize = 3;
 /// A column with longer text than this wraps.
 const MOST_LETTERS: usize = 48;
 
@@ -18,7 +20,7 @@ pub(super) fn opening_for_one_row(table: Node) -> String {
     for row in table.children() {
         for (column, cell) in row.children().enumerate() {
             if column == letters.len() {
-                letters.push(3);
+                letters.push(LEAST_LETTERS);
             }
             letters[column] = letters[column].max(cell.collect_text().chars().count());
         }
@@ -40,7 +42,8 @@ pub(super) fn surplus_cells<'a>(row: Node, line: &'a str) -> Option<&'a str> {
     let cells = cells.strip_prefix('|').unwrap_or(cells);
     let mut borders = cells.match_indices('|').filter(|(at, _)| !cells[..*at].ends_with('\\'));
     let (last_border, _) = borders.nth(row.children().count().checked_sub(1)?)?;
-    Some(cells[last_border + 1..].trim_matches(['|', ' ', '\t'])).filter(|rest| !rest.is_empty())
+    let surplus = cells[last_border + 1..].trim_matches(['|', ' ', '\t']);
+    if surplus.is_empty() { None } else { Some(surplus) }
 }
 
 /// The value of `align` for each column of the table that `row` is in.
