@@ -71,7 +71,7 @@ pub fn check<Echo: Write + Send + 'static>(
     let snapshot = open.snapshot(None)?.clone();
     let change = workspace.store().changeset(&snapshot)?;
     let series = open.review().series(&snapshot);
-    let head = series.head_commit.filter(|_| !series.uncommitted);
+    let head = if series.uncommitted { None } else { series.head_commit };
 
     let source = open.review().source.clone();
     let (base, before) =

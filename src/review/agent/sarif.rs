@@ -64,7 +64,9 @@ fn file_at<'a>(
         percent_decode_str(path).decode_utf8_lossy().replace('\\', "/")
     };
     let mut path = plain(uri);
-    if let Some(base) = base.filter(|_| !is_absolute(&path)) {
+    if let Some(base) = base
+        && !is_absolute(&path)
+    {
         path = format!("{}/{path}", plain(base).trim_end_matches('/'));
     }
     let in_change = |path: &str| change.file(&RepoPath::from(path).tidied());
@@ -85,10 +87,11 @@ fn finding_of(
     result: &SarifResult,
     file: &FileChange,
 ) -> Result<Option<Finding>> {
-    let (Some((first, last)), Some(entry), false) = (result.lines(), file.new, file.oversized)
-    else {
+    let Some((first, last)) = result.lines() else { return Ok(None) };
+    let Some(entry) = file.new else { return Ok(None) };
+    if file.oversized {
         return Ok(None);
-    };
+    }
     let store = workspace.store();
     let hunks = store.hunks(file.old, file.new, Whitespace::Compare)?;
     let mut added = hunks.iter().map(|hunk| &hunk.new).filter(|lines| !lines.is_empty());

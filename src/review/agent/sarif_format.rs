@@ -196,7 +196,7 @@ impl Run {
         let Some(text) = texts.find(|text| !text.trim().is_empty()) else {
             return "The linter gave no message.".to_owned();
         };
-        // Each piece but the first follows a brace, which a number and another brace make a place.
+        // `{0}` stands for the first argument, and so on. Any other brace is kept as it is.
         let mut pieces = text.split('{');
         let mut filled = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {

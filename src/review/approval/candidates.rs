@@ -12,7 +12,7 @@ use crate::{
 };
 
 const CACHE: &str = "footprints";
-/// The cache is written anew once it lacks this many reviews. Fewer are read sooner than it is.
+/// The cache is written anew once it lacks this many reviews. Reading fewer is quicker than that.
 const LEAST_WORTH_CACHING: usize = 16;
 /// How many reviews are read in search of the one that is nearest to a refused change.
 const MOST_ALIKE: usize = 50;
@@ -37,7 +37,9 @@ impl<'a> AllReviews<'a> {
         let mut missing = Vec::new();
         for (_, tip) in &tips {
             match cached.remove(tip) {
-                Some(footprint) => drop(footprints.insert(*tip, footprint)),
+                Some(footprint) => {
+                    footprints.insert(*tip, footprint);
+                }
                 None => missing.push(*tip),
             }
         }

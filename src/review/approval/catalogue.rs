@@ -26,6 +26,13 @@ struct Task {
     searched: Option<Oid>,
 }
 
+/// What a [`Task`] finds at a review's ref.
+enum Found {
+    Review(Catalogued),
+    /// It is deleted or purged.
+    Deleted,
+}
+
 /// How the default branch has moved since a catalogue was made.
 enum Movement {
     Stayed,
@@ -98,8 +105,13 @@ fn update(
     })?;
     for (task, entry) in tasks.iter().zip(entries) {
         match entry {
-            Some(Some(entry)) => drop(new.reviews.insert(task.id, entry)),
-            Some(None) => drop(new.deleted.insert(task.id, task.tip)),
+            Some(Found::Review(entry)) => {
+                new.reviews.insert(task.id, entry);
+            }
+            Some(Found::Deleted) => {
+                new.deleted.insert(task.id, task.tip);
+            }
+            // It cannot be read, and a warning has said so.
             None => {}
         }
     }
@@ -124,21 +136,23 @@ fn still_holds(workspace: &Workspace, stage: Stage, movement: &Movement) -> bool
     }
 }
 
-/// `None` if the review is deleted.
-fn read_entry(
-    workspace: &Workspace,
-    task: &Task,
-    default_tip: Option<Oid>,
-) -> Result<Option<Catalogued>> {
+fn read_entry(workspace: &Workspace, task: &Task, default_tip: Option<Oid>) -> Result<Found> {
     let env = workspace.env();
     let summary = Summary::read(workspace.store(), task.id, task.tip)?;
-    let Some(summary) = summary.filter(|summary| !summary.deleted) else { return Ok(None) };
+    let Some(summary) = summary.filter(|summary| !summary.deleted) else {
+        return Ok(Found::Deleted);
+    };
     let mut stage = None;
     if let Some(stored) = env.or_warn(workspace.store().load_at(task.id, task.tip)).flatten() {
         stage = env.or_warn(find_stage(workspace, &stored.review, default_tip, task.searched));
     }
     let stage = stage.unwrap_or(Stage::Unreadable);
-    Ok(Some(Catalogued { tip: task.tip, home: summary.home, updated: summary.updated, stage }))
+    Ok(Found::Review(Catalogued {
+        tip: task.tip,
+        home: summary.home,
+        updated: summary.updated,
+        stage,
+    }))
 }
 
 fn find_stage(

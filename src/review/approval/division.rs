@@ -173,7 +173,8 @@ impl Range<'_> {
         if let Some(known) = self.consensus.get(&(start, end)) {
             return Ok(known.clone());
         }
-        let (from, to) = (self.points[start], self.points[end]);
+        let from = self.points[start];
+        let to = self.points[end];
         let mut consensus = Consensus::Unseen;
         if self.may_be_reviewed(from, to)?
             && let Some(change) = self.read(from, to)?
@@ -188,10 +189,10 @@ impl Range<'_> {
     /// branch. A stack that is merged has its commits there.
     fn merged_stack(&self, start: usize, end: usize) -> Result<Ruling> {
         let repo = self.panel.workspace.repo();
-        let (from, to) = (self.points[start], self.points[end]);
-        let (Some(before), Some(merge)) = (from.commit, to.commit) else {
-            return Ok(Ruling::Unseen);
-        };
+        let from = self.points[start];
+        let to = self.points[end];
+        let Some(before) = from.commit else { return Ok(Ruling::Unseen) };
+        let Some(merge) = to.commit else { return Ok(Ruling::Unseen) };
         let [ours, theirs] = repo.commit(merge)?.parents[..] else { return Ok(Ruling::Unseen) };
         if ours != before || self.depth == 0 {
             return Ok(Ruling::Unseen);

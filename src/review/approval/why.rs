@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::HashSet, path::Path, sync::Arc};
 use super::{candidates::AllReviews, note_text::commits_holding};
 use crate::{
     diff::{Tracker, Whitespace},
-    error::{Atom, Result},
+    error::{Atom, Error, Result},
     git::Origin,
     model::{
         Assessment, Changeset, Entry, Oid, RepoPath, Review, ReviewId, Side, Snapshot, Thread,
@@ -68,13 +68,9 @@ pub fn why(workspace: &Workspace, folder: &Path, path: &RepoPath, line: u32) -> 
     Ok(Provenance { path, line, commit: Some(commit), review: find_review(workspace, &origin)? })
 }
 
-/// git's own words are kept, with a remedy for the two usual causes.
-fn explain(
-    workspace: &Workspace,
-    path: &RepoPath,
-    line: u32,
-    error: crate::error::Error,
-) -> crate::error::Error {
+/// Says why a blame failed, if the file is not committed or lacks the line. Otherwise git's own
+/// words are kept.
+fn explain(workspace: &Workspace, path: &RepoPath, line: u32, error: Error) -> Error {
     let repo = workspace.repo();
     let committed = repo.read_ref("HEAD").and_then(|head| repo.lookup(repo.tree_of(head)?, path));
     let text = match committed {

@@ -7,7 +7,7 @@ use super::current::CurrentContent;
 use crate::{
     error::{Atom, Error, Result},
     model::{Changeset, Oid, RepoPath, Review, Series, Source, Step, quote_command, short_ref},
-    review::{open_review::OpenReview, workspace::Workspace},
+    review::workspace::Workspace,
     source, store,
 };
 
@@ -92,7 +92,8 @@ fn missing_commit(workspace: &Workspace, review: &Review, commit: Oid) -> Error 
 
 /// The path that a file of one step has after the renames of all the later ones.
 pub fn path_at_the_end(
-    open: &OpenReview,
+    workspace: &Workspace,
+    review: &Review,
     series: &Series,
     whole: &Changeset,
     step: Step,
@@ -103,7 +104,7 @@ pub fn path_at_the_end(
         if whole.file(&path).is_some() {
             break;
         }
-        let change = step_change(open.workspace(), open.review(), series, whole, later)?;
+        let change = step_change(workspace, review, series, whole, later)?;
         if let Some(file) = change.files.iter().find(|file| file.old_path.as_ref() == Some(&path)) {
             path = file.path.clone();
         }

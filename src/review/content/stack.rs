@@ -22,7 +22,8 @@ pub struct Stack {
 /// `None` unless the review's base is another review's branch. `change` is its content.
 pub fn stack(workspace: &Workspace, review: &Review, change: &Changeset) -> Result<Option<Stack>> {
     let mut below = reviews_below(workspace, &review.source)?;
-    let (Some(lower), Some(base)) = (below.first(), review.source.base()) else { return Ok(None) };
+    let Some(lower) = below.first() else { return Ok(None) };
+    let Some(base) = review.source.base() else { return Ok(None) };
     // Any other clone may have the branch as it was long ago, or not at all.
     let lower_tip = if workspace.is_home(review) {
         source::tip_of(workspace.repo(), base)?
@@ -96,7 +97,8 @@ fn reviews_by_branch(workspace: &Workspace) -> Result<Arc<HashMap<String, Branch
         let mut reviews = HashMap::new();
         for listed in workspace.list()? {
             let source = &listed.summary.source;
-            let (Some(branch), Some(base)) = (source.branch(), source.base()) else { continue };
+            let Some(branch) = source.branch() else { continue };
+            let Some(base) = source.base() else { continue };
             let branch = branch_name(branch).to_owned();
             let name = listed.summary.name.clone();
             let review = BranchReview { id: listed.id, name, branch, base: base.clone() };

@@ -26,10 +26,10 @@ pub(super) fn find_detached_review(workspace: &Workspace) -> Result<Option<OpenR
             // A damaged review of earlier work must not keep all later work from being reviewed.
             _ => continue,
         };
-        match disk.has_work_of(&open) {
-            Ok(Some(true)) => return Ok(Some(open)),
+        match disk.whose_work(&open) {
+            Ok(Work::OfReview) => return Ok(Some(open)),
             // There is no telling. Going on with the review reports why, and keeps its threads.
-            Ok(None) | Err(_) if is_newest => return Ok(Some(open)),
+            Ok(Work::BaseGone) | Err(_) if is_newest => return Ok(Some(open)),
             _ if is_newest => newest = Some(open),
             _ => {}
         }
@@ -43,7 +43,7 @@ pub(super) fn find_detached_review(workspace: &Workspace) -> Result<Option<OpenR
 fn candidates(workspace: &Workspace) -> Result<Vec<ReviewId>> {
     let checkout = workspace.checkout();
     let mut ids = checkout.detached_reviews();
-    // The notes of them may have been lost.
+    // The checkout's private list may have been lost, so the reviews themselves are searched.
     if ids.is_empty() {
         for listed in workspace.list()? {
             let source = &listed.summary.source;
@@ -53,7 +53,7 @@ fn candidates(workspace: &Workspace) -> Result<Vec<ReviewId>> {
             }
         }
     }
-    // jj takes work off its branch.
+    // jj detaches HEAD, so the review may have been started on a branch.
     if workspace.repo().jj_working_copy()?.is_some() {
         for (_, id) in checkout.all_worktree_reviews() {
             if !ids.contains(&id) {
@@ -75,6 +75,14 @@ fn has_landed_with_nothing_since(open: &OpenReview) -> Result<bool> {
     Ok(!content::has_content(workspace, &source)?)
 }
 
+/// Whether the files on disk are the work of one review.
+enum Work {
+    OfReview,
+    Other,
+    /// The review's base is gone, so the two cannot be compared.
+    BaseGone,
+}
+
 /// The files on disk, read once for each base. Most reviews have the same one.
 struct Disk<'a> {
     workspace: &'a Workspace,
@@ -82,8 +90,7 @@ struct Disk<'a> {
 }
 
 impl Disk<'_> {
-    /// Whether this is the work of `open`. `None` if its base is gone.
-    fn has_work_of(&mut self, open: &OpenReview) -> Result<Option<bool>> {
+    fn whose_work(&mut self, open: &OpenReview) -> Result<Work> {
         let workspace = self.workspace;
         let repo = workspace.repo();
         let review = open.review();
@@ -92,11 +99,12 @@ impl Disk<'_> {
         let source = moved.unwrap_or_else(|| review.source.clone());
         let source = source::source_after_jj_detached(repo, &source, &last)?.unwrap_or(source);
         if !matches!(source, Source::Worktree { branch: None, .. }) {
-            return Ok(Some(false));
+            return Ok(Work::Other);
         }
-        let Some(now) = self.read(&source)? else { return Ok(None) };
+        let Some(now) = self.read(&source)? else { return Ok(Work::BaseGone) };
         let noted = workspace.checkout().work_mark(review.id);
-        Ok(Some(source::continues(repo, &source, &last, noted.as_ref(), now)?))
+        let continues = source::continues(repo, &source, &last, noted.as_ref(), now)?;
+        Ok(if continues { Work::OfReview } else { Work::Other })
     }
 
     fn read(&mut self, source: &Source) -> Result<Option<&Changeset>> {

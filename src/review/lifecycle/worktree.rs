@@ -134,7 +134,7 @@ fn review_of_branch(
     if let Some(id) = review_before_rename(workspace, branch)? {
         return Ok(Some(id));
     }
-    // The note of it may have been lost.
+    // The checkout's private list may have been lost, so the reviews themselves are searched.
     let found = workspace.list()?.into_iter().find(|listed| {
         let source = &listed.summary.source;
         listed.summary.home == home

@@ -44,17 +44,22 @@ pub(super) fn place_in_step(open: &OpenReview, picked: PickedInStep) -> Result<P
     let file = content::file_in(&change, path)?;
     let (mut target, _) = content::target_in(workspace, &change, path, picked.side, picked.lines)?;
 
-    let final_path = content::path_at_the_end(open, &series, &whole, step, path)?;
+    let final_path = content::path_at_the_end(workspace, review, &series, &whole, step, path)?;
     if let Some(final_file) = whole.file(&final_path) {
         let Some(anchor) = target.anchor() else {
             return Ok(Placed::ordinary(snapshot, Target::File { path: final_path }));
         };
         // A line on a commit's old side may be one that the base has, or one that stays to the end.
-        let sides: &[Side] =
-            if anchor.side == Side::Old { &[Side::Old, Side::New] } else { &[Side::New] };
+        let sides: &[Side] = match anchor.side {
+            // No lines of an oversized file are stored.
+            _ if final_file.oversized => &[],
+            Side::Old => &[Side::Old, Side::New],
+            Side::New => &[Side::New],
+        };
         let locator = ThreadLocator::for_snapshot(workspace, review, picked.snapshot)?;
-        for &side in sides.iter().filter(|_| !final_file.oversized) {
-            if let (Some(shown), Some(stored)) = (file.side(anchor.side), final_file.side(side))
+        for &side in sides {
+            if let Some(shown) = file.side(anchor.side)
+                && let Some(stored) = final_file.side(side)
                 && let Some(tracker) = locator.tracker(shown, stored)
                 && let at = tracker.follow(anchor.start_line, anchor.end_line)
                 && !at.outdated

@@ -16,6 +16,7 @@ use crate::{
     store::{self, review_not_found},
 };
 
+/// A sync that pulls this many reviews also brings the catalogue up to date.
 const MANY_REVIEWS: usize = 100;
 
 /// Runs a sync that someone asked for with a command. It has no time limit.
@@ -74,12 +75,12 @@ fn choose_remotes(
     match request.outgoing {
         Outgoing::All => Ok(vec![for_pushing?]),
         Outgoing::Named(_) => {
-            let is_home_of_all = |name: &&String| {
+            let has_them_all = |name: &&String| {
                 let shared = &sharing.remote(name).reviews;
                 named.iter().all(|id| shared.contains_key(id))
             };
             // A remote that does not exist has no reviews.
-            match for_pushing.iter().chain(&for_pulling).find(is_home_of_all) {
+            match for_pushing.iter().chain(&for_pulling).find(has_them_all) {
                 Some(name) => Ok(vec![name.clone()]),
                 None => Ok(vec![for_pushing?]),
             }

@@ -65,6 +65,7 @@ pub(super) fn tab_width(view: &ReviewView, path: &RepoPath) -> Option<usize> {
         }
         let folder_length = file.as_bytes().len() - EDITORCONFIG.len();
         let relative = platform::path_from_bytes(&path.as_bytes()[folder_length..]);
+        // The sections before a malformed line still apply.
         let _ = parser.apply_to(&mut properties, relative);
     }
     properties.use_fallbacks();

@@ -171,8 +171,11 @@ impl<'a> Search<'a> {
         // Reading the files is most of the time, and few have a match. So all cores look for those.
         let pattern = &self.pattern;
         let may_match = bulk::map(self.view.workspace(), &files, |workspace, file| {
-            side_text(workspace, file, Side::New)
-                .map_or(true, |text| text.is_some_and(|text| pattern.is_match(text.as_str())))
+            match side_text(workspace, file, Side::New) {
+                Ok(text) => text.is_some_and(|text| pattern.is_match(text.as_str())),
+                // It is read again below, which reports the error.
+                Err(_) => true,
+            }
         })?;
         let mut matches = Vec::new();
         for (file, _) in files.iter().zip(may_match).filter(|(_, may_match)| *may_match) {

@@ -133,7 +133,14 @@ impl ShownStep {
     ) -> HashMap<RepoPath, &FileChange> {
         let mut files = HashMap::new();
         for file in &self.change.files {
-            let path = content::path_at_the_end(open, &self.series, whole, self.step, &file.path);
+            let path = content::path_at_the_end(
+                open.workspace(),
+                open.review(),
+                &self.series,
+                whole,
+                self.step,
+                &file.path,
+            );
             // This clone may lack the later commits. Their renames then cannot be followed.
             files.insert(path.unwrap_or_else(|_| file.path.clone()), file);
         }
