@@ -1,6 +1,6 @@
 //! What git's attributes and settings say about showing a file.
 
-use std::{ffi::OsString, fs, io::Write, process::Command, time::Duration};
+use std::{ffi::OsString, io::Write, process::Command, time::Duration};
 
 use gix::{
     attrs::StateRef,
@@ -93,23 +93,5 @@ impl Repo {
         shell.args(["-c", &format!("{textconv} \"$@\""), textconv]).arg(file.path());
         shell.current_dir(self.root());
         bounded::run(shell, &[], Limits { time: CONVERSION_TIME, output_bytes: most_bytes })
-    }
-
-    /// The content that `pointer` stands for, if it is one of Git LFS, and this clone has that.
-    pub fn lfs_content(&self, pointer: &[u8], most_bytes: u64) -> Option<Vec<u8>> {
-        let Ok(pointer) = str::from_utf8(pointer) else { return None };
-        let rest = pointer.strip_prefix("version https://git-lfs.github.com/spec/v1\n")?;
-        let id = rest.lines().find_map(|line| line.strip_prefix("oid sha256:"))?;
-        if id.len() != 64 || !id.bytes().all(|digit| digit.is_ascii_hexdigit()) {
-            return None;
-        }
-        let storage =
-            self.common_dir().join(self.config("lfs.storage").unwrap_or("lfs".to_owned()));
-        let file = storage.join("objects").join(&id[..2]).join(&id[2..4]).join(id);
-        // Without it the pointer is shown, as git would show it.
-        match fs::metadata(&file) {
-            Ok(metadata) if metadata.len() <= most_bytes => fs::read(file).ok(),
-            _ => None,
-        }
     }
 }

@@ -19,6 +19,7 @@ mod hash_cache;
 mod history;
 mod index_file;
 mod jj;
+mod lfs;
 mod lineage;
 mod merge_tree;
 mod names;

@@ -82,33 +82,6 @@ impl Repo {
         }
         Ok(outcomes)
     }
-
-    /// Uploads the Git LFS objects that `commit` points to. The pre-push hook would do that, but
-    /// [`Repo::push`] skips it.
-    pub fn push_lfs_objects(
-        &self,
-        remote: &str,
-        commit: Oid,
-        attendance: &Attendance,
-    ) -> Result<()> {
-        // Without git-lfs, nothing here has been stored in LFS.
-        if self.config("filter.lfs.clean").or_else(|| self.config("filter.lfs.process")).is_none() {
-            return Ok(());
-        }
-        let mut git = self.git();
-        // A review changes no branch, so others' locks do not apply. And this clone need not have
-        // the objects of the files' old versions.
-        command::configure(&mut git, &["lfs.locksverify=false", "lfs.allowincompletepush=true"]);
-        // Once a server has asked for a password, git-lfs would write this into the user's config.
-        command::configure(&mut git, &["lfs.access=basic"]);
-        git.args(["lfs", "push", "--", remote, &commit.to_string()]);
-        git.env("GIT_LFS_FORCE_PROGRESS", "1");
-        let output = Transfer::new(self, attendance)?.run(&mut git)?;
-        if !output.status.success() {
-            return Err(transfer_failed("upload LFS files to", remote, &output.stderr));
-        }
-        Ok(())
-    }
 }
 
 /// Reads the output of `git push --porcelain`, which has a line for each ref and URL.
