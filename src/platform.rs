@@ -203,8 +203,16 @@ pub fn withhold_open_files() {
 }
 
 /// Ends a child that was given [`own_group`], with all that it has started.
-pub fn kill_group(child: &std::process::Child) {
-    let group = rustix::process::Pid::from_child(child);
+pub fn kill_group(child: &Child) {
+    let group = Pid::from_child(child);
     // This fails only if they have all ended already.
-    let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
+    let _ = rustix::process::kill_process_group(group, Signal::KILL);
+}
+
+/// Removes a file, unless it is gone already.
+pub fn remove_if_there(path: &Path) -> io::Result<()> {
+    match fs::remove_file(path) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(()),
+        removed => removed,
+    }
 }

@@ -1,4 +1,4 @@
-//! Turning bytes into text.
+//! Turning bytes into text, and the few questions about text that several layers ask.
 
 use std::borrow::Cow;
 
@@ -26,4 +26,20 @@ pub fn decode<'a>(bytes: &'a [u8], assumed: &'static Encoding) -> Decoded<'a> {
 /// otherwise turn all the rest into UTF-16.
 pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
     String::from_utf8_lossy(bytes)
+}
+
+/// Whether git takes a file for binary: it has a NUL among its first bytes.
+pub fn is_binary(bytes: &[u8]) -> bool {
+    binary_probe(bytes).contains(&0)
+}
+
+/// The start of a file, as far as git looks to tell a binary file from text.
+pub fn binary_probe(bytes: &[u8]) -> &[u8] {
+    &bytes[..bytes.len().min(8000)]
+}
+
+/// The line, counted from 1, at which a TOML file has its mistake.
+pub fn line_of_mistake(text: &str, mistake: &toml::de::Error) -> usize {
+    let offset = mistake.span().map_or(0, |span| span.start);
+    text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1
 }

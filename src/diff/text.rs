@@ -7,9 +7,6 @@ use encoding_rs::UTF_8;
 
 use crate::text;
 
-/// How many bytes git looks at to tell a binary file from text.
-const BINARY_PROBE_BYTES: usize = 8000;
-
 /// The byte-order mark.
 const BOM: &str = "\u{feff}";
 
@@ -37,8 +34,8 @@ impl Text {
     /// UTF-16 with a byte-order mark is text.
     pub fn decode(bytes: Vec<u8>) -> Option<Self> {
         // Only the start is decoded for this, or a large binary file would be decoded in vain.
-        let start = &bytes[..bytes.len().min(BINARY_PROBE_BYTES)];
-        if start.contains(&0) && text::decode(start, UTF_8).encoding == UTF_8 {
+        let start = text::binary_probe(&bytes);
+        if text::is_binary(start) && text::decode(start, UTF_8).encoding == UTF_8 {
             return None;
         }
 

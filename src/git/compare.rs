@@ -11,7 +11,7 @@ use super::{Repo, command};
 use crate::{
     error::Result,
     model::{Entry, Oid, Rename, RepoPath},
-    text::lossy,
+    text::{is_binary, lossy},
 };
 
 /// The user's settings that would change a patch, each at git's default.
@@ -24,10 +24,7 @@ const ALL_BINARY_SETTINGS: [&str; 2] = ["core.bigFileThreshold=1", "diff.default
 const PATCH_OPTIONS: [&str; 6] =
     ["-p", "--binary", "-M", "-l1000", "--no-ext-diff", "--no-textconv"];
 
-/// How many bytes git looks at to tell a binary file from text.
-const BINARY_PROBE_BYTES: usize = 8000;
-
-/// A file of this size is handed to git without a thought.
+/// A staged file up to this size is handed to git even if it is too large to be a rename.
 const CHEAP_TO_COPY_BYTES: u64 = 64 << 10;
 
 impl Repo {
@@ -168,8 +165,4 @@ pub fn merge_text(base: &[u8], ours: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
         return None;
     }
     Some(merged)
-}
-
-fn is_binary(bytes: &[u8]) -> bool {
-    bytes[..bytes.len().min(BINARY_PROBE_BYTES)].contains(&0)
 }

@@ -56,3 +56,8 @@ pub(super) fn parse_mode(octal: &[u8]) -> Option<Mode> {
         _ => None,
     }
 }
+
+/// The ids that git has printed, one on each line.
+pub(super) fn parse_oids(output: &[u8]) -> impl Iterator<Item = Oid> {
+    output.split(|byte| *byte == b'\n').filter_map(parse_oid)
+}

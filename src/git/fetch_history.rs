@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, process::Command};
 
 use super::{
     Repo, command,
-    convert::parse_oid,
+    convert::parse_oids,
     failure::transfer_failed,
     refs::is_full_ref_name,
     transfer::{Attendance, Transfer},
@@ -111,6 +111,6 @@ impl Repo {
         let mut git = self.git();
         git.args(["rev-list", "--max-parents=0", range, "--"]);
         let output = command::run(&mut git, &[], "read the history")?;
-        Ok(output.split(|byte| *byte == b'\n').filter_map(parse_oid).collect())
+        Ok(parse_oids(&output).collect())
     }
 }

@@ -4,7 +4,7 @@ use std::fs;
 
 use super::{
     Repo, command,
-    convert::{from_gix, parse_oid, to_gix},
+    convert::{from_gix, parse_oid, parse_oids, to_gix},
     failure::{GitFailure, failed},
 };
 use crate::{error::Result, model::Oid, text};
@@ -122,9 +122,7 @@ impl Repo {
         let output = command::run_unchecked(&mut git, &[])?;
         match output.status.code() {
             // With 1, git prints nothing: there is no merge base.
-            Some(0 | 1) => {
-                Ok(output.stdout.split(|byte| *byte == b'\n').filter_map(parse_oid).collect())
-            }
+            Some(0 | 1) => Ok(parse_oids(&output.stdout).collect()),
             _ => Err(GitFailure::from_stderr(&output.stderr).into_error("find the merge base")),
         }
     }
@@ -159,7 +157,7 @@ impl Repo {
         git.args(["rev-list", option, &head.to_string()]);
         git.args(base.map(|base| format!("^{base}")));
         let output = command::run(&mut git, &[], "list commits")?;
-        Ok(output.split(|byte| *byte == b'\n').filter_map(parse_oid).collect())
+        Ok(parse_oids(&output).collect())
     }
 
     /// `tip` and its first parents, newest first, as far as they are here.

@@ -11,7 +11,7 @@ use std::{
 
 use gix::objs::Kind;
 
-use super::{Repo, command, convert::parse_oid, failure::failed};
+use super::{Repo, command, failure::failed};
 use crate::{
     error::{Atom, Result},
     model::{Oid, RepoPath},
@@ -89,20 +89,16 @@ fn read_working_copy(jj_dir: &Path) -> Option<Oid> {
     let workspace = field(&checkout, CHECKOUT_WORKSPACE)?;
     let repo_dir = jj_dir.join("repo");
 
-    let operation_id = hex(field(&checkout, CHECKOUT_OPERATION)?);
+    let operation_id = hex::encode(field(&checkout, CHECKOUT_OPERATION)?);
     let operation = read(repo_dir.join("op_store/operations").join(operation_id))?;
-    let view_id = hex(field(&operation, OPERATION_VIEW)?);
+    let view_id = hex::encode(field(&operation, OPERATION_VIEW)?);
     let view = read(repo_dir.join("op_store/views").join(view_id))?;
     for (number, entry) in byte_fields(&view)? {
         if number == VIEW_WORKING_COPIES && field(entry, MAP_KEY) == Some(workspace) {
-            return parse_oid(hex(field(entry, MAP_VALUE)?).as_bytes());
+            return Oid::from_bytes(field(entry, MAP_VALUE)?);
         }
     }
     None
-}
-
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 fn field(message: &[u8], wanted: u64) -> Option<&[u8]> {
@@ -115,6 +111,7 @@ fn byte_fields(mut message: &[u8]) -> Option<Vec<(u64, &[u8])>> {
     let mut fields = Vec::new();
     while !message.is_empty() {
         let tag = take_number(&mut message)?;
+        // The low three bits give the type: a number, 8 bytes, bytes after a length, or 4 bytes.
         match tag & 7 {
             0 => _ = take_number(&mut message)?,
             1 => message = message.get(8..)?,

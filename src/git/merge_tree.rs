@@ -89,7 +89,7 @@ impl Repo {
         let mut folders = BTreeSet::new();
         // A path may come from a remote, and `..` in it would lead out of the checkout.
         for path in paths.filter(|path| Self::is_valid_path(path)) {
-            folders.extend(std::iter::successors(path.parent(), RepoPath::parent));
+            folders.extend(path.ancestors());
         }
         for folder in folders {
             let Some(entry) = self.lookup(tree, &folder.join(b".gitattributes"))? else { continue };

@@ -5,7 +5,7 @@
 
 use std::{
     collections::BTreeSet,
-    fs, io,
+    fs,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -198,8 +198,5 @@ fn names_in(dir: &Path) -> Vec<String> {
 }
 
 fn remove_if_there(path: &Path) -> Result<()> {
-    match fs::remove_file(path) {
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(()),
-        removed => removed.at(FileAction::Remove, path),
-    }
+    platform::remove_if_there(path).at(FileAction::Remove, path)
 }

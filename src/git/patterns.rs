@@ -17,16 +17,17 @@ impl PathPatterns {
 
     /// Whether they match the file at `path`, or a folder that it is in.
     pub fn matches(&self, path: &RepoPath) -> bool {
-        let folders = std::iter::successors(path.parent(), RepoPath::parent);
-        let mut folders = folders.filter(|folder| !folder.as_bytes().is_empty());
-        self.match_itself(path, Some(false))
-            || folders.any(|folder| self.match_itself(&folder, Some(true)))
+        let mut folders = path.ancestors().filter(|folder| !folder.as_bytes().is_empty());
+        self.match_itself(path, false) || folders.any(|folder| self.match_itself(&folder, true))
     }
 
     /// Case is ignored, since on macOS and Windows `Src/Auth` is checked out into `src/auth`.
-    fn match_itself(&self, path: &RepoPath, is_folder: Option<bool>) -> bool {
-        let found =
-            self.0.pattern_matching_relative_path(path.as_bytes().into(), is_folder, Case::Fold);
+    fn match_itself(&self, path: &RepoPath, is_folder: bool) -> bool {
+        let found = self.0.pattern_matching_relative_path(
+            path.as_bytes().into(),
+            Some(is_folder),
+            Case::Fold,
+        );
         found.is_some_and(|found| !found.pattern.is_negative())
     }
 }

@@ -318,10 +318,7 @@ fn wait_or_break_lock(lock_path: &Path, max_age: Duration) -> Result<()> {
         // A time in the future gives no age, and then the length of this wait decides.
         let age = locked_at.elapsed().unwrap_or(Duration::ZERO);
         if age.max(started.elapsed()) >= max_age {
-            return match fs::remove_file(lock_path) {
-                Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(()),
-                removed => removed.at(FileAction::Remove, lock_path),
-            };
+            return platform::remove_if_there(lock_path).at(FileAction::Remove, lock_path);
         }
         std::thread::sleep(Duration::from_millis(1));
     }

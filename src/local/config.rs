@@ -8,6 +8,7 @@ use serde::Deserialize;
 use crate::{
     error::{Atom, Error, FileAction, Result},
     model::decode_input,
+    text::line_of_mistake,
 };
 
 /// The user's settings.
@@ -229,8 +230,7 @@ impl Config {
 
 /// The error for a mistake in `text`, which names the line.
 fn invalid_line(file: &str, text: &str, cause: &toml::de::Error) -> Error {
-    let offset = cause.span().map_or(0, |span| span.start);
-    let line = text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1;
+    let line = line_of_mistake(text, cause);
     let message = format!("{file}, line {line}: {}", cause.message().trim());
     Atom::InvalidConfig.error(message, "Correct that line, or remove it.")
 }

@@ -76,16 +76,20 @@ impl Dirs {
         projects::forget(&self.data, id)
     }
 
+    fn current_project_file(&self) -> PathBuf {
+        self.state.join("current-project.json")
+    }
+
     /// The project that the user last started the viewer in, or opened a review of.
     pub fn current_project(&self) -> Option<ProjectId> {
-        files::read_json(&self.state.join("current-project.json"))
+        files::read_json(&self.current_project_file())
     }
 
     pub fn note_current_project(&self, id: ProjectId) -> Result<()> {
         if self.current_project() == Some(id) {
             return Ok(());
         }
-        files::write_private(&self.state.join("current-project.json"), &files::to_json(&id))
+        files::write_private(&self.current_project_file(), &files::to_json(&id))
     }
 
     /// The file to which a viewer in the background writes its errors.

@@ -98,10 +98,7 @@ pub fn list(dir: &Path) -> Vec<PathBuf> {
 
 /// Removes a file, unless it is gone already.
 pub fn remove(path: &Path) -> Result<()> {
-    match fs::remove_file(path) {
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(()),
-        removed => removed.at(FileAction::Remove, path),
-    }
+    platform::remove_if_there(path).at(FileAction::Remove, path)
 }
 
 /// Removes a file that belonged to a deleted review, if it can.

@@ -59,7 +59,7 @@ impl Guide {
 impl GuideIndex {
     /// A file goes where it is first named, or else where its nearest folder is.
     pub fn place_of(&self, file: &RepoPath) -> Option<GuidePlace> {
-        let mut upwards = iter::successors(Some(file.clone()), RepoPath::parent);
+        let mut upwards = iter::once(file.clone()).chain(file.ancestors());
         upwards.find_map(|path| self.0.get(&path).copied())
     }
 }

@@ -29,10 +29,14 @@ impl RepoPath {
         Self::from(DOCUMENT_FOLDER).join(name.as_bytes())
     }
 
+    /// The folders that hold this path, from its parent up to the root.
+    pub fn ancestors(&self) -> impl Iterator<Item = Self> + use<> {
+        std::iter::successors(self.parent(), Self::parent)
+    }
+
     /// The path of a file called `name` in each folder that holds this one, from the root down.
     pub fn beside_and_above(&self, name: &str) -> Vec<Self> {
-        let folders = std::iter::successors(self.parent(), Self::parent);
-        let mut paths = Vec::from_iter(folders.map(|folder| folder.join(name.as_bytes())));
+        let mut paths = Vec::from_iter(self.ancestors().map(|folder| folder.join(name.as_bytes())));
         paths.push(name.into());
         paths.reverse();
         paths

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de::Error as _};
 
 use super::{clean_name, decode_input, shorten};
+use crate::text::line_of_mistake;
 
 /// The folder of a project that holds its policy and its signers.
 pub const POLICY_FOLDER: &str = ".suikou";
@@ -62,8 +63,7 @@ impl Policy {
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
         let text = decode_input(bytes, POLICY_FILE).map_err(|error| error.message)?;
         toml::from_str(&text).map_err(|cause| {
-            let offset = cause.span().map_or(0, |span| span.start);
-            let line = text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1;
+            let line = line_of_mistake(&text, &cause);
             format!("{POLICY_FILE}, line {line}: {}", shorten(cause.message(), 300))
         })
     }

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::{Review, Thread};
+use super::{Review, Thread, parse_lines};
 
 /// A choice of threads, by the rounds that they belong to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,9 +39,8 @@ impl FromStr for RoundScope {
     type Err = &'static str;
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         const INVALID: &str = "give a round, such as 3, or a rising range, such as 1-3";
-        let (first, last) = text.split_once('-').unwrap_or((text, text));
-        let first: u32 = first.trim().parse().map_err(|_| INVALID)?;
-        let last: u32 = last.trim().parse().map_err(|_| INVALID)?;
+        // Rounds are written as lines are.
+        let (first, last) = parse_lines(text).map_err(|_| INVALID)?.into_inner();
         if first == 0 || first > last {
             return Err(INVALID);
         }

@@ -6,7 +6,7 @@
 use uuid::Uuid;
 
 use super::{
-    base::default_branch,
+    base::is_default_branch,
     replay::{file_at, same_change},
 };
 use crate::{
@@ -24,15 +24,10 @@ const MOST_COMMITS: usize = 100;
 /// of them is that branch's work.
 pub fn branch_of_work(repo: &Repo) -> Result<Option<String>> {
     let Some(branch) = repo.symbolic_ref("HEAD")? else { return Ok(None) };
-    if repo.jj_working_copy()?.is_some() && is_default_branch(repo, &branch)? {
+    if repo.jj_working_copy()?.is_some() && is_default_branch(repo, short_ref(&branch))? {
         return Ok(None);
     }
     Ok(Some(branch))
-}
-
-fn is_default_branch(repo: &Repo, branch: &str) -> Result<bool> {
-    let named = Revision::DefaultBranch { name: short_ref(branch).to_owned() };
-    Ok(default_branch(repo)? == Some(named))
 }
 
 /// The mark of what is checked out now, if a review of `source` has any use for one.
@@ -75,7 +70,7 @@ pub fn source_after_jj_detached(
     // The base was pinned only because commits would have moved the default branch. jj's do not,
     // and a pin would bring upstream's work into the review at the next rebase.
     let is_pinned_at_head = *base == Revision::Commit { id: last.head_commit };
-    let base = if is_pinned_at_head && is_default_branch(repo, branch)? {
+    let base = if is_pinned_at_head && is_default_branch(repo, short_ref(branch))? {
         Revision::DefaultBranch { name: short_ref(branch).to_owned() }
     } else {
         base.clone()
@@ -109,7 +104,8 @@ pub fn continues(
     now: &Changeset,
 ) -> Result<bool> {
     let has_common_file = now.files.iter().any(|file| last.file(&file.path).is_some());
-    // With a mark, that tells a reworded commit from another one of the same second.
+    // A reworded commit looks like another that was made in the same second. A mark can recognise
+    // the work below, so the messages may differ only if there is no mark and a file is shared.
     let message =
         if has_common_file && noted.is_none() { Message::MayDiffer } else { Message::MustMatch };
     let earlier = own_commits(repo, last)?;

@@ -2,9 +2,12 @@
 
 use chrono::Utc;
 
-use super::landing::{Arrival, landing_on};
+use super::{
+    landing::{Arrival, landing_on},
+    replay::file_at,
+};
 use crate::{
-    error::{Atom, Result},
+    error::{Atom, Error, Result},
     git::{Repo, merge_text},
     model::{
         Changeset, Entry, Mode, Oid, POLICY_FILE, POLICY_FOLDER, Policy, RepoPath, SIGNERS_FILE,
@@ -56,6 +59,7 @@ impl ProjectPolicy {
         Ok(())
     }
 
+    /// The content that the file `name` will have once `change` is merged into this commit.
     fn file_after(&self, repo: &Repo, change: &Changeset, name: &str) -> Result<Option<Vec<u8>>> {
         let path = RepoPath::from(name);
         let contents = |entry: Option<Entry>| entry.map(|it| read(repo, it, name)).transpose();
@@ -121,7 +125,7 @@ pub fn parse_policy(bytes: &[u8]) -> Result<Policy> {
 }
 
 /// A file that is not text lists nobody.
-pub fn parse_signers(bytes: &[u8]) -> Signers {
+fn parse_signers(bytes: &[u8]) -> Signers {
     match decode_input(bytes, SIGNERS_FILE) {
         Ok(text) => Signers::parse(&text, Utc::now()),
         Err(error) => Signers { signers: Vec::new(), problems: vec![error.message] },
@@ -129,7 +133,7 @@ pub fn parse_signers(bytes: &[u8]) -> Signers {
 }
 
 fn file_in(repo: &Repo, commit: Option<Oid>, name: &str) -> Result<Option<Entry>> {
-    Ok(repo.lookup(repo.tree_of(commit)?, &name.into())?.filter(|entry| !entry.is_folder()))
+    file_at(repo, repo.tree_of(commit)?, &name.into())
 }
 
 fn read(repo: &Repo, entry: Entry, name: &str) -> Result<Vec<u8>> {
@@ -144,6 +148,6 @@ fn read(repo: &Repo, entry: Entry, name: &str) -> Result<Vec<u8>> {
     repo.blob(entry.id)
 }
 
-fn invalid(message: String) -> crate::error::Error {
+fn invalid(message: String) -> Error {
     Atom::InvalidPolicy.error(message, "Correct the file. docs/policy.md lists what it may hold.")
 }

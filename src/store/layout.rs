@@ -49,14 +49,14 @@ pub fn record_path(folder: &str, id: impl Display) -> RepoPath {
     RepoPath::from(match folder {
         SNAPSHOTS => format!("{folder}/{id}"),
         ROUNDS => format!("{folder}/{id}.json"),
-        _ => format!("{folder}/{}/{id}.json", &id[id.len() - 2..]),
+        _ => format!("{folder}/{}/{id}.json", subfolder(&id)),
     })
 }
 
 /// Where the end of a check's output is kept.
 pub fn check_output_path(id: CheckId) -> RepoPath {
     let id = id.to_string();
-    RepoPath::from(format!("{CHECKS}/{}/{id}.log", &id[id.len() - 2..]))
+    RepoPath::from(format!("{CHECKS}/{}/{id}.log", subfolder(&id)))
 }
 
 /// The paths of a record and of its signature.
@@ -65,14 +65,19 @@ pub fn signed_paths(record: Signable) -> (RepoPath, RepoPath) {
         Signable::Submission(id) => (SUBMISSIONS, id.to_string()),
         Signable::Change(id) => (CHANGES, id.to_string()),
     };
-    let signature = format!("{SIGNATURES}/{}/{id}.sig", &id[id.len() - 2..]);
+    let signature = format!("{SIGNATURES}/{}/{id}.sig", subfolder(&id));
     (record_path(folder, id), signature.into())
 }
 
 /// Where an unchanged file is kept. Its name comes from its content, so all clones agree on it.
 pub fn kept_file_path(blob: Oid) -> RepoPath {
     let id = blob.to_string();
-    RepoPath::from(format!("{FILES}/{}/{id}", &id[id.len() - 2..]))
+    RepoPath::from(format!("{FILES}/{}/{id}", subfolder(&id)))
+}
+
+/// The subfolder for a file that is named after `id`: the id's last two characters.
+fn subfolder(id: &str) -> &str {
+    &id[id.len() - 2..]
 }
 
 /// Stages a record as indented JSON, which reads well in `git show`.
