@@ -73,10 +73,7 @@ pub(super) fn disable_hooks(git: &mut Command) {
 
 /// Runs `git` on `input` and returns what it printed. `action` completes "Cannot …".
 pub(super) fn run(git: &mut Command, input: &[u8], action: &str) -> Result<Vec<u8>> {
-    stdout_of(run_unchecked(git, input)?, action)
-}
-
-fn stdout_of(output: Output, action: &str) -> Result<Vec<u8>> {
+    let output = run_unchecked(git, input)?;
     if !output.status.success() {
         return Err(GitFailure::from_stderr(&output.stderr).into_error(action));
     }

@@ -1,7 +1,7 @@
 //! Listing and searching the files of a commit.
 
 use std::{
-    io::{BufRead, BufReader, Read},
+    io::{BufRead, BufReader, Read, Seek},
     ops::ControlFlow,
     process::Stdio,
 };
@@ -78,7 +78,7 @@ impl Repo {
             let line = field(b'\n')?;
             let line = text::lossy(&line);
             if found(RepoPath::from_bytes(path), number, line.trim_end_matches('\r')).is_break() {
-                // If it has ended by itself meanwhile, so much the better.
+                // This fails only if git has ended already.
                 let _ = child.kill();
                 child.wait().map_err(not_started)?;
                 return Ok(());
@@ -89,7 +89,7 @@ impl Repo {
             return Ok(());
         }
         let mut stderr = Vec::new();
-        std::io::Seek::rewind(&mut complaints).map_err(not_started)?;
+        complaints.rewind().map_err(not_started)?;
         complaints.read_to_end(&mut stderr).map_err(not_started)?;
         Err(GitFailure::from_stderr(&stderr).into_error("search the project"))
     }

@@ -12,7 +12,10 @@ use super::{
     convert::{from_gix, to_gix},
     failure::failed,
 };
-use crate::{error::Result, model::Oid};
+use crate::{
+    error::{Error, Result},
+    model::Oid,
+};
 
 /// A tree of notes, with the edits made so far. Entries that are not notes are kept as they are.
 pub struct NotesEditor<'a> {
@@ -55,7 +58,7 @@ impl<'a> NotesEditor<'a> {
     }
 }
 
-fn cannot_edit(cause: impl std::fmt::Display) -> crate::error::Error {
+fn cannot_edit(cause: impl std::fmt::Display) -> Error {
     failed("edit the notes", cause)
 }
 

@@ -7,7 +7,7 @@
 use std::{borrow::Cow, fs, path::Path};
 
 use super::Repo;
-use crate::{model::RepoPath, platform};
+use crate::{model::RepoPath, platform, text};
 
 impl Repo {
     /// `path` as git would list it. A name that is not on disk stays as it is.
@@ -44,7 +44,7 @@ impl Repo {
         if names.iter().any(|real| real == name) {
             return Some(name.to_vec());
         }
-        let lower = |name: &[u8]| String::from_utf8_lossy(name).to_lowercase();
+        let lower = |name: &[u8]| text::lossy(name).to_lowercase();
         names.into_iter().find(|real| lower(real) == lower(name))
     }
 }

@@ -68,7 +68,8 @@ impl Checkout<'_> {
         if read_id(common_dir) == Some(id) {
             // A bare repository is its own root.
             let is_in_checkout = common_dir.ends_with(".git");
-            return Some(if is_in_checkout { common_dir.parent()? } else { common_dir }.to_owned());
+            let root = if is_in_checkout { common_dir.parent()? } else { common_dir };
+            return Some(root.to_owned());
         }
         let linked = files::list(&common_dir.join("worktrees"));
         let git_dir = linked.into_iter().find(|git_dir| read_id(git_dir) == Some(id))?;
@@ -229,7 +230,7 @@ impl Checkout<'_> {
         files::remove_leftover(&self.plan_file(conversation));
     }
 
-    /// Forgets the source and the mark of a review that has been deleted.
+    /// Forgets the source, the mark and the document of a review that has been deleted.
     pub fn forget(&self, review: ReviewId) {
         files::remove_leftover(&self.source_file(review));
         files::remove_leftover(&self.mark_file(review));

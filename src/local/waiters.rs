@@ -3,14 +3,14 @@
 use std::{
     collections::BTreeSet,
     fs::{self, File, TryLockError},
-    io::Write,
+    io::{self, Write},
     path::Path,
     time::SystemTime,
 };
 
 use parking_lot::Mutex;
 
-use super::{Dirs, files};
+use super::{Dirs, files, state_folder::StateFolder};
 use crate::{git::Repo, model::ReviewId};
 
 /// Held while a lock is probed. Two probes at once would each take the other for a waiter.
@@ -53,12 +53,8 @@ impl WaiterLock {
             if fs::read_to_string(folder.path(&name)).is_ok_and(|noted| noted == mark) {
                 return;
             }
-            let file = folder.open(repo, &name);
             // The time only orders the inbox, so the wait goes on even if no folder takes it.
-            if file
-                .and_then(|mut file| file.set_len(0).and_then(|()| file.write_all(mark.as_bytes())))
-                .is_ok()
-            {
+            if overwrite(&folder, repo, &name, &mark).is_ok() {
                 return;
             }
         }
@@ -67,6 +63,7 @@ impl WaiterLock {
     /// When the wait on `review` began. A waiter of release 1 does not note that.
     pub fn since(dirs: &Dirs, repo: &Repo, review: ReviewId) -> Option<SystemTime> {
         let folders = dirs.state_folders(repo.common_dir());
+        // Most folders have no such file.
         let times =
             folders.iter().map(|folder| fs::metadata(folder.path(&start_name(review)))?.modified());
         times.flatten().max()
@@ -95,6 +92,12 @@ impl WaiterLock {
         }
         None
     }
+}
+
+fn overwrite(folder: &StateFolder, repo: &Repo, name: &str, content: &str) -> io::Result<()> {
+    let mut file = folder.open(repo, name)?;
+    file.set_len(0)?;
+    file.write_all(content.as_bytes())
 }
 
 fn lock_name(review: ReviewId, waiting: Waiting) -> String {

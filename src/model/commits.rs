@@ -78,7 +78,10 @@ impl Series {
     pub fn find(&self, name: &str) -> Result<Step> {
         let name = name.trim().to_ascii_lowercase();
         let mut steps = self.steps();
-        steps.retain(|step| name.len() >= SHORTEST_PREFIX && step.to_string().starts_with(&name));
+        if name.len() < SHORTEST_PREFIX {
+            steps.clear();
+        }
+        steps.retain(|step| step.to_string().starts_with(&name));
         match steps[..] {
             [step] => Ok(step),
             [] => Err(Atom::CommitNotFound.error(

@@ -46,7 +46,6 @@ pub struct Damaged {
 #[derive(Clone, Debug)]
 pub struct Records {
     pub review: ReviewRecord,
-    /// The numbers of the rounds so far.
     pub rounds: Vec<RoundRecord>,
     pub snapshots: Vec<Snapshot>,
     pub comments: Vec<CommentRecord>,
@@ -101,6 +100,7 @@ pub struct Review {
     pub deleted_by: Option<Author>,
     /// The highest clock of any record.
     pub clock: u64,
+    /// The numbers of the rounds so far.
     pub rounds: BTreeSet<u32>,
     pub snapshots: Vec<Snapshot>,
     pub threads: Vec<Thread>,

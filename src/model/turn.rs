@@ -72,20 +72,21 @@ fn whose_turn(review: &Review, assessment: &Assessment, me: &Author) -> (State, 
     let own = assessment.reviewers.iter().find(|reviewer| reviewer.author.is(me));
     let news = news_for(review, me);
     match own.map(|own| &own.stance) {
-        Some(Stance::RequestsChanges) => {
-            news.map_or((State::WithAuthor, "Waiting for the fix".to_owned()), needs_me)
-        }
-        _ if is_author => once_i_am_done(review, assessment, me),
+        Some(Stance::RequestsChanges) => match news {
+            Some(news) => needs_me(news),
+            None => (State::WithAuthor, "Waiting for the fix".to_owned()),
+        },
+        _ if is_author => who_is_awaited(review, assessment, me),
         Some(Stance::ApprovedInVain(Discount::Unverified)) => {
             needs_me("Your approval is not verified")
         }
         Some(Stance::ApprovedOtherContent) => needs_me("Changed since you approved"),
         Some(Stance::Approves | Stance::ApprovedInVain(_) | Stance::ApprovedUnknownContent) => {
-            once_i_am_done(review, assessment, me)
+            who_is_awaited(review, assessment, me)
         }
         None | Some(Stance::Commented | Stance::VetoDismissed { .. }) => match news {
             Some(news) => needs_me(news),
-            None if assessment.vetoes().next().is_some() => once_i_am_done(review, assessment, me),
+            None if assessment.vetoes().next().is_some() => who_is_awaited(review, assessment, me),
             None => (State::WithAuthor, "Has your comments".to_owned()),
         },
     }
@@ -114,7 +115,7 @@ fn news_for(review: &Review, person: &Author) -> Option<&'static str> {
 }
 
 /// Who has to act, now that `me` has nothing to judge.
-fn once_i_am_done(review: &Review, assessment: &Assessment, me: &Author) -> (State, String) {
+fn who_is_awaited(review: &Review, assessment: &Assessment, me: &Author) -> (State, String) {
     let with_author = |reason: &str| (State::WithAuthor, reason.to_owned());
     let mut awaited = Vec::new();
     for reviewer in assessment.reviewers.iter().filter(|it| it.stance == Stance::RequestsChanges) {

@@ -72,6 +72,7 @@ pub fn commits_of_landing(repo: &Repo, landing: Landing) -> Result<Vec<Oid>> {
         // The change's own base may have been squashed, and then only its tree is in this history.
         let tree = repo.tree_of(start)?;
         let mut earlier = repo.first_parents(landing.commit).skip(1).take(MOST_HOLDERS);
+        // A commit that cannot be read is not the one, and the first parent stands in for it.
         let has_tree = |commit: &Oid| repo.tree_of(Some(*commit)).is_ok_and(|it| it == tree);
         after = if start.is_none() { None } else { earlier.find(has_tree).or(after) };
     }

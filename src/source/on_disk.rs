@@ -6,6 +6,7 @@ use super::{
 };
 use crate::{
     error::{Atom, Result},
+    git::Repo,
     model::{Changeset, Oid, RepoPath, Revision, Source},
 };
 
@@ -70,18 +71,8 @@ pub fn compare_with_disk(
         return Ok(OnDisk::Differs(differing_files(&Changeset::default(), &edits)));
     }
 
-    // After a rebase or a merge, the change stands on a later commit of its base. A base that
-    // this clone lacks is passed over.
-    let mut starts = Vec::from_iter(fork_point(repo, base, checked_out));
-    let was_forked_from = |commit| match (commit, checked_out) {
-        (Some(commit), Some(head)) => matches!(repo.is_ancestor(commit, head), Ok(true)),
-        (commit, _) => commit.is_none(),
-    };
-    if !starts.contains(&change.base_commit) && was_forked_from(change.base_commit) {
-        starts.push(change.base_commit);
-    }
     let mut differing = None;
-    for start in starts {
+    for start in possible_starts(repo, base, change, checked_out) {
         let base = DiskBase::Commit(start);
         let now = read_disk(reader, &base)?;
         if !now.files.is_empty() && same_change(repo, change, &now)? {
@@ -90,6 +81,32 @@ pub fn compare_with_disk(
         differing.get_or_insert_with(|| differing_files(change, &now));
     }
     Ok(OnDisk::Differs(differing.unwrap_or_default()))
+}
+
+/// The commits on which the checkout may hold `change`. After a rebase or a merge, that is a later
+/// commit of `base` than the change's own.
+///
+/// Asking about a commit that this clone lacks fails, and that commit is passed over. At worst,
+/// the files on disk are then said to differ.
+fn possible_starts(
+    repo: &Repo,
+    base: &Revision,
+    change: &Changeset,
+    checked_out: Option<Oid>,
+) -> Vec<Option<Oid>> {
+    let mut starts = Vec::new();
+    if let Ok(fork) = fork_point(repo, base, checked_out) {
+        starts.push(fork);
+    }
+    let has_own_base = match (change.base_commit, checked_out) {
+        (None, _) => true,
+        (Some(_), None) => false,
+        (Some(commit), Some(head)) => matches!(repo.is_ancestor(commit, head), Ok(true)),
+    };
+    if has_own_base && !starts.contains(&change.base_commit) {
+        starts.push(change.base_commit);
+    }
+    starts
 }
 
 /// The paths at which two changes do not do the very same.

@@ -56,6 +56,7 @@ impl Stored {
 
 /// Who purged the review whose commit is `tip`. `None` if its tombstone cannot be read.
 pub(super) fn purged_by(repo: &Repo, tip: Oid) -> Option<Author> {
+    // The name only improves an error message, so a failure to read it is not reported.
     let root = root_folder(repo, tip).unwrap_or_default();
     let tombstone = parse::<TombstoneRecord>(repo, root.get(layout::TOMBSTONE.as_bytes())?);
     tombstone.ok().map(|tombstone| tombstone.stamp.author)

@@ -179,8 +179,8 @@ impl Store {
         }
     }
 
-    /// Gives refs to reviews that were fetched, unless one of them has a ref by now. Says whether
-    /// it did.
+    /// Creates the refs of reviews that were fetched. If one of them has a ref by now, it creates
+    /// none and returns `false`.
     pub fn create_refs(&self, reviews: &[(ReviewId, Oid)]) -> Result<bool> {
         let refs: Vec<_> = reviews.iter().map(|(id, commit)| (review_ref(*id), *commit)).collect();
         self.repo.create_refs(&self.repo.lock_for_writing()?, &refs)

@@ -183,8 +183,10 @@ impl<'a> Transaction<'a> {
     pub fn sign(&mut self, id: Signable) -> Result<()> {
         let (record_path, signature_path) = layout::signed_paths(id);
         let added = self.added.iter().find(|(path, _)| *path == record_path);
-        let record = added.expect("a record is added before it is signed").1.id;
-        let signature = self.repo.stage_blob(self.repo.sign(&self.repo.blob(record)?)?)?;
+        let (_, entry) = added.expect("a record is added before it is signed");
+        let record = entry.id;
+        let signature = self.repo.sign(&self.repo.blob(record)?)?;
+        let signature = self.repo.stage_blob(signature)?;
         self.added.push((signature_path, Entry::file(signature)));
         self.records.signatures.insert(id, SignedBlobs { record, signature });
         Ok(())

@@ -39,6 +39,7 @@ pub fn assess(
         blockers.push(Blocker::ContentUnknown);
     }
     for requirement in required.iter().filter(|requirement| !requirement.is_met()) {
+        // "Nobody approves" says already that a single approval is lacking.
         let is_said = nobody_approves.is_some()
             && matches!(requirement, Requirement::Approvals { needed: 1, .. });
         if !is_said {
