@@ -38,7 +38,8 @@ impl Stored {
         }
         let mut records = Records::new(read_header(repo, id, &root)?);
         let walk = TreeWalk::of_records(repo);
-        let mut reader = RecordReader { repo, walk, root: &root, damaged: Vec::new() };
+        let mut reader =
+            RecordReader { repo, walk, root: &root, files: HashMap::new(), damaged: Vec::new() };
         records.rounds = reader.records(layout::ROUNDS, |round: &RoundRecord| Ok(round.id.0));
         records.comments =
             reader.records(layout::COMMENTS, |comment: &CommentRecord| Ok(comment.id.0));
@@ -166,6 +167,8 @@ struct RecordReader<'a> {
     repo: &'a Repo,
     walk: TreeWalk<'a>,
     root: &'a Tree,
+    /// The sound records that may have a signature. The walk allows a folder to be read only once.
+    files: HashMap<RepoPath, Entry>,
     damaged: Vec<Damaged>,
 }
 
@@ -183,7 +186,12 @@ impl RecordReader<'_> {
                 if is_in_place { Ok(record) } else { Err(MISNAMED.to_owned()) }
             });
             match record {
-                Ok(record) => records.push(record),
+                Ok(record) => {
+                    records.push(record);
+                    if matches!(folder, layout::SUBMISSIONS | layout::CHANGES) {
+                        self.files.insert(path, entry);
+                    }
+                }
                 Err(reason) => self.report(path, entry, reason),
             }
         }
@@ -210,13 +218,7 @@ impl RecordReader<'_> {
         if !self.root.contains_key(layout::SIGNATURES.as_bytes()) {
             return signed;
         }
-        // The folders of records have been read before, and their damage reported.
-        let reported = self.damaged.len();
-        let mut files = HashMap::new();
-        for folder in [layout::SUBMISSIONS, layout::CHANGES] {
-            files.extend(self.record_files(folder));
-        }
-        self.damaged.truncate(reported);
+        let mut files = std::mem::take(&mut self.files);
         for (path, entry) in self.top_entries(layout::SIGNATURES) {
             files.extend(self.entries(path, entry));
         }

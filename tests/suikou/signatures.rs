@@ -322,3 +322,15 @@ fn the_servers_hook_enforces_a_signed_policy() {
     submit_and_pull(&bo, &ana, "approve");
     ana.user.git(&["push", "-q", "origin", "topic:main"]);
 }
+
+#[test]
+#[ignore = "needs ssh-keygen; tests/run runs it"]
+fn every_signature_of_a_long_review_is_read() {
+    let review = signed_alone("ed25519", "ana@example.com KEY");
+    for _ in 0..30 {
+        review.submit("approve");
+        assert_eq!(review.state()["approved"], true);
+        review.submit("comment");
+        assert_eq!(review.state()["approved"], false);
+    }
+}
