@@ -334,3 +334,16 @@ fn every_signature_of_a_long_review_is_read() {
         assert_eq!(review.state()["approved"], false);
     }
 }
+
+#[test]
+#[ignore = "needs ssh-keygen; tests/run runs it"]
+fn a_verified_approver_has_the_name_that_was_signed() {
+    let (ana, bo, _) = signed_team("");
+    ana.user.make_key("ed25519");
+    ana.user.git(&["config", "user.name", "Mallory"]);
+    ana.user.git(&["config", "user.email", "bo@example.com"]);
+    ana.submit("approve");
+    bo.user.ok(&["pull"]);
+    submit_and_pull(&bo, &ana, "approve");
+    assert_eq!(column(&ana.user.ok(&["gate", "HEAD"])["approvers"], "name"), json!(["bo"]));
+}

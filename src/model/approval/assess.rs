@@ -109,6 +109,8 @@ fn tally<'a>(votes: &Votes<'a>, vetoes: &Submissions) -> (Vec<ReviewerState>, Su
         }
         let basis = basis.or(votes.review.submissions_by(author).next_back());
         let is_verified = basis.is_some_and(|it| terms.is_verified(Signable::Submission(it.id)));
+        // Anyone can write a record with this email and another name, so the name is that of the one that counts.
+        let author = basis.map_or(author, |submission| &submission.stamp.author);
         states.push(ReviewerState { author: author.clone(), stance, is_verified });
     }
     (states, approvals)
