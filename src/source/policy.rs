@@ -11,8 +11,9 @@ use crate::{
     git::{Repo, merge_text},
     model::{
         Changeset, Entry, Mode, Oid, POLICY_FILE, POLICY_FOLDER, Policy, RepoPath, SIGNERS_FILE,
-        Signers, decode_input,
+        Signers,
     },
+    text,
 };
 
 /// The most that the policy, or the list of signers, may take.
@@ -30,6 +31,7 @@ pub struct ProjectPolicy {
 impl ProjectPolicy {
     /// Fails with `invalid_policy` if it is malformed.
     pub fn read(repo: &Repo, commit: Option<Oid>) -> Result<Self> {
+        require_own_folder(file_in(repo, commit, POLICY_FOLDER)?)?;
         let Some(policy) = file_in(repo, commit, POLICY_FILE)? else {
             return Ok(Self { commit, ..Self::default() });
         };
@@ -48,6 +50,7 @@ impl ProjectPolicy {
         if !paths.any(|path| path.is_within(&folder)) {
             return Ok(());
         }
+        require_own_folder(change.file(&folder).and_then(|file| file.new))?;
         let Some(policy) = self.file_after(repo, change, POLICY_FILE)? else { return Ok(()) };
         if !parse_policy(&policy)?.signed {
             return Ok(());
@@ -124,12 +127,18 @@ pub fn parse_policy(bytes: &[u8]) -> Result<Policy> {
     Policy::parse(bytes).map_err(invalid)
 }
 
-/// A file that is not text lists nobody.
+/// As in OpenSSH, a stray byte spoils at most its own line.
 fn parse_signers(bytes: &[u8]) -> Signers {
-    match decode_input(bytes, SIGNERS_FILE) {
-        Ok(text) => Signers::parse(&text, Utc::now()),
-        Err(error) => Signers { signers: Vec::new(), problems: vec![error.message] },
+    Signers::parse(&text::decode(bytes, encoding_rs::UTF_8).text, Utc::now())
+}
+
+/// Nothing can be read through a link or a submodule, and a policy there must not pass for none.
+fn require_own_folder(entry: Option<Entry>) -> Result<()> {
+    if entry.is_some_and(|entry| matches!(entry.mode, Mode::Symlink | Mode::Submodule)) {
+        let problem = format!("{POLICY_FOLDER} is a link or a submodule, and has to be a folder");
+        return Err(invalid(problem));
     }
+    Ok(())
 }
 
 fn file_in(repo: &Repo, commit: Option<Oid>, name: &str) -> Result<Option<Entry>> {

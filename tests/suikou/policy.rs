@@ -353,3 +353,14 @@ fn init_writes_a_policy_that_is_sound_with_every_line_switched_on() {
     );
     ana.write(POLICY, "\nsigned = 1").run(&["policy", "show"]).succeeded().says("line 2");
 }
+
+#[test]
+fn a_policy_behind_a_link_blocks_and_is_not_taken_for_none() {
+    let ana = User::on_topic();
+    ana.write("config/policy.toml", "approvals = 2").shell("ln -s config .suikou").succeeded();
+    ana.commit("Link to a policy");
+    ana.create_diff(&[]).submit("approve");
+    assert_eq!(refusal(&ana), json!(["policy"]));
+    ana.write("later.txt", "l\n").commit("Later");
+    ana.fails(&["gate", "HEAD", "--base", "HEAD~1"], "not_approved").says("has to be a folder");
+}

@@ -347,3 +347,15 @@ fn a_verified_approver_has_the_name_that_was_signed() {
     submit_and_pull(&bo, &ana, "approve");
     assert_eq!(column(&ana.user.ok(&["gate", "HEAD"])["approvers"], "name"), json!(["bo"]));
 }
+
+#[test]
+#[ignore = "needs ssh-keygen; tests/run runs it"]
+fn a_comment_in_another_encoding_drops_no_signer() {
+    let ana = User::new();
+    let line = format!("ana@example.com {}\n", ana.make_key("ed25519"));
+    ana.write(POLICY, "signed = true").write(SIGNERS, [b"# Ren\xe9\n", line.as_bytes()].concat());
+    ana.commit("Add a policy");
+    let review = ana.with_topic().create_diff(&[]);
+    review.submit("approve");
+    assert!(review.is_approved());
+}
