@@ -178,3 +178,13 @@ fn the_servers_hook_lets_only_a_purge_take_records_away() {
     assert_eq!(origin.git(&["ls-tree", "--name-only", &name]), "purged.json");
     assert_eq!(push(format!("+{sound}:{name}")).status, Some(1));
 }
+
+#[test]
+fn a_refusal_says_which_part_is_blocked() {
+    let ana = User::on_topic();
+    let [_, second, _] = approved_stack(&ana);
+    second.submit_as("bo", "request_changes");
+    let end = ana.git(&["rev-parse", "--short=8", "second"]);
+    ana.fails(&["gate", "HEAD"], "not_approved")
+        .says(&format!("part that ends at {end}: bo requested"));
+}

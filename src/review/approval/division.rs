@@ -69,6 +69,15 @@ struct Point {
     tree: Oid,
 }
 
+/// Says which part a reason is about, since each has a review of its own.
+fn in_part(end: Point, reason: Reason) -> Reason {
+    let part = match end.commit {
+        Some(commit) => format!("the part that ends at {}", commit.short()),
+        None => "the uncommitted part".to_owned(),
+    };
+    Reason { message: format!("In {part}: {}", reason.message), ..reason }
+}
+
 /// The base, each of the range's own commits, and any uncommitted work. `None` if the range cannot
 /// be divided.
 fn points_of(panel: &Panel, change: &Changeset) -> Result<Option<Vec<Point>>> {
@@ -139,7 +148,10 @@ impl Range<'_> {
         for (index, &start) in cuts.iter().enumerate().take(cuts.len() - 1) {
             match self.part(start, cuts[index + 1])? {
                 Ruling::Approved(given) => approvals.extend(given),
-                Ruling::Blocked(found) => reasons.extend(found),
+                Ruling::Blocked(found) => {
+                    let end = self.points[cuts[index + 1]];
+                    reasons.extend(found.into_iter().map(|reason| in_part(end, reason)));
+                }
                 Ruling::Unseen => return Ok(Ruling::Unseen),
             }
             // Otherwise a vetoed change could be passed by having it approved in two halves.
