@@ -24,8 +24,19 @@ pub struct Standing {
     pub checks: Vec<CheckMark>,
     /// The agents' answers to this person's questions.
     pub answers: Vec<Answer>,
-    /// When the work was compared with its approval, if it was.
-    pub(super) compared_at: Option<Instant>,
+    /// How many verdicts this person has given.
+    pub own_submissions: usize,
+    pub(super) comparison: Comparison,
+}
+
+/// Whether the work on disk has been compared with an approval.
+#[derive(Clone, Copy)]
+pub(super) enum Comparison {
+    /// There is no approval, or the review has landed.
+    Needless,
+    /// The last snapshot stood in for the work.
+    Skipped,
+    MadeAt(Instant),
 }
 
 /// The latest run of one check.

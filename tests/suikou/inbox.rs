@@ -194,10 +194,7 @@ fn the_command_is_run_once_for_each_event_and_a_restart_repeats_none() {
     eventually("the answer calls", || calls(&ana).len() == 2);
 
     review.submit("request_changes");
-    let version = || ana.viewer().api("news", "news")["inbox"].clone();
-    let before = version();
     old.submit("approve");
-    eventually("the viewer has seen the verdicts", || version() != before);
     ana.edit("a.txt", "ten", "10").commit("Fix");
     old.ok("delete", &[]);
     review.update();

@@ -17,7 +17,7 @@ use crate::{
     review::{
         approval::{self, CheckState},
         content,
-        standing::{Answer, CheckMark, LineCounts, Standing, StandingKey},
+        standing::{Answer, CheckMark, Comparison, LineCounts, Standing, StandingKey},
     },
     store::Summary,
 };
@@ -163,10 +163,10 @@ fn standing(
         has_landed: entry.landed_at().is_some(),
     };
     if let Some(known) = env.remembered.standings.get(&key) {
-        let is_fresh = match (known.compared_at, freshness) {
-            (None, _) | (_, Freshness::Never) => true,
-            (Some(time), Freshness::Recently) => time.elapsed() < COMPARISON_LIFETIME,
-            (Some(_), Freshness::Now) => false,
+        let is_fresh = match (known.comparison, freshness) {
+            (Comparison::Needless, _) | (_, Freshness::Never) => true,
+            (Comparison::MadeAt(time), Freshness::Recently) => time.elapsed() < COMPARISON_LIFETIME,
+            (Comparison::Skipped, _) | (_, Freshness::Now) => false,
         };
         if is_fresh {
             return Ok(Some(known));
@@ -183,14 +183,15 @@ fn standing(
         files: 0,
         checks: Vec::new(),
         answers: Vec::new(),
-        compared_at: None,
+        own_submissions: 0,
+        comparison: Comparison::Needless,
     };
     if let Some(stored) = env.or_warn(workspace.store().load_at(id, entry.tip)).flatten() {
         env.or_warn(assess(&mut standing, repository, &stored.review, freshness));
     }
     if key.has_landed {
         standing.turn = Turn::landed();
-        standing.compared_at = None;
+        standing.comparison = Comparison::Needless;
     }
     Ok(Some(env.remembered.standings.put(key, Arc::new(standing), STANDING_BYTES)))
 }
@@ -204,6 +205,7 @@ fn assess(
     let Repository { workspace, me, .. } = repository;
     standing.author = Some(review.creator.clone());
     standing.is_own_doing = review.creator.is(me) && review.submissions.is_empty();
+    standing.own_submissions = review.submissions_by(me).count();
     standing.snapshot = review.latest_snapshot().map(|snapshot| snapshot.record.id);
     for (thread, reply) in answers_to(review, me) {
         standing.answers.push(Answer { thread, reply: reply.id, time: reply.stamp.time });
@@ -214,7 +216,10 @@ fn assess(
     // Without an approval, the work on disk decides nothing until it is put up for review.
     let is_approved_by_anyone = review.has_verdict(Verdict::Approve);
     if is_approved_by_anyone {
-        standing.compared_at = Some(Instant::now());
+        standing.comparison = match freshness {
+            Freshness::Never => Comparison::Skipped,
+            _ => Comparison::MadeAt(Instant::now()),
+        };
     }
     let (assessment, checks, has_landed) = if is_approved_by_anyone && freshness != Freshness::Never
     {

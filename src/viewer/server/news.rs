@@ -79,6 +79,7 @@ struct Log {
 /// What was last seen of a review.
 struct Known {
     state: State,
+    own_submissions: usize,
     answers: HashSet<MessageId>,
 }
 
@@ -123,7 +124,9 @@ impl News {
         log.read_at = Some(Instant::now());
         for row in &inbox.rows {
             let answers = row.standing.answers.iter().map(|answer| answer.reply).collect();
-            let before = log.known.insert(row.id, Known { state: row.state(), answers });
+            let own_submissions = row.standing.own_submissions;
+            let known = Known { state: row.state(), own_submissions, answers };
+            let before = log.known.insert(row.id, known);
             if before.is_none() && self.tips_at_start.contains(&row.tip) {
                 continue;
             }
@@ -139,7 +142,11 @@ impl News {
         before: Option<&Known>,
     ) -> Vec<(EventKind, Option<MessageId>)> {
         let mut events = Vec::new();
-        let needed_before = before.is_some_and(|before| before.state == State::NeedsYou);
+        // Between two looks, the reviewer may have given a verdict and the agent have answered it.
+        let needed_before = before.is_some_and(|before| {
+            before.state == State::NeedsYou
+                && before.own_submissions == row.standing.own_submissions
+        });
         if row.state() == State::NeedsYou && !needed_before && !row.standing.is_own_doing {
             events.push((EventKind::NeedsYou, None));
         }
