@@ -26,13 +26,13 @@ fn it_takes_as_many_different_people_as_the_policy_says() {
     review.submit_as("BO", "approve");
     assert!(!review.is_approved());
     assert_eq!(review.blockers(), json!(["approvals"]));
-    ana.fails(&["gate", "HEAD"], "not_approved").says("asks for 2 approvals, and has 1 (bo)");
+    ana.fails(&["gate", "HEAD"], "not_approved").says("asks for 2 approvals, and has 1 (BO)");
 
     ana.create_diff(&[]).submit_as("cy", "approve");
     assert_eq!(refusal(&ana), json!(["approvals"]), "approvals in two reviews do not add up");
     review.submit_as("cy", "approve");
     assert!(review.is_approved());
-    assert_eq!(column(&ana.ok(&["gate", "HEAD"])["approvers"], "name"), json!(["bo", "cy"]));
+    assert_eq!(column(&ana.ok(&["gate", "HEAD"])["approvers"], "name"), json!(["BO", "cy"]));
 }
 
 #[test]

@@ -187,12 +187,7 @@ fn linked_worktrees_share_one_store_and_each_has_its_own_review() {
         assert_eq!(two.user.review(&one.id).paths(), json!(["one"]));
         assert_eq!(repository.at("..").review(&one.id).paths(), json!(["more", "one"]));
         assert_eq!(
-            repository
-                .viewer()
-                .get("/")
-                .body
-                .matches(&format!("href=\"/reviews/{}\"", one.id))
-                .count(),
+            repository.viewer().get("/").body.matches(&format!("reviews/{}\"", one.id)).count(),
             1
         );
     }

@@ -109,7 +109,7 @@ fn a_review_shows_its_chain_and_says_when_it_needs_restacking() {
     assert_eq!(column(&shown["stack"], "review_id"), json!([first.id, second.id]));
     assert_eq!(shown["needs_restack"], false);
     assert_eq!(first.ok("show", &[])["stack"], json!([]));
-    assert!(third.page("").contains(&format!("href=\"/reviews/{}\"", first.id)));
+    assert!(third.page("").contains(&format!("href=\"../reviews/{}\"", first.id)));
 
     ana.git(&["checkout", "-q", "second"]);
     ana.write("more.txt", "m\n").commit("More");

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     error::Result,
     model::{ReviewId, State},
-    review::{env::Env, workspace::Workspace},
+    review::{env::Env, standing::Comparison, workspace::Workspace},
 };
 
 /// In how many of a repository's reviews an approval is compared with the work, the latest to
@@ -102,7 +102,7 @@ fn rows_of(repository: &Repository, freshness: Freshness) -> Vec<InboxRow> {
         let is_compared = compared < MOST_COMPARED && entry.landed_at().is_none();
         let freshness = if is_compared { freshness } else { Freshness::Never };
         let Some(row) = InboxRow::read(repository, *id, entry, freshness) else { continue };
-        compared += usize::from(row.standing.compared_at.is_some());
+        compared += usize::from(!matches!(row.standing.comparison, Comparison::Needless));
         rows.push(row);
     }
     rows
