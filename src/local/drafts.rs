@@ -202,8 +202,15 @@ impl<'a> DraftStore<'a> {
 
     /// Removes everyone's drafts and viewed marks, once the review has been deleted.
     pub fn clear(&self) {
+        // A damaged draft stays, since its text could not be kept elsewhere.
+        let (_, damaged) = files::read_all_json::<Draft>(&self.drafts_dir());
         // The review is gone either way, and drafts that stay behind do no harm.
-        let _ = fs::remove_dir_all(self.drafts_dir());
+        if damaged.is_empty() {
+            let _ = fs::remove_dir_all(self.drafts_dir());
+        }
+        for path in files::list(&self.drafts_dir()).iter().filter(|path| !damaged.contains(path)) {
+            files::remove_leftover(path);
+        }
         files::remove_leftover(&self.viewed_file());
     }
 }

@@ -103,7 +103,7 @@ fn quoted_reply(reply: &Reply) -> String {
 }
 
 /// An agent borrows the user's git identity, so its name would pass it off as that person.
-fn speaker(role: Role, name: &str, agent_name: Option<&str>) -> String {
+pub(super) fn speaker(role: Role, name: &str, agent_name: Option<&str>) -> String {
     match (role, agent_name) {
         (Role::Agent, Some(agent)) => format!("Agent {agent}"),
         (Role::Agent, None) => "Agent".to_owned(),

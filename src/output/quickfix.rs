@@ -1,6 +1,9 @@
 //! The critique as `path:line: text`, which most editors can step through.
 
-use super::critique::{Comment, CommentScope, Critique};
+use super::{
+    critique::{Comment, CommentScope, Critique},
+    markdown::speaker,
+};
 use crate::model::Side;
 
 /// One line for each open thread. One on a whole file is at line 1, and one on the review at `.:1`.
@@ -27,9 +30,11 @@ fn text(comment: &Comment) -> String {
     } else if comment.outdated {
         text += ", outdated";
     }
-    text += &format!("] {}: {}", comment.author_name, comment.body);
+    let name = speaker(comment.author, &comment.author_name, comment.agent_name.as_deref());
+    text += &format!("] {name}: {}", comment.body);
     for reply in &comment.replies {
-        text += &format!(" | {}: {}", reply.author_name, reply.body);
+        let name = speaker(reply.author, &reply.author_name, reply.agent_name.as_deref());
+        text += &format!(" | {name}: {}", reply.body);
     }
     let words = text.split(|letter: char| letter.is_whitespace() || letter.is_control());
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")

@@ -100,7 +100,7 @@ fn quickfix_has_one_line_for_each_open_thread_and_delivers_nothing() {
     printed.sort();
     assert_eq!(
         printed,
-        [".:1: [Note] ana: Overall", "a.txt:10: [Fix required] ana: Use a digit | ana: Why?"]
+        [".:1: [Note] ana: Overall", "a.txt:10: [Fix required] ana: Use a digit | Agent: Why?"]
     );
     assert_eq!(review.poll(&[])["reason"], "submission");
 }

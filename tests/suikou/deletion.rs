@@ -92,3 +92,14 @@ fn a_veto_that_was_not_fetched_is_deleted_with_its_review() {
         assert_eq!(ana.user.ok(&["gate"])["approved"], true);
     }
 }
+
+#[test]
+fn a_damaged_draft_outlives_its_review() {
+    let ana = User::on_topic();
+    let review = ana.create_diff(&[]);
+    let draft = review.comment("a.txt", (10, 10), "An hour of thought", "draft");
+    let file = format!(".git/suikou/drafts/{}/{draft}.json", review.id);
+    ana.write(&file, &ana.read(&file)[1..]);
+    review.ok("delete", &[]);
+    assert!(ana.read(&file).contains("An hour of thought"));
+}

@@ -44,7 +44,7 @@ pub fn put_up_plan(workspace: &Workspace, conversation: &str, plan: &str) -> Res
 
 /// Blocks until a person has judged `plan`.
 pub fn wait_for_plan(open: &mut OpenReview, plan: &str) -> Result<Delivery<Feedback>> {
-    let options = WaitOptions {
+    let mut options = WaitOptions {
         feedback: FeedbackOptions { detail: Detail::Brief, ..FeedbackOptions::default() },
         waiting: Waiting::ForVerdict,
         after: None,
@@ -68,6 +68,8 @@ pub fn wait_for_plan(open: &mut OpenReview, plan: &str) -> Result<Delivery<Feedb
             return Ok(Delivery { output: *feedback, receipt });
         }
         confirm(open, &receipt);
+        // Even if that could not be recorded, the same verdict must not end the next wait.
+        options.after = Some(open.review().submissions.len());
     }
 }
 

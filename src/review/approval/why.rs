@@ -57,7 +57,11 @@ struct Suspect<'a> {
 /// Traces a line of a file on disk. `path` is relative to `folder`.
 pub fn why(workspace: &Workspace, folder: &Path, path: &RepoPath, line: u32) -> Result<Provenance> {
     let repo = workspace.repo();
-    let path = source::choose_paths(repo, folder, std::slice::from_ref(path))?.remove(0);
+    let path = source::locate_paths(repo, folder, std::slice::from_ref(path))?.remove(0);
+    if repo.find_on_disk(&path)?.is_none() {
+        let hint = format!("Paths are relative to {}.", folder.display());
+        return Err(Atom::FileNotFound.error(format!("No file {path}"), hint));
+    }
     let origin = repo.blame(&path, line).map_err(|error| explain(workspace, &path, line, error))?;
     let Some(origin) = origin else {
         return Ok(Provenance { path, line, commit: None, review: None });
@@ -144,7 +148,8 @@ fn suspect<'a>(
         let position = Tracker::new(&landed, &seen).follow(line, line);
         line = position.start;
         let hunks = store.hunks(reviewed.old, reviewed.new, Whitespace::Compare)?;
-        let is_added = hunks.iter().any(|hunk| hunk.new.contains(&(line as usize - 1)));
+        let is_added =
+            hunks.iter().any(|hunk| hunk.new.contains(&(line as usize).saturating_sub(1)));
         adds_line = is_added && !position.outdated;
     }
     Ok(Some(Suspect { review, snapshot, change, line, adds_line }))

@@ -50,6 +50,8 @@ pub(super) struct Exchange<'a> {
     /// What it knew when the exchange began.
     at_start: &'a Remote,
     request: &'a SyncRequest,
+    /// The reviews that the request names, if it names any.
+    named: &'a BTreeSet<ReviewId>,
     attendance: &'a Attendance,
     /// The reviews that are fetched, and that a failure is noted for.
     wanted: Wanted,
@@ -59,13 +61,12 @@ pub(super) struct Exchange<'a> {
 }
 
 impl<'a> Exchange<'a> {
-    /// `named` are the reviews that the request names, if it names any.
     pub fn new(
         workspace: &'a Workspace,
         remote_name: &'a str,
         at_start: &'a Remote,
         request: &'a SyncRequest,
-        named: &BTreeSet<ReviewId>,
+        named: &'a BTreeSet<ReviewId>,
         attendance: &'a Attendance,
     ) -> Self {
         let wanted = match (&request.incoming, &request.outgoing) {
@@ -85,6 +86,7 @@ impl<'a> Exchange<'a> {
             remote,
             at_start,
             request,
+            named,
             attendance,
             wanted,
             report,
@@ -331,7 +333,7 @@ impl<'a> Exchange<'a> {
             Outgoing::Nothing => false,
             Outgoing::Shared => self.remote.reviews.contains_key(&id),
             Outgoing::All => true,
-            Outgoing::Named(_) => self.wanted.includes(id),
+            Outgoing::Named(_) => self.named.contains(&id),
         }
     }
 
