@@ -91,3 +91,24 @@ test("findings, working files, and a verdict on only what was shown", async ({ a
   ana.edit("src/upload.js", "tries = 0", "tries = 3");
   expect(ana.suikou("review", "export", id).approved).toBe(true);
 });
+
+test("a change of mode is named, and a new round waits for a half-typed comment", async ({
+  ana,
+  editor,
+  page,
+}) => {
+  ana.exec("chmod", ["+x", "src/upload.js"]);
+  const id = ana.suikou("review", "--worktree", "--timeout", "0").reviewId;
+  ana.spawn("wait", id);
+  await expect(editor.row("upload.js")).toContainText("file → executable");
+  await editor.comment("const tries", "Make it five.", "Add to Review");
+  await editor.finish("Request changes");
+  await expect.poll(() => ana.suikou("review", "export", id).verdict).toBe("request_changes");
+
+  const thread = editor.thread("Make it five.");
+  await thread.locator(".comment-form .monaco-editor").click();
+  await page.keyboard.insertText("Or-six");
+  ana.edit("src/upload.js", "tries = 3", "tries = 5").suikou("review", "update", id);
+  await expect(page.locator(".notifications-toasts")).toContainText("needs you");
+  await expect(thread.locator(".comment-form")).toContainText("Or-six");
+});

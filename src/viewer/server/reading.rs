@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     error::{Atom, Result},
-    model::{CritiqueType, FileStatus, MessageId, RepoPath, Role, Side, SnapshotId, State},
+    model::{CritiqueType, FileStatus, MessageId, Mode, RepoPath, Role, Side, SnapshotId, State},
     output::InboxReview,
     review::{
         OpenReview,
@@ -54,6 +54,9 @@ struct ApiFile {
     old_path: Option<RepoPath>,
     /// Null if there is nothing to compare it with, or it is the same on both sides.
     status: Option<FileStatus>,
+    /// What it is on each side, or null where it does not exist. Its bytes do not show a change of this.
+    old_mode: Option<Mode>,
+    new_mode: Option<Mode>,
     too_large: bool,
     /// Null if it is no part of the snapshot, and so cannot be marked.
     viewed: Option<bool>,
@@ -151,6 +154,8 @@ pub fn files(open: &OpenReview, request: &Request) -> Result<Response> {
             if has_changed && !spec.is_plain_source { Some(listed.change.status()) } else { None };
         files.push(ApiFile {
             status,
+            old_mode: listed.change.old.map(|entry| entry.mode),
+            new_mode: listed.change.new.map(|entry| entry.mode),
             too_large: listed.change.oversized,
             viewed: if listed.is_in_snapshot { Some(listed.is_viewed) } else { None },
             path: listed.change.path,

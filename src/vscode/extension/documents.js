@@ -23,6 +23,13 @@ function placeOf(/** @type {vscode.Uri} */ uri) {
   return uri.scheme === SCHEME ? JSON.parse(uri.query) : undefined;
 }
 
+/** What a diff of the file's text would hide: that it has become executable, or is a link. */
+function modeOf(/** @type {ApiFile} */ { old_mode, new_mode }) {
+  if (old_mode && new_mode && old_mode !== new_mode) return `${old_mode} → ${new_mode}`;
+  const mode = new_mode ?? old_mode;
+  return mode === "file" || (mode === "executable" && old_mode) ? null : mode;
+}
+
 /**
  * Shows a file as a diff, or by itself if there is nothing to compare it with.
  * @param {Place} view
@@ -34,7 +41,7 @@ function showFile(view, file, options = {}) {
   if (!file.status) return vscode.commands.executeCommand("vscode.open", after, options);
   const before = uriOf({ ...view, path: file.path, side: "old" });
   const range = view.since === "start" ? "whole change" : "since your last review";
-  const title = `${file.path.split("/").at(-1)} (${range})`;
+  const title = `${file.path.split("/").at(-1)} (${[range, modeOf(file)].filter(Boolean).join(", ")})`;
   return vscode.commands.executeCommand("vscode.diff", before, after, title, options);
 }
 
@@ -88,4 +95,4 @@ function provideDocuments() {
   return vscode.workspace.registerFileSystemProvider(SCHEME, provider, options);
 }
 
-module.exports = { closeOthers, placeOf, provideDocuments, showFile, uriOf };
+module.exports = { modeOf, closeOthers, placeOf, provideDocuments, showFile, uriOf };

@@ -2,6 +2,7 @@
 
 /** @import { ApiFile } from "./types.js" */
 const vscode = require("vscode");
+const { modeOf } = require("./documents.js");
 const shown = require("./shown.js");
 const viewer = require("./viewer.js");
 
@@ -45,7 +46,9 @@ function itemOf(/** @type {Row} */ row) {
   item.resourceUri = vscode.Uri.from({ scheme: "suikou-name", path: `/${row.path.replace(/^\/+/, "")}` });
   item.tooltip = row.old_path ? `${row.old_path} → ${row.path}` : row.path;
   const status = row.too_large ? "too large to show" : row.status !== "modified" && row.status;
-  item.description = [folders.join("/"), status, openThreads(row.path)].filter(Boolean).join(" · ");
+  item.description = [folders.join("/"), status, modeOf(row), openThreads(row.path)]
+    .filter(Boolean)
+    .join(" · ");
   if (row.viewed !== null)
     item.checkboxState = { state: row.viewed ? Checked : Unchecked, tooltip: "Viewed" };
   item.command = { command: "suikou.openFile", title: "Open", arguments: [row] };

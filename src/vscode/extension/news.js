@@ -34,6 +34,15 @@ function offer(
   });
 }
 
+/** Whether a comment is half written. Showing another snapshot would close its box, text and all. */
+function isWriting() {
+  const boxes = vscode.workspace.textDocuments.filter(({ uri }) => uri.scheme === "comment");
+  // The editor keeps a box's text for a while after it has been sent.
+  const messages = shown.current()?.threads.flatMap((thread) => thread.messages) ?? [];
+  const sent = new Set(["", ...messages.map(({ body }) => body.trim())]);
+  return boxes.some((box) => !sent.has(box.getText().trim()));
+}
+
 /**
  * Opens a review of this window's folder, unless that would take the reviewer out of another.
  * @param {InboxReview} review
@@ -47,7 +56,8 @@ async function call(review, inbox) {
     current &&
     (current.state.drafts > 0 ||
       (current.view.review !== review.id && inbox.find(current.view.review)?.state === "needs_you"));
-  if (wish !== "open" || isBusy || !isHere(review)) return offer(`${review.name} needs you.`, review.id);
+  if (wish !== "open" || isBusy || isWriting() || !isHere(review))
+    return offer(`${review.name} needs you.`, review.id);
   await vscode.commands.executeCommand("suikou.open", review.id);
 }
 

@@ -6,6 +6,8 @@
  * @property {string} path
  * @property {string | null} old_path
  * @property {FileStatus | null} status Null if there is nothing to compare it with, or it is the same on both sides.
+ * @property {Mode | null} old_mode What it is on each side, or null where it does not exist. Its bytes do not show a change of this.
+ * @property {Mode | null} new_mode
  * @property {boolean} too_large
  * @property {boolean | null} viewed Null if it is no part of the snapshot, and so cannot be marked.
  */
@@ -153,6 +155,11 @@
 /**
  * A comment or a reply. A thread has the id of its comment.
  * @typedef {string} MessageId
+ */
+
+/**
+ * What kind of thing a git tree holds under a name.
+ * @typedef {"file" | "executable" | "symlink" | "submodule" | "folder"} Mode
  */
 
 /**
