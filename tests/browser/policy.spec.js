@@ -7,7 +7,10 @@ import { guardedReview } from "../support/policy.js";
 test("the checklist fills as the policy is met, and the agent waits until then", async ({ world, page }) => {
   const { ada, bo, sam, id, lower } = guardedReview(world);
   await bo.open(page, id);
-  await expect(page.getByRole("link", { name: "Add a clock" })).toHaveAttribute("href", `../reviews/${lower}`);
+  await expect(page.getByRole("link", { name: "Add a clock" })).toHaveAttribute(
+    "href",
+    `../reviews/${lower}`,
+  );
   await page.locator("#policy summary").click();
   const missing = page.locator("#policy li:not(.met)");
   await expect(missing).toHaveText([/2 approvals/, /sam@example.com/, /has not been run/]);

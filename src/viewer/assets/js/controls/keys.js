@@ -58,7 +58,7 @@ function openSearch() {
 }
 
 /** On a layout of other letters than Latin ones, a key does what it would on a US keyboard. */
-function latinKey(/** @type {KeyboardEvent} */ { key, code, shiftKey }) {
+export function latinKey(/** @type {KeyboardEvent} */ { key, code, shiftKey }) {
   if (/^[ -~]+$/.test(key)) return key;
   const letter = code.match(/^Key(.)$/)?.[1];
   if (letter) return shiftKey ? letter : letter.toLowerCase();

@@ -1,5 +1,6 @@
 // Opening a line in the user's editor.
 
+import { latinKey } from "../controls/keys.js";
 import { currentFile } from "../navigation/tree.js";
 import { fetchPart } from "../page/state.js";
 import { attempt, onAction } from "../shared/actions.js";
@@ -18,7 +19,7 @@ export function watchEditor() {
   onAction("editor", openInEditor);
   document.addEventListener("keydown", (event) => {
     const isTyping = closest(event.target, "textarea, select, input:not([type=checkbox]), dialog[open]");
-    if (event.key === "E" && !isTyping && !event.ctrlKey && !event.metaKey && !isComposing(event))
+    if (latinKey(event) === "E" && !isTyping && !event.ctrlKey && !event.metaKey && !isComposing(event))
       attempt(openInEditor);
   });
 }
