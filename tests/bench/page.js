@@ -106,10 +106,11 @@ async function browse(review) {
     performance.getEntriesByType("resource").map((entry) => entry.toJSON()),
   );
   const first = await page.evaluate(() => firstLine);
+  // What `later.js` imports counts only if it arrived before the first line.
+  const later = sizes.find(({ name }) => name.endsWith("/later.js")).startTime;
   const script = sizes
-    .filter(
-      ({ name, responseEnd }) => name.endsWith(".js") && (responseEnd < first || !name.includes("/later")),
-    )
+    .filter(({ name }) => name.endsWith(".js"))
+    .filter(({ startTime, responseEnd }) => startTime < later || responseEnd < first)
     .reduce((sum, entry) => sum + entry.decodedBodySize, 0);
   return { elements, long, script };
 }
