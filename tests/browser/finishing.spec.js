@@ -62,7 +62,7 @@ test("a veto and new content that arrive meanwhile show in the open dialog", asy
 
 test("a click that comes before the dialog's script still opens it", async ({ ana, page }) => {
   const release = await holdBack(page, "**/later/finish.js*");
-  await ana.open(page, createDiff(ana));
+  await ana.visit(page, createDiff(ana));
   await openDialog(page);
   release();
   await expect(button(page, "Submit review")).toBeVisible();

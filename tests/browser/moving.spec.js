@@ -214,7 +214,7 @@ test("a large change keeps few elements, and scrolls without jumps", async ({ an
 
 test("the scripts before the first line stay under 100 kB", async ({ ana, page }) => {
   await holdBack(page, "**/later.js");
-  await ana.open(page, createDiff(ana));
+  await ana.visit(page, createDiff(ana));
   await expect(number(page, "a.txt", 10)).toBeVisible();
   const bytes = await page.evaluate(() =>
     performance

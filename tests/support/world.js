@@ -141,8 +141,20 @@ class User {
     return this.link;
   }
 
-  /** Signs `page` in, and opens a review or else the board. */
+  /** Signs `page` in, and opens a review or else the inbox. It waits until all of the page works. */
   async open(page, review = "", rest = "") {
+    await this.visit(page, review, rest);
+    await page.waitForFunction(() => {
+      // A page that takes a snapshot first goes on to the review by itself.
+      if (document.readyState === "loading" || document.querySelector("script[src$='/refresh.js']"))
+        return false;
+      const script = document.querySelector("script[src$='/review.js']");
+      return !script || import(new URL("later.js", script.src).href).then(() => true);
+    });
+  }
+
+  /** The same, without waiting for the scripts that come after the first lines. */
+  async visit(page, review = "", rest = "") {
     const link = new URL(this.link ?? (await this.serve()));
     link.searchParams.set("next", review ? `/reviews/${review}${rest}` : "/");
     await page.goto(link.href);
