@@ -7,7 +7,7 @@ use gix::{
     worktree::stack::state::attributes::Source,
 };
 
-use super::{Repo, command, convert::parse_oid, failure::failed};
+use super::{Repo, command, failure::failed, gix_types::parse_oid};
 use crate::{
     error::Result,
     model::{Oid, RepoPath},

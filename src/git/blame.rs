@@ -1,6 +1,6 @@
 //! Which commit brought a line.
 
-use super::{Repo, command, convert::parse_oid, failure::failed};
+use super::{Repo, command, failure::failed, gix_types::parse_oid};
 use crate::{
     error::Result,
     model::{Oid, RepoPath},

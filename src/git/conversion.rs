@@ -8,7 +8,7 @@ use uuid::Uuid;
 
 use super::{
     Repo, command,
-    convert::{mode_to_gix, to_gix},
+    gix_types::{mode_to_gix, to_gix},
     persist::temporary_dir,
     status::parse_index,
 };

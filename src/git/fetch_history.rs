@@ -4,8 +4,8 @@ use std::{collections::BTreeSet, process::Command};
 
 use super::{
     Repo, command,
-    convert::parse_oids,
     failure::transfer_failed,
+    gix_types::parse_oids,
     refs::is_full_ref_name,
     transfer::{Attendance, Transfer},
 };

@@ -7,9 +7,9 @@ use std::{
 
 use super::{
     Repo,
-    convert::{from_gix, to_gix},
     failure::failed,
-    lineage::{FirstParents, Lineage, Step},
+    gix_types::{from_gix, to_gix},
+    lineage::{FirstParents, Lineage, LineageStep},
 };
 use crate::{
     error::Result,
@@ -48,7 +48,7 @@ impl Repo {
     /// Whether a commit may have changed one of `paths`. Only its "no" is certain.
     pub fn may_change<'a>(
         &self,
-        step: &Step,
+        step: &LineageStep,
         mut paths: impl Iterator<Item = &'a RepoPath>,
     ) -> bool {
         // While few have asked, it is quicker for each to look at its own files.

@@ -11,7 +11,7 @@ use std::{
 
 use gix::odb::pack::index;
 
-use super::{Repo, convert::to_gix};
+use super::{Repo, gix_types::to_gix};
 use crate::model::Oid;
 
 /// Gives new times to the files that hold objects.

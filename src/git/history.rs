@@ -4,8 +4,8 @@ use std::fs;
 
 use super::{
     Repo, command,
-    convert::{from_gix, parse_oid, parse_oids, to_gix},
     failure::{GitFailure, failed},
+    gix_types::{from_gix, parse_oid, parse_oids, to_gix},
 };
 use crate::{error::Result, model::Oid, text};
 

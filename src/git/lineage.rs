@@ -19,12 +19,12 @@ pub(super) struct Lineages(pub Mutex<HashMap<Oid, Arc<Lineage>>>);
 /// A tip and its first parents, newest first, as far as they have been needed.
 #[derive(Default)]
 pub(super) struct Lineage {
-    pub steps: Vec<Step>,
+    pub steps: Vec<LineageStep>,
     pub positions: HashMap<Oid, usize>,
 }
 
 /// One commit of a lineage.
-pub struct Step {
+pub struct LineageStep {
     pub commit: Oid,
     pub(super) times_asked: AtomicUsize,
     /// The files that differ from its first parent, sorted. `None` if that is not known.
@@ -38,7 +38,7 @@ pub struct FirstParents {
 }
 
 impl FirstParents {
-    pub fn oldest_first(&self) -> impl Iterator<Item = &Step> {
+    pub fn oldest_first(&self) -> impl Iterator<Item = &LineageStep> {
         self.lineage.steps[..self.count].iter().rev()
     }
 
@@ -54,7 +54,7 @@ impl Lineage {
         for commit in commits {
             lineage.positions.insert(commit, lineage.steps.len());
             let times_asked = AtomicUsize::new(0);
-            lineage.steps.push(Step { commit, times_asked, changed: OnceLock::new() });
+            lineage.steps.push(LineageStep { commit, times_asked, changed: OnceLock::new() });
         }
         lineage
     }

@@ -6,7 +6,7 @@
 
 use std::{collections::BTreeSet, fs, io, path::Path, process::Command};
 
-use super::{Repo, command, convert::parse_oid, failure::GitFailure, persist::temporary_dir};
+use super::{Repo, command, failure::GitFailure, gix_types::parse_oid, persist::temporary_dir};
 use crate::{
     error::{At, Atom, FileAction, Result},
     model::{Oid, RepoPath, Role, Stamp},

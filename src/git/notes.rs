@@ -9,8 +9,8 @@ use gix::{
 
 use super::{
     Repo,
-    convert::{from_gix, to_gix},
     failure::failed,
+    gix_types::{from_gix, to_gix},
 };
 use crate::{
     error::{Error, Result},

@@ -12,9 +12,9 @@ use gix::{
 
 use super::{
     Repo, Tree, command,
-    convert::{from_gix, to_gix},
     failure::failed,
     freshen::loose_path,
+    gix_types::{from_gix, to_gix},
     staging::Object,
 };
 use crate::{

@@ -12,7 +12,7 @@ use gix::{
     zlib::{Compression, stream::deflate},
 };
 
-use super::{convert::from_gix, staging::Object};
+use super::{gix_types::from_gix, staging::Object};
 use crate::model::Oid;
 
 const INDEX_HEADER: &[u8] = b"\xfftOc\0\0\0\x02";

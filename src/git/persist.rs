@@ -15,8 +15,8 @@ use tempfile::{NamedTempFile, TempDir, TempPath};
 
 use super::{
     Repo,
-    convert::from_gix,
     freshen::{Freshener, loose_path},
+    gix_types::from_gix,
     pack_file::{PackWriter, compress},
     staging::Object,
 };

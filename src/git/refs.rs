@@ -10,8 +10,8 @@ use gix::refs::packed;
 
 use super::{
     Repo, command,
-    convert::{from_gix, parse_oid},
     failure::failed,
+    gix_types::{from_gix, parse_oid},
     repo::RefStorage,
 };
 use crate::{

@@ -10,7 +10,7 @@ use std::{
 
 use super::{
     Repo, command,
-    convert::{parse_mode, parse_oid},
+    gix_types::{parse_mode, parse_oid},
 };
 use crate::{
     error::Result,

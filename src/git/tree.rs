@@ -7,8 +7,8 @@ use uuid::Uuid;
 
 use super::{
     Repo,
-    convert::{entry_from_gix, from_gix, mode_to_gix, to_gix},
     failure::failed,
+    gix_types::{entry_from_gix, from_gix, mode_to_gix, to_gix},
     tree_source::TreeSource,
 };
 use crate::{

@@ -13,8 +13,8 @@ use gix::{
 
 use super::{
     Repo,
-    convert::entry_from_gix,
     failure::failed,
+    gix_types::entry_from_gix,
     tree::tree_to_gix,
     tree_source::TreeSource,
     tree_walk::{TreeWalk, oversized_tree},

@@ -5,7 +5,7 @@ use std::cell::Cell;
 
 use gix::objs::{Data, Find, Kind, WriteTo};
 
-use super::{convert::from_gix, failure::failed};
+use super::{failure::failed, gix_types::from_gix};
 use crate::{
     error::{Error, Result},
     model::Oid,

@@ -28,7 +28,7 @@ pub use detached::{branch_of_work, continues, read_mark, source_after_jj_detache
 pub use holders::{commits_of_landing, find_holders, landing_without_base};
 pub use landing::{Landing, landing_commit, landing_on};
 pub use moves::{find_moves, find_successor, has_file};
-pub use on_disk::{OnDisk, compare_with_disk, differing_files, read_disk};
+pub use on_disk::{DiskComparison, compare_with_disk, differing_files, read_disk};
 pub use policy::{MOST_POLICY_BYTES, ProjectPolicy, parse_policy, policy_commit, policy_version};
 pub use range::{apply_change, between, compare_trees};
 pub use reader::{Capture, Document, Reader};

@@ -17,7 +17,7 @@ pub enum DiskBase {
     Selection(Vec<RepoPath>),
 }
 
-pub enum OnDisk {
+pub enum DiskComparison {
     /// Measured from this base, the files on disk are this change, which stands for the review's.
     Holds(DiskBase, Box<Changeset>),
     /// These files are not as the review has them.
@@ -40,16 +40,16 @@ pub fn compare_with_disk(
     source: &Source,
     change: &Changeset,
     head: Option<Oid>,
-) -> Result<OnDisk> {
+) -> Result<DiskComparison> {
     let repo = reader.repo;
     let base = match source {
         Source::FileSelection { paths } => {
             let base = DiskBase::Selection(paths.clone());
             let now = read_disk(reader, &base)?;
             if now.files == change.files {
-                return Ok(OnDisk::Holds(base, Box::new(now)));
+                return Ok(DiskComparison::Holds(base, Box::new(now)));
             }
-            return Ok(OnDisk::Differs(differing_files(change, &now)));
+            return Ok(DiskComparison::Differs(differing_files(change, &now)));
         }
         Source::Document { .. } => {
             let message = "A document is no change to the project, so no check can speak of it";
@@ -66,9 +66,9 @@ pub fn compare_with_disk(
         let base = DiskBase::Commit(head);
         let edits = read_disk(reader, &base)?;
         if edits.files.is_empty() {
-            return Ok(OnDisk::Holds(base, Box::new(edits)));
+            return Ok(DiskComparison::Holds(base, Box::new(edits)));
         }
-        return Ok(OnDisk::Differs(differing_files(&Changeset::default(), &edits)));
+        return Ok(DiskComparison::Differs(differing_files(&Changeset::default(), &edits)));
     }
 
     let mut differing = None;
@@ -76,11 +76,11 @@ pub fn compare_with_disk(
         let base = DiskBase::Commit(start);
         let now = read_disk(reader, &base)?;
         if !now.files.is_empty() && same_change(repo, change, &now)? {
-            return Ok(OnDisk::Holds(base, Box::new(now)));
+            return Ok(DiskComparison::Holds(base, Box::new(now)));
         }
         differing.get_or_insert_with(|| differing_files(change, &now));
     }
-    Ok(OnDisk::Differs(differing.unwrap_or_default()))
+    Ok(DiskComparison::Differs(differing.unwrap_or_default()))
 }
 
 /// The commits on which the checkout may hold `change`. After a rebase or a merge, that is a later

@@ -12,7 +12,7 @@ use crate::{
         quote_command,
     },
     review::{content, lifecycle, open_review::OpenReview},
-    source::{self, OnDisk},
+    source::{self, DiskComparison},
 };
 
 /// How many paths an error names.
@@ -76,8 +76,8 @@ pub fn check<Echo: Write + Send + 'static>(
     let source = open.review().source.clone();
     let (base, before) =
         match source::compare_with_disk(&workspace.reader(None), &source, &change, head)? {
-            OnDisk::Holds(base, before) => (base, before),
-            OnDisk::Differs(paths) => return Err(differs_before(open, &paths)),
+            DiskComparison::Holds(base, before) => (base, before),
+            DiskComparison::Differs(paths) => return Err(differs_before(open, &paths)),
         };
     let mut records = Vec::new();
     for job in jobs {
