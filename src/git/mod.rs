@@ -63,6 +63,7 @@ pub use patterns::PathPatterns;
 pub use push::{Push, PushOutcome};
 pub use ref_update::{WriteLock, finish_ref_updates};
 pub use repo::Repo;
+pub use spelling::Speller;
 pub use status::{Status, StatusEntry};
 pub use transfer::Attendance;
 pub use tree::Tree;

@@ -9,7 +9,7 @@ use std::{
 use super::reader::{Capture, Reader};
 use crate::{
     error::{Atom, Result},
-    git::{OnDisk, Repo},
+    git::{OnDisk, Repo, Speller},
     model::{Changeset, Entry, FileChange, LeftOut, LeftOutReason, RepoPath},
     platform,
 };
@@ -40,7 +40,12 @@ pub fn locate_paths(repo: &Repo, folder: &Path, typed: &[RepoPath]) -> Result<Ve
         let hint = "Name some, as in --files src/main.rs,docs.";
         return Err(Atom::NoFiles.error("No files were chosen", hint));
     }
-    typed.iter().map(|text| locate_path(repo, folder, text)).collect()
+    let mut speller = Speller::new(repo);
+    let mut paths = Vec::new();
+    for text in typed {
+        paths.push(speller.spell(&locate_path(repo, folder, text)?));
+    }
+    Ok(paths)
 }
 
 fn locate_path(repo: &Repo, folder: &Path, text: &RepoPath) -> Result<RepoPath> {
@@ -58,7 +63,7 @@ fn locate_path(repo: &Repo, folder: &Path, text: &RepoPath) -> Result<RepoPath> 
     if !Repo::is_valid_path(&path) {
         return Err(outside());
     }
-    Ok(repo.spell_as_git(&path))
+    Ok(path)
 }
 
 /// Where a path really is. Links on the way are resolved, so that none can lead out of the project

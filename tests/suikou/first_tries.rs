@@ -82,6 +82,8 @@ fn a_path_is_stored_as_git_spells_it() {
     ana.git(&["config", "core.precomposeUnicode", "true"]);
     let review = create(&ana, &["docs/cafe\u{301}.MD"]);
     assert_eq!(review.paths(), json!(["Docs/Caf\u{e9}.md"]));
+    let review = create(&ana, &["DOCS/caf\u{e9}.md", "A.TXT", "b.txt"]);
+    assert_eq!(review.paths(), json!(["Docs/Caf\u{e9}.md", "a.txt", "b.txt"]));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::{fs, path::Path};
 
 use crate::{
     error::Result,
-    git::Repo,
+    git::{Repo, Speller},
     model::{Body, Delivered, MessageId, ReplyRecord, RepoPath, Role, Sent, Thread, shorten},
     review::{
         content, lifecycle::comment_not_found, open_review::OpenReview, workspace::Workspace,
@@ -92,5 +92,5 @@ fn path_in_checkout(workspace: &Workspace, file: &Path) -> Option<RepoPath> {
     let (Ok(file), Ok(root)) = (fs::canonicalize(file), workspace.workdir()) else { return None };
     let Ok(inside) = file.strip_prefix(root) else { return None };
     let path = RepoPath::from_bytes(inside.as_os_str().as_encoded_bytes());
-    Some(workspace.repo().spell_as_git(&path)).filter(Repo::is_valid_path)
+    Some(Speller::new(workspace.repo()).spell(&path)).filter(Repo::is_valid_path)
 }
