@@ -80,7 +80,7 @@ fn hint_for_unknown(repo: &Repo, text: &str) -> Result<String> {
     if repo.is_shallow() {
         return Ok("This clone is shallow. `git fetch --deepen=100` may bring it.".to_owned());
     }
-    Ok("`git branch --all` lists the branches.".to_owned())
+    Ok("`git branch -a` lists the branches.".to_owned())
 }
 
 fn is_only_branch(repo: &Repo, branch: Option<&str>) -> Result<bool> {

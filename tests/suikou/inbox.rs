@@ -251,6 +251,14 @@ fn the_form_offers_a_branchs_review_and_speaks_of_no_flag() {
         let failure = create(form);
         assert!(!text(&failure["hint"]).contains("--"), "{failure}");
     }
+    assert_eq!(
+        create(json!({ "kind": "git_diff", "base": "mian" }))["hint"],
+        "Did you mean \"main\"?"
+    );
     let chosen = format!("value=\"{project}\" selected>ana ({})<", ana.dir.display());
     assert!(ana.viewer().get("/").body.contains(&chosen));
+
+    ana.git(&["branch", "-m", "main", "release"]);
+    let failure = create(json!({ "kind": "git_diff" }));
+    assert_eq!(failure["hint"], "Give a branch or a commit as the Base.");
 }

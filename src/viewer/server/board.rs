@@ -75,6 +75,8 @@ pub fn history(app: &App, request: &Request) -> Result<Response> {
 pub fn create(app: &App, request: &Request) -> Result<Response> {
     let create: CreateRequest = params::body(request)?;
     let workspace = lifecycle::open_project(&app.env, Some(&IdQuery::new(&create.project)))?;
+    let has_base = create.review.base.is_some();
+    let for_form = |error| with_remedy_for_form(error, has_base);
     // Applying the form to that review would rename it and move its base, and so end its approval.
     if let Some(open) = lifecycle::existing_review(&workspace, &create.review).map_err(for_form)? {
         let existing = open.review().name.clone();
@@ -85,19 +87,15 @@ pub fn create(app: &App, request: &Request) -> Result<Response> {
 }
 
 /// The usual remedies name flags, and the form has none.
-fn for_form(error: Error) -> Error {
+fn with_remedy_for_form(error: Error, has_base: bool) -> Error {
     let hint = match error.atom {
         Atom::NoChanges => {
             "Give an earlier Base, such as HEAD~1, or choose another thing to review."
         }
         Atom::NoFiles => "Name some files or folders, one a line.",
         Atom::FileNotFound => "Give paths from the project's top folder, one a line.",
-        Atom::BaseRefNotFound if error.hint.contains(" --") => {
-            "Give a branch or a commit as the Base."
-        }
-        Atom::HeadRefNotFound if error.hint.contains(" --") => {
-            "Give a branch or a commit as the Branch."
-        }
+        // For a name that was typed, the remedy is a spelling or a git command, which holds here too.
+        Atom::BaseRefNotFound if !has_base => "Give a branch or a commit as the Base.",
         _ => return error,
     };
     Error { hint: hint.to_owned(), ..error }
