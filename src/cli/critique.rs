@@ -94,7 +94,8 @@ pub fn export(ui: &Ui, args: &ExportArgs) -> ExitCode {
             // A person reads this, and no agent, so its receipt is not confirmed.
             let open = lifecycle::open_to_read(env, &args.review.id)?;
             let critique = agent::export(&open, args.scope.options())?.output.into();
-            ui.bytes(output::to_quickfix(&critique).as_bytes())
+            let document = open.document_file();
+            ui.bytes(output::to_quickfix(&critique, document.as_deref()).as_bytes())
         }),
         Format::Markdown => ui.plain(|env| {
             print_export(env, args, |critique| ui.bytes(output::to_markdown(critique).as_bytes()))

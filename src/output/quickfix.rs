@@ -1,5 +1,7 @@
 //! The critique as `path:line: text`, which most editors can step through.
 
+use std::path::Path;
+
 use super::{
     critique::{Comment, CommentScope, Critique},
     markdown::speaker,
@@ -7,13 +9,15 @@ use super::{
 use crate::model::Side;
 
 /// One line for each open thread. One on a whole file is at line 1, and one on the review at `.:1`.
-pub fn to_quickfix(critique: &Critique) -> String {
+/// `document` is the file that the review of a document follows.
+pub fn to_quickfix(critique: &Critique, document: Option<&Path>) -> String {
     let mut lines = String::new();
     for artifact in &critique.artifacts {
         for comment in artifact.comments.iter().filter(|comment| !comment.resolved) {
-            let path = match comment.scope {
-                CommentScope::Review => ".".to_owned(),
-                _ => artifact.title.to_string(),
+            let path = match (&comment.scope, document) {
+                (CommentScope::Review, _) => ".".to_owned(),
+                (_, Some(file)) => file.display().to_string(),
+                (_, None) => artifact.title.to_string(),
             };
             let line = comment.anchor.as_ref().map_or(1, |anchor| anchor.start_line.max(1));
             lines +=

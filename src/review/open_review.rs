@@ -1,6 +1,6 @@
 //! One review in one repository: its state as last read, and the one way to write to it.
 
-use std::sync::Arc;
+use std::{path::PathBuf, sync::Arc};
 
 use super::{approval, content, sync, workspace::Workspace};
 use crate::{
@@ -68,6 +68,11 @@ impl OpenReview {
     /// Whether this checkout is the one that takes the review's snapshots.
     pub fn is_home(&self) -> bool {
         self.workspace.is_home(self.review())
+    }
+
+    /// The file that this review follows, if it is of a document and this repository has the file.
+    pub fn document_file(&self) -> Option<PathBuf> {
+        self.workspace.checkout().document(self.id())
     }
 
     /// Whether the review is on some remote.

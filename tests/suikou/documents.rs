@@ -43,6 +43,16 @@ fn a_document_follows_its_file_and_an_edit_ends_its_approval() {
 }
 
 #[test]
+fn quickfix_names_the_file_that_a_document_follows() {
+    let ana = User::new();
+    let review = create(&ana, "# Plan\n\nOne\n");
+    review.comment(STORED, (3, 3), "Why?", "now");
+    let file = outside(&ana, "# Plan\n\nZero\n\nOne\n");
+    let printed = ana.run(&["review", "export", &review.id, "--format", "quickfix"]).succeeded();
+    assert_eq!(printed.stdout, format!("{}:5: [Fix required] ana: Why?\n", file.display()));
+}
+
+#[test]
 fn a_text_stands_until_another_version_is_given() {
     let ana = User::new();
     let created =

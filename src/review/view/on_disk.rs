@@ -43,7 +43,7 @@ pub fn working_file(view: &ReviewView, path: &RepoPath) -> Result<Option<Working
     let env = view.workspace().env();
     let Some(shown) = view.locator.entry(path, Side::New) else { return Ok(None) };
     let on_disk = if view.review().source.kind() == Kind::Document {
-        view.workspace().checkout().document(view.review().id)
+        view.open.document_file()
     } else {
         file_in_checkout(view, path)?
     };
