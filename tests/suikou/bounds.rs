@@ -35,6 +35,30 @@ fn a_comment_follows_its_line_when_every_other_line_of_a_long_file_changes() {
 }
 
 #[test]
+fn an_edit_that_is_too_slow_to_replay_is_compared_plainly() {
+    for (count, conflicted) in [(2000, json!([])), (20_000, json!(["long.txt"]))] {
+        let ana = User::new();
+        let footer = "end\nend\nend\nlast\n";
+        ana.write("long.txt", lines(count) + footer).commit("Add a long file");
+        ana.git(&["checkout", "-qb", "topic"]);
+        let edited: String =
+            (1..count).step_by(2).map(|line| format!("line {line}\nedited {line}\n")).collect();
+        ana.write("long.txt", edited + footer).commit("Edit every other line");
+        let review = ana.create_diff(&[]);
+        review.submit("approve");
+
+        ana.upstream(|ana| {
+            ana.edit("long.txt", "last\n", "the last\n");
+        });
+        ana.git(&["rebase", "-q", "main"]);
+        review.update();
+        let since = ana.run(&["review", "diff", &review.id, "--since", "1"]).succeeded().json();
+        assert_eq!(since["conflicted"], conflicted);
+        assert!(review.is_approved());
+    }
+}
+
+#[test]
 fn markdown_that_is_nested_too_deep_is_shown_as_source_with_the_reason() {
     let ana = User::new();
     for (open, close) in [("![", "](u)"), ("> ", ""), ("- ", ""), ("*a **a ", " a** a*")] {
