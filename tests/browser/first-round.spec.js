@@ -3,6 +3,7 @@
 import { CHECK, firstRound } from "../support/first-round.js";
 import {
   button,
+  commentOnLine,
   createDiff,
   expect,
   finish,
@@ -215,12 +216,7 @@ test("a later round lists its threads and its story, and shows what is not yet v
   page,
 }) => {
   const id = createDiff(ana.write("c.txt", "sea\n").write("d.txt", "dee\n").commit("Add two"));
-  const comment = await ana.act(id, {
-    action: "comment",
-    path: "a.txt",
-    start_line: 10,
-    body: "Use digits.",
-  });
+  const comment = await commentOnLine(ana, id, 10, "Use digits.");
   await ana.act(id, { action: "viewed", path: "c.txt", viewed: true });
   await ana.act(id, { action: "submit", verdict: "request_changes", body: "Nearly there." });
   ana.edit("a.txt", "ten\n", "10\n").commit("Use digits");

@@ -3,6 +3,7 @@
 import { createServer, request } from "node:http";
 import {
   button,
+  commentOnLine,
   createDiff,
   expect,
   finish,
@@ -64,13 +65,7 @@ test("a notification calls the reviewer, and a click opens the place", async ({ 
 
   const id = createDiff(ana);
   await expect.poll(raised).toEqual(["A review needs you: Spell ten"]);
-  const question = await ana.act(id, {
-    action: "comment",
-    path: "a.txt",
-    start_line: 70,
-    body: "Why?",
-    send: "ask",
-  });
+  const question = await commentOnLine(ana, id, 70, "Why?", "ask");
   ana.suikou("comment", "reply", question.id, "--body", "Because.");
   await expect.poll(raised).toEqual(["A review needs you: Spell ten", "The agent has answered: Spell ten"]);
   await page.evaluate(() => window.raised[1].dispatchEvent(new Event("click")));

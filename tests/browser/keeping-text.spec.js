@@ -2,6 +2,7 @@
 
 import {
   button,
+  commentOnLine,
   createDiff,
   expect,
   holdBack,
@@ -45,13 +46,7 @@ test("what is typed during a slow save stays, as an edit of the draft", async ({
 
 test("a reply that arrives keeps the text's undo history and scroll position", async ({ ana, page }) => {
   const id = createDiff(ana);
-  const asked = await ana.act(id, {
-    action: "comment",
-    path: "a.txt",
-    start_line: 10,
-    body: "Why?",
-    send: "now",
-  });
+  const asked = await commentOnLine(ana, id, 10, "Why?", "now");
   await ana.open(page, id);
   await button(thread(page, "Why?"), "Reply").click();
   const long = "line\n".repeat(80);
@@ -116,13 +111,7 @@ test("an untouched edit is not unsent, a draft's type can change, and a question
 
 test("a double click on Reopen or Delete acts once", async ({ ana, page }) => {
   const id = createDiff(ana);
-  const said = await ana.act(id, {
-    action: "comment",
-    path: "a.txt",
-    start_line: 10,
-    body: "Hm",
-    send: "now",
-  });
+  const said = await commentOnLine(ana, id, 10, "Hm", "now");
   await ana.act(id, { action: "resolve", comment_id: said.id });
   await ana.open(page, id, `#thread=${said.id}`);
   await button(page, "Reopen").dblclick({ delay: 150 });

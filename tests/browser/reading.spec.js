@@ -4,6 +4,7 @@ import { chmodSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import {
   button,
+  commentOnLine,
   createDiff,
   expect,
   lineAbove,
@@ -231,7 +232,7 @@ test("markup in a comment, a name, a path and a Markdown file stays text", async
 
 test("outdated threads, and those on a file that is gone, keep their quote", async ({ ana, page }) => {
   const id = createDiff(ana.write("c.txt", "sea\n").commit("Add c"));
-  await ana.act(id, { action: "comment", path: "a.txt", start_line: 10, body: "Rewrite this." });
+  await commentOnLine(ana, id, 10, "Rewrite this.");
   await ana.act(id, { action: "comment", path: "c.txt", start_line: 1, body: "Drop this." });
   await ana.act(id, { action: "submit", verdict: "request_changes" });
   ana.git("rm", "-q", "c.txt");

@@ -2,6 +2,7 @@
 
 import {
   button,
+  commentOnLine,
   createDiff,
   expect,
   finish,
@@ -93,13 +94,7 @@ test("a suggestion starts from the selection, and is shown as a diff", async ({ 
 
 test("nothing typed is lost to a live update, a reload, a restart or a new round", async ({ ana, page }) => {
   const id = createDiff(ana);
-  const comment = await ana.act(id, {
-    action: "comment",
-    path: "a.txt",
-    start_line: 8,
-    body: "Why?",
-    send: "ask",
-  });
+  const comment = await commentOnLine(ana, id, 8, "Why?", "ask");
   await ana.open(page, id);
   await number(page, "a.txt", 10).click();
   await page.keyboard.type("Half a ");

@@ -52,6 +52,11 @@ export function createWorktree(user) {
   return user.suikou("review", "--worktree", "--timeout", "0").reviewId;
 }
 
+/** Comments on a line of `a.txt` through the API. */
+export function commentOnLine(user, id, line, body, send = "draft") {
+  return user.act(id, { action: "comment", path: "a.txt", start_line: line, body, send });
+}
+
 export function section(page, path) {
   return page.locator(`[data-path=${JSON.stringify(path)}]`);
 }
