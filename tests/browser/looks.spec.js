@@ -3,7 +3,9 @@
 import axe from "axe-core";
 import { firstRound } from "../support/first-round.js";
 import { button, createDiff, expect, finish, number, section, test, write } from "../support/fixtures.js";
+import { busyInbox } from "../support/inbox.js";
 import { planReview } from "../support/plan.js";
+import { guardedReview } from "../support/policy.js";
 import { sampleReview } from "../support/sample.js";
 
 async function expectSound(page) {
@@ -73,8 +75,38 @@ for (const colorScheme of ["light", "dark"]) {
       await expect(page.locator(".diagram img.sized:visible")).toBeVisible();
       await expectSound(page);
     });
+
+    test(`the same under a policy: ${colorScheme}, ${width} px`, async ({ world, page }) => {
+      await page.emulateMedia({ colorScheme });
+      await page.setViewportSize({ width, height: 2400 });
+      const { bo, cy, sam, id } = guardedReview(world);
+      await bo.act(id, { action: "submit", verdict: "approve" });
+      await cy.act(id, { action: "submit", verdict: "request_changes", body: "Too long." });
+      await sam.open(page, id);
+      await page.locator("#policy summary").click();
+      await expectSound(page);
+      await page.getByRole("button", { name: "Finish review" }).click();
+      await button(page, "Dismiss veto").click();
+      await expectSound(page);
+    });
   }
 }
+
+test("the same in an inbox of thirty reviews, and in its history", async ({ world, page }) => {
+  const mia = await busyInbox(world);
+  world.user("Mia", "team/web").git("checkout", "-qB", "main", "work-19");
+  for (const colorScheme of ["light", "dark"]) {
+    for (const width of [1280, 390]) {
+      await page.emulateMedia({ colorScheme });
+      await page.setViewportSize({ width, height: 2400 });
+      await mia.open(page);
+      await expectSound(page);
+      await page.keyboard.press("/");
+      await expect(page).toHaveURL(/history/);
+      await expectSound(page);
+    }
+  }
+});
 
 test("a chosen theme wins over the system's, and is kept", async ({ ana, page }) => {
   const isDark = () =>
