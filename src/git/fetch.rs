@@ -26,8 +26,14 @@ pub struct Fetch<'a> {
     pub prefixes: Vec<(&'a str, String)>,
     /// A ref is fetched if its name goes on, after the prefix, with one of these.
     pub starts: Vec<String>,
-    /// Commits that the remote has had, on which what is fetched probably builds.
-    pub known: Vec<Oid>,
+    /// What is fetched probably builds on these.
+    pub known: Vec<KnownRef>,
+}
+
+/// A mirror ref, with the commit that the remote had when it was last heard from.
+pub struct KnownRef {
+    pub name: String,
+    pub commit: Oid,
 }
 
 impl Repo {
@@ -141,12 +147,13 @@ impl Repo {
         if fetch.known.is_empty() {
             command::configure(&mut git, &["fetch.negotiationAlgorithm=noop"]);
         }
+        hide_unrelated_refs(&mut git, fetch, starts);
         git.args(["fetch", "--progress", "--prune", "--no-prune-tags", "--no-tags", "--refmap="]);
         git.args(["--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules"]);
         git.arg("--no-show-forced-updates");
         // Left alone, git offers the project's commits first, and gives up before it comes to a
         // review's. The remote would then send the whole review again.
-        git.args(fetch.known.iter().map(|commit| format!("--negotiation-tip={commit}")));
+        git.args(fetch.known.iter().map(|known| format!("--negotiation-tip={}", known.commit)));
         // A partial clone's filter would leave out the records' blobs.
         if self.is_partial() {
             git.arg("--no-filter");
@@ -157,6 +164,24 @@ impl Repo {
             git.args(starts.iter().map(|start| format!("+{theirs}{start}*:{ours}{start}*")));
         }
         git
+    }
+}
+
+/// Even when nothing has moved, git checks that it has all of what it asked for, and for that it
+/// reads the commit of every ref. When only a few are asked for, their own mirrors are enough.
+///
+/// Hiding a ref can only make git check more objects. Before 2.41, git ignores the setting.
+fn hide_unrelated_refs(git: &mut Command, fetch: &Fetch, starts: &[String]) {
+    let asks_for_all = starts.iter().any(String::is_empty);
+    if asks_for_all {
+        return;
+    }
+    command::configure(git, &["fetch.hideRefs=refs"]);
+    for known in &fetch.known {
+        let mut ends = fetch.prefixes.iter().filter_map(|(_, ours)| known.name.strip_prefix(ours));
+        if ends.any(|end| starts.iter().any(|start| end.starts_with(start))) {
+            command::configure(git, &[&format!("fetch.hideRefs=!{}", known.name)]);
+        }
     }
 }
 

@@ -52,7 +52,7 @@ mod worktree;
 pub use blame::Origin;
 pub use compare::merge_text;
 pub use display::DisplayAttributes;
-pub use fetch::Fetch;
+pub use fetch::{Fetch, KnownRef};
 pub use fetch_history::{Depth, FetchTarget};
 pub use file_reader::{FileReader, OnDisk, Purpose};
 pub use grep::Needle;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::remote::{mirror_prefix, remote_prefix};
 use crate::{
     error::Result,
-    git::{Attendance, Fetch},
+    git::{Attendance, Fetch, KnownRef},
     local::{Remote, Route},
     model::{Oid, ReviewId},
     review::workspace::Workspace,
@@ -15,7 +15,7 @@ use crate::{
 pub(super) const ROUTES: [Route; 2] = [Route::Reviews, Route::Branches];
 /// Past this many reviews, asking for each by name costs more than asking for all.
 pub(super) const MOST_NAMED: usize = 100;
-/// How many commits are offered to the remote as known. Each takes a command-line argument.
+/// How many reviews are offered to the remote as known. Each copy takes a command-line argument.
 const MOST_KNOWN: usize = 1000;
 
 /// The remote's commits of one review, by route.
@@ -124,10 +124,15 @@ pub(super) fn fetch(
     }
     let prefixes = ROUTES.map(|route| (remote_prefix(route), mirror_prefix(remote, route)));
     // The newest reviews are the likeliest to have moved.
-    let newest_first = before.values().rev();
-    let known = newest_first.flat_map(|copies| copies.values().copied()).take(MOST_KNOWN);
+    let mut known = Vec::new();
+    for (id, copies) in before.iter().rev().take(MOST_KNOWN) {
+        for (route, commit) in copies {
+            let name = format!("{}{id}", mirror_prefix(remote, *route));
+            known.push(KnownRef { name, commit: *commit });
+        }
+    }
 
-    let fetch = Fetch { remote, prefixes: prefixes.into(), starts, known: known.collect() };
+    let fetch = Fetch { remote, prefixes: prefixes.into(), starts, known };
     workspace.repo().fetch(&fetch, attendance)?;
     read(workspace, remote, wanted)
 }
