@@ -49,13 +49,15 @@ pub fn catalogue(workspace: &Workspace) -> Result<Arc<Catalogue>> {
     let repo = workspace.repo();
     // Without a default branch nothing has landed, but there are still reviews to list.
     let default_tip = workspace.env().or_warn(source::default_tip(repo)).flatten();
-    // Each review's assessment says so if the policy cannot be read.
-    let published = source::published_default_tip(repo);
-    let policy = published.and_then(|tip| source::policy_version(repo, tip)).unwrap_or(None);
+    // If the policy cannot be found or read, each review's assessment says so.
+    let policy_commit = source::published_default_tip(repo).unwrap_or(None);
+    // An open inbox asks every second, so the version is made without reading any object.
     let version = Version::of_files(&repo.ref_files(&[REVIEWS.to_owned()]));
-    let version = version.and((default_tip, policy));
-    let remembered = &workspace.env().remembered.catalogue;
-    remembered.get_or_read(repo.common_dir(), version, || update(workspace, default_tip, policy))
+    let version = version.and((default_tip, policy_commit));
+    workspace.env().remembered.catalogue.get_or_read(repo.common_dir(), version, || {
+        let policy = source::policy_version(repo, policy_commit).unwrap_or(None);
+        update(workspace, default_tip, policy)
+    })
 }
 
 fn update(
