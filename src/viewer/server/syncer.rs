@@ -25,6 +25,9 @@ use crate::{
 const READER_GONE: Duration = Duration::from_secs(20);
 const LONGEST_PAUSE: Duration = Duration::from_secs(15);
 const TICK: Duration = Duration::from_millis(700);
+/// Opening a repository is most of the work of a tick. But its folder may come to hold another
+/// repository, so each is opened anew this often.
+const REOPEN_AFTER: Duration = Duration::from_secs(10);
 
 /// Sends what is unsent, and polls each project's remotes, in the background.
 #[derive(Default)]
@@ -94,16 +97,28 @@ impl Syncer {
     /// command that calls the reviewer, or a waiting agent, which may be unable to fetch for itself.
     pub fn run(&self, env: &Env) {
         let mut schedules = Schedules::new();
+        let mut workspaces: HashMap<PathBuf, Workspace> = HashMap::new();
+        let mut emptied_at = Instant::now();
         loop {
+            if emptied_at.elapsed() >= REOPEN_AFTER {
+                workspaces.clear();
+                emptied_at = Instant::now();
+            }
             for project in env.projects() {
-                // The inbox already says that this project is missing, so a warning would add nothing.
-                let Ok(workspace) = Workspace::open(env, project.root()) else { continue };
-                sync::retry_unsent(&workspace);
+                let root = project.root();
+                // The inbox already says if this project is missing, so a warning would add nothing.
+                if !workspaces.contains_key(root)
+                    && let Ok(workspace) = Workspace::open(env, root)
+                {
+                    workspaces.insert(root.to_owned(), workspace);
+                }
+                let Some(workspace) = workspaces.get(root) else { continue };
+                sync::retry_unsent(workspace);
                 if self.has_reader()
                     || !env.config.notify.command.is_empty()
-                    || sync::is_awaited(&workspace)
+                    || sync::is_awaited(workspace)
                 {
-                    self.poll_remotes(&workspace, &mut schedules);
+                    self.poll_remotes(workspace, &mut schedules);
                 } else {
                     // A reader who comes back should not have to sit out a long pause.
                     for ((root, _), schedule) in &schedules {
