@@ -15,7 +15,7 @@ use crate::{
 pub(super) const ROUTES: [Route; 2] = [Route::Reviews, Route::Branches];
 /// Past this many reviews, asking for each by name costs more than asking for all.
 pub(super) const MOST_NAMED: usize = 100;
-/// How many reviews are offered to the remote as known. Each copy takes a command-line argument.
+/// How many commits are offered to the remote as known. Each takes a command-line argument.
 const MOST_KNOWN: usize = 1000;
 
 /// The remote's commits of one review, by route.
@@ -124,12 +124,12 @@ pub(super) fn fetch(
     }
     let prefixes = ROUTES.map(|route| (remote_prefix(route), mirror_prefix(remote, route)));
     // The newest reviews are the likeliest to have moved.
+    let newest_first = before.iter().rev();
+    let copies = newest_first.flat_map(|(id, copies)| copies.iter().map(move |copy| (id, copy)));
     let mut known = Vec::new();
-    for (id, copies) in before.iter().rev().take(MOST_KNOWN) {
-        for (route, commit) in copies {
-            let name = format!("{}{id}", mirror_prefix(remote, *route));
-            known.push(KnownRef { name, commit: *commit });
-        }
+    for (id, (route, commit)) in copies.take(MOST_KNOWN) {
+        let name = format!("{}{id}", mirror_prefix(remote, *route));
+        known.push(KnownRef { name, commit: *commit });
     }
 
     let fetch = Fetch { remote, prefixes: prefixes.into(), starts, known };
