@@ -73,7 +73,7 @@ impl InboxRow {
     ) -> Option<Self> {
         let workspace = &repository.workspace;
         let env = workspace.env();
-        let standing = env.or_warn(standing(repository, id, entry, freshness))??;
+        let standing = env.or_warn(standing(repository, id, entry, freshness)).flatten()?;
         let mut waiting_since = None;
         if repository.awaited.contains(&id) {
             let since = WaiterLock::since(&env.dirs, workspace.repo(), id);
