@@ -102,7 +102,7 @@ test("the same in an inbox of thirty reviews, and in its history", async ({ worl
       await mia.open(page);
       await expectSound(page);
       await page.keyboard.press("/");
-      await expect(page).toHaveURL(/history/);
+      await page.waitForURL(/history/);
       await expectSound(page);
     }
   }
