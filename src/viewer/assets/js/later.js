@@ -1,6 +1,7 @@
 // The parts of the review's page that no first line waits for. `review.js` loads this afterwards.
 
 import { watchColumns } from "./later/columns.js";
+import { watchDeleting } from "./later/deleting.js";
 import { watchEditor } from "./later/editor.js";
 import { watchFinish } from "./later/finish.js";
 import { watchGroups } from "./later/groups.js";
@@ -19,6 +20,7 @@ import { watchCalls } from "./shared/calls.js";
 
 watchCalls();
 watchColumns();
+watchDeleting();
 watchEditor();
 watchFinish();
 watchGroups();

@@ -54,21 +54,6 @@ export function showThreadList() {
   scrollToTop(one("#thread-list"), 16);
 }
 
-/** The first click asks, and the second deletes. */
-async function deleteMessage(/** @type {HTMLElement} */ button) {
-  if (button.matches(".armed")) {
-    await act({ action: "delete", id: closest(button, ".message")?.dataset.messageId });
-    return;
-  }
-  button.classList.add("armed");
-  button.textContent = "Really delete?";
-  const disarm = () => {
-    button.className = "quiet";
-    button.textContent = "Delete";
-  };
-  button.addEventListener("blur", disarm, { once: true });
-}
-
 /** Handles the buttons of threads. */
 export function watchThreads() {
   onAction("next-thread", () => stepThread(1, "open"));
@@ -76,7 +61,6 @@ export function watchThreads() {
   onAction("comment-review", () => compose({ kind: "comment" }));
   onAction("copy-link", (button) => copyLink({ thread: threadData(button).commentId }));
   onAction("reopen", (button) => act({ action: "reopen", comment_id: threadData(button).commentId }));
-  onAction("delete", deleteMessage);
   onAction("resolve", resolve);
   onAction("accept", accept);
   onAction("comment-message", () => compose({ kind: "comment", commit: page.commit }));
