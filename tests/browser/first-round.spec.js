@@ -167,8 +167,24 @@ test("a search and a name lead into unchanged files, and a reference leads to it
   await expect(number(page, "src/main.rs", 3)).toBeInViewport();
   await expect(section(page, "src/main.rs").locator("[data-line]")).toHaveCount(5);
   await expect(page.locator("#progress")).toHaveText("0 of 4 viewed");
+});
+
+test("a reload keeps an unchanged file that was opened, wherever the reader is", async ({ world, page }) => {
+  const ana = world.user("ana");
+  await ana.open(page, firstRound(ana));
+  await section(page, "src/upload.rs").locator("code.add .f", { hasText: "send" }).click();
+  await page.locator("#names .uses a").click();
+  await expect(number(page, "src/main.rs", 3)).toBeInViewport();
+  // A jump shows what is above its line, so the saved position is in the file before.
+  await expect.poll(() => page.evaluate(() => history.state?.path)).toBe("README.md");
   await page.reload();
   await expect(number(page, "src/main.rs", 3)).toBeInViewport();
+
+  await page.locator('[data-tree-path="src/upload.rs"]').click();
+  await expect(number(page, "src/upload.rs", 1)).toBeInViewport();
+  await page.reload();
+  await expect(section(page, "src/main.rs").locator("[data-line]")).toHaveCount(5);
+  await expect(page.locator("#progress")).toHaveText("0 of 4 viewed");
 });
 
 test("a reword, a description and a guide reach a page that is open", async ({ ana, page }) => {

@@ -5,7 +5,7 @@ import { watchFileActions } from "./controls/file-actions.js";
 import { watchKeys } from "./controls/keys.js";
 import { watchSettings } from "./controls/settings.js";
 import { watchFilter } from "./navigation/filter.js";
-import { openFile, reveal, revealThread } from "./navigation/links.js";
+import { openFile, reopenFiles, reveal, revealThread } from "./navigation/links.js";
 import {
   positionInHistory,
   positionOnLastPage,
@@ -56,6 +56,7 @@ watchFileActions();
 watchSelection();
 watchThreads();
 watchKeys();
+reopenFiles();
 restoreComposers();
 watchState();
 watchFilter();
@@ -86,8 +87,6 @@ addEventListener("popstate", () => {
   attempt(() => (position ? restorePosition(position) : followHash()));
 });
 const start = positionInHistory() ?? (location.hash ? undefined : positionOnLastPage());
-// An unchanged file that the reader had opened has no section until the address is followed.
-const canRestore = start && (start.path === undefined || files.has(start.path));
-attempt(() => (canRestore ? restorePosition(start) : followHash()));
+attempt(() => (start ? restorePosition(start) : followHash()));
 
 requestAnimationFrame(() => setTimeout(() => attempt(() => import("./later.js"))));

@@ -6,13 +6,14 @@ import { addSection, draw, files, findLine } from "../page/files.js";
 import { scrollToTop } from "../page/scroll.js";
 import { emit } from "../page/signals.js";
 import { fetchPart, page } from "../page/state.js";
-import { toast } from "../shared/actions.js";
+import { attempt, toast } from "../shared/actions.js";
 import { all, focusFirst } from "../shared/dom.js";
 import { query } from "../shared/server.js";
 
 /** How much is shown above a line or a thread that was jumped to. */
 const MARGIN = 180;
 const MOST_TRIES = 3;
+const OPENED_KEY = `suikou:${page.review}:opened:${page.snapshot}:${page.since}:${page.commit}`;
 
 let lastJump = 0;
 
@@ -84,10 +85,30 @@ export async function openFile(path, target) {
   /** @type {FoundFile} */
   const found = await response.json();
   if (found.is_in_change || page.commit) return openWholeChange(target);
-  if (!files.has(path)) addSection(path);
-  files.get(path)?.unfolded.add(`n1-${2 ** 31}`);
+  addWholeFile(path);
+  attempt(() => sessionStorage.setItem(OPENED_KEY, JSON.stringify([...openedPaths(), path])));
   emit("unfilter");
   emit("state");
+}
+
+/** Gives their sections back to the files that were opened before a reload. */
+export function reopenFiles() {
+  for (const path of openedPaths()) addWholeFile(path);
+}
+
+function addWholeFile(/** @type {string} */ path) {
+  if (!files.has(path)) addSection(path);
+  files.get(path)?.unfolded.add(`n1-${2 ** 31}`);
+}
+
+/** @returns {string[]} The files that `openFile` has added to this view, in this tab. */
+function openedPaths() {
+  try {
+    return JSON.parse(sessionStorage.getItem(OPENED_KEY) ?? "[]");
+  } catch {
+    // Storage is switched off.
+    return [];
+  }
 }
 
 /** Puts text on the clipboard. */
