@@ -187,6 +187,30 @@ test("a reload keeps an unchanged file that was opened, wherever the reader is",
   await expect(page.locator("#progress")).toHaveText("0 of 4 viewed");
 });
 
+test("Back returns to a commit from a file or a thread that is outside it", async ({ world, page }) => {
+  const ana = world.user("ana");
+  const id = firstRound(ana);
+  await ana.act(id, { action: "comment", path: "README.md", start_line: 1, body: "More.", send: "draft" });
+  await ana.open(page, id);
+  const threadId = await thread(page, "More.").getAttribute("data-comment-id");
+  await page.getByLabel("Commit", { exact: true }).selectOption({ label: "2. wip" });
+  await expect(page.locator("#step h2")).toHaveText("wip");
+  const commitPage = page.url();
+
+  await section(page, "src/upload.rs").locator("code .f", { hasText: "send" }).first().click();
+  await page.locator("#names .uses a", { hasText: "send" }).last().click();
+  await expect(number(page, "src/main.rs", 3)).toBeInViewport();
+  await page.goBack();
+  await expect(page).toHaveURL(commitPage);
+  await expect(page.locator("#step h2")).toHaveText("wip");
+
+  await page.goto(`${commitPage}#thread=${threadId}`);
+  await expect(thread(page, "More.")).toBeInViewport();
+  await page.goBack();
+  await expect(page).toHaveURL(commitPage);
+  await expect(page.locator("#step h2")).toHaveText("wip");
+});
+
 test("a reword, a description and a guide reach a page that is open", async ({ ana, page }) => {
   const id = createDiff(ana);
   await ana.act(id, { action: "submit", verdict: "approve" });

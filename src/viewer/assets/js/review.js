@@ -28,7 +28,7 @@ async function followHash() {
   const target = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
   const { thread, file: path, line, end } = target;
   const side = target.side === "old" ? "old" : "new";
-  if (thread) return revealThread(thread);
+  if (thread) return revealThread(thread, "replace");
   if (!path) return;
   if (!files.has(path)) await openFile(path, target);
   const file = files.get(path);

@@ -30,6 +30,12 @@
  */
 
 /**
+ * How to leave the page for a target that it lacks: the method of `location`. An address that names
+ * the target must be replaced, or Back would follow it again and return the reader straight away.
+ * @typedef {"assign" | "replace"} Leaving
+ */
+
+/**
  * What a composer is writing, and on what. It is kept in local storage, so renaming a field would
  * lose what reviewers have typed.
  * @typedef {object} UnsentMessage

@@ -1,6 +1,7 @@
 // Going to a file, a line or a thread, wherever it is, and the links that lead there.
 
 /** @import { FoundFile } from "../../types/page-state.js" */
+/** @import { Leaving } from "../../types/review.js" */
 /** @import { Params } from "../shared/server.js" */
 import { addSection, draw, files, findLine } from "../page/files.js";
 import { scrollToTop } from "../page/scroll.js";
@@ -54,12 +55,16 @@ export async function reveal(path, { thread, side = "new", line, unfold } = {}) 
   return found;
 }
 
-/** Scrolls to a thread, opens it and focuses it. */
-export async function revealThread(/** @type {string} */ id) {
+/**
+ * Scrolls to a thread, opens it and focuses it.
+ * @param {string} id
+ * @param {Leaving} [how]
+ */
+export async function revealThread(id, how = "assign") {
   const thread = page.state.threads.find((thread) => thread.id === id);
-  if (!thread && page.commit) return openWholeChange({ thread: id });
+  if (!thread && page.commit) return openWholeChange({ thread: id }, how);
   if (!thread) return toast("That thread is no longer in this review.", "error");
-  if (thread.path && !files.has(thread.path)) return openWholeChange({ thread: id });
+  if (thread.path && !files.has(thread.path)) return openWholeChange({ thread: id }, how);
   if (thread.path) await reveal(thread.path, { thread: id });
   const element = document.querySelector(`[data-comment-id="${id}"]`);
   if (!(element instanceof HTMLDetailsElement)) return;
@@ -69,9 +74,9 @@ export async function revealThread(/** @type {string} */ id) {
 }
 
 /** Leaves a comparison of rounds, or one commit, for a target that is not in it. */
-function openWholeChange(/** @type {Params} */ target) {
+function openWholeChange(/** @type {Params} */ target, /** @type {Leaving} */ how) {
   if (page.since === "start" && !page.commit) toast("That file is not in this round.", "error");
-  else location.assign(`?since=start#${query(target)}`);
+  else location[how](`?since=start#${query(target)}`);
 }
 
 /**
@@ -84,7 +89,7 @@ export async function openFile(path, target) {
   const response = await fetchPart("find", { path });
   /** @type {FoundFile} */
   const found = await response.json();
-  if (found.is_in_change || page.commit) return openWholeChange(target);
+  if (found.is_in_change || page.commit) return openWholeChange(target, "replace");
   addWholeFile(path);
   attempt(() => sessionStorage.setItem(OPENED_KEY, JSON.stringify([...openedPaths(), path])));
   emit("unfilter");
