@@ -112,3 +112,32 @@ test("a change of mode is named, and a new round waits for a half-typed comment"
   await expect(page.locator(".notifications-toasts")).toContainText("needs you");
   await expect(thread.locator(".comment-form")).toContainText("Or-six");
 });
+
+test("no viewed mark is lost when files are ticked one after another", async ({ ana, editor, page }) => {
+  const paths = Array.from({ length: 12 }, (_, index) => `part-${index + 10}.txt`);
+  for (const path of paths) ana.write(path, `${path}\n`);
+  const id = ana.suikou("review", "--worktree", "--timeout", "0").reviewId;
+  ana.spawn("wait", id);
+  await expect(page.locator(".tab", { hasText: "(whole change)" })).toBeVisible();
+
+  // Each button press lasts as long as a person's, so the answer to one tick arrives during the next.
+  for (const path of paths) await editor.row(path).getByRole("checkbox").click({ delay: 150 });
+  const viewedPaths = async () => {
+    const { files } = await ana.api(`${id}/files`);
+    return files.filter((file) => file.viewed).map((file) => file.path);
+  };
+  await expect.poll(viewedPaths).toEqual(paths);
+  for (const path of paths) await expect(editor.row(path).getByRole("checkbox")).toBeChecked();
+
+  // Rows still follow the review: a mark that is removed elsewhere, and one that cannot be stored.
+  const box = editor.row(paths[0]).getByRole("checkbox");
+  await ana.act(id, { action: "viewed", path: paths[0], viewed: false });
+  await expect(box).not.toBeChecked();
+  const config = join(ana.env.HOME, ".config/suikou/config.toml");
+  ana.exec(ana.world.binary, ["stop"]);
+  ana.write(config, "port = broken\n");
+  await box.click();
+  await expect(page.locator(".notifications-toasts")).toContainText("config.toml");
+  await expect(box).not.toBeChecked();
+  ana.write(config, "port = 0\n");
+});

@@ -1,6 +1,7 @@
 // The shown review's files in the side bar, with their viewed marks.
 
 /** @import { ApiFile } from "./types.js" */
+const { isDeepStrictEqual } = require("node:util");
 const vscode = require("vscode");
 const { modeOf } = require("./documents.js");
 const shown = require("./shown.js");
@@ -10,13 +11,16 @@ const viewer = require("./viewer.js");
 
 const { Checked, Unchecked } = vscode.TreeItemCheckboxState;
 
-/** @returns {Row[]} */
-function rows() {
+/** @returns {Map<string, Row>} The rows in order, each under a key that it keeps from one load to the next. */
+function currentRows() {
+  /** @type {Map<string, Row>} */
+  const rows = new Map();
   const review = shown.current();
-  if (!review) return [];
-  /** @type {Row[]} */
-  const first = review.state.snapshot === review.view.snapshot ? ["overview"] : ["newer", "overview"];
-  return [...first, ...review.listing.files];
+  if (!review) return rows;
+  if (review.state.snapshot !== review.view.snapshot) rows.set("newer", "newer");
+  rows.set("overview", "overview");
+  for (const file of review.listing.files) rows.set(`file:${file.path}`, file);
+  return rows;
 }
 
 function openThreads(/** @type {string | null} */ path) {
@@ -56,17 +60,55 @@ function itemOf(/** @type {Row} */ row) {
 }
 
 /**
+ * The rows as the editor reads them. It drops a click on a row that it is drawing, so only those
+ * that have changed are drawn again. Otherwise the answer to one tick would swallow the next.
+ */
+function createRowSource() {
+  /** @type {vscode.EventEmitter<string[] | undefined>} */
+  const changed = new vscode.EventEmitter();
+  let rows = currentRows();
+  /** @type {Map<string, string>} Each row's item as JSON, when it was last drawn. */
+  let drawn = new Map();
+
+  function update() {
+    const before = drawn;
+    rows = currentRows();
+    drawn = new Map([...rows].map(([key, row]) => [key, JSON.stringify(itemOf(row))]));
+    const keys = [...drawn.keys()];
+    if (isDeepStrictEqual(keys, [...before.keys()])) {
+      const differing = keys.filter((key) => drawn.get(key) !== before.get(key));
+      if (differing.length) changed.fire(differing);
+    } else {
+      changed.fire(undefined);
+    }
+  }
+
+  return {
+    update,
+    redraw: (/** @type {string[]} */ keys) => changed.fire(keys),
+    rowOf: (/** @type {string} */ key) => rows.get(key),
+    onDidChangeTreeData: changed.event,
+    getChildren: () => [...rows.keys()],
+    getTreeItem(/** @type {string} */ key) {
+      const row = rows.get(key);
+      // The editor may ask for a row that has gone, just before it draws the new list.
+      return row ? itemOf(row) : new vscode.TreeItem("");
+    },
+  };
+}
+
+/**
  * Makes the view, and the button in the status bar that finishes the review.
  * @param {(task: () => Promise<unknown>) => unknown} attempt Runs a task, and shows its failure.
  */
 function createFiles(attempt) {
-  const view = vscode.window.createTreeView("suikou.files", {
-    treeDataProvider: { onDidChangeTreeData: shown.onChange, getChildren: rows, getTreeItem: itemOf },
-  });
+  const source = createRowSource();
+  const view = vscode.window.createTreeView("suikou.files", { treeDataProvider: source });
   const button = vscode.window.createStatusBarItem(vscode.StatusBarAlignment.Left);
   button.command = "suikou.finish";
 
   const describe = shown.onChange(() => {
+    source.update();
     const review = shown.current();
     if (!review) return button.hide();
     const { state, listing } = review;
@@ -79,10 +121,17 @@ function createFiles(attempt) {
   const mark = view.onDidChangeCheckboxState(({ items }) =>
     attempt(async () => {
       const place = shown.current()?.view;
-      for (const [file, state] of items) {
-        if (!place || typeof file === "string") continue;
-        const action = { action: "viewed", path: file.path, viewed: state === Checked };
-        await viewer.act(place.review, { ...action, snapshot: place.snapshot });
+      try {
+        for (const [key, state] of items) {
+          const file = source.rowOf(key);
+          if (!place || typeof file !== "object") continue;
+          const action = { action: "viewed", path: file.path, viewed: state === Checked };
+          await viewer.act(place.review, { ...action, snapshot: place.snapshot });
+        }
+      } catch (error) {
+        // The editor has already ticked the box, which would claim a mark that was not stored.
+        source.redraw(items.map(([key]) => key));
+        throw error;
       }
       await shown.reload();
     }),
