@@ -19,5 +19,5 @@ pub use dirs::Dirs;
 pub use drafts::{Draft, DraftPlace, DraftStore};
 pub use projects::Project;
 pub use server::{ServerInfo, ServerLock};
-pub use sharing::{Remote, Route, Sharing};
+pub use sharing::{MIRRORS, Remote, Route, Sharing, mirror_prefix};
 pub use waiters::{WaiterLock, Waiting};

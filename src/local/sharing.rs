@@ -23,6 +23,17 @@ pub enum Route {
     Branches,
 }
 
+/// Never under `refs/suikou/`, where a fetch that prunes would delete unpushed reviews.
+pub const MIRRORS: &str = "refs/suikou-remotes/";
+
+/// The prefix of the refs in which this clone keeps what it last saw on a remote.
+pub fn mirror_prefix(remote: &str, route: Route) -> String {
+    match route {
+        Route::Reviews => format!("{MIRRORS}{remote}/reviews/"),
+        Route::Branches => format!("{MIRRORS}{remote}/branches/"),
+    }
+}
+
 /// What this repository shares, by remote.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

@@ -5,8 +5,8 @@
 use std::collections::BTreeSet;
 
 use super::{
-    door::Consent,
     mirror::Wanted,
+    publish_check::Consent,
     request::{Incoming, Outgoing, SyncRequest},
     run::run,
 };

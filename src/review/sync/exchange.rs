@@ -9,15 +9,15 @@ use std::{
 
 use super::{
     arrivals::take_new_reviews,
-    door::{self, Publication},
     mirror::{self, Copies, Mirror, Wanted},
-    remote::{mirror_prefix, remote_prefix},
+    publish_check::{self, Publication},
+    remote::remote_prefix,
     request::{Incoming, Outgoing, SyncReport, SyncRequest},
 };
 use crate::{
     error::{Atom, Error, Result},
     git::{Attendance, Push, PushOutcome},
-    local::{Remote, Route, Sharing},
+    local::{Remote, Route, Sharing, mirror_prefix},
     model::{Oid, ReviewId},
     review::workspace::Workspace,
     store::{self, REVIEWS, RefEdit},
@@ -250,7 +250,7 @@ impl<'a> Exchange<'a> {
         let mut publications = BTreeMap::new();
         for (id, pushes) in batch {
             self.workspace.env().progress.advance();
-            match self.pass_door(id, ours[&id], theirs.get(&id).unwrap_or(&Copies::new())) {
+            match self.check_publication(id, ours[&id], theirs.get(&id).unwrap_or(&Copies::new())) {
                 Ok(publication) => {
                     publications.insert(id, publication);
                     planned.extend(pushes);
@@ -271,9 +271,10 @@ impl<'a> Exchange<'a> {
 
     /// Checks that a review may be published. Its LFS objects then go ahead of it, since some hosts
     /// refuse a push that points to objects which they lack.
-    fn pass_door(&self, id: ReviewId, tip: Oid, copies: &Copies) -> Result<Publication> {
+    fn check_publication(&self, id: ReviewId, tip: Oid, copies: &Copies) -> Result<Publication> {
         let there: Vec<_> = copies.values().copied().collect();
-        let publication = door::admit(self.workspace, id, tip, &there, &self.request.consent)?;
+        let publication =
+            publish_check::admit(self.workspace, id, tip, &there, &self.request.consent)?;
         if publication.has_lfs_files {
             self.workspace.repo().push_lfs_objects(self.remote_name, tip, self.attendance)?;
         }

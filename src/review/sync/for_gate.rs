@@ -1,7 +1,7 @@
 //! Getting what the gate needs into a CI job's checkout: the base, enough history, and the reviews.
 
 use super::{
-    door::Consent,
+    publish_check::Consent,
     remote::pull_remote,
     request::{Incoming, Outgoing, SyncRequest},
     run::sync,

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::remote::{mirror_prefix, remote_prefix};
+use super::remote::remote_prefix;
 use crate::{
     error::Result,
     git::{Attendance, Fetch, KnownRef},
-    local::{Remote, Route},
+    local::{Remote, Route, mirror_prefix},
     model::{Oid, ReviewId},
     review::workspace::Workspace,
     store::REVIEWS,

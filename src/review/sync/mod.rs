@@ -2,12 +2,12 @@
 
 mod arrivals;
 mod auto;
-mod door;
 mod exchange;
 mod for_gate;
 mod mirror;
 mod outbox;
 mod poller;
+mod publish_check;
 mod remote;
 mod request;
 mod run;
@@ -16,13 +16,13 @@ mod watch;
 
 pub use auto::{is_awaited, pull_from, remotes_in_use, sync_review};
 pub(super) use auto::{pull_from_remotes_of, send_to};
-pub(super) use door::inspect;
-pub use door::{Consent, Publication};
 pub use for_gate::fetch_for_gate;
 pub use outbox::{flush, retry_everywhere, retry_unsent, unsent};
 pub(super) use outbox::{send_after_write, send_now};
 pub(super) use poller::Poller;
 pub use poller::{Backoff, Polled};
+pub(super) use publish_check::inspect;
+pub use publish_check::{Consent, Publication};
 pub(super) use remote::{drop_mirrors, pull_remote};
 pub use remote::{push_remote, remotes};
 pub use request::{Incoming, Outgoing, ShareRequest, SyncReport, SyncRequest};

@@ -14,12 +14,11 @@ use std::{
 use super::{
     auto::{remotes_of, send_to},
     mirror::{self, ROUTES, Wanted},
-    remote::mirror_prefix,
 };
 use crate::{
     cache::Version,
     error::Result,
-    local::Sharing,
+    local::{Sharing, mirror_prefix},
     model::ReviewId,
     review::{
         env::{Env, Process},

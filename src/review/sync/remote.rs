@@ -2,28 +2,17 @@
 
 use crate::{
     error::{Atom, Result},
-    local::Route,
+    local::{MIRRORS, Route},
     model::{ReviewId, short_ref},
     review::workspace::Workspace,
     store::{REVIEW_BRANCHES, REVIEWS},
 };
-
-/// Never under `refs/suikou/`, where a fetch that prunes would delete unpushed reviews.
-const MIRRORS: &str = "refs/suikou-remotes/";
 
 /// The prefix of the reviews' refs on a remote.
 pub fn remote_prefix(route: Route) -> &'static str {
     match route {
         Route::Reviews => REVIEWS,
         Route::Branches => REVIEW_BRANCHES,
-    }
-}
-
-/// The prefix of the refs in which this clone keeps what it last saw on a remote.
-pub fn mirror_prefix(remote: &str, route: Route) -> String {
-    match route {
-        Route::Reviews => format!("{MIRRORS}{remote}/reviews/"),
-        Route::Branches => format!("{MIRRORS}{remote}/branches/"),
     }
 }
 

@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, atomic::AtomicBool},
 };
 
-use super::{door::Consent, mirror::Wanted};
+use super::{mirror::Wanted, publish_check::Consent};
 use crate::{
     error::{Atom, Error},
     model::{IdQuery, RepoPath, ReviewId},
