@@ -1,13 +1,16 @@
 //! `suikou push`, `pull` and `sync`
 
-use std::process::ExitCode;
+use std::{ffi::OsString, process::ExitCode};
 
 use clap::Args;
 
-use super::ui::{Ui, blank};
+use super::{
+    input::{current_folder, repo_path},
+    ui::{Ui, blank},
+};
 use crate::{
     error::Result,
-    model::{IdQuery, count},
+    model::{IdQuery, RepoPath, count},
     output::Synced,
     review::{
         Workspace, lifecycle,
@@ -30,6 +33,10 @@ pub struct PushArgs {
     /// Share every review
     #[arg(long, conflicts_with = "ids")]
     all: bool,
+    /// Publish this file though git does not track it, and its later versions too. A folder stands
+    /// for the files in it now. Repeat it for more
+    #[arg(long, value_name = "PATH")]
+    include: Vec<OsString>,
     /// Use refs/heads/suikou/<id> on this remote from now on, for hosts that accept only branches
     #[arg(long)]
     as_branches: bool,
@@ -47,16 +54,19 @@ pub fn push(ui: &Ui, args: PushArgs) -> ExitCode {
     };
     let remote = args.remote.remote;
     let as_branches = args.as_branches;
-    let consent = Consent::Explicit;
-    run(ui, &SyncRequest { remote, incoming: Incoming::ForPush, outgoing, consent, as_branches })
+    let consent = Consent::default();
+    let incoming = Incoming::ForPush;
+    let include =
+        Vec::from_iter(args.include.iter().map(|path| repo_path(path.as_encoded_bytes())));
+    run(ui, SyncRequest { remote, incoming, outgoing, consent, as_branches }, &include)
 }
 
 pub fn pull(ui: &Ui, args: RemoteArgs) -> ExitCode {
-    run(ui, &pull_request(args, Outgoing::Nothing))
+    run(ui, pull_request(args, Outgoing::Nothing), &[])
 }
 
 pub fn sync(ui: &Ui, args: RemoteArgs) -> ExitCode {
-    run(ui, &pull_request(args, Outgoing::Shared))
+    run(ui, pull_request(args, Outgoing::Shared), &[])
 }
 
 fn pull_request(args: RemoteArgs, outgoing: Outgoing) -> SyncRequest {
@@ -64,13 +74,14 @@ fn pull_request(args: RemoteArgs, outgoing: Outgoing) -> SyncRequest {
         remote: args.remote,
         incoming: Incoming::All,
         outgoing,
-        consent: Consent::Standing,
+        consent: Consent::default(),
         as_branches: false,
     }
 }
 
-fn run(ui: &Ui, request: &SyncRequest) -> ExitCode {
-    let report = match exchange(ui, request) {
+/// `include` are the untracked files to publish, as they were typed.
+fn run(ui: &Ui, mut request: SyncRequest, include: &[RepoPath]) -> ExitCode {
+    let report = match exchange(ui, &mut request, include) {
         Ok(report) => report,
         Err(error) => return ui.fail(blank::<Synced>(), error),
     };
@@ -89,12 +100,18 @@ fn run(ui: &Ui, request: &SyncRequest) -> ExitCode {
     }
 }
 
-fn exchange(ui: &Ui, request: &SyncRequest) -> Result<SyncReport> {
+fn exchange(ui: &Ui, request: &mut SyncRequest, include: &[RepoPath]) -> Result<SyncReport> {
     ui.env()?.with_progress(|env| {
         let workspace = match &request.outgoing {
             Outgoing::Named(ids) => lifecycle::locate_review(env, &ids[0])?.0,
             _ => Workspace::current(env)?,
         };
+        request.consent.files = lifecycle::include_for_push(
+            &workspace,
+            &request.outgoing,
+            &current_folder()?,
+            include,
+        )?;
         sync::sync(&workspace, request)
     })
 }

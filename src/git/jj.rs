@@ -48,10 +48,15 @@ impl Repo {
         Ok(parsed.extra_headers().find("change-id").map(|id| text::lossy(id).to_string()))
     }
 
+    /// Whether jj shares this checkout with git.
+    pub fn is_jj_checkout(&self) -> bool {
+        self.root().join(".jj").is_dir()
+    }
+
     /// The files that jj has picked up by itself. It enters them in the index as `git add -N` does,
     /// so git takes them for tracked, though nobody chose to add them.
     pub fn added_by_jj(&self) -> Result<BTreeSet<RepoPath>> {
-        if !self.root().join(".jj").is_dir() {
+        if !self.is_jj_checkout() {
             return Ok(BTreeSet::new());
         }
         let mut git = self.git();

@@ -43,13 +43,13 @@ pub struct StatusEntry {
     pub modified: bool,
     /// The mode that git would give the file on disk. It does not say for an untracked one.
     pub disk_mode: Option<Mode>,
-    /// Whether the file is on disk, and is not ignored, and the index has no content for it.
+    /// Whether the file is on disk, is not ignored, and nobody has added it to the index.
     pub untracked: bool,
 }
 
 impl Status {
     /// Takes in one line of `git status --porcelain=v2`.
-    fn read_line(&mut self, line: &[u8]) {
+    fn read_line(&mut self, line: &[u8], is_jj_checkout: bool) {
         // The path comes last and may hold spaces, so the number of words has to be known.
         let word_count = match line[0] {
             b'#' => 3,
@@ -72,8 +72,8 @@ impl Status {
                     index: parse_entry(index_mode, index_id),
                     modified: !state.ends_with(b"."),
                     disk_mode: parse_mode(disk_mode),
-                    // jj marks every new file as `git add -N` does, without being asked.
-                    untracked: state == b".A",
+                    // This is a file after `git add -N`. jj marks every new file so, unasked.
+                    untracked: state == b".A" && is_jj_checkout,
                 };
                 self.entries.insert(path, entry);
             }
@@ -131,8 +131,9 @@ impl Repo {
             None => run_status(self.status_command()?)?,
         };
         let mut status = Status::default();
+        let is_jj_checkout = self.is_jj_checkout();
         for line in command::fields(&output) {
-            status.read_line(line);
+            status.read_line(line, is_jj_checkout);
         }
         Ok(status)
     }
@@ -159,6 +160,15 @@ impl Repo {
         let wanted: BTreeSet<_> = paths.iter().copied().collect();
         let found = command::fields(&output).map(RepoPath::from_bytes);
         Ok(found.filter(|path| wanted.contains(path)).collect())
+    }
+
+    /// Those of `paths` that somebody has added to the index, if only with `git add -N`.
+    pub fn tracked_files(&self, paths: &[&RepoPath]) -> Result<BTreeSet<RepoPath>> {
+        let mut tracked: BTreeSet<_> = self.index_entries(paths)?.into_keys().collect();
+        if !tracked.is_empty() {
+            tracked = &tracked - &self.added_by_jj()?;
+        }
+        Ok(tracked)
     }
 
     /// The index's entries for those of `paths` that it has.

@@ -248,7 +248,8 @@ pub fn reply(env: &Env, input: Reply) -> Result<Replied> {
 pub fn share(env: &Env, input: Share, cancelled: Arc<AtomicBool>) -> Result<Synced> {
     let open = lifecycle::open(env, &IdQuery::new(&input.review_id))?;
     let as_branches = input.as_branches.unwrap_or_default();
-    let consent = Consent::Explicit;
+    // Only a person may include an untracked file.
+    let consent = Consent::default();
     let request = ShareRequest { remote: input.remote, consent, as_branches, cancelled };
     Ok(sync::share(open.workspace(), open.id(), request)?.into())
 }

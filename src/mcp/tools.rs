@@ -61,8 +61,8 @@ pub fn list() -> Vec<Tool> {
     let share = tool::<review_loop::Share, Synced>(
         "share",
         "Push a review to a git remote, for reviewers on other machines. This publishes the \
-         reviewed files, uncommitted ones too, to everyone who can fetch there. Use it only if \
-         the person asked you to.",
+         reviewed files, uncommitted edits too, to everyone who can fetch there. It is refused \
+         if the review holds a file that git does not track. Use it only if the person asked you to.",
     );
     let describe = tool::<first_round::Describe, Done>(
         "describe",

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Entry, LeftOut, Oid, Rename, RepoPath, Side};
+use super::{Entry, LeftOut, LeftOutReason, Oid, Rename, RepoPath, Side};
 
 /// What a change does to a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -73,8 +73,6 @@ pub struct Changeset {
     pub left_out: Vec<LeftOut>,
     /// The files that git does not track.
     pub untracked: BTreeSet<RepoPath>,
-    /// Those of `untracked` that git is told to ignore.
-    pub ignored: BTreeSet<RepoPath>,
     /// The files that are held as they are on disk, though git would run a filter on them.
     pub unfiltered: BTreeSet<RepoPath>,
     pub base_commit: Option<Oid>,
@@ -101,9 +99,34 @@ impl Changeset {
         self.files.iter().filter(|file| file.is_covered())
     }
 
+    /// The paths of the files whose new content a snapshot of this change holds.
+    pub fn stored_paths(&self) -> impl Iterator<Item = &RepoPath> {
+        let stored = self.files.iter().filter(|file| file.new.is_some() && !file.oversized);
+        stored.map(|file| &file.path)
+    }
+
     /// The paths of the work that was left out.
     pub fn uncovered(&self) -> Vec<RepoPath> {
         self.left_out.iter().map(|file| file.path.clone()).collect()
+    }
+
+    /// The files that a shared review keeps off the remote, because git does not track them.
+    pub fn withheld(&self) -> impl Iterator<Item = &LeftOut> {
+        self.left_out.iter().filter(|file| file.reason.is_withheld())
+    }
+
+    /// The withheld files that git does not ignore. Any of them could be new source code, so a
+    /// reviewer is asked about them before approving.
+    pub fn unseen_files(&self) -> BTreeSet<&RepoPath> {
+        let untracked = self.withheld().filter(|file| file.reason == LeftOutReason::Untracked);
+        untracked.map(|file| &file.path).collect()
+    }
+
+    /// Those of [`Self::unseen_files`] that `earlier` did not list. Whoever approved `earlier` was
+    /// never asked about them.
+    pub fn unseen_files_since(&self, earlier: &Changeset) -> Vec<&RepoPath> {
+        let known = earlier.unseen_files();
+        self.unseen_files().into_iter().filter(|path| !known.contains(path)).collect()
     }
 
     /// The old and the new path of each renamed file.

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{CheckId, Oid, SnapshotId, Stamp};
+use super::{CheckId, Oid, RepoPath, SnapshotId, Stamp};
 
 /// `checks/<xx>/<id>.json`. The end of the command's output stands beside it, in `<id>.log`.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -23,6 +23,10 @@ pub struct CheckRecord {
     pub output: Oid,
     /// How many bytes the command printed, of which the log has the last 64 KiB.
     pub output_bytes: u64,
+    /// The untracked files that were on disk, and that the snapshot leaves out because the review is
+    /// shared. The result may depend on them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub uncovered: Vec<RepoPath>,
     #[serde(flatten)]
     pub stamp: Stamp,
 }

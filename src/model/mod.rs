@@ -49,7 +49,7 @@ pub use id::{
     SubmissionId,
 };
 pub use oid::Oid;
-pub use path::RepoPath;
+pub use path::{RepoPath, list_paths};
 pub use policy::{POLICY_FILE, POLICY_FOLDER, Policy, Rule, SIGNERS_FILE};
 pub use record::*;
 pub use scope::RoundScope;

@@ -119,6 +119,16 @@ impl RepoPath {
     }
 }
 
+/// Lists paths for a message, as in "a.txt, b.txt and 3 more". It names at most ten.
+pub fn list_paths<'a>(paths: impl IntoIterator<Item = &'a RepoPath>) -> String {
+    let mut paths = paths.into_iter();
+    let named: Vec<_> = paths.by_ref().take(10).map(RepoPath::to_string).collect();
+    match paths.count() {
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
+    }
+}
+
 fn looks_quoted(text: &str) -> bool {
     text.starts_with('"') && text.ends_with('"') && text.contains('\\')
 }

@@ -133,9 +133,6 @@ pub struct SnapshotRecord {
     pub left_out: Vec<LeftOut>,
     /// Files in `new/` that git did not track.
     pub untracked: BTreeSet<RepoPath>,
-    /// Those of `untracked` that git was told to ignore.
-    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
-    pub ignored: BTreeSet<RepoPath>,
     /// Files that are held as they were on disk, though git would have run a filter on them.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub unfiltered: BTreeSet<RepoPath>,
@@ -202,8 +199,19 @@ pub enum LeftOutReason {
     InvalidName,
     /// A device, or an untracked file that is empty and read-only, as a sandbox leaves them.
     Placeholder,
+    /// The review is shared, and git does not track the file. It may well be a part of the work.
+    Untracked,
+    /// The review is shared, and the file was selected by name though git ignores it.
+    Ignored,
     #[serde(other)]
     Other,
+}
+
+impl LeftOutReason {
+    /// Whether the file is left out only to keep it off the remote, so that a person may include it.
+    pub fn is_withheld(self) -> bool {
+        matches!(self, Self::Untracked | Self::Ignored)
+    }
 }
 
 /// Before the change, or after it.

@@ -18,6 +18,11 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// Whether such a review reads the project's files on disk, which git may not track.
+    pub fn reads_working_files(self) -> bool {
+        matches!(self, Self::Worktree | Self::FileSelection)
+    }
+
     /// Whether the review is of a change to the project. Otherwise its files are shown whole, it
     /// cannot land, and it has no say at the gate.
     pub fn is_a_change(self) -> bool {

@@ -3,7 +3,10 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{model::CheckRecord, review::approval::CheckState};
+use crate::{
+    model::{CheckRecord, RepoPath},
+    review::approval::CheckState,
+};
 
 /// The latest run of one check.
 #[derive(Serialize, JsonSchema)]
@@ -35,13 +38,15 @@ pub struct Checked {
     /// As a shell reports it.
     exit_status: i32,
     duration_ms: u64,
+    /// The untracked files that were on disk, and that this shared review leaves out.
+    uncovered: Vec<RepoPath>,
 }
 
 impl From<CheckRecord> for Checked {
     fn from(record: CheckRecord) -> Self {
         let passed = record.passed();
-        let CheckRecord { name, command, exit_status, duration_ms, .. } = record;
-        Self { name, command, passed, exit_status, duration_ms }
+        let CheckRecord { name, command, exit_status, duration_ms, uncovered, .. } = record;
+        Self { name, command, passed, exit_status, duration_ms, uncovered }
     }
 }
 

@@ -7,9 +7,9 @@ use crate::{
     cache::Version,
     error::{Atom, Error, Result},
     git::{Purpose, Repo, refuse_jj_without_git},
-    local::{Checkout, DeliveryLog, DraftStore, Project, Sharing},
+    local::{Checkout, DeliveryLog, DraftStore, Project, ShareableFiles, Sharing},
     model::{Changeset, Counted, IdQuery, Review, ReviewId, count},
-    source::Reader,
+    source::{Reader, UntrackedFiles},
     store::{self, Store, Summary},
 };
 
@@ -142,6 +142,7 @@ impl Workspace {
         self.put_drafts_away(review);
         self.delivery_log(review).remove();
         self.checkout().forget(review);
+        self.shareable_files(review).remove();
     }
 
     /// Whoever deleted the review may not be who wrote the drafts, so their text is not dropped.
@@ -190,6 +191,10 @@ impl Workspace {
         sharing
     }
 
+    pub(super) fn shareable_files(&self, review: ReviewId) -> ShareableFiles<'_> {
+        ShareableFiles::new(self.repo(), review)
+    }
+
     pub(super) fn drafts(&self, review: ReviewId) -> DraftStore<'_> {
         DraftStore::new(&self.env.dirs, self.repo(), review)
     }
@@ -207,6 +212,7 @@ impl Workspace {
             file_bytes: limits.file_bytes,
             most_files: limits.files,
             reply_files: self.checkout().reply_files(),
+            untracked: UntrackedFiles::All,
             last,
             last_mark: None,
             document: None,

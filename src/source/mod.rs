@@ -17,6 +17,7 @@ mod replay;
 mod selection;
 mod stack;
 mod state;
+mod tracking;
 mod worktree;
 
 pub use base::{
@@ -31,9 +32,10 @@ pub use moves::{find_moves, find_successor, has_file};
 pub use on_disk::{DiskComparison, compare_with_disk, differing_files, read_disk};
 pub use policy::{MOST_POLICY_BYTES, ProjectPolicy, parse_policy, policy_commit, policy_version};
 pub use range::{apply_change, between, compare_trees};
-pub use reader::{Capture, Document, Reader};
+pub use reader::{Capture, Document, Reader, UntrackedFiles};
 pub use replay::{Replay, Sieve, replay, same_change, same_file};
 pub use selection::{choose_paths, locate_paths};
 pub use stack::source_after_landed_base;
 pub use state::{SeenChanges, SourceState, is_being_rebased, read_state, state_of_reading};
+pub use tracking::untracked_now;
 pub use worktree::differs_on_disk;

@@ -1,6 +1,9 @@
 //! What every way of reading a source is given, and what it returns.
 
-use std::{collections::HashSet, path::PathBuf};
+use std::{
+    collections::{BTreeSet, HashSet},
+    path::PathBuf,
+};
 
 use crate::{
     error::{Error, Result},
@@ -18,12 +21,32 @@ pub struct Reader<'a> {
     pub most_files: usize,
     /// Files that carried an agent's replies, each with the blob id of the bytes that it held.
     pub reply_files: HashSet<(RepoPath, Oid)>,
+    pub untracked: UntrackedFiles,
     /// The last snapshot's content. Whatever is unchanged since need not be worked out again.
     pub last: Option<&'a Changeset>,
     /// The mark that the work of `last` had when it was last seen.
     pub last_mark: Option<WorkMark>,
     /// For a review of a document, its text. Without it, that of `last` stands.
     pub document: Option<Document>,
+}
+
+/// Which of the files that git does not track are taken into a change.
+#[derive(Clone, Debug)]
+pub enum UntrackedFiles {
+    /// All of them, as in a private review.
+    All,
+    /// Only these, as in a shared review. The others are listed as left out.
+    Only(BTreeSet<RepoPath>),
+}
+
+impl UntrackedFiles {
+    /// Whether the file at `path` is taken in even if git does not track it.
+    pub(super) fn takes(&self, path: &RepoPath) -> bool {
+        match self {
+            Self::All => true,
+            Self::Only(paths) => paths.contains(path),
+        }
+    }
 }
 
 /// Where a document's text comes from.
@@ -76,7 +99,7 @@ impl Reader<'_> {
         Ok(None)
     }
 
-    /// The same for an untracked file that nobody named, which may be no part of the work.
+    /// Why an untracked file that was not selected by name is left out, if it is.
     pub(super) fn reason_to_leave_out_untracked(
         &self,
         path: &RepoPath,
@@ -94,6 +117,12 @@ impl Reader<'_> {
                 return Ok(Some(LeftOutReason::ReplyFile));
             }
         }
-        self.reason_to_leave_out(path, found)
+        let reason = self.reason_to_leave_out(path, found)?;
+        // A file that is too large to read need not be withheld: no snapshot holds its content.
+        let would_be_stored = reason.is_none() && matches!(found, OnDisk::Content(..));
+        if would_be_stored && !self.untracked.takes(path) {
+            return Ok(Some(LeftOutReason::Untracked));
+        }
+        Ok(reason)
     }
 }

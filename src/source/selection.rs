@@ -1,7 +1,7 @@
 //! Chosen files, exactly as they are on disk.
 
 use std::{
-    collections::HashSet,
+    collections::{BTreeMap, HashSet},
     fs,
     path::{Component, Path, PathBuf},
 };
@@ -112,12 +112,17 @@ pub(super) fn capture_selection(reader: &Reader, paths: &[RepoPath]) -> Result<C
     found.extend(named.iter().map(|path| ((*path).clone(), false)));
     reader.check_count(found.len())?;
 
+    let withheld = withheld_among(reader, &named)?;
     let mut change = Changeset::default();
     let mut files = reader.files(&format!("selection {paths:?}"));
     for (path, untracked) in found {
         let on_disk = files.read(&path)?;
         let reason = if untracked {
             reader.reason_to_leave_out_untracked(&path, &on_disk)?
+        } else if let Some(reason) = withheld.get(&path)
+            && matches!(on_disk, OnDisk::Content(..))
+        {
+            Some(*reason)
         } else {
             reader.reason_to_leave_out(&path, &on_disk)?
         };
@@ -145,11 +150,6 @@ pub(super) fn capture_selection(reader: &Reader, paths: &[RepoPath]) -> Result<C
     files.finish();
     identify_oversized(repo, &mut change)?;
     mark_for_sharing(reader, &mut change, named)?;
-    for path in added_by_jj {
-        if change.file(&path).is_some_and(|file| !file.oversized) {
-            change.untracked.insert(path);
-        }
-    }
     Ok(Capture { change, tree: None })
 }
 
@@ -175,8 +175,24 @@ fn identify_oversized(repo: &Repo, change: &mut Changeset) -> Result<()> {
     Ok(())
 }
 
-/// Notes the files that need care when the review is shared. Of the untracked and the ignored ones,
-/// only those that were `named` outright are not known yet.
+/// Those of the files that were `named` outright which a shared review leaves out, each with why.
+fn withheld_among(
+    reader: &Reader,
+    named: &[&RepoPath],
+) -> Result<BTreeMap<RepoPath, LeftOutReason>> {
+    let mut paths = named.to_vec();
+    paths.retain(|path| !reader.untracked.takes(path));
+    let tracked = reader.repo.tracked_files(&paths)?;
+    paths.retain(|path| !tracked.contains(path));
+    let ignored = reader.repo.ignored_files(&paths)?;
+    let reason = |path| {
+        if ignored.contains(path) { LeftOutReason::Ignored } else { LeftOutReason::Untracked }
+    };
+    Ok(paths.into_iter().map(|path| (path.clone(), reason(path))).collect())
+}
+
+/// Notes the files that need care when the review is shared. Of the untracked ones, only those that
+/// were `named` outright are not known yet.
 fn mark_for_sharing(
     reader: &Reader,
     change: &mut Changeset,
@@ -185,16 +201,15 @@ fn mark_for_sharing(
     // Unchanged content gets no new snapshot, so there is no need to ask git again.
     if let Some(last) = reader.last
         && last.files == change.files
+        && last.withheld().eq(change.withheld())
     {
         change.untracked.clone_from(&last.untracked);
-        change.ignored.clone_from(&last.ignored);
         change.unfiltered.clone_from(&last.unfiltered);
         return Ok(());
     }
     named.retain(|path| change.file(path).is_some_and(|file| !file.oversized));
-    let tracked = reader.repo.index_entries(&named)?;
-    named.retain(|path| !tracked.contains_key(path));
-    change.ignored = reader.repo.ignored_files(&named)?;
+    let tracked = reader.repo.tracked_files(&named)?;
+    named.retain(|path| !tracked.contains(path));
     change.untracked.extend(named.into_iter().cloned());
 
     let embedded = change.files.iter().filter(|file| !file.oversized);

@@ -84,7 +84,8 @@ pub fn read_state(
             after_landing(repo, source, seen, None)?
         }
         SourceState::Edited(capture) | SourceState::NotCheckedOut(capture)
-            if capture.change.files.is_empty() =>
+            if capture.change.files.is_empty()
+                && capture.change.unseen_files_since(&seen.last).is_empty() =>
         {
             after_landing(repo, source, seen, Some(capture))?
         }
@@ -105,9 +106,11 @@ pub fn read_state(
 pub fn state_of_reading(repo: &Repo, reading: Reading, last: &Changeset) -> SourceState {
     match reading {
         // The same files on another base can still conflict with it, if upstream renamed a folder.
-        // Then, or if that cannot be told, only a new snapshot could be approved.
+        // Then, or if that cannot be told, only a new snapshot could be approved. A reviewer in
+        // another clone learns of a withheld file only from a new snapshot, too.
         Reading::Live(capture)
             if capture.change.files == last.files
+                && capture.change.withheld().eq(last.withheld())
                 && matches!(same_change(repo, last, &capture.change), Ok(true)) =>
         {
             SourceState::Unchanged(capture)

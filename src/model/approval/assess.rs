@@ -71,7 +71,9 @@ pub fn assess(
         dismissed: votes.counted.dismissals.keys().copied().collect(),
         damaged: votes.counted.damaged.iter().copied().cloned().collect(),
         verdict,
-        stale: latest.is_some_and(|latest| votes.subject(latest) == Match::Different),
+        stale: latest.is_some_and(|latest| {
+            matches!(votes.subject(latest), Match::Different | Match::SameWithUnseenFile)
+        }),
         approved_round,
         policy_met,
         terms: terms.clone(),

@@ -12,9 +12,20 @@ use crate::model::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Match {
     Same,
+    /// It holds the change, but an untracked file has appeared since, which a shared review does not
+    /// show. That ends an approval or a check like any edit. It lifts no veto, since committing the
+    /// rest would still land exactly what was vetoed.
+    SameWithUnseenFile,
     Different,
     /// One of the two could not be read or compared. This never helps a change to be approved.
     Unknown,
+}
+
+impl Match {
+    /// Whether the files that are under review are the same, whatever else is on disk.
+    pub fn has_same_content(self) -> bool {
+        matches!(self, Self::Same | Self::SameWithUnseenFile)
+    }
 }
 
 /// A reason why a change is not approved.

@@ -52,7 +52,6 @@ fn review(votes: &[(&str, Verdict, char)]) -> Review {
             oversized: Vec::new(),
             left_out: Vec::new(),
             untracked: Default::default(),
-            ignored: Default::default(),
             unfiltered: Default::default(),
             stamp: stamp(0, ""),
         };
@@ -102,6 +101,20 @@ fn an_approval_covers_its_own_change_alone() {
         assess(&approved, &Terms::default(), |_| Match::Unknown).blockers,
         [Blocker::ContentUnknown]
     );
+}
+
+#[test]
+fn an_unseen_file_ends_an_approval_and_neither_lifts_nor_revives_a_veto() {
+    let with_unseen_file = |votes: &[(&str, Verdict, char)]| {
+        let matches =
+            |id| if id == snapshot_id('A') { Match::SameWithUnseenFile } else { Match::Different };
+        assess(&review(votes), &Terms::default(), matches).blockers
+    };
+    assert_eq!(with_unseen_file(&[("ana", Approve, 'A')]), [Blocker::ContentChanged]);
+    let vetoed = with_unseen_file(&[("bo", Veto, 'A'), ("bo", Approve, 'B')]);
+    assert_eq!(vetoed, [Blocker::Veto(submission_id(0)), Blocker::ContentChanged]);
+    let withdrawn = with_unseen_file(&[("bo", Veto, 'A'), ("bo", Approve, 'A')]);
+    assert_eq!(withdrawn, [Blocker::ContentChanged]);
 }
 
 #[test]

@@ -46,7 +46,7 @@ impl<'a> Votes<'a> {
         let counted = &self.counted;
         let standing = counted.standing_vetoes();
         let mut approvals = counted.with_verdict(Verdict::Approve);
-        approvals.retain(|approval| self.subject(approval) == Match::Same);
+        approvals.retain(|approval| self.subject(approval).has_same_content());
         let withdrawn = counted.superseded_by(&approvals);
 
         let mut blocking = Vec::new();
@@ -55,7 +55,8 @@ impl<'a> Votes<'a> {
             if counted.dismissals.contains_key(&veto.id) || withdrawn.contains(&veto.id) {
                 continue;
             }
-            if standing.iter().any(|other| other.id == veto.id) || self.subject(veto) == Match::Same
+            if standing.iter().any(|other| other.id == veto.id)
+                || self.subject(veto).has_same_content()
             {
                 blocking.push(veto);
             } else if self.subject(veto) == Match::Unknown {

@@ -9,14 +9,11 @@ use crate::{
     error::{Atom, Error, Result},
     model::{
         Changeset, CheckId, CheckRecord, POLICY_FILE, RepoPath, Role, Snapshot, clean_name,
-        quote_command,
+        list_paths, quote_command,
     },
     review::{content, lifecycle, open_review::OpenReview},
     source::{self, DiskComparison},
 };
-
-/// How many paths an error names.
-const MOST_NAMED: usize = 5;
 
 /// A check that is yet to be run.
 pub struct Job {
@@ -74,16 +71,20 @@ pub fn check<Echo: Write + Send + 'static>(
     let head = if series.uncommitted { None } else { series.head_commit };
 
     let source = open.review().source.clone();
-    let (base, before) =
-        match source::compare_with_disk(&workspace.reader(None), &source, &change, head)? {
-            DiskComparison::Holds(base, before) => (base, before),
-            DiskComparison::Differs(paths) => return Err(differs_before(open, &paths)),
-        };
+    let mut reader = workspace.reader(None);
+    if open.is_home() {
+        reader.untracked = content::untracked_files(&workspace, open.id(), source.kind())?;
+    }
+    let (base, before) = match source::compare_with_disk(&reader, &source, &change, head)? {
+        DiskComparison::Holds(base, before) => (base, before),
+        DiskComparison::Differs(paths) => return Err(differs_before(open, &paths)),
+    };
+    let uncovered: Vec<_> = before.withheld().map(|file| file.path.clone()).collect();
     let mut records = Vec::new();
     for job in jobs {
         let ran = run_command(&job.words, root, start(job))?;
-        ensure_unchanged(open, &before, source::read_disk(&workspace.reader(None), &base)?)?;
-        records.push(record(open, &snapshot, job, &ran)?);
+        ensure_unchanged(open, &before, source::read_disk(&reader, &base)?)?;
+        records.push(record(open, &snapshot, job, &ran, &uncovered)?);
     }
     Ok(records)
 }
@@ -97,12 +98,13 @@ fn ensure_unchanged(open: &OpenReview, before: &Changeset, mut after: Changeset)
             "Nothing was recorded. Check the work out, and run it again.",
         ));
     }
-    let created: Vec<_> = after.untracked.difference(&before.untracked).cloned().collect();
+    let mut created: Vec<_> = after.untracked.difference(&before.untracked).cloned().collect();
+    created.extend(after.unseen_files_since(before).into_iter().cloned());
     after.files.retain(|file| before.file(&file.path).is_some() || !created.contains(&file.path));
     let edited = source::differing_files(before, &after);
     if !edited.is_empty() {
         return Err(Atom::ContentDiffers.error(
-            format!("These files changed while the command ran: {}", name_paths(&edited)),
+            format!("These files changed while the command ran: {}", list_paths(&edited)),
             "Nothing was recorded. Run it again once they stay as they are.",
         ));
     }
@@ -110,13 +112,19 @@ fn ensure_unchanged(open: &OpenReview, before: &Changeset, mut after: Changeset)
         open.workspace().env().warn(&format!(
             "The command left untracked files: {}. Ignore or remove them, or from now on they \
              count as a part of the work.",
-            name_paths(&created)
+            list_paths(&created)
         ));
     }
     Ok(())
 }
 
-fn record(open: &mut OpenReview, snapshot: &Snapshot, job: &Job, ran: &Ran) -> Result<CheckRecord> {
+fn record(
+    open: &mut OpenReview,
+    snapshot: &Snapshot,
+    job: &Job,
+    ran: &Ran,
+    uncovered: &[RepoPath],
+) -> Result<CheckRecord> {
     let Job { name, command, .. } = job;
     open.write(Role::Agent, |open, transaction| {
         let record = CheckRecord {
@@ -129,6 +137,7 @@ fn record(open: &mut OpenReview, snapshot: &Snapshot, job: &Job, ran: &Ran) -> R
             duration_ms: ran.duration.as_millis() as u64,
             output: open.workspace().repo().stage_blob(ran.end_of_output.clone())?,
             output_bytes: ran.output_bytes,
+            uncovered: uncovered.to_vec(),
             stamp: transaction.next_stamp(),
         };
         let result = if record.passed() { "passed" } else { "failed" };
@@ -141,7 +150,7 @@ fn record(open: &mut OpenReview, snapshot: &Snapshot, job: &Job, ran: &Ran) -> R
 fn differs_before(open: &OpenReview, paths: &[RepoPath]) -> Error {
     let mut message = "The files on disk do not hold this review's change".to_owned();
     if !paths.is_empty() {
-        message.push_str(&format!(". They differ in {}", name_paths(paths)));
+        message.push_str(&format!(". They differ in {}", list_paths(paths)));
     }
     let hint = if open.is_home() {
         "Check the work out, and commit, stash or ignore whatever is no part of it."
@@ -149,12 +158,4 @@ fn differs_before(open: &OpenReview, paths: &[RepoPath]) -> Error {
         "Run `suikou pull`, then fetch and check out the reviewed commits, with no other edits."
     };
     Atom::ContentDiffers.error(message, format!("The command was not run. {hint}"))
-}
-
-fn name_paths(paths: &[RepoPath]) -> String {
-    let named: Vec<_> = paths.iter().take(MOST_NAMED).map(RepoPath::to_string).collect();
-    match paths.len() - named.len() {
-        0 => named.join(", "),
-        more => format!("{} and {more} more", named.join(", ")),
-    }
 }

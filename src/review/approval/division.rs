@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     error::{Atom, Result},
-    model::{Changeset, Oid},
+    model::{Changeset, LeftOut, Oid},
     source::{self, same_change},
 };
 
@@ -43,8 +43,14 @@ fn rule_within(panel: &Panel, change: &Changeset, depth: usize) -> Result<Ruling
         Consensus::Unseen => Ruling::Unseen,
     };
     let Some(points) = points_of(panel, change)? else { return Ok(as_a_whole) };
-    let mut range =
-        Range { panel, points, depth, consensus: HashMap::new(), parts: HashMap::new() };
+    let mut range = Range {
+        panel,
+        points,
+        left_out: &change.left_out,
+        depth,
+        consensus: HashMap::new(),
+        parts: HashMap::new(),
+    };
 
     let is_approved = |ruling: &Ruling| matches!(ruling, Ruling::Approved(_));
     if let Some(cuts) = range.divide(0, &is_approved, &mut HashSet::new())? {
@@ -110,6 +116,8 @@ fn points_of(panel: &Panel, change: &Changeset) -> Result<Option<Vec<Point>>> {
 struct Range<'a> {
     panel: &'a Panel<'a>,
     points: Vec<Point>,
+    /// The work on disk that the range leaves out. It belongs to the last part.
+    left_out: &'a [LeftOut],
     depth: usize,
     consensus: HashMap<(usize, usize), Consensus>,
     parts: HashMap<(usize, usize), Ruling>,
@@ -191,10 +199,18 @@ impl Range<'_> {
         if self.may_be_reviewed(from, to)?
             && let Some(change) = self.read(from, to)?
         {
-            consensus = self.panel.consensus(&change)?;
+            consensus = self.panel.consensus(&self.ending_at(end, change))?;
         }
         self.consensus.insert((start, end), consensus.clone());
         Ok(consensus)
+    }
+
+    /// Gives `part` the work that was left out, if it is the last one.
+    fn ending_at(&self, end: usize, mut part: Changeset) -> Changeset {
+        if end == self.points.len() - 1 {
+            part.left_out = self.left_out.to_vec();
+        }
+        part
     }
 
     /// If this part is a merge that brings one branch's change and nothing else, the ruling on that
@@ -215,7 +231,7 @@ impl Range<'_> {
         let branch = self.read(point(fork)?, point(theirs)?)?;
         match (branch, self.read(from, to)?) {
             (Some(branch), Some(merged)) if same_change(repo, &branch, &merged)? => {
-                rule_within(self.panel, &branch, self.depth - 1)
+                rule_within(self.panel, &self.ending_at(end, branch), self.depth - 1)
             }
             _ => Ok(Ruling::Unseen),
         }

@@ -15,7 +15,7 @@ use crate::{
     error::{Atom, Error, Result},
     model::{Changeset, PolicyProblem, RepoPath, Revision, Source},
     review::{content, workspace::Workspace},
-    source::{self, ProjectPolicy, choose_base, choose_head, tip_of},
+    source::{self, ProjectPolicy, Reader, choose_base, choose_head, tip_of},
 };
 
 pub enum GateDecision {
@@ -55,7 +55,7 @@ pub fn gate(
     base: Option<&str>,
 ) -> Result<GateDecision> {
     let source = source_to_judge(workspace, revision, base)?;
-    let change = match content::read_chosen(workspace, &source) {
+    let change = match content::read_with(&reader_for(workspace, &source)?, &source) {
         Err(error) if error.atom == Atom::NoChanges => {
             let hint = "Name the commit that the work started from with --base.".to_owned();
             return Err(Error { hint, ..error });
@@ -107,6 +107,16 @@ fn source_to_judge(
     let tip = tip_of(repo, &head)?;
     let base = choose_base(repo, base, head.branch(), tip)?;
     Ok(Source::GitDiff { base, head: Revision::Commit { id: tip }, follows_head: false })
+}
+
+/// Reads the files on disk as the branch's worktree review does. If that is shared, it leaves
+/// untracked files out, and its approval could otherwise never match.
+fn reader_for<'a>(workspace: &'a Workspace, source: &Source) -> Result<Reader<'a>> {
+    let mut reader = workspace.reader(None);
+    if let Some(id) = workspace.checkout().worktree_review(source.branch()) {
+        reader.untracked = content::untracked_files(workspace, id, source.kind())?;
+    }
+    Ok(reader)
 }
 
 /// The policy at the tip of the base. At the merge base, an old branch would escape it.

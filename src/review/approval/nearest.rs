@@ -75,5 +75,6 @@ fn compare(
             differing.push(path.clone());
         }
     }
+    differing.extend(change.unseen_files_since(approved).into_iter().cloned());
     (Likeness { same_files, differing_files: Reverse(differing.len()) }, differing)
 }

@@ -120,7 +120,7 @@ fn opinion_of(
     let matches: Vec<Match> =
         review.snapshots.iter().map(|snapshot| matcher.compare(snapshot.record.id)).collect();
     let mut reasons = explain(review, &assessment, matcher.failure.as_ref());
-    let has_seen = matches.contains(&Match::Same);
+    let has_seen = matches.iter().any(|found| found.has_same_content());
     let is_in_doubt = matches.contains(&Match::Unknown);
 
     if !assessment.objects() {

@@ -5,7 +5,7 @@ use crate::{
     error::{Atom, Error, Result},
     model::{Changeset, Review, Revision, Source},
     review::workspace::Workspace,
-    source::{self, Reading, choose_base},
+    source::{self, Reader, Reading, choose_base},
 };
 
 /// What a worktree review should show. Whatever is not given stays as it was.
@@ -67,16 +67,21 @@ pub fn worktree_source(
 
 /// The content of `source`. It is an error if there is none.
 pub fn read_chosen(workspace: &Workspace, source: &Source) -> Result<Changeset> {
-    read_if_any(workspace, source)?.ok_or_else(|| nothing_to_review(source))
+    read_with(&workspace.reader(None), source)
+}
+
+/// The same, with a reader that has been set up by the caller.
+pub fn read_with(reader: &Reader, source: &Source) -> Result<Changeset> {
+    read_if_any(reader, source)?.ok_or_else(|| nothing_to_review(source))
 }
 
 /// Whether `source` has anything to review.
 pub fn has_content(workspace: &Workspace, source: &Source) -> Result<bool> {
-    Ok(read_if_any(workspace, source)?.is_some())
+    Ok(read_if_any(&workspace.reader(None), source)?.is_some())
 }
 
-fn read_if_any(workspace: &Workspace, source: &Source) -> Result<Option<Changeset>> {
-    match source::capture(&workspace.reader(None), source)? {
+fn read_if_any(reader: &Reader, source: &Source) -> Result<Option<Changeset>> {
+    match source::capture(reader, source)? {
         Reading::Live(capture) if !capture.change.files.is_empty() => Ok(Some(capture.change)),
         _ => Ok(None),
     }

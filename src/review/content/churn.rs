@@ -10,14 +10,6 @@ use crate::{
 /// A smaller file may well be source code that is being worked on.
 const LARGE_BYTES: u64 = 1 << 20;
 
-/// Gives [`churn_warning`] as a warning, and returns it too.
-pub fn warn_of_churn(workspace: &Workspace, review: &Review) -> Option<String> {
-    let env = workspace.env();
-    let warning = env.or_warn(churn_warning(workspace, review)).flatten()?;
-    env.warn(&warning);
-    Some(warning)
-}
-
 /// A warning if the latest snapshot has stored such a file again.
 pub(super) fn churn_warning(workspace: &Workspace, review: &Review) -> Result<Option<String>> {
     let [.., previous, latest] = &review.snapshots[..] else { return Ok(None) };

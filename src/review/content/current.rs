@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use super::{matching::Matcher, moves::find_moves};
+use super::{matching::Matcher, moves::find_moves, untracked::untracked_files};
 use crate::{
     error::{Atom, Error, Result},
     model::{Changeset, Oid, Rename, Review, ReviewId, Source, Verdict, WorkMark},
@@ -181,7 +181,8 @@ pub fn current_of_source(
     }
     // Another source is taken as it is. Whether the last snapshot has landed says nothing of it.
     let mark = source::read_mark(workspace.repo(), source)?;
-    let reading = source::capture(&workspace.reader(None), source)?;
+    let untracked = untracked_files(workspace, review.id, source.kind())?;
+    let reading = source::capture(&Reader { untracked, ..workspace.reader(None) }, source)?;
     let state = source::state_of_reading(workspace.repo(), reading, &last);
     let content = CurrentContent::of_snapshot(workspace, source.clone(), last, state);
     CurrentContent { mark, ..content }.with_capture_shown(review)
@@ -258,7 +259,8 @@ fn read_source(
     let repo = workspace.repo();
     let last_mark = workspace.checkout().work_mark(review.id);
     let document = workspace.checkout().document(review.id).map(Document::File);
-    let reader = Reader { last_mark, document, ..workspace.reader(Some(last)) };
+    let untracked = untracked_files(workspace, review.id, review.source.kind())?;
+    let reader = Reader { last_mark, document, untracked, ..workspace.reader(Some(last)) };
     let mark = source::read_mark(repo, &review.source)?;
 
     let moved = source::source_after_landed_base(repo, &review.source, last)?;

@@ -67,16 +67,22 @@ impl<'a> Matcher<'a> {
         }
         let Some(snapshot) = self.review.snapshot(id) else { return Match::Unknown };
         let seen = self.workspace.store().changeset(snapshot);
-        let found =
-            match seen.and_then(|seen| same_change(self.workspace.repo(), &seen, self.change)) {
-                Ok(true) => Match::Same,
-                Ok(false) => Match::Different,
-                Err(error) => {
-                    self.failure.get_or_insert(error);
-                    Match::Unknown
-                }
-            };
+        let found = match seen.and_then(|seen| self.compare_with(&seen)) {
+            Ok(found) => found,
+            Err(error) => {
+                self.failure.get_or_insert(error);
+                Match::Unknown
+            }
+        };
         self.known.insert(id, found);
         found
+    }
+
+    fn compare_with(&self, seen: &Changeset) -> Result<Match> {
+        if !same_change(self.workspace.repo(), seen, self.change)? {
+            return Ok(Match::Different);
+        }
+        let has_unseen_file = !self.change.unseen_files_since(seen).is_empty();
+        Ok(if has_unseen_file { Match::SameWithUnseenFile } else { Match::Same })
     }
 }

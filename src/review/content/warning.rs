@@ -3,14 +3,15 @@
 use std::{fmt::Display, sync::Arc};
 
 use super::{
-    churn::{churn_warning, warn_of_churn},
+    churn::churn_warning,
     current::{CurrentContent, current},
+    untracked::{untracked_files, withheld_warning},
 };
 use crate::{
     error::Result,
     model::{Changeset, Kind, Oid, RepoPath, Review, Revision, Source, Verdict},
     review::workspace::Workspace,
-    source::{self, Missing, Reading, SourceState},
+    source::{self, Missing, Reader, Reading, SourceState},
 };
 
 const REBASING: &str =
@@ -23,7 +24,7 @@ const LOST: &str = "The approved change has landed with other work, or its check
     so no approval holds. To review that work, start a review from an earlier base.";
 
 /// Why the review cannot show the agent's work, if it cannot. Failing that, why it keeps growing.
-pub fn blind_spot(
+pub fn source_warning(
     workspace: &Workspace,
     review: &Review,
     content: &CurrentContent,
@@ -34,14 +35,28 @@ pub fn blind_spot(
     blind_spot.or_else(|| env.or_warn(churn_warning(workspace, review)).flatten())
 }
 
-/// The same, given as a warning too, for a caller that has not read the content.
+/// The same for the agent, with the files that a shared review withholds. The page has its own
+/// notice for those.
+pub fn blind_spot(
+    workspace: &Workspace,
+    review: &Review,
+    content: &CurrentContent,
+) -> Option<String> {
+    let mut warnings = Vec::from_iter(source_warning(workspace, review, content));
+    if workspace.is_home(review) && !content.has_landed() {
+        warnings.extend(withheld_warning(workspace, review, &content.change));
+    }
+    if warnings.is_empty() { None } else { Some(warnings.join(" ")) }
+}
+
+/// Gives [`blind_spot`] as a warning and returns it, for a caller that has not read the content.
 pub fn warn_of_blind_spot(workspace: &Workspace, review: &Review) -> Option<String> {
     let env = workspace.env();
-    if !env.or_warn(may_have_blind_spot(workspace, review))? {
-        return warn_of_churn(workspace, review);
-    }
-    let content = env.or_warn(current(workspace, review))?;
-    let warning = blind_spot(workspace, review, &content)?;
+    let warning = if env.or_warn(may_have_blind_spot(workspace, review))? {
+        blind_spot(workspace, review, &env.or_warn(current(workspace, review))?)?
+    } else {
+        env.or_warn(churn_warning(workspace, review)).flatten()?
+    };
     env.warn(&warning);
     Some(warning)
 }
@@ -49,8 +64,10 @@ pub fn warn_of_blind_spot(workspace: &Workspace, review: &Review) -> Option<Stri
 /// Reading the files on disk would double the time of a reply, and most reviews need no warning.
 fn may_have_blind_spot(workspace: &Workspace, review: &Review) -> Result<bool> {
     let repo = workspace.repo();
+    let left_out = review.latest_snapshot().map_or(&[][..], |latest| &latest.record.left_out);
+    let withholds_files = left_out.iter().any(|file| file.reason.is_withheld());
     match &review.source {
-        _ if !workspace.is_home(review) => Ok(true),
+        _ if withholds_files || !workspace.is_home(review) => Ok(true),
         Source::FileSelection { .. } | Source::Document { .. } => Ok(false),
         Source::GitDiff { .. } => Ok(true),
         source @ Source::Worktree { .. } => Ok(ends_in_approval(review)
@@ -110,8 +127,9 @@ fn work_outside_home(workspace: &Workspace, review: &Review) -> Result<Option<St
         return Ok(None);
     }
     let last = workspace.store().latest_changeset(review)?;
-    let Reading::Live(here) = source::capture(&workspace.reader(Some(&last)), &review.source)?
-    else {
+    let untracked = untracked_files(workspace, review.id, review.source.kind())?;
+    let reader = Reader { untracked, ..workspace.reader(Some(&last)) };
+    let Reading::Live(here) = source::capture(&reader, &review.source)? else {
         return Ok(None);
     };
     if here.change.files.is_empty() || source::same_change(workspace.repo(), &last, &here.change)? {

@@ -78,7 +78,7 @@ pub fn update(open: &mut OpenReview, base: Option<&str>, head: Option<&str>) -> 
         workspace.checkout().note_worktree_review(source.branch(), open.id(), base)?;
     }
     workspace.register();
-    content::warn_of_churn(&workspace, open.review());
+    content::warn_of_blind_spot(&workspace, open.review());
     Ok(())
 }
 
@@ -102,8 +102,9 @@ pub(super) fn change_source(
         if home == Home::MoveHere || open.is_home() {
             let content =
                 content::current_of_source(&open.workspace().for_snapshot(), review, source)?;
-            let is_empty_selection =
-                source.kind() == Kind::FileSelection && content.change.files.is_empty();
+            let is_empty_selection = source.kind() == Kind::FileSelection
+                && content.change.files.is_empty()
+                && content.change.withheld().next().is_none();
             if *source != review.source && is_empty_selection {
                 return Err(content::nothing_to_review(source));
             }

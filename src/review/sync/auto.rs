@@ -67,7 +67,7 @@ fn exchange(
         remote: Some(remote.to_owned()),
         incoming,
         outgoing,
-        consent: Consent::Standing,
+        consent: Consent::default(),
         as_branches: false,
     };
     let stall_limit = workspace.env().config.sync.stall_limit();

@@ -10,7 +10,7 @@ use std::{
 use super::{
     arrivals::take_new_reviews,
     mirror::{self, Copies, Mirror, Wanted},
-    publish_check::{self, Publication},
+    publish_check::{self, OnRemote, Publication},
     remote::remote_prefix,
     request::{Incoming, Outgoing, SyncReport, SyncRequest},
 };
@@ -272,7 +272,11 @@ impl<'a> Exchange<'a> {
     /// Checks that a review may be published. Its LFS objects then go ahead of it, since some hosts
     /// refuse a push that points to objects which they lack.
     fn check_publication(&self, id: ReviewId, tip: Oid, copies: &Copies) -> Result<Publication> {
-        let there: Vec<_> = copies.values().copied().collect();
+        let there = if copies.is_empty() && !self.remote.reviews.contains_key(&id) {
+            OnRemote::Nothing
+        } else {
+            OnRemote::Copies(copies.values().copied().collect())
+        };
         let publication =
             publish_check::admit(self.workspace, id, tip, &there, &self.request.consent)?;
         if publication.has_lfs_files {

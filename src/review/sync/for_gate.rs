@@ -58,7 +58,7 @@ pub fn fetch_for_gate(
         remote: Some(remote),
         incoming: Incoming::All,
         outgoing: Outgoing::Nothing,
-        consent: Consent::Standing,
+        consent: Consent::default(),
         as_branches: false,
     };
     // A review that did not arrive might hold a veto.

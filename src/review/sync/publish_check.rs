@@ -1,50 +1,56 @@
 //! The one check that every push passes: what is new to the remote, and may it go?
+//!
+//! Only what git tracks leaves the machine, unless a person has included the file.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{
     error::{Atom, Error, Result},
-    model::{Entry, Kind, Oid, RepoPath, Review, ReviewId, SnapshotRecord, count},
-    review::workspace::Workspace,
+    model::{Entry, Kind, Oid, RepoPath, Review, ReviewId, Snapshot, list_paths},
+    review::{content, workspace::Workspace},
+    source,
 };
-
-/// How many paths an error names.
-const MOST_NAMED: usize = 10;
 
 /// The blobs that each path has had as its new content.
 type Versions = BTreeMap<RepoPath, BTreeSet<Oid>>;
 
-/// What a person has agreed to publish.
-#[derive(Clone, Debug)]
-pub enum Consent {
-    /// The review was shared once. That covers what is added later, except for ignored files.
-    Standing,
-    /// A push was asked for just now. That covers ignored files too.
-    Explicit,
-    /// The same, from a dialog that listed these untracked files. It covers no others.
-    Listed(BTreeSet<RepoPath>),
+/// What a person has agreed to publish with one push, beyond what git tracks. By default, nothing.
+#[derive(Clone, Debug, Default)]
+pub struct Consent {
+    /// The untracked files that they included, by review.
+    pub files: BTreeMap<ReviewId, BTreeSet<RepoPath>>,
 }
 
-/// The files that a push would put on a remote for the first time, and that need care.
+/// What a remote has of one review.
+pub(super) enum OnRemote {
+    /// The review has never been there.
+    Nothing,
+    /// It is shared there, and these are the commits of its copies. There are none if the remote has
+    /// lost them.
+    Copies(Vec<Oid>),
+}
+
+/// What a push would put on a remote for the first time.
 #[derive(Debug, Default)]
 pub struct Publication {
+    /// Every file that the new snapshots hold.
+    files: Versions,
     /// Those that git does not track.
     pub untracked: BTreeSet<RepoPath>,
-    /// The untracked ones that git is told to ignore, which is where secrets are often kept.
-    pub ignored: BTreeSet<RepoPath>,
     /// Those that are held as they were on disk, though git would first run a filter on them.
     /// The filter may be what encrypts them.
-    pub unfiltered: BTreeSet<RepoPath>,
+    unfiltered: BTreeSet<RepoPath>,
     /// Whether any is kept in Git LFS, and so has an object to be uploaded apart.
     pub(super) has_lfs_files: bool,
 }
 
-/// Checks a push of the review at `tip` to a remote that has the commits `there`.
+/// Checks a push of the review at `tip`. Later snapshots may then hold the files that it publishes,
+/// even while git does not track them.
 pub(super) fn admit(
     workspace: &Workspace,
     id: ReviewId,
     tip: Oid,
-    there: &[Oid],
+    there: &OnRemote,
     consent: &Consent,
 ) -> Result<Publication> {
     let stored = match workspace.store().load_at(id, tip) {
@@ -55,111 +61,162 @@ pub(super) fn admit(
         Err(error) if error.atom == Atom::NewerFormat => return Ok(Publication::default()),
         Err(error) => return Err(error),
     };
-    let publication = inspect(workspace, &stored.review, there)?;
-    match objection(id, &publication, consent) {
-        Some(error) => Err(error),
-        None => Ok(publication),
-    }
-}
-
-/// What pushing `review` would add to a remote that has the commits `there`.
-pub fn inspect(workspace: &Workspace, review: &Review, there: &[Oid]) -> Result<Publication> {
-    let mut known_snapshots = BTreeSet::new();
-    let mut known_untracked = BTreeSet::new();
-    for commit in there {
-        // If the remote's copy cannot be read, everything counts as new, which is the careful side.
-        let Ok(Some(copy)) = workspace.store().load_at(review.id, *commit) else { continue };
-        for snapshot in &copy.review.snapshots {
-            known_snapshots.insert(snapshot.record.id);
-            known_untracked.extend(snapshot.record.untracked.iter().cloned());
-        }
+    let review = &stored.review;
+    let publication = inspect(workspace, review, there)?;
+    if !publication.unfiltered.is_empty() {
+        return Err(holds_unfiltered_files(id, &publication.unfiltered));
     }
 
-    let mut publication = Publication::default();
-    let mut files = Versions::new();
-    for snapshot in &review.snapshots {
-        let SnapshotRecord { id, untracked, ignored, unfiltered, .. } = &snapshot.record;
-        if known_snapshots.contains(id) {
-            continue;
-        }
-        publication.untracked.extend(untracked.difference(&known_untracked).cloned());
-        publication.ignored.extend(ignored.difference(&known_untracked).cloned());
-        publication.unfiltered.extend(unfiltered.iter().cloned());
-        let change = workspace.store().changeset(snapshot)?;
-        for file in change.files.iter().filter(|file| !file.oversized) {
-            let blob = file.new.filter(Entry::is_regular).map(|entry| entry.id);
-            files.entry(file.path.clone()).or_default().extend(blob);
-        }
+    let included = consent.files.get(&id).cloned().unwrap_or_default();
+    let mut unnamed = &publication.untracked - &included;
+    if !unnamed.is_empty() {
+        unnamed = &unnamed - &content::shareable_files(workspace, id)?;
     }
-
-    // A document's path is none of the project's, so the project's rules say nothing of it.
-    if !files.is_empty() && !workspace.repo().is_bare() && review.source.kind() != Kind::Document {
-        apply_present_rules(workspace, review, &files, &mut publication)?;
+    if !unnamed.is_empty() {
+        return Err(holds_untracked_files(workspace, review, &unnamed));
+    }
+    if review.source.kind().reads_working_files() && !publication.files.is_empty() {
+        content::allow_sharing(workspace, id, publication.files.keys().cloned().chain(included))?;
     }
     Ok(publication)
 }
 
-/// A file may have been ignored or given a filter since its snapshot, and often because it turned
-/// out to hold a secret. The first release recorded neither.
-fn apply_present_rules(
+/// What the first push of `review` would publish.
+pub fn first_publication(workspace: &Workspace, review: &Review) -> Result<Publication> {
+    inspect(workspace, review, &OnRemote::Nothing)
+}
+
+fn inspect(workspace: &Workspace, review: &Review, there: &OnRemote) -> Result<Publication> {
+    let known = snapshots_there(workspace, review.id, there);
+    let known_ids: BTreeSet<_> = known.iter().map(|snapshot| snapshot.record.id).collect();
+    let mut publication = Publication::default();
+    let mut taken_untracked = BTreeSet::new();
+    for snapshot in review.snapshots.iter().filter(|it| !known_ids.contains(&it.record.id)) {
+        taken_untracked.extend(snapshot.record.untracked.iter().cloned());
+        publication.unfiltered.extend(snapshot.record.unfiltered.iter().cloned());
+        let change = workspace.store().changeset(snapshot)?;
+        for file in change.files.iter().filter(|file| !file.oversized) {
+            let Some(entry) = file.new else { continue };
+            let blob = Some(entry).filter(Entry::is_regular).map(|entry| entry.id);
+            publication.files.entry(file.path.clone()).or_default().extend(blob);
+        }
+    }
+    // A document was named by whoever started its review, and its path is none of the project's.
+    if publication.files.is_empty() || review.source.kind() == Kind::Document {
+        return Ok(publication);
+    }
+
+    let in_doubt = match there {
+        // A secret may have been added by mistake, taken into a snapshot, and removed from git since.
+        OnRemote::Nothing => publication.files.keys().cloned().collect(),
+        // Once a review is shared, a snapshot is checked as it is taken. That leaves one which was
+        // taken while the first push was under way.
+        OnRemote::Copies(_) => {
+            let is_there =
+                |path: &RepoPath| known.iter().any(|it| it.record.untracked.contains(path));
+            taken_untracked.into_iter().filter(|path| !is_there(path)).collect()
+        }
+    };
+    publication.untracked = untracked_now(workspace, review, in_doubt)?;
+    if !workspace.repo().is_bare() {
+        apply_present_filters(workspace, review, &mut publication)?;
+    }
+    Ok(publication)
+}
+
+fn snapshots_there(workspace: &Workspace, id: ReviewId, there: &OnRemote) -> Vec<Snapshot> {
+    let OnRemote::Copies(commits) = there else { return Vec::new() };
+    let mut snapshots = Vec::new();
+    for commit in commits {
+        // If the remote's copy cannot be read, everything counts as new, which is the careful side.
+        if let Ok(Some(copy)) = workspace.store().load_at(id, *commit) {
+            snapshots.extend(copy.review.snapshots.iter().cloned());
+        }
+    }
+    snapshots
+}
+
+/// Those of `paths` that git does not track, in the checkout and the commits of the review's work.
+fn untracked_now(
     workspace: &Workspace,
     review: &Review,
-    files: &Versions,
+    paths: BTreeSet<RepoPath>,
+) -> Result<BTreeSet<RepoPath>> {
+    if paths.is_empty() {
+        return Ok(paths);
+    }
+    let Some(latest) = review.latest_snapshot() else { return Ok(paths) };
+    let home = match workspace.checkout().root_of(review.home) {
+        Some(root) if !workspace.is_home(review) => Workspace::open(workspace.env(), &root)?,
+        _ => workspace.clone(),
+    };
+    let series = review.series(latest);
+    let branch_tip = match review.source.branch() {
+        Some(branch) => home.repo().read_ref(branch)?,
+        None => None,
+    };
+    let commits =
+        [branch_tip.or(series.head_commit), series.base_commit, latest.record.project_commit];
+    source::untracked_now(home.repo(), paths, &Vec::from_iter(commits.into_iter().flatten()))
+}
+
+/// A file may have been given a filter since its snapshot, and often because it turned out to hold a
+/// secret.
+fn apply_present_filters(
+    workspace: &Workspace,
+    review: &Review,
     publication: &mut Publication,
 ) -> Result<()> {
     let repo = workspace.repo();
-    publication.ignored.extend(repo.ignored_files(&Vec::from_iter(&publication.untracked))?);
-    let filtered = repo.with_filter_but_lfs(files.keys())?;
+    let filtered = repo.with_filter_but_lfs(publication.files.keys())?;
     if review.source.kind() == Kind::FileSelection {
         publication.unfiltered.extend(filtered.into_iter().cloned());
         return Ok(());
     }
     for path in filtered {
-        for blob in &files[path] {
+        for blob in &publication.files[path] {
             if repo.has_missed_filter(path, *blob)? {
                 publication.unfiltered.insert(path.clone());
             }
         }
     }
-    publication.has_lfs_files = !repo.in_lfs(files.keys())?.is_empty();
+    publication.has_lfs_files = !repo.in_lfs(publication.files.keys())?.is_empty();
     Ok(())
 }
 
-fn objection(id: ReviewId, publication: &Publication, consent: &Consent) -> Option<Error> {
-    let Publication { untracked, ignored, unfiltered, .. } = publication;
-    if !unfiltered.is_empty() {
-        let message = format!(
+fn holds_unfiltered_files(id: ReviewId, paths: &BTreeSet<RepoPath>) -> Error {
+    Atom::SyncFailed.error(
+        format!(
             "Review {id} cannot be shared. It holds {} as on disk, but git would first apply a \
              filter, which may encrypt",
-            named(unfiltered)
-        );
-        let hint = "Remove it with `suikou review delete --purge`, and start another. `suikou \
-                    review --worktree` stores such files as git does at that time.";
-        return Some(Atom::SyncFailed.error(message, hint));
-    }
-    match consent {
-        Consent::Standing if !ignored.is_empty() => {
-            let message =
-                format!("Review {id} is held back, because git ignores {}", named(ignored));
-            let hint = format!("Nothing is lost. To publish that too, run `suikou push {id}`.");
-            Some(Atom::SyncFailed.error(message, hint))
-        }
-        Consent::Listed(listed) if !untracked.is_subset(listed) => {
-            let message = format!(
-                "Nothing was shared, since the review has gained {}",
-                named(&(untracked - listed))
-            );
-            Some(Atom::SyncFailed.error(message, "Check the list again, then share."))
-        }
-        _ => None,
-    }
+            list_paths(paths)
+        ),
+        "Remove it with `suikou review delete --purge`, and start another. `suikou review \
+         --worktree` stores such files as git does at that time.",
+    )
 }
 
-fn named(paths: &BTreeSet<RepoPath>) -> String {
-    let names: Vec<_> = paths.iter().take(MOST_NAMED).map(RepoPath::to_string).collect();
-    let names = names.join(", ");
-    if paths.len() <= MOST_NAMED {
-        return names;
-    }
-    format!("{names} and {}", count(paths.len() - MOST_NAMED, "more file"))
+fn holds_untracked_files(
+    workspace: &Workspace,
+    review: &Review,
+    paths: &BTreeSet<RepoPath>,
+) -> Error {
+    let id = review.id;
+    let start = match review.source.kind() {
+        Kind::Worktree => "suikou review --worktree --new",
+        Kind::GitDiff => "suikou review create-diff",
+        Kind::FileSelection | Kind::Document => "suikou review create",
+    };
+    Atom::SyncFailed.error(
+        format!(
+            "Review {id} was not sent, because its snapshots hold files that git does not track: {}",
+            list_paths(paths)
+        ),
+        format!(
+            "Track those that are a part of the work with {}. If any must stay private, have git \
+             ignore it, and start a fresh review with `{start}`. To publish one untracked, a person \
+             can run `suikou push {id} --include <path>`, or tick it under Share on the review's page.",
+            content::command_to_track(workspace)
+        ),
+    )
 }

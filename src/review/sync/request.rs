@@ -58,7 +58,7 @@ pub struct SyncReport {
     pub pulled: BTreeSet<ReviewId>,
     /// The reviews that have not been shared.
     pub private: BTreeSet<ReviewId>,
-    /// The untracked files that this push published for the first time.
+    /// The files that this push published for the first time, though git does not track them.
     pub untracked: BTreeSet<RepoPath>,
     /// The reviews that could not be exchanged. They did not stop the others.
     pub failures: BTreeMap<ReviewId, Error>,

@@ -11,7 +11,7 @@ use crate::{
     error::Result,
     git::Attendance,
     local::Sharing,
-    model::{RepoPath, ReviewId},
+    model::ReviewId,
     review::{approval, workspace::Workspace},
     store::{self, review_not_found},
 };
@@ -117,13 +117,6 @@ fn run_with(
     }
     workspace.env().or_warn(pack_refs(workspace));
     approval::update_notes(workspace, &Vec::from_iter(merged));
-    if !report.untracked.is_empty() {
-        let paths: Vec<_> = report.untracked.iter().map(RepoPath::to_string).collect();
-        let paths = paths.join(", ");
-        workspace
-            .env()
-            .warn(&format!("The push to {remote} published these untracked files: {paths}"));
-    }
     outcome?;
     Ok(report)
 }

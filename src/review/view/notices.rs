@@ -22,6 +22,10 @@ pub struct Notices<'a> {
     pub damaged_drafts: &'a [PathBuf],
     /// The files that an approval would not cover.
     pub left_out: &'a [LeftOut],
+    /// Whether this checkout has the files that are withheld, so that they can be included from here.
+    pub can_include: bool,
+    /// The command that has git track a file, between backticks.
+    pub command_to_track: &'static str,
 }
 
 /// Gathers the notices. `content` is the review's current content, and `assessment` is of that.
@@ -32,9 +36,7 @@ pub fn notices<'a>(
 ) -> Result<Notices<'a>> {
     let review = view.review();
     let mut warnings = Vec::new();
-    if let Some(blind_spot) = content::blind_spot(view.workspace(), review, content) {
-        warnings.push(blind_spot);
-    }
+    warnings.extend(content::source_warning(view.workspace(), review, content));
     if let Some(problem) = content.problem() {
         warnings.push(format!(
             "This is the last snapshot, since the files cannot be read now. {}",
@@ -59,5 +61,7 @@ pub fn notices<'a>(
         damaged_records: assessment.damaged.clone(),
         damaged_drafts: &view.reviewer.damaged_drafts,
         left_out: &change.left_out,
+        can_include: shows_current && view.open.is_home() && !content.has_landed(),
+        command_to_track: content::command_to_track(view.workspace()),
     })
 }

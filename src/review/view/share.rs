@@ -1,11 +1,11 @@
 //! What a reviewer should know before they share a review.
 
+use std::collections::BTreeSet;
+
 use crate::{
     error::Result,
-    review::{
-        open_review::OpenReview,
-        sync::{self, Publication},
-    },
+    model::RepoPath,
+    review::{content, open_review::OpenReview, sync},
 };
 
 /// The facts on the form that shares a review.
@@ -14,16 +14,28 @@ pub struct ShareForm {
     pub remotes: Vec<String>,
     /// The remote that `suikou push` would use.
     pub default_remote: Option<String>,
-    /// What a remote that has nothing of the review would get.
-    pub publication: Publication,
+    /// The files in its snapshots that git does not track. Each has to be ticked.
+    pub untracked: BTreeSet<RepoPath>,
+    /// Those of them that git is told to ignore, which is where secrets are often kept.
+    pub ignored: BTreeSet<RepoPath>,
+    /// The command that has git track a file, between backticks.
+    pub command_to_track: &'static str,
 }
 
 /// Gathers the form's facts.
 pub fn share_form(open: &OpenReview) -> Result<ShareForm> {
+    let workspace = open.workspace();
+    let publication = sync::first_publication(workspace, open.review())?;
+    let mut ignored = BTreeSet::new();
+    if !workspace.repo().is_bare() {
+        ignored = workspace.repo().ignored_files(&Vec::from_iter(&publication.untracked))?;
+    }
     Ok(ShareForm {
-        remotes: sync::remotes(open.workspace()),
+        remotes: sync::remotes(workspace),
         // This fails if no remote is the obvious one. The reviewer then chooses from the list.
-        default_remote: sync::push_remote(open.workspace(), None).ok(),
-        publication: sync::inspect(open.workspace(), open.review(), &[])?,
+        default_remote: sync::push_remote(workspace, None).ok(),
+        untracked: publication.untracked,
+        ignored,
+        command_to_track: content::command_to_track(workspace),
     })
 }

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use crate::{
-    model::{CheckRecord, ReviewId},
+    model::{CheckRecord, ReviewId, list_paths},
     review::{approval::CheckState, view::CheckView},
     viewer::render::code::{spell_out, visible},
 };
@@ -29,6 +29,7 @@ fn check(review: ReviewId, view: &CheckView) -> Markup {
                 strong { (visible(&record.name)) }
                 span class={ "badge " (class) } { @if record.passed() { "Passed" } @else { "Failed" } }
                 @if !is_current { span.badge.warn { "Not current" } }
+                @if !record.uncovered.is_empty() { span.badge.warn { "With untracked files" } }
                 code.gist { (visible(&record.command)) }
                 span.meta { (duration(record)) }
             }
@@ -37,6 +38,10 @@ fn check(review: ReviewId, view: &CheckView) -> Markup {
                 " on " (record.stamp.time.format("%-d %b %Y at %H:%M UTC"))
                 ". It exited with " (record.exit_status) "."
                 @if !is_current { " The change is no longer the one that it ran on." }
+                @if !record.uncovered.is_empty() {
+                    " These files were on disk, and are not in the review: "
+                    (visible(list_paths(&record.uncovered))) "."
+                }
                 @if view.has_more {
                     " "
                     a href={ "../reviews/" (review) "/check?id=" (record.id) } target="_blank" {

@@ -159,7 +159,7 @@ fn warnings(form: &FinishForm) -> Markup {
                 "An unreadable record blocks approval. It can be dismissed at the top of the page."
             }
         }
-        (overview::left_out(form.left_out))
+        (overview::left_out(form.left_out.iter()))
     }
 }
 

@@ -2,12 +2,8 @@
 
 use maud::{Markup, html};
 
-use super::layout::form_end;
-use crate::{
-    model::count,
-    review::{sync::Publication, view::ShareForm},
-    viewer::render::code::visible,
-};
+use super::layout::{form_end, with_code};
+use crate::{model::count, review::view::ShareForm, viewer::render::code::visible};
 
 /// The form. It is fetched when its dialog opens, so that it names the files as they are then.
 pub fn form(form: &ShareForm) -> Markup {
@@ -18,7 +14,7 @@ pub fn form(form: &ShareForm) -> Markup {
                 "committed or not, and all that is published here from now on. "
                 "Drafts stay private."
             }
-            (untracked_files(&form.publication))
+            #share-files { (untracked_files(form)) }
             label.field {
                 "Remote"
                 select name="remote" {
@@ -36,19 +32,29 @@ pub fn form(form: &ShareForm) -> Markup {
     }
 }
 
-/// The script sends this list back, and the push is refused if it would publish any other.
-fn untracked_files(publication: &Publication) -> Markup {
-    let untracked = &publication.untracked;
+/// The review is shared whole or not at all, so each of these has to be ticked.
+fn untracked_files(form: &ShareForm) -> Markup {
+    if form.untracked.is_empty() {
+        return Markup::default();
+    }
+    let remedies = format!(
+        "Track what belongs to the work with {}. If a file must stay private, have git ignore it, \
+         and start a fresh review. To publish them untracked, tick each.",
+        form.command_to_track
+    );
     html! {
-        #share-files .notice.warn hidden[untracked.is_empty()] {
+        .notice.warn {
             div {
-                "This publishes " (count(untracked.len(), "untracked file")) ": "
-                ul.paths {
-                    @for path in untracked {
+                strong { "This review holds " (count(form.untracked.len(), "file")) " that git does not track. " }
+                (with_code(&remedies))
+                ul.paths.ticks {
+                    @for path in &form.untracked {
                         li {
-                            input type="hidden" name="untracked" value=(path);
-                            code { (visible(path)) }
-                            @if publication.ignored.contains(path) { strong { " ignored by git" } }
+                            label {
+                                input type="checkbox" name="include" value=(path) required;
+                                code { (visible(path)) }
+                                @if form.ignored.contains(path) { strong { "ignored by git" } }
+                            }
                         }
                     }
                 }

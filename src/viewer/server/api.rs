@@ -59,6 +59,9 @@ pub struct ReviewState {
     /// How many drafts this reviewer has.
     drafts: usize,
     files: Vec<FileState>,
+    /// The files that the latest snapshot leaves out because git does not track them. Name them to
+    /// the reviewer before an approval: any could be new source code.
+    untracked: Vec<RepoPath>,
     /// The vetoes that are in the way. `dismiss` takes these.
     vetoes: Vec<SubmissionId>,
     /// The records that cannot be read. `dismiss` takes these too.
@@ -83,8 +86,13 @@ enum Management {
         remote: Option<String>,
         #[serde(default)]
         as_branches: bool,
-        /// The untracked files that the dialog named.
-        untracked: Option<BTreeSet<RepoPath>>,
+        /// The untracked files that were ticked.
+        #[serde(default)]
+        include: BTreeSet<RepoPath>,
+    },
+    /// Takes untracked files into a review that is shared already.
+    Include {
+        paths: BTreeSet<RepoPath>,
     },
     CancelShare,
     Sync,
@@ -131,6 +139,7 @@ pub fn review(open: &OpenReview) -> Result<Response> {
         unsent: sync::share_status(open.workspace(), open.id())?.unsent,
         drafts: view.draft_count(),
         files,
+        untracked: view.change().unseen_files().into_iter().cloned().collect(),
         vetoes: assessment.dismissible_vetoes().collect(),
         unreadable: assessment.damaged.iter().map(|damaged| damaged.path.clone()).collect(),
     }))
@@ -160,13 +169,16 @@ pub fn manage(app: &App, id: &str, request: &Request) -> Result<Response> {
             let (workspace, id) = lifecycle::locate_review(&app.env, &IdQuery::new(id))?;
             lifecycle::delete(&workspace, id, Role::Human)?;
         }
-        Management::Share { remote, as_branches, untracked } => {
+        Management::Share { remote, as_branches, include } => {
             let open = app.open(id)?;
-            let consent = untracked.map_or(Consent::Explicit, Consent::Listed);
+            let consent = Consent { files: [(open.id(), include)].into() };
             app.syncer.cancellable(open.id(), |cancelled| {
                 let request = ShareRequest { remote, consent, as_branches, cancelled };
                 sync::share(open.workspace(), open.id(), request)
             })?;
+        }
+        Management::Include { paths } => {
+            lifecycle::include_files(&mut app.open(id)?, &paths, Role::Human)?;
         }
         Management::CancelShare => app.syncer.cancel_share(app.open(id)?.id()),
         Management::Sync => {

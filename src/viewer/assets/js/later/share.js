@@ -31,7 +31,7 @@ async function submit(/** @type {HTMLFormElement} */ form) {
   const data = new FormData(form);
   const choices = { remote: data.get("remote"), as_branches: data.has("as_branches") };
   try {
-    await manage({ action: "share", ...choices, untracked: data.getAll("untracked") });
+    await manage({ action: "share", ...choices, include: data.getAll("include") });
   } catch (error) {
     // The review may have gained files since the list was drawn.
     one("#share-files", form).replaceWith(one("#share-files", await fetchForm()));
@@ -40,9 +40,16 @@ async function submit(/** @type {HTMLFormElement} */ form) {
   share.close();
 }
 
-/** Handles the dialog, and the buttons that sync and copy. */
+/** Publishes the untracked files that are ticked in the notice above the change. */
+function includeTicked() {
+  const data = new FormData(one("#withheld"));
+  return manage({ action: "include", paths: data.getAll("include") });
+}
+
+/** Handles the dialog, and the buttons that include, sync and copy. */
 export function watchShare() {
   onAction("share", openShare);
+  onAction("include", includeTicked);
   onAction("copy-markdown", async () => {
     const response = await fetchPart("markdown");
     await copy(await response.text());

@@ -1,0 +1,48 @@
+//! Whether git tracks a file now, whatever it did when a snapshot was taken.
+
+use std::collections::BTreeSet;
+
+use super::replay::file_at;
+use crate::{
+    error::Result,
+    git::Repo,
+    model::{Oid, RepoPath},
+};
+
+/// Those of `paths` that git does not track.
+///
+/// For a file that is on disk, the index decides. One that is not, as when its branch is not checked
+/// out, is tracked if any of `commits` has it.
+pub fn untracked_now(
+    repo: &Repo,
+    mut paths: BTreeSet<RepoPath>,
+    commits: &[Oid],
+) -> Result<BTreeSet<RepoPath>> {
+    if !repo.is_bare() {
+        paths = &paths - &repo.tracked_files(&Vec::from_iter(&paths))?;
+    }
+    let mut trees = Vec::new();
+    for commit in commits.iter().filter(|commit| repo.size(**commit).is_some()) {
+        trees.push(repo.tree_of(Some(*commit))?);
+    }
+    let mut untracked = BTreeSet::new();
+    for path in paths {
+        if is_on_disk(repo, &path)? || !is_in_any(repo, &trees, &path)? {
+            untracked.insert(path);
+        }
+    }
+    Ok(untracked)
+}
+
+fn is_on_disk(repo: &Repo, path: &RepoPath) -> Result<bool> {
+    Ok(!repo.is_bare() && repo.find_on_disk(path)?.is_some_and(|found| !found.is_dir()))
+}
+
+fn is_in_any(repo: &Repo, trees: &[Oid], path: &RepoPath) -> Result<bool> {
+    for tree in trees {
+        if file_at(repo, *tree, path)?.is_some() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
