@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     error::{Atom, Error, Result},
-    model::CheckRecord,
+    model::{CheckRecord, OutputSharing},
     output::{AllChecked, Checked},
     review::{
         agent::{self, Job},
@@ -25,6 +25,10 @@ pub struct CheckArgs {
     /// What to call the check, such as tests. A later run of that name takes its place [default:
     /// every check of the policy]
     name: Option<String>,
+    /// Store the output in the review, for everyone that it is shared with [default: it stays in this
+    /// clone]
+    #[arg(long)]
+    share_output: bool,
     /// The program and its arguments. No shell is used [default: the policy's command, run by sh]
     #[arg(last = true, requires = "name", value_name = "COMMAND")]
     command: Vec<String>,
@@ -54,7 +58,8 @@ fn check(ui: &Ui, args: &CheckArgs) -> Result<Vec<CheckRecord>> {
         Some(name) if !args.command.is_empty() => vec![Job::program(name, &args.command)?],
         name => agent::policy_jobs(&open, name.as_deref())?,
     };
-    agent::check(&mut open, &jobs, |job| {
+    let sharing = if args.share_output { OutputSharing::Shared } else { OutputSharing::Private };
+    agent::check(&mut open, &jobs, sharing, |job| {
         // The user did not type this command, so they are shown it.
         if args.command.is_empty() {
             ui.note(&job.name, &job.command);

@@ -37,6 +37,9 @@ pub struct PushArgs {
     /// for the files in it now. Repeat it for more
     #[arg(long, value_name = "PATH")]
     include: Vec<OsString>,
+    /// Publish the output of checks that suikou 0.1 stored in a review
+    #[arg(long)]
+    share_output: bool,
     /// Use refs/heads/suikou/<id> on this remote from now on, for hosts that accept only branches
     #[arg(long)]
     as_branches: bool,
@@ -54,7 +57,7 @@ pub fn push(ui: &Ui, args: PushArgs) -> ExitCode {
     };
     let remote = args.remote.remote;
     let as_branches = args.as_branches;
-    let consent = Consent::default();
+    let consent = Consent { check_output: args.share_output, ..Consent::default() };
     let incoming = Incoming::ForPush;
     let include =
         Vec::from_iter(args.include.iter().map(|path| repo_path(path.as_encoded_bytes())));

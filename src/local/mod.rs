@@ -1,5 +1,6 @@
 //! Private state, which never enters a ref: configuration, projects, drafts, cursors and locks.
 
+mod check_outputs;
 mod checkout;
 mod config;
 mod delivery_log;
@@ -13,6 +14,7 @@ mod sharing;
 mod state_folder;
 mod waiters;
 
+pub use check_outputs::CheckOutputs;
 pub use checkout::Checkout;
 pub use config::{Bind, Config};
 pub use delivery_log::DeliveryLog;

@@ -248,7 +248,7 @@ pub fn reply(env: &Env, input: Reply) -> Result<Replied> {
 pub fn share(env: &Env, input: Share, cancelled: Arc<AtomicBool>) -> Result<Synced> {
     let open = lifecycle::open(env, &IdQuery::new(&input.review_id))?;
     let as_branches = input.as_branches.unwrap_or_default();
-    // Only a person may include an untracked file.
+    // Only a person may publish an untracked file, or a check's stored output.
     let consent = Consent::default();
     let request = ShareRequest { remote: input.remote, consent, as_branches, cancelled };
     Ok(sync::share(open.workspace(), open.id(), request)?.into())

@@ -19,8 +19,10 @@ pub struct CheckRecord {
     /// As a shell reports it: 128 and the signal's number, if one ended the command.
     pub exit_status: i32,
     pub duration_ms: u64,
-    /// The blob of `<id>.log`.
+    /// The blob of `<id>.log`. It is empty if the output is private.
     pub output: Oid,
+    #[serde(default)]
+    pub output_sharing: OutputSharing,
     /// How many bytes the command printed, of which the log has the last 64 KiB.
     pub output_bytes: u64,
     /// The untracked files that were on disk, and that the snapshot leaves out because the review is
@@ -29,6 +31,20 @@ pub struct CheckRecord {
     pub uncovered: Vec<RepoPath>,
     #[serde(flatten)]
     pub stamp: Stamp,
+}
+
+/// Whether a check's output may leave the clone that ran it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum OutputSharing {
+    /// It is kept outside the review, in the clone that ran the check.
+    Private,
+    /// It is in the review, because the check was run with `--share-output`.
+    Shared,
+    /// It is in the review, though nobody chose that. suikou 0.1 stored every output so.
+    #[default]
+    #[serde(other)]
+    Unasked,
 }
 
 impl CheckRecord {

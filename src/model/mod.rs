@@ -34,7 +34,7 @@ pub use approval::{
 pub use body::{Body, clean_name, count, decode_input, parse_json, parse_lines, shorten};
 pub use catalogue::{Catalogue, Catalogued, Stage};
 pub use changeset::{Changeset, FileChange, FileStatus};
-pub use check::{CheckRecord, quote_command};
+pub use check::{CheckRecord, OutputSharing, quote_command};
 pub use commits::{CommitSummary, Series, Step};
 pub use delivery::{
     Account, Delivered, Item, NextEvent, Pending, count_owed, has_undelivered, is_set_aside,

@@ -7,7 +7,7 @@ use crate::{
     cache::Version,
     error::{Atom, Error, Result},
     git::{Purpose, Repo, refuse_jj_without_git},
-    local::{Checkout, DeliveryLog, DraftStore, Project, ShareableFiles, Sharing},
+    local::{CheckOutputs, Checkout, DeliveryLog, DraftStore, Project, ShareableFiles, Sharing},
     model::{Changeset, Counted, IdQuery, Review, ReviewId, count},
     source::{Reader, UntrackedFiles},
     store::{self, Store, Summary},
@@ -143,6 +143,7 @@ impl Workspace {
         self.delivery_log(review).remove();
         self.checkout().forget(review);
         self.shareable_files(review).remove();
+        self.check_outputs(review).remove();
     }
 
     /// Whoever deleted the review may not be who wrote the drafts, so their text is not dropped.
@@ -193,6 +194,10 @@ impl Workspace {
 
     pub(super) fn shareable_files(&self, review: ReviewId) -> ShareableFiles<'_> {
         ShareableFiles::new(self.repo(), review)
+    }
+
+    pub(super) fn check_outputs(&self, review: ReviewId) -> CheckOutputs<'_> {
+        CheckOutputs::new(self.repo(), review)
     }
 
     pub(super) fn drafts(&self, review: ReviewId) -> DraftStore<'_> {

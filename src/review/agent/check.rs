@@ -8,8 +8,8 @@ use super::run_command::{Ran, run_command};
 use crate::{
     error::{Atom, Error, Result},
     model::{
-        Changeset, CheckId, CheckRecord, POLICY_FILE, RepoPath, Role, Snapshot, clean_name,
-        list_paths, quote_command,
+        Changeset, CheckId, CheckRecord, OutputSharing, POLICY_FILE, RepoPath, Role, Snapshot,
+        clean_name, list_paths, quote_command,
     },
     review::{content, lifecycle, open_review::OpenReview},
     source::{self, DiskComparison},
@@ -60,6 +60,7 @@ pub fn policy_jobs(open: &OpenReview, name: Option<&str>) -> Result<Vec<Job>> {
 pub fn check<Echo: Write + Send + 'static>(
     open: &mut OpenReview,
     jobs: &[Job],
+    output_sharing: OutputSharing,
     start: impl Fn(&Job) -> Echo,
 ) -> Result<Vec<CheckRecord>> {
     let workspace = open.workspace().clone();
@@ -84,7 +85,7 @@ pub fn check<Echo: Write + Send + 'static>(
     for job in jobs {
         let ran = run_command(&job.words, root, start(job))?;
         ensure_unchanged(open, &before, source::read_disk(&reader, &base)?)?;
-        records.push(record(open, &snapshot, job, &ran, &uncovered)?);
+        records.push(record(open, &snapshot, job, &ran, &uncovered, output_sharing)?);
     }
     Ok(records)
 }
@@ -124,18 +125,26 @@ fn record(
     job: &Job,
     ran: &Ran,
     uncovered: &[RepoPath],
+    output_sharing: OutputSharing,
 ) -> Result<CheckRecord> {
     let Job { name, command, .. } = job;
+    let id = CheckId(Uuid::now_v7());
+    let mut log: &[u8] = &ran.end_of_output;
+    if output_sharing == OutputSharing::Private {
+        open.workspace().check_outputs(open.id()).write(id, log)?;
+        log = &[];
+    }
     open.write(Role::Agent, |open, transaction| {
         let record = CheckRecord {
-            id: CheckId(Uuid::now_v7()),
+            id,
             name: name.to_owned(),
             command: command.to_owned(),
             snapshot: snapshot.record.id,
             tree: snapshot.tree,
             exit_status: ran.exit_status,
             duration_ms: ran.duration.as_millis() as u64,
-            output: open.workspace().repo().stage_blob(ran.end_of_output.clone())?,
+            output: open.workspace().repo().stage_blob(log.to_vec())?,
+            output_sharing,
             output_bytes: ran.output_bytes,
             uncovered: uncovered.to_vec(),
             stamp: transaction.next_stamp(),

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{
     error::{Atom, Error, Result},
-    model::{Entry, Kind, Oid, RepoPath, Review, ReviewId, Snapshot, list_paths},
+    model::{Entry, Kind, Oid, OutputSharing, RepoPath, Review, ReviewId, Snapshot, list_paths},
     review::{content, workspace::Workspace},
     source,
 };
@@ -19,6 +19,8 @@ type Versions = BTreeMap<RepoPath, BTreeSet<Oid>>;
 pub struct Consent {
     /// The untracked files that they included, by review.
     pub files: BTreeMap<ReviewId, BTreeSet<RepoPath>>,
+    /// Whether the outputs may go that a review holds though nobody chose to share them.
+    pub check_output: bool,
 }
 
 /// What a remote has of one review.
@@ -40,6 +42,8 @@ pub struct Publication {
     /// Those that are held as they were on disk, though git would first run a filter on them.
     /// The filter may be what encrypts them.
     unfiltered: BTreeSet<RepoPath>,
+    /// On a first push, the names of the checks whose output the review holds though nobody chose that.
+    pub checks_with_output: BTreeSet<String>,
     /// Whether any is kept in Git LFS, and so has an object to be uploaded apart.
     pub(super) has_lfs_files: bool,
 }
@@ -75,6 +79,9 @@ pub(super) fn admit(
     if !unnamed.is_empty() {
         return Err(holds_untracked_files(workspace, review, &unnamed));
     }
+    if !publication.checks_with_output.is_empty() && !consent.check_output {
+        return Err(holds_check_output(id, &publication.checks_with_output));
+    }
     if review.source.kind().reads_working_files() && !publication.files.is_empty() {
         content::allow_sharing(workspace, id, publication.files.keys().cloned().chain(included))?;
     }
@@ -90,6 +97,13 @@ fn inspect(workspace: &Workspace, review: &Review, there: &OnRemote) -> Result<P
     let known = snapshots_there(workspace, review.id, there);
     let known_ids: BTreeSet<_> = known.iter().map(|snapshot| snapshot.record.id).collect();
     let mut publication = Publication::default();
+    if let OnRemote::Nothing = there {
+        for check in &review.checks {
+            if check.output_sharing == OutputSharing::Unasked && check.output_bytes > 0 {
+                publication.checks_with_output.insert(check.name.clone());
+            }
+        }
+    }
     let mut taken_untracked = BTreeSet::new();
     for snapshot in review.snapshots.iter().filter(|it| !known_ids.contains(&it.record.id)) {
         taken_untracked.extend(snapshot.record.untracked.iter().cloned());
@@ -193,6 +207,18 @@ fn holds_unfiltered_files(id: ReviewId, paths: &BTreeSet<RepoPath>) -> Error {
         ),
         "Remove it with `suikou review delete --purge`, and start another. `suikou review \
          --worktree` stores such files as git does at that time.",
+    )
+}
+
+fn holds_check_output(id: ReviewId, names: &BTreeSet<String>) -> Error {
+    let names = Vec::from_iter(names.iter().map(|name| format!("{name:?}"))).join(", ");
+    Atom::SyncFailed.error(
+        format!("Review {id} was not sent, because it holds the output of these checks: {names}"),
+        format!(
+            "An earlier suikou stored that in the review, and it may have a secret in it. Start a \
+             fresh review to leave it behind. To publish it, a person can run `suikou push {id} \
+             --share-output`, or tick it under Share on the review's page."
+        ),
     )
 }
 

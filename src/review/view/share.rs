@@ -18,6 +18,8 @@ pub struct ShareForm {
     pub untracked: BTreeSet<RepoPath>,
     /// Those of them that git is told to ignore, which is where secrets are often kept.
     pub ignored: BTreeSet<RepoPath>,
+    /// The checks whose output the review holds though nobody chose that. It has to be ticked too.
+    pub checks_with_output: BTreeSet<String>,
     /// The command that has git track a file, between backticks.
     pub command_to_track: &'static str,
 }
@@ -36,6 +38,7 @@ pub fn share_form(open: &OpenReview) -> Result<ShareForm> {
         default_remote: sync::push_remote(workspace, None).ok(),
         untracked: publication.untracked,
         ignored,
+        checks_with_output: publication.checks_with_output,
         command_to_track: content::command_to_track(workspace),
     })
 }

@@ -42,6 +42,10 @@ fn check(review: ReviewId, view: &CheckView) -> Markup {
                     " These files were on disk, and are not in the review: "
                     (visible(list_paths(&record.uncovered))) "."
                 }
+                @if view.is_output_elsewhere {
+                    " Its output stayed in the clone that ran it, since it had no "
+                    code { "--share-output" } "."
+                }
                 @if view.has_more {
                     " "
                     a href={ "../reviews/" (review) "/check?id=" (record.id) } target="_blank" {

@@ -12,9 +12,9 @@ pub fn form(form: &ShareForm) -> Markup {
             p {
                 "Everyone who can fetch from the remote gets the reviewed files of every round, "
                 "committed or not, and all that is published here from now on. "
-                "Drafts stay private."
+                "Drafts, and what checks print, stay private."
             }
-            #share-files { (untracked_files(form)) }
+            #share-files { (untracked_files(form)) (check_output(form)) }
             label.field {
                 "Remote"
                 select name="remote" {
@@ -57,6 +57,24 @@ fn untracked_files(form: &ShareForm) -> Markup {
                             }
                         }
                     }
+                }
+            }
+        }
+    }
+}
+
+fn check_output(form: &ShareForm) -> Markup {
+    if form.checks_with_output.is_empty() {
+        return Markup::default();
+    }
+    let names = Vec::from_iter(form.checks_with_output.iter().map(String::as_str)).join(", ");
+    html! {
+        .notice.warn {
+            div {
+                strong { "An earlier suikou stored what these checks printed: " (visible(names)) ". " }
+                "If that must stay private, start a fresh review."
+                .ticks {
+                    label { input type="checkbox" name="share_output" required; "Publish their output" }
                 }
             }
         }

@@ -89,6 +89,8 @@ enum Management {
         /// The untracked files that were ticked.
         #[serde(default)]
         include: BTreeSet<RepoPath>,
+        #[serde(default)]
+        share_output: bool,
     },
     /// Takes untracked files into a review that is shared already.
     Include {
@@ -169,9 +171,10 @@ pub fn manage(app: &App, id: &str, request: &Request) -> Result<Response> {
             let (workspace, id) = lifecycle::locate_review(&app.env, &IdQuery::new(id))?;
             lifecycle::delete(&workspace, id, Role::Human)?;
         }
-        Management::Share { remote, as_branches, include } => {
+        Management::Share { remote, as_branches, include, share_output } => {
             let open = app.open(id)?;
-            let consent = Consent { files: [(open.id(), include)].into() };
+            let consent =
+                Consent { files: [(open.id(), include)].into(), check_output: share_output };
             app.syncer.cancellable(open.id(), |cancelled| {
                 let request = ShareRequest { remote, consent, as_branches, cancelled };
                 sync::share(open.workspace(), open.id(), request)

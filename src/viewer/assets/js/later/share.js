@@ -29,9 +29,14 @@ async function openShare() {
 
 async function submit(/** @type {HTMLFormElement} */ form) {
   const data = new FormData(form);
-  const choices = { remote: data.get("remote"), as_branches: data.has("as_branches") };
+  const choices = {
+    remote: data.get("remote"),
+    as_branches: data.has("as_branches"),
+    include: data.getAll("include"),
+    share_output: data.has("share_output"),
+  };
   try {
-    await manage({ action: "share", ...choices, include: data.getAll("include") });
+    await manage({ action: "share", ...choices });
   } catch (error) {
     // The review may have gained files since the list was drawn.
     one("#share-files", form).replaceWith(one("#share-files", await fetchForm()));
