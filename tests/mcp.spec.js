@@ -142,6 +142,12 @@ test("a selection is shared, and failures name their cause and remedy", async ({
   hub.git("init", "-q", "--bare");
   ana.git("remote", "add", "origin", hub.dir);
   expect(await call("share", { review_id })).toMatchObject({ pushed: [review_id] });
+  ana.write(".env", "a secret\n");
+  const secret = await call("start_review", { files: [".env"] });
+  for (const extra of [{}, { include: [".env"] }]) {
+    expect(await call("share", { review_id: secret.review_id, ...extra })).toHaveProperty("error");
+  }
+  expect((await call("share", { review_id: secret.review_id })).message).toContain("does not track: .env");
   expect(hub.git("for-each-ref", "--format=%(refname)")).toBe(`refs/suikou/reviews/${review_id}`);
 });
 

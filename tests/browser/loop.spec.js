@@ -169,7 +169,8 @@ test("the viewer shares a review, and says why a sync failed", async ({ world, a
   const remoteTip = () => hub.git("for-each-ref", "--format=%(subject)", "refs/suikou");
   await ana.open(page, id);
   await button(page, "Private · Share…").click();
-  await expect(page.getByRole("dialog")).toContainText("This publishes 1 untracked file: secret.txt");
+  await expect(page.getByRole("dialog")).toContainText("holds 1 file that git does not track");
+  await page.getByRole("checkbox", { name: "secret.txt" }).check();
   await button(page, "Share").click();
   await expect(page.getByText("Shared with origin")).toBeVisible();
   expect(remoteTip()).toContain("Create the review");
@@ -296,13 +297,14 @@ test("the share dialog names a file that came later, and shares only once it has
   ana.write("late.txt", "late\n").suikou("review", "update", id);
   await button(page, "Private · Share…").click();
   const dialog = page.getByRole("dialog");
-  await expect(dialog).toContainText("1 untracked file: late.txt");
+  await dialog.getByRole("checkbox", { name: "late.txt" }).check();
 
   ana.write("later.txt", "later\n").suikou("review", "update", id);
   await button(page, "Share").click();
-  await expect(dialog.getByRole("alert")).toContainText("has gained later.txt");
+  await expect(dialog.getByRole("alert")).toContainText("does not track: later.txt");
   await expect(dialog.getByRole("listitem")).toHaveText(["late.txt", "later.txt"]);
   expect(hub.git("for-each-ref")).toBe("");
+  for (const name of ["late.txt", "later.txt"]) await dialog.getByRole("checkbox", { name }).check();
   await button(page, "Share").click();
   await expect(page.getByText("Shared with origin")).toBeVisible();
 });

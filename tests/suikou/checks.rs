@@ -1,6 +1,6 @@
 //! `suikou check`: commands that suikou runs on a review's change.
 
-use crate::support::*;
+use crate::{publishing::remote_has, support::*};
 
 fn check(review: &Review, script: &str) -> Ran {
     review.user.run(&["check", &review.id, "tests", "--", "sh", "-c", script])
@@ -65,9 +65,9 @@ fn only_the_last_64_kib_of_output_are_kept_and_all_of_it_is_passed_on() {
     let review = User::on_topic().create_diff(&[]);
     let ran = check(&review, r"seq 100000; printf '1%%\r\033[32m<b>done\033[0m\n'").succeeded();
     assert!(ran.stderr.starts_with("1\n2\n"));
-    let [record, log] = &review.stored("checks")[..] else { panic!() };
-    let size = review.user.git(&["cat-file", "-s", &format!("{}:{log}", review.reference())]);
-    assert_eq!(size, "65536");
+    let record = &review.stored("checks")[0];
+    let size = review.user.shell("cat .git/suikou/check-output/*/*.log | wc -c").stdout;
+    assert_eq!(size.trim(), "65536");
     assert!(review.page("").contains("100000\n&lt;b&gt;done</pre>"));
     let whole = review.part(&format!("check?id={}", text(&review.record(record)["id"])));
     assert!(whole.contains("\n95000\n") && whole.ends_with("\n<b>done"));
@@ -179,4 +179,27 @@ fn a_program_that_is_missing_is_named() {
     let review = User::on_topic().create_diff(&[]);
     let arguments = ["check", &review.id, "tests", "--", "cargo test"];
     review.user.fails(&arguments, "command_not_found").says("sh -c");
+}
+
+#[test]
+fn the_output_stays_in_the_clone_that_ran_the_check_unless_it_is_shared() {
+    let ana = User::on_topic();
+    let origin = ana.add_origin();
+    let review = ana.write(ana.home.join("token"), "a secret\n").create_diff(&[]);
+    check(&review, "cat ~/token").succeeded();
+    ana.ok(&["push", &review.id]);
+    ana.ok(&["check", &review.id, "lint", "--", "sh", "-c", "cat ~/token"]);
+    ana.ok(&["check", &review.id, "build", "--share-output", "--", "seq", "1000", "1002"]);
+    assert!(review.page("").contains("a secret") && !remote_has(&origin, "a secret"));
+
+    let bo = origin.clone_as("bo", &[]);
+    bo.ok(&["pull"]);
+    let theirs = bo.review(&review.id);
+    assert_eq!(theirs.export()["checks"], review.export()["checks"]);
+    let page = theirs.page("");
+    assert_eq!(page.matches("stayed in the clone that ran it").count(), 2);
+    assert!(page.contains("1000\n1001\n1002"));
+
+    review.ok("delete", &[]);
+    assert_eq!(ana.shell("find .git/suikou/check-output -type f").stdout, "");
 }

@@ -96,3 +96,22 @@ fn stored_drafts_on_a_commit_and_on_an_unchanged_file_are_published() {
     assert_eq!(with("A draft on an unchanged file")["anchor"]["selection"], "calls");
     assert_eq!(with("A draft on a commit")["commit"]["subject"], "Add a half");
 }
+
+#[test]
+fn a_stored_log_still_shows_and_is_published_only_on_request() {
+    let (ana, expected) = unbundled("evidence");
+    let origin = ana.add_origin();
+    ana.ok(&["project", "create"]);
+    let review = ana.review(&text(&expected["reviews"]["change"]));
+    let log = review.stored("checks").into_iter().find(|path| path.ends_with(".log")).unwrap();
+    let output = ana.git(&["show", &format!("{}:{log}", review.reference())]);
+    let check = text(&review.record(&log.replace(".log", ".json"))["id"]);
+    assert!(!output.is_empty() && review.part(&format!("check?id={check}")) == output);
+    assert!(review.part("share").contains(r#"name="share_output" required"#));
+
+    ana.run(&["push", &review.id]).failed("sync_failed").says("--share-output");
+    assert_eq!(origin.git(&["for-each-ref", "refs/suikou"]), "");
+    assert_eq!(ana.ok(&["push", &review.id, "--share-output"])["pushed"], json!([review.id]));
+    review.ok("rename", &["--name", "Renamed"]);
+    assert_eq!(origin.review(&review.id).tip(), review.tip());
+}

@@ -3,7 +3,7 @@
 use crate::{identity::vetoed, support::*};
 
 #[track_caller]
-fn jj(user: &User, arguments: &str) -> String {
+pub fn jj(user: &User, arguments: &str) -> String {
     let script = format!("JJ_USER=ana JJ_EMAIL=ana@example.com JJ_EDITOR=true jj {arguments}");
     user.shell(&script).succeeded().stdout
 }

@@ -54,5 +54,6 @@ mod support;
 mod sync;
 mod threads;
 mod transfers;
+mod untracked;
 mod wait;
 mod why;

@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-fn remote_has(origin: &User, text: &str) -> bool {
+pub fn remote_has(origin: &User, text: &str) -> bool {
     let objects = origin.try_git(&["cat-file", "--batch-all-objects", "--batch"]);
     objects.stdout.contains(text)
 }
@@ -12,28 +12,6 @@ fn scramble_secrets(user: &User) {
     user.git(&["config", "filter.scramble.clean", "tr a-z n-za-m"]);
     user.git(&["config", "filter.scramble.smudge", "tr a-z n-za-m"]);
     user.write(".gitattributes", "secrets/* filter=scramble\n").commit("Scramble secrets");
-}
-
-#[test]
-fn an_ignored_file_waits_for_an_explicit_push_and_later_versions_follow() {
-    let ana = User::new();
-    let origin = ana.add_origin();
-    ana.write(".gitignore", ".env\n").write(".env", "first secret\n");
-    let review = ana.select("a.txt");
-    ana.ok(&["push", &review.id]);
-
-    let selected = ana.run(&["review", "set-files", &review.id, "--files", "a.txt,.env"]);
-    selected.succeeded().says("git ignores .env").says(&format!("suikou push {}", review.id));
-    // It was ignored when it was read, whatever the rules say by now.
-    ana.write(".gitignore", "");
-    ana.run(&["sync"]).failed("sync_failed").says("git ignores .env");
-    assert_eq!(ana.ok(&["status", "--json"])["unsent"], json!([review.id]));
-    assert!(!remote_has(&origin, "first secret"));
-
-    assert_eq!(ana.ok(&["push", &review.id])["untracked"], json!([".env"]));
-    ana.write(".gitignore", ".env\n").write(".env", "second secret\n");
-    review.update();
-    assert!(remote_has(&origin, "second secret"));
 }
 
 #[test]
@@ -78,6 +56,7 @@ fn a_file_that_git_crypt_encrypts_reaches_the_remote_only_encrypted() {
     ana.write("secrets/committed", "plaintext one\n").commit("Add a secret");
     ana.write("secrets/untracked", "plaintext two\n");
     ana.run(&["push", &ana.select("secrets").id]).failed("sync_failed").says("secrets/untracked");
+    ana.git(&["add", "-N", "."]);
     for review in [ana.worktree(&[]), ana.create_diff(&[])] {
         ana.ok(&["push", &review.id]);
     }
@@ -90,7 +69,7 @@ fn the_object_of_a_new_lfs_file_is_uploaded_before_the_review() {
     let ana = User::on_topic();
     let origin = ana.add_origin();
     ana.shell("git lfs install --local && git lfs track '*.bin'").succeeded();
-    ana.write("model.bin", "large content\n");
+    ana.write("model.bin", "large content\n").git(&["add", "-N", "."]);
     origin.script("hooks/pre-receive", "grep -rq 'large content' lfs/objects");
     let review = ana.worktree(&[]);
     assert_eq!(ana.ok(&["push", &review.id])["pushed"], json!([review.id]));
@@ -98,26 +77,6 @@ fn the_object_of_a_new_lfs_file_is_uploaded_before_the_review() {
 
     ana.ok(&["push", &ana.select("model.bin").id]);
     assert!(remote_has(&origin, "large content"));
-}
-
-#[test]
-fn the_share_dialog_publishes_no_untracked_file_that_it_did_not_name() {
-    let ana = User::on_topic();
-    let origin = ana.add_origin();
-    let review = ana.write("seen.txt", "seen\n").worktree(&[]);
-    let form = || ana.viewer().get(&format!("/reviews/{}/share", review.id)).body;
-    let share = |untracked: &[&str]| {
-        let request = json!({ "action": "share", "untracked": untracked }).to_string();
-        ana.viewer().post(&format!("/reviews/{}/manage", review.id), request.as_bytes())
-    };
-    assert!(form().contains("1 untracked file"));
-
-    ana.write("late.txt", "late content\n");
-    review.update();
-    assert!(share(&["seen.txt"]).body.contains("has gained late.txt"));
-    assert!(!remote_has(&origin, "late content") && form().contains("late.txt"));
-    assert_eq!(share(&["late.txt", "seen.txt"]).status, 200);
-    assert!(remote_has(&origin, "late content"));
 }
 
 #[test]
@@ -180,21 +139,7 @@ fn a_filter_that_only_tidies_does_not_keep_a_review_from_being_shared() {
     let origin = ana.add_origin();
     ana.git(&["config", "filter.tidy.clean", "grep -v output"]);
     ana.write(".gitattributes", "*.nb filter=tidy\n").write("a.nb", "source\noutput\n");
+    ana.git(&["add", "-N", "."]);
     ana.ok(&["push", &ana.worktree(&[]).id]);
     assert!(remote_has(&origin, "source") && !remote_has(&origin, "output"));
-}
-
-#[test]
-fn a_file_that_was_ignored_after_its_snapshot_waits_too_and_status_says_why() {
-    let ana = User::on_topic();
-    let origin = ana.add_origin();
-    let review = ana.configure(crate::sync::MANUAL).worktree(&[]);
-    ana.ok(&["push", &review.id]);
-    ana.write(".env", "secret\n");
-    review.update();
-    ana.write(".gitignore", ".env\n");
-    review.update();
-    ana.run(&["sync"]).failed("sync_failed").says("git ignores .env");
-    assert!(ana.run(&["status"]).stdout.contains("git ignores .env"));
-    assert!(!remote_has(&origin, "secret"));
 }

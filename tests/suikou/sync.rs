@@ -29,8 +29,7 @@ pub fn settle(copies: &[&Review]) {
 fn a_review_is_private_until_it_is_pushed_by_name() {
     let ana = User::on_topic();
     let origin = ana.add_origin();
-    let (named, private) =
-        (ana.write("notes.txt", "untracked\n").worktree(&[]), ana.select("b.txt"));
+    let (named, private) = (ana.worktree(&[]), ana.select("b.txt"));
     named.submit("comment");
     let bare = ana.run(&["push"]).succeeded().says(&private.id).json();
     assert_eq!((&bare["pushed"], &bare["private"]), (&json!([]), &json!([named.id, private.id])));
@@ -39,7 +38,7 @@ fn a_review_is_private_until_it_is_pushed_by_name() {
 
     ana.script(".git/hooks/pre-push", "exit 1");
     let pushed =
-        ana.run(&["push", &named.id[28..]]).succeeded().says("untracked files: notes.txt").json();
+        ana.ok(&["push", &named.id[28..]]);
     assert_eq!((&pushed["pushed"], &pushed["private"]), (&json!([named.id]), &json!([private.id])));
     assert_eq!(
         origin.git(&["for-each-ref", "--format=%(refname)", "refs/suikou", "refs/notes"]),
@@ -49,9 +48,9 @@ fn a_review_is_private_until_it_is_pushed_by_name() {
         origin.try_git(&["cat-file", "-e", &ana.git(&["rev-parse", "topic"])]).status,
         Some(0)
     );
-    let automatic =
-        ana.write("more.txt", "m\n").run(&["wait", &named.id]).says("untracked files: more.txt");
-    assert!(!automatic.stderr.contains("notes.txt") && !ana.dir.join(".git/FETCH_HEAD").exists());
+    ana.write("b.txt", "bees\n").review(&named.id).update();
+    assert_eq!(origin.review(&named.id).tip(), named.tip());
+    assert!(!ana.dir.join(".git/FETCH_HEAD").exists());
 }
 
 #[test]
