@@ -16,6 +16,7 @@ mod freshen;
 mod gix_types;
 mod grep;
 mod hash_cache;
+mod hidden_edits;
 mod history;
 mod index_file;
 mod jj;

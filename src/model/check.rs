@@ -25,8 +25,8 @@ pub struct CheckRecord {
     pub output_sharing: OutputSharing,
     /// How many bytes the command printed, of which the log has the last 64 KiB.
     pub output_bytes: u64,
-    /// The untracked files that were on disk, and that the snapshot leaves out because the review is
-    /// shared. The result may depend on them.
+    /// Work that was on disk and is not in the snapshot, such as the untracked files of a shared
+    /// review. The result may depend on it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub uncovered: Vec<RepoPath>,
     #[serde(flatten)]

@@ -195,6 +195,9 @@ pub enum LeftOutReason {
     NestedRepository,
     /// The index or HEAD has a version of the file that differs from the one on disk.
     HiddenVersion,
+    /// The file is edited, but marked `--assume-unchanged` or `--skip-worktree`. git would not
+    /// commit the edit, and it is often a local secret.
+    HiddenEdit,
     /// git refuses the name in a tree.
     InvalidName,
     /// A device, or an untracked file that is empty and read-only, as a sandbox leaves them.

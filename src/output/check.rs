@@ -38,7 +38,7 @@ pub struct Checked {
     /// As a shell reports it.
     exit_status: i32,
     duration_ms: u64,
-    /// The untracked files that were on disk, and that this shared review leaves out.
+    /// Work that was on disk and is not in the review, such as the untracked files of a shared one.
     uncovered: Vec<RepoPath>,
 }
 

@@ -38,7 +38,9 @@ impl<'a> Overlay<'a> {
 pub(super) fn capture_worktree(reader: &Reader, base: &Revision) -> Result<Capture> {
     let status = reader.repo.status()?;
     let fork = fork_point(reader.repo, base, status.head)?;
-    let overlay = overlay_of_disk(reader, &status)?;
+    let hidden_edits = reader.repo.hidden_edits()?;
+    let mut overlay = overlay_of_disk(reader, &status)?;
+    overlay.left_out.extend(hidden_edits.iter().map(|path| (path, LeftOutReason::HiddenEdit)));
     let on_disk = overlay.entries.clone();
     let mut capture = apply_overlay(reader, &status, fork, overlay)?;
     leave_out_hidden_versions(&mut capture.change, &status, &on_disk);

@@ -37,8 +37,7 @@ fn a_review_is_private_until_it_is_pushed_by_name() {
     assert_eq!(origin.git(&["for-each-ref", "--format=%(refname)"]), "refs/heads/main");
 
     ana.script(".git/hooks/pre-push", "exit 1");
-    let pushed =
-        ana.ok(&["push", &named.id[28..]]);
+    let pushed = ana.ok(&["push", &named.id[28..]]);
     assert_eq!((&pushed["pushed"], &pushed["private"]), (&json!([named.id]), &json!([private.id])));
     assert_eq!(
         origin.git(&["for-each-ref", "--format=%(refname)", "refs/suikou", "refs/notes"]),

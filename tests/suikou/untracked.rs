@@ -36,7 +36,10 @@ fn five_rounds_publish_neither_an_untracked_secret_nor_one_that_a_check_prints()
         let waiter = review.waiter(&[]);
         bo.user.ok(&["pull"]);
         let thread = bo.comment("b.txt", (1, 1), "Again", "draft");
-        assert_eq!(bo.submit(if round < 5 { "request_changes" } else { "approve" })["round"], round);
+        assert_eq!(
+            bo.submit(if round < 5 { "request_changes" } else { "approve" })["round"],
+            round
+        );
         assert_eq!(waiter.json()["uncovered"], json!([".env"]));
         review.reply(&thread, "Done");
     }
@@ -65,7 +68,10 @@ fn the_agent_and_both_pages_are_told_of_a_withheld_file_and_the_remedies() {
     let page = bo.page("");
     assert!(page.contains("<code>new.rs</code>") && !page.contains(r#"name="include""#));
     bo.user.write("new.rs", "the reviewer's own file\n");
-    assert_eq!(manage(&bo, json!({ "action": "include", "paths": ["new.rs"] })).json()["error"], "file_not_found");
+    assert_eq!(
+        manage(&bo, json!({ "action": "include", "paths": ["new.rs"] })).json()["error"],
+        "file_not_found"
+    );
     assert!(!remote_has(&origin, "fn unseen"));
 }
 
@@ -74,8 +80,14 @@ fn each_remedy_ends_the_warning() {
     let remedies: [(&dyn Fn(&Review), bool); 5] = [
         (&|review| _ = review.user.git(&["add", "-N", "sub/new.rs"]), true),
         (&|review| _ = review.user.ok(&["push", "--include", "sub"]), true),
-        (&|review| _ = review.user.at("sub").ok(&["push", &review.id, "--include", "new.rs"]), true),
-        (&|review| _ = manage(review, json!({ "action": "include", "paths": ["sub/new.rs"] })), true),
+        (
+            &|review| _ = review.user.at("sub").ok(&["push", &review.id, "--include", "new.rs"]),
+            true,
+        ),
+        (
+            &|review| _ = manage(review, json!({ "action": "include", "paths": ["sub/new.rs"] })),
+            true,
+        ),
         (&|review| _ = review.user.write(".git/info/exclude", "new.rs\n"), false),
     ];
     for (remedy, publishes) in remedies {
@@ -103,7 +115,10 @@ fn including_publishes_the_file_at_once_and_refuses_a_path_that_is_not_withheld(
     }
     assert!(!remote_has(&origin, "my notes"));
     let pushed = ana.ok(&["push", "--include", "notes.txt"]);
-    assert_eq!((&pushed["pushed"], &pushed["untracked"]), (&json!([review.id]), &json!(["notes.txt"])));
+    assert_eq!(
+        (&pushed["pushed"], &pushed["untracked"]),
+        (&json!([review.id]), &json!(["notes.txt"]))
+    );
     assert!(remote_has(&origin, "my notes"));
 }
 
@@ -125,7 +140,10 @@ fn a_file_that_appears_after_an_approval_ends_it_in_every_clone() {
 
     ana.write("late.rs", "fn late() {}\n");
     assert_eq!(review.blockers(), json!(["content_changed"]));
-    assert_eq!(ana.run(&["gate"]).failed("not_approved").json()["nearest"]["files"], json!(["late.rs"]));
+    assert_eq!(
+        ana.run(&["gate"]).failed("not_approved").json()["nearest"]["files"],
+        json!(["late.rs"])
+    );
     assert_eq!(blockers_of_bo(), json!(["content_changed"]));
     ana.ok(&["gate", "topic"]);
 
@@ -171,7 +189,9 @@ fn a_check_runs_beside_a_withheld_file_and_lists_it() {
     assert_eq!(review.export()["checks"][0]["current"], true);
     assert!(pulled_by("bo", &origin, &review).page("").contains("not in the review: helper.py."));
 
-    ana.run(&["check", &review.id, "tests", "--", "touch", "report.xml"]).succeeded().says("report.xml");
+    ana.run(&["check", &review.id, "tests", "--", "touch", "report.xml"])
+        .succeeded()
+        .says("report.xml");
     assert_eq!(review.export()["checks"][0]["current"], false);
 }
 
@@ -184,11 +204,20 @@ fn a_shared_selection_withholds_a_named_file_and_only_an_ignored_one_spares_the_
     review.submit("approve");
     ana.write(".env", "ignored secret\n").write("plan.md", "untracked plan\n");
 
-    ana.run(&["review", "add-files", &review.id, ".env"]).succeeded().says(".env").says("--include");
-    assert_eq!((review.export()["uncovered"].clone(), review.is_approved()), (json!([".env"]), true));
+    ana.run(&["review", "add-files", &review.id, ".env"])
+        .succeeded()
+        .says(".env")
+        .says("--include");
+    assert_eq!(
+        (review.export()["uncovered"].clone(), review.is_approved()),
+        (json!([".env"]), true)
+    );
     assert_eq!(review.state()["untracked"], json!([]));
     review.ok("add-files", &["plan.md"]);
-    assert_eq!((review.state()["untracked"].clone(), review.is_approved()), (json!(["plan.md"]), false));
+    assert_eq!(
+        (review.state()["untracked"].clone(), review.is_approved()),
+        (json!(["plan.md"]), false)
+    );
     ana.ok(&["push", &review.id]);
     assert!(!remote_has(&origin, "ignored secret") && !remote_has(&origin, "untracked plan"));
 
@@ -208,7 +237,9 @@ fn a_first_push_is_refused_by_name_until_the_files_are_tracked_or_included() {
     let place = |words| refused.find(words).unwrap();
     assert!(place("git add -N") < place("--new") && place("--new") < place("--include"));
     ana.run(&["push", "--all"]).failed("sync_failed").says(".env, new.rs");
-    ana.run(&["push", &selection.id, "--include", "new.rs"]).failed("sync_failed").says("track: .env");
+    ana.run(&["push", &selection.id, "--include", "new.rs"])
+        .failed("sync_failed")
+        .says("track: .env");
     assert_eq!(origin.git(&["for-each-ref", "refs/suikou"]), "");
     assert_eq!(worktree.state()["shared"], false);
 
@@ -269,7 +300,8 @@ fn the_share_dialog_publishes_only_with_every_untracked_file_ticked() {
     assert!(review.part("share").contains(r#"value="seen.txt" required"#));
     ana.write("late.txt", "late content\n");
     review.update();
-    let share = |include: &[&str]| manage(&review, json!({ "action": "share", "include": include }));
+    let share =
+        |include: &[&str]| manage(&review, json!({ "action": "share", "include": include }));
     assert!(share(&["seen.txt"]).body.contains("does not track: late.txt"));
     assert!(!remote_has(&origin, "late content"));
     assert_eq!(share(&["late.txt", "seen.txt"]).status, 200);
@@ -335,4 +367,26 @@ fn a_file_that_jj_has_picked_up_by_itself_is_not_tracked() {
     jj("commit -m New new.rs");
     review.update();
     assert!(remote_has(&origin, "new source") && !remote_has(&origin, "a secret"));
+}
+
+#[test]
+fn an_edit_that_git_is_told_to_overlook_is_named_and_never_published() {
+    for flag in ["--assume-unchanged", "--skip-worktree"] {
+        let (review, origin) = shared();
+        let ana = &review.user;
+        ana.git(&["update-index", flag, "b.txt"]);
+        ana.write("b.txt", "bee\n");
+        assert_eq!(review.export()["uncovered"], json!([]));
+
+        ana.write("b.txt", "a local secret\n").edit("a.txt", "ten\n", "TEN\n");
+        assert_eq!(review.export()["uncovered"], json!(["b.txt"]));
+        assert_eq!(
+            ana.ok(&["check", &review.id, "tests", "--", "true"])["uncovered"],
+            json!(["b.txt"])
+        );
+        assert!(
+            review.page("").contains("<code>b.txt</code> (an edit that git is told to overlook)")
+        );
+        assert!(remote_has(&origin, "TEN") && !remote_has(&origin, "a local secret"));
+    }
 }

@@ -8,8 +8,8 @@ use super::run_command::{Ran, run_command};
 use crate::{
     error::{Atom, Error, Result},
     model::{
-        Changeset, CheckId, CheckRecord, OutputSharing, POLICY_FILE, RepoPath, Role, Snapshot,
-        clean_name, list_paths, quote_command,
+        Changeset, CheckId, CheckRecord, LeftOutReason, OutputSharing, POLICY_FILE, RepoPath, Role,
+        Snapshot, clean_name, list_paths, quote_command,
     },
     review::{content, lifecycle, open_review::OpenReview},
     source::{self, DiskComparison},
@@ -80,7 +80,7 @@ pub fn check<Echo: Write + Send + 'static>(
         DiskComparison::Holds(base, before) => (base, before),
         DiskComparison::Differs(paths) => return Err(differs_before(open, &paths)),
     };
-    let uncovered: Vec<_> = before.withheld().map(|file| file.path.clone()).collect();
+    let uncovered = work_outside_the_review(&before);
     let mut records = Vec::new();
     for job in jobs {
         let ran = run_command(&job.words, root, start(job))?;
@@ -88,6 +88,14 @@ pub fn check<Echo: Write + Send + 'static>(
         records.push(record(open, &snapshot, job, &ran, &uncovered, output_sharing)?);
     }
     Ok(records)
+}
+
+/// The files on disk that a command may read, and that the reviewer does not get to see.
+fn work_outside_the_review(on_disk: &Changeset) -> Vec<RepoPath> {
+    let is_work =
+        |reason: LeftOutReason| reason.is_withheld() || reason == LeftOutReason::HiddenEdit;
+    let files = on_disk.left_out.iter().filter(|file| is_work(file.reason));
+    files.map(|file| file.path.clone()).collect()
 }
 
 /// Untracked files that a command has created do not count.

@@ -29,7 +29,7 @@ fn check(review: ReviewId, view: &CheckView) -> Markup {
                 strong { (visible(&record.name)) }
                 span class={ "badge " (class) } { @if record.passed() { "Passed" } @else { "Failed" } }
                 @if !is_current { span.badge.warn { "Not current" } }
-                @if !record.uncovered.is_empty() { span.badge.warn { "With untracked files" } }
+                @if !record.uncovered.is_empty() { span.badge.warn { "With unseen files" } }
                 code.gist { (visible(&record.command)) }
                 span.meta { (duration(record)) }
             }
@@ -39,7 +39,7 @@ fn check(review: ReviewId, view: &CheckView) -> Markup {
                 ". It exited with " (record.exit_status) "."
                 @if !is_current { " The change is no longer the one that it ran on." }
                 @if !record.uncovered.is_empty() {
-                    " These files were on disk, and are not in the review: "
+                    " This work was on disk, and is not in the review: "
                     (visible(list_paths(&record.uncovered))) "."
                 }
                 @if view.is_output_elsewhere {

@@ -118,6 +118,7 @@ fn reason_text(reason: LeftOutReason) -> &'static str {
         LeftOutReason::Unstaged => "not staged",
         LeftOutReason::NestedRepository => "a repository of its own",
         LeftOutReason::HiddenVersion => "its staged or committed version, which differs",
+        LeftOutReason::HiddenEdit => "an edit that git is told to overlook",
         LeftOutReason::InvalidName => "a name that git refuses",
         LeftOutReason::Placeholder => "an empty read-only file, or a device",
         LeftOutReason::Untracked => "not tracked by git",
