@@ -98,6 +98,8 @@ pub struct Review {
     pub home: CheckoutId,
     pub deleted: bool,
     pub deleted_by: Option<Author>,
+    /// Whether it has a request for changes that had not reached whoever deleted it.
+    pub deleted_despite_unseen_veto: bool,
     /// The highest clock of any record.
     pub clock: u64,
     /// The numbers of the rounds so far.
@@ -138,6 +140,7 @@ pub fn fold(records: &Records) -> Review {
         home: first.home,
         deleted: false,
         deleted_by: None,
+        deleted_despite_unseen_veto: false,
         clock: records.stamps().map(|stamp| stamp.clock).max().unwrap_or(0),
         rounds: round_numbers(records),
         snapshots,
@@ -174,7 +177,12 @@ fn apply_change(review: &mut Review, record: &ChangeRecord) {
             review.source = source.clone();
         }
         Change::Home { home } => review.home = *home,
-        Change::DeleteReview => {
+        Change::DeleteReview { seen } => {
+            let is_unseen_veto = |submission: &SubmissionRecord| {
+                submission.verdict == Verdict::RequestChanges
+                    && seen.as_ref().is_some_and(|seen| !seen.contains(&submission.id))
+            };
+            review.deleted_despite_unseen_veto |= review.submissions.iter().any(is_unseen_veto);
             review.deleted = true;
             review.deleted_by = Some(record.stamp.author.clone());
         }
@@ -257,6 +265,12 @@ fn fold_threads(records: &Records, changes: &[&ChangeRecord]) -> Vec<Thread> {
 }
 
 impl Review {
+    /// Whether the vetoes of this review still block once it is deleted. Anyone can write the record
+    /// that deletes a review, so under a policy that record lifts nothing.
+    pub fn vetoes_outlive_deletion(&self, has_policy: bool) -> bool {
+        has_policy || self.deleted_despite_unseen_veto
+    }
+
     /// The round that is open now.
     pub fn round(&self) -> u32 {
         self.rounds.last().copied().unwrap_or(1)

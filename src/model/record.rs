@@ -477,7 +477,12 @@ pub enum Change {
         #[serde(flatten)]
         note: DismissalNote,
     },
-    DeleteReview,
+    DeleteReview {
+        /// The submissions that the deleting clone had. A request for changes that is not among
+        /// them outlives the deletion. Without this field, none does.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        seen: Option<Vec<SubmissionId>>,
+    },
     /// The agent's account of its work, in Markdown.
     Describe {
         body: String,

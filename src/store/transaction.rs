@@ -160,7 +160,7 @@ impl<'a> Transaction<'a> {
     }
 
     pub fn add_change(&mut self, round: u32, change: Change) -> Result<()> {
-        self.affects_verdict |= matches!(change, Change::DeleteReview);
+        self.affects_verdict |= matches!(change, Change::DeleteReview { .. });
         self.add_change_as(ChangeId(Uuid::now_v7()), round, change)
     }
 

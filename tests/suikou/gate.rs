@@ -63,6 +63,26 @@ fn a_veto_in_any_review_shuts_the_gate_and_deleting_it_does_not_open_it() {
 }
 
 #[test]
+fn a_veto_that_had_not_reached_the_deleting_clone_outlives_the_deletion() {
+    let ana = User::on_topic();
+    let origin = ana.add_origin();
+    ana.configure(MANUAL);
+    let review = ana.create_diff(&[]);
+    ana.ok(&["push", &review.id]);
+    let bo = origin.clone_as("bo", &[]);
+    bo.ok(&["pull"]);
+    let veto = bo.review(&review.id).submit("request_changes");
+    bo.ok(&["sync"]);
+
+    review.ok("delete", &[]);
+    ana.ok(&["sync"]);
+    ana.create_diff(&[]).submit("approve");
+    ana.fails(&["gate"], "not_approved").says("bo requested changes");
+    review.act(json!({ "action": "dismiss", "id": veto["id"] }));
+    ana.ok(&["gate"]);
+}
+
+#[test]
 fn as_a_step_in_ci() {
     let ana = User::on_topic();
     let origin = ana.add_origin();

@@ -70,9 +70,10 @@ impl Candidate {
         policy: &ProjectPolicy,
     ) -> Opinion {
         match &self.stored {
-            Ok(stored) if stored.review.deleted && policy.policy.is_none() => Opinion::Unrelated,
-            // Anyone can write the record that deletes a review, so under a policy it lifts nothing.
             Ok(stored) if stored.review.deleted => {
+                if !stored.review.vetoes_outlive_deletion(policy.policy.is_some()) {
+                    return Opinion::Unrelated;
+                }
                 match opinion_of(workspace, &stored.review, self.tip, change, policy) {
                     Opinion::Objects(mut reasons) => {
                         let url = workspace.env().review_url(self.id);

@@ -16,7 +16,8 @@ pub fn delete(workspace: &Workspace, id: ReviewId, role: Role) -> Result<()> {
         OpenReview::open(workspace, id)?.write(role, |open, transaction| {
             approval::keep_gate_shut(workspace, open.review())?;
             transaction.describe("Delete the review");
-            transaction.add_change(open.review().round(), Change::DeleteReview)
+            let seen = Some(open.review().submissions.iter().map(|it| it.id).collect());
+            transaction.add_change(open.review().round(), Change::DeleteReview { seen })
         })?;
     } else {
         workspace.store().update_ref(&store::review_ref(id), |_, _| {
@@ -68,7 +69,7 @@ pub fn purge(workspace: &Workspace, id: ReviewId) -> Result<()> {
     Ok(())
 }
 
-/// A veto that has not arrived yet would be deleted along with the review.
+/// Fetches the review, so that a veto which has not arrived yet can stop the deletion.
 fn pull_vetoes(workspace: &Workspace, id: ReviewId) {
     let env = workspace.env();
     if env.config.sync.auto {

@@ -31,11 +31,11 @@ pub struct Vetoes {
     pub may_dismiss: bool,
 }
 
-/// What a deleted review still holds against its change. `None` if that is nothing, as it always is
-/// without a policy.
+/// What a deleted review still holds against its change. `None` if that is nothing.
 pub fn vetoes_of_deleted(open: &OpenReview) -> Result<Option<Vetoes>> {
     let assessment = approval::assess_now(open.workspace(), open.review())?;
-    if assessment.terms.policy.is_none() || !assessment.objects() {
+    let has_policy = assessment.terms.policy.is_some();
+    if !open.review().vetoes_outlive_deletion(has_policy) || !assessment.objects() {
         return Ok(None);
     }
     let verdicts = Verdicts { vetoes: vetoes(open.review(), &assessment), assessment };
