@@ -21,7 +21,7 @@ pub struct CheckRecord {
     pub duration_ms: u64,
     /// The blob of `<id>.log`. It is empty if the output is private.
     pub output: Oid,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "OutputSharing::is_unasked")]
     pub output_sharing: OutputSharing,
     /// How many bytes the command printed, of which the log has the last 64 KiB.
     pub output_bytes: u64,
@@ -45,6 +45,12 @@ pub enum OutputSharing {
     #[default]
     #[serde(other)]
     Unasked,
+}
+
+impl OutputSharing {
+    fn is_unasked(&self) -> bool {
+        *self == Self::Unasked
+    }
 }
 
 impl CheckRecord {

@@ -208,6 +208,7 @@
  * @property {boolean} unsent Whether a remote lacks a part of the review.
  * @property {number} drafts How many drafts this reviewer has.
  * @property {Array<FileState>} files
+ * @property {Array<string>} untracked The files that the latest snapshot leaves out because git does not track them. Name them to the reviewer before an approval: any could be new source code.
  * @property {Array<string>} vetoes The vetoes that are in the way. `dismiss` takes these.
  * @property {Array<string>} unreadable The records that cannot be read. `dismiss` takes these too.
  */
