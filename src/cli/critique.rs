@@ -123,7 +123,7 @@ pub fn wait(ui: &Ui, args: &WaitArgs) -> ExitCode {
         limit: WaitLimit { timeout: args.timeout, cancelled: None },
     };
     ui.shaped::<Critique>(|env| {
-        let waiter = args.agent.env(env)?.for_process(Process::Waiter);
+        let waiter = args.agent.env(env)?.for_process(Process::AboutToSync);
         let mut open = lifecycle::open(&waiter, &args.review.id)?;
         let delivery = agent::wait(&mut open, &options)?;
         match Waited::from(delivery.output) {

@@ -83,7 +83,7 @@ fn check(ui: &Ui, options: &WorktreeOptions) -> ExitCode {
 }
 
 fn next_event(ui: &Ui, env: &Env, args: &LoopArgs, options: &WorktreeOptions) -> Result<()> {
-    let workspace = Workspace::current(&env.for_process(Process::Waiter))?;
+    let workspace = Workspace::current(&env.for_process(Process::AboutToSync))?;
     let mut request = EventRequest::Next;
     let mut push_warning = None;
     if let Some(file) = &args.push {

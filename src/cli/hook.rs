@@ -53,7 +53,7 @@ pub fn run(ui: &Ui, env: &Env, HookCommand::Plan(args): &HookCommand) -> Result<
     if let Some(folder) = &event.cwd {
         env::set_current_dir(folder).at(FileAction::Read, folder)?;
     }
-    let workspace = Workspace::current(&env.for_process(Process::Waiter))?;
+    let workspace = Workspace::current(&env.for_process(Process::AboutToSync))?;
     let startup = serve::ensure_running(env, args)?;
     let PlanReview { mut open, is_new } = agent::put_up_plan(&workspace, &event.session_id, plan)?;
     ui.note("review", &env.review_url(open.id()));

@@ -13,7 +13,7 @@ use crate::{
     model::{IdQuery, RepoPath, count},
     output::Synced,
     review::{
-        Workspace, lifecycle,
+        Process, Workspace, lifecycle,
         sync::{self, Consent, Incoming, Outgoing, SyncReport, SyncRequest},
     },
 };
@@ -105,6 +105,7 @@ fn run(ui: &Ui, mut request: SyncRequest, include: &[RepoPath]) -> ExitCode {
 
 fn exchange(ui: &Ui, request: &mut SyncRequest, include: &[RepoPath]) -> Result<SyncReport> {
     ui.env()?.with_progress(|env| {
+        let env = &env.for_process(Process::AboutToSync);
         let workspace = match &request.outgoing {
             Outgoing::Named(ids) => lifecycle::locate_review(env, &ids[0])?.0,
             _ => Workspace::current(env)?,

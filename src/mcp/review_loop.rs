@@ -202,7 +202,7 @@ pub fn wait(
         after: None,
         limit: WaitLimit { timeout: Some(timeout), cancelled: Some(cancelled) },
     };
-    let env = env.as_agent(input.agent.as_deref())?.for_process(Process::Waiter);
+    let env = env.as_agent(input.agent.as_deref())?.for_process(Process::AboutToSync);
     let mut open = lifecycle::open(&env, &IdQuery::new(&input.review_id))?;
     let delivery = agent::wait(&mut open, &options)?;
     *receipt = Some(confirm_later(&open, delivery.receipt));

@@ -24,8 +24,8 @@ use crate::{
 pub enum Process {
     /// It exits once it has done one thing, so it waits for its push.
     Command,
-    /// It is about to block on a review, and its first poll of the remote pushes what it wrote.
-    Waiter,
+    /// It is about to sync in any case, which pushes what it wrote: a wait polls the remote first.
+    AboutToSync,
     /// It stays running, so it can join pushes. Its caller needs the warnings of each call.
     McpServer,
     /// It serves the registered projects alone, and a person is waiting for each answer.

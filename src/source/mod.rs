@@ -37,5 +37,5 @@ pub use replay::{Replay, Sieve, replay, same_change, same_file};
 pub use selection::{choose_paths, locate_paths};
 pub use stack::source_after_landed_base;
 pub use state::{SeenChanges, SourceState, is_being_rebased, read_state, state_of_reading};
-pub use tracking::untracked_now;
+pub use tracking::{missing_from, untracked_now};
 pub use worktree::differs_on_disk;

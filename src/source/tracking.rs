@@ -18,31 +18,35 @@ pub fn untracked_now(
     mut paths: BTreeSet<RepoPath>,
     commits: &[Oid],
 ) -> Result<BTreeSet<RepoPath>> {
-    if !repo.is_bare() {
+    if !repo.is_bare() && !paths.is_empty() {
         paths = &paths - &repo.tracked_files(&Vec::from_iter(&paths))?;
     }
-    let mut trees = Vec::new();
-    for commit in commits.iter().filter(|commit| repo.size(**commit).is_some()) {
-        trees.push(repo.tree_of(Some(*commit))?);
-    }
-    let mut untracked = BTreeSet::new();
+    let mut untracked = missing_from(repo, paths.clone(), commits)?;
     for path in paths {
-        if is_on_disk(repo, &path)? || !is_in_any(repo, &trees, &path)? {
+        if is_on_disk(repo, &path)? {
             untracked.insert(path);
         }
     }
     Ok(untracked)
 }
 
-fn is_on_disk(repo: &Repo, path: &RepoPath) -> Result<bool> {
-    Ok(!repo.is_bare() && repo.find_on_disk(path)?.is_some_and(|found| !found.is_dir()))
-}
-
-fn is_in_any(repo: &Repo, trees: &[Oid], path: &RepoPath) -> Result<bool> {
-    for tree in trees {
-        if file_at(repo, *tree, path)?.is_some() {
-            return Ok(true);
+/// Those of `paths` that none of `commits` has. A commit that this clone lacks has no files.
+pub fn missing_from(
+    repo: &Repo,
+    mut paths: BTreeSet<RepoPath>,
+    commits: &[Oid],
+) -> Result<BTreeSet<RepoPath>> {
+    for commit in commits.iter().filter(|commit| repo.size(**commit).is_some()) {
+        let tree = repo.tree_of(Some(*commit))?;
+        for path in paths.clone() {
+            if file_at(repo, tree, &path)?.is_some() {
+                paths.remove(&path);
+            }
         }
     }
-    Ok(false)
+    Ok(paths)
+}
+
+fn is_on_disk(repo: &Repo, path: &RepoPath) -> Result<bool> {
+    Ok(!repo.is_bare() && repo.find_on_disk(path)?.is_some_and(|found| !found.is_dir()))
 }

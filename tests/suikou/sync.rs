@@ -161,7 +161,7 @@ fn another_clone_cannot_make_the_home_publish_other_files() {
         .says("Another clone set this review to read .env");
     assert!(review.stored("snapshots").iter().all(|path| !path.ends_with(".env")));
     review.update();
-    assert_eq!(review.paths(), json!([".env"]));
+    assert_eq!((review.paths(), &review.export()["uncovered"]), (json!([]), &json!([".env"])));
 }
 
 #[test]

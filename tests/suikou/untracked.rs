@@ -275,7 +275,10 @@ fn files_count_as_tracked_while_their_branch_is_not_checked_out_and_a_document_c
     ana.commit("Add new.rs");
     let commits = ana.create_diff(&[]);
     ana.git(&["checkout", "-q", "main"]);
-    let created = ana.pipe(&["review", "create", "--document", "-"], b"A plan\n").json();
+    let created = ana
+        .pipe(&["review", "create", "--document", "-", "--name", "Plan"], b"A plan\n")
+        .succeeded()
+        .json();
     let pushed = ana.ok(&["push", &worktree.id, &commits.id, &text(&created["review_id"])]);
     assert_eq!(pushed["untracked"], json!([]));
     assert!(remote_has(&origin, "A plan"));
@@ -378,7 +381,7 @@ fn an_edit_that_git_is_told_to_overlook_is_named_and_never_published() {
         ana.write("b.txt", "bee\n");
         assert_eq!(review.export()["uncovered"], json!([]));
 
-        ana.write("b.txt", "a local secret\n").edit("a.txt", "ten\n", "TEN\n");
+        ana.write("b.txt", "a local secret\n").edit("a.txt", "ten\n", "TEN\n").commit("Shout");
         assert_eq!(review.export()["uncovered"], json!(["b.txt"]));
         assert_eq!(
             ana.ok(&["check", &review.id, "tests", "--", "true"])["uncovered"],

@@ -73,7 +73,7 @@ pub fn send_after_write(workspace: &Workspace, id: ReviewId, urgency: Urgency) {
     }
     match env.process {
         Process::Command | Process::McpServer => send_now(workspace, id),
-        Process::Waiter => {}
+        Process::AboutToSync => {}
         Process::Viewer => {
             let done = send_in_background(workspace, batches_of(workspace, id));
             // Either way the write has succeeded, and the page shows whether it was sent.

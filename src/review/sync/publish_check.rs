@@ -154,7 +154,7 @@ fn snapshots_there(workspace: &Workspace, id: ReviewId, there: &OnRemote) -> Vec
 fn untracked_now(
     workspace: &Workspace,
     review: &Review,
-    paths: BTreeSet<RepoPath>,
+    mut paths: BTreeSet<RepoPath>,
 ) -> Result<BTreeSet<RepoPath>> {
     if paths.is_empty() {
         return Ok(paths);
@@ -171,7 +171,12 @@ fn untracked_now(
     };
     let commits =
         [branch_tip.or(series.head_commit), series.base_commit, latest.record.project_commit];
-    source::untracked_now(home.repo(), paths, &Vec::from_iter(commits.into_iter().flatten()))
+    let commits = Vec::from_iter(commits.into_iter().flatten());
+    // A review of commits holds nothing from the disk, so the files that those still have are tracked.
+    if review.source.kind() == Kind::GitDiff {
+        paths = source::missing_from(home.repo(), paths, &commits)?;
+    }
+    source::untracked_now(home.repo(), paths, &commits)
 }
 
 /// A file may have been given a filter since its snapshot, and often because it turned out to hold a
