@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crate::{platform, text};
+use crate::{platform::ProcessGroup, text};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(2);
 
@@ -30,7 +30,8 @@ fn try_to_run(mut command: Command, input: &[u8], limits: Limits) -> io::Result<
     stdin.rewind()?;
     let stdout = tempfile::tempfile()?;
     let stderr = tempfile::tempfile()?;
-    platform::own_group(&mut command);
+    let group = ProcessGroup::start(None)?;
+    group.add(&mut command);
     let mut child =
         command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
 
@@ -52,7 +53,7 @@ fn try_to_run(mut command: Command, input: &[u8], limits: Limits) -> io::Result<
             continue;
         };
         if status.is_none() {
-            platform::kill_group(&child);
+            group.end();
             child.wait()?;
         }
         return Err(io::Error::other(problem));

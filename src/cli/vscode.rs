@@ -11,6 +11,7 @@ use clap::Args;
 use super::ui::Ui;
 use crate::{
     error::{At, Atom, FileAction, Result},
+    platform::TemporaryFolder,
     vscode,
 };
 
@@ -37,7 +38,7 @@ pub fn run(ui: &Ui, args: &VscodeArgs) -> Result<()> {
     }
     // An editor that is started from a desktop may not have this program's folder on its PATH.
     let program = env::current_exe().at(FileAction::Read, Path::new("this program's path"))?;
-    let folder = tempfile::tempdir().at(FileAction::WriteIn, &env::temp_dir())?;
+    let folder = TemporaryFolder::create().at(FileAction::WriteIn, &env::temp_dir())?;
     let file = folder.path().join("suikou.vsix");
     fs::write(&file, vscode::package(program.to_str())).at(FileAction::Write, &file)?;
 

@@ -45,8 +45,7 @@ impl Repo {
     fn replace_cache_file(&self, path: &Path, json: &[u8]) -> io::Result<()> {
         let folder = self.cache_folder();
         self.create_dir(&folder)?;
-        let permissions = platform::permissions(0o666);
-        let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
+        let mut file = platform::temporary_file(&folder, 0o666)?;
         file.write_all(seal(json).as_bytes())?;
         file.write_all(json)?;
         self.share(file.path())?;

@@ -3,7 +3,6 @@
 use std::{collections::BTreeMap, env, fs, path::PathBuf};
 
 use gix::objs::Find;
-use tempfile::TempDir;
 use uuid::Uuid;
 
 use super::{
@@ -15,7 +14,7 @@ use super::{
 use crate::{
     error::{At, FileAction, Result},
     model::{Entry, Oid, RepoPath},
-    platform::FileStat,
+    platform::{FileStat, TemporaryFolder},
     text,
 };
 
@@ -118,7 +117,7 @@ impl Repo {
 /// changing anything of the user's.
 struct TemporaryIndex<'a> {
     repo: &'a Repo,
-    dir: TempDir,
+    dir: TemporaryFolder,
 }
 
 impl<'a> TemporaryIndex<'a> {

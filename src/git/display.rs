@@ -1,6 +1,6 @@
 //! What git's attributes and settings say about showing a file.
 
-use std::{ffi::OsString, io::Write, process::Command, time::Duration};
+use std::{ffi::OsString, fs, process::Command, time::Duration};
 
 use gix::{
     attrs::StateRef,
@@ -83,14 +83,14 @@ impl Repo {
         bytes: &[u8],
         most_bytes: u64,
     ) -> Result<Vec<u8>, String> {
-        let mut ending = OsString::from("_");
-        ending.push(platform::path_from_bytes(path.components().last().unwrap_or_default()));
-        let file = tempfile::Builder::new().suffix(&ending).tempfile();
-        let mut file = file.map_err(|cause| cause.to_string())?;
-        file.write_all(bytes).map_err(|cause| cause.to_string())?;
+        let mut name = OsString::from("file_");
+        name.push(platform::path_from_bytes(path.components().last().unwrap_or_default()));
+        let folder = platform::TemporaryFolder::create().map_err(|cause| cause.to_string())?;
+        let file = folder.path().join(name);
+        fs::write(&file, bytes).map_err(|cause| cause.to_string())?;
 
         let mut shell = Command::new("sh");
-        shell.args(["-c", &format!("{textconv} \"$@\""), textconv]).arg(file.path());
+        shell.args(["-c", &format!("{textconv} \"$@\""), textconv]).arg(file);
         shell.current_dir(self.root());
         bounded::run(shell, &[], Limits { time: CONVERSION_TIME, output_bytes: most_bytes })
     }

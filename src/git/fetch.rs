@@ -111,7 +111,7 @@ impl Repo {
     }
 
     /// Moves the loose objects and the packs under `incoming` into the repository.
-    fn adopt_objects(&self, incoming: &Path) -> Result<()> {
+    pub(super) fn adopt_objects(&self, incoming: &Path) -> Result<()> {
         for folder in names_in(incoming)? {
             if folder.len() != 2 && folder != "pack" {
                 continue;

@@ -156,8 +156,14 @@ impl Repo {
         command::configure(&mut git, &["core.fsync=pack,pack-metadata", "pack.packSizeLimit=0"]);
         // Without a search for deltas, the objects are only copied.
         git.args(["pack-objects", "--quiet", "--window=0", "--delta-base-offset"]);
-        git.arg(self.pack_dir().join("pack"));
+        // A git that is killed leaves its half-written pack in its object folder, so it gets its own.
+        let scratch = self.scratch_among_objects()?;
+        let incoming = scratch.path().join("pack");
+        fs::create_dir(&incoming).at(FileAction::Create, &incoming)?;
+        self.set_alternate(&mut git, &self.common_dir().join("objects"));
+        git.env("GIT_OBJECT_DIRECTORY", scratch.path()).arg(incoming.join("pack"));
         let hash = command::run(&mut git, ids.as_bytes(), "merge packs")?;
+        self.adopt_objects(scratch.path())?;
         let merged = format!("pack-{}", text::lossy(&hash).trim());
 
         platform::sync_dir(&self.pack_dir());

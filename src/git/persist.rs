@@ -11,7 +11,7 @@ use std::{
 };
 
 use gix::objs::{Kind, TreeRefIter};
-use tempfile::{NamedTempFile, TempDir, TempPath};
+use tempfile::{NamedTempFile, TempPath};
 
 use super::{
     Repo,
@@ -23,7 +23,7 @@ use super::{
 use crate::{
     error::{At, FileAction, Result},
     model::Oid,
-    platform,
+    platform::{self, TemporaryFolder},
 };
 
 /// From this many objects on, one pack is quicker than syncing each of them.
@@ -63,14 +63,23 @@ impl Repo {
             staged.files().get(id).is_some_and(|file| file.size > MAX_PACKED_FILE_BYTES)
         };
         let (large, small): (Vec<_>, Vec<_>) = missing.iter().copied().partition(is_large_file);
-        if small.len() >= MIN_OBJECTS_FOR_PACK {
-            self.write_loose(&dir, &large, Durability::Synced)?;
-            self.write_pack(&dir, &small)?;
-        } else {
-            self.write_loose(&dir, &missing, Durability::Synced)?;
+        if !missing.is_empty() {
+            let scratch = self.scratch_among_objects()?;
+            if small.len() >= MIN_OBJECTS_FOR_PACK {
+                self.write_loose(&dir, &scratch, &large, Durability::Synced)?;
+                self.write_pack(&dir, &scratch, &small)?;
+            } else {
+                self.write_loose(&dir, &scratch, &missing, Durability::Synced)?;
+            }
         }
         self.staged.borrow_mut().release_files(&reachable);
         Ok(())
+    }
+
+    /// A temporary folder from which files can be renamed into the repository's `objects/`.
+    pub(super) fn scratch_among_objects(&self) -> Result<TemporaryFolder> {
+        let objects = self.common_dir().join("objects");
+        TemporaryFolder::create_in(&objects).at(FileAction::WriteIn, &objects)
     }
 
     /// Makes sure that these blobs will still be there when a tree that names them is persisted.
@@ -88,11 +97,11 @@ impl Repo {
     }
 
     /// A temporary folder with the staged objects that `roots` lead to, for git to read them.
-    pub(super) fn write_temporarily(&self, roots: &[Oid]) -> Result<TempDir> {
+    pub(super) fn write_temporarily(&self, roots: &[Oid]) -> Result<TemporaryFolder> {
         let dir = temporary_dir()?;
         let mut ids = self.reachable(roots)?;
         ids.retain(|id| !(self.staged.borrow().files().contains_key(id) && self.is_stored(*id)));
-        self.write_loose(dir.path(), &ids, Durability::Temporary)?;
+        self.write_loose(dir.path(), &dir, &ids, Durability::Temporary)?;
         Ok(dir)
     }
 
@@ -146,14 +155,21 @@ impl Repo {
         Ok(links)
     }
 
-    fn write_loose(&self, dir: &Path, ids: &[Oid], durability: Durability) -> Result<()> {
+    /// Writes the objects in `scratch`, and then moves them into the object folder `dir`.
+    fn write_loose(
+        &self,
+        dir: &Path,
+        scratch: &TemporaryFolder,
+        ids: &[Oid],
+        durability: Durability,
+    ) -> Result<()> {
         // All are written before any gets its name, so a full disk leaves nothing behind.
         let mut files = Vec::new();
         for batch in ids.chunks(MAX_OPEN_FILES) {
             let mut open = Vec::new();
             for id in batch {
                 let object = self.load_staged(*id)?;
-                open.push(self.write_unnamed(dir, &object).at(FileAction::WriteIn, dir)?);
+                open.push(self.write_unnamed(scratch, &object).at(FileAction::WriteIn, dir)?);
             }
             if durability == Durability::Synced {
                 sync_together(&open, |file| platform::sync_file(file.as_file()))
@@ -175,17 +191,19 @@ impl Repo {
         Ok(())
     }
 
-    /// If this process is killed, `git gc` removes a file whose `prefix` starts with `tmp_`.
-    fn create_unnamed(&self, dir: &Path, prefix: &str) -> io::Result<NamedTempFile> {
+    fn create_unnamed(&self, scratch: &TemporaryFolder) -> io::Result<NamedTempFile> {
         let permissions = platform::permissions(0o444);
-        let file =
-            tempfile::Builder::new().prefix(prefix).permissions(permissions).tempfile_in(dir)?;
+        let file = tempfile::Builder::new().permissions(permissions).tempfile_in(scratch.path())?;
         self.share(file.path())?;
         Ok(file)
     }
 
-    fn write_unnamed(&self, dir: &Path, object: &Object) -> io::Result<NamedTempFile> {
-        let mut file = self.create_unnamed(dir, "tmp_obj_")?;
+    fn write_unnamed(
+        &self,
+        scratch: &TemporaryFolder,
+        object: &Object,
+    ) -> io::Result<NamedTempFile> {
+        let mut file = self.create_unnamed(scratch)?;
         let header = gix::objs::encode::loose_header(object.kind, object.data.len() as u64);
         compress(&[&header, &object.data], &mut file)?;
         Ok(file)
@@ -217,18 +235,18 @@ impl Repo {
         Ok(())
     }
 
-    fn write_pack(&self, objects: &Path, ids: &[Oid]) -> Result<()> {
+    fn write_pack(&self, objects: &Path, scratch: &TemporaryFolder, ids: &[Oid]) -> Result<()> {
         let dir = &objects.join("pack");
         let hash = self.gix.object_hash();
         self.create_dir(dir).at(FileAction::Create, dir)?;
-        let mut pack = self.create_unnamed(dir, "tmp_pack_").at(FileAction::WriteIn, dir)?;
+        let mut pack = self.create_unnamed(scratch).at(FileAction::WriteIn, dir)?;
         let mut writer =
             PackWriter::start(&mut pack, ids.len(), hash).at(FileAction::WriteIn, dir)?;
         for id in ids {
             writer.add(*id, &self.load_staged(*id)?).at(FileAction::WriteIn, dir)?;
         }
         let contents = writer.finish().at(FileAction::WriteIn, dir)?;
-        let mut index = self.create_unnamed(dir, "tmp_idx_").at(FileAction::WriteIn, dir)?;
+        let mut index = self.create_unnamed(scratch).at(FileAction::WriteIn, dir)?;
         contents.write_to(&mut index, hash).at(FileAction::WriteIn, dir)?;
         sync_together(&[&pack, &index], |file| platform::sync_file(file.as_file()))
             .at(FileAction::WriteIn, dir)?;
@@ -262,7 +280,6 @@ fn sync_together<T: Sync>(
 }
 
 /// A new folder outside the repository, which is removed when it is dropped.
-pub(super) fn temporary_dir() -> Result<TempDir> {
-    let created = tempfile::Builder::new().prefix("suikou-").tempdir();
-    created.at(FileAction::WriteIn, &std::env::temp_dir())
+pub(super) fn temporary_dir() -> Result<TemporaryFolder> {
+    TemporaryFolder::create().at(FileAction::WriteIn, &std::env::temp_dir())
 }

@@ -14,12 +14,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use tempfile::TempDir;
-
 use super::{Repo, failure::not_started, prompts::Askpass};
 use crate::{
     error::{At, FileAction, Result},
-    platform::ProcessGroup,
+    platform::{ProcessGroup, TemporaryFolder},
     progress::Progress,
     text,
 };
@@ -65,18 +63,14 @@ pub(super) struct Transfer<'a> {
     attendance: &'a Attendance,
     /// `None` if the transfer stays in this process's group, where Ctrl-C reaches it.
     group: Option<ProcessGroup>,
-    scratch: TempDir,
+    scratch: TemporaryFolder,
 }
 
 impl<'a> Transfer<'a> {
     pub fn new(repo: &'a Repo, attendance: &'a Attendance) -> Result<Self> {
-        // Here, objects can be moved into place by renaming. git's own temporary folders have this
-        // prefix, so `git gc` removes one that a power cut has left.
-        let objects = repo.common_dir().join("objects");
-        let scratch = tempfile::Builder::new().prefix("tmp_objdir-suikou-").tempdir_in(&objects);
-        let scratch = scratch.at(FileAction::WriteIn, &objects)?;
+        let scratch = repo.scratch_among_objects()?;
         let group = match attendance.stall_limit() {
-            Some(_) => Some(ProcessGroup::start(scratch.path()).map_err(not_started)?),
+            Some(_) => Some(ProcessGroup::start(Some(scratch.path())).map_err(not_started)?),
             None => None,
         };
         Ok(Self { repo, attendance, group, scratch })

@@ -36,8 +36,7 @@ pub fn write_in_repo(repo: &Repo, path: &Path, bytes: &[u8]) -> Result<()> {
 
 fn replace(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
     let folder = folder_of(path);
-    let permissions = platform::permissions(mode);
-    let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
+    let mut file = platform::temporary_file(folder, mode)?;
     file.write_all(bytes)?;
     platform::sync_file(file.as_file())?;
     file.persist(path)?;

@@ -3,6 +3,9 @@
 #[cfg(not(unix))]
 compile_error!("suikou runs on Unix systems. On Windows, build it inside WSL.");
 
+mod temporary;
+mod watchdog;
+
 use std::{
     ffi::OsStr,
     fs::{self, File, Metadata},
@@ -13,11 +16,13 @@ use std::{
         process::{CommandExt, ExitStatusExt},
     },
     path::Path,
-    process::{Child, Command, ExitStatus, Stdio},
+    process::{Command, ExitStatus},
 };
 
 use rustix::process::{Pid, Resource, Rlimit, Signal};
 use serde::{Deserialize, Serialize};
+pub use temporary::{TemporaryFolder, temporary_file};
+pub use watchdog::{ProcessGroup, spawn_watched};
 
 /// The file that is always empty, and under which nothing can exist.
 pub const NULL_DEVICE: &str = "/dev/null";
@@ -132,47 +137,6 @@ pub fn own_group(command: &mut Command) {
     command.process_group(0);
 }
 
-/// A group of processes that cannot outlive this one, even if this one is killed.
-///
-/// Its leader is a shell that waits for its input to close, which the system sees to when this
-/// process exits. It then ends the group, and removes the folder that the group worked in.
-pub struct ProcessGroup {
-    leader: Child,
-}
-
-impl ProcessGroup {
-    /// Starts an empty group, whose temporary files are all under `scratch`.
-    pub fn start(scratch: &Path) -> io::Result<Self> {
-        // git removes its lock files when it gets TERM, so it is given a moment before KILL.
-        const SCRIPT: &str =
-            r#"trap '' TERM; read -r _; kill -TERM 0; sleep 0.2; rm -rf -- "$0"; kill -KILL 0"#;
-        let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", SCRIPT]).arg(scratch).process_group(0);
-        shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-        Ok(Self { leader: shell.spawn()? })
-    }
-
-    /// Has `command`, and all that it starts, run in this group.
-    pub fn add(&self, command: &mut Command) {
-        command.process_group(self.leader.id().cast_signed());
-    }
-
-    /// Ends every process in the group, and waits until that is done.
-    pub fn end(mut self) {
-        // Waiting closes the shell's input. It fails only if the shell is gone already.
-        let _ = self.leader.wait();
-    }
-}
-
-/// Dropping the group spares what is left in it, such as a credential cache that git has started.
-impl Drop for ProcessGroup {
-    fn drop(&mut self) {
-        // Both fail only if the shell is gone already.
-        let _ = self.leader.kill();
-        let _ = self.leader.wait();
-    }
-}
-
 /// Asks a process to exit.
 pub fn terminate(process: u32) -> io::Result<()> {
     let pid = pid(process).ok_or(io::ErrorKind::InvalidInput)?;
@@ -200,13 +164,6 @@ pub fn raise_open_file_limit() {
 /// Keeps whatever pipes this process inherited from reaching the programs that it starts.
 pub fn withhold_open_files() {
     close_fds::set_fds_cloexec_threadsafe(3, &[]);
-}
-
-/// Ends a child that was given [`own_group`], with all that it has started.
-pub fn kill_group(child: &Child) {
-    let group = Pid::from_child(child);
-    // This fails only if they have all ended already.
-    let _ = rustix::process::kill_process_group(group, Signal::KILL);
 }
 
 /// Removes a file, unless it is gone already.

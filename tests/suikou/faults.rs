@@ -92,8 +92,9 @@ fn a_writer_may_be_killed_at_any_moment() {
         let ran = writer.finish();
         acknowledged.extend(ran.stdout.ends_with('\n').then(|| text(&ran.json()["reply_id"])));
     }
-    ana.git(&["gc", "-q"]);
     acknowledged.insert(review.reply(&thread, "The next write"));
+    assert_eq!(ana.shell("find .git/objects -name '*tmp*'").stdout, "");
+    ana.git(&["gc", "-q"]);
     assert!(acknowledged.is_subset(&reply_ids(&review, &thread)));
     assert_eq!(ana.shell("find .git -name '*.lock' ! -path '.git/suikou/*'").stdout, "");
     ana.assert_sound();

@@ -27,6 +27,7 @@ mod harmless;
 mod http;
 mod identity;
 mod inbox;
+mod interruptions;
 mod jj;
 mod landing;
 mod layers;

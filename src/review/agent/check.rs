@@ -57,7 +57,7 @@ pub fn policy_jobs(open: &OpenReview, name: Option<&str>) -> Result<Vec<Job>> {
 
 /// Runs each job in the checkout's root, and copies its output to what `start` gives for it. A job
 /// is recorded only if the files on disk hold the review's change both before and after.
-pub fn check<Echo: Write + Send + 'static>(
+pub fn check<Echo: Write>(
     open: &mut OpenReview,
     jobs: &[Job],
     output_sharing: OutputSharing,
