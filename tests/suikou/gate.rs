@@ -123,6 +123,18 @@ fn as_a_hook_before_a_push_or_on_the_server() {
 }
 
 #[test]
+fn the_hook_before_a_push_heeds_a_veto_that_was_not_pulled() {
+    let (ana, bo, _) = crate::sync::team(crate::sync::MANUAL);
+    ana.user.script(".git/hooks/pre-push", &documented(".git/hooks/pre-push"));
+    ana.submit("approve");
+    bo.submit("request_changes");
+    bo.user.ok(&["sync"]);
+    ana.user.ok(&["gate", "HEAD"]);
+    let push = ana.user.try_git(&["push", "origin", "topic:main"]);
+    assert_eq!(push.says("bo requested changes").status, Some(1));
+}
+
+#[test]
 fn notes_say_who_decided_what_on_each_commit() {
     let ana = User::on_topic();
     let review = ana.create_diff(&["--name", "Ten"]);
