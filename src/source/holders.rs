@@ -13,7 +13,7 @@ use crate::{
 
 /// As many as a snapshot lists.
 const MOST_HOLDERS: usize = 250;
-/// How far back a history is searched for a change whose own base this clone lacks.
+/// How far back the inbox and `why` search for a change whose own base this clone lacks.
 const MOST_SEARCHED: usize = 5000;
 
 /// The runs of commits that hold exactly this change, on the review's branch and on its base. Each has
@@ -85,11 +85,26 @@ pub fn commits_of_landing(repo: &Repo, landing: Landing) -> Result<Vec<Oid>> {
 /// Where `change` has landed in the history of `tip`, even if this clone lacks its base, as it does
 /// once a stack has been squashed. The oldest commit that has the change's old files then stands in.
 pub fn landing_without_base(repo: &Repo, change: &Changeset, tip: Oid) -> Result<Option<Landing>> {
+    landing_within(repo, change, tip, MOST_SEARCHED)
+}
+
+/// Whether `change` has landed anywhere in the history of `tip`, even if this clone lacks its base.
+/// The search has no limit, since missing a landing would let one approval be used twice.
+pub fn has_ever_landed(repo: &Repo, change: &Changeset, tip: Oid) -> Result<bool> {
+    Ok(landing_within(repo, change, tip, usize::MAX)?.is_some())
+}
+
+fn landing_within(
+    repo: &Repo,
+    change: &Changeset,
+    tip: Oid,
+    most_commits: usize,
+) -> Result<Option<Landing>> {
     if change.base_commit.is_none_or(|base| repo.size(base).is_some()) {
         return landing_on(repo, change, tip);
     }
     let edits = Edits::new(change.base_commit, &change.files);
-    let history: Vec<_> = repo.first_parents(tip).take(MOST_SEARCHED).collect();
+    let history: Vec<_> = repo.first_parents(tip).take(most_commits).collect();
     for commit in history.into_iter().rev() {
         if has_old_files(repo, &edits, commit)? {
             let change = Changeset { base_commit: Some(commit), ..change.clone() };

@@ -26,7 +26,7 @@ pub use base::{
 };
 pub use capture::{Missing, Reading, capture, find_missing};
 pub use detached::{branch_of_work, continues, read_mark, source_after_jj_detached};
-pub use holders::{commits_of_landing, find_holders, landing_without_base};
+pub use holders::{commits_of_landing, find_holders, has_ever_landed, landing_without_base};
 pub use landing::{Landing, landing_commit, landing_on};
 pub use moves::{find_moves, find_successor, has_file};
 pub use on_disk::{DiskComparison, compare_with_disk, differing_files, read_disk};

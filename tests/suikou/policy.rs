@@ -264,6 +264,16 @@ fn an_approval_is_spent_even_where_its_base_commit_is_missing() {
     ana.shell(land).succeeded();
     origin.ok(&["gate", "main~2", "--base", "main~3"]);
     origin.fails(&["gate", "main", "--base", "main~1"], "not_approved").says("landed once already");
+
+    // It stays spent, however long ago that was.
+    let commit = "commit refs/heads/main\ncommitter a <a@x> 1 +0000\ndata 0\n";
+    let history = format!("{commit}from refs/heads/main^0\n{}", commit.repeat(5100));
+    ana.write("../history", history).shell("git fast-import --quiet < ../history").succeeded();
+    ana.git(&["checkout", "topic", "--", "b.txt"]);
+    ana.commit("Undo");
+    ana.write("b.txt", "wasp\n").commit("Redo");
+    ana.git(&["push", "-q", "origin", "main"]);
+    origin.fails(&["gate", "main", "--base", "main~1"], "not_approved").says("landed once already");
 }
 
 #[test]

@@ -141,7 +141,7 @@ fn has_landed(workspace: &Workspace, snapshot: &Snapshot, tips: &HashSet<Oid>) -
             continue;
         }
         let change = workspace.store().changeset(snapshot)?;
-        if source::landing_without_base(repo, &change, *tip)?.is_some() {
+        if source::has_ever_landed(repo, &change, *tip)? {
             return Ok(true);
         }
     }
