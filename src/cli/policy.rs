@@ -14,7 +14,7 @@ use crate::{
 
 #[derive(Subcommand)]
 pub enum PolicyCommand {
-    /// Write a commented .suikou/policy.toml, and list your own key as the first signer
+    /// Write a .suikou/policy.toml that asks for one signed approval, and list your own key
     #[command(after_help = "Example:\n  suikou policy init")]
     Init,
     /// Print the policy that applies, and who may sign

@@ -1,4 +1,4 @@
-//! Signing with the user's SSH key, found and used as git would for a commit.
+//! Signing with the user's SSH key, as git would sign a commit with it.
 
 use std::{
     fs,
@@ -9,7 +9,7 @@ use std::{
 
 use ssh_key::{PrivateKey, PublicKey, SshSig};
 
-use super::Repo;
+use super::{Repo, persist::temporary_dir};
 use crate::{
     bounded::{self, Limits},
     error::{At, Atom, Error, FileAction, Result},
@@ -20,10 +20,14 @@ use crate::{
 /// Long enough to find a key and touch it, or to confirm in a password manager.
 const LIMITS: Limits = Limits { time: Duration::from_secs(120), output_bytes: 1 << 16 };
 
-const HOW_TO_SET_A_KEY: &str =
-    "Name your SSH key with `git config --global user.signingKey ~/.ssh/id_ed25519.pub`.";
+const OWN_SETTING: &str = "suikou.signingKey";
+/// The key that git signs commits with, which may as well be a GPG key.
+const COMMIT_SETTING: &str = "user.signingKey";
 
-/// What `user.signingKey` holds.
+const HOW_TO_SET_A_KEY: &str = "Name your SSH key with `git config --global suikou.signingKey \
+    ~/.ssh/id_ed25519.pub`. If you have none, `ssh-keygen -t ed25519` makes one.";
+
+/// What a setting that names a key holds.
 enum SigningKey {
     /// A public key, whose private half is with an SSH agent.
     Literal(String),
@@ -34,8 +38,7 @@ enum SigningKey {
 impl Repo {
     /// The signature of `bytes`, in OpenSSH's armour. This blocks while a key waits for a touch.
     pub fn sign(&self, bytes: &[u8]) -> Result<Vec<u8>> {
-        let temp = std::env::temp_dir();
-        let folder = tempfile::tempdir().at(FileAction::WriteIn, &temp)?;
+        let folder = temporary_dir()?;
         let record = folder.path().join("record");
         fs::write(&record, bytes).at(FileAction::Write, &record)?;
 
@@ -60,8 +63,8 @@ impl Repo {
                     program.display(),
                     cause.replace(['\r', '\n'], " ")
                 ),
-                "Check `git config user.signingKey`. A key with a passphrase has to be in the \
-                 SSH agent that the viewer was started with.",
+                "To use another key, name it in `git config suikou.signingKey`. A key with a \
+                 passphrase has to be in the SSH agent that the viewer was started with.",
             )
         };
         bounded::run(command, &[], LIMITS).map_err(|cause| failed(&cause))?;
@@ -83,17 +86,34 @@ impl Repo {
     }
 
     fn signing_key(&self) -> Result<SigningKey> {
-        let Some(value) = self.config("user.signingKey") else { return self.default_key() };
-        if let Some(key) = literal_key(&value) {
-            return Ok(key);
+        match self.key_in(OWN_SETTING).or_else(|| self.ssh_key_for_commits()) {
+            Some(key) => Ok(key),
+            None => self.default_key(),
         }
-        Ok(SigningKey::File(self.config_path("user.signingKey").unwrap_or(value.into())))
+    }
+
+    fn key_in(&self, setting: &str) -> Option<SigningKey> {
+        let value = self.config(setting).filter(|value| !value.is_empty())?;
+        if let Some(key) = literal_key(&value) {
+            return Some(key);
+        }
+        Some(SigningKey::File(self.config_path(setting).unwrap_or(value.into())))
+    }
+
+    /// The key in `user.signingKey`, unless that is the id of a GPG key or a certificate.
+    fn ssh_key_for_commits(&self) -> Option<SigningKey> {
+        let key = self.key_in(COMMIT_SETTING)?;
+        let SigningKey::File(path) = &key else { return Some(key) };
+        let git_signs_with_ssh = self.config("gpg.format").is_some_and(|format| format == "ssh");
+        // A bare name is an id, even if the project happens to have a file of that name.
+        let is_path = path.components().count() > 1 && self.root().join(path).is_file();
+        if git_signs_with_ssh || is_path { Some(key) } else { None }
     }
 
     /// The first key that `gpg.ssh.defaultKeyCommand` prints.
     fn default_key(&self) -> Result<SigningKey> {
         let Some(script) = self.config("gpg.ssh.defaultKeyCommand") else {
-            return Err(Atom::SigningFailed.error("You have no signing key", HOW_TO_SET_A_KEY));
+            return Err(Atom::SigningFailed.error("You have no SSH signing key", HOW_TO_SET_A_KEY));
         };
         let mut command = Command::new("sh");
         command.current_dir(self.root()).args(["-c", &script]);
@@ -116,14 +136,19 @@ impl Repo {
 fn literal_key(value: &str) -> Option<SigningKey> {
     match value.strip_prefix("key::") {
         Some(key) => Some(SigningKey::Literal(key.to_owned())),
-        None if value.starts_with("ssh-") => Some(SigningKey::Literal(value.to_owned())),
+        None if PublicKey::from_openssh(value).is_ok() => {
+            Some(SigningKey::Literal(value.to_owned()))
+        }
         None => None,
     }
 }
 
 /// A private key's file has its public half in the clear, even under a passphrase.
 fn read_public_key(path: &Path) -> Result<PublicKey> {
-    let text = fs::read_to_string(path).at(FileAction::Read, path)?;
+    let text = fs::read_to_string(path).map_err(|cause| {
+        let message = format!("Cannot read your signing key, {}: {cause}", path.display());
+        Atom::SigningFailed.error(message, HOW_TO_SET_A_KEY)
+    })?;
     if !text.starts_with("-----BEGIN") {
         return PublicKey::from_openssh(&text).map_err(no_ssh_key);
     }
@@ -131,5 +156,5 @@ fn read_public_key(path: &Path) -> Result<PublicKey> {
 }
 
 fn no_ssh_key(cause: ssh_key::Error) -> Error {
-    Atom::SigningFailed.error(format!("user.signingKey is no SSH key: {cause}"), HOW_TO_SET_A_KEY)
+    Atom::SigningFailed.error(format!("Your signing key is no SSH key: {cause}"), HOW_TO_SET_A_KEY)
 }

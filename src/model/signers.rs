@@ -5,7 +5,7 @@
 
 use chrono::{DateTime, NaiveDateTime, Utc};
 use regex::Regex;
-use ssh_key::{HashAlg, PublicKey, SshSig};
+use ssh_key::{HashAlg, PublicKey, SshSig, public::KeyData};
 
 use super::{SIGNERS_FILE, Signature};
 
@@ -13,7 +13,7 @@ use super::{SIGNERS_FILE, Signature};
 pub const NAMESPACE: &str = "suikou";
 
 /// The lines of the file. One that cannot be used lists nobody, as in OpenSSH.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq, Eq)]
 pub struct Signers {
     pub signers: Vec<Signer>,
     /// What is wrong with each of the other lines.
@@ -21,17 +21,21 @@ pub struct Signers {
 }
 
 /// One key, and who may sign with it.
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct Signer {
     /// Emails or patterns, separated by commas.
     pub principals: String,
-    key: PublicKey,
+    pub(super) key: PublicKey,
 }
 
 impl Signer {
     /// As `ssh-keygen -l` prints it.
     pub fn fingerprint(&self) -> String {
         self.key.fingerprint(HashAlg::Sha256).to_string()
+    }
+
+    pub(super) fn is_for(&self, email: &str) -> bool {
+        matches_list(&self.principals, email)
     }
 }
 
@@ -71,19 +75,47 @@ impl Signers {
         if !self.lists(&key, author) {
             return Signature::Unlisted;
         }
+        if lacks_touch(&signature) {
+            return Signature::Untouched;
+        }
         let owners = people.iter().filter(|email| self.lists(&key, email));
         Signature::Good { owners: owners.map(|email| email.to_ascii_lowercase()).collect() }
     }
 
     /// Whether any key is listed for this email.
     pub fn knows(&self, email: &str) -> bool {
-        self.signers.iter().any(|signer| matches_list(&signer.principals, email))
+        self.signers.iter().any(|signer| signer.is_for(email))
+    }
+
+    /// Whether the key of `wanted` is listed for the email of `wanted`.
+    pub fn includes(&self, wanted: &Signer) -> bool {
+        self.lists(&wanted.key, &wanted.principals)
     }
 
     fn lists(&self, key: &PublicKey, email: &str) -> bool {
         let mut lines = self.signers.iter().filter(|line| line.key.key_data() == key.key_data());
-        lines.any(|line| matches_list(&line.principals, email))
+        lines.any(|line| line.is_for(email))
     }
+}
+
+/// Whether a security key made this signature without being touched.
+///
+/// `ssh-keygen -Y verify` does not look at that. But whether the key asks for a touch is only a flag
+/// in its file, which any program that can use the key can clear.
+fn lacks_touch(signature: &SshSig) -> bool {
+    const USER_PRESENT: u8 = 0x01;
+    if !is_security_key(signature.public_key()) {
+        return false;
+    }
+    // Such a signature ends in a byte of flags and a counter of four bytes, and covers both.
+    match signature.signature_bytes() {
+        [.., flags, _, _, _, _] => flags & USER_PRESENT == 0,
+        _ => true,
+    }
+}
+
+fn is_security_key(key: &KeyData) -> bool {
+    key.is_sk_ed25519() || key.is_sk_ecdsa_p256()
 }
 
 fn parse_line(line: &str, now: DateTime<Utc>) -> Result<Signer, String> {
@@ -102,6 +134,10 @@ fn parse_line(line: &str, now: DateTime<Utc>) -> Result<Signer, String> {
         }
         (None, None) => return Err("expected an email, and then an SSH public key".to_owned()),
     };
+    let data = key.key_data();
+    if !(data.is_ed25519() || data.is_ecdsa() || data.is_rsa() || is_security_key(data)) {
+        return Err("suikou accepts Ed25519, ECDSA, RSA and security keys".to_owned());
+    }
     Ok(Signer { principals: words[0].trim_matches('"').to_owned(), key })
 }
 

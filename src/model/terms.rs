@@ -32,6 +32,8 @@ pub enum Signature {
     Invalid,
     /// It is by a key that is not listed for the record's author.
     Unlisted,
+    /// It is by a security key, which says that nobody touched it.
+    Untouched,
 }
 
 /// The policy, with the facts about the repository that it asks for. The default is no policy.

@@ -30,7 +30,9 @@ pub use holders::{commits_of_landing, find_holders, has_ever_landed, landing_wit
 pub use landing::{Landing, landing_commit, landing_on};
 pub use moves::{find_moves, find_successor, has_file};
 pub use on_disk::{DiskComparison, compare_with_disk, differing_files, read_disk};
-pub use policy::{MOST_POLICY_BYTES, ProjectPolicy, parse_policy, policy_commit, policy_version};
+pub use policy::{
+    MOST_POLICY_BYTES, ProjectPolicy, parse_policy, parse_signers, policy_commit, policy_version,
+};
 pub use range::{apply_change, between, compare_trees};
 pub use reader::{Capture, Document, Reader, UntrackedFiles};
 pub use replay::{Replay, Sieve, replay, same_change, same_file};

@@ -11,7 +11,7 @@ use crate::{
     git::{Repo, merge_text},
     model::{
         Changeset, Entry, Mode, Oid, POLICY_FILE, POLICY_FOLDER, Policy, RepoPath, SIGNERS_FILE,
-        Signers,
+        Signers, find_shortfall,
     },
     text,
 };
@@ -43,46 +43,74 @@ impl ProjectPolicy {
         Ok(Self { commit, policy: Some(policy), signers })
     }
 
-    /// Fails if nothing could be approved any more, once `change` is merged into this commit.
+    /// Fails if `change`, once it is merged into this commit, leaves a policy that is malformed or
+    /// that nobody could meet.
     pub fn check_what_is_left(&self, repo: &Repo, change: &Changeset) -> Result<()> {
-        let folder = RepoPath::from(POLICY_FOLDER);
+        require_own_folder(change.file(&POLICY_FOLDER.into()).and_then(|file| file.new))?;
+        let files = [POLICY_FILE, SIGNERS_FILE].map(RepoPath::from);
         let mut paths = change.files.iter().flat_map(|file| [&file.path, file.base_path()]);
-        if !paths.any(|path| path.is_within(&folder)) {
+        if !paths.any(|path| files.contains(path)) {
             return Ok(());
         }
-        require_own_folder(change.file(&folder).and_then(|file| file.new))?;
         let Some(policy) = self.file_after(repo, change, POLICY_FILE)? else { return Ok(()) };
-        if !parse_policy(&policy)?.signed {
+        let policy = parse_policy(&policy)?;
+        if !policy.signed {
             return Ok(());
         }
         let signers = self.file_after(repo, change, SIGNERS_FILE)?.unwrap_or_default();
-        if parse_signers(&signers).signers.is_empty() {
-            return Err(invalid(format!("`signed` is on, and {SIGNERS_FILE} lists no key")));
+        match find_shortfall(&policy, &parse_signers(&signers)) {
+            Some(shortfall) => Err(invalid(shortfall.to_string())),
+            None => Ok(()),
         }
-        Ok(())
     }
 
     /// The content that the file `name` will have once `change` is merged into this commit.
     fn file_after(&self, repo: &Repo, change: &Changeset, name: &str) -> Result<Option<Vec<u8>>> {
         let path = RepoPath::from(name);
+        let edit = change.file(&path);
+        if edit.is_none() && change.files.iter().any(|file| *file.base_path() == path) {
+            return Ok(None);
+        }
         let contents = |entry: Option<Entry>| entry.map(|it| read(repo, it, name)).transpose();
         let present = file_in(repo, self.commit, name)?;
-        let Some(file) = change.file(&path) else {
-            let is_moved_away = change.files.iter().any(|file| *file.base_path() == path);
-            return if is_moved_away { Ok(None) } else { contents(present) };
+        let (old, new) = match (self.edit_below(repo, change, name)?, edit) {
+            (Some((old, _)), Some(edit)) => (old, edit.new),
+            (Some(below), None) => below,
+            (None, Some(edit)) => (edit.old, edit.new),
+            (None, None) => return contents(present),
         };
-        let new = contents(file.new)?;
+        let new = contents(new)?;
         // Two sound edits can merge into a file that has one key twice.
-        if file.old != present
+        if old != present
             && let (Some(old), Some(ours), Some(theirs)) =
-                (contents(file.old)?, contents(present)?, &new)
+                (contents(old)?, contents(present)?, &new)
             && let Some(merged) = merge_text(&old, &ours, theirs)
         {
             return Ok(Some(merged));
         }
         Ok(new)
     }
+
+    /// The old and the new entry of the file `name`, if the commits below `change` in a stack edit
+    /// it. They land first, so they may add the key that `change` comes to require.
+    fn edit_below(&self, repo: &Repo, change: &Changeset, name: &str) -> Result<Option<Edit>> {
+        let (Some(tip), Some(base)) = (self.commit, change.base_commit) else { return Ok(None) };
+        // A reviewer's clone may lack the commit. The gate always has it.
+        if repo.size(base).is_none() {
+            return Ok(None);
+        }
+        let new = file_in(repo, Some(base), name)?;
+        if new == file_in(repo, Some(tip), name)? {
+            return Ok(None);
+        }
+        let Some(&fork) = repo.merge_bases(tip, base)?.first() else { return Ok(None) };
+        let old = file_in(repo, Some(fork), name)?;
+        Ok(if old == new { None } else { Some((old, new)) })
+    }
 }
+
+/// A file's entry before and after. It is `None` where the file does not exist.
+type Edit = (Option<Entry>, Option<Entry>);
 
 /// The commit whose policy applies to `change`, which is meant for the branch that is at `tip`.
 ///
@@ -128,7 +156,7 @@ pub fn parse_policy(bytes: &[u8]) -> Result<Policy> {
 }
 
 /// As in OpenSSH, a stray byte spoils at most its own line.
-fn parse_signers(bytes: &[u8]) -> Signers {
+pub fn parse_signers(bytes: &[u8]) -> Signers {
     Signers::parse(&text::decode(bytes, encoding_rs::UTF_8).text, Utc::now())
 }
 

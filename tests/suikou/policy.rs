@@ -346,9 +346,13 @@ fn no_policy_applies_to_files() {
 #[test]
 fn init_writes_a_policy_that_is_sound_with_every_line_switched_on() {
     let ana = User::new();
-    let written = ana.run(&["policy", "init"]).succeeded().says("lists no key yet").json();
+    let written = ana.run(&["policy", "init"]).succeeded().says("ssh-keygen").json();
     assert_eq!(written["files"], json!([POLICY, ".suikou/allowed_signers"]));
     ana.fails(&["policy", "init"], "file_exists");
+    ana.run(&["policy", "show"]).succeeded().says("lists no usable key");
+    let key =
+        ssh_key::PublicKey::from(ssh_key::private::Ed25519Keypair::from_seed(&[1; 32]).public);
+    ana.write(".suikou/allowed_signers", format!("ana@example.com {}", key.to_openssh().unwrap()));
     ana.run(&["policy", "show"]).succeeded().says("is not the one that applies");
 
     ana.shell(r"sed -i.old -E 's/^# ([a-z_]+ = |\[)/\1/' .suikou/policy.toml").succeeded();

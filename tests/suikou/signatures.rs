@@ -1,5 +1,11 @@
 //! Signed verdicts, with OpenSSH as the oracle.
 
+use ssh_key::{
+    HashAlg, LineEnding, PrivateKey, PublicKey, SigningKey, SshSig,
+    public::{EcdsaPublicKey, KeyData, SkEcdsaSha2NistP256, SkEd25519},
+    sha2::{Digest, Sha256},
+};
+
 use crate::{
     gate::documented,
     policy::{POLICY, refusal},
@@ -19,7 +25,7 @@ fn signed_team(policy: &str) -> (Review, Review, User) {
     let review = ana.clone().with_topic().create_diff(&[]);
     ana.ok(&["push", &review.id]);
     let bo = join(&origin, "bo", &review, "");
-    bo.user.git(&["config", "--global", "user.signingKey", "~/key"]);
+    bo.user.git(&["config", "--global", "suikou.signingKey", "~/key"]);
     (review, bo, origin)
 }
 
@@ -219,6 +225,7 @@ fn the_list_of_signers_means_what_it_means_to_openssh() {
         "ana@example.com valid-after=\"202001010000Z\",valid-before=\"21000101\" KEY",
         "ana@example.com valid-after=\"21000101\" KEY",
         "ana@example.com cert-authority KEY",
+        "ana@example.com no-touch-required KEY",
         "ana@example.com no-such-option KEY",
     ] {
         let signers = format!("{}\n", line.replace("KEY", &key));
@@ -255,9 +262,9 @@ fn a_key_in_an_agent_signs_through_gits_program() {
     ana.git(&["config", "gpg.ssh.program", program.to_str().unwrap()]);
     ana.shell("mv ~/key ~/hidden").succeeded();
     for setting in [
-        "git config --global user.signingKey \"key::$(cat ~/key.pub)\"",
-        "git config --global user.signingKey ~/key.pub",
-        "git config --global --unset user.signingKey; git config gpg.ssh.defaultKeyCommand 'cat ~/key.pub'",
+        "git config --global suikou.signingKey \"key::$(cat ~/key.pub)\"",
+        "git config --global suikou.signingKey ~/key.pub",
+        "git config --global --unset suikou.signingKey; git config gpg.ssh.defaultKeyCommand 'cat ~/key.pub'",
     ] {
         ana.shell(setting).succeeded();
         review.submit("comment");
@@ -275,10 +282,10 @@ fn if_signing_fails_nothing_is_published_and_the_drafts_stay() {
     review.comment("a.txt", (10, 10), "Kept", "draft");
     let tip = review.tip();
     for setting in [
-        "git config --global --unset user.signingKey",
-        "git config user.signingKey 3AA5C34371567BD2",
-        "cp -p ~/key ~/locked; ssh-keygen -qp -N secret -f ~/locked; git config user.signingKey ~/locked",
-        "git config user.signingKey ~/key; git config gpg.ssh.program true",
+        "git config --global --unset suikou.signingKey",
+        "git config suikou.signingKey 3AA5C34371567BD2",
+        "cp -p ~/key ~/locked; ssh-keygen -qp -N secret -f ~/locked; git config suikou.signingKey ~/locked",
+        "git config suikou.signingKey ~/key; git config gpg.ssh.program true",
     ] {
         ana.shell(setting).succeeded();
         review.refuses(json!({ "action": "submit", "verdict": "approve" }), "signing_failed");
@@ -299,8 +306,9 @@ fn init_lists_the_users_own_key() {
     for setting in ["~/key", "~/key.pub", "\"key::$(cat ~/key.pub)\""] {
         let ana = User::new();
         let key = ana.make_key("ed25519");
-        ana.shell(&format!("git config user.signingKey {setting}")).succeeded();
-        ana.ok(&["policy", "init"]);
+        ana.shell(&format!("git config suikou.signingKey {setting}")).succeeded();
+        let said = ana.run(&["policy", "init"]).succeeded().stderr;
+        assert!(!said.contains("warning"), "{said}");
         assert!(
             ana.read(SIGNERS).ends_with(&format!("ana@example.com namespaces=\"suikou\" {key}\n"))
         );
@@ -358,4 +366,205 @@ fn a_comment_in_another_encoding_drops_no_signer() {
     let review = ana.with_topic().create_diff(&[]);
     review.submit("approve");
     assert!(review.is_approved());
+}
+
+#[test]
+#[ignore = "needs ssh-keygen; tests/run runs it"]
+fn after_init_one_person_cannot_give_two_approvals() {
+    let ana = User::new();
+    ana.make_key("ed25519");
+    ana.ok(&["policy", "init"]);
+    ana.edit(POLICY, "approvals = 1", "approvals = 2").commit("Add a policy");
+    let review = ana.with_topic().create_diff(&[]);
+    review.submit("approve");
+    review.submit_as("bo", "approve");
+    assert_eq!(refusal(&review.user), json!(["approvals", "unsigned"]));
+    review.user.run(&["policy", "show"]).succeeded().says("can give only 1");
+}
+
+#[test]
+#[ignore = "needs ssh-keygen; tests/run runs it"]
+fn without_a_key_the_steps_that_init_gives_lead_to_a_verified_approval() {
+    let ana = User::new();
+    ana.git(&["config", "--global", "user.signingKey", "3AA5C34371567BD2"]);
+    let said = ana.run(&["policy", "init"]).succeeded().says("You have no SSH signing key").stderr;
+    let steps: Vec<_> = said.split('`').skip(1).step_by(2).collect();
+    let [name_it, make_it, list_it] = steps[..] else { panic!("{said}") };
+    let make_it = format!("mkdir ~/.ssh; {make_it} -q -N '' -f ~/.ssh/id_ed25519");
+    ana.shell(&[make_it.as_str(), name_it, list_it].join("\n")).succeeded();
+    ana.commit("Add a policy");
+
+    let review = ana.with_topic().create_diff(&[]);
+    review.submit("approve");
+    assert_eq!(review.user.ok(&["gate", "HEAD"])["approvers"][0]["verified"], true);
+    assert_eq!(review.user.git(&["config", "user.signingKey"]), "3AA5C34371567BD2");
+}
+
+#[test]
+#[ignore = "needs ssh-keygen; tests/run runs it"]
+fn init_keeps_a_list_of_signers_and_gives_the_line_that_it_lacks() {
+    let ana = User::new();
+    let key = ana.make_key("ed25519");
+    let old_key = format!("ana@example.com {}\n", ana.stranger("bo").make_key("ed25519"));
+    ana.write(SIGNERS, &old_key).run(&["policy", "init"]).succeeded().says(&key);
+    assert_eq!(ana.read(SIGNERS), old_key);
+}
+
+#[test]
+#[ignore = "needs ssh-keygen; tests/run runs it"]
+fn suikous_own_key_comes_first_and_a_gpg_id_is_never_taken_for_a_key() {
+    let review = signed_alone("ed25519", "ana@example.com KEY");
+    let ana = &review.user;
+    // An unlisted key, in a file that is named like a GPG id.
+    ana.write(".git/info/exclude", "3AA5*");
+    ana.shell("ssh-keygen -q -t ed25519 -N '' -f 3AA5C343; cp -p 3AA5C343 ~/other").succeeded();
+    let only_gits = "git config --global --unset suikou.signingKey;";
+    let by_command = "git config gpg.ssh.defaultKeyCommand 'cat ~/key.pub'
+        git config gpg.ssh.program ~/with-agent";
+    let script = "exec ssh-agent sh -c 'ssh-add -q ~/key && exec ssh-keygen \"$@\"' - \"$@\"";
+    ana.script(ana.home.join("with-agent"), script);
+    for (setting, is_listed_key) in [
+        ("git config user.signingKey 3AA5C343", true),
+        ("git config user.signingKey ~/other; git config gpg.format ssh", true),
+        (only_gits, false),
+        ("git config user.signingKey ~/key", true),
+        ("git config --unset gpg.format", true),
+        (&format!("git config user.signingKey 3AA5C343; {by_command}"), true),
+        ("git config user.signingKey ssh-team@example.com", true),
+    ] {
+        ana.shell(setting).succeeded();
+        let review = ana.create_diff(&[]);
+        review.submit("approve");
+        assert_eq!(review.is_approved(), is_listed_key, "{setting}");
+    }
+}
+
+/// The public key that `key` would have on a FIDO2 security key.
+fn as_security_key(key: &PrivateKey) -> KeyData {
+    match key.public_key().key_data() {
+        KeyData::Ed25519(public) => KeyData::SkEd25519(SkEd25519::new(*public, "ssh:")),
+        KeyData::Ecdsa(EcdsaPublicKey::NistP256(point)) => {
+            KeyData::SkEcdsaSha2NistP256(SkEcdsaSha2NistP256::new(*point, "ssh:"))
+        }
+        other => panic!("no security key holds {other:?}"),
+    }
+}
+
+/// Signs as a security key does, by OpenSSH's PROTOCOL.u2f.
+fn sign_with_flags(key: &impl SigningKey, public: &KeyData, flags: u8, record: &str) -> String {
+    let message = SshSig::signed_data("suikou", HashAlg::Sha512, record.as_bytes()).unwrap();
+    let flags_and_counter = [flags, 0, 0, 0, 7];
+    let signed = [&Sha256::digest("ssh:")[..], &flags_and_counter, &Sha256::digest(message)];
+    let bytes = [key.try_sign(&signed.concat()).unwrap().as_bytes(), &flags_and_counter].concat();
+    let signature = ssh_key::Signature::new(public.algorithm(), bytes).unwrap();
+    let signature = SshSig::new(public.clone(), "suikou", HashAlg::Sha512, signature).unwrap();
+    signature.to_pem(LineEnding::LF).unwrap()
+}
+
+#[test]
+#[ignore = "needs ssh-keygen; tests/run runs it"]
+fn a_security_key_counts_only_if_it_was_touched() {
+    const TOUCHED: u8 = 0x01;
+    const PIN_GIVEN: u8 = 0x04;
+    for kind in ["ed25519", "ecdsa -b 256"] {
+        let ana = User::new();
+        ana.make_key(kind);
+        let key = PrivateKey::from_openssh(ana.shell("cat ~/key").stdout).unwrap();
+        let public = as_security_key(&key);
+        let listed = PublicKey::from(public.clone()).to_openssh().unwrap();
+        ana.write(POLICY, "signed = true").write(SIGNERS, format!("bo@example.com {listed}\n"));
+        ana.commit("Add a policy");
+        let review = ana.with_topic().create_diff(&[]);
+        let ana = &review.user;
+        let id = review.forge_approval("bo");
+        let record = review.stored_file(&stored_path("submissions", &id, "json"));
+
+        for flags in [0, TOUCHED, PIN_GIVEN, TOUCHED | PIN_GIVEN] {
+            let signature = sign_with_flags(&key, &public, flags, &record);
+            review.tamper(&stored_path("signatures", &id, "sig"), Some(&signature));
+            if flags & TOUCHED == 0 {
+                let refusal = ana.fails(&["gate", "HEAD"], "not_approved").stdout;
+                assert!(refusal.contains("without a touch"), "{refusal}");
+            } else {
+                ana.write("../record", &record).write("../record.sig", &signature);
+                let verify = "-Y verify -I bo@example.com -n suikou -s ../record.sig < ../record";
+                ana.shell(&format!("ssh-keygen -f {SIGNERS} {verify}")).succeeded();
+                ana.ok(&["gate", "HEAD"]);
+            }
+            assert_eq!(review.is_approved(), flags & TOUCHED != 0, "{kind} {flags}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs ssh-keygen; tests/run runs it"]
+fn a_change_that_leaves_a_signed_policy_which_nobody_could_meet_is_refused() {
+    let rule = "printf '\\n[[rule]]\\npaths = [\"auth\"]\\nreviewers = [\"sam@example.com\"]'";
+    for (script, cause) in [
+        (format!("printf '\\napprovals = 2' >> {POLICY}"), "can give only 1"),
+        (format!("{rule} >> {POLICY}"), "sam@example.com, for whom"),
+        (format!("rm {SIGNERS}"), "no usable key"),
+        (format!("git mv {SIGNERS} signers"), "no usable key"),
+        (
+            format!("echo ana@example.com valid-before=20200101 $(cat ~/key.pub) > {SIGNERS}"),
+            "no usable key",
+        ),
+    ] {
+        let review = signed_alone("ed25519", "ana@example.com KEY");
+        let ana = &review.user;
+        ana.shell(&script).succeeded();
+        ana.run(&["policy", "show"]).succeeded().says("would refuse").says(cause);
+        ana.commit("Lock everyone out");
+        review.update();
+        review.submit("approve");
+        assert_eq!(review.blockers(), json!(["policy"]), "{script}");
+        ana.fails(&["gate", "HEAD"], "not_approved").says(cause);
+    }
+}
+
+#[test]
+#[ignore = "needs ssh-keygen; tests/run runs it"]
+fn a_stack_can_add_a_key_and_then_ask_for_it() {
+    let lower = signed_alone("ed25519", "ana@example.com KEY\n");
+    let ana = &lower.user;
+    let key = ana.stranger("bo").make_key("ed25519");
+    ana.write(SIGNERS, format!("{}bo@example.com {key}\n", ana.read(SIGNERS))).commit("Add Bo");
+    lower.update();
+    lower.submit("approve");
+    ana.git(&["checkout", "-qb", "upper"]);
+    ana.write(POLICY, "signed = true\napprovals = 2").commit("Ask for two");
+    let upper = ana.create_diff(&["--base", "topic"]);
+    upper.submit("approve");
+    assert!(upper.is_approved());
+    ana.ok(&["gate", "HEAD"]);
+}
+
+#[test]
+#[ignore = "needs ssh-keygen; tests/run runs it"]
+fn a_policy_that_the_base_has_raised_meanwhile_keeps_a_key_from_being_removed() {
+    let ana = User::new();
+    let bos = format!("bo@example.com {}\n", ana.stranger("bo").make_key("ed25519"));
+    let anas = format!("ana@example.com {}\n", ana.make_key("ed25519"));
+    ana.write(POLICY, "signed = true")
+        .write(SIGNERS, format!("{anas}{bos}"))
+        .commit("Add a policy");
+    let ana = ana.with_topic();
+    ana.write(SIGNERS, anas).commit("Remove Bo");
+    ana.create_diff(&[]).submit("approve");
+    ana.ok(&["gate", "HEAD"]);
+    ana.upstream(|main| _ = main.write(POLICY, "signed = true\napprovals = 2"));
+    assert_eq!(refusal(&ana), json!(["policy"]));
+}
+
+#[test]
+#[ignore = "needs ssh-keygen; tests/run runs it"]
+fn a_committed_rule_that_nobody_can_meet_blocks_only_its_own_paths() {
+    let review = signed_alone("ed25519", "ana@example.com KEY");
+    let ana = &review.user;
+    let policy = "signed = true\n[[rule]]\npaths = ['frozen']\nreviewers = ['sam@example.com']";
+    ana.upstream(|main| _ = main.write(POLICY, policy));
+    ana.write(".suikou/README", "Our policy\n").commit("Explain");
+    review.update();
+    review.submit("approve");
+    ana.ok(&["gate", "HEAD"]);
 }

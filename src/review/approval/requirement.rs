@@ -46,7 +46,11 @@ pub fn describe(requirement: &Requirement, assessment: &Assessment, review: Revi
             if sentences.is_empty() {
                 sentences.push("Only signed approvals are counted".to_owned());
             }
-            let hint = format!("It has to be given again, with a key that {SIGNERS_FILE} lists.");
+            let mut hint =
+                format!("It has to be given again, with a key that {SIGNERS_FILE} lists.");
+            if unverified.iter().any(|record| record.signature == Signature::Untouched) {
+                hint.push_str(" A security key must not be made with `-O no-touch-required`.");
+            }
             Reason::new(ReasonKind::Unsigned, sentences.join(". "), hint)
         }
         Requirement::Sound(problem) => policy_problem(problem),
@@ -102,6 +106,7 @@ fn unverified_record(Unverified { what, author, signature }: &Unverified) -> Str
         Signature::Unlisted => {
             format!("is signed by a key that is not listed for {}", author.email)
         }
+        Signature::Untouched => "was signed without a touch of the security key".to_owned(),
         Signature::Invalid => "has a signature that does not fit it".to_owned(),
         Signature::Missing | Signature::Good { .. } => "is not signed".to_owned(),
     };

@@ -7,7 +7,7 @@ impl User {
     pub fn make_key(&self, kind: &str) -> String {
         let script = format!(
             "rm -f ~/key ~/key.pub; ssh-keygen -q -t {kind} -N '' -C '' -f ~/key
-             git config --global user.signingKey '~/key'; cat ~/key.pub"
+             git config --global suikou.signingKey '~/key'; cat ~/key.pub"
         );
         self.shell(&script).succeeded().stdout.trim().to_owned()
     }
