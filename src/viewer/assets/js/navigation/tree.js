@@ -4,8 +4,7 @@ import { fileOf, files } from "../page/files.js";
 import { headerBottom, sectionsBetween } from "../page/scroll.js";
 import { on } from "../page/signals.js";
 import { page } from "../page/state.js";
-import { onAction } from "../shared/actions.js";
-import { all, closest, one } from "../shared/dom.js";
+import { all, one } from "../shared/dom.js";
 import { query } from "../shared/server.js";
 
 const tree = one("#tree");
@@ -81,20 +80,7 @@ function showEntries() {
 /** Keeps the tree current. */
 export function watchTree() {
   on("state", showState);
-  onAction("tree", () => tree.classList.toggle("open"));
-  // On a phone the tree covers the page. A tap beside it closes it, and does nothing else.
-  const closeDrawer = (/** @type {Event} */ event) => {
-    const isDrawer = tree.matches(".open") && getComputedStyle(tree).position === "fixed";
-    if (!isDrawer || closest(event.target, "#tree, #bar")) return;
-    tree.classList.remove("open");
-    event.preventDefault();
-    event.stopImmediatePropagation();
-  };
-  document.addEventListener("click", closeDrawer, { capture: true });
   addEventListener("scroll", markCurrent, { passive: true });
-  tree.addEventListener("click", (event) => {
-    if (closest(event.target, "a")) tree.classList.remove("open");
-  });
   on("settled", markCurrent);
   // Laying out a long tree before the first paint would delay the first lines.
   requestAnimationFrame(() => setTimeout(showEntries));
