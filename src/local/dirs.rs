@@ -97,6 +97,11 @@ impl Dirs {
         self.state.join("server.log")
     }
 
+    /// The folder that holds the running viewer's private socket.
+    pub fn server_sockets(&self) -> PathBuf {
+        self.state.join("sockets")
+    }
+
     /// Takes the right to be the running viewer. `None` if one is running already.
     pub fn lock_server(&self) -> Result<Option<ServerLock>> {
         ServerLock::acquire(&self.state)

@@ -27,6 +27,12 @@ pub use watchdog::{ProcessGroup, spawn_watched};
 /// The file that is always empty, and under which nothing can exist.
 pub const NULL_DEVICE: &str = "/dev/null";
 
+/// A folder for temporary files whose path, unlike `$TMPDIR`, is always short enough for a socket.
+pub const SHORT_TEMP_DIR: &str = "/tmp";
+
+/// A connection to a socket in the file system, which only those who can reach its path can open.
+pub type LocalStream = std::os::unix::net::UnixStream;
+
 /// The variables by which git tells a hook where its repository is.
 const GIT_LOCATION_VARIABLES: [&str; 8] = [
     "GIT_DIR",
@@ -149,7 +155,7 @@ fn pid(raw: u32) -> Option<Pid> {
     Pid::from_raw(raw)
 }
 
-/// Allows as many open files as the system will. A server that runs out stops accepting for good.
+/// Allows as many open files as the system will. A server needs some for each connection.
 pub fn raise_open_file_limit() {
     let Rlimit { current, maximum } = rustix::process::getrlimit(Resource::Nofile);
     // macOS reports no maximum, yet refuses more than this.

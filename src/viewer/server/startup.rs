@@ -2,7 +2,12 @@
 
 use std::{net::Ipv4Addr, process, sync::Arc, thread};
 
-use super::{access::Access, app::App, http::Listener, routes};
+use super::{
+    access::Access,
+    app::App,
+    http::{Backend, Listener},
+    routes,
+};
 use crate::{
     error::{Atom, Result},
     local::{Bind, ServerInfo, ServerLock},
@@ -13,6 +18,7 @@ use crate::{
 /// A viewer that listens, but does not answer until it is run.
 pub struct Server {
     listener: Listener,
+    backend: Backend,
     app: Arc<App>,
     _lock: ServerLock,
 }
@@ -36,17 +42,18 @@ impl Server {
         // `App::new` notes which reviews are old news. If the address were published first, a review
         // that an agent then started at once could be taken for an old one, and call nobody.
         let app = Arc::new(App::new(env, access));
+        let backend = start_backend(app.clone())?;
         let board_url = config.board_url(listener.port());
         lock.publish(&ServerInfo {
             pid: process::id(),
             origin: board_url,
             port: Some(listener.port()),
         })?;
-        Ok(Some(Self { listener, app, _lock: lock }))
+        Ok(Some(Self { listener, backend, app, _lock: lock }))
     }
 
-    /// Serves until the process is ended, or can no longer listen.
-    pub fn run(self) -> Result<()> {
+    /// Serves until the process is ended.
+    pub fn run(self) -> ! {
         if self.app.env.config.sync.auto {
             let app = self.app.clone();
             thread::spawn(move || app.syncer.run(&app.env));
@@ -55,13 +62,17 @@ impl Server {
             let app = self.app.clone();
             thread::spawn(move || app.news.watch(&app.env));
         }
-        let app = self.app.clone();
-        let body_limit = app.env.config.limits.request_bytes;
-        let handler = Arc::new(move |request: &_| routes::respond(&app, request));
-        let cause = self.listener.serve(body_limit, handler);
-        Err(Atom::ServerFailed.error(
-            format!("The viewer can no longer accept connections: {cause}"),
-            "Start it again. Nothing is lost.",
-        ))
+        self.listener.serve(self.backend, self.app.env.config.limits.request_bytes)
     }
+}
+
+fn start_backend(app: Arc<App>) -> Result<Backend> {
+    let socket_dir = app.env.dirs.server_sockets();
+    let handler = Arc::new(move |request: &_| routes::respond(&app, request));
+    Backend::start(&socket_dir, handler).map_err(|cause| {
+        Atom::ServerFailed.error(
+            format!("The viewer cannot create its private socket: {cause}"),
+            "It needs to create a Unix socket in suikou's state folder or in /tmp. Start it outside any sandbox.",
+        )
+    })
 }

@@ -53,19 +53,31 @@ impl Response {
     /// An error as JSON, with the status that its atom calls for.
     pub fn failure(error: &Error) -> Self {
         let failure = Failure { error: error.atom, message: &error.message, hint: &error.hint };
-        let mut response = Self::json(&failure);
-        response.status = status_of(error.atom);
-        response
+        Self::json(&failure).with_status(status_of(error.atom))
+    }
+
+    /// A redirect to `location`, which may be relative.
+    pub fn redirect(location: &str) -> Self {
+        Self::new(303, "text/plain", "").with("Location", location)
+    }
+
+    pub(super) fn with_status(self, status: u16) -> Self {
+        Self { status, ..self }
     }
 
     /// Sets a header, replacing any of the same name.
-    ///
-    /// tiny_http checks no values, and a line break in one would start a header of its own. So
-    /// everything but printable ASCII is dropped.
     pub fn with(mut self, name: &'static str, value: &str) -> Self {
+        self.headers.retain(|(known, _)| *known != name);
+        self.with_another(name, value)
+    }
+
+    /// Adds a header, and keeps any of the same name.
+    ///
+    /// A line break in a value would start a header of its own, so everything but printable ASCII is
+    /// dropped.
+    pub fn with_another(mut self, name: &'static str, value: &str) -> Self {
         let value =
             value.replace(|letter: char| !letter.is_ascii() || letter.is_ascii_control(), "");
-        self.headers.retain(|(known, _)| *known != name);
         self.headers.push((name, value));
         self
     }
@@ -78,7 +90,7 @@ impl Response {
         }
         head += SECURITY_HEADERS;
         head += &format!("Content-Length: {}\r\n", self.body.len());
-        // With connections kept alive, tiny_http leaves some of a burst unanswered.
+        // The limits in `intake` are for a connection that carries one request.
         head += "Connection: close\r\n\r\n";
         head
     }
