@@ -48,7 +48,7 @@ enum Command {
     Status(status::StatusArgs),
     /// Print the link that signs a browser in
     #[command(after_help = "Example:\n  suikou login")]
-    Login,
+    Login(serve::LoginArgs),
     /// Open the inbox in the browser
     #[command(after_help = "Example:\n  suikou open")]
     Open,
@@ -145,7 +145,7 @@ fn dispatch(ui: &Ui, command: Command) -> ExitCode {
         Command::Stop => ui.plain(|env| serve::stop(ui, env)),
         Command::Daemon(args) => serve::daemon(ui, &args),
         Command::DrawDiagram { theme } => diagram::run(ui, &theme),
-        Command::Login => ui.plain(|env| serve::login(ui, env)),
+        Command::Login(args) => ui.plain(|env| serve::login(ui, env, &args)),
         Command::Status(args) => status::run(ui, &args),
         Command::Open => ui.json(|env| browser::open_url(env, env.board_url())),
         Command::Project(command) => project::run(ui, command),

@@ -46,10 +46,18 @@ pub struct ServeArgs {
     no_open: bool,
 }
 
+#[derive(Args)]
+pub struct LoginArgs {
+    /// Print a link without the token, which works once and for two minutes. Use it to open a browser
+    #[arg(long)]
+    once: bool,
+}
+
 /// Shows `page`, in the viewer that is running or else in one that runs until it is interrupted.
 pub fn foreground(ui: &Ui, env: &Env, args: &ServeArgs, page: &str) -> Result<()> {
     register_here(env);
-    let Some(server) = Server::bind(env, args.port)? else {
+    let freed_port = stop_other_version(env)?;
+    let Some(server) = Server::bind(env, args.port.or(freed_port))? else {
         return welcome(ui, env, args, page, Startup::AlreadyRunning);
     };
     // The browser may start before this thread accepts: its connection waits in the queue.
@@ -68,12 +76,13 @@ pub fn start(ui: &Ui, env: &Env, args: &ServeArgs) -> Result<()> {
 
 /// Like [`start`], but it prints nothing and opens no browser.
 pub fn ensure_running(env: &Env, args: &ServeArgs) -> Result<Startup> {
+    let freed_port = stop_other_version(env)?;
     if env.dirs.is_serving() {
         return Ok(Startup::AlreadyRunning);
     }
     // Making the token creates the folder that the daemon's log goes in.
     env.dirs.token()?;
-    let child = spawn_daemon(env, args)?;
+    let child = spawn_daemon(env, args.port.or(freed_port))?;
     match read_report(child) {
         Ok(None) => Ok(Startup::Started),
         Ok(Some((message, hint))) => Err(Atom::ServerFailed.error(message, hint)),
@@ -82,10 +91,22 @@ pub fn ensure_running(env: &Env, args: &ServeArgs) -> Result<Startup> {
     }
 }
 
-fn spawn_daemon(env: &Env, args: &ServeArgs) -> Result<Child> {
+/// Stops a viewer that runs another version of suikou, since it may not understand this one's sign-in
+/// links. Returns its port, so that the new viewer can serve the tabs that are open.
+fn stop_other_version(env: &Env) -> Result<Option<u16>> {
+    match env.dirs.server() {
+        Some(server) if server.version.as_deref() != Some(ServerInfo::THIS_VERSION) => {
+            end_viewer(env, server.pid)?;
+            Ok(server.port)
+        }
+        _ => Ok(None),
+    }
+}
+
+fn spawn_daemon(env: &Env, port: Option<u16>) -> Result<Child> {
     let mut daemon = Command::new(env::current_exe().map_err(did_not_start)?);
     daemon.arg("daemon");
-    if let Some(port) = args.port {
+    if let Some(port) = port {
         daemon.arg(format!("--port={port}"));
     }
     daemon.current_dir("/");
@@ -129,21 +150,27 @@ pub fn daemon(ui: &Ui, args: &ServeArgs) -> ExitCode {
     })
 }
 
-/// Ends the running viewer, and waits until it has gone.
+/// Ends the running viewer, if there is one.
 pub fn stop(ui: &Ui, env: &Env) -> Result<()> {
     if !env.dirs.is_serving() {
         return ui.say("Suikou is not running.");
     }
-    let pid = running_server(env)?.pid;
+    end_viewer(env, running_server(env)?.pid)?;
+    ui.say("Stopped.")
+}
+
+/// Ends the viewer whose process is `pid`, and waits until it has gone.
+fn end_viewer(env: &Env, pid: u32) -> Result<()> {
     platform::terminate(pid).map_err(|cause| cannot_stop(pid, cause))?;
     let started = Instant::now();
-    while env.dirs.is_serving() {
+    // Another command may start the next viewer at once, so the lock alone does not tell.
+    while env.dirs.server().is_some_and(|server| server.pid == pid) {
         if started.elapsed() >= WAIT_LIMIT {
             return Err(cannot_stop(pid, "it is still running"));
         }
         thread::sleep(POLL_INTERVAL);
     }
-    ui.say("Stopped.")
+    Ok(())
 }
 
 fn cannot_stop(pid: u32, cause: impl Display) -> Error {
@@ -152,11 +179,12 @@ fn cannot_stop(pid: u32, cause: impl Display) -> Error {
 }
 
 /// Prints the link that signs a browser in.
-pub fn login(ui: &Ui, env: &Env) -> Result<()> {
+pub fn login(ui: &Ui, env: &Env, args: &LoginArgs) -> Result<()> {
     if !env.dirs.is_serving() {
         ui.warn(&not_running().message);
     }
-    ui.say(&sign_in_link(env, "/")?)
+    let link = if args.once { one_time_link(env, "/")? } else { lasting_link(env, "/")? };
+    ui.say(&link)
 }
 
 fn register_here(env: &Env) {
@@ -173,7 +201,7 @@ fn welcome(ui: &Ui, env: &Env, args: &ServeArgs, page: &str, startup: Startup) -
         Startup::AlreadyRunning => "already running",
     };
     let server = running_server(env)?;
-    let link = sign_in_link(env, page)?;
+    let link = lasting_link(env, page)?;
     ui.say(&format!("Suikou is {state} (process {}). This link signs you in:", server.pid))?;
     ui.say(&format!("  {link}"))?;
     open_page(ui, env, args, page)
@@ -182,15 +210,25 @@ fn welcome(ui: &Ui, env: &Env, args: &ServeArgs, page: &str, startup: Startup) -
 /// Signs the browser in and shows `page`, unless the user has asked for no browser.
 pub fn open_page(ui: &Ui, env: &Env, args: &ServeArgs, page: &str) -> Result<()> {
     running_server(env)?;
-    if !args.no_open && browser::open(&sign_in_link(env, page)?).is_err() {
-        ui.warn("No browser could be opened. Open the link above yourself, or set $BROWSER.");
+    if !args.no_open && browser::open(&one_time_link(env, page)?).is_err() {
+        ui.warn("No browser could be opened. Open the link that `suikou login` prints, or set $BROWSER.");
     }
     Ok(())
 }
 
-fn sign_in_link(env: &Env, page: &str) -> Result<String> {
+/// A sign-in link that holds the token. It is only ever printed.
+fn lasting_link(env: &Env, page: &str) -> Result<String> {
+    Ok(sign_in_link(env, &format!("token={}", env.dirs.token()?), page))
+}
+
+/// A sign-in link to pass to another program, whose arguments other users of the machine can list.
+fn one_time_link(env: &Env, page: &str) -> Result<String> {
+    Ok(sign_in_link(env, &format!("code={}", env.dirs.create_sign_in_code()?), page))
+}
+
+fn sign_in_link(env: &Env, secret_param: &str, page: &str) -> String {
     let next = if page == "/" { String::new() } else { format!("&next={page}") };
-    Ok(format!("{}/login?token={}{next}", env.board_url(), env.dirs.token()?))
+    format!("{}/login?{secret_param}{next}", env.board_url())
 }
 
 /// Waits for the viewer to say where it listens, which it does a moment after it takes its lock.

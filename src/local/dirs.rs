@@ -7,7 +7,10 @@ use std::{
 
 use etcetera::{BaseStrategy, base_strategy::Xdg};
 
-use super::{Project, ServerInfo, ServerLock, files, projects, server, state_folder::StateFolder};
+use super::{
+    Project, ServerInfo, ServerLock, files, projects, server, sign_in_codes,
+    state_folder::StateFolder,
+};
 use crate::{
     error::{Atom, Result},
     model::ProjectId,
@@ -120,5 +123,15 @@ impl Dirs {
     /// The secret that signs a browser in. It is made once, and kept across restarts.
     pub fn token(&self) -> Result<String> {
         server::token(&self.state)
+    }
+
+    /// Makes a code that signs one browser in, and soon expires.
+    pub fn create_sign_in_code(&self) -> Result<String> {
+        sign_in_codes::create(&self.state)
+    }
+
+    /// Uses such a code up, and says whether it was valid.
+    pub fn redeem_sign_in_code(&self, code: &str) -> bool {
+        sign_in_codes::redeem(&self.state, code)
     }
 }

@@ -11,6 +11,7 @@ mod projects;
 mod server;
 mod shareable;
 mod sharing;
+mod sign_in_codes;
 mod state_folder;
 mod waiters;
 

@@ -28,6 +28,13 @@ pub struct ServerInfo {
     pub origin: String,
     /// The port that it listens on. A viewer of release 1 does not say.
     pub port: Option<u16>,
+    /// The version of suikou that it runs. A viewer before 0.2 does not say.
+    pub version: Option<String>,
+}
+
+impl ServerInfo {
+    /// What a viewer that runs this binary gives as its `version`.
+    pub const THIS_VERSION: &str = env!("CARGO_PKG_VERSION");
 }
 
 /// Held by the one running viewer.
@@ -93,7 +100,7 @@ pub(super) fn token(state_dir: &Path) -> Result<String> {
     if let Some(token) = read_token(&path) {
         return Ok(token);
     }
-    let token = random_token()?;
+    let token = random_secret()?;
     files::write_private(&path, token.as_bytes())?;
     Ok(token)
 }
@@ -108,10 +115,13 @@ fn read_token(path: &Path) -> Option<String> {
     Some(token.to_owned())
 }
 
-fn random_token() -> Result<String> {
+/// 256 random bits, in hex.
+pub(super) fn random_secret() -> Result<String> {
     let mut secret = [0; 32];
     if let Err(cause) = getrandom::fill(&mut secret) {
-        return Err(Atom::ServerFailed.error(format!("Cannot make a token: {cause}"), "Try again."));
+        return Err(
+            Atom::ServerFailed.error(format!("Cannot make a secret: {cause}"), "Try again.")
+        );
     }
     Ok(hex::encode(secret))
 }

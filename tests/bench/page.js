@@ -39,8 +39,11 @@ function instrument() {
 
 /** A browser with an empty cache, signed in, on the review's page. */
 async function visit(review) {
-  const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
-  await page.request.get(user.link.href, { maxRedirects: 0 });
+  const signingIn = await browser.newPage();
+  await user.visit(signingIn);
+  const storageState = await signingIn.context().storageState();
+  await signingIn.close();
+  const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, storageState });
   await page.addInitScript(instrument);
   await page.goto(`${user.link.origin}/reviews/${review}`);
   return page;

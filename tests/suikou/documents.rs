@@ -222,7 +222,7 @@ fn the_hook_starts_the_viewer_and_opens_the_plan() {
     eventually("the browser opens", || opened().ends_with('\n'));
     ana.run(&["stop"]).succeeded();
     let id = text(&ana.ok(&["review", "list"])["reviews"][0]["id"]);
-    assert!(opened().contains("/login?token=") && opened().contains(&id));
+    assert!(opened().contains("/login?code=") && opened().contains(&id));
 
     ana.ok(&["review", "delete", &id]);
     let ended = hook.finish();

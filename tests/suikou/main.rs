@@ -46,6 +46,7 @@ mod repeated_trees;
 mod repositories;
 mod sandbox;
 mod shell;
+mod sign_in;
 mod signatures;
 mod snapshots;
 mod stacks;

@@ -158,6 +158,8 @@ class User {
     const link = new URL(this.link ?? (await this.serve()));
     link.searchParams.set("next", review ? `/reviews/${review}${rest}` : "/");
     await page.goto(link.href);
+    // The link's own page stores the key, and then goes on by itself.
+    await page.waitForURL((url) => url.pathname !== "/login", { waitUntil: "commit" });
   }
 
   /** Asks the API about a review, or with a `body`, posts it. */

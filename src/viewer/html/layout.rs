@@ -116,6 +116,20 @@ pub fn error_page(root: Root, error: &Error) -> Markup {
     page(root, "suikou", script, Settings::default(), &body)
 }
 
+/// The page that hands `key` to a browser that is signing in, and then goes on to the path `next`.
+/// Its text is shown only if the key cannot be stored.
+pub fn sign_in_page(root: Root, key: &str, next: &str) -> Markup {
+    let next = root.address() + next.trim_start_matches('/');
+    let body = html! {
+        (plain_bar(root))
+        main #sign-in .empty data-key=(key) data-next=(next) hidden {
+            h1 { "This browser cannot stay signed in" }
+            p { "Allow this site to store data, or free some space. Then open a sign-in link again." }
+        }
+    };
+    page(root, "suikou", Some("sign-in.js"), Settings::default(), &body)
+}
+
 /// One of suikou's own messages, with whatever stands between backticks set as code.
 pub fn with_code(text: &str) -> Markup {
     html! {

@@ -1,6 +1,7 @@
 //! Which function answers which request.
 
 use super::{
+    access::{Permission, not_signed_in},
     api,
     app::App,
     board,
@@ -17,14 +18,15 @@ use crate::{
 
 /// Answers a request. A failure becomes a page for a browser, and JSON for anything else.
 pub fn respond(app: &App, request: &Request) -> Response {
-    match route(app, request) {
+    let response = match route(app, request) {
         Ok(response) => response,
         Err(error) if wants_json(request) => Response::failure(&error),
         Err(error) => Response::html(
             status_of(error.atom),
             html::layout::error_page(Root::of(&request.path), &error),
         ),
-    }
+    };
+    app.access.remove_token_cookie(request, response)
 }
 
 fn wants_json(request: &Request) -> bool {
@@ -39,8 +41,13 @@ fn route(app: &App, request: &Request) -> Result<Response> {
         (false, ["assets", _, path @ ..]) if !path.is_empty() => {
             return asset(&path.join("/"));
         }
-        (false, ["login"]) => return app.access.sign_in(request),
-        _ => app.access.check_token(request)?,
+        (false, ["login"]) => return app.access.sign_in(&app.env.dirs, request),
+        _ => {}
+    }
+    let permission = app.access.permission(request)?;
+    if permission == Permission::PagesOnly && !is_page_or_picture(request, &segments) {
+        // A browser that is sent the signed-out page would find that it is signed in, and reload for ever.
+        return Err(if wants_json(request) { not_signed_in() } else { not_found() });
     }
     app.syncer.note_reader();
     match (request.is_post, segments.as_slice()) {
@@ -50,7 +57,7 @@ fn route(app: &App, request: &Request) -> Result<Response> {
         (false, ["board"]) => Ok(board::update(app, request)),
         // A page's addresses are relative, and would be one folder too deep.
         (false, ["reviews", id]) if request.path.ends_with('/') && request.wants_page() => {
-            Ok(Response::new(303, "text/plain", "").with("Location", &format!("../{id}")))
+            Ok(Response::redirect(&format!("../{id}")))
         }
         (false, ["reviews", id]) => match app.open(id) {
             Ok(open) => pages::review(app, &open, request),
@@ -85,6 +92,18 @@ fn route(app: &App, request: &Request) -> Result<Response> {
         (true, ["api", "reviews", id, "actions"]) => api::act(app, id, request),
         _ => Err(not_found()),
     }
+}
+
+/// Whether a browser loads this route from a link or an `<img>`, and so cannot send the key.
+///
+/// Other servers on the host are sent the cookie, and can read these routes with it. List no more
+/// than a browser needs, and keep "Access" in `docs/http-api.md` in step.
+fn is_page_or_picture(request: &Request, segments: &[&str]) -> bool {
+    let is_listed = matches!(
+        segments,
+        [] | ["history" | "diagram"] | ["reviews", _] | ["reviews", _, "image" | "check"]
+    );
+    is_listed && !request.is_post
 }
 
 fn asset(path: &str) -> Result<Response> {

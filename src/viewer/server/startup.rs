@@ -48,6 +48,7 @@ impl Server {
             pid: process::id(),
             origin: board_url,
             port: Some(listener.port()),
+            version: Some(ServerInfo::THIS_VERSION.to_owned()),
         })?;
         Ok(Some(Self { listener, backend, app, _lock: lock }))
     }

@@ -105,9 +105,9 @@ async function act(review, action) {
 /** Opens a page in the user's browser, signed in. The editor forwards the port of a remote machine. */
 async function openPage(/** @type {string} */ path) {
   await connect("start");
-  await vscode.env.openExternal(
-    vscode.Uri.parse(`${connection?.origin}/login?token=${connection?.token}&next=${path}`),
-  );
+  // Other users of the machine can list a browser's arguments, so the link must not hold the token.
+  const { search } = new URL(await suikou("login", "--once"));
+  await vscode.env.openExternal(vscode.Uri.parse(`${connection?.origin}/login${search}&next=${path}`));
 }
 
 module.exports = { ViewerError, act, connect, get, getBytes, openPage };

@@ -1,5 +1,7 @@
 // Requests to the viewer. A failure becomes an error whose message is fit to show.
 
+import { storedKey } from "./key.js";
+
 /** @typedef {Record<string, string | number | boolean | undefined>} Params */
 
 /** The viewer was reached, and answered with an error. */
@@ -17,7 +19,8 @@ export function addressOf(/** @type {string} */ path) {
 
 /** Fetches a path, or a whole address. */
 export async function request(/** @type {string} */ path, /** @type {RequestInit} */ options = {}) {
-  const response = await fetch(addressOf(path), { ...options, headers: { "X-Suikou": "page" } }).catch(() => {
+  const headers = { "X-Suikou": "page", "X-Suikou-Key": storedKey() };
+  const response = await fetch(addressOf(path), { ...options, headers }).catch(() => {
     throw new Error("The viewer cannot be reached. What you typed is kept here.");
   });
   if (response.ok) return response;
