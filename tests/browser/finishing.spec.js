@@ -9,6 +9,7 @@ import {
   number,
   section,
   test,
+  thread,
   write,
 } from "../support/fixtures.js";
 
@@ -58,6 +59,114 @@ test("a veto and new content that arrive meanwhile show in the open dialog", asy
   await expect(page.getByRole("dialog")).toContainText("will not cover the newer content");
   await expect(radio(page, "Approve")).toBeChecked();
   await expect(page.getByLabel("Summary")).toHaveValue("Fine");
+});
+
+const question = (page) => page.getByRole("alertdialog");
+
+async function submitAs(page, verdict) {
+  await openDialog(page);
+  await radio(page, verdict).check();
+  await button(page, "Submit review").click();
+}
+
+/** Drafts "Use 3.", and then types "Use 30." over it without saving. */
+async function leaveEditUnsaved(page) {
+  await number(page, "a.txt", 10).click();
+  await write(page, "Use 3.");
+  await button(thread(page, "Use 3."), "Edit").click();
+  await page.locator(".composer").getByRole("textbox").fill("Use 30.");
+}
+
+test("an unsaved edit of a draft is sent, once the reviewer says so", async ({ ana, page }) => {
+  const id = createDiff(ana);
+  await ana.open(page, id);
+  await leaveEditUnsaved(page);
+  await submitAs(page, "Request changes");
+  await expect(question(page)).toContainText("Use 30.");
+  expect(ana.comments(id)).toEqual([]);
+  await button(question(page), "Submit with it").click();
+  await expect(page.getByRole("dialog")).toBeHidden();
+  expect(ana.comments(id)).toMatchObject([{ body: "Use 30." }]);
+  await expect(page.locator(".composer")).toHaveCount(0);
+});
+
+test("text that is left out of a submit stays in its composer", async ({ ana, page }) => {
+  const id = createDiff(ana);
+  await ana.open(page, id);
+  await leaveEditUnsaved(page);
+  await submitAs(page, "Request changes");
+  await button(question(page), "Submit without it").click();
+  await expect(page.getByRole("dialog")).toBeHidden();
+  expect(ana.comments(id)).toMatchObject([{ body: "Use 3." }]);
+  await expect(page.locator(".composer").getByRole("textbox")).toHaveValue("Use 30.");
+});
+
+test("a submit also asks about what was typed in another tab", async ({ ana, page, context }) => {
+  const id = createDiff(ana);
+  await ana.open(page, id);
+  const second = await context.newPage();
+  await ana.open(second, id);
+  await leaveEditUnsaved(second);
+  await expect(thread(page, "Use 3.")).toBeVisible();
+  await page.waitForFunction(() => Object.values(localStorage).some((value) => value.includes("Use 30.")));
+  await submitAs(page, "Request changes");
+  await button(question(page), "Submit with it").click();
+  await expect(page.getByRole("dialog")).toBeHidden();
+  expect(ana.comments(id)).toMatchObject([{ body: "Use 30." }]);
+});
+
+test("nothing is submitted if the text that was to go with it cannot be saved", async ({ ana, page }) => {
+  const id = createDiff(ana);
+  await ana.open(page, id);
+  await leaveEditUnsaved(page);
+  await page.route("**/actions", (route) =>
+    route.request().postDataJSON().action === "edit" ? route.abort() : route.continue(),
+  );
+  await submitAs(page, "Request changes");
+  await button(question(page), "Submit with it").click();
+  await expect(page.getByRole("dialog")).toBeHidden();
+  await expect(page.locator(".composer").getByRole("alert")).toBeVisible();
+  expect(ana.suikou("review", "export", id).submission_version).toBe(0);
+});
+
+for (const [answer, verdict] of [
+  ["Request changes", "request_changes"],
+  ["Approve anyway", "approve"],
+]) {
+  test(`an approval with a draft that requires a fix asks which was meant: ${answer}`, async ({
+    ana,
+    page,
+  }) => {
+    const id = createDiff(ana);
+    await ana.open(page, id);
+    await number(page, "a.txt", 10).click();
+    await write(page, "This leaks.");
+    await submitAs(page, "Approve");
+    await expect(question(page)).toContainText("1 of your drafts requires a fix.");
+    await page.keyboard.press("Escape");
+    await expect(question(page)).toHaveCount(0);
+    expect(ana.suikou("review", "export", id).submission_version).toBe(0);
+    await button(page, "Submit review").click();
+    await button(question(page), answer).click();
+    await expect(page.getByRole("dialog")).toBeHidden();
+    expect(ana.suikou("wait", id).verdict).toBe(verdict);
+    expect(ana.comments(id)).toMatchObject([{ body: "This leaks." }]);
+  });
+}
+
+test("a fix that is added by the submit itself is asked about too, and a note is not", async ({
+  ana,
+  page,
+}) => {
+  const id = createDiff(ana);
+  await ana.act(id, { action: "comment", body: "Nice.", critique_type: "note" });
+  await ana.open(page, id);
+  await finish(page, "Approve");
+  await number(page, "a.txt", 10).click();
+  await page.locator(".composer").getByRole("textbox").fill("This leaks.");
+  await submitAs(page, "Approve");
+  await button(question(page), "Submit with it").click();
+  await expect(question(page)).toContainText("1 of your drafts requires a fix.");
 });
 
 test("a click that comes before the dialog's script still opens it", async ({ ana, page }) => {

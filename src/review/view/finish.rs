@@ -9,7 +9,9 @@ use super::{
 };
 use crate::{
     local::Draft,
-    model::{CommentedCommit, Discount, LeftOut, RepoPath, Stance, Terms, Thread, Verdict},
+    model::{
+        CommentedCommit, Discount, LeftOut, Message, RepoPath, Stance, Terms, Thread, Verdict,
+    },
     review::{
         approval::{self, CheckState},
         content::{self, CurrentContent},
@@ -31,6 +33,8 @@ pub struct FinishForm<'a> {
     pub files: Vec<&'a RepoPath>,
     /// Content that an approval would not cover, because it is newer than what is shown.
     pub newer: Option<NewerContent>,
+    /// How many of the drafts ask for a fix, by opening a thread or by accepting a finding.
+    pub drafted_fixes: usize,
     /// How many open threads require a fix.
     pub unfixed_threads: usize,
     /// The checks that failed, or that were run on another version of the change.
@@ -91,6 +95,7 @@ pub fn finish_form<'a>(
         has_approved,
         files: files_to_judge(view, being_read),
         newer,
+        drafted_fixes: fix_requests(view).filter(|it| view.reviewer.draft(it.id).is_some()).count(),
         unfixed_threads: unfixed_threads(view),
         doubtful_checks,
         unviewed_files: view.unviewed_count().unwrap_or(0),
@@ -127,9 +132,13 @@ fn has_asked_for_fix(view: &ReviewView) -> bool {
     let me = &view.reviewer.author;
     let last_submission = view.review().submissions_by(me).next_back();
     let submitted_at = last_submission.map_or(0, |submission| submission.stamp.clock);
+    fix_requests(view).any(|it| it.stamp.author.is(me) && it.stamp.clock > submitted_at)
+}
+
+/// The first message from a person in each open thread that requires a fix. It may be a draft.
+fn fix_requests<'a>(view: &'a ReviewView) -> impl Iterator<Item = &'a Message> {
     let threads = view.threads.values().flatten().filter(|thread| thread.requires_fix());
-    let mut requests = threads.filter_map(|thread| thread.messages_from_people().next());
-    requests.any(|request| request.stamp.author.is(me) && request.stamp.clock > submitted_at)
+    threads.filter_map(|thread| thread.messages_from_people().next())
 }
 
 fn summarize<'a>(view: &'a ReviewView, draft: &'a Draft) -> DraftSummary<'a> {

@@ -52,16 +52,10 @@ pub fn form(form: &FinishForm, step: Option<&str>) -> Markup {
             @if step.is_some() {
                 p.notice.warn { "This page shows one commit. Your verdict is on the whole change." }
             }
-            #finish-warnings { (warnings(form)) }
             p.notice.warn #unsent hidden {}
-            @if form.drafts.is_empty() {
-                p.meta { "You have no drafts." }
-            } @else {
-                h3 { (count(form.drafts.len(), "draft")) " to send" }
-                ul.drafts {
-                    @for summary in &form.drafts { li { (draft(summary)) } }
-                }
-            }
+            // The script replaces this part whenever the review changes.
+            #finish-facts { (warnings(form)) (drafts(form)) (approval_questions(form)) }
+            template #unsent-question { (unsent_question()) }
             label.field {
                 "Summary"
                 textarea name="body" rows="3"
@@ -93,6 +87,66 @@ pub fn form(form: &FinishForm, step: Option<&str>) -> Markup {
                 }
             }
             (form_end_after(&html! { strong #chosen {} }, "Submit review", "primary"))
+        }
+    }
+}
+
+/// What the script asks, one after another, before it submits an approval.
+fn approval_questions(form: &FinishForm) -> Markup {
+    html! {
+        @if form.drafted_fixes > 0 {
+            (approval_question("Approve without the fixes?", &html! {
+                p {
+                    (form.drafted_fixes) " of your drafts "
+                    @if form.drafted_fixes == 1 { "requires" } @else { "require" }
+                    " a fix. If you approve, the agent stops, and the change may land as it is."
+                }
+            }))
+        }
+    }
+}
+
+/// A question that the reviewer answers by approving all the same, or by requesting changes.
+fn approval_question(title: &str, explanation: &Markup) -> Markup {
+    let answers = [("approve", "Approve anyway"), ("request_changes", "Request changes")];
+    html! { template.before-approving { (question(title, explanation, answers)) } }
+}
+
+/// Asked before any verdict, if a composer still has text. The script fills in the list.
+fn unsent_question() -> Markup {
+    let explanation = html! {
+        p { "You have typed this, and not yet added it to the review." }
+        ul.drafts {}
+    };
+    let answers = [("leave", "Submit without it"), ("add", "Submit with it")];
+    question("Send what you typed?", &explanation, answers)
+}
+
+/// A dialog for `ask.js`. Each answer has its value and its label, and the last is recommended.
+fn question(title: &str, explanation: &Markup, answers: [(&str, &str); 2]) -> Markup {
+    let [(other, other_label), (recommended, recommended_label)] = answers;
+    html! {
+        dialog.question role="alertdialog" aria-label=(title) {
+            h2 { (title) }
+            (explanation)
+            .buttons {
+                button.quiet type="button" value="" autofocus { "Back" }
+                button type="button" value=(other) { (other_label) }
+                button.primary type="button" value=(recommended) { (recommended_label) }
+            }
+        }
+    }
+}
+
+fn drafts(form: &FinishForm) -> Markup {
+    html! {
+        @if form.drafts.is_empty() {
+            p.meta { "You have no drafts." }
+        } @else {
+            h3 { (count(form.drafts.len(), "draft")) " to send" }
+            ul.drafts {
+                @for summary in &form.drafts { li { (draft(summary)) } }
+            }
         }
     }
 }

@@ -1,5 +1,6 @@
 // The dialog that finishes the review.
 
+/** @import { Composer } from "../writing/composer.js" */
 import { currentFile } from "../navigation/tree.js";
 import { act, catchUp, sendAction } from "../page/live.js";
 import { on } from "../page/signals.js";
@@ -9,6 +10,7 @@ import { all, closest, dialog, isComposing, one, parse } from "../shared/dom.js"
 import { newRequestId } from "../shared/server.js";
 import { revealComposer, unsentComposers } from "../writing/composers.js";
 import { loadUnsent, saveUnsent } from "../writing/unsent.js";
+import { ask, questionFrom } from "./ask.js";
 import { watchDismissal } from "./dismissal.js";
 import { offerNextReview } from "./next-review.js";
 
@@ -23,7 +25,7 @@ const finish = dialog("finish");
 let unanswered = loadUnsent("submit");
 /** @type {Summary["choice"]} */
 let choice;
-/** What the open dialog's warnings were made from. */
+/** What the open dialog's warnings and drafts were made from. */
 let shownState = "";
 
 /** @returns {HTMLSelectElement[]} */
@@ -43,6 +45,14 @@ function showVerdict() {
   one("#chosen").textContent = one("[name=verdict]:checked", finish).ariaLabel;
 }
 
+/** Checks the radio button of that verdict. Without one, the server's choice stays. */
+function checkVerdict(/** @type {string | undefined} */ verdict) {
+  /** @type {HTMLInputElement[]} */
+  const radios = all("[name=verdict]", finish);
+  for (const radio of radios) if (radio.value === verdict) radio.checked = true;
+  showVerdict();
+}
+
 function onInput(/** @type {Event} */ { target }) {
   const { body, verdict, files } = readForm();
   if (closest(target, "[name=verdict]")) choice = { verdict, snapshot: page.snapshot };
@@ -56,14 +66,11 @@ function warnOfUnsent() {
   const button = document.createElement("button");
   button.type = "button";
   button.textContent = "Show";
-  button.addEventListener("click", () => {
-    finish.close();
-    attempt(() => revealComposer(waiting[0]));
-  });
+  button.addEventListener("click", () => attempt(() => leaveFor(waiting[0])));
   const subject =
     waiting.length === 1 ? "A comment that you began is" : `${waiting.length} comments that you began are`;
   const notice = one("#unsent");
-  notice.append(`${subject} not added to the review, and will not be sent.`, button);
+  notice.append(`${subject} not added to the review yet.`, button);
   notice.hidden = false;
 }
 
@@ -88,19 +95,64 @@ async function openFinish() {
   choice = summary?.choice ?? choice;
   // An approval was chosen for one snapshot, and must not carry over to another.
   if (choice?.verdict === "approve" && choice.snapshot !== page.snapshot) choice = undefined;
-  /** @type {HTMLInputElement[]} */
-  const radios = all("[name=verdict]", finish);
-  for (const radio of radios) if (radio.value === choice?.verdict) radio.checked = true;
-  showVerdict();
+  checkVerdict(choice?.verdict);
   warnOfUnsent();
   if (!finish.open) finish.showModal();
 }
 
-/** Shows a veto or new content that has arrived, and leaves what the reviewer has entered alone. */
-async function updateWarnings() {
-  if (!finish.open || shownState === page.state.version + page.state.newer) return;
+/** Shows the vetoes, content and drafts that have arrived, and leaves what the reviewer has entered alone. */
+async function updateFacts() {
   const form = await fetchForm();
-  one("#finish-warnings").replaceWith(one("#finish-warnings", form));
+  one("#finish-facts").replaceWith(one("#finish-facts", form));
+}
+
+function unsentRow(/** @type {Composer} */ composer) {
+  const row = document.createElement("li");
+  row.textContent = composer.unsent.body.trim().slice(0, 120);
+  return row;
+}
+
+/** Closes the dialog, and goes to a composer. */
+async function leaveFor(/** @type {Composer} */ composer) {
+  finish.close();
+  await revealComposer(composer);
+}
+
+/** Asks what to do with text that is still in a composer. Returns whether to go on with the submit. */
+async function settleUnsent() {
+  const waiting = unsentComposers();
+  if (!waiting.length) return true;
+  const question = questionFrom(one("#unsent-question"));
+  one("ul", question).append(...waiting.map(unsentRow));
+  const answer = await ask(question);
+  if (answer !== "add") return answer === "leave";
+  // The submit is no retry any more, since it has these drafts to send.
+  forgetSubmit();
+  for (const composer of waiting) {
+    await composer.send("draft");
+    if (composer.isBlank) continue;
+    // It could not be saved, and the composer shows why.
+    await leaveFor(composer);
+    return false;
+  }
+  one("#unsent").hidden = true;
+  return true;
+}
+
+/** Asks the server's questions about an approval. Returns whether to go on, maybe with another verdict. */
+async function settleApproval() {
+  if (readForm().verdict !== "approve") return true;
+  // A draft may have been added a moment ago, here or in another tab.
+  await updateFacts();
+  /** @type {HTMLTemplateElement[]} */
+  const templates = all("template.before-approving", finish);
+  for (const template of templates) {
+    const verdict = await ask(questionFrom(template));
+    if (!verdict) return false;
+    checkVerdict(verdict);
+    if (verdict !== "approve") break;
+  }
+  return true;
 }
 
 /** The name of the last submit if that got no answer and `action` repeats it, and else a new one. */
@@ -118,6 +170,7 @@ function forgetSubmit() {
 
 function submit() {
   return submitForm(one("form", finish), async () => {
+    if (!(await settleUnsent()) || !(await settleApproval())) return;
     const { body, verdict, files: chosen } = readForm();
     const files = verdict === "approve" ? undefined : chosen;
     const action = { action: "submit", verdict, body, files, snapshot: page.snapshot };
@@ -140,7 +193,9 @@ export function watchFinish() {
     closest(button, ".notice")?.remove();
   });
   watchDismissal(act);
-  on("state", () => attempt(updateWarnings));
+  on("state", () => {
+    if (finish.open && shownState !== page.state.version + page.state.newer) attempt(updateFacts);
+  });
   finish.addEventListener("input", onInput);
   // Choosing the verdict that is chosen already is a click, and no input.
   finish.addEventListener("click", (event) => closest(event.target, "[name=verdict]") && onInput(event));

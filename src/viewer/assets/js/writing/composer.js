@@ -76,6 +76,13 @@ export class Composer {
     return !body.trim() || (body === before?.body && type === before.type);
   }
 
+  /** Replaces its text, and the type that was chosen. */
+  show(/** @type {UnsentMessage} */ { body, type, requestId }) {
+    Object.assign(this.unsent, { body, type, requestId });
+    this.field.value = body;
+    this.updateControls();
+  }
+
   updateControls() {
     const { form, unsent } = this;
     const { kind, type, side, start } = unsent;

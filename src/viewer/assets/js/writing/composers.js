@@ -99,8 +99,9 @@ export function compose(about) {
   return composer;
 }
 
-/** The composers that have text in them. */
+/** The composers that have text in them. What was typed in another tab is opened here too. */
 export function unsentComposers() {
+  openStored();
   return [...composers].filter((composer) => !composer.isBlank);
 }
 
@@ -114,10 +115,10 @@ export async function revealComposer(/** @type {Composer} */ composer) {
   composer.focus();
 }
 
-/** Reopens the composers that were left with text, and keeps all attached through redraws. */
-export function restoreComposers() {
+/** Opens a composer for each stored text that has none. */
+function openStored() {
   for (const key of unsentKeys()) {
-    if (!key.startsWith("composer:")) continue;
+    if (!key.startsWith("composer:") || composerAt(key)) continue;
     /** @type {UnsentMessage | undefined} */
     const unsent = loadUnsent(key);
     if (!unsent?.body) continue;
@@ -126,12 +127,28 @@ export function restoreComposers() {
     if (file && isHidden) file.folded = false;
     if (file?.section.firstChild && isHidden) attempt(() => draw(file));
   }
-  // What was typed here is stored again. A mere copy of another tab's text goes when that does.
+}
+
+/** Another tab has changed or removed the stored text of a composer that is open here too. */
+function followOtherTab(/** @type {Composer} */ composer, /** @type {UnsentMessage | undefined} */ stored) {
+  if (!composer.wasTypedIn) {
+    // It is a mere copy of the other tab's text.
+    if (stored) composer.show(stored);
+    else if (!composer.isBlank) composer.remove();
+  } else if (!stored) {
+    composer.save();
+  } else if (stored.body === composer.unsent.body) {
+    // The other tab is sending these words. Under the same name, they are not posted twice.
+    composer.unsent.requestId ??= stored.requestId;
+  }
+}
+
+/** Reopens the composers that were left with text, and keeps all attached through redraws. */
+export function restoreComposers() {
+  openStored();
   onChangeElsewhere((key) => {
     const composer = composerAt(key);
-    if (!composer || loadUnsent(key)) return;
-    if (composer.wasTypedIn) composer.save();
-    else if (!composer.isBlank) composer.remove();
+    if (composer) followOtherTab(composer, loadUnsent(key));
   });
   on("drawn", attachAll);
   on("state", attachAll);
