@@ -6,6 +6,7 @@ mod catalogue;
 mod changeset;
 mod check;
 mod commits;
+mod delivered;
 mod delivery;
 mod dismissal;
 mod entry;
@@ -13,6 +14,7 @@ mod fold;
 mod footprint;
 mod guide;
 mod id;
+mod message;
 mod oid;
 mod path;
 mod policy;
@@ -37,9 +39,8 @@ pub use catalogue::{Catalogue, Catalogued, Stage};
 pub use changeset::{Changeset, FileChange, FileStatus};
 pub use check::{CheckRecord, OutputSharing, quote_command};
 pub use commits::{CommitSummary, Series, Step};
-pub use delivery::{
-    Account, Delivered, Item, NextEvent, Pending, count_owed, has_undelivered, is_set_aside,
-};
+pub use delivered::Delivered;
+pub use delivery::{Account, Item, NextEvent, Pending, count_owed, has_undelivered, is_set_aside};
 pub use dismissal::{Dismissal, Dismissed};
 pub use entry::{Entry, Mode};
 pub use fold::{Damaged, Records, Review, Snapshot, fold};
@@ -49,6 +50,7 @@ pub use id::{
     ChangeId, CheckId, CheckoutId, IdQuery, MessageId, ProjectId, ReviewId, RoundId, SnapshotId,
     SubmissionId,
 };
+pub use message::{Act, Message};
 pub use oid::Oid;
 pub use path::{RepoPath, list_paths};
 pub use policy::{POLICY_FILE, POLICY_FOLDER, Policy, Rule, SIGNERS_FILE};
@@ -59,5 +61,5 @@ pub use signers::{NAMESPACE, Signers};
 pub use source::{BranchReview, Kind, Revision, Source, WorkMark, branch_name, short_ref};
 pub use submissions::{Counted, reviewers};
 pub use terms::{PolicyProblem, Signable, Signature, SignedBlobs, Terms};
-pub use thread::{Act, Message, Thread};
+pub use thread::Thread;
 pub use turn::{State, Turn, answers_to};
