@@ -21,7 +21,6 @@ import { attempt, hasHandler } from "./shared/actions.js";
 import { closest } from "./shared/dom.js";
 import { restoreComposers } from "./writing/composers.js";
 import { extendSelection, select, watchSelection } from "./writing/selection.js";
-import { watchThreads } from "./writing/threads.js";
 
 /** Goes where the address says: `#thread=<id>`, or `#file=<path>` with `side`, `line` and `end`. */
 async function followHash() {
@@ -54,7 +53,6 @@ watchTree();
 watchViewport();
 watchFileActions();
 watchSelection();
-watchThreads();
 watchKeys();
 reopenFiles();
 restoreComposers();

@@ -8,7 +8,7 @@ import { fetchPart, page } from "../page/state.js";
 import { attempt } from "../shared/actions.js";
 import { all, move, one } from "../shared/dom.js";
 import { Composer, composers, keyOf } from "./composer.js";
-import { loadUnsent, onChangeElsewhere, unsentKeys } from "./unsent.js";
+import { loadUnsent, unsentKeys } from "./unsent.js";
 
 /** Whether what it was written on is not on this page: lines of another round or commit, or a deleted thread. */
 function isOrphan(/** @type {UnsentMessage} */ unsent) {
@@ -66,7 +66,8 @@ function add(/** @type {UnsentMessage} */ unsent) {
   return composer;
 }
 
-function composerAt(/** @type {string} */ key) {
+/** The open composer that has this key. */
+export function composerAt(/** @type {string} */ key) {
   return [...composers].find((composer) => keyOf(composer.unsent) === key);
 }
 
@@ -129,27 +130,9 @@ function openStored() {
   }
 }
 
-/** Another tab has changed or removed the stored text of a composer that is open here too. */
-function followOtherTab(/** @type {Composer} */ composer, /** @type {UnsentMessage | undefined} */ stored) {
-  if (!composer.wasTypedIn) {
-    // It is a mere copy of the other tab's text.
-    if (stored) composer.show(stored);
-    else if (!composer.isBlank) composer.remove();
-  } else if (!stored) {
-    composer.save();
-  } else if (stored.body === composer.unsent.body) {
-    // The other tab is sending these words. Under the same name, they are not posted twice.
-    composer.unsent.requestId ??= stored.requestId;
-  }
-}
-
 /** Reopens the composers that were left with text, and keeps all attached through redraws. */
 export function restoreComposers() {
   openStored();
-  onChangeElsewhere((key) => {
-    const composer = composerAt(key);
-    if (composer) followOtherTab(composer, loadUnsent(key));
-  });
   on("drawn", attachAll);
   on("state", attachAll);
 }

@@ -1,16 +1,16 @@
 // What can be done with a thread, and going from one to the next.
 
-import { copyLink, revealThread } from "../navigation/links.js";
+import { revealThread } from "../navigation/links.js";
 import { act } from "../page/live.js";
 import { scrollToTop } from "../page/scroll.js";
 import { page } from "../page/state.js";
-import { onAction, toast } from "../shared/actions.js";
+import { toast } from "../shared/actions.js";
 import { closest, one } from "../shared/dom.js";
-import { compose } from "./composers.js";
 
 let lastVisited = "";
 
-function threadData(/** @type {HTMLElement} */ inside) {
+/** The data attributes of the thread that an element is in. */
+export function threadData(/** @type {HTMLElement} */ inside) {
   return closest(inside, ".thread")?.dataset ?? {};
 }
 
@@ -25,13 +25,15 @@ export function stepThread(/** @type {1 | -1} */ step, /** @type {"open" | "answ
   return revealThread(next.id);
 }
 
-function resolve(/** @type {HTMLElement} */ inside) {
+/** Resolves the thread that an element is in. */
+export function resolve(/** @type {HTMLElement} */ inside) {
   // Only what is on the page was seen. A reply that arrives meanwhile keeps the thread open.
   const { commentId, seen } = threadData(inside);
   return act({ action: "resolve", comment_id: commentId, seen: seen ? seen.split(",") : [] });
 }
 
-function accept(/** @type {HTMLElement} */ inside) {
+/** Accepts the finding that an element is in. */
+export function accept(/** @type {HTMLElement} */ inside) {
   return act({ action: "accept", comment_id: threadData(inside).commentId });
 }
 
@@ -52,27 +54,4 @@ export function showThreadList() {
   one("#thread-list").setAttribute("open", "");
   one("#thread-list summary").focus();
   scrollToTop(one("#thread-list"), 16);
-}
-
-/** Handles the buttons of threads. */
-export function watchThreads() {
-  onAction("next-thread", () => stepThread(1, "open"));
-  onAction("previous-thread", () => stepThread(-1, "open"));
-  onAction("comment-review", () => compose({ kind: "comment" }));
-  onAction("copy-link", (button) => copyLink({ thread: threadData(button).commentId }));
-  onAction("reopen", (button) => act({ action: "reopen", comment_id: threadData(button).commentId }));
-  onAction("resolve", resolve);
-  onAction("accept", accept);
-  onAction("comment-message", () => compose({ kind: "comment", commit: page.commit }));
-  onAction("reply", (button) => {
-    const { commentId, quote } = threadData(button);
-    compose({ kind: "reply", thread: commentId, quote });
-  });
-  onAction("edit", (button) => {
-    const { messageId, source, draft } = closest(button, ".message")?.dataset ?? {};
-    const { commentId, quote, type } = threadData(button);
-    const isDraft = draft !== undefined;
-    const before = { body: source ?? "", type: messageId === commentId ? type : undefined };
-    compose({ kind: "edit", thread: commentId, message: messageId, ...before, before, quote, isDraft });
-  });
 }
