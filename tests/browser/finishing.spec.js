@@ -169,6 +169,29 @@ test("a fix that is added by the submit itself is asked about too, and a note is
   await expect(question(page)).toContainText("1 of your drafts requires a fix.");
 });
 
+const WAYS_BACK = {
+  "a reload": (page) => page.reload(),
+  "a link of the page": (page) => page.locator("#commit").selectOption({ index: 1 }),
+};
+for (const [name, comeBack] of Object.entries(WAYS_BACK)) {
+  test(`${name} keeps the snapshot that was being read, so an approval covers no other`, async ({
+    ana,
+    page,
+  }) => {
+    const id = createDiff(ana.write("b.txt", "read\n").commit("Read"));
+    await ana.open(page, id);
+    ana.write("b.txt", "unseen\n").commit("Slip in");
+    await comeBack(page);
+    await page.waitForURL(/round=/);
+    await expect(button(page, "Show latest")).toBeVisible();
+    await expect(page.locator("#files")).not.toContainText("unseen");
+    await finish(page, "Approve");
+    expect(ana.suikou("review", "export", id).approved).toBe(false);
+    await button(page, "Show latest").click();
+    await expect(section(page, "b.txt")).toContainText("unseen");
+  });
+}
+
 test("a click that comes before the dialog's script still opens it", async ({ ana, page }) => {
   const release = await holdBack(page, "**/later/finish.js*");
   await ana.visit(page, createDiff(ana));

@@ -11,7 +11,7 @@ use crate::{
     error::Result,
     model::{
         Changeset, Counted, Guide, GuideIndex, GuidePlace, GuideSection, Kind, Message, RepoPath,
-        Review, Snapshot, Thread, reviewers,
+        Review, Snapshot, SnapshotId, Thread, reviewers,
     },
     review::{
         content::{self, FileVerdict, ThreadLocator},
@@ -116,6 +116,11 @@ impl<'a> ReviewView<'a> {
     /// The whole change in the shown snapshot, whatever it is compared with.
     pub fn change(&self) -> &Changeset {
         self.locator.change()
+    }
+
+    /// The snapshot of this reviewer's last verdict.
+    pub fn last_reviewed(&self) -> Option<SnapshotId> {
+        self.reviewer.last_reviewed(self.review()).map(|snapshot| snapshot.record.id)
     }
 
     /// Which snapshots are shown.

@@ -11,7 +11,7 @@ use super::{
     tree,
 };
 use crate::{
-    model::{Review, count},
+    model::{Review, SnapshotId, count},
     review::content::Stack,
     review::view::{
         CheckView, ChecklistItem, Commits, Event, FileOrder, Header, Inclusion, ListedFile,
@@ -37,6 +37,8 @@ pub struct ReviewPage<'a> {
     pub review: &'a Review,
     pub project_name: String,
     pub spec: ResolvedSpec,
+    /// The snapshot of this reviewer's last verdict.
+    pub last_reviewed: Option<SnapshotId>,
     pub settings: Settings,
     /// Whether the configuration has a link to an editor.
     pub has_editor: bool,
@@ -168,7 +170,7 @@ fn main_column(page: &ReviewPage, chapters: &[account::Chapter]) -> Markup {
     html! {
         main #review data-review=(page.review.id) data-snapshot=(page.spec.snapshot)
             data-since=(since_param(page.spec)) data-commit=[page.spec.step] data-order=(order)
-            data-state=(page.state.to_json()) {
+            data-reviewed=[page.last_reviewed] data-state=(page.state.to_json()) {
             .overview {
                 #notices { (overview::notices(&page.live.notices)) }
                 @if let Some(round) = page.live.rounds.since {

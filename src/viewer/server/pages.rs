@@ -52,6 +52,7 @@ pub fn review(app: &App, open: &OpenReview, request: &Request) -> Result<Respons
         review: open.review(),
         project_name: open.workspace().project().name,
         spec: view.resolved(),
+        last_reviewed: view.last_reviewed(),
         settings,
         has_editor: app.env.config.editor_link.is_some(),
         state: page_state(&view, &content, version),

@@ -2,8 +2,10 @@
 
 import { messageOf } from "./shared/actions.js";
 import { one } from "./shared/dom.js";
+import { noteArrival } from "./shared/reading.js";
 import { post } from "./shared/server.js";
 
+noteArrival();
 try {
   await post(`/api/reviews/${one("#refreshing").dataset.review}/actions`, { action: "refresh" });
   // Without `as-is`, files that keep changing would bring the reader back here for ever.

@@ -18,7 +18,8 @@ import { files, findLine } from "./page/files.js";
 import { watchState } from "./page/live.js";
 import { watchViewport } from "./page/viewport.js";
 import { attempt, hasHandler } from "./shared/actions.js";
-import { closest } from "./shared/dom.js";
+import { closest, one } from "./shared/dom.js";
+import { keepReading } from "./shared/reading.js";
 import { restoreComposers } from "./writing/composers.js";
 import { extendSelection, select, watchSelection } from "./writing/selection.js";
 
@@ -46,6 +47,10 @@ async function followHash() {
 const address = new URL(location.href);
 address.searchParams.delete("as-is");
 history.replaceState(history.state, "", address);
+
+const { snapshot = "", reviewed } = one("#review").dataset;
+// A page that is on its way out must start nothing, or it would overwrite the reader's place.
+if (keepReading(snapshot, reviewed)) await new Promise(() => {});
 
 watchSettings();
 watchPosition();

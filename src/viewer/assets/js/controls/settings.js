@@ -6,6 +6,7 @@ import { withoutJump } from "../page/scroll.js";
 import { page } from "../page/state.js";
 import { attempt } from "../shared/actions.js";
 import { all, closest, one } from "../shared/dom.js";
+import { stopReading } from "../shared/reading.js";
 import { query } from "../shared/server.js";
 
 const YEAR = 365 * 24 * 60 * 60;
@@ -99,6 +100,7 @@ export function watchSettings() {
     if (target.id === "commit") return location.assign(target.value);
     /** @type {HTMLSelectElement} */
     const rounds = one("#round");
+    if (target === rounds) stopReading();
     const since = target.id === "since" ? target.value : undefined;
     const search = query({ round: rounds.value || undefined, since });
     location.assign(search ? `?${search}` : location.pathname);

@@ -5,6 +5,7 @@
 import { onAction, toast } from "../shared/actions.js";
 import { one, parse, refill } from "../shared/dom.js";
 import { poll } from "../shared/poll.js";
+import { stopReading } from "../shared/reading.js";
 import { post } from "../shared/server.js";
 import { addSection, draw, files } from "./files.js";
 import { inputMethodDone, withoutJump } from "./scroll.js";
@@ -125,6 +126,7 @@ export function catchUp() {
 async function showLatest() {
   // If this fails, the next page tries again and shows the error.
   await sendAction({ action: "refresh" }).catch(() => {});
+  stopReading();
   location.assign(location.pathname);
 }
 
