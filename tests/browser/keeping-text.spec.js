@@ -120,3 +120,63 @@ test("a double click on Reopen or Delete acts once", async ({ ana, page }) => {
   await expect(button(page, "Really delete?")).toBeVisible();
   expect(ana.comments(id)).toMatchObject([{ body: "Hm", resolved: false }]);
 });
+
+test("discarded text comes back by Undo, and at its line after a reload", async ({ ana, page }) => {
+  await ana.open(page, createDiff(ana));
+  await number(page, "a.txt", 10).click();
+  await field(page).fill("A long thought");
+  await button(page, "Discard").click();
+  await expect(page.locator(".composer")).toHaveCount(0);
+  await button(page, "Undo").click();
+  await expect(field(page)).toHaveValue("A long thought");
+
+  await button(page, "Discard").click();
+  await page.reload();
+  await number(page, "a.txt", 10).click();
+  await field(page).fill("Another");
+  await button(page, "Restore discarded text").click();
+  await expect(field(page)).toHaveValue("Another\n\nA long thought");
+  await expect(button(page, "Restore discarded text")).toBeHidden();
+});
+
+test("an edit that is cancelled comes back by Undo", async ({ ana, page }) => {
+  const id = createDiff(ana);
+  await commentOnLine(ana, id, 10, "Short", "now");
+  await ana.open(page, id);
+  await button(page, "Edit").click();
+  await field(page).fill("Much longer");
+  await button(page.locator(".composer"), "Cancel").click();
+  await button(page, "Undo").click();
+  await button(page, "Save").click();
+  await expect(page.locator(".composer")).toHaveCount(0);
+  expect(ana.comments(id)).toMatchObject([{ body: "Much longer" }]);
+});
+
+test("an edit stays in view when its reply is deleted", async ({ ana, page }) => {
+  const id = createDiff(ana);
+  const said = await commentOnLine(ana, id, 10, "First", "now");
+  await ana.act(id, { action: "reply", comment_id: said.id, body: "Second", send: "now" });
+  await ana.open(page, id);
+  const reply = page.locator(".message").last();
+  await button(reply, "Edit").click();
+  await field(page).fill("Second, at length");
+  await button(reply, "Delete").click();
+  await button(page, "Really delete?").click();
+  await expect(page.locator(".message")).toHaveCount(1);
+  await expect(field(page)).toHaveValue("Second, at length");
+});
+
+test("text that cannot be stored makes the browser ask before it leaves", async ({ ana, page }) => {
+  await ana.open(page, createDiff(ana));
+  await page.evaluate(() => {
+    Storage.prototype.setItem = () => {
+      throw new Error("The quota is exceeded");
+    };
+  });
+  await number(page, "a.txt", 10).click();
+  await field(page).fill("Only here");
+  const asked = page.waitForEvent("dialog");
+  await page.close({ runBeforeUnload: true });
+  expect((await asked).type()).toBe("beforeunload");
+  await (await asked).dismiss();
+});

@@ -121,10 +121,11 @@ fn composer(has_editor: bool) -> Markup {
                 }
                 span.meta.where {}
                 span.composer-tools {
-                    button.quiet type="button" data-tool="suggest" { "Suggest" }
-                    button.quiet type="button" data-tool="link" { "Copy link" }
+                    button.quiet type="button" data-action="restore" hidden { "Restore discarded text" }
+                    button.quiet type="button" data-action="suggest" { "Suggest" }
+                    button.quiet type="button" data-action="link-lines" { "Copy link" }
                     @if has_editor { button.quiet type="button" data-action="editor" { "Open in editor" } }
-                    button.quiet type="button" data-tool="preview" aria-pressed="false" {
+                    button.quiet type="button" data-action="preview" aria-pressed="false" {
                         "Preview"
                     }
                 }
@@ -135,7 +136,7 @@ fn composer(has_editor: bool) -> Markup {
             .markdown.preview hidden {}
             p.error role="alert" hidden {}
             .buttons {
-                button.quiet type="button" data-tool="discard" { "Cancel" }
+                button.quiet type="button" data-action="discard" { "Cancel" }
                 button type="submit" value="ask" title="Send it now, and wake the agent" {
                     "Ask agent"
                 }

@@ -1,7 +1,9 @@
 // The parts of the review's page that no first line waits for. `review.js` loads this afterwards.
 
 import { watchColumns } from "./later/columns.js";
+import { watchComposerTools } from "./later/composer-tools.js";
 import { watchDeleting } from "./later/deleting.js";
+import { watchDiscarding } from "./later/discard.js";
 import { watchEditor } from "./later/editor.js";
 import { watchFinish } from "./later/finish.js";
 import { watchGroups } from "./later/groups.js";
@@ -23,7 +25,9 @@ import { watchCalls } from "./shared/calls.js";
 
 watchCalls();
 watchColumns();
+watchComposerTools();
 watchDeleting();
+watchDiscarding();
 watchEditor();
 watchFinish();
 watchGroups();

@@ -10,14 +10,17 @@ const handledActions = new Set();
  * Shows a message for a few seconds.
  * @param {string} text
  * @param {"info" | "error"} [kind]
+ * @param {HTMLElement} [button] Something to do about it.
  */
-export function toast(text, kind = "info") {
+export function toast(text, kind = "info", button = undefined) {
   const element = one("#toast");
   element.textContent = text;
+  if (button) element.append(button);
   element.hidden = false;
   element.classList.toggle("bad", kind === "error");
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => element.setAttribute("hidden", ""), kind === "error" ? 8000 : 2500);
+  const duration = kind === "error" || button ? 8000 : 2500;
+  toastTimer = setTimeout(() => element.setAttribute("hidden", ""), duration);
 }
 
 /** The message of whatever was thrown. */

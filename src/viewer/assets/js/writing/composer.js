@@ -1,10 +1,8 @@
 /** @import { UnsentMessage } from "../../types/review.js" */
-import { copyLink } from "../navigation/links.js";
 import { catchUp, sendAction } from "../page/live.js";
-import { page } from "../page/state.js";
-import { attempt, submitForm } from "../shared/actions.js";
-import { closest, dropFocus, focusFirst, isComposing, one, parse } from "../shared/dom.js";
-import { newRequestId, post } from "../shared/server.js";
+import { submitForm } from "../shared/actions.js";
+import { closest, dropFocus, focusFirst, isComposing, one } from "../shared/dom.js";
+import { newRequestId } from "../shared/server.js";
 import { linesOfPhrase } from "./phrase.js";
 import { saveUnsent } from "./unsent.js";
 
@@ -18,8 +16,7 @@ export function keyOf(/** @type {UnsentMessage} */ unsent) {
 
 function heading(/** @type {UnsentMessage} */ { kind, isDraft, commit, path, side, start, end, selection }) {
   if (kind === "reply") return "Reply";
-  if (kind === "edit")
-    return isDraft ? "Edit" : "Edit. An agent that has read this is not told; a reply tells it.";
+  if (kind === "edit") return isDraft ? "Edit" : "Edit. The agent gets the new words.";
   if (commit && !path) return `on the message of ${commit.slice(0, 7)}`;
   if (selection) return `on “${selection.slice(0, 60)}”`;
   if (!start) return path ? "on the file" : "on the review";
@@ -63,7 +60,7 @@ export class Composer {
     this.updateControls();
     this.form.addEventListener("input", (event) => this.onInput(event));
     this.form.addEventListener("keydown", (event) => this.onKey(event));
-    this.form.addEventListener("click", (event) => attempt(() => this.onClick(event)));
+    this.form.addEventListener("click", (event) => this.onClick(event));
     this.form.addEventListener("submit", (event) => {
       event.preventDefault();
       this.send(event.submitter?.getAttribute("value") ?? "draft");
@@ -94,10 +91,10 @@ export class Composer {
     /** @type {HTMLInputElement} */
     const radio = one(`[name=type][value=${type ?? "fix_required"}]`, form);
     radio.checked = true;
-    one("[data-tool=link]", form).hidden = !start;
-    one("[data-tool=suggest]", form).hidden = start ? side === "old" : !unsent.quote;
+    one("[data-action=link-lines]", form).hidden = !start;
+    one("[data-action=suggest]", form).hidden = start ? side === "old" : !unsent.quote;
     if (kind === "edit") one("[value=draft]", form).textContent = "Save";
-    one("[data-tool=discard]", form).textContent = this.isBlank || kind === "edit" ? "Cancel" : "Discard";
+    one("[data-action=discard]", form).textContent = this.isBlank || kind === "edit" ? "Cancel" : "Discard";
   }
 
   onInput(/** @type {Event} */ { target }) {
@@ -138,43 +135,10 @@ export class Composer {
     this.form.dataset.parked = `Unsent: ${this.unsent.body.trim().slice(0, 120)}`;
   }
 
-  async onClick(/** @type {MouseEvent} */ event) {
-    if (this.form.dataset.parked) return this.focus();
+  onClick(/** @type {MouseEvent} */ event) {
+    if (this.form.dataset.parked) this.focus();
     // Choosing the type that is shown already is a click, and no input.
-    if (closest(event.target, "[name=type]")) this.onInput(event);
-    const button = closest(event.target, "[data-tool]");
-    if (!button) return;
-    const { tool } = button.dataset;
-    const { path, side, start, end, quote } = this.unsent;
-    if (tool === "discard") this.close();
-    else if (tool === "link") await copyLink({ file: path, side, line: start, end });
-    else if (tool === "preview") await this.togglePreview(button);
-    else if (tool === "suggest") this.suggest(quote ?? (await this.pendingQuote) ?? "");
-  }
-
-  suggest(/** @type {string} */ lines) {
-    // The fence must be longer than any run of backticks in the lines, or that run would end it.
-    const runs = (lines.match(/`+/g) ?? []).map((run) => run.length);
-    const fence = "`".repeat(Math.max(2, ...runs) + 1);
-    const typed = !this.field.value.trim() ? "" : `${this.field.value.trimEnd()}\n\n`;
-    const upToCaret = `${typed}${fence}suggestion\n${lines}`;
-    this.field.value = `${upToCaret}\n${fence}`;
-    this.save();
-    this.focus();
-    this.field.setSelectionRange(upToCaret.length, upToCaret.length);
-  }
-
-  async togglePreview(/** @type {HTMLElement} */ button) {
-    const showing = button.ariaPressed !== "true";
-    const { body, quote } = this.unsent;
-    const address = `/reviews/${page.review}/preview`;
-    const { html } = showing && body.trim() ? await post(address, { body, quote }) : { html: "" };
-    const preview = one(".preview", this.form);
-    preview.replaceChildren(parse(html));
-    preview.hidden = !showing;
-    this.field.hidden = showing;
-    button.ariaPressed = String(showing);
-    if (!showing) this.focus();
+    else if (closest(event.target, "[name=type]")) this.onInput(event);
   }
 
   /** @param {string} how `draft`, `now` or `ask`. */

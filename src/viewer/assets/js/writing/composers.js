@@ -29,8 +29,10 @@ function placeOf(unsent) {
   const { kind, thread, message, path, side, end } = unsent;
   const section = files.get(path ?? "")?.section;
   if (isOrphan(unsent) || (kind === "comment" && !section)) return { parent: one("#loose") };
-  if (kind === "edit") return { parent: all(`[data-message-id="${message}"]`)[0] };
-  if (kind === "reply") {
+  const [edited] = kind === "edit" ? all(`[data-message-id="${message}"]`) : [];
+  if (edited) return { parent: edited };
+  // An edit stands here too, once its message has been deleted.
+  if (kind !== "comment") {
     const [foot] = all(`[data-comment-id="${thread}"] .thread-foot`);
     return { parent: foot?.parentElement, next: foot };
   }
@@ -71,6 +73,12 @@ export function composerAt(/** @type {string} */ key) {
   return [...composers].find((composer) => keyOf(composer.unsent) === key);
 }
 
+/** The composer at the place of `unsent`. If there is none, one is opened with it. */
+export function reopen(/** @type {UnsentMessage} */ unsent) {
+  const key = keyOf(unsent);
+  return composerAt(key) ?? add(loadUnsent(key) ?? unsent);
+}
+
 async function fetchQuote(/** @type {UnsentMessage} */ unsent) {
   const { path, side, start, end } = unsent;
   try {
@@ -93,7 +101,7 @@ export function compose(about) {
   if (unsent.path) unsent.commit = page.commit;
   const key = keyOf(unsent);
   for (const other of composers) if (other.isBlank && keyOf(other.unsent) !== key) other.close();
-  const composer = composerAt(key) ?? add(loadUnsent(key) ?? unsent);
+  const composer = reopen(unsent);
   if (unsent.start && composer.unsent.quote === undefined)
     composer.pendingQuote = fetchQuote(composer.unsent);
   composer.focus();

@@ -1,16 +1,26 @@
 // Text that is typed but not yet sent. It is stored at every keystroke, so it survives a reload or a
-// crash. Storage can be full or switched off. Such errors are dropped: the text is still in its field.
+// crash. Storage can be full or switched off. The text is then only in its field, so the browser asks
+// before it leaves the page.
 
 import { page } from "../page/state.js";
 
 const PREFIX = `suikou:${page.review}:`;
 
+/** @type {Set<string>} The keys whose value could not be stored. */
+const unstored = new Set();
+addEventListener("beforeunload", (event) => {
+  if (unstored.size) event.preventDefault();
+});
+
 /** Stores a value, or removes it if it is undefined. */
 export function saveUnsent(/** @type {string} */ key, /** @type {object | undefined} */ value) {
+  unstored.delete(key);
   try {
     if (value) localStorage.setItem(PREFIX + key, JSON.stringify(value));
     else localStorage.removeItem(PREFIX + key);
-  } catch {}
+  } catch {
+    if (value) unstored.add(key);
+  }
 }
 
 /**
