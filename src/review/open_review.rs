@@ -28,6 +28,7 @@ impl OpenReview {
         let stored =
             workspace.store().load(id).map_err(|error| workspace.with_kept_drafts(id, error))?;
         if let Some(deleter) = &stored.review.deleted_by {
+            workspace.keep_drafts(id);
             return Err(workspace.with_kept_drafts(id, store::review_deleted(id, deleter)));
         }
         workspace.warn_of_damage(&stored.review);

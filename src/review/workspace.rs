@@ -148,10 +148,25 @@ impl Workspace {
 
     /// Whoever deleted the review may not be who wrote the drafts, so their text is not dropped.
     fn put_drafts_away(&self, review: ReviewId) {
-        let drafts = self.drafts(review);
         // If they cannot be copied, they stay where they are.
-        let Some(kept) = self.env.or_warn(drafts.keep()) else { return };
-        drafts.clear();
+        if self.env.or_warn(self.copy_drafts(review)).is_some() {
+            self.drafts(review).clear();
+        }
+    }
+
+    /// Copies the drafts of a review that a colleague has deleted, unless that is done already.
+    ///
+    /// The drafts themselves stay. This runs in any reader, with no lock, so one that removed them
+    /// could make another overwrite the copy with half of them.
+    pub(super) fn keep_drafts(&self, review: ReviewId) {
+        if !self.drafts(review).kept_file().exists() {
+            self.env.or_warn(self.copy_drafts(review));
+        }
+    }
+
+    fn copy_drafts(&self, review: ReviewId) -> Result<()> {
+        let drafts = self.drafts(review);
+        let kept = drafts.keep()?;
         if kept > 0 {
             self.env.warn(&format!(
                 "Review {review} is gone, and had {}. The text is kept in {}.",
@@ -159,6 +174,7 @@ impl Workspace {
                 drafts.kept_file().display()
             ));
         }
+        Ok(())
     }
 
     /// Adds to the error about a review that is gone where its drafts are. A viewer may have put

@@ -166,6 +166,16 @@ test("an edit stays in view when its reply is deleted", async ({ ana, page }) =>
   await expect(field(page)).toHaveValue("Second, at length");
 });
 
+test("the page of a deleted review shows what was typed in it", async ({ ana, page }) => {
+  const id = createDiff(ana);
+  await ana.open(page, id);
+  await number(page, "a.txt", 10).click();
+  await field(page).fill("<b>Unsent</b>");
+  ana.suikou("review", "delete", id);
+  await page.reload();
+  await expect(page.locator("#typed pre")).toHaveText("<b>Unsent</b>");
+});
+
 test("text that cannot be stored makes the browser ask before it leaves", async ({ ana, page }) => {
   await ana.open(page, createDiff(ana));
   await page.evaluate(() => {

@@ -67,11 +67,19 @@ pub fn review(app: &App, open: &OpenReview, request: &Request) -> Result<Respons
     Ok(Response::html(200, html::review::page(&page)))
 }
 
-/// The page of a deleted review that still stops its change. For any other, `error` stands.
+/// The page of a review that could not be opened because it is gone. For any other, `error` stands.
 pub fn deleted_review(app: &App, id: &str, error: Error, request: &Request) -> Result<Response> {
-    let (open, vetoes) = app.open_deleted(id, error)?;
-    let page = html::vetoes::deleted_review(open.review(), &vetoes, params::settings(request));
-    Ok(Response::html(200, page))
+    let settings = params::settings(request);
+    match app.open_deleted(id, error.clone()) {
+        Ok((open, vetoes)) => {
+            let page = html::deleted::with_vetoes(open.review(), &vetoes, &error, settings);
+            Ok(Response::html(200, page))
+        }
+        Err(error) if error.atom == Atom::ReviewNotFound && request.wants_page() => {
+            Ok(Response::html(404, html::deleted::gone(id, &error, settings)))
+        }
+        Err(error) => Err(error),
+    }
 }
 
 /// What a page polls for. Without `version` it always answers, and so looks at the files on disk.
