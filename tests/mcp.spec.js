@@ -1,26 +1,7 @@
 // The MCP server, driven by the official SDK's client, which checks each result against its schema.
 
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { test as base, expect } from "./support/fixtures.js";
-
-const test = base.extend({
-  client: async ({ ana }, use) => {
-    const client = new Client({ name: "test", version: "1" });
-    await client.connect(
-      new StdioClientTransport({ command: ana.world.binary, args: ["mcp"], cwd: ana.dir, env: ana.env }),
-    );
-    await client.listTools();
-    await use(client);
-    await client.close();
-  },
-  call: async ({ client }, use) => {
-    await use(async (name, input, options) => {
-      const result = await client.callTool({ name, arguments: input }, undefined, options);
-      return result.isError ? JSON.parse(result.content[0].text) : result.structuredContent;
-    });
-  },
-});
+import { expect } from "./support/fixtures.js";
+import { test } from "./support/mcp.js";
 
 test("no tool gives a verdict, resolves or runs a command", async ({ client }) => {
   const { tools } = await client.listTools();
@@ -79,6 +60,25 @@ test("a question, a veto, a fix and an approval", async ({ ana, call }) => {
   expect(await call("wait", { review_id })).toMatchObject({ name: "Two", approved: true });
   const exported = await call("export", { review_id, brief: false, rounds: "all" });
   expect({ ...exported, error: null }).toEqual(ana.suikou("review", "export", review_id, "--all"));
+});
+
+test("an edit and a deletion end a wait, and a reply may cross the deletion", async ({ ana, call }) => {
+  const { review_id } = await call("start_review", {});
+  const { id } = await ana.act(review_id, { action: "comment", body: "use 3" });
+  await ana.act(review_id, { action: "submit", verdict: "request_changes" });
+  await call("wait", { review_id });
+  await call("reply", { comment_id: id, body: "It is 3." });
+
+  await ana.act(review_id, { action: "edit", id, body: "use 30" });
+  expect((await call("wait", { review_id })).artifacts[0].comments).toMatchObject([
+    { id, body: "use 30", edited: true, answered: false },
+  ]);
+  await ana.act(review_id, { action: "delete", id });
+  expect(await call("reply", { comment_id: id, body: "It is 30." })).toHaveProperty("reply_id");
+  expect((await call("wait", { review_id })).artifacts[0].comments).toMatchObject([
+    { id, withdrawn: id, critique_type: "note", resolved: true },
+  ]);
+  expect(await call("wait", { review_id, timeout_seconds: 0 })).toMatchObject({ status: "timeout", owed: 0 });
 });
 
 test("one agent explains its work, and another reads it and leaves findings", async ({ ana, call }) => {

@@ -119,6 +119,7 @@ pub fn wait(ui: &Ui, args: &WaitArgs) -> ExitCode {
     let options = WaitOptions {
         feedback: args.scope.options(),
         waiting: if args.questions { Waiting::ForAnything } else { Waiting::ForVerdict },
+        wakes_for_corrections: true,
         after: args.after,
         limit: WaitLimit { timeout: args.timeout, cancelled: None },
     };

@@ -23,6 +23,8 @@ const RESUMED: &str = "resumed";
 const HANDED: &str = "handed";
 /// What precedes the id of a message that was printed, but not delivered.
 const SHOWN: &str = "shown ";
+/// What precedes the id of a message that an event printed as the rest of its thread.
+const QUOTED: &str = "quoted ";
 
 /// The log of one review in one checkout. It may be spread over several state folders.
 pub struct DeliveryLog<'a> {
@@ -63,12 +65,19 @@ impl<'a> DeliveryLog<'a> {
         let mut delivered = Delivered::default();
         for content in self.contents() {
             let mut is_from_release_1 = true;
-            for line in content.lines() {
-                if line == HANDED {
+            let mut batch = Vec::new();
+            // Each write begins with an empty line.
+            for line in content.lines().chain([""]) {
+                if line.is_empty() && !batch.is_empty() {
+                    delivered.batches.push(std::mem::take(&mut batch));
+                } else if line == HANDED {
                     is_from_release_1 = false;
                 } else if let Some(Ok(id)) = line.strip_prefix(SHOWN).map(str::parse) {
                     delivered.shown.insert(id);
+                } else if let Some(Ok(id)) = line.strip_prefix(QUOTED).map(str::parse) {
+                    delivered.quoted.insert(id);
                 } else if let Ok(id) = line.parse() {
+                    batch.push(id);
                     delivered.handed.insert(id);
                     if is_from_release_1 {
                         delivered.by_release_1.insert(id);
@@ -97,13 +106,21 @@ impl<'a> DeliveryLog<'a> {
 
     /// Notes that `ids` were delivered.
     pub fn mark(&self, ids: &[Uuid]) -> Result<()> {
-        self.append(&self.delivery_lines(ids))
+        self.append(&delivery_lines(&self.handed(), ids))
     }
 
-    /// Notes that `ids` were delivered as a decline.
-    pub fn mark_declined(&self, ids: &[Uuid]) -> Result<()> {
-        let mut lines = self.delivery_lines(ids);
-        lines.push(DECLINED.to_owned());
+    /// Notes that an event delivered `ids`, and printed the messages `quoted` too.
+    pub fn mark_event(&self, ids: &[Uuid], quoted: &[Uuid], is_decline: bool) -> Result<()> {
+        let known = self.handed();
+        let mut lines = delivery_lines(&known, ids);
+        for id in quoted {
+            if !ids.contains(id) && !known.handed.contains(id) && !known.quoted.contains(id) {
+                lines.push(format!("{QUOTED}{id}"));
+            }
+        }
+        if is_decline {
+            lines.push(DECLINED.to_owned());
+        }
         self.append(&lines)
     }
 
@@ -113,16 +130,6 @@ impl<'a> DeliveryLog<'a> {
         let is_new = |id: &&Uuid| !known.handed.contains(id) && !known.shown.contains(id);
         let lines: Vec<_> = ids.iter().filter(is_new).map(|id| format!("{SHOWN}{id}")).collect();
         self.append(&lines)
-    }
-
-    fn delivery_lines(&self, ids: &[Uuid]) -> Vec<String> {
-        let known = self.handed();
-        let new_ids = ids.iter().filter(|id| !known.handed.contains(id));
-        let mut lines: Vec<_> = new_ids.map(Uuid::to_string).collect();
-        if !lines.is_empty() {
-            lines.insert(0, HANDED.to_owned());
-        }
-        lines
     }
 
     /// Appends in the first folder that allows it.
@@ -156,4 +163,14 @@ impl<'a> DeliveryLog<'a> {
             let _ = fs::remove_dir_all(folder.path(&format!("{}.others", self.file_name)));
         }
     }
+}
+
+/// The lines that add `ids` to what is `known` to be delivered.
+fn delivery_lines(known: &Delivered, ids: &[Uuid]) -> Vec<String> {
+    let new_ids = ids.iter().filter(|id| !known.handed.contains(id));
+    let mut lines: Vec<_> = new_ids.map(Uuid::to_string).collect();
+    if !lines.is_empty() {
+        lines.insert(0, HANDED.to_owned());
+    }
+    lines
 }

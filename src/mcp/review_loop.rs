@@ -199,6 +199,7 @@ pub fn wait(
     let options = WaitOptions {
         feedback: FeedbackOptions { rounds: RoundScope::Latest, detail: Detail::Brief },
         waiting: Waiting::ForAnything,
+        wakes_for_corrections: true,
         after: None,
         limit: WaitLimit { timeout: Some(timeout), cancelled: Some(cancelled) },
     };

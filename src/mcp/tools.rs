@@ -45,7 +45,8 @@ pub fn list() -> Vec<Tool> {
         "wait",
         "Pick up your latest edits, then block until the reviewer submits (`reason` is \
          `submission`), asks something (`question`) or lifts the last veto (`approved`). Returns \
-         the verdict and the comments that you owe an answer or a fix. On `status: timeout`, call \
+         the verdict and the comments that you owe an answer or a fix. It also returns when a \
+         message that you had is `edited`, or `withdrawn`. On `status: timeout`, call \
          it again. But if `owed` is above 0, first call export and deal with the comments that \
          are not `answered`, or are `reopened`: a result may have been lost. The work is accepted only if `approved` is true.",
     );

@@ -4,41 +4,112 @@ use std::collections::HashSet;
 
 use uuid::Uuid;
 
-use super::{Act, Message, MessageId, Review, Thread};
+use super::{Act, Message, MessageId, Review, Thread, Verdict, message::Reading};
 
 /// What a checkout has printed for its agent.
 ///
-/// These are ids and not a count, because a merge can insert older records.
+/// These are ids and not a count, because a merge can insert older records. A message is noted by
+/// its [`Message::read_marks`], which say what its words were at the time.
 #[derive(Clone, Debug, Default)]
 pub struct Delivered {
-    /// The submissions, messages, reopenings and dismissals that were handed over.
+    /// The submissions, messages, deletions, reopenings and dismissals that were handed over.
     pub handed: HashSet<Uuid>,
     /// Those of them that release 1 handed over. It kept no note of reopenings, dismissals, or
     /// submissions that decided nothing.
     pub by_release_1: HashSet<Uuid>,
     /// The messages that were printed by a call that delivers nothing, such as `export`.
     pub shown: HashSet<Uuid>,
+    /// The messages that an event printed as the rest of a thread. No reply answers them for that.
+    pub quoted: HashSet<Uuid>,
+    /// `handed`, grouped by the call that printed it.
+    pub batches: Vec<Vec<Uuid>>,
 }
 
 impl Delivered {
-    /// The messages that a reply in `thread` answers. An answered message is never delivered, so
+    /// What a reply in `thread` answers, as read marks. An answered message is never delivered, so
     /// this must not name one that the agent has not read.
-    pub fn answered_in(&self, thread: &Thread) -> Vec<MessageId> {
-        let is_handed = |message: &Message| self.handed.contains(&message.id.0);
+    pub fn answered_in(&self, review: &Review, thread: &Thread) -> Vec<MessageId> {
+        let is_handed = |message| self.handed_reading(review, message) == Reading::Present;
         // A person can run `export` too, so what was handed over is the better evidence.
         let answers_a_delivery =
             thread.messages_from_people().any(|message| is_handed(message) && !message.answered);
-        let mut read = Vec::new();
+        let is_read =
+            |id| self.handed.contains(&id) || (!answers_a_delivery && self.shown.contains(&id));
+        let mut marks = Vec::new();
         for message in thread.messages_from_people() {
-            if is_handed(message) || (!answers_a_delivery && self.shown.contains(&message.id.0)) {
-                read.push(message.id);
+            if is_handed(message) || message.reading(is_read) == Reading::Present {
+                marks.extend(message.read_marks());
+            } else if is_read(message.id.0) {
+                // The agent has read other words, so this reply leaves the edit unanswered.
+                let wording = message.wordings().filter(|id| is_read(*id)).last();
+                marks.extend([message.id.0, wording.unwrap_or_else(|| message.first_wording())]);
             }
         }
-        // The agent has the thread's id from elsewhere. That vouches for its first message alone.
-        if read.is_empty() {
-            read.extend(thread.messages_from_people().next().map(|message| message.id));
+        // The agent can reply to a thread that this checkout never printed, as when a person pasted
+        // its id. Count only the first message as read, so that later ones are still delivered.
+        if marks.is_empty()
+            && let Some(first) = thread.messages_from_people().next()
+        {
+            marks.extend([first.id.0, first.first_wording()]);
         }
-        read
+        marks.into_iter().map(MessageId).collect()
+    }
+
+    /// Whether an edit, a reopening or a request for changes has been handed over since the agent
+    /// last replied in `thread`. Saying "Fixed" once more is then a new reply, and no retry.
+    pub fn awaits_another_reply(&self, review: &Review, thread: &Thread) -> bool {
+        let is_handed = |id| self.handed.contains(&id);
+        let read = self.answered_in(review, thread);
+        let mut unanswered = thread.messages_from_people().filter(|message| !message.answered);
+        let has_edit =
+            unanswered.any(|it| it.is_edited() && read.contains(&MessageId(it.wording())));
+        let has_reopening =
+            thread.is_reopened() && thread.reopenings.last().is_some_and(|it| is_handed(it.id.0));
+        let veto = review.submissions.iter().rfind(|it| it.verdict == Verdict::RequestChanges);
+        let has_veto = thread.is_part_of_veto && veto.is_some_and(|veto| is_handed(veto.id.0));
+        has_edit || has_reopening || has_veto
+    }
+
+    /// The same record, for a caller to whom whatever was shown counts as delivered.
+    pub fn with_shown_as_handed(mut self) -> Self {
+        self.handed.extend(&self.shown);
+        self
+    }
+
+    /// Whether any call has printed this id.
+    pub(super) fn has_printed(&self, id: Uuid) -> bool {
+        self.handed.contains(&id) || self.shown.contains(&id) || self.quoted.contains(&id)
+    }
+
+    /// Whether the agent has had the message, and is yet to be told of its last edit.
+    pub(super) fn lacks_edit_of(&self, review: &Review, message: &Message) -> bool {
+        let reading = match self.handed_reading(review, message) {
+            Reading::Unread => message.reading(|id| self.has_printed(id)),
+            handed => handed,
+        };
+        matches!(reading, Reading::Earlier | Reading::Unknown(_))
+    }
+
+    /// Which words of `message` were handed over.
+    fn handed_reading(&self, review: &Review, message: &Message) -> Reading {
+        match message.reading(|id| self.handed.contains(&id)) {
+            Reading::Unknown(edit) if self.came_with_later(review, message, edit) => {
+                Reading::Present
+            }
+            reading => reading,
+        }
+    }
+
+    /// Whether `message` was handed over together with something that was written after `edit`.
+    /// It was then printed as edited.
+    fn came_with_later(&self, review: &Review, message: &Message, edit: Act) -> bool {
+        let Some(batch) = self.batches.iter().find(|batch| batch.contains(&message.id.0)) else {
+            return false;
+        };
+        let submissions = review.submissions.iter().map(|it| (it.id.0, it.stamp.clock));
+        let messages = review.threads.iter().flat_map(Thread::messages);
+        let mut records = submissions.chain(messages.map(|it| (it.id.0, it.stamp.clock)));
+        records.any(|(id, clock)| clock > edit.clock && batch.contains(&id))
     }
 
     /// The clock of the last record that release 1 handed over, or 0.
@@ -62,6 +133,6 @@ impl Delivered {
     /// replay them all.
     pub(super) fn was_answered_elsewhere(&self, thread: &Thread, reopening: Act) -> bool {
         let is_known_here = thread.messages().any(|message| self.handed.contains(&message.id.0));
-        !is_known_here && thread.agent_replied_after(reopening)
+        !is_known_here && thread.agent_replied_after(reopening.clock)
     }
 }

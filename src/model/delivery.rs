@@ -2,14 +2,18 @@
 //!
 //! An [`Account`] lists what people have published and this checkout has not printed. A view picks
 //! from it, prints that, and hands back the ids of exactly what it printed.
+//!
+//! The rule: once the agent has drained its feedback, the last thing that it was told of each
+//! message is what the person now sees. So if a message was printed and is then edited or deleted,
+//! that is delivered too.
 
 use std::collections::HashSet;
 
 use uuid::Uuid;
 
 use super::{
-    Act, CritiqueType, Delivered, Message, MessageId, Review, Sent, SubmissionRecord, Terms,
-    Thread, Verdict,
+    ACCEPTANCE, Act, CritiqueType, Delivered, Message, MessageId, Review, Sent, SubmissionRecord,
+    Terms, Thread, Verdict, Withdrawal,
     approval::{Assessment, Match, assess},
 };
 
@@ -17,6 +21,10 @@ use super::{
 #[derive(Clone, Copy, Debug)]
 pub enum Item<'a> {
     Message(&'a Thread, &'a Message),
+    /// The agent has had this message with other words.
+    Edit(&'a Thread, &'a Message),
+    /// The note that says that a message which the agent has had is deleted.
+    Withdrawal(&'a Thread, Withdrawal),
     /// The thread is still open.
     Reopening(&'a Thread, Act),
     /// A verdict, with those on single files.
@@ -27,9 +35,18 @@ pub enum Item<'a> {
 
 impl<'a> Item<'a> {
     /// What marks it as delivered.
-    pub fn id(self) -> Uuid {
+    fn marks(self) -> Vec<Uuid> {
+        match self {
+            Self::Message(_, message) | Self::Edit(_, message) => message.read_marks().into(),
+            _ => vec![self.id()],
+        }
+    }
+
+    fn id(self) -> Uuid {
         match self {
             Self::Message(_, message) => message.id.0,
+            Self::Edit(_, message) => message.wording(),
+            Self::Withdrawal(_, withdrawal) => withdrawal.deletion.id.0,
             Self::Submission(submission) => submission.id.0,
             Self::Reopening(_, act) | Self::Dismissal(act) => act.id.0,
         }
@@ -38,16 +55,10 @@ impl<'a> Item<'a> {
     fn clock(self) -> u64 {
         match self {
             Self::Message(_, message) => message.stamp.clock,
+            Self::Edit(_, message) => message.edits.last().map_or(0, |edit| edit.clock),
+            Self::Withdrawal(_, withdrawal) => withdrawal.deletion.clock,
             Self::Submission(submission) => submission.stamp.clock,
             Self::Reopening(_, act) | Self::Dismissal(act) => act.clock,
-        }
-    }
-
-    /// The thread that has to be printed to deliver it.
-    pub fn thread(self) -> Option<&'a Thread> {
-        match self {
-            Self::Message(thread, _) | Self::Reopening(thread, _) => Some(thread),
-            Self::Submission(_) | Self::Dismissal(_) => None,
         }
     }
 
@@ -55,6 +66,28 @@ impl<'a> Item<'a> {
     pub fn is_open_question(self) -> bool {
         matches!(self, Self::Message(thread, message) if thread.is_open() && message.sent == Sent::Ask)
     }
+
+    /// Whether it corrects what the agent has been told, as an edit or a withdrawal does.
+    pub fn is_correction(self) -> bool {
+        self.corrected().is_some()
+    }
+
+    /// For a correction, how its message had been published.
+    fn corrected(self) -> Option<Sent> {
+        match self {
+            Self::Edit(_, message) => Some(message.sent),
+            Self::Withdrawal(_, withdrawal) => Some(withdrawal.sent),
+            _ => None,
+        }
+    }
+}
+
+/// What a correction that ends a `wait` amounts to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wake {
+    /// The person is still reading, so the agent should answer and not yet edit.
+    AsQuestion,
+    AsSubmission,
 }
 
 /// The next thing to tell an agent that takes one event at a time.
@@ -62,6 +95,8 @@ impl<'a> Item<'a> {
 pub enum Pending<'a> {
     Question(&'a Thread, &'a Message),
     Remark(&'a Thread, &'a Message),
+    /// The note about a deleted message, and what is left of that message's thread.
+    Withdrawal(&'a Thread, Option<&'a Thread>),
     Reopening(&'a Thread),
     /// The verdicts on single files of a submission that no decision carries.
     FileVerdicts(&'a SubmissionRecord),
@@ -71,11 +106,40 @@ pub enum Pending<'a> {
     Approved(Vec<&'a Thread>),
 }
 
+impl<'a> Pending<'a> {
+    /// The threads whose messages the event prints.
+    pub fn threads(&self) -> Vec<&'a Thread> {
+        match self {
+            Self::Question(thread, _) | Self::Remark(thread, _) | Self::Reopening(thread) => {
+                vec![thread]
+            }
+            Self::Withdrawal(_, rest) => rest.iter().copied().collect(),
+            Self::FileVerdicts(_) => Vec::new(),
+            Self::Declined(threads, _) | Self::Approved(threads) => threads.clone(),
+        }
+    }
+}
+
 /// An event, and the ids that printing it hands over.
 #[derive(Debug)]
 pub struct NextEvent<'a> {
     pub pending: Pending<'a>,
     pub delivers: Vec<Uuid>,
+}
+
+impl NextEvent<'_> {
+    /// The messages that make up the `body` of a thread in a decision: those that it delivers, and
+    /// the latest from a person. An agent may read nothing but `body`.
+    pub fn body_of<'t>(&self, thread: &'t Thread) -> Vec<&'t Message> {
+        let latest = thread.messages_from_people().next_back().map(|message| message.id);
+        let is_told = |it: &&Message| Some(it.id) == latest || self.delivers.contains(&it.id.0);
+        thread.messages_from_people().filter(is_told).collect()
+    }
+
+    /// The read marks of every message that the event prints, whether or not it delivers it.
+    pub fn quotes(&self) -> Vec<Uuid> {
+        self.pending.threads().into_iter().flat_map(Thread::read_marks).collect()
+    }
 }
 
 /// All that the agent has not had.
@@ -93,9 +157,16 @@ impl<'a> Account<'a> {
         let release_1_clock = delivered.release_1_clock(review);
         let mut items: Vec<_> = review.submissions.iter().map(Item::Submission).collect();
         for thread in &review.threads {
-            // An answered message has been read, so a new clone replays no old questions.
-            for message in thread.messages_from_people().filter(|message| !message.answered) {
-                items.push(Item::Message(thread, message));
+            for message in thread.messages_from_people() {
+                // The person has changed their mind before the agent heard of the finding.
+                let is_taken_back =
+                    !thread.is_open() && thread.is_finding() && message.body == ACCEPTANCE;
+                if delivered.lacks_edit_of(review, message) {
+                    items.push(Item::Edit(thread, message));
+                } else if !message.answered && !is_taken_back {
+                    // An answered message has been read, so a new clone replays no old questions.
+                    items.push(Item::Message(thread, message));
+                }
             }
             if thread.is_open()
                 && !thread.is_unaccepted()
@@ -104,6 +175,13 @@ impl<'a> Account<'a> {
                 && !delivered.was_answered_elsewhere(thread, reopening)
             {
                 items.push(Item::Reopening(thread, reopening));
+            }
+        }
+        for note in &review.withdrawals {
+            if let Some(withdrawal) = note.withdrawal
+                && delivered.has_printed(withdrawal.message.0)
+            {
+                items.push(Item::Withdrawal(note, withdrawal));
             }
         }
         for dismissal in &review.dismissals {
@@ -135,6 +213,53 @@ impl<'a> Account<'a> {
         self.items().filter(|item| matches!(item, Item::Dismissal(_))).map(Item::id)
     }
 
+    /// Whether there is a correction, and if so, how it ends a `wait`. The agent may be acting on
+    /// the old words, so it is not held back until the next submission.
+    pub fn corrections(&self) -> Option<Wake> {
+        let corrected: Vec<_> = self.items().filter_map(Item::corrected).collect();
+        if corrected.is_empty() {
+            None
+        } else if self.review.submissions.is_empty() || corrected.iter().all(|it| *it == Sent::Ask)
+        {
+            Some(Wake::AsQuestion)
+        } else {
+            Some(Wake::AsSubmission)
+        }
+    }
+
+    /// The threads that a critique has to print in order to deliver `item`.
+    pub fn threads_of(&self, item: Item<'a>) -> Vec<&'a Thread> {
+        match item {
+            Item::Message(thread, _) | Item::Edit(thread, _) | Item::Reopening(thread, _) => {
+                vec![thread]
+            }
+            Item::Withdrawal(note, withdrawal) => {
+                // A note that has its thread's id takes that thread's place.
+                let rest = self.review.thread(withdrawal.thread);
+                let rest = rest.filter(|it| it.messages_from_people().next().is_some());
+                std::iter::once(note).chain(rest).collect()
+            }
+            // The clocks cannot say what a veto brings, since the agent may have replied meanwhile.
+            Item::Submission(submission) if submission.verdict == Verdict::RequestChanges => {
+                let raised = self.review.threads.iter().filter(|thread| thread.is_raised());
+                raised.filter(|thread| !is_set_aside(self.review, thread)).collect()
+            }
+            Item::Submission(_) | Item::Dismissal(_) => Vec::new(),
+        }
+    }
+
+    /// What a critique that prints `threads` delivers, apart from an approval.
+    pub fn delivered_with<'t>(&self, threads: impl Iterator<Item = &'t Thread>) -> Vec<Uuid> {
+        let mut ids: Vec<_> = self.submissions().map(|submission| submission.id.0).collect();
+        for thread in threads {
+            ids.extend(thread.read_marks());
+            if thread.is_open() {
+                ids.extend(thread.reopenings.last().map(|reopening| reopening.id.0));
+            }
+        }
+        ids
+    }
+
     /// The oldest event. An approval comes last, and again for as long as it holds.
     pub fn next_event(&self, assessment: &Assessment) -> Option<NextEvent<'a>> {
         if assessment.is_approved() {
@@ -156,10 +281,16 @@ impl<'a> Account<'a> {
         for item in self.items().take_while(|item| item.clock() <= until) {
             let pending = match item {
                 _ if carried.contains(&item.id()) => continue,
-                Item::Message(thread, message) if is_question(thread, message) => {
-                    Pending::Question(thread, message)
+                Item::Message(thread, message) | Item::Edit(thread, message) => {
+                    if is_question(thread, message) {
+                        Pending::Question(thread, message)
+                    } else {
+                        Pending::Remark(thread, message)
+                    }
                 }
-                Item::Message(thread, message) => Pending::Remark(thread, message),
+                Item::Withdrawal(note, withdrawal) => {
+                    Pending::Withdrawal(note, self.review.thread(withdrawal.thread))
+                }
                 Item::Reopening(thread, _) => Pending::Reopening(thread),
                 Item::Submission(submission)
                     if !submission.files.is_empty() && item.clock() > self.release_1_clock =>
@@ -168,7 +299,7 @@ impl<'a> Account<'a> {
                 }
                 Item::Submission(_) | Item::Dismissal(_) => continue,
             };
-            return Some(NextEvent { pending, delivers: vec![item.id()] });
+            return Some(NextEvent { pending, delivers: item.marks() });
         }
         None
     }
@@ -182,11 +313,11 @@ impl<'a> Account<'a> {
         }
         let mut threads = Vec::new();
         for thread in &self.review.threads {
-            let ids = thread.messages().map(|message| message.id);
-            let published_here: Vec<_> = ids.filter(|id| published.contains(id)).collect();
+            let published_here: Vec<_> =
+                thread.messages().filter(|it| published.contains(&it.id)).collect();
             if !published_here.is_empty() {
                 threads.push(thread);
-                delivers.extend(published_here.iter().map(|id| id.0));
+                delivers.extend(published_here.into_iter().flat_map(Message::read_marks));
             }
         }
         NextEvent { pending: Pending::Approved(threads), delivers }
@@ -198,6 +329,9 @@ impl<'a> Account<'a> {
         if vetoes.iter().any(|veto| veto.id.0 == item.id()) {
             return true;
         }
+        if let Item::Edit(thread, message) = item {
+            return !vetoes.is_empty() && came_in_decline(thread, message, vetoes);
+        }
         let follows_veto = vetoes.iter().any(|veto| veto.stamp.clock < item.clock());
         if !follows_veto || item.clock() <= self.release_1_clock {
             return false;
@@ -205,7 +339,7 @@ impl<'a> Account<'a> {
         match item {
             Item::Reopening(thread, _) => thread.requires_fix() && thread.is_owed(),
             Item::Submission(submission) => self.insists(submission, vetoes),
-            Item::Message(..) | Item::Dismissal(_) => false,
+            Item::Message(..) | Item::Edit(..) | Item::Withdrawal(..) | Item::Dismissal(_) => false,
         }
     }
 
@@ -238,20 +372,23 @@ impl<'a> Account<'a> {
             }
         }
         let published: HashSet<_> = submissions.iter().flat_map(|one| &one.published).collect();
-        let mut delivers: Vec<_> = submissions.iter().map(|submission| submission.id.0).collect();
+        let brought = causes.iter().flat_map(|cause| self.threads_of(*cause));
+        let brought: HashSet<_> = brought.map(Thread::id).collect();
+        let is_printed = |thread: &Thread| thread.is_owed() || brought.contains(&thread.id());
+        let mut delivers: Vec<_> = causes.iter().flat_map(|cause| cause.marks()).collect();
         for item in self.items() {
             let is_carried = match item {
                 Item::Message(thread, message) => {
-                    thread.is_owed() && published.contains(&message.id)
+                    is_printed(thread) && published.contains(&message.id)
                 }
-                Item::Reopening(thread, _) => thread.is_owed(),
-                Item::Submission(_) | Item::Dismissal(_) => false,
+                Item::Reopening(thread, _) => is_printed(thread),
+                _ => false,
             };
             if is_carried {
-                delivers.push(item.id());
+                delivers.extend(item.marks());
             }
         }
-        let threads = self.review.threads.iter().filter(|thread| thread.is_owed()).collect();
+        let threads = self.review.threads.iter().filter(|thread| is_printed(thread)).collect();
         NextEvent { pending: Pending::Declined(threads, submissions), delivers }
     }
 }
@@ -278,6 +415,14 @@ pub fn is_set_aside(review: &Review, thread: &Thread) -> bool {
 pub fn count_owed(review: &Review) -> usize {
     let owed = review.threads.iter().filter(|thread| thread.is_owed());
     owed.filter(|thread| !is_set_aside(review, thread)).count()
+}
+
+/// Whether the agent was to act on `message` because of one of the standing `vetoes`. An edit of it
+/// is then another decline, since a mere remark tells the agent not to edit yet.
+fn came_in_decline(thread: &Thread, message: &Message, vetoes: &[&SubmissionRecord]) -> bool {
+    let precedes_veto = vetoes.iter().any(|veto| message.stamp.clock < veto.stamp.clock);
+    let renewed_veto = message.sent == Sent::Submit && thread.requires_fix();
+    thread.is_owed() && message.sent != Sent::Ask && (precedes_veto || renewed_veto)
 }
 
 fn is_question(thread: &Thread, message: &Message) -> bool {

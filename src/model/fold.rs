@@ -6,7 +6,7 @@ use super::{
     Author, Change, ChangeRecord, CheckRecord, CheckoutId, CommentRecord, Dismissal, DismissalNote,
     Dismissed, Guide, Message, MessageId, Oid, Rename, ReplyRecord, RepoPath, ReviewId,
     ReviewRecord, RoundRecord, Series, Signable, SignedBlobs, SnapshotId, SnapshotRecord, Source,
-    Stamp, Step, SubmissionId, SubmissionRecord, Thread, Verdict,
+    Stamp, Step, SubmissionId, SubmissionRecord, Thread, Verdict, withdrawal,
 };
 use crate::error::Result;
 
@@ -106,6 +106,8 @@ pub struct Review {
     pub rounds: BTreeSet<u32>,
     pub snapshots: Vec<Snapshot>,
     pub threads: Vec<Thread>,
+    /// A note for each message that a person has deleted, in the order of the threads.
+    pub withdrawals: Vec<Thread>,
     pub submissions: Vec<SubmissionRecord>,
     pub description: Option<Description>,
     /// The latest guide, with the snapshot that its paths refer to.
@@ -130,6 +132,7 @@ pub fn fold(records: &Records) -> Review {
     let mut checks = records.checks.clone();
     checks.sort_by_key(|check| (check.stamp.clock, check.id));
     let changes = sorted(&records.changes, |record| (record.stamp.clock, record.id));
+    let (threads, withdrawals) = fold_threads(records, &changes);
 
     let first = &records.review;
     let mut review = Review {
@@ -144,7 +147,8 @@ pub fn fold(records: &Records) -> Review {
         clock: records.stamps().map(|stamp| stamp.clock).max().unwrap_or(0),
         rounds: round_numbers(records),
         snapshots,
-        threads: fold_threads(records, &changes),
+        threads,
+        withdrawals,
         submissions,
         description: None,
         guide: None,
@@ -157,7 +161,33 @@ pub fn fold(records: &Records) -> Review {
     for record in changes {
         apply_change(&mut review, record);
     }
+    if let Some(clock) = latest_veto_clock(&review) {
+        for thread in &mut review.threads {
+            thread.note_veto(clock);
+        }
+    }
     review
+}
+
+/// The clock of the latest request for changes that is neither dismissed nor followed by its
+/// author's approval. This only chooses the threads to print. What blocks is for `assess` to say.
+fn latest_veto_clock(review: &Review) -> Option<u64> {
+    let mut approvers: Vec<&Author> = Vec::new();
+    for submission in review.submissions.iter().rev() {
+        let author = &submission.stamp.author;
+        let dismisses = |dismissal: &Dismissal| matches!(&dismissal.subject, Dismissed::Vetoes(ids) if ids.contains(&submission.id));
+        match submission.verdict {
+            Verdict::Approve => approvers.push(author),
+            Verdict::Comment => {}
+            Verdict::RequestChanges => {
+                let is_lifted = approvers.iter().any(|approver| approver.is(author));
+                if !is_lifted && !review.dismissals.iter().any(dismisses) {
+                    return Some(submission.stamp.clock);
+                }
+            }
+        }
+    }
+    None
 }
 
 /// Round 1, and every round that a round's record, a snapshot or a submission names.
@@ -235,7 +265,8 @@ struct ThreadRecords<'a> {
     changes: Vec<&'a ChangeRecord>,
 }
 
-fn fold_threads(records: &Records, changes: &[&ChangeRecord]) -> Vec<Thread> {
+/// The threads, and the notes about the messages that were deleted from them.
+fn fold_threads(records: &Records, changes: &[&ChangeRecord]) -> (Vec<Thread>, Vec<Thread>) {
     let mut by_thread: HashMap<MessageId, ThreadRecords> = HashMap::new();
     let mut thread_of_reply = HashMap::new();
     for reply in sorted(&records.replies, |reply| (reply.stamp.clock, reply.id)) {
@@ -255,13 +286,15 @@ fn fold_threads(records: &Records, changes: &[&ChangeRecord]) -> Vec<Thread> {
     }
 
     let mut threads = Vec::new();
+    let mut withdrawals = Vec::new();
     for comment in sorted(&records.comments, |comment| (comment.stamp.clock, comment.id)) {
-        let later = by_thread.remove(&comment.id).unwrap_or_default();
-        if let Some(thread) = Thread::fold(comment, &later.replies, &later.changes) {
-            threads.push(thread);
-        }
+        let ThreadRecords { replies, changes } = by_thread.remove(&comment.id).unwrap_or_default();
+        let thread = Thread::fold(comment, &replies, &changes);
+        let review = records.review.id;
+        withdrawals.extend(withdrawal::notes(review, comment, &replies, &changes, thread.as_ref()));
+        threads.extend(thread);
     }
-    threads
+    (threads, withdrawals)
 }
 
 impl Review {
@@ -400,6 +433,14 @@ impl Review {
     /// The thread that the comment `id` opened.
     pub fn thread(&self, id: MessageId) -> Option<&Thread> {
         self.threads.iter().find(|thread| thread.id() == id)
+    }
+
+    /// The thread that an agent's reply to `id` goes into. `id` may be that of a withdrawal's note.
+    /// If nothing is left of the thread, the note of its comment stands in for it.
+    pub fn thread_to_reply_in(&self, id: MessageId) -> Option<&Thread> {
+        let note = |id| self.withdrawals.iter().find(|note| note.id() == id);
+        let id = note(id).and_then(|note| note.withdrawal).map_or(id, |it| it.thread);
+        self.thread(id).or_else(|| note(id))
     }
 
     /// The comment or reply with this id, unless it was deleted.

@@ -8,6 +8,8 @@ mod check;
 mod commits;
 mod delivered;
 mod delivery;
+#[cfg(test)]
+mod delivery_tests;
 mod dismissal;
 mod entry;
 mod fold;
@@ -29,6 +31,7 @@ mod terms;
 mod tests;
 mod thread;
 mod turn;
+mod withdrawal;
 
 pub use approval::{
     Assessment, Blocker, CheckResult, Discount, Match, Requirement, ReviewerState, Stance,
@@ -40,7 +43,7 @@ pub use changeset::{Changeset, FileChange, FileStatus};
 pub use check::{CheckRecord, OutputSharing, quote_command};
 pub use commits::{CommitSummary, Series, Step};
 pub use delivered::Delivered;
-pub use delivery::{Account, Item, NextEvent, Pending, count_owed, has_undelivered, is_set_aside};
+pub use delivery::{Account, Item, Pending, Wake, count_owed, has_undelivered, is_set_aside};
 pub use dismissal::{Dismissal, Dismissed};
 pub use entry::{Entry, Mode};
 pub use fold::{Damaged, Records, Review, Snapshot, fold};
@@ -50,7 +53,7 @@ pub use id::{
     ChangeId, CheckId, CheckoutId, IdQuery, MessageId, ProjectId, ReviewId, RoundId, SnapshotId,
     SubmissionId,
 };
-pub use message::{Act, Message};
+pub use message::{Act, Message, Withdrawal};
 pub use oid::Oid;
 pub use path::{RepoPath, list_paths};
 pub use policy::{POLICY_FILE, POLICY_FOLDER, Policy, Rule, SIGNERS_FILE};
@@ -61,5 +64,5 @@ pub use signers::{NAMESPACE, Signers};
 pub use source::{BranchReview, Kind, Revision, Source, WorkMark, branch_name, short_ref};
 pub use submissions::{Counted, reviewers};
 pub use terms::{PolicyProblem, Signable, Signature, SignedBlobs, Terms};
-pub use thread::Thread;
+pub use thread::{ACCEPTANCE, Thread};
 pub use turn::{State, Turn, answers_to};

@@ -374,7 +374,8 @@ pub struct ReplyRecord {
     pub round: u32,
     pub body: String,
     pub sent: Sent,
-    /// For an agent's reply, the messages from people that it answers.
+    /// For an agent's reply, the messages from people that it answers. Each is followed by the id
+    /// of the wording that the agent read.
     pub answers: Vec<MessageId>,
     #[serde(flatten)]
     pub stamp: Stamp,

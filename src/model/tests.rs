@@ -5,7 +5,7 @@ use uuid::Uuid;
 
 use super::*;
 
-fn stamp(clock: u64, who: u8) -> Stamp {
+pub(super) fn stamp(clock: u64, who: u8) -> Stamp {
     let role = if who == 0 { Role::Agent } else { Role::Human };
     Stamp {
         clock,
@@ -17,7 +17,7 @@ fn stamp(clock: u64, who: u8) -> Stamp {
 /// What a record does, its clock, its author, and which earlier record it refers to.
 type Step = (u8, u64, u8, usize);
 
-fn records(steps: &[(usize, Step)]) -> Records {
+pub(super) fn records(steps: &[(usize, Step)]) -> Records {
     let id = ReviewId(Uuid::nil());
     let snapshot = SnapshotId(Uuid::nil());
     let source = Source::FileSelection { paths: Vec::new() };

@@ -1,11 +1,14 @@
 //! A comment with its replies, after edits, deletions and resolutions.
 
-use std::collections::HashSet;
+use uuid::Uuid;
 
 use super::{
     Act, Author, Change, ChangeRecord, CommentContext, CommentRecord, CritiqueType, Message,
-    MessageId, ReplyRecord, Sent, SnapshotId, Target,
+    MessageId, ReplyRecord, Sent, SnapshotId, Target, Withdrawal,
 };
+
+/// The reply by which a person accepts a finding.
+pub const ACCEPTANCE: &str = "Accepted. Please deal with this finding.";
 
 /// Who resolved a thread, and in which round.
 #[derive(Clone, Debug)]
@@ -31,6 +34,11 @@ pub struct Thread {
     pub resolution: Option<Resolution>,
     /// The changes by which people have reopened it.
     pub reopenings: Vec<Act>,
+    /// Whether a request for changes came after a person wrote here, and the agent has not replied
+    /// since. An earlier answer, such as "I will fix that", does not settle the thread then.
+    pub is_part_of_veto: bool,
+    /// Set if this is no thread of the review, but the note that tells an agent of a deletion.
+    pub withdrawal: Option<Withdrawal>,
 }
 
 impl Thread {
@@ -50,6 +58,8 @@ impl Thread {
             critique_type,
             resolution: None,
             reopenings: Vec::new(),
+            is_part_of_veto: false,
+            withdrawal: None,
         }
     }
 
@@ -70,12 +80,11 @@ impl Thread {
             thread.replies.push(message);
         }
 
-        let answered = answered_by_agent(replies);
         for message in std::iter::once(&mut thread.comment).chain(&mut thread.replies) {
-            message.answered = answered.contains(&message.id);
             for record in changes {
                 message.apply(record);
             }
+            message.answered = replies.iter().any(|reply| message.is_answered_by(reply));
         }
         thread.replies.retain(|reply| !reply.deleted);
         if thread.comment.deleted && thread.replies.is_empty() {
@@ -115,6 +124,12 @@ impl Thread {
         saw_replies && saw_reopenings
     }
 
+    /// Takes note of the latest request for changes that stands, which was made at `clock`.
+    pub(super) fn note_veto(&mut self, clock: u64) {
+        let has_earlier_message = self.messages_from_people().any(|it| it.stamp.clock < clock);
+        self.is_part_of_veto = has_earlier_message && !self.agent_replied_after(clock);
+    }
+
     /// The thread's id, which is that of its comment.
     pub fn id(&self) -> MessageId {
         self.comment.id
@@ -149,11 +164,11 @@ impl Thread {
     /// Whether a person has reopened the thread, and no agent has replied since.
     pub fn is_reopened(&self) -> bool {
         let Some(&reopening) = self.reopenings.last() else { return false };
-        self.is_open() && !self.agent_replied_after(reopening)
+        self.is_open() && !self.agent_replied_after(reopening.clock)
     }
 
-    pub(super) fn agent_replied_after(&self, act: Act) -> bool {
-        let mut later = self.replies.iter().filter(|reply| reply.stamp.clock > act.clock);
+    pub(super) fn agent_replied_after(&self, clock: u64) -> bool {
+        let mut later = self.replies.iter().filter(|reply| reply.stamp.clock > clock);
         later.any(|reply| reply.stamp.author.is_the_author_agent())
     }
 
@@ -178,13 +193,23 @@ impl Thread {
         self.is_open() && asks_for_fix && !self.is_unaccepted()
     }
 
+    /// Whether the thread is open, and a person has written in it.
+    pub fn is_raised(&self) -> bool {
+        self.is_open() && self.messages_from_people().next().is_some()
+    }
+
     /// Whether the agent has something to do here.
     pub fn is_owed(&self) -> bool {
-        let person_has_written = self.messages_from_people().next().is_some();
-        if !self.is_open() || !person_has_written {
-            return false;
+        let awaits_reply = !self.is_answered() || self.is_reopened() || self.is_part_of_veto;
+        self.is_raised() && (self.requires_fix() || awaits_reply)
+    }
+
+    /// What a delivery log notes once the whole thread has been printed.
+    pub fn read_marks(&self) -> Vec<Uuid> {
+        match self.withdrawal {
+            Some(withdrawal) => vec![withdrawal.deletion.id.0],
+            None => self.messages_from_people().flat_map(Message::read_marks).collect(),
         }
-        self.requires_fix() || !self.is_answered() || self.is_reopened()
     }
 
     /// The change that resolves this thread for someone who has read the replies `seen`.
@@ -192,10 +217,4 @@ impl Thread {
         let supersedes = self.reopenings.iter().map(|reopening| reopening.id).collect();
         Change::Resolve { comment: self.id(), seen, supersedes }
     }
-}
-
-/// The messages that the author's agent says that it answers.
-fn answered_by_agent(replies: &[&ReplyRecord]) -> HashSet<MessageId> {
-    let from_agent = replies.iter().filter(|reply| reply.stamp.author.is_the_author_agent());
-    from_agent.flat_map(|reply| &reply.answers).copied().collect()
 }

@@ -153,18 +153,26 @@ fn who_is_awaited(review: &Review, assessment: &Assessment, me: &Author) -> (Sta
     (State::WithOthers, format!("Waiting for {who}"))
 }
 
-/// Each first reply by an agent to a question of `person`'s, with the id of its thread.
+/// Each first reply by an agent to a question of `person`'s, with the id of its thread. An edit
+/// asks the question again.
 pub fn answers_to<'a>(review: &'a Review, person: &Author) -> Vec<(MessageId, &'a Message)> {
     let mut answers = Vec::new();
     for thread in &review.threads {
         let mut is_asking = false;
+        let mut edited_at = Vec::new();
         for message in thread.messages() {
             if message.stamp.author.is(person) {
-                is_asking |=
-                    message.sent == Sent::Ask || thread.critique_type == CritiqueType::NeedsAnswer;
-            } else if is_asking && !message.is_from_person() {
-                answers.push((thread.id(), message));
+                if message.sent == Sent::Ask || thread.critique_type == CritiqueType::NeedsAnswer {
+                    is_asking = true;
+                    edited_at.extend(message.edits.iter().map(|edit| edit.clock));
+                }
+            } else if !message.is_from_person() {
+                let is_earlier = |clock: &u64| *clock < message.stamp.clock;
+                if is_asking || edited_at.iter().any(is_earlier) {
+                    answers.push((thread.id(), message));
+                }
                 is_asking = false;
+                edited_at.retain(|clock| !is_earlier(clock));
             }
         }
     }

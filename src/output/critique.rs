@@ -53,7 +53,9 @@ pub struct Critique {
 #[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Reason {
+    /// There is a new verdict, or a message that the agent has had was edited or withdrawn.
     Submission,
+    /// A person asks, or has edited or withdrawn something while they are still reading.
     Question,
     /// A dismissal has left the review approved, or a check or a resolution has met its policy.
     Approved,
@@ -102,6 +104,12 @@ pub struct Comment {
     pub critique_type: CritiqueType,
     /// Empty if the comment was deleted and only its replies remain.
     pub body: String,
+    /// Present if the comment has been edited. These words replace the earlier ones.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub edited: bool,
+    /// Present on the resolved note that says that a message was withdrawn: the id of that message.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub withdrawn: Option<MessageId>,
     /// The lines in the present text. If `outdated`, those that replaced the quote.
     pub anchor: Option<Anchor>,
     /// Present if the comment is on a commit's message, or on lines that only that commit has.
@@ -155,6 +163,9 @@ pub struct Reply {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub agent_name: Option<String>,
     pub body: String,
+    /// Present if the reply has been edited. These words replace the earlier ones.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub edited: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -280,6 +291,8 @@ fn comment(LocatedThread { thread, location }: &LocatedThread) -> Comment {
         },
         critique_type: thread.critique_type,
         body: thread.comment.body.clone(),
+        edited: thread.comment.is_edited() && !thread.comment.deleted,
+        withdrawn: thread.withdrawal.map(|withdrawal| withdrawal.message),
         line_anchor: anchor.is_some() && !location.is_outdated(),
         anchor,
         commit: Commit::of(thread),
@@ -306,5 +319,6 @@ fn reply(message: &Message) -> Reply {
         author_name: message.stamp.author.shown_name().to_owned(),
         agent_name: message.stamp.author.agent.clone(),
         body: message.body.clone(),
+        edited: message.is_edited(),
     }
 }

@@ -10,7 +10,8 @@ use super::{
 use crate::{
     model::{CritiqueType, Message, MessageId, RepoPath, ReviewId, Role, Side, Verdict},
     review::{
-        OpenReview, agent,
+        OpenReview,
+        agent::{self, EventThread},
         content::{FileVerdict, LocatedThread},
     },
 };
@@ -75,8 +76,14 @@ pub struct ThreadItem {
     pub file: Option<RepoPath>,
     /// Null for a comment on a file or on the review.
     pub range: Option<LineRange>,
-    /// The new message. In a decision, the thread's latest from a person.
+    /// The new message. In a decision, the thread's new messages and its latest from a person.
     pub body: String,
+    /// Present if a message in `body` has been edited. These words replace the earlier ones.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub edited: bool,
+    /// Present if `body` says that a message was withdrawn: the id of that message.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub withdrawn: Option<MessageId>,
     pub side: Option<Side>,
     pub quote: Option<String>,
     /// Present if the comment is about a phrase within those lines.
@@ -89,6 +96,9 @@ pub struct ThreadItem {
     /// Present if a person has reopened the thread, and no agent has replied since.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub reopened: bool,
+    /// Present if the thread is resolved, so that it asks nothing of the agent.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub resolved: bool,
     pub critique_type: CritiqueType,
     /// The whole thread.
     pub messages: Vec<ThreadMessage>,
@@ -116,6 +126,9 @@ pub struct ThreadMessage {
     pub author: Role,
     pub author_name: String,
     pub body: String,
+    /// Present if the message has been edited.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub edited: bool,
 }
 
 impl Event {
@@ -123,13 +136,12 @@ impl Event {
         let env = open.workspace().env();
         let mut file_verdicts = Vec::new();
         let kind = match event.kind {
-            agent::EventKind::Question(thread, message) => {
-                EventKind::Question(item(&thread, Some(&message)))
+            agent::EventKind::Question(thread) => EventKind::Question(item(&thread)),
+            agent::EventKind::Comment(thread) => EventKind::Comment(item(&thread)),
+            agent::EventKind::Withdrawn { note, rest } => {
+                let messages = rest.iter().map(thread_message).collect();
+                EventKind::Comment(ThreadItem { messages, ..item(&note) })
             }
-            agent::EventKind::Comment(thread, message) => {
-                EventKind::Comment(item(&thread, Some(&message)))
-            }
-            agent::EventKind::Reopened(thread) => EventKind::Comment(latest_item(&thread)),
             agent::EventKind::FileVerdicts(files) => {
                 file_verdicts = files;
                 EventKind::Comment(verdicts_item(&file_verdicts))
@@ -159,10 +171,10 @@ impl Event {
 
 fn decision(
     verdict: Decision,
-    threads: &[LocatedThread],
+    threads: &[EventThread],
     uncovered: Option<Vec<RepoPath>>,
 ) -> EventKind {
-    EventKind::Decision { verdict, comments: threads.iter().map(latest_item).collect(), uncovered }
+    EventKind::Decision { verdict, comments: threads.iter().map(item).collect(), uncovered }
 }
 
 fn file_verdict(FileVerdict { path, verdict, author, .. }: FileVerdict) -> FileVerdictItem {
@@ -183,46 +195,45 @@ fn verdicts_item(verdicts: &[FileVerdict]) -> ThreadItem {
         },
         range: None,
         body: lines.join("\n"),
+        edited: false,
+        withdrawn: None,
         side: None,
         quote: None,
         selection: None,
         commit: None,
         outdated: false,
         reopened: false,
+        resolved: false,
         critique_type: CritiqueType::Note,
         messages: Vec::new(),
     }
 }
 
-/// A thread, with its latest message from a person as the body.
-fn latest_item(located: &LocatedThread) -> ThreadItem {
-    item(located, located.thread.messages_from_people().next_back())
-}
-
-fn item(
-    LocatedThread { thread, location }: &LocatedThread,
-    message: Option<&Message>,
-) -> ThreadItem {
+fn item(EventThread { located, messages }: &EventThread) -> ThreadItem {
+    let LocatedThread { thread, location } = located;
     let anchor = thread.target.anchor();
-    let mut body = message.map(|message| message.body.clone()).unwrap_or_default();
+    let mut bodies: Vec<_> = messages.iter().map(|message| message.body.as_str()).collect();
     // The reply that accepts a finding does not say what to do, and an agent may read only `body`.
     let first_from_person = thread.messages_from_people().next().map(|first| first.id);
-    if thread.is_finding() && message.map(|message| message.id) == first_from_person {
-        body = format!("{}\n\n{body}", thread.comment.body.trim_end());
+    if thread.is_finding() && messages.first().map(|message| message.id) == first_from_person {
+        bodies.insert(0, thread.comment.body.trim_end());
     }
     let quoted_commit_message =
         thread.context.commit.as_ref().and_then(|commit| commit.quote.clone());
     ThreadItem {
-        thread_id: Some(thread.id()),
+        thread_id: Some(thread.withdrawal.map_or(thread.id(), |withdrawal| withdrawal.thread)),
         file: location.path.clone(),
         range: location.position.map(|at| LineRange { start_line: at.start, end_line: at.end }),
-        body,
+        body: bodies.join("\n\n"),
+        edited: messages.iter().any(Message::is_edited),
+        withdrawn: thread.withdrawal.map(|withdrawal| withdrawal.message),
         side: anchor.map(|anchor| anchor.side),
         quote: anchor.map(|anchor| anchor.quote.clone()).or(quoted_commit_message),
         selection: anchor.and_then(|anchor| anchor.selection.clone()),
         commit: Commit::of(thread),
         outdated: location.is_outdated(),
         reopened: thread.is_reopened(),
+        resolved: !thread.is_open(),
         critique_type: thread.critique_type,
         messages: thread.messages().map(thread_message).collect(),
     }
@@ -234,5 +245,6 @@ fn thread_message(message: &Message) -> ThreadMessage {
         author: message.stamp.author.role,
         author_name: message.stamp.author.shown_name().to_owned(),
         body: message.body.clone(),
+        edited: message.is_edited(),
     }
 }

@@ -41,7 +41,8 @@ impl HookAnswer {
     pub fn new(critique: Critique, tool_input: &Map<String, Value>) -> Self {
         let mut system_message = None;
         let decision = if critique.approved {
-            let comments: usize = critique.artifacts.iter().map(|file| file.comments.len()).sum();
+            let all = critique.artifacts.iter().flat_map(|file| &file.comments);
+            let comments = all.filter(|comment| comment.withdrawn.is_none()).count();
             if comments > 0 {
                 system_message = Some(format!(
                     "The plan is approved, with {} that the agent has not had. Ask it to run \

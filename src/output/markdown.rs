@@ -68,8 +68,8 @@ fn add_thread(blocks: &mut Vec<String>, comment: &Comment) {
         blocks.push(format!("On the words {}.", code_span(selection)));
     }
     let author = speaker(comment.author, &comment.author_name, comment.agent_name.as_deref());
-    blocks
-        .push(format!("**{author}**, round {}, comment `{}`:", comment.original_round, comment.id));
+    let (round, id, edited) = (comment.original_round, comment.id, edited_mark(comment.edited));
+    blocks.push(format!("**{author}**, round {round}, comment `{id}`{edited}:"));
     let body = if comment.deleted { "*Deleted.*" } else { comment.body.trim_end() };
     blocks.push(body.to_owned());
     blocks.extend(comment.replies.iter().map(quoted_reply));
@@ -96,10 +96,14 @@ fn heading(comment: &Comment) -> String {
 
 fn quoted_reply(reply: &Reply) -> String {
     let author = speaker(reply.author, &reply.author_name, reply.agent_name.as_deref());
-    let text = format!("**{author}**:\n\n{}", reply.body.trim_end());
+    let text = format!("**{author}**{}:\n\n{}", edited_mark(reply.edited), reply.body.trim_end());
     let lines: Vec<_> =
         text.lines().map(|line| format!("> {line}").trim_end().to_owned()).collect();
     lines.join("\n")
+}
+
+fn edited_mark(is_edited: bool) -> &'static str {
+    if is_edited { " (edited)" } else { "" }
 }
 
 /// An agent borrows the user's git identity, so its name would pass it off as that person.

@@ -149,7 +149,7 @@ test("an edit that is cancelled comes back by Undo", async ({ ana, page }) => {
   await button(page, "Undo").click();
   await button(page, "Save").click();
   await expect(page.locator(".composer")).toHaveCount(0);
-  expect(ana.comments(id)).toMatchObject([{ body: "Much longer" }]);
+  expect(ana.comments(id)).toMatchObject([{ body: "Much longer", edited: true }]);
 });
 
 test("an edit stays in view when its reply is deleted", async ({ ana, page }) => {

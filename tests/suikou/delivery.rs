@@ -7,7 +7,7 @@ use crate::{
     sync::{MANUAL, team},
 };
 
-fn comments_in(critique: &Value) -> Vec<Value> {
+pub fn comments_in(critique: &Value) -> Vec<Value> {
     let artifacts = critique["artifacts"].as_array().unwrap();
     artifacts.iter().flat_map(|file| file["comments"].as_array().unwrap().clone()).collect()
 }
@@ -20,7 +20,7 @@ fn reopen(review: &Review, thread: &str) {
     review.act(json!({ "action": "reopen", "comment_id": thread }));
 }
 
-fn log_path(review: &Review) -> String {
+pub fn log_path(review: &Review) -> String {
     format!(".git/suikou/cursors/{}", review.id)
 }
 

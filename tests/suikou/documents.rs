@@ -198,6 +198,25 @@ fn a_plan_is_denied_with_its_critique_and_then_allowed_in_the_next_round() {
 }
 
 #[test]
+fn edits_and_deletions_reach_a_hook_with_the_next_verdict() {
+    let ana = User::new();
+    let (hook, review) = present(&ana, "one", "First\n");
+    let path = ".suikou-document/document.md";
+    let [kept, gone] = ["use 3", "Oops"].map(|body| review.comment(path, (1, 1), body, "draft"));
+    review.submit("request_changes");
+    assert_eq!(decision(hook)["behavior"], "deny");
+    review.act(json!({ "action": "edit", "id": kept, "body": "use 30" }));
+    review.act(json!({ "action": "delete", "id": gone }));
+
+    // This returns once the hook is blocked, so those changes have not denied the new plan.
+    let (hook, _) = present(&ana, "one", "Second\n");
+    review.submit("request_changes");
+    let message = text(&decision(hook)["message"]);
+    assert!(message.contains("(edited):\n\nuse 30"), "{message}");
+    assert!(message.contains(&format!("{gone} was withdrawn")) && !message.contains("Oops"));
+}
+
+#[test]
 fn a_verdict_that_a_hook_missed_counts_only_for_the_plan_that_was_seen() {
     let ana = User::new();
     let (hook, review) = present(&ana, "one", "First\n");

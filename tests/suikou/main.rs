@@ -12,6 +12,7 @@ mod clients;
 mod commands;
 mod commits;
 mod content;
+mod corrections;
 mod deletion;
 mod delivery;
 mod display;

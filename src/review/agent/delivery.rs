@@ -19,8 +19,8 @@ pub enum Receipt {
     Shown(Vec<Uuid>),
     /// These items are delivered.
     Handed(Vec<Uuid>),
-    /// The same, and the agent was told that its work is declined.
-    Declined(Vec<Uuid>),
+    /// An event delivered the items `handed`, and printed the messages `quoted` along with them.
+    Event { handed: Vec<Uuid>, quoted: Vec<Uuid>, is_decline: bool },
 }
 
 /// Records a delivery. Call it after the output is flushed: until then, the next call should get
@@ -36,7 +36,9 @@ pub fn confirm(open: &OpenReview, receipt: &Receipt) {
             return;
         }
         Receipt::Handed(ids) => log.mark(ids),
-        Receipt::Declined(ids) => log.mark_declined(ids),
+        Receipt::Event { handed, quoted, is_decline } => {
+            log.mark_event(handed, quoted, *is_decline)
+        }
     };
     // If this fails, the agent is only told twice.
     workspace.env().or_warn(marked);

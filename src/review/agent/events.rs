@@ -10,7 +10,7 @@ use crate::{
     error::Result,
     local::Waiting,
     model::{
-        Account, Delivered, Message, NextEvent, Pending, RepoPath, Thread, Verdict, count_owed,
+        Account, Delivered, Message, Pending, RepoPath, Thread, Verdict, count_owed,
         has_undelivered,
     },
     review::{
@@ -40,19 +40,25 @@ pub struct Event {
     pub warning: Option<String>,
 }
 
+/// A thread, and those of its messages that an event is about.
+pub struct EventThread {
+    pub located: LocatedThread,
+    pub messages: Vec<Message>,
+}
+
 pub enum EventKind {
     /// A person asks, and awaits the answer.
-    Question(LocatedThread, Message),
-    /// A person remarks on something.
-    Comment(LocatedThread, Message),
-    /// A person has reopened a thread.
-    Reopened(LocatedThread),
+    Question(EventThread),
+    /// A person remarks on something, or has reopened a thread.
+    Comment(EventThread),
+    /// A person has deleted a message. `note` says so, and `rest` is what is left of its thread.
+    Withdrawn { note: EventThread, rest: Vec<Message> },
     /// A person has judged single files, in a submission that decides nothing.
     FileVerdicts(Vec<FileVerdict>),
     /// Changes are requested. These are the threads that the agent owes something on.
-    Declined { threads: Vec<LocatedThread>, files: Vec<FileVerdict> },
+    Declined { threads: Vec<EventThread>, files: Vec<FileVerdict> },
     /// The work is approved. These threads were published with the approval.
-    Approved { threads: Vec<LocatedThread>, uncovered: Vec<RepoPath> },
+    Approved { threads: Vec<EventThread>, uncovered: Vec<RepoPath> },
     /// Nothing happened in time.
     Idle {
         /// How many threads the agent owes something on.
@@ -124,34 +130,35 @@ fn pending_event(open: &OpenReview, delivered: &Delivered) -> Result<Option<Deli
     let content = content::current_or_warn(workspace, review)?;
     let assessment = approval::assess_current(review, &content);
     let next = Account::of(review, delivered).next_event(&assessment);
-    let Some(NextEvent { pending, delivers }) = next else { return Ok(None) };
+    let Some(next) = next else { return Ok(None) };
 
     let locator = ThreadLocator::for_current(workspace, review, &content);
-    let locate_all =
-        |threads: Vec<&Thread>| threads.into_iter().map(|thread| locator.located(thread)).collect();
-    let output = match pending {
-        Pending::Question(thread, message) => {
-            EventKind::Question(locator.located(thread), message.clone())
-        }
-        Pending::Remark(thread, message) => {
-            EventKind::Comment(locator.located(thread), message.clone())
-        }
-        Pending::Reopening(thread) => EventKind::Reopened(locator.located(thread)),
+    let about = |thread: &Thread, messages: Vec<&Message>| EventThread {
+        located: locator.located(thread),
+        messages: messages.into_iter().cloned().collect(),
+    };
+    let whole = |thread: &&Thread| about(thread, next.body_of(thread));
+    let output = match &next.pending {
+        Pending::Question(thread, message) => EventKind::Question(about(thread, vec![message])),
+        Pending::Remark(thread, message) => EventKind::Comment(about(thread, vec![message])),
+        Pending::Withdrawal(note, rest) => EventKind::Withdrawn {
+            note: whole(note),
+            rest: rest.iter().flat_map(|thread| thread.messages()).cloned().collect(),
+        },
+        Pending::Reopening(thread) => EventKind::Comment(whole(thread)),
         Pending::FileVerdicts(submission) => {
             EventKind::FileVerdicts(content::file_verdicts(&locator, &[submission]))
         }
         Pending::Declined(threads, submissions) => EventKind::Declined {
-            threads: locate_all(threads),
-            files: content::file_verdicts(&locator, &submissions),
+            threads: threads.iter().map(whole).collect(),
+            files: content::file_verdicts(&locator, submissions),
         },
         Pending::Approved(threads) => EventKind::Approved {
-            threads: locate_all(threads),
+            threads: threads.iter().map(whole).collect(),
             uncovered: content.change.uncovered(),
         },
     };
-    let receipt = match output {
-        EventKind::Declined { .. } => Receipt::Declined(delivers),
-        _ => Receipt::Handed(delivers),
-    };
+    let is_decline = matches!(output, EventKind::Declined { .. });
+    let receipt = Receipt::Event { quoted: next.quotes(), handed: next.delivers, is_decline };
     Ok(Some(Delivery { output, receipt }))
 }

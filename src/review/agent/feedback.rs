@@ -12,8 +12,8 @@ use crate::{
     diff::Text,
     error::Result,
     model::{
-        MessageId, ProjectId, RepoPath, ReviewId, RoundScope, Side, SubmissionRecord, Thread,
-        Verdict, is_set_aside,
+        ProjectId, RepoPath, Review, ReviewId, RoundScope, Side, SubmissionRecord, Thread, Verdict,
+        is_set_aside,
     },
     review::{
         approval::{self, Judgement},
@@ -68,16 +68,17 @@ impl Feedback {
         self.threads().count()
     }
 
-    /// The ids of the people's messages that it holds.
-    pub(super) fn message_ids(&self) -> Vec<Uuid> {
-        self.threads().flat_map(Thread::messages_from_people).map(|message| message.id.0).collect()
+    /// What a delivery log notes once all its threads have been printed.
+    pub(super) fn read_marks(&self) -> Vec<Uuid> {
+        self.threads().flat_map(Thread::read_marks).collect()
     }
 }
 
 /// What the agent has not had, and so gets whatever the options say.
 #[derive(Default)]
 pub(super) struct News<'a> {
-    pub threads: HashSet<MessageId>,
+    /// Threads of the review, and the notes about withdrawn messages.
+    pub threads: Vec<&'a Thread>,
     pub submissions: Vec<&'a SubmissionRecord>,
 }
 
@@ -103,7 +104,7 @@ pub fn export(open: &OpenReview, options: FeedbackOptions) -> Result<Delivery<Fe
     if matches!(content.state, SourceState::Outgrown(..)) {
         feedback.warning = content::blind_spot(open.workspace(), open.review(), &content);
     }
-    let receipt = Receipt::Shown(feedback.message_ids());
+    let receipt = Receipt::Shown(feedback.read_marks());
     Ok(Delivery { output: feedback, receipt })
 }
 
@@ -118,8 +119,9 @@ pub(super) fn gather(
     let review = open.review();
     let judgement = approval::judge(workspace, review, content);
     let locator = ThreadLocator::for_current(workspace, review, content);
+    let new_ids: HashSet<_> = news.threads.iter().map(|thread| thread.id()).collect();
     let is_wanted = |thread: &Thread| {
-        if news.threads.contains(&thread.id()) {
+        if new_ids.contains(&thread.id()) {
             return true;
         }
         let is_left_out = options.detail == Detail::Brief && !thread.is_owed();
@@ -135,7 +137,9 @@ pub(super) fn gather(
 
     let is_small = content.change.files.len() <= MOST_FILES_WITH_TEXT;
     let mut files = Vec::new();
-    for (path, threads) in threads_by_file(open, &locator, options.detail, &all_verdicts, is_wanted)
+    let threads = threads_with_notes(review, news);
+    for (path, threads) in
+        threads_by_file(open, &locator, threads, options.detail, &all_verdicts, is_wanted)
     {
         let wants_text = options.detail == Detail::Full && (is_small || !threads.is_empty());
         let entry = if wants_text { locator.entry(&path, Side::New) } else { None };
@@ -164,10 +168,21 @@ pub(super) fn gather(
     }
 }
 
+/// The review's threads, and then the notes in `news`. A note replaces the thread that has its id,
+/// in which no message from a person is left.
+fn threads_with_notes<'a>(review: &'a Review, news: &News<'a>) -> Vec<&'a Thread> {
+    let notes: Vec<_> = news.threads.iter().copied().filter(|it| it.withdrawal.is_some()).collect();
+    let mut threads: Vec<_> = review.threads.iter().collect();
+    threads.retain(|thread| notes.iter().all(|note| note.id() != thread.id()));
+    threads.extend(notes);
+    threads
+}
+
 /// The files to list, in their order, each with its wanted threads.
 fn threads_by_file<'a>(
-    open: &'a OpenReview,
+    open: &OpenReview,
     locator: &ThreadLocator,
+    threads: Vec<&'a Thread>,
     detail: Detail,
     verdicts: &[FileVerdict],
     is_wanted: impl Fn(&Thread) -> bool,
@@ -180,7 +195,7 @@ fn threads_by_file<'a>(
     }
     by_path.extend(verdicts.iter().map(|verdict| (verdict.path.clone(), Vec::new())));
     let mut on_review = Vec::new();
-    for thread in &review.threads {
+    for thread in threads {
         match locator.path(thread) {
             Some(path) if is_wanted(thread) => by_path.entry(path).or_default().push(thread),
             // A file that has ever had a comment is listed, even before the first submission.

@@ -20,7 +20,7 @@ pub use block::WaitLimit;
 pub use check::{Job, check, policy_jobs};
 pub use delivery::{Receipt, confirm};
 pub use describe::{describe, parse_guide};
-pub use events::{Event, EventKind, EventRequest, next_event};
+pub use events::{Event, EventKind, EventRequest, EventThread, next_event};
 pub use feedback::{Detail, Feedback, FeedbackOptions, FileFeedback, export};
 pub use findings::{Annotated, Finding, annotate};
 pub use payload::{PushPayload, apply_payload};

@@ -1,6 +1,6 @@
 //! What an agent pushes into a worktree review: replies, and notes of its own. All or nothing.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -84,15 +84,15 @@ impl PushPayload {
         Ok(payload)
     }
 
-    /// Checks the replies against the review's `threads`, and groups them by thread.
+    /// Checks the replies against the review, if there is one yet, and groups them by thread.
     fn check_replies<'a>(
         &self,
         env: &Env,
-        threads: &'a [Thread],
+        review: Option<&'a Review>,
     ) -> Result<Vec<ThreadReplies<'a>>> {
         let mut by_thread: BTreeMap<MessageId, ThreadReplies> = BTreeMap::new();
         for (index, reply) in self.replies.iter().flatten().enumerate() {
-            let thread = find_thread(threads, &reply.thread_id)
+            let thread = find_thread(review, &reply.thread_id)
                 .map_err(|error| in_item(&format!("replies[{index}].threadId"), error))?;
             let body = Body::new(&reply.body, env.config.limits.comment_bytes)
                 .map_err(|error| in_item(&format!("replies[{index}].body"), error))?;
@@ -145,7 +145,7 @@ pub fn apply_payload(
         None => {
             warning = warn_of_second_review(workspace)?;
             // It is checked beforehand too, so that a bad payload starts no review.
-            payload.check_replies(workspace.env(), &[])?;
+            payload.check_replies(workspace.env(), None)?;
             let source = content::worktree_source(workspace, options, None)?;
             payload.check_notes(workspace, &content::read_chosen(workspace, &source)?)?;
             lifecycle::worktree_review(workspace, options, Role::Agent)?.open
@@ -175,7 +175,7 @@ fn add_payload(
     let workspace = open.workspace();
     let review = open.review();
     let content = content::current_or_warn(&workspace.for_snapshot(), review)?;
-    let replies = payload.check_replies(workspace.env(), &review.threads)?;
+    let replies = payload.check_replies(workspace.env(), Some(review))?;
     let notes = payload.check_notes(workspace, &content.change)?;
     let snapshot = content::add_snapshot(transaction, review, &content)?;
     let round = transaction.review().round();
@@ -183,10 +183,12 @@ fn add_payload(
 
     let mut added = 0;
     for ThreadReplies { thread, bodies } in &replies {
-        let is_said = |count: &usize| already_said(thread, &bodies[..*count], None).is_some();
+        let is_said = |count: &usize| {
+            already_said(review, thread, &delivered, &bodies[..*count], None).is_some()
+        };
         let said = (1..=bodies.len()).rev().find(is_said).unwrap_or(0);
         for body in &bodies[said..] {
-            add_reply(transaction, thread, &delivered, round, body)?;
+            add_reply(transaction, review, thread, &delivered, round, body)?;
             added += 1;
         }
     }
@@ -229,14 +231,20 @@ fn open_notes(review: &Review, locator: &ThreadLocator) -> Vec<Note> {
     notes
 }
 
-fn find_thread<'a>(threads: &'a [Thread], id: &str) -> Result<&'a Thread> {
+fn find_thread<'a>(review: Option<&'a Review>, id: &str) -> Result<&'a Thread> {
     let query = IdQuery::new(id);
-    let matches: Vec<_> = threads.iter().filter(|thread| query.matches(thread.id().0)).collect();
-    match matches[..] {
-        [thread] => Ok(thread),
-        _ => Err(Atom::CommentNotFound
-            .error(format!("No thread {query} in this review"), "Use the `threadId` of an event.")),
-    }
+    let found = review.and_then(|review| {
+        let ids = review.threads.iter().chain(&review.withdrawals).map(Thread::id);
+        let matches: BTreeSet<_> = ids.filter(|id| query.matches(id.0)).collect();
+        match Vec::from_iter(matches)[..] {
+            [id] => review.thread_to_reply_in(id),
+            _ => None,
+        }
+    });
+    found.ok_or_else(|| {
+        let message = format!("No thread {query} in this review");
+        Atom::CommentNotFound.error(message, "Use the `threadId` of an event.")
+    })
 }
 
 /// Names the item of the payload that `error` is about. A limit keeps its own atom.

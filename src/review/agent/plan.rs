@@ -47,6 +47,8 @@ pub fn wait_for_plan(open: &mut OpenReview, plan: &str) -> Result<Delivery<Feedb
     let mut options = WaitOptions {
         feedback: FeedbackOptions { detail: Detail::Brief, ..FeedbackOptions::default() },
         waiting: Waiting::ForVerdict,
+        // Any answer but an approval denies the plan, so corrections come with the next verdict.
+        wakes_for_corrections: false,
         after: None,
         limit: WaitLimit { timeout: None, cancelled: None },
     };

@@ -5,7 +5,9 @@ use std::{fs, path::Path};
 use crate::{
     error::Result,
     git::{Repo, Speller},
-    model::{Body, Delivered, MessageId, ReplyRecord, RepoPath, Role, Sent, Thread, shorten},
+    model::{
+        Body, Delivered, MessageId, ReplyRecord, RepoPath, Review, Role, Sent, Thread, shorten,
+    },
     review::{
         content, lifecycle::comment_not_found, open_review::OpenReview, workspace::Workspace,
     },
@@ -19,28 +21,37 @@ pub struct Replied {
 }
 
 /// Replies in the thread of `comment`. Doing so twice with the same body writes it once.
+///
+/// The comment may have been deleted meanwhile. The reply then stands under its stub.
 pub fn reply(open: &mut OpenReview, comment: MessageId, body: &Body) -> Result<Replied> {
     let id = open.write(Role::Agent, |open, transaction| {
         let review = open.review();
-        let thread = review.thread(comment).ok_or_else(|| comment_not_found(comment))?;
+        let thread =
+            review.thread_to_reply_in(comment).ok_or_else(|| comment_not_found(comment))?;
         let agent = open.workspace().env().agent_name();
-        if let Some(id) = already_said(thread, std::slice::from_ref(body), agent) {
+        let delivered = open.workspace().delivery_log(review.id).handed();
+        let bodies = std::slice::from_ref(body);
+        if let Some(id) = already_said(review, thread, &delivered, bodies, agent) {
             return Ok(id);
         }
-        let delivered = open.workspace().delivery_log(review.id).handed();
         transaction.describe(format!("Reply: {}", shorten(body.as_str(), 60)));
-        add_reply(transaction, thread, &delivered, review.round(), body)
+        add_reply(transaction, review, thread, &delivered, review.round(), body)
     })?;
     Ok(Replied { id, warning: content::warn_of_blind_spot(open.workspace(), open.review()) })
 }
 
 /// Detects a retry: the id of the thread's last message, if it ends in these very replies by
-/// this very `agent`.
+/// this very `agent`, which has heard nothing new there since.
 pub(super) fn already_said(
+    review: &Review,
     thread: &Thread,
+    delivered: &Delivered,
     bodies: &[Body],
     agent: Option<&str>,
 ) -> Option<MessageId> {
+    if agent.is_none() && delivered.awaits_another_reply(review, thread) {
+        return None;
+    }
     let start = thread.replies.len().checked_sub(bodies.len())?;
     let last_replies = &thread.replies[start..];
     for (reply, body) in last_replies.iter().zip(bodies) {
@@ -54,6 +65,7 @@ pub(super) fn already_said(
 
 pub(super) fn add_reply(
     transaction: &mut Transaction,
+    review: &Review,
     thread: &Thread,
     delivered: &Delivered,
     round: u32,
@@ -63,7 +75,7 @@ pub(super) fn add_reply(
     let stamp = transaction.next_stamp();
     // What another agent says leaves the author's questions to the author.
     let is_author = stamp.author.is_the_author_agent();
-    let answers = if is_author { delivered.answered_in(thread) } else { Vec::new() };
+    let answers = if is_author { delivered.answered_in(review, thread) } else { Vec::new() };
     transaction.add_reply(ReplyRecord {
         id,
         comment: thread.id(),

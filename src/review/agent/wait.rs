@@ -1,4 +1,5 @@
-//! `wait`: blocks until there is a submission, a question or an approval that the agent has not had.
+//! `wait`: blocks until there is a submission, a question, a correction or an approval that the
+//! agent has not had.
 
 use std::collections::HashSet;
 
@@ -12,7 +13,7 @@ use super::{
 use crate::{
     error::Result,
     local::Waiting,
-    model::{Account, Delivered, Item, RoundScope, Verdict, count_owed},
+    model::{Account, Delivered, Item, RoundScope, Verdict, Wake, count_owed},
     review::{
         approval,
         content::{self, CurrentContent},
@@ -27,6 +28,8 @@ pub struct WaitOptions {
     pub feedback: FeedbackOptions,
     /// Whether a question ends the wait too.
     pub waiting: Waiting,
+    /// Whether the edit or deletion of a message that the agent has had ends the wait too.
+    pub wakes_for_corrections: bool,
     /// Ignore what was delivered, and return once there are more submissions than this.
     pub after: Option<usize>,
     pub limit: WaitLimit,
@@ -122,10 +125,16 @@ fn find_news(
     let review = open.review();
     let account = Account::of(review, delivered);
     let has_dismissal = account.dismissals().next().is_some();
+    let takes_questions = options.waiting == Waiting::ForAnything;
+    let correction = account.corrections().filter(|_| options.wakes_for_corrections);
     let reason = if account.submissions().count() > options.after.unwrap_or(0) {
         WakeReason::Submission
-    } else if options.waiting == Waiting::ForAnything && account.items().any(Item::is_open_question)
-    {
+    } else if let Some(wake) = correction {
+        match wake {
+            Wake::AsQuestion if takes_questions => WakeReason::Question,
+            Wake::AsQuestion | Wake::AsSubmission => WakeReason::Submission,
+        }
+    } else if takes_questions && account.items().any(Item::is_open_question) {
         WakeReason::Question
     } else if has_dismissal && review.has_verdict(Verdict::Approve)
         || open.has_approval_under_policy()
@@ -146,7 +155,7 @@ fn find_news(
     let feedback = critique(open, &content, &account, options);
     let receipt = match options.after {
         // Such a caller keeps its own count, and must not use up what another is waiting for.
-        Some(_) => Receipt::Shown(feedback.message_ids()),
+        Some(_) => Receipt::Shown(feedback.read_marks()),
         None => Receipt::Handed(printed(&account, &feedback)),
     };
     Ok(Some(Delivery { output: WaitOutcome::Woken(reason, Box::new(feedback)), receipt }))
@@ -160,18 +169,27 @@ fn critique(
 ) -> Feedback {
     let submissions: Vec<_> = account.submissions().skip(options.after.unwrap_or(0)).collect();
     let published: HashSet<_> = submissions.iter().flat_map(|one| &one.published).collect();
-    let mut threads = HashSet::new();
+    let mut threads = Vec::new();
     for item in account.items() {
         let is_news = match item {
-            // If this were left out, it would end every later wait as well.
+            // If these were left out, they would end every later wait as well.
             _ if item.is_open_question() && options.waiting == Waiting::ForAnything => true,
+            _ if item.is_correction() => true,
             _ if matches!(options.feedback.rounds, RoundScope::Range(..)) => false,
             Item::Message(_, message) if options.after.is_some() => published.contains(&message.id),
+            Item::Submission(submission) => submissions.iter().any(|new| new.id == submission.id),
             _ => true,
         };
-        if is_news && let Some(thread) = item.thread() {
-            threads.insert(thread.id());
+        if is_news {
+            threads.extend(account.threads_of(item));
         }
+    }
+    // A count of submissions cannot say which corrections are new, so the log has to.
+    if options.after.is_some() {
+        let log = open.workspace().delivery_log(open.id()).handed().with_shown_as_handed();
+        let unread = Account::of(open.review(), &log);
+        let corrections = unread.items().filter(|item| item.is_correction());
+        threads.extend(corrections.flat_map(|item| unread.threads_of(item)));
     }
 
     let mut feedback = gather(open, content, options.feedback, &News { threads, submissions });
@@ -184,11 +202,7 @@ fn critique(
 
 /// The ids of all that `feedback` tells the agent.
 fn printed(account: &Account, feedback: &Feedback) -> Vec<Uuid> {
-    let mut ids = feedback.message_ids();
-    ids.extend(account.submissions().map(|submission| submission.id.0));
-    for thread in feedback.threads().filter(|thread| thread.is_open()) {
-        ids.extend(thread.reopenings.last().map(|reopening| reopening.id.0));
-    }
+    let mut ids = account.delivered_with(feedback.threads());
     if feedback.judgement.assessment.is_approved() {
         ids.extend(account.dismissals().chain(feedback.judgement.assessment.policy_met));
     }

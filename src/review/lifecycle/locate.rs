@@ -61,7 +61,11 @@ pub fn locate_review(env: &Env, query: &IdQuery) -> Result<(Workspace, ReviewId)
 
 /// Opens the review that holds a comment, and returns the comment's whole id too.
 pub fn open_comment(env: &Env, query: &IdQuery) -> Result<(OpenReview, MessageId)> {
-    let found = locate(env, query, |workspace| comments_matching(workspace, query))?;
+    let found = match locate(env, query, |workspace| comments_matching(workspace, query))? {
+        Some(found) => Some(found),
+        None if query.whole().is_some() => locate(env, query, |it| withdrawal_notes(it, query))?,
+        None => None,
+    };
     let (workspace, found) = found.ok_or_else(|| comment_not_found(query))?;
     match OpenReview::open(&workspace, found.review) {
         Ok(open) => Ok((open, found.id)),
@@ -157,6 +161,20 @@ fn comments_matching(workspace: &Workspace, query: &IdQuery) -> Result<Vec<Found
             if whole == Some(id) || query.matches(id.0) {
                 matches.push(Found { review, id });
             }
+        }
+    }
+    Ok(matches)
+}
+
+/// The note about a withdrawn message that has this whole id. An agent may reply to it as to a comment.
+fn withdrawal_notes(workspace: &Workspace, query: &IdQuery) -> Result<Vec<Found<MessageId>>> {
+    let mut matches = Vec::new();
+    let Some(id) = query.whole().map(MessageId) else { return Ok(matches) };
+    for review in workspace.store().ids()?.into_iter().filter(|review| id.may_belong_to(*review)) {
+        // A review that is purged or unreadable has no note to reply to.
+        let stored = workspace.store().load(review);
+        if stored.is_ok_and(|stored| stored.review.thread_to_reply_in(id).is_some()) {
+            matches.push(Found { review, id });
         }
     }
     Ok(matches)

@@ -12,8 +12,8 @@ use crate::{
     error::{Atom, Error, Result},
     local::{Draft, DraftPlace},
     model::{
-        Body, Change, CommentRecord, CritiqueType, Message, MessageId, ReplyRecord, RepoPath, Role,
-        Sent, Side, SnapshotId, Target, shorten,
+        ACCEPTANCE, Body, Change, CommentRecord, CritiqueType, Message, MessageId, ReplyRecord,
+        RepoPath, Role, Sent, Side, SnapshotId, Target, shorten,
     },
     review::{lifecycle::comment_not_found, open_review::OpenReview, view::Reviewer},
     store::Transaction,
@@ -95,7 +95,7 @@ pub fn accept(open: &mut OpenReview, finding: MessageId, send: Send) -> Result<M
     }
     match thread.messages_from_people().next() {
         Some(accepted) if thread.is_open() => Ok(accepted.id),
-        _ => reply(open, finding, "Accepted. Please deal with this finding.", send, None),
+        _ => reply(open, finding, ACCEPTANCE, send, None),
     }
 }
 

@@ -2,17 +2,25 @@
 
 use crate::{
     error::Result,
-    model::{Change, MessageId, Role},
+    model::{ACCEPTANCE, Change, MessageId, Role},
     review::{lifecycle::comment_not_found, open_review::OpenReview, view::Reviewer},
 };
 
 /// Resolves a thread, for someone who has read the replies `seen`, or by default all of them.
+///
+/// For a finding, this takes back an acceptance that is still a draft.
 pub fn resolve(open: &mut OpenReview, id: MessageId, seen: Option<&[MessageId]>) -> Result<()> {
     open.write(Role::Human, |open, transaction| {
         let thread = open.review().thread(id).ok_or_else(|| comment_not_found(id))?;
         let reviewer = Reviewer::of(open);
-        let own_drafts = reviewer.drafts.iter().filter(|draft| draft.thread() == id);
-        let own_drafts: Vec<_> = own_drafts.map(|draft| draft.id).collect();
+        let mut own_drafts = Vec::new();
+        for draft in reviewer.drafts.iter().filter(|draft| draft.thread() == id) {
+            if thread.is_finding() && draft.body == ACCEPTANCE {
+                open.workspace().drafts(open.id()).discard(draft.id)?;
+            } else {
+                own_drafts.push(draft.id);
+            }
+        }
         if !thread.is_open() && own_drafts.is_empty() {
             return Ok(());
         }

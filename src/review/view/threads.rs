@@ -95,6 +95,8 @@ pub struct ThreadView<'a> {
     pub shown_at: Option<ThreadLines>,
     /// Whether nothing in it is published, so that it cannot be answered or resolved.
     pub is_draft: bool,
+    /// Whether it is a finding that only drafts accept, so that it can still be set aside.
+    pub is_accepted_in_draft: bool,
     /// Whether it starts out unfolded. Otherwise it takes one line.
     pub starts_open: bool,
     /// See [`ReviewView::is_answered`].
@@ -149,6 +151,8 @@ impl<'a> ThreadView<'a> {
             lines,
             shown_at,
             is_draft: thread.messages().all(|message| view.is_draft(message)),
+            is_accepted_in_draft: thread.is_finding()
+                && thread.messages_from_people().all(|message| view.is_draft(message)),
             starts_open: starts_open(view, thread),
             is_answered: view.is_answered(thread),
             awaits_agent: thread.awaits_answer(),

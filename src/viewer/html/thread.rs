@@ -97,6 +97,8 @@ fn thread(RenderedThread { view: thread_view, bodies }: &RenderedThread) -> Mark
                         button.primary data-action="accept" title="Ask the agent to deal with it (A)" {
                             "Accept"
                         }
+                    } @else if thread.is_open() && thread_view.is_accepted_in_draft {
+                        button data-action="resolve" { "Set aside" }
                     } @else if thread.is_open() {
                         button data-action="resolve" { "Resolve" }
                     } @else {
@@ -201,7 +203,7 @@ fn byline(message_view: &MessageView) -> Markup {
             } @else {
                 span.meta {
                     "round " (message.round) " · " (age(message.stamp.time))
-                    @if message.edited { " · edited" }
+                    @if message.is_edited() { " · edited" }
                 }
             }
             @if message_view.is_editable {
