@@ -17,6 +17,7 @@ mod footprint;
 mod guide;
 mod id;
 mod message;
+mod next_event;
 mod oid;
 mod path;
 mod policy;
@@ -43,7 +44,7 @@ pub use changeset::{Changeset, FileChange, FileStatus};
 pub use check::{CheckRecord, OutputSharing, quote_command};
 pub use commits::{CommitSummary, Series, Step};
 pub use delivered::Delivered;
-pub use delivery::{Account, Item, Pending, Wake, count_owed, has_undelivered, is_set_aside};
+pub use delivery::{Account, Item, Wake, count_owed, is_set_aside};
 pub use dismissal::{Dismissal, Dismissed};
 pub use entry::{Entry, Mode};
 pub use fold::{Damaged, Records, Review, Snapshot, fold};
@@ -54,6 +55,7 @@ pub use id::{
     SubmissionId,
 };
 pub use message::{Act, Message, Withdrawal};
+pub use next_event::{Pending, has_undelivered};
 pub use oid::Oid;
 pub use path::{RepoPath, list_paths};
 pub use policy::{POLICY_FILE, POLICY_FOLDER, Policy, Rule, SIGNERS_FILE};
