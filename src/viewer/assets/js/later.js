@@ -1,10 +1,12 @@
 // The parts of the review's page that no first line waits for. `review.js` loads this afterwards.
 
+import { watchArrivals } from "./later/arrivals.js";
 import { watchColumns } from "./later/columns.js";
 import { watchComposerTools } from "./later/composer-tools.js";
 import { watchDeleting } from "./later/deleting.js";
 import { watchDiscarding } from "./later/discard.js";
 import { watchEditor } from "./later/editor.js";
+import { watchFileButtons } from "./later/file-buttons.js";
 import { watchFinish } from "./later/finish.js";
 import { watchGroups } from "./later/groups.js";
 import { watchLongLines } from "./later/long-lines.js";
@@ -23,12 +25,14 @@ import { watchUndo } from "./later/undo.js";
 import { attempt } from "./shared/actions.js";
 import { watchCalls } from "./shared/calls.js";
 
+watchArrivals();
 watchCalls();
 watchColumns();
 watchComposerTools();
 watchDeleting();
 watchDiscarding();
 watchEditor();
+watchFileButtons();
 watchFinish();
 watchGroups();
 watchLongLines();

@@ -1,20 +1,20 @@
-// What can be done with a file: fold it, unfold its context, render it, mark it as viewed.
+// What can be done with a file: fold it, unfold its context, mark it as viewed.
 
 /** @import { FileSection } from "../../types/review.js" */
-import { currentPosition, restorePosition } from "../navigation/position.js";
 import { draw, fileOf } from "../page/files.js";
 import { catchUp, sendAction } from "../page/live.js";
-import { headerBottom, scrollToTop, topOf, withoutJump } from "../page/scroll.js";
+import { headerBottom, scrollToTop, topOf } from "../page/scroll.js";
 import { page } from "../page/state.js";
-import { attempt, onAction } from "../shared/actions.js";
+import { attempt } from "../shared/actions.js";
 import { all, closest, focusFirst } from "../shared/dom.js";
 import { compose } from "../writing/composers.js";
 
 /**
+ * Folds or unfolds a file.
  * @param {FileSection} file
  * @param {boolean | undefined} folded Undefined leaves it to the server.
  */
-async function setFolded(file, folded) {
+export async function setFolded(file, folded) {
   const wasInside = topOf(file.section) < headerBottom();
   const hadFocus = !!file.section.querySelector(":focus");
   file.folded = folded;
@@ -42,30 +42,8 @@ export async function commentOnFile(/** @type {FileSection} */ file) {
   compose({ kind: "comment", path: file.path });
 }
 
-/**
- * @param {string} action
- * @param {(file: FileSection, button: HTMLElement) => unknown} handler
- */
-function onFileAction(action, handler) {
-  onAction(action, async (button) => {
-    const file = fileOf(button);
-    if (file) await handler(file, button);
-  });
-}
-
-/** Handles the controls of files. */
+/** Handles the tick that marks a file as viewed, and the gaps that unfold. */
 export function watchFileActions() {
-  onFileAction("fold", (file) => setFolded(file, !file.section.matches(".folded")));
-  onFileAction("comment-file", commentOnFile);
-  onFileAction("findings", (file) => withoutJump(() => file.section.toggleAttribute("data-findings")));
-  onFileAction("render", async (file, button) => {
-    const position = currentPosition();
-    file.rendered = button.dataset.value === "true";
-    file.heights.clear();
-    await setFolded(file, false);
-    if (position.path === file.path && position.side === "new")
-      await restorePosition({ ...position, rendered: file.rendered });
-  });
   document.addEventListener("change", ({ target }) => {
     const file = fileOf(target);
     if (file && target instanceof HTMLInputElement && "viewed" in target.dataset)

@@ -2,7 +2,7 @@
 
 /** @import { PageState } from "../../types/page-state.js" */
 /** @import { FileSection } from "../../types/review.js" */
-import { onAction, toast } from "../shared/actions.js";
+import { onAction } from "../shared/actions.js";
 import { one, parse, refill } from "../shared/dom.js";
 import { poll } from "../shared/poll.js";
 import { stopReading } from "../shared/reading.js";
@@ -18,7 +18,6 @@ const POLLS_PER_DISK_CHECK = 6;
 /** @type {Map<string, string>} The markup that each part was last given. */
 const parts = new Map();
 const guideOnLoad = page.state.guide;
-let refreshedAt = "";
 let lastRequest = 0;
 let lastApplied = 0;
 
@@ -31,7 +30,6 @@ async function update(version) {
   await inputMethodDone();
   if (!state || request < lastApplied) return;
   lastApplied = request;
-  announceAnswers(page.state, state);
   page.state = state;
   const changed = Object.entries(state.parts ?? {}).filter(([id, html]) => parts.get(id) !== html);
   if (changed.length) {
@@ -46,27 +44,11 @@ async function update(version) {
   await redrawChanged();
 }
 
-/** The thread may be folded, resolved or far away, where nobody would see the answer arrive. */
-function announceAnswers(/** @type {PageState} */ before, /** @type {PageState} */ now) {
-  const known = new Set(before.threads.filter(({ answered }) => answered).map(({ id }) => id));
-  const thread = now.threads.find(({ id, answered }) => answered && !known.has(id));
-  if (thread) toast(`The agent has answered${thread.path ? ` in ${thread.path}` : ""}. Press a to go there.`);
-}
-
 function replacePart(/** @type {HTMLElement} */ element, /** @type {string} */ html) {
   const fresh = /** @type {HTMLElement} */ (element.cloneNode());
   fresh.append(parse(html));
   // Replacing it with the same would close an open picker, or drop what the reader has selected.
   if (!fresh.isEqualNode(element)) refill(element, fresh);
-}
-
-/** A reword or a split changes no file, so it is taken without asking. */
-function recordNewCommits() {
-  const { has_new_commits, version } = page.state;
-  if (!has_new_commits || version === refreshedAt) return;
-  refreshedAt = version;
-  // If this fails, the list is still right, and opening one of the new commits reports the error.
-  sendAction({ action: "refresh" }).catch(() => {});
 }
 
 function showState() {
@@ -82,7 +64,6 @@ function showState() {
   for (const [path, { needed }] of state.files) {
     if (needed && !files.has(path)) addSection(path);
   }
-  recordNewCommits();
   emit("state");
 }
 
