@@ -113,6 +113,7 @@ test("a submit also asks about what was typed in another tab", async ({ ana, pag
   await button(question(page), "Submit with it").click();
   await expect(page.getByRole("dialog")).toBeHidden();
   expect(ana.comments(id)).toMatchObject([{ body: "Use 30." }]);
+  await expect(second.locator(".composer")).toHaveCount(0);
 });
 
 test("nothing is submitted if the text that was to go with it cannot be saved", async ({ ana, page }) => {

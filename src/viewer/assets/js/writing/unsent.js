@@ -47,7 +47,12 @@ export function unsentKeys() {
   }
 }
 
-/** Calls `listener` with each key that another tab changes or removes. */
-export function onChangeElsewhere(/** @type {(key: string) => void} */ listener) {
-  addEventListener("storage", ({ key }) => key?.startsWith(PREFIX) && listener(key.slice(PREFIX.length)));
+/**
+ * Calls `listener` with each key that another tab changes or removes, and the value that it had.
+ * @param {(key: string, before: any) => void} listener
+ */
+export function onChangeElsewhere(listener) {
+  addEventListener("storage", ({ key, oldValue }) => {
+    if (key?.startsWith(PREFIX)) listener(key.slice(PREFIX.length), JSON.parse(oldValue ?? "null"));
+  });
 }
