@@ -1,5 +1,7 @@
 //! What a reviewer should know as they finish a review.
 
+use std::collections::BTreeSet;
+
 use super::{
     file_list::page_order,
     header::{NewerContent, newer_content},
@@ -49,8 +51,10 @@ pub struct FinishForm<'a> {
     pub is_signed: bool,
     /// Why the policy would not count this reviewer's approval, as far as that is known by now.
     pub discount: Option<Discount>,
-    /// The files that an approval would not cover.
-    pub left_out: &'a [LeftOut],
+    /// The untracked files that the shown snapshot leaves out. Any of them could be new source code.
+    pub unseen_files: BTreeSet<&'a RepoPath>,
+    /// The other files that an approval would not cover.
+    pub left_out: Vec<&'a LeftOut>,
 }
 
 /// A draft, and where its thread stands.
@@ -89,6 +93,9 @@ pub fn finish_form<'a>(
         } else {
             Verdict::Comment
         };
+    let unseen_files = view.change().unseen_files();
+    let left_out = content.change.left_out.iter().filter(|file| !unseen_files.contains(&file.path));
+    let left_out = left_out.collect();
     FinishForm {
         drafts: drafts.iter().map(|draft| summarize(view, draft)).collect(),
         default_verdict,
@@ -103,7 +110,8 @@ pub fn finish_form<'a>(
         vetoes_of_others: verdicts.vetoes_of_others(&view.reviewer.author),
         is_signed: verdicts.assessment.terms.needs_signatures(),
         discount: expected_discount(view, content, &verdicts.assessment.terms),
-        left_out: &content.change.left_out,
+        unseen_files,
+        left_out,
     }
 }
 

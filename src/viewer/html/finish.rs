@@ -5,7 +5,8 @@ use maud::{Markup, html};
 use super::{
     checks,
     layout::form_end_after,
-    overview, status,
+    overview::{self, MOST_WITHHELD},
+    status,
     thread::{place_label, type_badge},
     vetoes,
 };
@@ -102,6 +103,24 @@ fn approval_questions(form: &FinishForm) -> Markup {
                     " a fix. If you approve, the agent stops, and the change may land as it is."
                 }
             }))
+        }
+        @if !form.unseen_files.is_empty() {
+            (approval_question("Approve without the untracked files?", &html! {
+                div { (unseen_files(form)) }
+                p { "Your approval will not cover them. If one belongs to the work, ask the author to track it." }
+            }))
+        }
+    }
+}
+
+/// Names the untracked files that a shared review has left out.
+fn unseen_files(form: &FinishForm) -> Markup {
+    let files = &form.unseen_files;
+    html! {
+        "This review leaves out " (count(files.len(), "file")) " that git does not track:"
+        ul.paths {
+            @for path in files.iter().take(MOST_WITHHELD) { li { code { (visible(path)) } } }
+            @if files.len() > MOST_WITHHELD { li { "and " (files.len() - MOST_WITHHELD) " more" } }
         }
     }
 }
@@ -213,7 +232,8 @@ fn warnings(form: &FinishForm) -> Markup {
                 "An unreadable record blocks approval. It can be dismissed at the top of the page."
             }
         }
-        (overview::left_out(form.left_out.iter()))
+        @if !form.unseen_files.is_empty() { .notice.warn { div { (unseen_files(form)) } } }
+        (overview::left_out(form.left_out.iter().copied()))
     }
 }
 

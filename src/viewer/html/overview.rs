@@ -10,7 +10,8 @@ use crate::{
 };
 
 const MOST_LEFT_OUT: usize = 20;
-const MOST_WITHHELD: usize = 200;
+/// How many of the files that a shared review keeps back are named.
+pub const MOST_WITHHELD: usize = 200;
 
 /// Whatever is wrong with the review, or missing from it.
 pub fn notices(notices: &Notices) -> Markup {
