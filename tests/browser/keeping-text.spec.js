@@ -134,9 +134,9 @@ test("discarded text comes back by Undo, and at its line after a reload", async 
   await page.reload();
   await number(page, "a.txt", 10).click();
   await field(page).fill("Another");
-  await button(page, "Restore discarded text").click();
+  await button(page, "Restore text").click();
   await expect(field(page)).toHaveValue("Another\n\nA long thought");
-  await expect(button(page, "Restore discarded text")).toBeHidden();
+  await expect(button(page, "Restore text")).toBeHidden();
 });
 
 test("an edit that is cancelled comes back by Undo", async ({ ana, page }) => {

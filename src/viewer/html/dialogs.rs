@@ -121,7 +121,7 @@ fn composer(has_editor: bool) -> Markup {
                 }
                 span.meta.where {}
                 span.composer-tools {
-                    button.quiet type="button" data-action="restore" hidden { "Restore discarded text" }
+                    button.quiet type="button" data-action="restore" hidden { "Restore text" }
                     button.quiet type="button" data-action="suggest" { "Suggest" }
                     button.quiet type="button" data-action="link-lines" { "Copy link" }
                     @if has_editor { button.quiet type="button" data-action="editor" { "Open in editor" } }
