@@ -63,6 +63,8 @@ test("a whole review by keyboard", async ({ ana, page }) => {
   await press("F");
   await expect(page.getByLabel("Summary")).toBeFocused();
   await press("Tab", "ArrowUp", "Control+Enter");
+  await expect(page.getByRole("alertdialog", { name: "Approve without the fixes?" })).toBeVisible();
+  await press("Tab", "Enter");
   await expect(page.locator("#status .solid")).toHaveText("Approved");
 
   expect(ana.comments(id)).toMatchObject([
