@@ -105,9 +105,13 @@ async function act(review, action) {
 /** Opens a page in the user's browser, signed in. The editor forwards the port of a remote machine. */
 async function openPage(/** @type {string} */ path) {
   await connect("start");
+  // code-server drops the path and the query of an address that it forwards, so they are added afterwards.
+  const root = await vscode.env.asExternalUri(vscode.Uri.parse(`${connection?.origin}/`));
   // Other users of the machine can list a browser's arguments, so the link must not hold the token.
-  const { search } = new URL(await suikou("login", "--once"));
-  await vscode.env.openExternal(vscode.Uri.parse(`${connection?.origin}/login${search}&next=${path}`));
+  const code = new URL(await suikou("login", "--once")).searchParams.get("code");
+  await vscode.env.openExternal(
+    vscode.Uri.joinPath(root, "login").with({ query: `code=${code}&next=${path}` }),
+  );
 }
 
 module.exports = { ViewerError, act, connect, get, getBytes, openPage };
