@@ -10,6 +10,7 @@ fn a_client_reads_files_and_threads_whole_or_since_the_last_review() {
         |route: &str, schema| ana.viewer().api(&format!("reviews/{}/{route}", review.id), schema);
     let bytes = |query: &str| ana.viewer().get(&format!("/api/reviews/{}/file?{query}", review.id));
     let first = text(&api("files", "files")["snapshot"]);
+    assert_eq!(api("files", "files")["unviewed"], json!(null));
     let thread = review.comment("a.txt", (20, 21), "Fix", "draft");
     review.submit("request_changes");
     ana.edit("a.txt", "line 1\n", "zero\nline 1\n").write("c.bin", b"\0\x01").commit("More");
@@ -21,6 +22,7 @@ fn a_client_reads_files_and_threads_whole_or_since_the_last_review() {
     assert_eq!((&listing["since"], &listing["round"]), (&json!(first), &json!(2)));
     assert_eq!(column(&listing["files"], "status"), json!(["modified", "added"]));
     assert_eq!(column(&listing["files"], "viewed"), json!([false, true]));
+    assert_eq!(listing["unviewed"], 1);
     assert_eq!(bytes("path=a.txt").body, ana.read("a.txt"));
     assert_eq!(bytes("path=a.txt&side=old").body, lines(30));
     assert_eq!(

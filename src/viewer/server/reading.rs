@@ -43,6 +43,8 @@ pub struct ApiFiles {
     since: Option<SnapshotId>,
     /// The snapshot of this reviewer's last submission.
     last_reviewed: Option<SnapshotId>,
+    /// How many files of the whole change are not marked as viewed. Null if this reviewer has marked none.
+    unviewed: Option<usize>,
     /// In the order of the page.
     files: Vec<ApiFile>,
 }
@@ -168,6 +170,7 @@ pub fn files(open: &OpenReview, request: &Request) -> Result<Response> {
         round: rounds.shown,
         since: spec.since,
         last_reviewed: rounds.last_reviewed,
+        unviewed: view.unviewed_count(),
         files,
     }))
 }

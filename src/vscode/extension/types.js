@@ -19,6 +19,7 @@
  * @property {number} round
  * @property {string | null} since The snapshot that it is compared with. Null for the whole change.
  * @property {string | null} last_reviewed The snapshot of this reviewer's last submission.
+ * @property {number | null} unviewed How many files of the whole change are not marked as viewed. Null if this reviewer has marked none.
  * @property {Array<ApiFile>} files In the order of the page.
  */
 
