@@ -13,10 +13,15 @@ const SETTINGS = {
   "chat.disableAIFeatures": true,
   "comments.openView": "never",
   "extensions.autoCheckUpdates": false,
+  // No test needs the language server that a JavaScript file would start.
+  "files.associations": { "*.js": "plaintext" },
 };
 
-/** Starts code-server for `user`, and returns its address and a way to end it. */
-function serveEditor(user) {
+/** conda-forge's code-server has one folder of extensions for all users, unless it is given another. */
+const OWN_EXTENSIONS = '#!/bin/sh\nexec code-server --extensions-dir "$HOME/extensions" "$@"\n';
+
+/** Starts the editor `program` for `user`, and returns its address and a way to end it. */
+function serveEditor(program, user) {
   const flags = [
     "--auth",
     "none",
@@ -28,7 +33,7 @@ function serveEditor(user) {
   const quiet = ["--disable-workspace-trust", "--disable-getting-started-override"];
   // An empty gallery keeps it from asking any marketplace.
   const env = { ...user.env, EXTENSIONS_GALLERY: "{}" };
-  const child = spawn("code-server", [...flags, ...quiet], { env, detached: true });
+  const child = spawn(program, [...flags, ...quiet], { env, detached: true });
   let output = "";
   return new Promise((done, fail) => {
     child.stdout.on("data", (data) => {
@@ -56,8 +61,10 @@ export const test = base.extend({
   /** The editor, open in Ana's folder, once the extension has started the viewer. */
   editor: async ({ ana, page }, use) => {
     ana.write(join(ana.env.HOME, ".local/share/code-server/User/settings.json"), JSON.stringify(SETTINGS));
-    ana.exec(ana.world.binary, ["vscode", "--editor", "code-server"]);
-    const server = await serveEditor(ana);
+    const program = join(ana.env.HOME, "editor");
+    ana.write(program, OWN_EXTENSIONS).exec("chmod", ["+x", program]);
+    ana.exec(ana.world.binary, ["vscode", "--editor", program]);
+    const server = await serveEditor(program, ana);
     try {
       await page.route(
         ({ hostname }) => hostname !== "127.0.0.1",
@@ -73,6 +80,14 @@ export const test = base.extend({
   },
 });
 
+/** Puts the work up, and waits until the editor has opened it. Returns the review's id. */
+export async function putUp(ana, editor) {
+  const id = ana.suikou("review", "--worktree", "--timeout", "0").reviewId;
+  ana.spawn("wait", id);
+  await expect(editor.line("const tries")).toBeVisible();
+  return id;
+}
+
 class Editor {
   constructor(page) {
     this.page = page;
@@ -86,9 +101,31 @@ class Editor {
     return this.page.locator(".review-widget:visible", { hasText: text });
   }
 
+  tab(title) {
+    return this.page.locator(".tab", { hasText: title });
+  }
+
+  /** The line of the diff's new side that has `code`. */
+  line(code) {
+    return this.page.locator(".editor.modified .view-line", { hasText: code }).last();
+  }
+
+  get dialog() {
+    return this.page.locator(".monaco-dialog-box");
+  }
+
+  answer(button) {
+    return this.dialog.getByRole("button", { name: button }).click();
+  }
+
+  async reload() {
+    await this.page.reload();
+    await expect(this.page.locator(".statusbar")).toContainText("Finish review");
+  }
+
   async command(title) {
     await this.page.keyboard.press("F1");
-    await this.page.locator(".quick-input-box input").fill(`>${title}`);
+    await this.input.fill(`>${title}`);
     await this.pick(title);
   }
 
@@ -98,35 +135,72 @@ class Editor {
     return rows.filter({ has: name }).first().click();
   }
 
-  /** Starts a thread on the line of the diff's new side that has `code`. */
-  async comment(code, text, how) {
-    await this.page.locator(".editor.modified .view-line", { hasText: code }).last().click();
-    const line = await this.page
-      .locator(".editor.modified .view-line", { hasText: code })
-      .last()
-      .boundingBox();
-    const gutter = await this.page.locator(".editor.modified .comment-range-glyph").first().boundingBox();
+  async openWorkingFile(path) {
+    const name = path.split("/").at(-1);
+    await this.page.keyboard.press("F1");
+    await this.input.fill(path);
+    await this.pick(name);
+    await expect(this.page.locator(".tab.active .label-name")).toHaveText(name);
+  }
+
+  /** Presses + beside the line that has `code`, and returns the new box. */
+  async pressPlus(code) {
+    const glyph = this.page.locator(".editor.modified .comment-range-glyph").first();
+    const gutter = await glyph.boundingBox();
+    const line = await this.line(code).boundingBox();
     await this.page.mouse.click(gutter.x + 2, line.y + line.height / 2);
-    await this.type(this.thread("Start discussion"), text, how);
+    return this.thread("Start discussion");
+  }
+
+  /** Types a comment on the line that has `code`, and leaves it in its box. */
+  async begin(code, text) {
+    await this.line(code).click();
+    await this.type(await this.pressPlus(code), text);
+    await expect(this.row(`Not sent: ${text}`)).toBeVisible();
+  }
+
+  /** Starts a thread on the line that has `code`. */
+  async comment(code, text, how) {
+    await this.line(code).click();
+    await this.send(await this.pressPlus(code), text, how);
   }
 
   async reply(thread, text, how) {
     await thread.locator(".review-thread-reply-button").click();
-    await this.type(thread, text, how);
+    await this.send(thread, text, how);
   }
 
-  async type(thread, text, how) {
-    await thread.locator(".comment-form .monaco-editor").click();
+  async type(thread, text) {
+    await thread.locator(".monaco-editor:visible").click();
+    await this.page.keyboard.press("ControlOrMeta+End");
     await this.page.keyboard.insertText(text);
-    await thread.getByRole("button", { name: how }).click();
-    await expect(this.thread(text).locator(".comment-body", { hasText: text })).toBeVisible();
   }
 
-  async finish(verdict, summary = "") {
-    await this.page.locator(".statusbar-item", { hasText: "Finish review" }).click();
+  async send(thread, text, how) {
+    await this.type(thread, text);
+    await thread.getByRole("button", { name: how }).click();
+    await expect(this.page.locator(".comment-body:visible", { hasText: text })).toBeVisible();
+  }
+
+  /** The field of whatever is being asked at the top of the window. */
+  get input() {
+    return this.page.locator(".quick-input-box input");
+  }
+
+  startFinishing() {
+    return this.page.locator(".statusbar-item", { hasText: "Finish review" }).click();
+  }
+
+  /** Chooses a verdict, and waits until the summary is asked for. */
+  async choose(verdict) {
     await this.pick(verdict);
     await expect(this.page.locator(".quick-input-title")).toContainText(`${verdict}:`);
-    await this.page.locator(".quick-input-box input").fill(summary);
+  }
+
+  async finish(verdict, summary) {
+    await this.startFinishing();
+    await this.choose(verdict);
+    if (summary) await this.input.fill(summary);
     await this.page.keyboard.press("Enter");
   }
 

@@ -77,9 +77,7 @@ test("findings, working files, and a verdict on only what was shown", async ({ a
   await expect(page.locator(".statusbar")).toContainText("Finish review (1)");
   await editor.reply(editor.thread("Too few."), "At least four.", "Send Now");
 
-  await page.keyboard.press("F1");
-  await page.locator(".quick-input-box input").fill("src/upload.js");
-  await editor.pick("upload.js");
+  await editor.openWorkingFile("src/upload.js");
   await page.locator(".editor-instance .comment-thread-unresolved:visible").click();
   await expect(editor.thread("At least four.")).toBeVisible();
   await editor.shoot("working-file");
