@@ -2,18 +2,25 @@
 
 /** @import { ApiFile, ReviewState } from "./types.js" */
 const vscode = require("vscode");
+const { spellOutReturns } = require("./lines.js");
 const viewer = require("./viewer.js");
 
 const SCHEME = "suikou";
 
 /**
- * What a document shows. Without a `path`, it is the review's description.
- * @typedef {{review: string, snapshot: string, since: string, path?: string, side?: "old" | "new"}} Place
+ * A snapshot of a review, and what it is compared with: an earlier snapshot, or "start" for the base.
+ * @typedef {{review: string, snapshot: string, since: string}} View
+ */
+
+/**
+ * What a document shows. Without a `path`, it is the review's description. `outdated` is set in a tab
+ * whose title says that it does not have the snapshot that is shown.
+ * @typedef {View & {path?: string, side?: "old" | "new", outdated?: true}} Place
  */
 
 /** The address of a place. Its path gives the editor a name and a language. */
-function uriOf(/** @type {Place} */ { review, snapshot, since, path, side }) {
-  const query = JSON.stringify({ review, snapshot, since, path, side });
+function uriOf(/** @type {Place} */ { review, snapshot, since, path, side, outdated }) {
+  const query = JSON.stringify({ review, snapshot, since, path, side, outdated });
   const name = (path ?? "Overview.md").replace(/^\/+/, "");
   return vscode.Uri.from({ scheme: SCHEME, path: `/${name}`, query });
 }
@@ -30,40 +37,12 @@ function modeOf(/** @type {ApiFile} */ { old_mode, new_mode }) {
   return mode === "file" || (mode === "executable" && old_mode) ? null : mode;
 }
 
-/**
- * Shows a file as a diff, or by itself if there is nothing to compare it with.
- * @param {Place} view
- * @param {ApiFile} file
- * @param {vscode.TextDocumentShowOptions} [options]
- */
-function showFile(view, file, options = {}) {
-  const after = uriOf({ ...view, path: file.path, side: "new" });
-  if (!file.status) return vscode.commands.executeCommand("vscode.open", after, options);
-  const before = uriOf({ ...view, path: file.path, side: "old" });
-  const range = view.since === "start" ? "whole change" : "since your last review";
-  const title = `${file.path.split("/").at(-1)} (${[range, modeOf(file)].filter(Boolean).join(", ")})`;
-  return vscode.commands.executeCommand("vscode.diff", before, after, title, options);
-}
-
-/** Closes every document of a review that `view` does not show, so that nobody judges from one. */
-async function closeOthers(/** @type {Place | undefined} */ view) {
-  const isOther = (/** @type {vscode.Tab} */ { input }) => {
-    const uri =
-      input instanceof vscode.TabInputTextDiff
-        ? input.modified
-        : /** @type {{uri?: vscode.Uri}} */ (input)?.uri;
-    const place = uri && placeOf(uri);
-    return !!place && (place.snapshot !== view?.snapshot || place.since !== view?.since);
-  };
-  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-  await vscode.window.tabGroups.close(tabs.filter(isOther), true);
-}
-
 async function read(/** @type {vscode.Uri} */ uri) {
   const place = placeOf(uri);
   if (!place) throw vscode.FileSystemError.FileNotFound(uri);
-  const { review, ...file } = place;
-  if (file.path !== undefined) return viewer.getBytes(`reviews/${review}/file`, file);
+  const { review, snapshot, since, path, side } = place;
+  if (path !== undefined)
+    return spellOutReturns(await viewer.getBytes(`reviews/${review}/file`, { snapshot, since, path, side }));
   /** @type {ReviewState} */
   const { name, description } = await viewer.get(`reviews/${review}`);
   const account = description
@@ -95,4 +74,4 @@ function provideDocuments() {
   return vscode.workspace.registerFileSystemProvider(SCHEME, provider, options);
 }
 
-module.exports = { modeOf, closeOthers, placeOf, provideDocuments, showFile, uriOf };
+module.exports = { modeOf, placeOf, provideDocuments, uriOf };

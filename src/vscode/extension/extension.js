@@ -1,15 +1,21 @@
 // The extension's entry: makes the views, and names each command.
 
 const vscode = require("vscode");
-const { closeOthers, provideDocuments } = require("./documents.js");
+const bookmarks = require("./bookmarks.js");
+const { provideDocuments } = require("./documents.js");
 const { createFiles } = require("./files.js");
 const { finish } = require("./finish.js");
 const { createInbox } = require("./inbox.js");
-const { offer, plain, watchNews } = require("./news.js");
+const { offer, watchNews } = require("./news.js");
+const { edit, showUnsent, textIn } = require("./restored.js");
 const shown = require("./shown.js");
+const storage = require("./storage.js");
+const { showOnly, watchTabs } = require("./tabs.js");
 const { createThreads } = require("./threads.js");
+const { watchBoxes } = require("./unsent.js");
 const viewer = require("./viewer.js");
-const { decide, deleteDraft, write } = require("./writing.js");
+const { plain } = require("./words.js");
+const { decide, deleteDraft, discard, write } = require("./writing.js");
 
 /** Runs a task, and shows its failure. */
 async function attempt(/** @type {() => unknown} */ task) {
@@ -31,14 +37,9 @@ async function open(/** @type {string} */ review, /** @type {string | null | und
   await shown.openFile(file, thread.start_line ?? 0);
 }
 
-/** Shows the same snapshot, compared with something else. */
-async function compareWith(/** @type {"start" | "last"} */ since) {
-  const view = shown.current()?.view;
-  if (view) await shown.open(view.review, { snapshot: view.snapshot, since });
-}
-
 /** Called by the editor once it has started. */
 async function activate(/** @type {vscode.ExtensionContext} */ context) {
+  storage.useFolder(context.globalStorageUri.fsPath);
   const inbox = createInbox();
   const news = watchNews(inbox);
 
@@ -54,9 +55,10 @@ async function activate(/** @type {vscode.ExtensionContext} */ context) {
     connect: () => viewer.connect("start").then(news.now),
     open,
     openFile: shown.openFile,
-    showLatest: () => shown.current() && shown.open(shown.current()?.view.review ?? ""),
-    showWhole: () => compareWith("start"),
-    showSince: () => compareWith("last"),
+    showUnsent,
+    showLatest: shown.showLatest,
+    showWhole: () => shown.compareWith("start"),
+    showSince: () => shown.compareWith("last"),
     openPage: () => viewer.openPage(shown.current() ? `/reviews/${shown.current()?.view.review}` : "/"),
     finish: finishAndOfferNext,
     addToReview: (/** @type {vscode.CommentReply} */ reply) => write(reply, "draft"),
@@ -67,6 +69,8 @@ async function activate(/** @type {vscode.ExtensionContext} */ context) {
     reopen: (/** @type {vscode.CommentThread} */ widget) => decide(widget, "reopen"),
     accept: (/** @type {vscode.CommentThread} */ widget) => decide(widget, "accept"),
     deleteDraft,
+    editUnsent: (/** @type {vscode.CommentThread} */ widget) => edit(textIn(widget)),
+    discard,
   };
   for (const [name, command] of Object.entries(commands)) {
     const run = (/** @type {unknown[]} */ ...given) =>
@@ -77,13 +81,15 @@ async function activate(/** @type {vscode.ExtensionContext} */ context) {
     inbox,
     news,
     provideDocuments(),
+    watchTabs(attempt),
+    watchBoxes(),
     createFiles(attempt),
     createThreads(),
     // The threads on a working file follow its edits.
     vscode.workspace.onDidSaveTextDocument(() => attempt(shown.reload)),
   );
-  // The editor brings back the tabs of its last session, whose snapshot may be long outdated.
-  await closeOthers(undefined);
+  // The editor brings back its tabs before the viewer can be asked for their review.
+  await showOnly(bookmarks.latest()?.view);
   attempt(commands.connect);
 }
 

@@ -1,13 +1,16 @@
 // The shown review's files in the side bar, with their viewed marks.
 
 /** @import { ApiFile } from "./types.js" */
+/** @import { Unsent } from "./unsent.js" */
 const { isDeepStrictEqual } = require("node:util");
 const vscode = require("vscode");
 const { modeOf } = require("./documents.js");
 const shown = require("./shown.js");
+const unsent = require("./unsent.js");
 const viewer = require("./viewer.js");
+const { count, gist } = require("./words.js");
 
-/** @typedef {ApiFile | "newer" | "overview"} Row */
+/** @typedef {ApiFile | Unsent | "newer" | "overview" | "unviewed"} Row */
 
 const { Checked, Unchecked } = vscode.TreeItemCheckboxState;
 
@@ -20,13 +23,23 @@ function currentRows() {
   if (review.state.snapshot !== review.view.snapshot) rows.set("newer", "newer");
   rows.set("overview", "overview");
   for (const file of review.listing.files) rows.set(`file:${file.path}`, file);
+  if (review.listing.since && review.listing.unviewed) rows.set("unviewed", "unviewed");
+  for (const text of unsent.current()) rows.set(text.id, text);
   return rows;
 }
 
 function openThreads(/** @type {string | null} */ path) {
   const threads = shown.current()?.threads ?? [];
-  const count = threads.filter((thread) => thread.path === path && !thread.resolved).length;
-  return count ? `${count} open` : "";
+  const open = threads.filter((thread) => thread.path === path && !thread.resolved).length;
+  return open ? `${open} open` : "";
+}
+
+/** What happened to a file. In the whole change most files are modified, so that goes without saying. */
+function statusOf(/** @type {ApiFile} */ file) {
+  if (file.too_large) return "too large to show";
+  if (shown.current()?.listing.since) return file.status ?? "unchanged";
+  if (file.viewed === null) return "not in the change";
+  return file.status === "modified" ? null : file.status;
 }
 
 function itemOf(/** @type {Row} */ row) {
@@ -43,14 +56,30 @@ function itemOf(/** @type {Row} */ row) {
     item.command = { command: "suikou.openFile", title: "Open" };
     return item;
   }
+  if (row === "unviewed") {
+    const item = new vscode.TreeItem(`${count(shown.current()?.listing.unviewed ?? 0, "file")} not viewed`);
+    item.iconPath = new vscode.ThemeIcon("eye-closed");
+    item.description = "Show all";
+    item.command = { command: "suikou.showWhole", title: "Show" };
+    return item;
+  }
+  if ("text" in row) {
+    const item = new vscode.TreeItem(`Not sent: ${gist(row.text)}`);
+    item.iconPath = new vscode.ThemeIcon("comment-draft", new vscode.ThemeColor("charts.yellow"));
+    item.command = { command: "suikou.showUnsent", title: "Show", arguments: [row] };
+    return item;
+  }
+  return fileItem(row);
+}
+
+function fileItem(/** @type {ApiFile} */ row) {
   const folders = row.path.split("/");
   const item = new vscode.TreeItem(folders.pop() ?? row.path);
   item.id = row.path;
   // The scheme keeps git's colours for the working file off it, and the name still chooses the icon.
   item.resourceUri = vscode.Uri.from({ scheme: "suikou-name", path: `/${row.path.replace(/^\/+/, "")}` });
   item.tooltip = row.old_path ? `${row.old_path} → ${row.path}` : row.path;
-  const status = row.too_large ? "too large to show" : row.status !== "modified" && row.status;
-  item.description = [folders.join("/"), status, modeOf(row), openThreads(row.path)]
+  item.description = [folders.join("/"), statusOf(row), modeOf(row), openThreads(row.path)]
     .filter(Boolean)
     .join(" · ");
   if (row.viewed !== null)
@@ -124,7 +153,7 @@ function createFiles(attempt) {
       try {
         for (const [key, state] of items) {
           const file = source.rowOf(key);
-          if (!place || typeof file !== "object") continue;
+          if (!place || typeof file !== "object" || "text" in file) continue;
           const action = { action: "viewed", path: file.path, viewed: state === Checked };
           await viewer.act(place.review, { ...action, snapshot: place.snapshot });
         }
@@ -136,7 +165,7 @@ function createFiles(attempt) {
       await shown.reload();
     }),
   );
-  return vscode.Disposable.from(view, button, describe, mark);
+  return vscode.Disposable.from(view, button, describe, mark, unsent.onChange(source.update));
 }
 
 module.exports = { createFiles };

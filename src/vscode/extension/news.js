@@ -4,8 +4,11 @@
 const { realpathSync } = require("node:fs");
 const { sep } = require("node:path");
 const vscode = require("vscode");
+const { rescueFromDeletedReviews } = require("./restored.js");
 const shown = require("./shown.js");
+const unsent = require("./unsent.js");
 const viewer = require("./viewer.js");
+const { plain } = require("./words.js");
 
 /** @typedef {ReturnType<typeof import("./inbox.js").createInbox>} Inbox */
 
@@ -16,11 +19,6 @@ const PAUSE_WHILE_STOPPED = 10_000;
 function isHere(/** @type {InboxReview} */ review) {
   const folders = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => realpathSync(uri.fsPath));
   return folders.some((folder) => folder === review.root || folder.startsWith(review.root + sep));
-}
-
-/** A name comes from an agent or a remote, and a notification would make a link of `[x](command:y)`. */
-function plain(/** @type {string} */ name) {
-  return name.replaceAll("](", "] (");
 }
 
 /** Shows a notification that opens a review. It is not waited for. */
@@ -34,31 +32,33 @@ function offer(
   });
 }
 
-/** Whether a comment is half written. Showing another snapshot would close its box, text and all. */
-function isWriting() {
-  const boxes = vscode.workspace.textDocuments.filter(({ uri }) => uri.scheme === "comment");
-  // The editor keeps a box's text for a while after it has been sent.
-  const messages = shown.current()?.threads.flatMap((thread) => thread.messages) ?? [];
-  const sent = new Set(["", ...messages.map(({ body }) => body.trim())]);
-  return boxes.some((box) => !sent.has(box.getText().trim()));
+/** Whether showing a review now would take the reviewer away from what they are reading or writing. */
+function isBusy(/** @type {Inbox} */ inbox) {
+  const current = shown.current();
+  if (!current) return false;
+  const state = inbox.find(current.view.review)?.state;
+  const isUnderWay = state === "needs_you" || state === "with_author";
+  return (isUnderWay && shown.isUnfinished()) || current.state.drafts > 0 || unsent.current().length > 0;
 }
 
 /**
- * Opens a review of this window's folder, unless that would take the reviewer out of another.
+ * Opens a review of this window's folder if the reviewer is not busy, and otherwise offers it.
  * @param {InboxReview} review
  * @param {Inbox} inbox
  */
 async function call(review, inbox) {
   const wish = vscode.workspace.getConfiguration("suikou").get("whenNeeded");
   if (wish === "nothing") return;
-  const current = shown.current();
-  const isBusy =
-    current &&
-    (current.state.drafts > 0 ||
-      (current.view.review !== review.id && inbox.find(current.view.review)?.state === "needs_you"));
-  if (wish !== "open" || isBusy || isWriting() || !isHere(review))
+  if (wish !== "open" || isBusy(inbox) || !isHere(review))
     return offer(`${review.name} needs you.`, review.id);
   await vscode.commands.executeCommand("suikou.open", review.id);
+}
+
+/** An agent may have been waiting since before this window was opened. */
+async function callIfWaiting(/** @type {Inbox} */ inbox) {
+  const waiting = inbox.all().find((it) => it.state === "needs_you" && it.agent_waiting && isHere(it));
+  const isBeingRead = waiting?.id === shown.current()?.view.review && shown.isUnfinished();
+  if (waiting && !isBeingRead) await call(waiting, inbox);
 }
 
 async function announce(/** @type {NewsEvent} */ event, /** @type {Inbox} */ inbox) {
@@ -78,23 +78,24 @@ function watchNews(/** @type {Inbox} */ inbox) {
   let timer;
 
   async function poll() {
+    if (isFirst) await shown.restore();
     const review = shown.current()?.view.review;
     /** @type {ApiNews} */
     const news = await viewer.get("news", { after: last?.cursor, review });
     if (news.inbox !== last?.inbox) inbox.show(/** @type {ApiInbox} */ (await viewer.get("reviews")).reviews);
     const hasChanged = news.review !== last?.review;
     last = news;
+    const isGone = review !== undefined && news.review === null;
     if (review && review === shown.current()?.view.review) {
-      if (news.review === null) await shown.close();
+      if (isGone) await shown.close(review);
       else if (hasChanged) await shown.reload();
     }
     for (const event of news.events) await announce(event, inbox);
 
-    // An agent may have been waiting since before this window was opened.
-    const waiting =
-      isFirst && inbox.all().find((it) => it.state === "needs_you" && it.agent_waiting && isHere(it));
+    const wasFirst = isFirst;
     isFirst = false;
-    if (waiting && !shown.current()) await call(waiting, inbox);
+    if (wasFirst) await callIfWaiting(inbox);
+    if (wasFirst || isGone) await rescueFromDeletedReviews();
   }
 
   async function pollOrReconnect() {
@@ -125,4 +126,4 @@ function watchNews(/** @type {Inbox} */ inbox) {
   };
 }
 
-module.exports = { offer, plain, watchNews };
+module.exports = { offer, watchNews };

@@ -1,8 +1,11 @@
 // The shown review's threads, in its diffs and on the working files.
 
-/** @import { ApiMessage, ApiThread, CritiqueType } from "./types.js" */
+/** @import { ApiMessage, ApiThread, CritiqueType, OnDisk } from "./types.js" */
+const { readFileSync } = require("node:fs");
 const vscode = require("vscode");
 const { placeOf, uriOf } = require("./documents.js");
+const { lineInEditor } = require("./lines.js");
+const { restoreBoxes } = require("./restored.js");
 const shown = require("./shown.js");
 
 /** @typedef {vscode.Comment & {id: string, review: string}} Comment */
@@ -54,6 +57,16 @@ function rangeOf(/** @type {{start_line: number | null, end_line: number | null}
   return new vscode.Range((lines.start_line ?? 1) - 1, 0, (lines.end_line ?? 1) - 1, 0);
 }
 
+function rangeOnDisk(/** @type {OnDisk} */ { file, start_line, end_line }) {
+  let bytes = Buffer.alloc(0);
+  try {
+    bytes = readFileSync(file);
+  } catch {
+    // The file has gone since the viewer read it, so nobody sees its threads.
+  }
+  return rangeOf({ start_line: lineInEditor(bytes, start_line), end_line: lineInEditor(bytes, end_line) });
+}
+
 /**
  * Updates a widget in place, so that a reply that is being typed in it stays.
  * @param {vscode.CommentThread} widget
@@ -83,7 +96,7 @@ function draw(/** @type {vscode.CommentController} */ controller) {
     const file = thread.path === null ? {} : { path: thread.path, side: thread.side ?? "new" };
     const places = [{ uri: uriOf({ ...review.view, ...file }), range: rangeOf(thread) }];
     if (thread.on_disk)
-      places.push({ uri: vscode.Uri.file(thread.on_disk.file), range: rangeOf(thread.on_disk) });
+      places.push({ uri: vscode.Uri.file(thread.on_disk.file), range: rangeOnDisk(thread.on_disk) });
     for (const { uri, range } of places) {
       const key = `${thread.id} ${uri}`;
       const widget = widgets.get(key) ?? controller.createCommentThread(uri, range, []);
@@ -104,11 +117,14 @@ function createThreads() {
   const controller = vscode.comments.createCommentController("suikou", "suikou");
   controller.options = { prompt: "Reply…", placeHolder: "Write in Markdown" };
   controller.commentingRangeProvider = {
-    provideCommentingRanges: ({ uri, lineCount }) =>
-      placeOf(uri) ? [new vscode.Range(0, 0, lineCount - 1, 0)] : [],
+    provideCommentingRanges({ uri, lineCount }) {
+      const place = placeOf(uri);
+      return place && !place.outdated ? [new vscode.Range(0, 0, lineCount - 1, 0)] : [];
+    },
   };
   return vscode.Disposable.from(
     controller,
+    restoreBoxes(controller),
     shown.onChange(() => draw(controller)),
   );
 }

@@ -1,57 +1,73 @@
 // What the reviewer does in a thread.
 
+/** @import { RestoredBox } from "./restored.js" */
 /** @import { Comment } from "./threads.js" */
 const { randomUUID } = require("node:crypto");
 const vscode = require("vscode");
 const { placeOf } = require("./documents.js");
+const { selectedLines } = require("./lines.js");
+const { edit, openInTab, textIn } = require("./restored.js");
 const shown = require("./shown.js");
 const { sourceOf } = require("./threads.js");
+const unsent = require("./unsent.js");
 const viewer = require("./viewer.js");
+const { gist } = require("./words.js");
 
-/** Runs a write. The editor empties its field either way, so a failure opens the text in a tab. */
-async function keepingText(/** @type {string} */ text, /** @type {() => Promise<unknown>} */ write) {
-  try {
-    await write();
-  } catch (error) {
-    if (text.trim()) {
-      const kept = await vscode.workspace.openTextDocument({ language: "markdown", content: text });
-      await vscode.window.showTextDocument(kept, vscode.ViewColumn.Beside);
-    }
-    throw error;
-  }
-}
+/** @typedef {"draft" | "ask" | "now"} Send */
 
-/** The action that starts a thread where `widget` stands, on the snapshot of that very document. */
-async function newComment(/** @type {vscode.CommentThread} */ widget) {
-  const place = placeOf(widget.uri);
+/**
+ * The action that starts a thread in a document, on the snapshot of that very document.
+ * @param {vscode.Uri} uri
+ * @param {vscode.Range} [range] Without one, the thread is on the whole document.
+ */
+async function newComment(uri, range) {
+  const place = placeOf(uri);
   if (!place) throw new Error("Comment in the review's own view of this file.");
   const { review, snapshot, since, path, side } = place;
   const comment = { action: "comment", snapshot, path };
-  const document = await vscode.workspace.openTextDocument(widget.uri);
-  // An editor shows one more line after the final line break.
-  const last = document.lineCount - (document.lineAt(document.lineCount - 1).text ? 0 : 1);
-  if (path === undefined || !widget.range || !last) return { review, action: comment };
-  const [start_line, end_line] = [widget.range.start, widget.range.end].map(({ line }) =>
-    Math.min(line + 1, last),
-  );
+  const lines = range && selectedLines(await vscode.workspace.openTextDocument(uri), range);
+  if (path === undefined || !lines) return { review, action: comment };
   const compared = side === "old" && since !== "start" ? since : undefined;
-  return { review, action: { ...comment, side, start_line, end_line, since: compared } };
+  return { review, action: { ...comment, side, ...lines, since: compared } };
 }
 
 /**
- * Sends what was typed in a widget, as a comment or as a reply.
- * @param {vscode.CommentReply} reply
- * @param {"draft" | "ask" | "now"} send
+ * @param {{review: string, action: object}} message A comment or a reply, without its text.
+ * @param {string} text
+ * @param {Send} send
  */
-async function write({ thread: widget, text }, send) {
+async function post({ review, action }, text, send) {
+  await viewer.act(review, { ...action, body: text, send, request_id: randomUUID() });
+  unsent.forget((it) => it.review === review && it.text === text);
+}
+
+/** Sends what was typed in a widget, as a comment or as a reply. */
+async function postFromWidget(/** @type {vscode.CommentReply} */ reply, /** @type {Send} */ send) {
+  const { thread: widget, text } = reply;
   const source = sourceOf(widget);
-  await keepingText(text, async () => {
-    const { review, action } = source
+  try {
+    const message = source
       ? { review: source.review, action: { action: "reply", comment_id: source.thread.id } }
-      : await newComment(widget);
-    await viewer.act(review, { ...action, body: text, send, request_id: randomUUID() });
-  });
+      : await newComment(widget.uri, widget.range);
+    await post(message, text, send);
+  } catch (error) {
+    // The editor empties the box, whether or not its text was sent.
+    if (text.trim()) await openInTab(text);
+    throw error;
+  }
   if (!source) widget.dispose();
+}
+
+/** Sends the text of a box. */
+async function write(/** @type {vscode.CommentReply | RestoredBox} */ box, /** @type {Send} */ send) {
+  if ("unsent" in box) {
+    // The editor closes the box at any click. After a failure, the text can be opened again.
+    const text = box.body;
+    edit(undefined);
+    await post(await newComment(box.uri), text, send);
+  } else {
+    await postFromWidget(box, send);
+  }
   await shown.reload();
 }
 
@@ -69,9 +85,20 @@ async function decide(widget, action) {
   await shown.reload();
 }
 
-async function deleteDraft(/** @type {Comment} */ { review, id }) {
-  await viewer.act(review, { action: "delete", id });
+/** Asks before text is thrown away, since that cannot be undone. */
+async function confirmLoss(/** @type {string} */ verb, /** @type {vscode.Comment} */ { body }) {
+  const detail = gist(typeof body === "string" ? body : body.value);
+  return !!(await vscode.window.showWarningMessage(`${verb} this text?`, { modal: true, detail }, verb));
+}
+
+async function deleteDraft(/** @type {Comment} */ draft) {
+  if (!(await confirmLoss("Delete", draft))) return;
+  await viewer.act(draft.review, { action: "delete", id: draft.id });
   await shown.reload();
 }
 
-module.exports = { decide, deleteDraft, keepingText, write };
+async function discard(/** @type {vscode.CommentThread} */ widget) {
+  if (await confirmLoss("Discard", widget.comments[0])) unsent.forget((it) => it === textIn(widget));
+}
+
+module.exports = { decide, deleteDraft, discard, write };
