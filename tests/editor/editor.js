@@ -58,7 +58,7 @@ export const test = base.extend({
     ana.exec(world.binary, ["stop"]);
     await world.close();
   },
-  /** The editor, open in Ana's folder, once the extension has started the viewer. */
+  /** The editor, open in Ana's folder, once the extension has started the viewer and read its inbox. */
   editor: async ({ ana, page }, use) => {
     ana.write(join(ana.env.HOME, ".local/share/code-server/User/settings.json"), JSON.stringify(SETTINGS));
     const program = join(ana.env.HOME, "editor");
@@ -71,7 +71,9 @@ export const test = base.extend({
         (route) => route.abort(),
       );
       await page.goto(`${server.address}?folder=${ana.dir}`);
-      await expect.poll(() => ana.suikou("status", "--json").running, { timeout: 90_000 }).toBe(true);
+      // The extension hears of new reviews only from its first look at the inbox on.
+      await page.getByRole("tab", { name: "suikou" }).click({ timeout: 90_000 });
+      await expect(page.getByText("No review is under way")).toBeVisible({ timeout: 90_000 });
       ana.link = new URL(ana.exec(ana.world.binary, ["login"]));
       await use(new Editor(page));
     } finally {
