@@ -40,13 +40,6 @@ impl Repo {
     /// Fetches these refs and nothing else: no tags, no FETCH_HEAD, and none of the remote's
     /// configured refspecs, which might lead into `refs/suikou/`.
     pub fn fetch(&self, fetch: &Fetch, attendance: &Attendance) -> Result<()> {
-        let packs_before = self.pack_names();
-        let fetched = self.fetch_with_retries(fetch, attendance);
-        self.tidy_packs(self.pack_names().difference(&packs_before));
-        fetched
-    }
-
-    fn fetch_with_retries(&self, fetch: &Fetch, attendance: &Attendance) -> Result<()> {
         let mut transfer = Transfer::new(self, attendance)?;
         let mut starts = fetch.starts.clone();
         let may_be_ended = attendance.stall_limit().is_some();
@@ -111,7 +104,7 @@ impl Repo {
     }
 
     /// Moves the loose objects and the packs under `incoming` into the repository.
-    pub(super) fn adopt_objects(&self, incoming: &Path) -> Result<()> {
+    fn adopt_objects(&self, incoming: &Path) -> Result<()> {
         for folder in names_in(incoming)? {
             if folder.len() != 2 && folder != "pack" {
                 continue;
@@ -144,6 +137,8 @@ impl Repo {
             "core.alternateRefsCommand=true",
         ];
         command::configure(&mut git, &settings);
+        let unpack_limit = format!("fetch.unpackLimit={}", self.min_objects_for_pack());
+        command::configure(&mut git, &[&unpack_limit]);
         if fetch.known.is_empty() {
             command::configure(&mut git, &["fetch.negotiationAlgorithm=noop"]);
         }

@@ -17,7 +17,7 @@ use super::{
     Repo,
     freshen::{Freshener, loose_path},
     gix_types::from_gix,
-    pack_file::{PackWriter, compress},
+    pack::compress,
     staging::Object,
 };
 use crate::{
@@ -26,11 +26,8 @@ use crate::{
     platform::{self, TemporaryFolder},
 };
 
-/// From this many objects on, one pack is quicker than syncing each of them.
-const MIN_OBJECTS_FOR_PACK: usize = 32;
-
-/// A larger file is always stored loose. One sync is little beside the time to compress it, and it
-/// is then never copied when packs are merged.
+/// A larger file is always stored loose. One sync is little beside the time to compress it, and
+/// indexing a pack would decompress and hash it again.
 const MAX_PACKED_FILE_BYTES: u64 = 1 << 20;
 
 /// How many new objects are open at once, waiting to be synced.
@@ -65,9 +62,9 @@ impl Repo {
         let (large, small): (Vec<_>, Vec<_>) = missing.iter().copied().partition(is_large_file);
         if !missing.is_empty() {
             let scratch = self.scratch_among_objects()?;
-            if small.len() >= MIN_OBJECTS_FOR_PACK {
+            if small.len() >= self.min_objects_for_pack() {
                 self.write_loose(&dir, &scratch, &large, Durability::Synced)?;
-                self.write_pack(&dir, &scratch, &small)?;
+                self.write_pack(&scratch, &small)?;
             } else {
                 self.write_loose(&dir, &scratch, &missing, Durability::Synced)?;
             }
@@ -126,7 +123,7 @@ impl Repo {
     }
 
     /// A staged object with its data.
-    fn load_staged(&self, id: Oid) -> Result<Object> {
+    pub(super) fn load_staged(&self, id: Oid) -> Result<Object> {
         if let Some(object) = self.staged.borrow().objects.get(&id) {
             return Ok(object.clone());
         }
@@ -191,7 +188,8 @@ impl Repo {
         Ok(())
     }
 
-    fn create_unnamed(&self, scratch: &TemporaryFolder) -> io::Result<NamedTempFile> {
+    /// A read-only file in `scratch`, to be renamed into the repository once it is complete.
+    pub(super) fn create_unnamed(&self, scratch: &TemporaryFolder) -> io::Result<NamedTempFile> {
         let permissions = platform::permissions(0o444);
         let file = tempfile::Builder::new().permissions(permissions).tempfile_in(scratch.path())?;
         self.share(file.path())?;
@@ -232,33 +230,6 @@ impl Repo {
         }
         file.disable_cleanup(true);
         changed_folders.insert(folder.to_owned());
-        Ok(())
-    }
-
-    fn write_pack(&self, objects: &Path, scratch: &TemporaryFolder, ids: &[Oid]) -> Result<()> {
-        let dir = &objects.join("pack");
-        let hash = self.gix.object_hash();
-        self.create_dir(dir).at(FileAction::Create, dir)?;
-        let mut pack = self.create_unnamed(scratch).at(FileAction::WriteIn, dir)?;
-        let mut writer =
-            PackWriter::start(&mut pack, ids.len(), hash).at(FileAction::WriteIn, dir)?;
-        for id in ids {
-            writer.add(*id, &self.load_staged(*id)?).at(FileAction::WriteIn, dir)?;
-        }
-        let contents = writer.finish().at(FileAction::WriteIn, dir)?;
-        let mut index = self.create_unnamed(scratch).at(FileAction::WriteIn, dir)?;
-        contents.write_to(&mut index, hash).at(FileAction::WriteIn, dir)?;
-        sync_together(&[&pack, &index], |file| platform::sync_file(file.as_file()))
-            .at(FileAction::WriteIn, dir)?;
-
-        // A pack is in use once it has its index, so that comes last.
-        let name = format!("pack-{}", contents.checksum);
-        for (file, extension) in [(pack, "pack"), (index, "idx")] {
-            let path = dir.join(format!("{name}.{extension}"));
-            file.persist(&path).map_err(io::Error::from).at(FileAction::Write, &path)?;
-        }
-        platform::sync_dir(dir);
-        self.tidy_packs([&name]);
         Ok(())
     }
 }

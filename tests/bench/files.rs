@@ -24,14 +24,13 @@ fn untracked_files() {
     };
     let status = &mut |_| time_git(&user, &["status"]);
     let work = "Worktree snapshot, 25 untracked files in tokio, one edited";
-    compare(work, take, "`git status`", status, 4.0);
+    compare(work, take, "`git status`", status, 8.0);
 }
 
 fn packs() {
     let user = User::on_topic();
     let review = user.worktree(&[]);
     let path = format!("/api/reviews/{}/actions", review.id);
-    let mut most = 0;
     for round in 0..100 {
         for number in 0..20 {
             let body = format!("Remark {number} of round {round}");
@@ -42,9 +41,11 @@ fn packs() {
         review.submit("request_changes");
         user.write("b.txt", format!("Round {round}\n"));
         time(user.suikou(&SNAPSHOT));
-        most = most.max(user.pack_count());
     }
-    amount("Packs, at most, in 100 rounds of 20 comments", most as f64, "packs", 10.0);
+    // git starts a `gc` past these numbers. Neither ever falls, since suikou removes nothing.
+    amount("Packs after 100 rounds of 20 comments", user.pack_count() as f64, "packs", 50.0);
+    let loose = user.git(&["count-objects"]).split(' ').next().unwrap().parse().unwrap();
+    amount("Loose objects after them", loose, "objects", 6700.0);
 }
 
 /// The files are random bytes, which are the slowest to compress.

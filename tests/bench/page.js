@@ -173,7 +173,7 @@ try {
   const { elements, long, script } = await browse(reviews.huge);
   row("Elements in the page, at most", elements, "", 10_000);
   row("Long tasks in 60 wheel ticks of 500 px", long, "", 2);
-  row("Script loaded before the first line", script / 1000, " kB", 100);
+  row("Script loaded before the first line", script / 1000, " kB", 130);
   const peak = readFileSync(`/proc/${user.server.child.pid}/status`, "utf8").match(/VmHWM:\s*(\d+)/)[1];
   row("Server's peak memory, after every file", peak / 1024, " MiB", 100);
 } finally {

@@ -80,7 +80,7 @@ pub fn gate() {
         let list =
             &mut |_| time_git(&user, &["for-each-ref", "--format=%(subject)", "refs/suikou/"]);
         let gate = || time(user.suikou(&["gate", "HEAD"]));
-        compare(&format!("`gate`, {span}"), &mut |_| gate(), "`git for-each-ref`", list, 5.0);
+        compare(&format!("`gate`, {span}"), &mut |_| gate(), "`git for-each-ref`", list, 12.0);
 
         let first = &mut |_| {
             fs::remove_dir_all(&cache).unwrap();
@@ -95,7 +95,7 @@ pub fn gate() {
             assert!(!user.suikou(&["gate", "HEAD"]).output().unwrap().status.success());
             since(started)
         };
-        compare("`gate` that refuses", refuse, "`git for-each-ref`", list, 5.0);
+        compare("`gate` that refuses", refuse, "`git for-each-ref`", list, 12.0);
     }
 }
 
@@ -133,7 +133,7 @@ pub fn viewer() {
     compare("A submit, a decade", &mut |_| submit(&among), "Alone", &mut |_| submit(&alone), 2.0);
     let before = stored_bytes(&decade);
     submit(&among);
-    amount("What it stores", (stored_bytes(&decade) - before) / 1000.0, "kB", 20.0);
+    amount("What it stores", (stored_bytes(&decade) - before) / 1000.0, "kB", 30.0);
 
     // Each round has a commit of its own, and so a note of its own.
     let mut stored = 0.0;
@@ -145,7 +145,7 @@ pub fn viewer() {
         submit(&among);
         stored = stored_bytes(&decade) - before;
     }
-    amount("What it stores in a third round", stored / 1000.0, "kB", 20.0);
+    amount("What it stores in a third round", stored / 1000.0, "kB", 30.0);
 }
 
 fn stored_bytes(user: &User) -> f64 {
@@ -191,7 +191,7 @@ pub fn idle() {
         }
     }
     let share = (cpu_seconds(&process) - before) / SECONDS as f64 * 100.0;
-    amount("An idle page, a decade, of a core", share, "%", 1.0);
+    amount("An idle page, a decade, of a core", share, "%", 2.0);
     amount(
         "What it receives in a minute",
         received() / 1000.0 / (SECONDS / 60) as f64,

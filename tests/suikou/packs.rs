@@ -1,12 +1,10 @@
-//! The packs that reviews add stay few, and merging them harms nothing.
-
-use std::thread;
+//! Reviews add packs and loose objects slowly enough not to start a `gc`, and remove none.
 
 use crate::support::*;
 
-/// Takes a snapshot with enough new objects to be stored, and fetched, as a pack.
-fn add_pack(review: &Review, round: usize) {
-    for number in 0..110 {
+/// Takes a snapshot with this many new files.
+fn add_files(review: &Review, round: usize, count: usize) {
+    for number in 0..count {
         review.user.write(format!("many/{number}"), format!("{number} in round {round}\n"));
     }
     review.update();
@@ -16,79 +14,70 @@ fn pack_files(user: &User) -> Vec<String> {
     user.shell("ls .git/objects/pack/*.pack").stdout.lines().map(str::to_owned).collect()
 }
 
-#[test]
-fn packs_stay_few_and_the_user_s_own_are_left_alone() {
-    let ana = User::on_topic();
-    ana.git(&["repack", "-adq"]);
-    let own = pack_files(&ana).remove(0);
-    let review = ana.worktree(&[]);
-    for round in 0..20 {
-        add_pack(&review, round);
-        assert!(ana.pack_count() <= 9);
-    }
-    assert!(pack_files(&ana).contains(&own));
-    assert!(ana.git(&["count-objects", "-v"]).contains("garbage: 0"));
-    ana.assert_sound();
+/// Gives the repository this many more packs, each of one object.
+fn add_small_packs(user: &User, count: usize) {
+    let script = format!(
+        "for n in $(seq {count}); do
+            echo $n | git hash-object -w --stdin | git pack-objects -q .git/objects/pack/pack
+        done"
+    );
+    user.shell(&script).succeeded();
 }
 
 #[test]
-fn fetched_packs_stay_few_even_in_a_partial_clone() {
+fn near_the_packs_that_start_a_gc_only_a_large_write_or_fetch_adds_one() {
     let ana = User::on_topic();
     let origin = ana.add_origin();
     origin.git(&["config", "uploadpack.allowFilter", "true"]);
-    let clones = [origin.clone_as("bo", &[]), origin.clone_as("cy", &["--filter=blob:none"])];
-    let at_first = clones.each_ref().map(User::pack_count);
+    let bo = origin.clone_as("bo", &[]);
+    let cy = origin.clone_as("cy", &["--filter=blob:none"]);
     let review = ana.worktree(&[]);
     ana.ok(&["push", &review.id]);
-    for round in 0..10 {
-        add_pack(&review, round);
-        for clone in &clones {
-            clone.ok(&["pull"]);
+    for user in [&bo, &cy] {
+        user.ok(&["pull"]);
+    }
+    let users = [&ana, &bo, &cy];
+    for user in users {
+        add_small_packs(user, 39 - user.pack_count());
+    }
+
+    for (round, (files, packs)) in [(40, 40), (110, 40), (140, 41)].into_iter().enumerate() {
+        add_files(&review, round, files);
+        for user in users {
+            user.ok(&["pull"]);
+            assert_eq!(user.pack_count(), packs, "{files} files in {}", user.dir.display());
         }
     }
-    for (clone, at_first) in clones.iter().zip(at_first) {
-        assert!(clone.pack_count() <= at_first + 8);
-        assert_eq!(clone.review(&review.id).paths(), review.paths());
-        clone.assert_sound();
+    for user in users {
+        assert_eq!(user.review(&review.id).paths(), review.paths());
+        assert!(user.git(&["count-objects", "-v"]).contains("garbage: 0"));
+        user.assert_sound();
     }
 }
 
 #[test]
-fn a_pack_that_git_relies_on_is_not_removed() {
-    for protection in [
-        "for pack in .git/objects/pack/*.pack; do touch ${pack%.pack}.keep; done",
-        "for pack in .git/objects/pack/*.pack; do touch ${pack%.pack}.promisor; done",
-        "git multi-pack-index write",
-        "git update-server-info",
-        "git config core.repositoryFormatVersion 1; git config extensions.preciousObjects true",
-        "touch .git/gc.pid",
-    ] {
-        let ana = User::on_topic();
-        let review = ana.worktree(&[]);
-        (0..7).for_each(|round| add_pack(&review, round));
-        let protected = pack_files(&ana);
-        ana.shell(protection).succeeded();
-        (7..10).for_each(|round| add_pack(&review, round));
-        let now = pack_files(&ana);
-        assert!(protected.iter().all(|pack| now.contains(pack)), "{protection}");
-        ana.assert_sound();
-    }
-}
-
-#[test]
-fn a_reader_misses_nothing_while_packs_are_merged() {
+fn packs_that_an_earlier_release_listed_as_its_own_are_left_alone() {
     let ana = User::on_topic();
     let review = ana.worktree(&[]);
-    add_pack(&review, 0);
-    let mut writes = ana.command("sh");
-    let script = "for round in $(seq 30); do
-        for n in $(seq 40); do echo $n $round > many/$n; done; suikou review update $0 || exit; done";
-    writes.args(["-c", script, &review.id]);
-    let writer = thread::spawn(move || writes.output().unwrap());
-    while !writer.is_finished() {
-        let shown = ana.run(&["review", "show", &review.id]).succeeded();
-        assert!(!shown.stderr.contains("missing") && !shown.stderr.contains("unreadable"));
-    }
-    assert!(writer.join().unwrap().status.success());
+    add_small_packs(&ana, 10);
+    let list = "mkdir .git/suikou/packs; cd .git/suikou/packs; touch pack-gone
+        for pack in ../../objects/pack/*.pack; do touch $(basename $pack .pack); done";
+    ana.shell(list).succeeded();
+    let before = pack_files(&ana);
+    add_files(&review, 0, 40);
+    let after = pack_files(&ana);
+    assert_eq!(after.len(), before.len() + 1);
+    assert!(before.iter().all(|pack| after.contains(pack)));
     ana.assert_sound();
+}
+
+#[test]
+fn a_pack_is_sound_with_either_hash_and_has_the_access_that_the_repository_asks_for() {
+    for format in ["--object-format=sha1", "--object-format=sha256"] {
+        let ana = User::init(&[format, "--shared=0640"]).with_files().with_topic();
+        add_files(&ana.worktree(&[]), 0, 40);
+        let shared = ana.shell("find .git/objects/pack -type f -perm 0440").succeeded().stdout;
+        assert_eq!(shared.lines().count(), 2, "{shared}");
+        ana.assert_sound();
+    }
 }
