@@ -20,10 +20,6 @@ pub struct Conversion {
     pub(super) changes_more_than_line_endings: bool,
     /// Whether its line endings may be changed even if it looks binary.
     pub(super) is_text: bool,
-    /// The name of its filter.
-    pub(super) filter: Option<String>,
-    /// The attributes that say so, as `.gitattributes` would have them.
-    pub(super) attributes: Vec<String>,
 }
 
 impl Conversion {
@@ -35,18 +31,12 @@ impl Conversion {
             let state = assignment.state;
             let value = state.as_bstr().map(ToString::to_string);
             match assignment.name.as_str() {
-                _ if state == StateRef::Unspecified => continue,
+                _ if state == StateRef::Unspecified => {}
                 "eol" => has_eol = true,
                 "text" | "crlf" if value.as_deref() == Some("auto") => is_auto = true,
                 "text" | "crlf" => conversion.is_text |= state != StateRef::Unset,
-                name => {
-                    conversion.changes_more_than_line_endings |= is_on(state);
-                    if name == "filter" {
-                        conversion.filter = value;
-                    }
-                }
+                _ => conversion.changes_more_than_line_endings |= is_on(state),
             }
-            conversion.attributes.push(assignment.to_string());
         }
         // To git, `eol` implies `text`, unless that is `auto`.
         conversion.is_text |= has_eol && !is_auto;

@@ -1,9 +1,8 @@
 //! What `git add` makes of a file, with its line endings and filters applied.
 
-use std::{collections::BTreeMap, env, fs, path::PathBuf};
+use std::{collections::BTreeMap, fs, path::PathBuf};
 
 use gix::objs::Find;
-use uuid::Uuid;
 
 use super::{
     Repo, command,
@@ -14,27 +13,16 @@ use super::{
 use crate::{
     error::{At, FileAction, Result},
     model::{Entry, Oid, RepoPath},
-    platform::{FileStat, TemporaryFolder},
-    text,
+    platform::TemporaryFolder,
 };
-
-/// The keys of git's configuration that bear on a conversion.
-const SETTINGS: &str =
-    r"^(filter\.|lfs\.(storage|extension\.)|attr\.tree$|core\.(autocrlf|eol|attributesfile)$)";
-
-/// All that decides what git makes of one file, other than its bytes.
-#[derive(PartialEq, Eq)]
-pub(super) struct ConversionRules {
-    /// Of its attributes, its entry in the index, and the configuration.
-    pub hash: Uuid,
-    /// Whether a filter's program is run on it.
-    pub runs_program: bool,
-}
 
 impl Repo {
     /// Stages the blobs that `git add` would make of these files. Each path comes with its entry in
     /// the index, since git leaves the line endings alone in a file that was committed with CRLF.
-    pub(super) fn stage_converted(
+    /// A file that has vanished is not in the result.
+    ///
+    /// The result is never cached, because a filter may read anything, such as a key.
+    pub fn stage_converted(
         &self,
         files: &[(&RepoPath, Option<Entry>)],
     ) -> Result<BTreeMap<RepoPath, Oid>> {
@@ -60,56 +48,6 @@ impl Repo {
             ids.insert(path, entry.id);
         }
         Ok(ids)
-    }
-
-    /// The rules for these files as they are now. There are none where they cannot be told.
-    pub(super) fn conversion_rules<'a>(
-        &self,
-        files: &[(&'a RepoPath, Option<Entry>)],
-    ) -> Result<BTreeMap<&'a RepoPath, ConversionRules>> {
-        let mut rules = BTreeMap::new();
-        if files.is_empty() {
-            return Ok(rules);
-        }
-        // This process may have opened the repository hours ago, so git is asked.
-        let mut git = self.git();
-        git.args(["config", "-z", "--get-regexp", SETTINGS]);
-        let output = command::run_unchecked(&mut git, &[])?;
-        // Each is a key, a newline and a value. git exits with 1 if none is set.
-        let settings: Vec<_> = command::fields(&output.stdout).map(text::lossy).collect();
-        let is_set = |key: &str| settings.iter().any(|it| it.lines().next() == Some(key));
-        // With these, git takes attributes from where gix does not look.
-        let has_other_attributes = is_set("attr.tree") || env::var_os("GIT_ATTR_SOURCE").is_some();
-        if has_other_attributes || !matches!(output.status.code(), Some(0 | 1)) {
-            return Ok(rules);
-        }
-
-        let scripts: Vec<_> = settings.iter().flat_map(|it| self.files_named_in(it)).collect();
-        let shared = Uuid::new_v5(&Uuid::nil(), format!("{settings:?} {scripts:?}").as_bytes());
-        let conversions = self.conversions(files.iter().map(|(path, _)| *path))?;
-        for (path, in_index) in files {
-            let conversion = &conversions[path];
-            let runs_program = conversion.filter.as_ref().is_some_and(|name| {
-                is_set(&format!("filter.{name}.clean")) || is_set(&format!("filter.{name}.process"))
-            });
-            let own = format!("{:?} {in_index:?}", conversion.attributes);
-            let hash = Uuid::new_v5(&shared, own.as_bytes());
-            rules.insert(*path, ConversionRules { hash, runs_program });
-        }
-        Ok(rules)
-    }
-
-    /// The files that a setting names by their paths. A filter changes when its script is edited.
-    fn files_named_in(&self, setting: &str) -> Vec<FileStat> {
-        let mut files = Vec::new();
-        for word in setting.split_whitespace().skip(1) {
-            if let Ok(metadata) = fs::metadata(self.root().join(word.trim_matches(['"', '\''])))
-                && metadata.is_file()
-            {
-                files.push(FileStat::of(&metadata));
-            }
-        }
-        files
     }
 }
 

@@ -1,17 +1,15 @@
 //! Reading files of the checkout into staged blobs, without reading an unchanged one again.
 
-use std::{collections::BTreeMap, fs::Metadata};
+use std::fs::Metadata;
 
 use super::{
     Repo,
     attributes::Conversion,
-    conversion::ConversionRules,
-    hash_cache::{Converted, Crlf, HashCache, Hashed},
-    staging::FileContent,
+    hash_cache::{Crlf, HashCache, Hashed},
 };
 use crate::{
     error::Result,
-    model::{Entry, Mode, Oid, RepoPath},
+    model::{Mode, Oid, RepoPath},
     platform::FileStat,
 };
 
@@ -92,13 +90,11 @@ impl<'a> FileReader<'a> {
         if stat.size > self.limit {
             return Ok(OnDisk::TooLarge(mode));
         }
-        if let Some(known) = self.cache.get(path, stat) {
-            let blob = known.converted.map_or(known.id, |converted| converted.id);
-            if self.can_do_without_bytes(blob) {
-                let content =
-                    Content { id: known.id, size: stat.size, crlf: known.crlf, bytes: None };
-                return Ok(OnDisk::Content(mode, content));
-            }
+        if let Some(known) = self.cache.get(path, stat)
+            && self.can_do_without_bytes(known.id)
+        {
+            let content = Content { id: known.id, size: stat.size, crlf: known.crlf, bytes: None };
+            return Ok(OnDisk::Content(mode, content));
         }
 
         let has_settled = self.cache.has_settled(stat);
@@ -112,7 +108,7 @@ impl<'a> FileReader<'a> {
         let content = self.hash(bytes)?;
         if has_settled && content.size == stat.size {
             let Content { id, crlf, .. } = content;
-            self.cache.insert(path, Hashed { stat, id, crlf, converted: None });
+            self.cache.insert(path, Hashed { stat, id, crlf });
         }
         Ok(OnDisk::Content(mode, content))
     }
@@ -136,56 +132,8 @@ impl<'a> FileReader<'a> {
                 return self.repo.stage_copy(id, bytes);
             }
         }
-        let content = FileContent::InCheckout(path.clone());
-        self.repo.staged.borrow_mut().refer_to_file(id, size, content);
+        self.repo.staged.borrow_mut().refer_to_file(id, size, path.clone());
         Ok(())
-    }
-
-    /// Stages the blobs that `git add` would make of these files, which have all been read. Each
-    /// comes with its entry in the index. One that has vanished since is not in the result.
-    pub fn stage_converted(
-        &mut self,
-        files: &[(&RepoPath, Option<Entry>)],
-    ) -> Result<BTreeMap<RepoPath, Oid>> {
-        let mut ids = BTreeMap::new();
-        let rules = self.repo.conversion_rules(files)?;
-        let mut unknown = Vec::new();
-        for &(path, in_index) in files {
-            let known = self.cache.entry(path).and_then(|hashed| hashed.converted);
-            match (known, rules.get(path)) {
-                (Some(known), Some(rules))
-                    if known.rules == rules.hash && self.can_do_without_bytes(known.id) =>
-                {
-                    let content = FileContent::ToConvert(path.clone(), in_index);
-                    self.repo.staged.borrow_mut().refer_to_file(known.id, known.size, content);
-                    ids.insert(path.clone(), known.id);
-                }
-                _ => unknown.push((path, in_index)),
-            }
-        }
-
-        let converted = self.repo.stage_converted(&unknown)?;
-        // If the rules changed while git ran, there is no telling which of them it went by.
-        let rules_after = self.repo.conversion_rules(&unknown)?;
-        for (path, id) in converted {
-            let steady = rules.get(&path).filter(|rules| rules_after.get(&path) == Some(rules));
-            self.remember_converted(&path, id, steady);
-            ids.insert(path, id);
-        }
-        Ok(ids)
-    }
-
-    fn remember_converted(&mut self, path: &RepoPath, id: Oid, rules: Option<&ConversionRules>) {
-        let Some(hashed) = self.cache.entry(path) else { return };
-        hashed.converted = None;
-        let Some(rules) = rules else { return };
-        // If a filter fails, git takes the bytes as they are. Next time it may work, and encrypt them.
-        if rules.runs_program && id == hashed.id {
-            return;
-        }
-        if let Some(size) = self.repo.size(id) {
-            hashed.converted = Some(Converted { rules: rules.hash, id, size });
-        }
     }
 
     /// Keeps what was learnt for the next pass.

@@ -32,7 +32,6 @@ pub(super) struct Hashed {
     /// The id of its bytes as they are.
     pub id: Oid,
     pub crlf: Crlf,
-    pub converted: Option<Converted>,
 }
 
 /// Whether a file has line endings that git might change.
@@ -42,15 +41,6 @@ pub(super) enum Crlf {
     InText,
     /// The file has a NUL too, so git changes them only if an attribute calls it text.
     InBinary,
-}
-
-/// The blob that `git add` made of a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Converted {
-    /// A hash of all that decided the conversion, other than the file's bytes.
-    pub rules: Uuid,
-    pub id: Oid,
-    pub size: u64,
 }
 
 type Entries = BTreeMap<RepoPath, Hashed>;
@@ -103,11 +93,6 @@ impl<'a> HashCache<'a> {
     /// Adds a file that had settled before it was read.
     pub fn insert(&mut self, path: &RepoPath, hashed: Hashed) {
         self.current.insert(path.clone(), hashed);
-    }
-
-    /// The entry that was used or added for `path`.
-    pub fn entry(&mut self, path: &RepoPath) -> Option<&mut Hashed> {
-        self.current.get_mut(path)
     }
 
     /// Writes the cache, if it has learnt anything.

@@ -11,7 +11,7 @@ use std::{
 
 use gix::objs::Kind;
 
-use crate::model::{Entry, Oid, RepoPath};
+use crate::model::{Oid, RepoPath};
 
 /// How many bytes of files are held in memory. A snapshot may be many times larger than the memory.
 const MOST_FILE_BYTES: u64 = 32 << 20;
@@ -30,22 +30,12 @@ pub(super) struct StagedFile {
 }
 
 /// Where the bytes of a file's blob can be had.
-#[derive(Clone)]
 pub(super) enum FileContent {
     InMemory(Vec<u8>),
     /// In the overflow file, from this offset on.
     Overflowed(u64),
     /// Only in the checkout, where the file may change at any time.
     InCheckout(RepoPath),
-    /// The same, once git has converted the file. It comes with its entry in the index.
-    ToConvert(RepoPath, Option<Entry>),
-}
-
-impl StagedFile {
-    /// Whether the bytes are safe from changes to the checkout.
-    pub fn is_copied(&self) -> bool {
-        matches!(self.content, FileContent::InMemory(_) | FileContent::Overflowed(_))
-    }
 }
 
 /// The staged objects of one handle on a repository.
@@ -81,10 +71,11 @@ impl Staging {
         self.file_bytes_in_memory + size <= MOST_FILE_BYTES
     }
 
-    /// Stages the blob `id` without its bytes, unless there is a copy of those already.
-    pub fn refer_to_file(&mut self, id: Oid, size: u64, content: FileContent) {
+    /// Stages the blob `id` as the file at `path`, to be read when its bytes are needed. If a copy
+    /// of them is staged already, that is kept.
+    pub fn refer_to_file(&mut self, id: Oid, size: u64, path: RepoPath) {
         if !self.has_copy(id) {
-            self.files.insert(id, StagedFile { size, content });
+            self.files.insert(id, StagedFile { size, content: FileContent::InCheckout(path) });
         }
     }
 
@@ -105,7 +96,7 @@ impl Staging {
     }
 
     fn has_copy(&self, id: Oid) -> bool {
-        self.files.get(&id).is_some_and(StagedFile::is_copied)
+        self.files.get(&id).is_some_and(|file| !matches!(file.content, FileContent::InCheckout(_)))
     }
 
     fn append_to_overflow(&mut self, bytes: &[u8], objects_dir: &Path) -> io::Result<u64> {

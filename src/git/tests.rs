@@ -5,7 +5,7 @@ use std::fs;
 use proptest::{prelude::*, test_runner::RngSeed};
 use tempfile::TempDir;
 
-use super::{MergeSides, Repo, Tree, command, staging::FileContent};
+use super::{MergeSides, Repo, Tree, command};
 use crate::model::{Entry, Oid, RepoPath, Role, Stamp};
 
 fn empty_repo() -> (TempDir, Repo) {
@@ -97,7 +97,7 @@ fn git_is_not_asked_to_merge_from_a_tree_that_repeats_its_folders() {
 fn a_file_that_changed_since_its_id_was_taken_is_never_stored_under_that_id() {
     let (dir, repo) = empty_repo();
     let id = repo.hash_blob(b"old").unwrap();
-    repo.staged.borrow_mut().refer_to_file(id, 3, FileContent::InCheckout("file".into()));
+    repo.staged.borrow_mut().refer_to_file(id, 3, "file".into());
     fs::write(dir.path().join("file"), "new").unwrap();
     assert_eq!(repo.persist(id).unwrap_err().message, "file changed while it was being read");
     assert!(!repo.is_stored(id));

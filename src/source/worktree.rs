@@ -172,7 +172,7 @@ fn overlay_of_disk<'a>(reader: &Reader, status: &'a Status) -> Result<Overlay<'a
         };
         overlay.entries.insert(path, entry);
     }
-    let converted = files.stage_converted(&to_convert)?;
+    let converted = repo.stage_converted(&to_convert)?;
     for (path, _) in to_convert {
         let entry = match (overlay.entries[path], converted.get(path)) {
             (Some(entry), Some(id)) => Some(Entry { id: *id, ..entry }),

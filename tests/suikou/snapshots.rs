@@ -59,13 +59,12 @@ fn files_beyond_the_memory_for_them_are_stored_whole() {
 #[cfg(target_os = "linux")]
 fn an_unchanged_file_is_not_read_again() {
     let ana = User::on_topic();
-    ana.git(&["config", "core.autocrlf", "input"]);
     let review = ana.worktree(&[]);
-    ana.write("plain", "a\n".repeat(1 << 20)).write("converted", "b\r\n".repeat(1 << 20));
+    ana.write("plain", "a\n".repeat(1 << 20));
     fs::remove_file(ana.dir.join("b.txt")).unwrap();
     settle();
     let show = format!("review show {}", review.id);
-    assert!(bytes_read(&ana, &show) > 4 << 20);
+    assert!(bytes_read(&ana, &show) > 2 << 20);
     assert!(bytes_read(&ana, &show) < 1 << 20);
 
     review.update();
@@ -163,15 +162,21 @@ fn a_cached_file_follows_every_change_of_attributes_and_filters() {
 }
 
 #[test]
-fn what_a_failed_filter_let_through_is_not_cached() {
+fn a_filtered_file_follows_a_change_of_the_filters_key() {
     let ana = User::new();
     ana.write(".gitattributes", "secret filter=hide\n").write("secret", "abc\n");
-    ana.git(&["config", "filter.hide.clean", "test -e ~/unlocked && tr a-z x"]);
+    ana.git(&["config", "filter.hide.clean", "tr a $(cat ~/key)"]);
+    ana.write(ana.home.join("key"), "x");
     settle();
     let review = ana.worktree(&[]);
-    let exposed = snapshotted(&review, "secret");
-    ana.write(ana.home.join("unlocked"), "");
-    assert_ne!(snapshotted(&review, "secret"), exposed);
+    let with_old_key = snapshotted(&review, "secret");
+    review.submit("approve");
+    assert!(review.is_approved());
+
+    ana.write(ana.home.join("key"), "y");
+    assert!(!review.is_approved());
+    assert_ne!(snapshotted(&review, "secret"), with_old_key);
+    assert_stored_as_git_would(&review, "secret");
 }
 
 #[test]
