@@ -37,11 +37,6 @@ impl Repo {
         let _ = self.replace_cache_file(&self.cache_folder().join(name), &json);
     }
 
-    pub fn remove_cache(&self, name: &str) {
-        // There is usually none. One that stays behind does no harm.
-        let _ = fs::remove_file(self.cache_folder().join(name));
-    }
-
     fn replace_cache_file(&self, path: &Path, json: &[u8]) -> io::Result<()> {
         let folder = self.cache_folder();
         self.create_dir(&folder)?;

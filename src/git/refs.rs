@@ -124,17 +124,6 @@ impl Repo {
         Ok(refs)
     }
 
-    /// A hash that changes when any ref under these prefixes does.
-    pub fn hash_of_refs(&self, prefixes: &[&str]) -> Result<Oid> {
-        let mut listing = String::new();
-        for prefix in prefixes {
-            for (name, id) in self.list_refs(prefix)? {
-                listing.push_str(&format!("{id} {prefix}{name}\n"));
-            }
-        }
-        self.hash_blob(listing.as_bytes())
-    }
-
     /// The files and folders of which one changes whenever a ref directly under these prefixes does.
     pub fn ref_files(&self, prefixes: &[String]) -> Vec<PathBuf> {
         let dir = self.common_dir();

@@ -71,11 +71,6 @@ pub fn tidy_notes(store: &Store) -> Result<()> {
     })
 }
 
-/// The commit that holds the notes now, if there is one.
-pub fn notes_tip(store: &Store) -> Result<Option<Oid>> {
-    store.repo().read_ref(NOTES)
-}
-
 /// The edit that makes `tree` the notes, which are now in the commit `tip`.
 fn edit_to(repo: &Repo, tip: Option<Oid>, tree: Oid) -> Result<RefEdit> {
     // A commit that cannot be read is replaced.

@@ -82,7 +82,7 @@ fn rebuilding_mends_damaged_notes_and_drops_those_of_vanished_reviews() {
 }
 
 #[test]
-fn a_rebuild_that_is_killed_goes_on_where_it_was() {
+fn a_rebuild_that_is_killed_leaves_sound_notes_and_the_next_one_completes_them() {
     let (ana, [purged, early, late]) = three_approvals();
     purged.ok("delete", &["--purge"]);
     // These sort between the two, and so put them into different batches.
@@ -94,25 +94,16 @@ fn a_rebuild_that_is_killed_goes_on_where_it_was() {
     ana.git(&["update-ref", "-d", NOTES]);
 
     // Whoever reads a pipe in place of a review's commit waits for ever.
-    let object = |review: &Review| {
-        let tip = review.tip();
-        format!(".git/objects/{}/{}", &tip[..2], &tip[2..])
-    };
-    let [early_commit, late_commit] = [object(&early), object(&late)];
-    let block =
-        |file: &str| ana.shell(&format!("mv {file} .git/kept && mkfifo {file}")).succeeded();
-    let unblock = |file: &str| ana.shell(&format!("mv .git/kept {file}")).succeeded();
-
-    block(&late_commit);
+    let tip = late.tip();
+    let late_commit = format!(".git/objects/{}/{}", &tip[..2], &tip[2..]);
+    ana.shell(&format!("mv {late_commit} .git/kept && mkfifo {late_commit}")).succeeded();
     let mut first_run = ana.spawn(&["notes"]);
-    eventually("the first batch is done", || ana.dir.join(".git/suikou/cache/notes").exists());
+    eventually("the first batch is written", || note(&ana, "topic").contains(&early.id));
     first_run.child.kill().unwrap();
     first_run.finish();
-    unblock(&late_commit);
-    assert!(note(&ana, "topic").contains(&early.id) && note(&ana, "next").is_empty());
+    ana.shell(&format!("mv .git/kept {late_commit}")).succeeded();
+    assert!(note(&ana, "next").is_empty());
 
-    block(&early_commit);
     assert_eq!(ana.ok(&["notes"])["commits"], 2);
-    unblock(&early_commit);
     assert!(note(&ana, "topic").contains(&early.id) && note(&ana, "next").contains(&late.id));
 }

@@ -6,88 +6,52 @@ use std::{
     thread,
 };
 
-use serde::{Deserialize, Serialize};
-
 use super::note_text::sections_of;
 use crate::{
     error::Result,
     model::{Oid, ReviewId},
     review::{bulk, workspace::Workspace},
-    store::{self, DerivedNotes, REVIEWS, Sections},
+    store::{self, DerivedNotes, Sections},
 };
 
-/// How many reviews' notes are written at once. An interruption loses no more work than that.
+/// How many reviews' notes are derived and written at once, which bounds the memory.
 const BATCH: usize = 1000;
 const STEP: &str = "Writing notes";
-const BOOKMARK: &str = "notes";
-
-/// How far a rebuild has come.
-#[derive(Serialize, Deserialize)]
-struct Bookmark {
-    /// A hash of the refs that notes are derived from. If any has moved, the rebuild starts again.
-    refs: Oid,
-    /// The commit of the notes as the rebuild left them.
-    notes: Option<Oid>,
-    reviews_done: usize,
-    /// The commits on which those reviews have a note.
-    commits: BTreeSet<Oid>,
-}
 
 /// Derives all the notes anew, and returns how many commits have one.
 pub fn rebuild_notes(workspace: &Workspace) -> Result<usize> {
-    let store = workspace.store();
-    let repo = workspace.repo();
-    let refs = repo.hash_of_refs(&[REVIEWS, "refs/heads/", "refs/remotes/"])?;
-    let ids = Vec::from_iter(store.ids()?);
-    let notes = store::notes_tip(store)?;
-    let bookmark = match repo.read_cache::<Bookmark>(BOOKMARK) {
-        Some(bookmark) if bookmark.refs == refs && bookmark.notes == notes => bookmark,
-        _ => {
-            store::tidy_notes(bulk::writer(workspace, ids.len())?.store())?;
-            Bookmark { refs, notes, reviews_done: 0, commits: BTreeSet::new() }
-        }
-    };
+    let ids = Vec::from_iter(workspace.store().ids()?);
+    store::tidy_notes(bulk::writer(workspace, ids.len())?.store())?;
 
     // Writing keeps only one core busy, so each batch is written while the next is derived.
     let env = workspace.env();
-    let total = ids.len();
-    let remaining = ids.get(bookmark.reviews_done..).unwrap_or_default();
-    env.progress.set(STEP, bookmark.reviews_done, total);
+    env.progress.set(STEP, 0, ids.len());
     let (to_write, batches) = mpsc::sync_channel(0);
-    let writers_repo = repo.duplicate();
-    let commits = thread::scope(|scope| {
-        let writer = scope.spawn(move || {
-            write_batches(&Workspace::new(env, writers_repo), batches, bookmark, total)
-        });
-        for batch in remaining.chunks(BATCH) {
+    let writers_repo = workspace.repo().duplicate();
+    thread::scope(|scope| {
+        let writer =
+            scope.spawn(move || write_batches(&Workspace::new(env, writers_repo), batches));
+        for batch in ids.chunks(BATCH) {
             // If the writer has stopped, its result says why.
-            if to_write.send((batch.len(), derive_all(workspace, batch))).is_err() {
+            if to_write.send(derive_all(workspace, batch)).is_err() {
                 break;
             }
         }
         drop(to_write);
         writer.join().expect("writing does not panic")
-    })?;
-    repo.remove_cache(BOOKMARK);
-    Ok(commits)
+    })
 }
 
-/// Each batch comes with its number of reviews. Returns how many commits have a note in the end.
+/// Writes each batch as it arrives. Returns how many commits have a note in the end.
 fn write_batches(
     workspace: &Workspace,
-    batches: Receiver<(usize, Result<Vec<DerivedNotes>>)>,
-    mut bookmark: Bookmark,
-    total: usize,
+    batches: Receiver<Result<Vec<DerivedNotes>>>,
 ) -> Result<usize> {
-    for (reviews, derived) in batches {
-        bookmark.commits.extend(write_until_current(workspace, derived?)?);
-        bookmark.reviews_done += reviews;
-        if bookmark.reviews_done < total {
-            bookmark.notes = store::notes_tip(workspace.store())?;
-            workspace.repo().write_cache(BOOKMARK, &bookmark);
-        }
+    let mut commits = BTreeSet::new();
+    for derived in batches {
+        commits.extend(write_until_current(workspace, derived?)?);
     }
-    Ok(bookmark.commits.len())
+    Ok(commits.len())
 }
 
 /// Derives the notes of these reviews anew. They can always be rebuilt, so failing is a warning.
