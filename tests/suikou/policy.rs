@@ -104,6 +104,23 @@ fn a_rule_matches_as_gitignore_does_and_both_names_of_a_rename() {
 }
 
 #[test]
+fn a_pattern_guards_the_folder_that_it_spells_and_one_that_matches_nothing_is_named() {
+    let ana = User::new();
+    let rule = "[[rule]]\npaths = ['app/[team]/**', 'atuh/']\nreviewers = ['sec@example.com']";
+    ana.write(POLICY, rule).write("app/[team]/page.js", "old\n").commit("Add a policy");
+    let shown = ana.run(&["policy", "show"]).succeeded().says("\"atuh/\" in .suikou/policy.toml");
+    assert!(!shown.stderr.contains("[team]"), "{}", shown.stderr);
+
+    ana.git(&["checkout", "-qb", "topic"]);
+    ana.write("app/[team]/page.js", "new\n").commit("Edit the page");
+    let review = ana.create_diff(&[]);
+    review.submit_as("bo", "approve");
+    assert_eq!(refusal(&ana), json!(["rule"]));
+    review.submit_as("sec", "approve");
+    ana.ok(&["gate", "HEAD"]);
+}
+
+#[test]
 fn a_check_has_to_be_current_and_passing_with_the_policys_command() {
     let ana =
         under("[checks]\nspelt = \"grep -q 'ten' a.txt && touch ~/ran\"\nplain = 'test -f a.txt'");

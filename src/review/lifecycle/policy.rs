@@ -4,6 +4,7 @@ use std::{fs, io::Read};
 
 use crate::{
     error::{At, Atom, FileAction, Result},
+    git::PathPatterns,
     model::{
         NAMESPACE, POLICY_FILE, POLICY_FOLDER, RepoPath, Role, SIGNERS_FILE, Signers,
         find_shortfall, quote_command,
@@ -113,6 +114,29 @@ fn warn_of_problems(workspace: &Workspace, project: &ProjectPolicy) {
     {
         workspace.env().warn(&format!("The policy that applies cannot be met: {shortfall}."));
     }
+    workspace.env().or_warn(warn_of_unmatched_patterns(workspace, project));
+}
+
+/// Names each pattern that matches no file in the policy's commit. It may be meant for files to
+/// come, but a misspelt one would guard nothing and nobody would notice.
+fn warn_of_unmatched_patterns(workspace: &Workspace, project: &ProjectPolicy) -> Result<()> {
+    let (Some(policy), Some(commit)) = (&project.policy, project.commit) else { return Ok(()) };
+    if policy.rules.is_empty() {
+        return Ok(());
+    }
+    let files = workspace.repo().paths_in(commit)?;
+    for pattern in policy.rules.iter().flat_map(|rule| &rule.paths) {
+        let positive = pattern.strip_prefix('!').unwrap_or(pattern);
+        let matcher = PathPatterns::new(&[positive.to_owned()]);
+        if !files.iter().any(|file| matcher.matches(file)) {
+            workspace.env().warn(&format!(
+                "The pattern {pattern:?} in {POLICY_FILE} matches no file in commit {}. Check its \
+                 spelling, unless it is for files to come.",
+                commit.short()
+            ));
+        }
+    }
+    Ok(())
 }
 
 fn warn_of_unusable_lines(workspace: &Workspace, signers: &Signers) {
