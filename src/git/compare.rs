@@ -142,7 +142,7 @@ fn split_by_file(patch: &[u8]) -> Vec<Vec<u8>> {
 }
 
 /// Merges two edits of `base`. `None` if they conflict, or if any of the three is binary.
-pub fn merge_text(base: &[u8], ours: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
+pub fn merge_without_time_limit(base: &[u8], ours: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
     if is_binary(base) || is_binary(ours) || is_binary(theirs) {
         return None;
     }

@@ -50,7 +50,7 @@ mod trust;
 mod worktree;
 
 pub use blame::Origin;
-pub use compare::merge_text;
+pub use compare::merge_without_time_limit;
 pub use display::DisplayAttributes;
 pub use fetch::{Fetch, KnownRef};
 pub use fetch_history::{Depth, FetchTarget};

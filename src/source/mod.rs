@@ -17,6 +17,7 @@ mod replay;
 mod selection;
 mod stack;
 mod state;
+mod text_merge;
 mod tracking;
 mod worktree;
 

@@ -8,11 +8,12 @@ use super::{
 };
 use crate::{
     error::{Atom, Error, Result},
-    git::{Repo, merge_text},
+    git::Repo,
     model::{
         Changeset, Entry, Mode, Oid, POLICY_FILE, POLICY_FOLDER, Policy, RepoPath, SIGNERS_FILE,
         Signers, find_shortfall,
     },
+    source::text_merge::{TextMerge, merge_text},
     text,
 };
 
@@ -84,9 +85,13 @@ impl ProjectPolicy {
         if old != present
             && let (Some(old), Some(ours), Some(theirs)) =
                 (contents(old)?, contents(present)?, &new)
-            && let Some(merged) = merge_text(&old, &ours, theirs)
         {
-            return Ok(Some(merged));
+            match merge_text(&old, &ours, theirs) {
+                TextMerge::Merged(merged) => return Ok(Some(merged)),
+                TextMerge::TooSlow => return Err(too_slow_to_merge(name)),
+                // git will refuse the merge too, and whoever resolves it makes a new change.
+                TextMerge::Conflict => {}
+            }
         }
         Ok(new)
     }
@@ -187,4 +192,11 @@ fn read(repo: &Repo, entry: Entry, name: &str) -> Result<Vec<u8>> {
 
 fn invalid(message: String) -> Error {
     Atom::InvalidPolicy.error(message, "Correct the file. docs/policy.md lists what it may hold.")
+}
+
+/// The remedy is in the message, because a blocker shows no hint.
+fn too_slow_to_merge(name: &str) -> Error {
+    invalid(format!(
+        "{name} has too many edits to tell what merging it would leave, so rebase the change"
+    ))
 }

@@ -334,6 +334,27 @@ fn two_sound_edits_that_merge_into_a_broken_policy_are_refused() {
 }
 
 #[test]
+fn a_policy_with_too_many_edits_to_merge_in_time_blocks_until_the_change_is_rebased() {
+    let comments = |mark: &str| -> String {
+        (0..12_000).map(|number| format!("# {number}\n# {number} {mark}\n")).collect()
+    };
+    let margin = "#\n".repeat(10);
+    let ana = under(&format!("# top\n{margin}{}", comments("old")));
+    ana.write(POLICY, format!("# top\n{margin}{}", comments("new"))).commit("Edit the policy");
+    ana.create_diff(&[]).submit_as("bo", "approve");
+    ana.ok(&["gate", "HEAD"]);
+
+    ana.git(&["checkout", "-q", "main"]);
+    ana.edit(POLICY, "# top", "# first").commit("Edit its first line");
+    ana.git(&["checkout", "-q", "topic"]);
+    ana.fails(&["gate", "HEAD"], "not_approved").says("too many edits to tell what merging");
+
+    ana.git(&["rebase", "-q", "main"]);
+    ana.create_diff(&[]).submit_as("bo", "approve");
+    ana.ok(&["gate", "HEAD"]);
+}
+
+#[test]
 fn a_veto_outlives_the_deletion_of_a_shared_review_and_can_be_dismissed() {
     let ana = under("");
     ana.add_origin();

@@ -3,16 +3,11 @@
 //! This decides only what is shown. It needs no git process, so a page can afford it for each file.
 
 use crate::{
-    diff,
     error::Result,
-    git::{Repo, merge_text},
+    git::Repo,
     model::{Entry, FileChange},
-    text,
+    source::text_merge::{TextMerge, merge_text},
 };
-
-/// A merge takes time in the number of hunks times the number of lines. Past this product, an edit is
-/// not merged. It counts as a conflict, which hides nothing.
-const MOST_HUNKS_TIMES_LINES: usize = 100_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Replay {
@@ -37,27 +32,13 @@ pub fn replay(repo: &Repo, edit: &FileChange, base: Option<Entry>) -> Result<Rep
     } else if edit.oversized || ![old, new, base].iter().all(Entry::is_regular) {
         return Ok(Replay::Conflict);
     } else {
-        match merge_if_quick(&repo.blob(old.id)?, &repo.blob(base.id)?, &repo.blob(new.id)?) {
-            Some(merged) => repo.stage_blob(merged)?,
-            None => return Ok(Replay::Conflict),
+        match merge_text(&repo.blob(old.id)?, &repo.blob(base.id)?, &repo.blob(new.id)?) {
+            TextMerge::Merged(merged) => repo.stage_blob(merged)?,
+            // A conflict hides nothing from the reviewer, so it is the safe answer for both.
+            TextMerge::Conflict | TextMerge::TooSlow => return Ok(Replay::Conflict),
         }
     };
     Ok(Replay::Clean(Some(Entry { mode, id })))
-}
-
-/// Merges two edits of `old`. `None` if they conflict, or if merging would take too long.
-fn merge_if_quick(old: &[u8], ours: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
-    let old_text = text::lossy(old);
-    let old_lines = Vec::from_iter(old_text.split_inclusive('\n'));
-    for edited in [ours, theirs] {
-        let text = text::lossy(edited);
-        let lines = Vec::from_iter(text.split_inclusive('\n'));
-        let hunks = diff::edits(&old_lines, &lines).len();
-        if hunks * old_lines.len().max(lines.len()) > MOST_HUNKS_TIMES_LINES {
-            return None;
-        }
-    }
-    merge_text(old, ours, theirs)
 }
 
 /// Whether `now` is the edit `seen`, and nothing else, on whatever base it has now.
