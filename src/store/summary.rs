@@ -27,8 +27,6 @@ pub struct Summary {
     pub submissions: usize,
     /// How many threads are open.
     pub threads: usize,
-    /// Whether the latest content has had no submission, or the agent has answered since.
-    pub unreviewed: bool,
     pub deleted: bool,
     pub updated: DateTime<Utc>,
 }
@@ -43,7 +41,6 @@ impl Summary {
             verdict: review.submissions.last().map(|submission| submission.verdict),
             submissions: review.submissions.len(),
             threads: open_threads(review).count(),
-            unreviewed: is_unreviewed(review),
             deleted: review.deleted,
             updated,
         }
@@ -91,19 +88,6 @@ impl Summary {
         }
         serde_json::from_value(Value::Object(fields)).ok()
     }
-}
-
-fn is_unreviewed(review: &Review) -> bool {
-    let Some(submission) = review.submissions.last() else { return true };
-    if review.latest_snapshot().is_some_and(|latest| latest.record.id != submission.snapshot) {
-        return true;
-    }
-    if submission.verdict == Verdict::Approve {
-        return false;
-    }
-    let last_messages = open_threads(review).filter_map(|thread| thread.messages().next_back());
-    let mut later = last_messages.filter(|last| last.stamp.clock > submission.stamp.clock);
-    later.any(|last| last.stamp.author.is_the_author_agent())
 }
 
 fn open_threads(review: &Review) -> impl Iterator<Item = &Thread> {
