@@ -8,7 +8,7 @@ use gix::{
     worktree::stack::state::attributes::Source,
 };
 
-use super::{Repo, attributes::is_on, failure::failed, gix_types::to_gix};
+use super::{Repo, failure::failed, gix_types::to_gix, worktree::attributes::is_on};
 use crate::{
     bounded::{self, Limits},
     error::Result,

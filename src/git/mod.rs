@@ -1,70 +1,30 @@
 //! The only code that knows gix or spawns `git`.
 
-mod attributes;
-mod blame;
 mod cache_file;
 mod command;
-mod compare;
-mod conversion;
 mod display;
 mod failure;
-mod fetch;
-mod fetch_history;
-mod file_reader;
-mod first_parents;
-mod freshen;
 mod gix_types;
-mod grep;
-mod hash_cache;
-mod hidden_edits;
 mod history;
-mod index_file;
-mod jj;
-mod lfs;
-mod lineage;
-mod merge_tree;
-mod names;
-mod notes;
 mod objects;
-mod pack;
 mod patterns;
-mod persist;
 mod prompts;
-mod push;
-mod ref_update;
 mod refs;
+mod remote;
 mod repo;
 mod signing;
-mod spelling;
-mod staged_files;
-mod staging;
-mod status;
 #[cfg(test)]
 mod tests;
-mod transfer;
-mod tree;
-mod tree_diff;
-mod tree_source;
-mod tree_walk;
 mod trust;
 mod worktree;
 
-pub use blame::Origin;
-pub use compare::merge_without_time_limit;
 pub use display::DisplayAttributes;
-pub use fetch::{Fetch, KnownRef};
-pub use fetch_history::{Depth, FetchTarget};
-pub use file_reader::{FileReader, OnDisk, Purpose};
-pub use grep::Needle;
-pub use jj::refuse_jj_without_git;
-pub use merge_tree::MergeSides;
-pub use notes::NotesEditor;
+pub use history::Origin;
+pub use objects::{MergeSides, Needle, NotesEditor, Tree, TreeWalk, merge_without_time_limit};
 pub use patterns::PathPatterns;
-pub use push::{Push, PushOutcome};
-pub use ref_update::{WriteLock, finish_ref_updates};
+pub use refs::{WriteLock, finish_ref_updates};
+pub use remote::{Attendance, Depth, Fetch, FetchTarget, KnownRef, Push, PushOutcome};
 pub use repo::Repo;
-pub use spelling::Speller;
-pub use status::{Status, StatusEntry};
-pub use transfer::Attendance;
-pub use tree::Tree;
-pub use tree_walk::TreeWalk;
+pub use worktree::{
+    FileReader, OnDisk, Purpose, Speller, Status, StatusEntry, refuse_jj_without_git,
+};

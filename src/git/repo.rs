@@ -12,7 +12,7 @@ use std::{
 
 use gix::{fs::SharedPermissions, odb::pack::cache::lru::MemoryCappedHashmap, refs::packed};
 
-use super::{failure::failed, lineage::Lineages, staging::Staging, trust::Found};
+use super::{failure::failed, history::lineage::Lineages, objects::staging::Staging, trust::Found};
 use crate::{
     cache::Latest,
     error::{At, Atom, FileAction, Result},

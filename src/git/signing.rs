@@ -9,7 +9,7 @@ use std::{
 
 use ssh_key::{PrivateKey, PublicKey, SshSig};
 
-use super::{Repo, persist::temporary_dir};
+use super::{Repo, objects::persist::temporary_dir};
 use crate::{
     bounded::{self, Limits},
     error::{At, Atom, Error, FileAction, Result},

@@ -137,9 +137,9 @@ fn a_name_is_followed_to_the_file_that_defines_it() {
     let imports = Sources::read().imports();
     let expected = [
         // Through a `pub use` of one name, through a glob, and through `super`.
-        ("crate::git::tree", "crate::model::oid"),
+        ("crate::git::objects::tree", "crate::model::oid"),
         ("crate::git::repo", "crate::model::record"),
-        ("crate::git::objects", "crate::git::repo"),
+        ("crate::git::objects::database", "crate::git::repo"),
     ];
     for (from, to) in expected {
         assert!(imports.contains(&(from.to_owned(), to.to_owned())), "{from} uses {to}");

@@ -1,0 +1,112 @@
+//! Listing and searching the files of a commit.
+
+use std::{
+    io::{BufRead, BufReader, Read, Seek},
+    ops::ControlFlow,
+    process::Stdio,
+};
+
+use crate::{
+    error::Result,
+    git::{
+        Repo, command,
+        failure::{GitFailure, failed, not_started},
+    },
+    model::{Oid, RepoPath},
+    text,
+};
+
+/// Text to look for. It is no pattern.
+#[derive(Clone, Copy)]
+pub struct Needle<'a> {
+    pub text: &'a str,
+    pub ignores_case: bool,
+    pub is_whole_word: bool,
+}
+
+impl Repo {
+    /// The path of every file in a commit.
+    pub fn paths_in(&self, commit: Oid) -> Result<Vec<RepoPath>> {
+        let mut git = self.git();
+        git.args(["ls-tree", "-r", "-z", "--name-only", "--full-tree", &commit.to_string()]);
+        let output = command::run(&mut git, &[], "list files")?;
+        Ok(command::fields(&output).map(RepoPath::from_bytes).collect())
+    }
+
+    /// Gives `found` the path, number and text of each line of a commit's text files that has
+    /// `needle`, until it has had enough.
+    pub fn grep(
+        &self,
+        commit: Oid,
+        needle: Needle,
+        mut found: impl FnMut(RepoPath, usize, &str) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let mut git = self.git();
+        // A partial clone would download the whole project, one file at a time.
+        git.env("GIT_NO_LAZY_FETCH", "1").env("LC_ALL", "C");
+        git.args(["grep", "-z", "-n", "-I", "--no-color", "--no-column", "--full-name"]);
+        git.args(["--no-textconv", "--no-recurse-submodules"]);
+        if needle.ignores_case {
+            git.arg("-i");
+        }
+        if needle.is_whole_word {
+            git.arg("-w");
+        }
+        if needle.ignores_case && !needle.text.is_ascii() {
+            git.args(["-E", "-e", &in_either_case(needle.text)]);
+        } else {
+            git.args(["-F", "-e", needle.text]);
+        }
+        git.args([&commit.to_string(), "--"]);
+        // A pipe that nobody reads would fill up, and stop git.
+        let mut complaints = tempfile::tempfile().map_err(not_started)?;
+        git.stderr(complaints.try_clone().map_err(not_started)?);
+        let mut child =
+            git.stdin(Stdio::null()).stdout(Stdio::piped()).spawn().map_err(not_started)?;
+        let mut output = BufReader::new(child.stdout.take().expect("it was asked for"));
+
+        let prefix = format!("{commit}:");
+        let mut field = |end: u8| -> Result<Vec<u8>> {
+            let mut bytes = Vec::new();
+            output.read_until(end, &mut bytes).map_err(|cause| failed("search", cause))?;
+            bytes.pop();
+            Ok(bytes)
+        };
+        while let Some(path) = field(0)?.strip_prefix(prefix.as_bytes()) {
+            let number =
+                text::lossy(&field(0)?).parse().map_err(|cause| failed("search", cause))?;
+            let line = field(b'\n')?;
+            let line = text::lossy(&line);
+            if found(RepoPath::from_bytes(path), number, line.trim_end_matches('\r')).is_break() {
+                // This fails only if git has ended already.
+                let _ = child.kill();
+                child.wait().map_err(not_started)?;
+                return Ok(());
+            }
+        }
+        // With 1, there was no match.
+        if matches!(child.wait().map_err(not_started)?.code(), Some(0 | 1)) {
+            return Ok(());
+        }
+        let mut stderr = Vec::new();
+        complaints.rewind().map_err(not_started)?;
+        complaints.read_to_end(&mut stderr).map_err(not_started)?;
+        Err(GitFailure::from_stderr(&stderr).into_error("search the project"))
+    }
+}
+
+/// A pattern for `text`, which has no capitals. git itself folds the case of ASCII alone, unless the
+/// machine has a UTF-8 locale.
+fn in_either_case(text: &str) -> String {
+    let mut pattern = String::new();
+    for letter in text.chars() {
+        if !letter.is_ascii() {
+            pattern += &format!("({letter}|{})", letter.to_uppercase());
+        } else if r"\.+*?()|[]{}^$".contains(letter) {
+            pattern.extend(['\\', letter]);
+        } else {
+            pattern.push(letter);
+        }
+    }
+    pattern
+}
