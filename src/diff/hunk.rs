@@ -4,7 +4,7 @@ use std::{hash::Hash, ops::Range};
 
 use imara_diff::{Diff, InternedInput};
 
-/// Lines of the old text that gave way to lines of the new one, counted from 0.
+/// One edit: a range of old lines, and the range of new lines that replaced it. Both count from 0.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hunk {
     pub old: Range<usize>,

@@ -16,7 +16,8 @@ enum Seen {
     Often,
 }
 
-/// The old and the new index of as many landmarks in `region` as are in the same order on both sides.
+/// The landmarks in `region`, as pairs of an old and a new line index. Where some have changed
+/// places, the largest set that is in the same order on both sides is returned.
 pub(super) fn landmarks(old: &[Token], new: &[Token], region: &Hunk) -> Vec<(usize, usize)> {
     let Some(last_token) = old.iter().chain(new).map(|token| token.0 as usize).max() else {
         return Vec::new();
@@ -47,7 +48,7 @@ fn tally(text: &[Token], lines: Range<usize>, last_token: usize) -> Vec<Seen> {
     tally
 }
 
-/// The most `pairs` whose new lines ascend, found by patience sorting.
+/// The longest subsequence of `pairs` in which the new lines ascend, found by patience sorting.
 fn longest_ascent(pairs: &[(usize, usize)]) -> Vec<(usize, usize)> {
     // For each length of ascent, the pair that ends one earliest in the new text.
     let mut ends: Vec<usize> = Vec::new();

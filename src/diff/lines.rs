@@ -24,7 +24,7 @@ pub enum Whitespace {
     Ignore,
 }
 
-/// What is compared of a line.
+/// The parts of a line that are compared.
 #[derive(Default, PartialEq, Eq, Hash)]
 struct LineKey<'a> {
     bytes: Cow<'a, [u8]>,

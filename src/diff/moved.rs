@@ -10,8 +10,8 @@ use std::{
 use super::Text;
 
 const LEAST_LETTERS: usize = 20;
-/// A pair of lines that is more common than this is looked for only at its first places. Otherwise
-/// a change full of repeated lines would take quadratic time.
+/// How many occurrences of the same two lines are tried as the start of a moved run. Without a
+/// limit, a change full of repeated lines would take quadratic time.
 const MOST_PLACES: usize = 64;
 
 /// A line of one of a change's files. Both numbers count from 0.

@@ -82,7 +82,8 @@ impl Pieces<'_> {
         }
     }
 
-    /// Moves a window down both sides. Myers' algorithm suits it, since no line here is rare.
+    /// Compares a region without landmarks, [`WINDOW_LINES`] of each side at a time. It uses Myers'
+    /// algorithm, because the histogram algorithm relies on rare lines and there are none here.
     fn compare_by_windows(&mut self, mut rest: Hunk) {
         // If one side is much longer, its last lines would never share a window with the other's.
         if rest.old.len().max(rest.new.len()) > WINDOW_LINES {

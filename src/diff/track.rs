@@ -1,7 +1,8 @@
 //! Follows commented lines from the text that they were written on to a later one.
 //!
-//! Anchors never change. Positions are derived, so a rebase cannot corrupt them. A position that is
-//! not outdated always holds the very same lines, and a twin is never taken for them.
+//! A comment stores the lines that it was written on, and those never change. Its position in a
+//! later text is computed, so a rebase cannot corrupt it. Unless that position is outdated, it
+//! holds the very same lines, and not a copy of them from elsewhere in the file.
 //!
 //! A *twin* is another run of the same lines in the old text. A *place* is the index of the first
 //! line of a run. A line is *distinctive* if it has a letter or a digit: braces and blank lines
@@ -171,7 +172,8 @@ impl<'a> Search<'a> {
     fn run(&self) -> Option<usize> {
         let tracker = self.tracker;
         let places = occurrences(&tracker.new, &tracker.old[self.lines.clone()]);
-        // A diff pairs equal lines wherever that is shortest, so it can pair ours with a twin's.
+        // A diff pairs equal lines in whatever way gives the fewest edits, so it may pair the
+        // commented lines with what is really a twin.
         let by_diff = tracker.kept_at(self.lines.start, self.lines.len());
         let by_diff = by_diff.filter(|place| !self.belongs_to_twin(*place));
 
@@ -196,7 +198,8 @@ impl<'a> Search<'a> {
         Some(best.place)
     }
 
-    /// Looks for lines that the diff lost, among the places that it gave to no twin.
+    /// Looks for lines that the diff shows as deleted, in case they were moved. Places that the
+    /// diff pairs with a twin are passed over.
     fn find_moved(&self, mut places: Vec<usize>) -> Option<usize> {
         let taken: HashSet<usize> = self.twins.iter().filter_map(|twin| twin.kept_at).collect();
         places.retain(|place| !taken.contains(place));
@@ -207,7 +210,7 @@ impl<'a> Search<'a> {
             return None;
         }
 
-        // The less the lines say for themselves, the more of their surroundings have to match.
+        // Lines such as a lone brace occur everywhere, so more of their surroundings have to match.
         let is_distinctive = self.tracker.distinctive[self.lines.clone()].contains(&true);
         let lines_needed = match places.len() {
             1 if is_distinctive => 0,

@@ -1,4 +1,4 @@
-//! Files under `suikou/cache/` in the git directory, which only save work.
+//! Cache files, under `suikou/cache/` in the git directory.
 //!
 //! One that is missing, damaged or from another version counts as empty, and failing to write one
 //! is no error. So they are not synced to disk either.
@@ -15,12 +15,12 @@ use super::Repo;
 use crate::platform;
 
 impl Repo {
-    /// What the cache file `name` holds, if it is sound.
+    /// Reads the cache file `name`. `None` if it is missing, damaged or from another version.
     pub fn read_cache<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
         let Ok(bytes) = fs::read(self.cache_folder().join(name)) else { return None };
         let end_of_line = bytes.iter().position(|byte| *byte == b'\n')?;
         let (first_line, json) = bytes.split_at(end_of_line + 1);
-        if first_line != seal(json).as_bytes() {
+        if first_line != header_line(json).as_bytes() {
             return None;
         }
         serde_json::from_slice(json).ok()
@@ -41,7 +41,7 @@ impl Repo {
         let folder = self.cache_folder();
         self.create_dir(&folder)?;
         let mut file = platform::temporary_file(&folder, 0o666)?;
-        file.write_all(seal(json).as_bytes())?;
+        file.write_all(header_line(json).as_bytes())?;
         file.write_all(json)?;
         self.share(file.path())?;
         file.persist(path)?;
@@ -53,7 +53,8 @@ impl Repo {
     }
 }
 
-/// The first line of a cache file. Another version of suikou may work things out by other rules.
-fn seal(json: &[u8]) -> String {
+/// The first line of a cache file: the version of suikou, and a checksum of the rest. The version
+/// is there because another one may compute different values.
+fn header_line(json: &[u8]) -> String {
     format!("suikou {} {:08x}\n", env!("CARGO_PKG_VERSION"), crc32fast::hash(json))
 }

@@ -33,7 +33,7 @@ impl Repo {
         if let Some(quarantine) = &self.quarantine {
             self.set_alternate(&mut git, &quarantine.dir);
         }
-        // In a partial clone, any command may fetch.
+        // In a partial clone, any command may fetch a missing object, and so ask for a password.
         if self.is_partial() {
             self.forbid_prompts(&mut git, Askpass::Forbidden);
         }
@@ -80,7 +80,8 @@ pub(super) fn run(git: &mut Command, input: &[u8], action: &str) -> Result<Vec<u
     Ok(output.stdout)
 }
 
-/// Runs a `git` that prints one line, or fails to say that there is no answer.
+/// Runs a `git` that looks something up, and returns the line that it prints. `None` if it exits
+/// with an error, which is how `rev-parse` and `symbolic-ref` say "not found".
 pub(super) fn query(git: &mut Command) -> Result<Option<String>> {
     let output = run_unchecked(git, &[])?;
     if !output.status.success() {

@@ -30,7 +30,8 @@ pub struct DisplayAttributes {
 }
 
 impl Repo {
-    /// The attributes that `path` has in `commit`. The files on disk have no say.
+    /// The attributes that `path` has in `commit`. The `.gitattributes` files on disk are ignored,
+    /// so an uncommitted edit to them cannot hide a diff.
     pub fn display_attributes(
         &self,
         commit: Option<Oid>,

@@ -39,8 +39,8 @@ pub(super) enum Cause {
     Other,
 }
 
-/// git has one exit status for all of these, so its words are all there is to go by. They are in
-/// English, since it runs under `LC_ALL=C`.
+/// git exits with the same status for all of these, so they are told apart by its message. That is
+/// in English, since git runs under `LC_ALL=C`.
 const CAUSES: [(&str, Cause); 6] = [
     ("No space left", Cause::DiskFull),
     ("Read-only file system", Cause::ReadOnly),

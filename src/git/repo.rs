@@ -12,7 +12,9 @@ use std::{
 
 use gix::{fs::SharedPermissions, odb::pack::cache::lru::MemoryCappedHashmap, refs::packed};
 
-use super::{failure::failed, history::lineage::Lineages, objects::staging::Staging, trust::Found};
+use super::{
+    failure::failed, history::chain::ChainCache, objects::staging::Staging, trust::UncheckedRepo,
+};
 use crate::{
     cache::Latest,
     error::{At, Atom, FileAction, Result},
@@ -36,8 +38,9 @@ pub struct Repo {
     /// The index that the environment names in place of the checkout's own.
     pub(super) index_file: Option<PathBuf>,
     pub(super) packed_refs: Latest<Option<Arc<packed::Buffer>>>,
-    pub(super) lineages: Arc<Lineages>,
-    /// Whether to look for an object's own file before looking in the packs.
+    pub(super) chains: Arc<ChainCache>,
+    /// Whether to try reading an object as a loose file before asking gix, which looks in the packs
+    /// first. That is quicker for one recent review, and slower for thousands of old ones.
     pub(super) expects_loose_objects: bool,
 }
 
@@ -50,7 +53,8 @@ pub(super) enum RefStorage {
     Reftable,
 }
 
-/// Where git keeps pushed objects while a pre-receive hook runs. Only a variable names the folder.
+/// The folder in which git keeps pushed objects while a pre-receive hook runs. gix does not see it,
+/// because git names it only in `GIT_OBJECT_DIRECTORY`.
 #[derive(Clone)]
 pub(super) struct Quarantine {
     pub dir: PathBuf,
@@ -72,7 +76,7 @@ impl Repo {
     pub fn current() -> Result<Option<Self>> {
         // A working directory that has been removed is in no repository.
         let Ok(dir) = env::current_dir() else { return Ok(None) };
-        let found = match Found::from_environment(&dir) {
+        let found = match UncheckedRepo::from_environment(&dir) {
             Ok(found) => found,
             // There is a repository, and calling it absent would hide what is wrong with it.
             Err(cause) if gix::discover::upwards(&dir).is_ok() => {
@@ -88,16 +92,19 @@ impl Repo {
 
     /// The repository whose root is `root`, whatever the environment says.
     pub fn open(root: &Path) -> Result<Self> {
-        Self::open_with(root, Found::checked)
+        Self::open_with(root, UncheckedRepo::checked)
     }
 
-    /// A submodule, only to read its HEAD. git does that too whoever owns it, and refusing would
-    /// hide that it has moved.
+    /// Opens a submodule in order to read its HEAD, without checking who owns it. git does the
+    /// same, and refusing would hide that the submodule has moved.
     pub(super) fn open_submodule(root: &Path) -> Result<Self> {
         Self::open_with(root, |found, _| Ok(found.unchecked()))
     }
 
-    fn open_with(root: &Path, admit: fn(Found, &Path) -> Result<gix::Repository>) -> Result<Self> {
+    fn open_with(
+        root: &Path,
+        admit: fn(UncheckedRepo, &Path) -> Result<gix::Repository>,
+    ) -> Result<Self> {
         let shown = root.display();
         if !root.is_dir() {
             let message = format!("{shown} is not a folder");
@@ -105,7 +112,7 @@ impl Repo {
         }
         let root = canonical(root)?;
         // The search upwards only serves to name the real root in the error below.
-        let found = Found::from_folder(&root).map_err(|cause| {
+        let found = UncheckedRepo::from_folder(&root).map_err(|cause| {
             let message = format!("{shown} is not a git repository: {cause}");
             let hint = "Give the path of a repository, or run `git init` there.";
             Atom::NotAGitRepo.error(message, hint)
@@ -137,7 +144,7 @@ impl Repo {
             quarantine: None,
             index_file: None,
             packed_refs: Latest::default(),
-            lineages: Arc::default(),
+            chains: Arc::default(),
             expects_loose_objects: true,
             gix,
         })
@@ -157,7 +164,8 @@ impl Repo {
         Ok(repo)
     }
 
-    /// A handle for another thread. It sees the records and trees staged so far, and stages for itself.
+    /// A handle for another thread. It has a copy of the records, trees and commits that are staged
+    /// so far. What either handle stages afterwards, the other does not see.
     pub fn duplicate(&self) -> Self {
         Self {
             gix: self.gix.clone(),
@@ -170,7 +178,7 @@ impl Repo {
             quarantine: self.quarantine.clone(),
             index_file: self.index_file.clone(),
             packed_refs: Latest::default(),
-            lineages: self.lineages.clone(),
+            chains: self.chains.clone(),
             expects_loose_objects: self.expects_loose_objects,
         }
     }
@@ -266,7 +274,7 @@ impl Repo {
                 self.share(dir)?;
                 Ok(true)
             }
-            // Another process was quicker.
+            // Another process has just created it.
             Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => Ok(false),
             Err(cause) => Err(cause),
         }

@@ -100,7 +100,7 @@ impl Repo {
         Some(SigningKey::File(self.config_path(setting).unwrap_or(value.into())))
     }
 
-    /// The key in `user.signingKey`, unless that is the id of a GPG key or a certificate.
+    /// The key in `user.signingKey`, unless that names a GPG key or an X.509 certificate.
     fn ssh_key_for_commits(&self) -> Option<SigningKey> {
         let key = self.key_in(COMMIT_SETTING)?;
         let SigningKey::File(path) = &key else { return Some(key) };
@@ -143,7 +143,8 @@ fn literal_key(value: &str) -> Option<SigningKey> {
     }
 }
 
-/// A private key's file has its public half in the clear, even under a passphrase.
+/// Reads a public key from its own file, or from the private key's, which holds it unencrypted even
+/// under a passphrase.
 fn read_public_key(path: &Path) -> Result<PublicKey> {
     let text = fs::read_to_string(path).map_err(|cause| {
         let message = format!("Cannot read your signing key, {}: {cause}", path.display());

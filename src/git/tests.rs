@@ -152,7 +152,7 @@ proptest! {
 
     /// Each commit is given by how far back its parents are.
     #[test]
-    fn a_remembered_lineage_gives_the_commits_that_git_lists(
+    fn a_cached_chain_gives_the_commits_that_git_lists(
         graph in prop::collection::vec(prop::collection::btree_set(1..5usize, 1..3), 40),
         bases in prop::collection::vec(0..40usize, 12),
     ) {

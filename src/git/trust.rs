@@ -1,8 +1,9 @@
 //! Finding a repository, and refusing one that git would refuse.
 //!
-//! A repository's configuration names commands, which another user must not get to run as this one.
-//! git guards against that only when it searches for a repository, and every `git` that suikou runs
-//! is told where it is. So git is asked once to search, unless the user owns the repository.
+//! A repository's configuration names commands to run, so using another user's repository could run
+//! their code. git checks ownership only when it searches for a repository, and suikou always
+//! passes `--git-dir`, which skips the search. So unless the user owns the repository, git is run
+//! once without that option, to see whether it refuses.
 
 use std::{env, fs, path::Path, process::Command};
 
@@ -15,13 +16,13 @@ use crate::{
 };
 
 /// A repository that has been read, but in which nothing may be run until it is checked.
-pub(super) struct Found {
+pub(super) struct UncheckedRepo {
     gix: gix::Repository,
     /// Full if the user owns the checkout, the git directory and any `.git` file between them.
     ownership: Trust,
 }
 
-impl Found {
+impl UncheckedRepo {
     /// Searches upwards from `dir`.
     pub fn from_folder(dir: &Path) -> gix::Result<Self> {
         let mut ownership = Trust::Reduced;
@@ -32,7 +33,7 @@ impl Found {
         Ok(Self { gix: found.into(), ownership })
     }
 
-    /// The same, unless git's variables say where to look.
+    /// Like [`Self::from_folder`], but obeys variables such as `GIT_DIR`.
     pub fn from_environment(dir: &Path) -> gix::Result<Self> {
         let mut ownership = Trust::Reduced;
         let found = ThreadSafeRepository::discover_with_environment_overrides_opts(
@@ -83,7 +84,7 @@ impl Found {
 
     /// `safe.bareRepository` guards against a git directory that came as files of a cloned project.
     fn might_be_refused_as_bare(&self) -> bool {
-        // git never checks out a folder of this name.
+        // A folder named `.git` cannot have come with a clone, since git never checks one out.
         if self.gix.git_dir().ends_with(".git") {
             return false;
         }
@@ -111,12 +112,13 @@ impl Found {
     }
 }
 
-/// With less, gix would hide the repository's remotes, though git allows it.
+/// Options that open a repository with full trust. With less, gix would hide its remotes even where
+/// `safe.directory` allows it.
 fn full_trust() -> Options {
     Options::default_for_level(Trust::Full).with_enforced_trust(Trust::Full)
 }
 
-/// git's first line is its reason, and the rest is its advice.
+/// The error for a repository that git refuses. `words` is git's stderr: a reason, and then advice.
 fn refusal(words: &str) -> Error {
     let mut lines = words.lines().map(str::trim).filter(|line| !line.is_empty());
     let reason = lines.next().unwrap_or_default().trim_start_matches("fatal: ");

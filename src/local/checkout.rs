@@ -39,14 +39,15 @@ struct WorktreeReview {
 /// The private state of one checkout of a repository.
 pub struct Checkout<'a>(pub &'a Repo);
 
-/// The id of the checkout with this git directory. An unreadable or damaged id counts as none, and
-/// [`Checkout::has_lost_id`] tells that from never having had one.
+/// Reads the id of the checkout with this git directory. `None` if the file is missing or damaged,
+/// which [`Checkout::has_lost_id`] tells apart.
 fn read_id(git_dir: &Path) -> Option<CheckoutId> {
     let content = fs::read_to_string(git_dir.join("suikou").join(ID_FILE)).ok()?;
     content.trim().parse().ok()
 }
 
-/// The key of a branch's worktree review. That of a detached HEAD holds its newest review.
+/// The key in `worktree-reviews.json`: the branch's name, or `HEAD` for the newest review of work
+/// on a detached HEAD.
 fn branch_key(branch: Option<&str>) -> &str {
     branch.unwrap_or("HEAD")
 }
@@ -56,7 +57,8 @@ impl Checkout<'_> {
         self.0.git_dir().join("suikou").join(name)
     }
 
-    /// `None` until the checkout first becomes a review's home.
+    /// The checkout's id. It gets one when it first becomes a review's *home*, the checkout from
+    /// which the review's content is read.
     pub fn id(&self) -> Option<CheckoutId> {
         read_id(self.0.git_dir())
     }
@@ -80,7 +82,8 @@ impl Checkout<'_> {
         if dot_git.exists() { Some(root.to_owned()) } else { None }
     }
 
-    /// Whether the checkout has lost its id, though it has been the home of `review`.
+    /// Whether the file with the checkout's id is damaged, and `review` was set up in this
+    /// repository. The review's home is then probably this checkout.
     pub fn has_lost_id(&self, review: ReviewId) -> bool {
         self.id().is_none() && self.path(ID_FILE).exists() && self.source_file(review).exists()
     }
@@ -154,12 +157,13 @@ impl Checkout<'_> {
         self.path(&format!("marks/{review}.json"))
     }
 
-    /// The mark that the work of `review` had when it was last seen here.
+    /// What identified the uncommitted work of `review` when it was last seen here, such as its jj
+    /// change id.
     pub fn work_mark(&self, review: ReviewId) -> Option<WorkMark> {
         files::read_json(&self.mark_file(review))
     }
 
-    /// Notes the mark that the work of `review` has now.
+    /// Saves what [`Self::work_mark`] returns.
     pub fn note_work_mark(&self, review: ReviewId, mark: &WorkMark) -> Result<()> {
         if self.work_mark(review).as_ref() == Some(mark) {
             return Ok(());
@@ -197,7 +201,8 @@ impl Checkout<'_> {
 
     /// The file that the review of a document follows, if it follows one.
     pub fn document(&self, review: ReviewId) -> Option<PathBuf> {
-        // Without this, the last version stands until `review update` names the file again.
+        // If this file is lost, the review keeps its last version until `review update` names the
+        // document again.
         let Ok(bytes) = fs::read(self.document_file(review)) else { return None };
         Some(platform::path_from_bytes(&bytes).to_owned())
     }
@@ -212,7 +217,7 @@ impl Checkout<'_> {
     }
 
     fn plan_file(&self, conversation: &str) -> PathBuf {
-        // The host chooses that name, so it does not go into a path as it is.
+        // The agent's host chooses the conversation's id, so it is hashed to make a safe file name.
         let key = Uuid::new_v5(&Uuid::NAMESPACE_OID, conversation.as_bytes());
         self.path(&format!("plans/{key}.json"))
     }

@@ -51,7 +51,8 @@ impl Dirs {
             StateFolder::InRepo(git_dir.join("suikou")),
             StateFolder::Private(self.state.join("repositories").join(&key)),
         ];
-        // Another user could have created this folder, and could fake a cursor in it.
+        // Another user could have created this folder, and could fake the log of what an agent has
+        // been sent.
         let temporary = env::temp_dir().join(format!("suikou-{}", platform::user_id()));
         if platform::is_own(&temporary) || fs::symlink_metadata(&temporary).is_err() {
             folders.push(StateFolder::Private(temporary.join(key)));

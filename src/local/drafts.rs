@@ -114,10 +114,11 @@ impl<'a> DraftStore<'a> {
         (drafts, damaged)
     }
 
-    /// The id of what is written under a client's `name`, which is the same for a retry.
+    /// The id for a message, derived from the `name` that the client gave its request. A retry then
+    /// gets the same id, and adds no second message.
     ///
-    /// The account and the folder go into it, so that the same name elsewhere gives another id.
-    /// Two clones must never write different records under one.
+    /// The user's account and the repository's folder go into it too, because two clones must never
+    /// write different records under one id.
     pub fn id_for(&self, name: &[u8]) -> Uuid {
         let place = Uuid::new_v5(&self.account, self.drafts_dir().as_os_str().as_encoded_bytes());
         Uuid::new_v5(&place, name)
@@ -215,7 +216,7 @@ impl<'a> DraftStore<'a> {
     }
 }
 
-/// What changes when a file is written. That it is missing, or has no time, is a state like any other.
+/// A file's time and size, to tell whether it has changed. `None` if it is missing.
 fn time_and_size(path: &Path) -> Option<(Option<SystemTime>, u64)> {
     let metadata = fs::metadata(path).ok()?;
     Some((metadata.modified().ok(), metadata.len()))

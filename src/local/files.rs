@@ -49,7 +49,7 @@ pub fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }
 
-/// A stable name for a path, from which the path cannot be read.
+/// A hash of a path, to name a file after it without giving the path away.
 pub fn id_of_path(path: &Path) -> Uuid {
     Uuid::new_v5(&Uuid::NAMESPACE_URL, path.as_os_str().as_encoded_bytes())
 }

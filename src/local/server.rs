@@ -1,4 +1,5 @@
-//! The viewer's token, and whether and where it runs. That is told by a lock, not by a socket.
+//! The viewer's token, and whether and where the viewer runs. It runs if its lock file is locked,
+//! which can be checked without connecting to it.
 
 use std::{
     fs::{self, File, TryLockError},

@@ -51,7 +51,8 @@ pub struct Remote {
     pub reviews: BTreeMap<ReviewId, BTreeSet<Route>>,
     /// Why the last sync of a review failed, if it did.
     pub failures: BTreeMap<ReviewId, String>,
-    /// Why the last sync failed, if it was one of all the reviews, and failed as a whole.
+    /// Why the last sync of all reviews failed, if it failed as a whole, as when the remote was
+    /// unreachable.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failure: Option<String>,
 }
@@ -63,7 +64,7 @@ static NOTHING_SHARED: Remote = Remote {
     failure: None,
 };
 
-/// Makes in `target` the changes by which `before` became `after`.
+/// Applies to `target` the additions, edits and removals that turned `before` into `after`.
 fn apply_changes<V: Clone + PartialEq>(
     target: &mut BTreeMap<ReviewId, V>,
     before: &BTreeMap<ReviewId, V>,
@@ -83,13 +84,15 @@ impl Sharing {
         repo.common_dir().join("suikou/sharing.json")
     }
 
-    /// Reads what is shared. Without a sound file nothing is, so nothing is published by mistake.
+    /// Reads what is shared. If the file is missing or damaged, nothing counts as shared, so
+    /// nothing is published by mistake.
     pub fn load(repo: &Repo) -> Self {
         files::read_json(&Self::file(repo)).unwrap_or_default()
     }
 
-    /// Records what one exchange has learnt about a remote, by which `before` became `after`.
-    /// Exchanges run side by side, so whatever another has recorded meanwhile is kept.
+    /// Saves what one sync has changed about the remote `name`, which is the difference from
+    /// `before` to `after`. Several syncs can run at once, so whatever another has saved meanwhile
+    /// is kept.
     pub fn record(repo: &Repo, name: &str, before: &Remote, after: &Remote) -> Result<()> {
         let _lock = repo.lock_file("sharing.lock")?;
         let stored = Self::load(repo);

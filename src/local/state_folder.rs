@@ -1,4 +1,5 @@
-//! The folders that hold an agent's cursors and locks, which it needs even if `.git` is read-only.
+//! The folders for an agent's delivery log and locks. It must be able to write those even in a
+//! sandbox where `.git` is read-only.
 
 use std::{fs::File, io, path::PathBuf};
 

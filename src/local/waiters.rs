@@ -1,4 +1,5 @@
-//! Whether an agent is waiting, told by locks. The system drops them however a waiter ends.
+//! Whether an agent is waiting on a review. A waiting process holds a lock on a file, which the
+//! system releases however that process ends.
 
 use std::{
     collections::BTreeSet,
@@ -44,8 +45,9 @@ impl WaiterLock {
         }
     }
 
-    /// Notes that a wait for the verdict after these many `submissions` begins, unless one has before.
-    /// An agent waits in many short calls, and those are one wait.
+    /// Records when the agent began to wait, as the time of a file that holds the number of
+    /// `submissions` so far. An agent waits in many short calls, so the file is rewritten only once
+    /// that number has changed.
     pub fn note_start(dirs: &Dirs, repo: &Repo, review: ReviewId, submissions: usize) {
         let name = start_name(review);
         let mark = submissions.to_string();
@@ -60,7 +62,7 @@ impl WaiterLock {
         }
     }
 
-    /// When the wait on `review` began. A waiter of release 1 does not note that.
+    /// When the wait on `review` began, if [`Self::note_start`] could record it.
     pub fn since(dirs: &Dirs, repo: &Repo, review: ReviewId) -> Option<SystemTime> {
         let folders = dirs.state_folders(repo.common_dir());
         // Most folders have no such file.

@@ -63,7 +63,7 @@ pub fn path_from_bytes(bytes: &[u8]) -> &Path {
     Path::new(OsStr::from_bytes(bytes))
 }
 
-/// The number that tells a file from one that has replaced it under the same name.
+/// The file's inode number, which changes when another file replaces it under the same name.
 pub fn file_number(metadata: &Metadata) -> u64 {
     metadata.ino()
 }

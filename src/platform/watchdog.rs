@@ -1,7 +1,8 @@
 //! Ending the programs that suikou started, when suikou itself is ended.
 //!
-//! A watchdog is a shell that waits for its input to close, which the system sees to when this
-//! process exits. So it needs no signal handler, and works even after `kill -9`.
+//! A watchdog is a shell that blocks on reading a pipe from this process. The system closes the
+//! pipe when this process exits, and the shell then ends the programs. So it needs no signal
+//! handler, and works even after `kill -9`.
 
 use std::{
     fs::File,
@@ -43,11 +44,12 @@ const END_DESCENDANTS: &str = r#"
 
 /// The seconds between TERM and KILL for a program such as git, which has only to remove its locks.
 const SHORT_GRACE: &str = "0.2";
-/// The same for a user's command, which may have servers or containers to shut down.
+/// The seconds between TERM and KILL for a user's command, which may have servers or containers to
+/// shut down.
 const LONG_GRACE: &str = "5";
 
-/// Dropping it calls the watch off. That spares whatever is still running, such as a credential
-/// cache that git has started.
+/// A running watchdog. Dropping it kills only the shell, and spares whatever is still running, such
+/// as a credential cache that git has started.
 pub struct Watchdog {
     shell: Child,
 }

@@ -1,4 +1,5 @@
-//! Reading a review's footprint, which takes far fewer records than reading the review.
+//! Reading a review's *footprint*: the paths that its snapshots change. The gate uses it to skip
+//! reviews that cannot be about a change, since it takes far fewer records than the whole review.
 
 use serde::{Deserialize, de::DeserializeOwned};
 
@@ -42,7 +43,8 @@ fn try_read(repo: &Repo, tip: Oid) -> Result<Option<Footprint>> {
         }
     }
 
-    // A veto still counts if the snapshot that it was about has been taken out of the review.
+    // A veto counts even if its snapshot has been removed from the review. Its paths are then
+    // unknown, so the review must not be skipped.
     for folder in repo.folder(root.get(layout::SUBMISSIONS.as_bytes()))?.values() {
         for submission in repo.tree(folder.id)?.into_values() {
             let Some(Subject { tree }) = parse(repo, Some(submission))? else { return Ok(None) };

@@ -11,12 +11,12 @@ use crate::{
 };
 
 pub const REVIEWS: &str = "refs/suikou/reviews/";
-/// Where reviews are kept on a host that accepts only branches.
+/// The prefix for reviews on a host that accepts only branches.
 pub const REVIEW_BRANCHES: &str = "refs/heads/suikou/";
 
 pub const HEADER: &str = "review.json";
 pub const TOMBSTONE: &str = "purged.json";
-/// Holds an entry for each feature that a reader has to know.
+/// The folder with an entry for each feature that suikou must know in order to open the review.
 pub const REQUIRES: &str = "requires";
 
 pub const ROUNDS: &str = "rounds";
@@ -30,7 +30,8 @@ pub const SIGNATURES: &str = "signatures";
 /// The unchanged files that comments are on.
 const FILES: &str = "files";
 
-/// Within a snapshot's folder.
+/// The record in a snapshot's folder. Beside it, `OLD` and `NEW` hold the files before and after
+/// the change.
 pub const SNAPSHOT: &str = "snapshot.json";
 pub const OLD: &str = "old";
 pub const NEW: &str = "new";
@@ -69,7 +70,8 @@ pub fn signed_paths(record: Signable) -> (RepoPath, RepoPath) {
     (record_path(folder, id), signature.into())
 }
 
-/// Where an unchanged file is kept. Its name comes from its content, so all clones agree on it.
+/// Where a review keeps an unchanged file that has a comment. It is named by its blob, so two
+/// clones never write different bytes under one name.
 pub fn kept_file_path(blob: Oid) -> RepoPath {
     let id = blob.to_string();
     RepoPath::from(format!("{FILES}/{}/{id}", subfolder(&id)))

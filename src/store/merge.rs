@@ -12,7 +12,8 @@ use crate::{
     model::{Entry, Oid, RepoPath, ReviewId, Role},
 };
 
-/// Deeper than any folder of records, known or unknown, needs to be.
+/// How deep folders are merged. Records lie two deep, and a hostile tree could otherwise overflow
+/// the stack.
 const DEEPEST: usize = 32;
 
 /// Whether the commit `tip` is what remains of a purged review.
@@ -22,7 +23,8 @@ pub fn is_tombstone(repo: &Repo, tip: Oid) -> Result<bool> {
 
 /// The commit that holds both copies: one of the two if it already does, or else a staged one.
 pub fn merge(repo: &Repo, id: ReviewId, ours: Option<Oid>, theirs: Oid) -> Result<Oid> {
-    // A tombstone always wins. If both copies are tombstones, taking theirs makes all clones agree.
+    // A purged copy (a *tombstone*) always wins. If both are purged, taking theirs makes all clones
+    // agree.
     if is_tombstone(repo, theirs)? {
         return Ok(theirs);
     }

@@ -23,8 +23,8 @@ const NOTES: &str = "refs/notes/suikou";
 /// The index's folder. git passes over whatever is not named like a commit.
 const INDEX: &str = "reviews";
 
-/// What one review has to say on each commit. Every text starts with `Review <id>: `, and has no
-/// empty line, because empty lines separate the sections of a note.
+/// One review's text for the note of each commit. Every text starts with `Review <id>: `, and has
+/// no empty line, because empty lines separate the sections of a note.
 pub type Sections = BTreeMap<Oid, String>;
 
 /// The sections that were derived from one review.
@@ -50,7 +50,7 @@ pub fn write_notes(store: &Store, derived: &[DerivedNotes]) -> Result<Vec<Review
             }
         }
         let mut tree = repo.tree_of(tip)?;
-        // The first release writes no index, and drops one that it finds.
+        // Notes that release 0.1 wrote have no index, so one is built from them.
         if repo.lookup(tree, &INDEX.into())?.is_none() {
             tree = stage_anew(repo, &read_all(repo, tree)?)?;
         }
@@ -63,7 +63,7 @@ pub fn write_notes(store: &Store, derived: &[DerivedNotes]) -> Result<Vec<Review
 pub fn tidy_notes(store: &Store) -> Result<()> {
     let repo = store.repo();
     store.update_ref(NOTES, |tip, _| {
-        // This is the remedy for damaged notes, so those that cannot be read count as none.
+        // `suikou notes` is how damaged notes are repaired, so unreadable ones count as empty.
         let mut kept = repo.tree_of(tip).and_then(|tree| read_all(repo, tree)).unwrap_or_default();
         let existing = store.ids()?;
         kept.retain(|review, _| existing.contains(review));
@@ -146,7 +146,7 @@ fn index_path(review: ReviewId) -> RepoPath {
 fn read_index_file(repo: &Repo, tree: Oid, path: &RepoPath) -> Result<BTreeSet<Oid>> {
     let Some(entry) = repo.lookup(tree, path)? else { return Ok(BTreeSet::new()) };
     let bytes = repo.blob(entry.id)?;
-    // A line that is no id names no note.
+    // A damaged line is skipped, since it names no commit with a note.
     Ok(text::lossy(&bytes).lines().filter_map(|line| line.parse().ok()).collect())
 }
 

@@ -167,7 +167,8 @@ struct RecordReader<'a> {
     repo: &'a Repo,
     walk: TreeWalk<'a>,
     root: &'a Tree,
-    /// The sound records that may have a signature. The walk allows a folder to be read only once.
+    /// The files of the submissions and changes that were read, for pairing them with their
+    /// signatures. They are kept because `walk` limits reading a folder twice.
     files: HashMap<RepoPath, Entry>,
     damaged: Vec<Damaged>,
 }
@@ -212,7 +213,8 @@ impl RecordReader<'_> {
         snapshots
     }
 
-    /// The blobs of those of `records` that have a signature. Whether it is good depends on a policy.
+    /// The blobs of each signed record and of its signature. Signatures are not verified here,
+    /// since that needs a policy's list of signers.
     fn signatures(&mut self, records: &Records) -> HashMap<Signable, SignedBlobs> {
         let mut signed = HashMap::new();
         if !self.root.contains_key(layout::SIGNATURES.as_bytes()) {
@@ -227,7 +229,8 @@ impl RecordReader<'_> {
         let changes = records.changes.iter().map(|record| Signable::Change(record.id));
         for id in submissions.chain(changes) {
             let (record, signature) = layout::signed_paths(id);
-            // Anyone can put anything there, and that must not make the review unreadable.
+            // A signature that is not a plain file is ignored. Anyone who can push could add one,
+            // and that must not make the review unreadable.
             if let (Some(record), Some(signature)) = (files.get(&record), files.get(&signature))
                 && *signature == Entry::file(signature.id)
             {
@@ -258,7 +261,8 @@ impl RecordReader<'_> {
         }
     }
 
-    /// What is in a folder. A file stands for itself, so that a misplaced record is noticed.
+    /// The entries of a folder. If `entry` is a file, it is returned itself, so that a misplaced
+    /// record is reported as damaged.
     fn entries(&mut self, path: RepoPath, entry: Entry) -> Vec<(RepoPath, Entry)> {
         if !entry.is_folder() {
             return vec![(path, entry)];

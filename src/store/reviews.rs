@@ -19,8 +19,8 @@ use crate::{
     model::{Author, Changeset, Entry, Mode, Oid, Review, ReviewId, Snapshot, shorten},
 };
 
-/// What has been read already. Every key holds an object id, so no entry can go stale, and the
-/// stores of several repositories may share one set.
+/// Reviews, snapshots, texts and diffs that are kept in memory. Every key holds an object id, so no
+/// entry can go stale, and the stores of several repositories may share one set.
 pub struct Caches {
     reviews: Cache<(ReviewId, Oid), Arc<Stored>>,
     changesets: Cache<Oid, Arc<Changeset>>,
@@ -78,7 +78,7 @@ impl Store {
         self.tips_starting(prefix, "")
     }
 
-    /// The same, for only the reviews whose ids begin with `start`.
+    /// Like [`Store::tips`], for only the reviews whose ids begin with `start`.
     pub fn tips_starting(&self, prefix: &str, start: &str) -> Result<BTreeMap<ReviewId, Oid>> {
         let refs = self.repo.list_refs_starting(prefix, start)?;
         Ok(refs.into_iter().filter_map(|(name, tip)| Some((parse_id(&name)?, tip))).collect())
@@ -109,7 +109,8 @@ impl Store {
 
     /// Keeps a review in the cache, so that the next request need not read it again.
     pub fn remember(&self, stored: Stored) -> Arc<Stored> {
-        // A record may be unreadable only because its object is missing, and a fetch can mend that.
+        // A damaged review is not cached. A record may be unreadable only because its object is
+        // missing, and a fetch can mend that.
         if !stored.records.damaged.is_empty() {
             return Arc::new(stored);
         }
@@ -223,7 +224,7 @@ pub fn review_not_found(id: impl Display) -> Error {
     )
 }
 
-/// The same, where it is known who deleted it.
+/// The error for a deleted review, where it is known who deleted it.
 pub fn review_deleted(id: ReviewId, author: &Author) -> Error {
     let who = shorten(&author.name, 100);
     Atom::ReviewNotFound.error(

@@ -17,8 +17,8 @@ use crate::{
     },
 };
 
-/// Far more than any limit on files. Without it, a tree that holds the same subtree over and over
-/// would take for ever to list.
+/// The most files that are listed from a snapshot. It is far above `limits.files`, and only stops a
+/// hostile tree that repeats its folders, which would take for ever to list.
 const MOST_FILES: usize = 1_000_000;
 const MOST_COMMITS: usize = 250;
 const LONGEST_COMMIT_MESSAGE: usize = 8000;
@@ -74,7 +74,7 @@ pub(super) fn stage_snapshot(
     Ok(Snapshot { record, tree })
 }
 
-/// The commits that hold `change`, which has just been read from this repository.
+/// Describes the commits of `change`, for a record. They must all be in this repository.
 pub fn read_series(repo: &Repo, change: &Changeset) -> Result<Series> {
     Ok(Series {
         base_commit: change.base_commit,

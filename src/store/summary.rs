@@ -1,4 +1,5 @@
-//! The trailers on each commit, which let a list skip reading every review. They decide nothing.
+//! The `Suikou-*` trailers in the message of each of a review's commits. They let a list show a
+//! review without reading its records. Approval never depends on them.
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};

@@ -124,8 +124,9 @@ impl<'a> Transaction<'a> {
 
     pub fn add_comment(&mut self, record: CommentRecord) -> Result<()> {
         self.add(layout::COMMENTS, record.id.0, &record)?;
-        // A draft can outlive its file, if the base is rewritten and `git gc` runs. The comment
-        // then goes by its quote.
+        // A comment on an unchanged file keeps that file in the review. Its blob may be gone, if
+        // the base was rewritten and `git gc` ran while the comment was a draft. The comment then
+        // has only the lines that it quotes.
         if let Some(blob) = record.context.file.filter(|blob| self.repo.size(*blob).is_some()) {
             self.repo.keep_blobs([blob])?;
             self.added.push((layout::kept_file_path(blob), Entry::file(blob)));
@@ -142,7 +143,7 @@ impl<'a> Transaction<'a> {
         Ok(())
     }
 
-    /// The check's output has to be staged already.
+    /// Adds a check's result. Its output has to be staged already.
     pub fn add_check(&mut self, record: CheckRecord) -> Result<()> {
         self.add(layout::CHECKS, record.id.0, &record)?;
         self.added.push((layout::check_output_path(record.id), Entry::file(record.output)));

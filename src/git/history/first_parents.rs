@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, atomic::Ordering},
 };
 
-use super::lineage::{FirstParents, Lineage, LineageStep};
+use super::chain::{Chain, ChainStep, FirstParents};
 use crate::{
     error::Result,
     git::{
@@ -16,46 +16,50 @@ use crate::{
     model::{Oid, RepoPath},
 };
 
-/// How far a base's own history is followed in search of a lineage that is already known.
+/// How many commits are followed back from a base in search of a cached chain, before the chain is
+/// walked anew.
 const MOST_SIDE_COMMITS: usize = 200;
 /// Listing what a commit changed costs about as much as looking up this many files in it.
 const LOOKUPS_PER_LISTING: usize = 4;
-/// A commit that changes more files than this is taken to change any.
+/// The files of a larger commit are not listed, and it counts as possibly changing any path.
 const MOST_LISTED_FILES: usize = 200;
 
 impl Repo {
-    /// `tip` and its first parents, as far back as `base` lacks them.
+    /// The commits that `git rev-list --first-parent base..tip` lists, from the cache if it has
+    /// them.
     pub fn first_parents_after(&self, base: Option<Oid>, tip: Oid) -> Result<FirstParents> {
-        let mut lineages = self.lineages.0.lock();
-        let known = lineages.entry(tip).or_default();
+        let mut chains = self.chains.0.lock();
+        let known = chains.entry(tip).or_default();
         if let Some(base) = base
             && let Some(count) = self.position_of_fork(known, base)
         {
-            return Ok(FirstParents { lineage: known.clone(), count });
+            return Ok(FirstParents { chain: known.clone(), count });
         }
 
         let mut commits = self.walk_first_parents(base, tip)?;
         let count = commits.len();
         if count >= known.steps.len() {
-            // Going on for as far again saves a new walk for each base that is a little older.
+            // Cache about twice as many commits as before. Otherwise each slightly older base would
+            // need a new walk.
             let oldest = commits.pop().unwrap_or(tip);
             commits.extend(self.first_parents(oldest).take(known.steps.len() + 2));
-            *known = Arc::new(Lineage::of(commits));
+            *known = Arc::new(Chain::of(commits));
         }
-        Ok(FirstParents { lineage: known.clone(), count })
+        Ok(FirstParents { chain: known.clone(), count })
     }
 
-    /// Whether a commit may have changed one of `paths`. Only its "no" is certain.
+    /// Whether a commit may have changed one of `paths`. `false` is certain, and after `true` the
+    /// caller has to look.
     pub fn may_change<'a>(
         &self,
-        step: &LineageStep,
+        step: &ChainStep,
         mut paths: impl Iterator<Item = &'a RepoPath>,
     ) -> bool {
-        // While few have asked, it is quicker for each to look at its own files.
+        // Listing the commit's files pays only once several reviews have asked about it.
         if step.times_asked.fetch_add(1, Ordering::Relaxed) < LOOKUPS_PER_LISTING {
             return true;
         }
-        // Whoever goes on to look at a commit that cannot be read is told the cause.
+        // A commit that cannot be read gives `true`, and the caller then reports the cause.
         match step.changed.get_or_init(|| self.list_changed(step.commit).unwrap_or(None)) {
             Some(changed) => paths.any(|path| changed.binary_search(path).is_ok()),
             None => true,
@@ -72,17 +76,17 @@ impl Repo {
         Ok(Some(files.into_iter().map(|file| file.path).collect()))
     }
 
-    /// The position of the newest commit of `lineage` that `base` has. `None` if that cannot be
-    /// told quickly, or if the lineage does not go back that far.
-    fn position_of_fork(&self, lineage: &Lineage, base: Oid) -> Option<usize> {
-        if lineage.steps.is_empty() {
+    /// The position in `chain` of the newest commit that is also in the history of `base`. `None`
+    /// if that cannot be told quickly, or if the chain does not go back that far.
+    fn position_of_fork(&self, chain: &Chain, base: Oid) -> Option<usize> {
+        if chain.steps.is_empty() {
             return None;
         }
         let mut forks = Vec::new();
         let mut seen = HashSet::new();
         let mut pending = vec![base];
         while let Some(commit) = pending.pop() {
-            if let Some(position) = lineage.positions.get(&commit) {
+            if let Some(position) = chain.positions.get(&commit) {
                 forks.push(*position);
             } else if seen.insert(commit) {
                 // The full walk reports a commit that cannot be read.
@@ -116,7 +120,7 @@ impl Repo {
         let mut of_old = self.first_parents(old);
         let mut of_new = self.first_parents(new);
         let mut seen = HashSet::new();
-        // Taking turns, the walk is only as long as the two are apart.
+        // Both are followed in step, so the walk ends soon after the commit where they part.
         let shared = loop {
             let next = Vec::from_iter([of_old.next(), of_new.next()].into_iter().flatten());
             if next.is_empty() {

@@ -1,8 +1,8 @@
 //! Revisions, merge bases and walks through commits.
 
 mod blame;
+pub(super) mod chain;
 mod first_parents;
-pub(super) mod lineage;
 mod revisions;
 
 pub use blame::Origin;

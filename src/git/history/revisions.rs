@@ -57,7 +57,8 @@ impl Repo {
         command::query(&mut git)
     }
 
-    /// Where a branch has stood, newest first, each with what moved it there.
+    /// The last 1,000 entries of a branch's reflog, newest first: each commit, with the message of
+    /// what moved the branch there.
     pub fn reflog(&self, branch: &str) -> Vec<(Oid, String)> {
         let mut git = self.git();
         git.args(["log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "-n", "1000"]);
@@ -169,7 +170,7 @@ impl Repo {
         Ok(parse_oids(&output).collect())
     }
 
-    /// `tip` and its first parents, newest first, as far as they are here.
+    /// `tip` and its first parents, newest first. It ends early at a commit that this clone lacks.
     pub fn first_parents(&self, tip: Oid) -> impl Iterator<Item = Oid> {
         std::iter::successors(Some(tip), |id| self.first_parent(*id))
     }

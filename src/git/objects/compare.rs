@@ -85,8 +85,8 @@ impl Repo {
         Ok(renames)
     }
 
-    /// Those of `added` that are worth handing to git, which may mean reading and copying them. It
-    /// never pairs a file with one of less than half its size.
+    /// Leaves out the `added` files that are over twice as large as every `deleted` one. git never
+    /// takes those for renames, and handing a staged file to git means reading and copying it.
     fn without_far_larger<'a>(
         &self,
         added: &[(&'a RepoPath, Entry)],

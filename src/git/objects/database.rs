@@ -83,7 +83,7 @@ impl Repo {
                 return Ok(Some(Object { kind, data }));
             }
         }
-        // This comes last, since the file may have changed.
+        // Reading the checkout comes last, since it fails if the file has changed.
         Ok(self.blob_from_checkout(id)?.map(|data| Object { kind: Kind::Blob, data }))
     }
 
@@ -135,7 +135,7 @@ impl Repo {
 
     fn stored_size(&self, id: Oid) -> Option<u64> {
         for database in self.databases(id) {
-            // A damaged object counts as absent. Whoever goes on to read it is told the cause.
+            // A damaged object counts as absent here. Reading it later reports the cause.
             if let Ok(Some(header)) = database.try_header(&to_gix(id)) {
                 return Some(header.size);
             }
@@ -205,7 +205,7 @@ impl Repo {
         self.hash(Kind::Blob, data)
     }
 
-    /// The id that stands for content which was not read.
+    /// The all-zero id, which stands for a file that was too large to read.
     pub fn unknown_id(&self) -> Oid {
         from_gix(&self.gix.object_hash().null())
     }

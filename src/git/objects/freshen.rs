@@ -19,7 +19,8 @@ use crate::{
 /// Gives new times to the files that hold objects.
 pub(in crate::git) struct Freshener<'a> {
     repo: &'a Repo,
-    /// Listed only once an object turns out to be stored. A reply's objects are all new.
+    /// Listed when the first object turns out to be stored. Most writes have only new objects, and
+    /// never need the list.
     storage: Option<Storage>,
 }
 
@@ -39,7 +40,8 @@ impl<'a> Freshener<'a> {
         Self { repo, storage: None }
     }
 
-    /// Whether the object is stored, and now safe from `git gc`.
+    /// Gives the file that holds the object a new time. Returns `false` if the object has to be
+    /// written anew.
     pub fn freshen(&mut self, id: Oid) -> bool {
         if !self.repo.gix.objects.exists_without_refresh(&to_gix(id)) {
             return false;
@@ -84,7 +86,8 @@ impl Storage {
     }
 }
 
-/// A cruft pack records a time for each of its objects, so a new time on the pack saves none.
+/// A cruft pack holds unreachable objects with a time for each, so a new time on the pack does not
+/// protect them.
 fn is_cruft(index: &Path) -> bool {
     index.with_extension("mtimes").exists()
 }

@@ -16,7 +16,7 @@ use crate::{
     text,
 };
 
-/// Text to look for. It is no pattern.
+/// Text to search for. It is taken literally, and not as a pattern.
 #[derive(Clone, Copy)]
 pub struct Needle<'a> {
     pub text: &'a str,
@@ -33,8 +33,8 @@ impl Repo {
         Ok(command::fields(&output).map(RepoPath::from_bytes).collect())
     }
 
-    /// Gives `found` the path, number and text of each line of a commit's text files that has
-    /// `needle`, until it has had enough.
+    /// Searches a commit's text files. Calls `found` with the path, number and text of each
+    /// matching line, until it returns `Break`.
     pub fn grep(
         &self,
         commit: Oid,
@@ -95,8 +95,8 @@ impl Repo {
     }
 }
 
-/// A pattern for `text`, which has no capitals. git itself folds the case of ASCII alone, unless the
-/// machine has a UTF-8 locale.
+/// A regular expression that matches the lower-case `text` in either case, such as `(é|É)`. `git
+/// grep -i` does that only for ASCII, unless the machine has a UTF-8 locale.
 fn in_either_case(text: &str) -> String {
     let mut pattern = String::new();
     for letter in text.chars() {

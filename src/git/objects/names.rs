@@ -12,7 +12,8 @@ use crate::{
 /// A file that git reads from a tree, and that therefore has to be a plain file.
 struct SpecialFile {
     name: &'static str,
-    /// How its short name starts on NTFS, once the four usual ones are taken.
+    /// How its 8.3 short name starts on NTFS once `~1` to `~4` are taken. NTFS then derives the
+    /// name from a hash.
     hashed_prefix: &'static str,
 }
 
@@ -28,7 +29,7 @@ impl Repo {
         names.iter().all(|name| is_valid_name(name)) && !folders.iter().any(is_special)
     }
 
-    /// The same for an entry of this `mode`, since `.gitmodules` must not be a link.
+    /// Like [`Repo::is_valid_path`], but also refuses a `.gitmodules` that is a link.
     pub fn is_valid_entry(path: &RepoPath, mode: Mode) -> bool {
         let name = path.components().last().unwrap_or_default();
         let is_linked_modules = mode == Mode::Symlink && is_gitmodules(name);

@@ -30,7 +30,8 @@ impl<'a> NotesEditor<'a> {
         Ok(Self { objects, state })
     }
 
-    /// Whether a note can be put on this id. A record could hold one of the other hash function.
+    /// Whether `commit` is an id of this repository's hash function. A record from a remote could
+    /// hold a SHA-256 id in a SHA-1 repository, and no note can be put on that.
     pub fn accepts(&self, commit: Oid) -> bool {
         to_gix(commit).kind() == self.objects.0.gix.object_hash()
     }

@@ -159,7 +159,7 @@ impl Repo {
         ids: &[Oid],
         durability: Durability,
     ) -> Result<()> {
-        // All are written before any gets its name, so a full disk leaves nothing behind.
+        // Every file is written before any is renamed, so a full disk leaves nothing behind.
         let mut files = Vec::new();
         for batch in ids.chunks(MAX_OPEN_FILES) {
             let mut open = Vec::new();

@@ -28,8 +28,8 @@ impl Repo {
         }
     }
 
-    /// The bytes of the blob `id`, if it was staged without them. It is an error if its file no
-    /// longer gives that very blob.
+    /// Reads the blob `id` from the checkout, if it was staged without its bytes. Fails if the file
+    /// has changed since.
     pub(in crate::git) fn blob_from_checkout(&self, id: Oid) -> Result<Option<Vec<u8>>> {
         let staged = self.staged.borrow();
         let Some(file) = staged.files().get(&id) else { return Ok(None) };

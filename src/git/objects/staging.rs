@@ -29,7 +29,7 @@ pub(in crate::git) struct StagedFile {
     pub content: FileContent,
 }
 
-/// Where the bytes of a file's blob can be had.
+/// Where the bytes of a staged file are.
 pub(in crate::git) enum FileContent {
     InMemory(Vec<u8>),
     /// In the overflow file, from this offset on.
@@ -122,7 +122,7 @@ impl Staging {
         Ok(bytes)
     }
 
-    /// Lets go of those of `ids` that are files, once they are stored.
+    /// Frees the staged files among `ids`. Call it once they are stored.
     pub fn release_files(&mut self, ids: &[Oid]) {
         for id in ids {
             if let Some(file) = self.files.remove(id)

@@ -75,7 +75,8 @@ impl Repo {
         Ok(Some(entry))
     }
 
-    /// If a damaged tree has the name twice, the last counts, as it does in [`Repo::tree`].
+    /// Looks up one name in a tree. If a damaged tree has it twice, the last counts, as in
+    /// [`Repo::tree`].
     fn entry_named(&self, tree: Oid, name: &[u8]) -> Result<Option<Entry>> {
         let data = self.object(tree, Kind::Tree)?;
         let mut found = None;
@@ -159,7 +160,8 @@ struct ZeroIdMask {
 
 impl ZeroIdMask {
     fn new(repo: &Repo) -> Result<Self> {
-        // It is random because a submodule's entry can hold any fixed id.
+        // The stand-in is random, because someone could put any fixed id into a tree as a
+        // submodule.
         let stand_in = repo.hash_blob(Uuid::new_v4().as_bytes())?;
         Ok(Self { zero: to_gix(repo.unknown_id()), stand_in: to_gix(stand_in) })
     }

@@ -28,8 +28,8 @@ const MAX_DEPTH: usize = 2048;
 /// The most that the paths of one comparison may come to. A million ordinary ones fit.
 const MAX_PATH_BYTES: usize = 256 << 20;
 
-/// How many bytes of folders may be read again for each file that is found. Copies of a folder are
-/// then no obstacle to a change that really has many files.
+/// How much each changed file adds to the walk's allowance for reading a folder again. A change
+/// that really has many copies of a folder is then listed in full.
 const REPEATED_BYTES_PER_FILE: usize = 256;
 
 /// The most files in which two trees may differ for git to be asked to walk them.
@@ -38,8 +38,9 @@ const MAX_FILES_FOR_GIT: usize = 1_000_000;
 impl Repo {
     /// The files that differ, by path, with a rename as a deletion and an addition.
     ///
-    /// It stops as soon as it knows that there are more than `limit`. Only the length of such a
-    /// list means anything: each folder that was not opened stands in it as one file.
+    /// It stops as soon as it knows that there are more than `limit`. The list is then longer than
+    /// `limit`, but incomplete, and may name folders. Use it only to tell that the limit was
+    /// passed.
     pub fn changed_files(
         &self,
         old: Option<Oid>,
@@ -86,7 +87,8 @@ impl Repo {
         Ok(files)
     }
 
-    /// Refuses two trees that git, which has no limit, might never finish comparing.
+    /// Fails if two trees differ in too many files to hand them to git. git has no limit, and might
+    /// never finish with a tree that repeats its folders.
     pub(in crate::git) fn check_comparable(&self, old: Oid, new: Oid) -> Result<()> {
         if self.changed_files(Some(old), Some(new), MAX_FILES_FOR_GIT)?.len() > MAX_FILES_FOR_GIT {
             return Err(oversized_tree(&format!("differs in over {MAX_FILES_FOR_GIT} files")));

@@ -14,7 +14,7 @@ use crate::{
 /// Gives gix the trees that the function `read` returns.
 pub(in crate::git) struct TreeSource<F> {
     read: F,
-    /// Why `read` failed. Passed through gix, the error would lose its atom and its hint.
+    /// Why `read` failed. Passed through gix, the error would lose its code and its hint.
     failure: Cell<Option<Error>>,
 }
 

@@ -1,8 +1,8 @@
-//! Reading the folders of a tree that may come from anywhere.
+//! Reading the folders of a tree that may be hostile, such as one from a remote.
 //!
-//! A tree can name one folder many times at every level, so a few objects can stand for more
-//! folders than could ever be listed. Reading each folder once costs no more than fetching it did.
-//! So it is reading them *again* that has a limit.
+//! A tree can name the same folder twice at each of 40 levels, so 40 objects can stand for 2^40
+//! folders. Reading each object once costs no more than fetching it did. So only the bytes that are
+//! read *again* count against a limit.
 
 use std::{
     cell::{Cell, RefCell},
@@ -24,7 +24,7 @@ const REPEATED_RECORDS_BYTES: usize = 4 << 10;
 /// About what an entry of a tree takes, besides its name.
 const ENTRY_BYTES: usize = 32;
 
-/// One walk through one or more trees.
+/// Reads trees, and fails once it has read too many of them twice.
 pub struct TreeWalk<'a> {
     repo: &'a Repo,
     seen: RefCell<HashMap<Oid, Seen>>,
@@ -34,7 +34,7 @@ pub struct TreeWalk<'a> {
 
 struct Seen {
     bytes: usize,
-    /// Kept from the second reading on.
+    /// Kept once the folder is read a second time. Most are read only once.
     tree: Option<Tree>,
 }
 

@@ -90,7 +90,7 @@ impl Repo {
         self.list_refs_starting(prefix, "")
     }
 
-    /// The same, for only those whose names go on with `start`.
+    /// Like [`Repo::list_refs`], for only the refs whose names begin with `start` after the prefix.
     pub fn list_refs_starting(&self, prefix: &str, start: &str) -> Result<BTreeMap<String, Oid>> {
         let refs = match self.ref_storage {
             RefStorage::Files => self.list_from_files(prefix, start)?,
@@ -124,7 +124,8 @@ impl Repo {
         Ok(refs)
     }
 
-    /// The files and folders of which one changes whenever a ref directly under these prefixes does.
+    /// The paths to poll for changes to the refs directly under these prefixes. Any such change
+    /// gives one of them a new time.
     pub fn ref_files(&self, prefixes: &[String]) -> Vec<PathBuf> {
         let dir = self.common_dir();
         match self.ref_storage {
@@ -146,7 +147,7 @@ impl Repo {
         Ok(names.iter().map(|name| name[prefix.len()..].to_owned()).collect())
     }
 
-    /// The folders in which a change to any ref shows, each with whether to watch below it.
+    /// The folders to watch for changes to any ref, each with whether to watch it recursively.
     pub fn ref_folders(&self) -> Vec<(PathBuf, bool)> {
         let store = match self.ref_storage {
             RefStorage::Files => "refs",

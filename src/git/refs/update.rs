@@ -29,16 +29,17 @@ use crate::{
 
 /// git holds a ref's lock for milliseconds, so one this old has lost its owner.
 const ABANDONED_AFTER: Duration = Duration::from_secs(10);
-/// The same age, for when a suikou process is known to have died while updating that very ref.
+/// The shorter age at which a lock is removed if a suikou process is known to have died while
+/// updating that ref.
 const ORPHANED_AFTER: Duration = Duration::from_millis(200);
 
 /// How often a ref's lock is tried for before giving up.
 const MAX_LOCK_ATTEMPTS: usize = 1000;
 
-/// How many loose refs are left alone.
+/// With more loose refs than this, git is asked to pack them.
 const MOST_LOOSE: usize = 256;
 
-/// Every update in this process holds this for reading.
+/// Each ref update holds this for reading, so that [`finish_ref_updates`] can wait for all of them.
 static UPDATING: RwLock<()> = RwLock::new(());
 
 /// Waits for this process's ref updates and bars new ones, so that exiting leaves no lock file.
@@ -264,7 +265,8 @@ impl Repo {
         })
     }
 
-    /// Has git follow `instruction` if `name` is still at `expected`. Says whether it was.
+    /// Runs one `instruction` of `git update-ref --stdin` if `name` is still at `expected`. Says
+    /// whether it was.
     fn update_through_git(
         &self,
         name: &str,
@@ -275,7 +277,7 @@ impl Repo {
         let old = expected.unwrap_or_else(|| self.unknown_id());
         match self.run_update_ref(&format!("{instruction} {old}\n"), Syncing::Each) {
             Ok(()) => Ok(true),
-            // The ref has moved, which is an answer and not a failure.
+            // Someone else has moved the ref. The caller tries again from its new value.
             Err(_) if self.read_ref(name)? != expected => Ok(false),
             Err(error) => Err(error),
         }

@@ -13,17 +13,20 @@ use crate::{
 /// How often a fetch is made while other processes keep moving the same mirror refs.
 const MOST_ATTEMPTS: usize = 5;
 
-/// Up to this many refs are asked for by name, once it is known that they have moved.
+/// Once the download has shown which refs moved, up to this many are fetched by name in place of by
+/// pattern.
 const MOST_NAMED: usize = 100;
 
 /// What to fetch.
 pub struct Fetch<'a> {
     pub remote: &'a str,
-    /// Each prefix of refs on the remote, with that of their mirrors here. Only suikou writes there.
+    /// Pairs of a prefix of refs on the remote, and the prefix of their local copies (their
+    /// *mirrors*), such as `refs/suikou-remotes/origin/…`.
     pub prefixes: Vec<(&'a str, String)>,
-    /// A ref is fetched if its name goes on, after the prefix, with one of these.
+    /// Only refs whose names begin with one of these, after the prefix, are fetched. An empty one
+    /// matches all.
     pub starts: Vec<String>,
-    /// What is fetched probably builds on these.
+    /// The commits to tell the remote of, so that it sends only what is new since.
     pub known: Vec<KnownRef>,
 }
 
@@ -159,8 +162,9 @@ impl Repo {
     }
 }
 
-/// Even when nothing has moved, git checks that it has all of what it asked for, and for that it
-/// reads the commit of every ref. When only a few are asked for, their own mirrors are enough.
+/// Speeds up a fetch of a few reviews by hiding all other refs from git. After every fetch git
+/// checks that the objects are complete, and for that it reads the commit of each ref that is not
+/// hidden.
 ///
 /// Hiding a ref can only make git check more objects. Before 2.41, git ignores the setting.
 fn hide_unrelated_refs(git: &mut Command, fetch: &Fetch, starts: &[String]) {

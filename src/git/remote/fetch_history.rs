@@ -103,8 +103,8 @@ impl Repo {
         self.parentless(&tip.to_string())
     }
 
-    /// Whether the histories of two commits meet before either ends. Until they do, a commit that
-    /// looks like their merge base may hide a later one.
+    /// Whether a shallow clone has enough history to trust the merge base of two commits: no commit
+    /// that only one of them leads to has its parents cut off.
     pub fn histories_meet(&self, one: Oid, other: Oid) -> Result<bool> {
         Ok(self.parentless(&format!("{one}...{other}"))?.is_empty())
     }

@@ -79,7 +79,7 @@ impl Repo {
         let output = Transfer::new(self, attendance)?.run(&mut git)?;
         let outcomes =
             parse_report(&text::lossy(&output.stdout), &summarise_stderr(&output.stderr));
-        // A failure that no ref accounts for is a URL that git never reached.
+        // If git failed and refused no ref, it could not reach one of the URLs.
         let is_explained = outcomes.values().any(|outcome| *outcome != PushOutcome::Accepted);
         if !output.status.success() && !is_explained {
             return Err(transfer_failed("push to", remote, &output.stderr));
@@ -93,7 +93,8 @@ fn parse_report(report: &str, explanation: &str) -> BTreeMap<String, PushOutcome
     let mut outcomes = BTreeMap::new();
     for (name, outcome) in report.lines().filter_map(|line| parse_line(line, explanation)) {
         let combined = match (outcomes.remove(&name), outcome) {
-            // If one URL took it, the remote has not moved, and the other will go on refusing.
+            // A remote can have several push URLs. If one took the ref and another did not,
+            // fetching again would not help, so that counts as a refusal.
             (Some(PushOutcome::Accepted), PushOutcome::Raced(reason))
             | (Some(PushOutcome::Raced(reason)), PushOutcome::Accepted)
             | (Some(PushOutcome::Refused(reason)), _) => PushOutcome::Refused(reason),

@@ -25,14 +25,15 @@ use crate::{
 /// How often a running transfer is looked at.
 const TICK: Duration = Duration::from_millis(100);
 
-/// Who is there while a transfer runs.
+/// Who started a fetch or a push. That decides whether it may ask for a password, and whether it is
+/// ended when it stalls.
 #[derive(Clone, Debug)]
 pub enum Attendance {
-    /// Whoever ran a command, and can interrupt it. git's progress is passed on.
+    /// A command in a terminal, which its user can interrupt. git's progress is passed on.
     Command(Progress),
-    /// Someone asked for it through a server. It ends if it stalls, or once `cancelled` is set.
+    /// A request to the viewer or over MCP. It ends if it stalls, or once `cancelled` is set.
     Asked { stall_limit: Duration, cancelled: Arc<AtomicBool> },
-    /// Nobody asked for it. It ends if it stalls, and runs no program that asks for a password.
+    /// Background syncing. It ends if it stalls, and runs no program that asks for a password.
     Automatic { stall_limit: Duration },
 }
 
@@ -57,7 +58,8 @@ impl Attendance {
     }
 }
 
-/// The surroundings of the git commands of one transfer. Dropping it clears up after them.
+/// The process group and the temporary folder for the git commands of one fetch or push. Dropping
+/// it removes the folder.
 pub(in crate::git) struct Transfer<'a> {
     repo: &'a Repo,
     attendance: &'a Attendance,

@@ -22,14 +22,14 @@ impl Repo {
 
     /// Whether a device, a pipe or a socket stands at `path`.
     pub fn is_special_file(&self, path: &RepoPath) -> Result<bool> {
-        // Where nothing can be found, there is no such thing either.
+        // A path that is missing or unreadable is not a special file.
         let Ok(metadata) = fs::symlink_metadata(self.disk_path(path)?) else { return Ok(false) };
         Ok(is_special(&metadata))
     }
 
     /// Whether the file at `path` has a mode that lets nobody write to it.
     pub fn is_read_only(&self, path: &RepoPath) -> Result<bool> {
-        // A file that has vanished since it was read is taken as it was read.
+        // A file that has vanished since it was read counts as writable.
         let Ok(metadata) = fs::symlink_metadata(self.disk_path(path)?) else { return Ok(false) };
         Ok(metadata.permissions().readonly())
     }
@@ -86,7 +86,7 @@ impl Repo {
         let mut hasher = DefaultHasher::new();
         self.workdir()?.hash(&mut hasher);
         for path in paths {
-            // That a file is missing, or has no time, is a state like any other.
+            // A missing file is hashed as `None`, so deleting one changes the value too.
             let metadata = fs::symlink_metadata(self.disk_path(path)?).ok();
             let stamp = metadata.map(|metadata| (metadata.len(), metadata.modified().ok()));
             stamp.hash(&mut hasher);

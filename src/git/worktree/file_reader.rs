@@ -4,7 +4,7 @@ use std::fs::Metadata;
 
 use super::{
     attributes::Conversion,
-    hash_cache::{Crlf, HashCache, Hashed},
+    hash_cache::{CachedFile, Crlf, HashCache},
 };
 use crate::{
     error::Result,
@@ -34,12 +34,12 @@ pub enum OnDisk {
     Content(Mode, Content),
 }
 
-/// Some bytes on disk, as they are.
+/// A file's bytes as they are on disk, before any filter or change of line endings.
 pub struct Content {
     pub id: Oid,
     pub size: u64,
     crlf: Crlf,
-    /// `None` if the cache made it needless to read them.
+    /// `None` if the id came from the cache, and the file was not read.
     bytes: Option<Vec<u8>>,
 }
 
@@ -63,8 +63,8 @@ pub struct FileReader<'a> {
 }
 
 impl<'a> FileReader<'a> {
-    /// Reads no file that is larger than `limit`. Passes with the same `name` share a cache, which
-    /// holds the files of the last one.
+    /// A reader that skips files larger than `limit`. Readers with the same `name` share a cache,
+    /// which holds the files that the last one read.
     pub fn new(repo: &'a Repo, name: &str, limit: u64, purpose: Purpose) -> Self {
         Self { repo, limit, purpose, cache: HashCache::load(repo, name) }
     }
@@ -108,7 +108,7 @@ impl<'a> FileReader<'a> {
         let content = self.hash(bytes)?;
         if has_settled && content.size == stat.size {
             let Content { id, crlf, .. } = content;
-            self.cache.insert(path, Hashed { stat, id, crlf });
+            self.cache.insert(path, CachedFile { stat, id, crlf });
         }
         Ok(OnDisk::Content(mode, content))
     }
@@ -136,7 +136,7 @@ impl<'a> FileReader<'a> {
         Ok(())
     }
 
-    /// Keeps what was learnt for the next pass.
+    /// Saves the cache for the next reader.
     pub fn finish(self) {
         self.cache.save();
     }

@@ -19,15 +19,16 @@ const PREFIX: &str = "files-";
 
 /// A write sets the file's time before it copies the data, so it is given this long to finish.
 const SETTLING_TIME: Duration = Duration::from_millis(100);
-/// The same on another file system than the cache's, whose clock may tick only every two seconds.
+/// The wait for a file on another file system than the cache's, whose clock may tick only every two
+/// seconds.
 const SETTLING_TIME_ELSEWHERE: Duration = Duration::from_secs(3);
 
 /// A cache that has not been written for this long probably belongs to a checkout that is gone.
 const LIFETIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
-/// What reading one file found.
+/// The cache's entry for one file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(in crate::git) struct Hashed {
+pub(in crate::git) struct CachedFile {
     pub stat: FileStat,
     /// The id of its bytes as they are.
     pub id: Oid,
@@ -43,7 +44,7 @@ pub(in crate::git) enum Crlf {
     InBinary,
 }
 
-type Entries = BTreeMap<RepoPath, Hashed>;
+type Entries = BTreeMap<RepoPath, CachedFile>;
 
 /// The cache of one set of files in one checkout.
 pub(in crate::git) struct HashCache<'a> {
@@ -52,8 +53,9 @@ pub(in crate::git) struct HashCache<'a> {
     loaded: Entries,
     /// The entries that were used or added. Only these are saved, so the cache does not grow.
     current: Entries,
-    /// A file that was made before any was read. Its time is by the file system's own clock, which
-    /// on a network need not be this machine's. `None` if the folder cannot be written.
+    /// The stat of an empty file that is created before the first read, to learn the file system's
+    /// time. On a network that need not be this machine's. `None` if the cache's folder cannot be
+    /// written.
     start: OnceCell<Option<FileStat>>,
 }
 
@@ -68,14 +70,15 @@ impl<'a> HashCache<'a> {
     }
 
     /// What is known of `path`, if its file still has this `stat`.
-    pub fn get(&mut self, path: &RepoPath, stat: FileStat) -> Option<Hashed> {
-        let hashed = *self.loaded.get(path).filter(|hashed| hashed.stat == stat)?;
-        self.current.insert(path.clone(), hashed);
-        Some(hashed)
+    pub fn get(&mut self, path: &RepoPath, stat: FileStat) -> Option<CachedFile> {
+        let cached = *self.loaded.get(path).filter(|cached| cached.stat == stat)?;
+        self.current.insert(path.clone(), cached);
+        Some(cached)
     }
 
-    /// Whether any change to this file from now on is sure to change its `stat`. A second write
-    /// within one tick of the clock would not. Ask before reading the file.
+    /// Whether the file last changed long enough ago to be cached. If it is written twice within
+    /// one tick of the clock, its `stat` stays the same, and the cache would miss the second write.
+    /// Ask before reading the file.
     pub fn has_settled(&self, stat: FileStat) -> bool {
         // Without a place to write, nothing is worth keeping.
         let Some(start) = self.start.get_or_init(|| self.stat_of_new_file().ok()) else {
@@ -91,13 +94,13 @@ impl<'a> HashCache<'a> {
     }
 
     /// Adds a file that had settled before it was read.
-    pub fn insert(&mut self, path: &RepoPath, hashed: Hashed) {
-        self.current.insert(path.clone(), hashed);
+    pub fn insert(&mut self, path: &RepoPath, cached: CachedFile) {
+        self.current.insert(path.clone(), cached);
     }
 
-    /// Writes the cache, if it has learnt anything.
+    /// Writes the cache, if it has new entries or is mostly outdated.
     pub fn save(&self) {
-        let is_known = |(path, hashed)| self.loaded.get(path) == Some(hashed);
+        let is_known = |(path, cached)| self.loaded.get(path) == Some(cached);
         // An outdated entry matches no file, so dropping a few is not worth a write.
         let is_mostly_outdated = self.loaded.len() > 2 * self.current.len();
         if self.current.iter().all(is_known) && !is_mostly_outdated {
@@ -105,7 +108,7 @@ impl<'a> HashCache<'a> {
         }
         self.repo.write_cache(&self.file_name, &self.current);
         if self.loaded.is_empty() {
-            // One that stays behind only takes some room.
+            // An expired cache that cannot be removed only takes some room.
             let _ = remove_expired(&self.repo.cache_folder());
         }
     }

@@ -37,7 +37,8 @@ impl Repo {
         Ok(edited)
     }
 
-    /// The overlooked files whose size or time is not what the index has, each with its blob there.
+    /// The files with either mark whose size or time differs from the index, each with its blob in
+    /// the index.
     fn touched_overlooked_files(&self) -> Result<Vec<(RepoPath, Oid)>> {
         let skip_checksum = true;
         let options = index::decode::Options { thread_limit: Some(1), ..Default::default() };

@@ -30,7 +30,7 @@ impl Repo {
     /// jj's working-copy commit, `@`. git's HEAD is its parent.
     ///
     /// `None` without jj, if its files cannot be understood, or if git has moved HEAD since jj last
-    /// ran. What git knows then has to do.
+    /// ran. The caller then falls back to git's HEAD.
     pub fn jj_working_copy(&self) -> Result<Option<Oid>> {
         let Some(id) = read_working_copy(&self.root().join(".jj")) else { return Ok(None) };
         if self.size(id).is_none() {

@@ -13,7 +13,7 @@ use std::{
 
 use crate::{git::Repo, model::RepoPath, platform, text};
 
-/// Spells any number of paths, and lists each folder only once.
+/// Turns paths as a user typed them into git's spelling. It lists each folder only once.
 pub struct Speller<'a> {
     root: &'a Path,
     ignores_case: bool,
@@ -71,7 +71,8 @@ impl<'a> Speller<'a> {
 
     fn list(&self, folder: &Path) -> Listing {
         let mut listing = Listing::new();
-        // Whoever goes on to read a path that cannot be listed is told the cause.
+        // A folder that cannot be listed counts as empty. Reading a file in it later reports the
+        // cause.
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
             let name = self.precomposed(entry.file_name().as_encoded_bytes());
             listing.entry(lower_case(&name)).or_default().push(name);

@@ -108,8 +108,8 @@ impl Status {
 }
 
 impl Repo {
-    /// Starts git on the next [`Repo::status`], so that it runs while this process does other work.
-    /// That status is then older than its call, so it must never go into a snapshot.
+    /// Starts `git status` in the background, for the next call of [`Repo::status`] to pick up. The
+    /// result is then older than that call, so it must never go into a snapshot.
     pub fn start_status(&self) -> Result<()> {
         let git = self.status_command()?;
         self.early_status.set(Some(thread::spawn(|| run_status(git))));
