@@ -17,6 +17,8 @@ use crate::{git::Repo, model::ReviewId};
 /// Held while a lock is probed. Two probes at once would each take the other for a waiter.
 static PROBING: Mutex<()> = Mutex::new(());
 
+const POLL_REQUESTS: &str = "poll-requests";
+
 /// What an agent is waiting for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Waiting {
@@ -36,9 +38,18 @@ impl WaiterLock {
     ///
     /// This never fails. The lock only informs the reviewer, and the wait works without it.
     pub fn announce(dirs: &Dirs, repo: &Repo, review: ReviewId, waiting: Waiting) -> Self {
-        let name = lock_name(review, waiting);
+        Self::hold(dirs, repo, &lock_name(review, waiting))
+    }
+
+    /// Asks whichever process polls a remote to include `review`. Unlike [`Self::announce`], this
+    /// is for any agent and not only the author, and reviewers are not shown it.
+    pub fn request_polls(dirs: &Dirs, repo: &Repo, review: ReviewId) -> Self {
+        Self::hold(dirs, repo, &format!("{POLL_REQUESTS}/{review}"))
+    }
+
+    fn hold(dirs: &Dirs, repo: &Repo, name: &str) -> Self {
         let folders = dirs.state_folders(repo.common_dir());
-        let file = folders.iter().find_map(|folder| folder.open(repo, &name).ok());
+        let file = folders.iter().find_map(|folder| folder.open(repo, name).ok());
         match file {
             Some(file) if file.lock_shared().is_ok() => Self { _lock: Some(file) },
             _ => Self { _lock: None },
@@ -71,16 +82,14 @@ impl WaiterLock {
         times.flatten().max()
     }
 
-    /// The reviews that an agent is waiting on.
+    /// The reviews whose author is waiting.
     pub fn reviews(dirs: &Dirs, repo: &Repo) -> BTreeSet<ReviewId> {
-        let mut reviews = BTreeSet::new();
-        for folder in dirs.state_folders(repo.common_dir()) {
-            let lock_files = files::list(&folder.path("waiters"));
-            reviews.extend(lock_files.iter().filter_map(|path| review_of(path)));
-        }
-        // The files stay after their waiters have gone.
-        reviews.retain(|review| Self::of(dirs, repo, *review).is_some());
-        reviews
+        locked_reviews(dirs, repo, "waiters")
+    }
+
+    /// The reviews that a running waiter has passed to [`Self::request_polls`].
+    pub fn reviews_to_poll(dirs: &Dirs, repo: &Repo) -> BTreeSet<ReviewId> {
+        locked_reviews(dirs, repo, POLL_REQUESTS)
     }
 
     /// What an agent is waiting for in `review`, if one is.
@@ -94,6 +103,13 @@ impl WaiterLock {
         }
         None
     }
+}
+
+fn locked_reviews(dirs: &Dirs, repo: &Repo, subfolder: &str) -> BTreeSet<ReviewId> {
+    let folders = dirs.state_folders(repo.common_dir());
+    let lock_files = folders.iter().flat_map(|folder| files::list(&folder.path(subfolder)));
+    // The files stay after their waiters have gone.
+    lock_files.filter(|path| is_locked(path)).filter_map(|path| review_of(&path)).collect()
 }
 
 fn overwrite(folder: &StateFolder, repo: &Repo, name: &str, content: &str) -> io::Result<()> {

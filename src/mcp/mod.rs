@@ -3,7 +3,6 @@
 //! The host starts it outside that sandbox. It offers what the command line offers an agent, and no
 //! more.
 
-mod courier;
 mod first_round;
 mod repository;
 mod review_loop;

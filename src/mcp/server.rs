@@ -19,12 +19,15 @@ use rmcp::{
 use tokio::{runtime, task};
 
 use super::{
-    courier, tools,
+    tools,
     transport::{Outbox, Stdio},
 };
 use crate::{
     error::{Atom, Error, Result},
-    review::SendSchedule,
+    review::{
+        Env, Workspace,
+        sync::{self, BackgroundSync, Client},
+    },
 };
 
 const INSTRUCTIONS: &str = "suikou has a person review your work. Call start_review and give them \
@@ -35,24 +38,33 @@ const INSTRUCTIONS: &str = "suikou has a person review your work. Call start_rev
 
 struct Server {
     outbox: Arc<Outbox>,
-    schedule: Arc<SendSchedule>,
 }
 
 /// Serves until the host closes the standard input.
 pub fn serve() -> Result<()> {
     let runtime = runtime::Builder::new_current_thread().enable_time().build().map_err(stopped)?;
-    let schedule = Arc::new(SendSchedule::default());
-    courier::start(&schedule);
-    let outcome = runtime.block_on(serve_stdio(schedule.clone()));
+    // Between calls there is nobody to warn, and the cause of a failed sync is kept for the viewer.
+    // If the configuration cannot be read, every call reports that.
+    let env = Env::load(|_| {}).ok();
+    let _background = env.as_ref().map(start_background_sync);
+    let outcome = runtime.block_on(serve_stdio());
     // A wait may still be blocked. It has nobody left to deliver to, so it is not waited for.
     runtime.shutdown_background();
-    courier::finish(&schedule);
+    if let Some(env) = &env {
+        sync::flush(env);
+    }
     outcome
 }
 
-async fn serve_stdio(schedule: Arc<SendSchedule>) -> Result<()> {
+fn start_background_sync(env: &Env) -> BackgroundSync {
+    // A server need not be started in a repository, since a call can name one.
+    let here = Workspace::discover(env).ok().flatten();
+    BackgroundSync::start(env, Client::McpServer(here.map(|it| it.root().to_owned())))
+}
+
+async fn serve_stdio() -> Result<()> {
     let outbox = Arc::new(Outbox::default());
-    let server = Server { outbox: outbox.clone(), schedule };
+    let server = Server { outbox: outbox.clone() };
     let running = match server.serve(Stdio::new(outbox)).await {
         Ok(running) => running,
         // A host may leave before the handshake, just as it may after it.
@@ -106,8 +118,7 @@ impl ServerHandler for Server {
         let cancelled = Arc::new(AtomicBool::new(false));
         let work = task::spawn_blocking({
             let cancelled = cancelled.clone();
-            let schedule = self.schedule.clone();
-            move || tools::call(&request.name, arguments, cancelled, schedule)
+            move || tools::call(&request.name, arguments, cancelled)
         });
         let joined = tokio::select! {
             joined = work => joined,

@@ -25,7 +25,7 @@ use crate::{
     output::{
         Annotated, Critique, Done, GateAnswer, Patch, Replied, ReviewList, Shown, Synced, Waited,
     },
-    review::{Env, SendSchedule},
+    review::{Env, Process},
 };
 
 /// Every tool, as the host is told of it.
@@ -143,14 +143,13 @@ pub fn call(
     name: &str,
     arguments: JsonObject,
     cancelled: Arc<AtomicBool>,
-    schedule: Arc<SendSchedule>,
 ) -> Option<(CallToolResult, Option<Receipt>)> {
     let warnings = Arc::new(Mutex::new(Vec::new()));
     let env = Env::load({
         let warnings = warnings.clone();
         move |text| warnings.lock().push(text.to_owned())
     });
-    let env = env.map(|env| env.for_mcp_server(schedule));
+    let env = env.map(|env| env.for_process(Process::McpServer));
     let mut receipt = None;
     let outcome = match name {
         "start_review" => run(env, arguments, review_loop::start),

@@ -5,10 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use super::{
-    send_schedule::SendSchedule,
-    standing::{LineCounts, Standing, StandingKey},
-};
+use super::standing::{LineCounts, Standing, StandingKey};
 use crate::{
     cache::{Cache, Latest},
     diff::Text,
@@ -63,7 +60,6 @@ pub struct Env {
     pub(super) store_caches: Arc<Caches>,
     /// Which files of a committed change are different on disk.
     pub(super) edited_files: Arc<Cache<DiskKey, Arc<[RepoPath]>>>,
-    pub(super) send_schedule: Arc<SendSchedule>,
     pub(super) remembered: Arc<Remembered>,
     pub(super) progress: Progress,
     /// `None` for the agent whose work is under review, and for a person.
@@ -81,7 +77,6 @@ impl Env {
             process: Process::Command,
             store_caches: Arc::default(),
             edited_files: Arc::new(Cache::new(1 << 20)),
-            send_schedule: Arc::default(),
             remembered: Arc::new(Remembered {
                 sharing: Latest::default(),
                 catalogue: Latest::default(),
@@ -117,12 +112,6 @@ impl Env {
     /// The same surroundings, for another kind of process.
     pub fn for_process(&self, process: Process) -> Self {
         Self { process, ..self.clone() }
-    }
-
-    /// The same surroundings, for an MCP server. It reads the configuration anew for each call, but
-    /// keeps one schedule for them all.
-    pub fn for_mcp_server(self, send_schedule: Arc<SendSchedule>) -> Self {
-        Self { process: Process::McpServer, send_schedule, ..self }
     }
 
     pub fn warn(&self, text: &str) {

@@ -11,7 +11,6 @@ mod env;
 pub mod lifecycle;
 mod open_review;
 pub mod person;
-mod send_schedule;
 mod standing;
 pub mod sync;
 pub mod view;
@@ -19,5 +18,4 @@ mod workspace;
 
 pub use env::{Env, Process, not_running};
 pub use open_review::OpenReview;
-pub use send_schedule::SendSchedule;
 pub use workspace::{Listed, Workspace};

@@ -40,6 +40,7 @@ mod outbox;
 mod ownership;
 mod packs;
 mod policy;
+mod polling;
 mod project;
 mod publishing;
 mod rebase;

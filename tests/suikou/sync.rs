@@ -415,7 +415,7 @@ fn with_automatic_syncing_off_nothing_reaches_for_the_remote() {
 #[test]
 fn a_viewer_with_no_page_open_pulls_while_an_agent_waits() {
     let (ana, bo, _) = team("");
-    // A waiter fetches only its own review, so this one can come only through the viewer.
+    // A waiter fetches only the reviews that agents wait on, so this one can come only through the viewer.
     let other = bo.user.select("b.txt");
     bo.user.ok(&["push", &other.id]);
     let _viewer = ana.user.spawn(&["--port", "0", "--no-open"]);

@@ -15,7 +15,7 @@ use crate::{
     error::Result,
     git::Repo,
     local::{WaiterLock, Waiting},
-    review::{content, open_review::OpenReview, sync::Poller},
+    review::{content, open_review::OpenReview, sync::WaiterSync},
 };
 
 /// The backstop, for network file systems on which a watch reports nothing.
@@ -54,13 +54,13 @@ pub(super) fn block<T>(
     let started = Instant::now();
     let workspace = open.workspace().clone();
     // Being unable to poll matters only if there is nothing to deliver already.
-    let poller = Poller::start(&workspace, open.id());
+    let syncing = WaiterSync::start(&workspace, open.id());
     open.reload()?;
     let mut policy = content::policy_version(&workspace, open.review());
     if let Some(found) = check(open)? {
         return Ok(Some(found));
     }
-    let _poller = poller?;
+    let _syncing = syncing?;
     if limit.time_left(started).is_zero() {
         return Ok(None);
     }

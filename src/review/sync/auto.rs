@@ -1,8 +1,12 @@
 //! The transfers that shared reviews make by themselves. They never prompt, and end if they stall.
 //!
-//! Each function says whether anything was exchanged.
+//! Each transfer says whether anything was exchanged.
 
-use std::collections::BTreeSet;
+use std::{
+    collections::BTreeSet,
+    sync::mpsc::{self, Receiver},
+    thread,
+};
 
 use super::{
     mirror::Wanted,
@@ -11,8 +15,7 @@ use super::{
     run::run,
 };
 use crate::{
-    error::Result, git::Attendance, local::WaiterLock, model::ReviewId,
-    review::workspace::Workspace,
+    error::Result, git::Attendance, local::Outcome, model::ReviewId, review::workspace::Workspace,
 };
 
 /// Exchanges one review with each of its remotes.
@@ -26,7 +29,7 @@ pub fn pull_from_remotes_of(workspace: &Workspace, id: ReviewId) -> Result<bool>
 }
 
 /// Takes every review from one remote.
-pub fn pull_from(workspace: &Workspace, remote: &str) -> Result<bool> {
+pub(super) fn pull_from(workspace: &Workspace, remote: &str) -> Result<bool> {
     exchange(workspace, remote, Incoming::All, Outgoing::Nothing)
 }
 
@@ -41,16 +44,32 @@ pub fn send_to(workspace: &Workspace, reviews: &BTreeSet<ReviewId>, remote: &str
     exchange(workspace, remote, Incoming::ForPush, Outgoing::Named(named))
 }
 
-/// The remotes that any review of this repository is shared with.
-pub fn remotes_in_use(workspace: &Workspace) -> Vec<String> {
-    workspace.sharing().remotes().map(|(name, _)| name.clone()).collect()
+/// Sums up a transfer for its schedule, and warns if it failed.
+pub(super) fn outcome(workspace: &Workspace, exchanged: Result<bool>) -> Outcome {
+    match workspace.env().or_warn(exchanged) {
+        Some(true) => Outcome::News,
+        Some(false) => Outcome::NoNews,
+        None => Outcome::Failed,
+    }
 }
 
-/// Whether an agent in this repository is waiting on a shared review.
-pub fn is_awaited(workspace: &Workspace) -> bool {
-    let sharing = workspace.sharing();
-    let awaited = WaiterLock::reviews(&workspace.env().dirs, workspace.repo());
-    awaited.into_iter().any(|id| sharing.is_shared(id))
+/// Runs `work` on another thread. Nothing is sent on the channel, which closes once `work` ends.
+///
+/// A workspace cannot be passed between threads, so the repository is opened anew. That also takes
+/// in any change to its remotes.
+pub(super) fn spawn(
+    workspace: &Workspace,
+    work: impl FnOnce(&Workspace) + Send + 'static,
+) -> Receiver<()> {
+    let (running, finished) = mpsc::channel();
+    let (env, root) = (workspace.env().clone(), workspace.root().to_owned());
+    thread::spawn(move || {
+        if let Some(workspace) = env.or_warn(Workspace::open(&env, &root)) {
+            work(&workspace);
+        }
+        drop(running);
+    });
+    finished
 }
 
 pub(super) fn remotes_of(workspace: &Workspace, id: ReviewId) -> Vec<String> {

@@ -6,23 +6,22 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     path::PathBuf,
-    sync::mpsc::{self, Receiver},
-    thread,
     time::{Duration, Instant},
 };
 
+use parking_lot::Mutex;
+
 use super::{
-    auto::{remotes_of, send_to},
+    auto::{outcome, remotes_of, send_to, spawn},
     mirror::{self, ROUTES, Wanted},
 };
 use crate::{
     cache::Version,
     error::Result,
-    local::{Sharing, mirror_prefix},
+    local::{Job, Outcome, PUSH_SPACING, ScheduleFile, Sharing, Turn, mirror_prefix},
     model::ReviewId,
     review::{
         env::{Env, Process},
-        send_schedule::Attempt,
         workspace::Workspace,
     },
     store::{REVIEWS, Urgency},
@@ -30,6 +29,9 @@ use crate::{
 
 /// How long a person's action waits for its push. Past that, the push goes on without it.
 const VIEWER_PUSH_WAIT: Duration = Duration::from_secs(2);
+
+/// The checkouts in which this process has written to a shared review, and when it last pushed there.
+static LAST_PUSH: Mutex<BTreeMap<PathBuf, Option<Instant>>> = Mutex::new(BTreeMap::new());
 
 /// Reviews, by the remote that they are to be sent to.
 type Batches = BTreeMap<String, BTreeSet<ReviewId>>;
@@ -58,149 +60,89 @@ fn unsent_by_remote(workspace: &Workspace) -> Result<Batches> {
     })
 }
 
+/// The reviews of which `remote` lacks a part.
+pub(super) fn unsent_to(workspace: &Workspace, remote: &str) -> BTreeSet<ReviewId> {
+    let batches = workspace.env().or_warn(unsent_by_remote(workspace));
+    batches.and_then(|mut batches| batches.remove(remote)).unwrap_or_default()
+}
+
 /// Pushes a review that was just written to, in the way that suits this process.
 pub fn send_after_write(workspace: &Workspace, id: ReviewId, urgency: Urgency) {
     if !syncs_by_itself(workspace, id) {
         return;
     }
-    let env = workspace.env();
-    let stays_running = matches!(env.process, Process::Viewer | Process::McpServer);
-    if stays_running
-        && urgency == Urgency::CanWait
-        && env.send_schedule.put_off(workspace.root(), Instant::now())
-    {
-        return;
-    }
-    match env.process {
-        Process::Command | Process::McpServer => send_now(workspace, id),
+    let last_push = *LAST_PUSH.lock().entry(workspace.root().to_owned()).or_default();
+    let has_just_pushed = last_push.is_some_and(|time| time.elapsed() < PUSH_SPACING);
+    match workspace.env().process {
         Process::AboutToSync => {}
+        // The background sync sends it, together with any messages that follow.
+        Process::Viewer | Process::McpServer if urgency == Urgency::CanWait && has_just_pushed => {}
+        Process::Command | Process::McpServer => send_now(workspace, id),
         Process::Viewer => {
-            let done = send_in_background(workspace, batches_of(workspace, id));
-            // Either way the write has succeeded, and the page shows whether it was sent.
-            let _ = done.recv_timeout(VIEWER_PUSH_WAIT);
+            let started = Instant::now();
+            let start = |remote: String| spawn(workspace, move |it| send_first(it, &remote, id));
+            let pushes: Vec<_> = remotes_of(workspace, id).into_iter().map(start).collect();
+            for push in pushes {
+                // Either way the write has succeeded, and the page shows whether it was sent.
+                let _ = push.recv_timeout(VIEWER_PUSH_WAIT.saturating_sub(started.elapsed()));
+            }
         }
     }
 }
 
-/// Pushes a review if it syncs by itself, and then whatever else is unsent. It waits for both.
+/// Pushes a review if it syncs by itself, and then whatever else its remotes lack. It waits for both.
 pub fn send_now(workspace: &Workspace, id: ReviewId) {
-    if !syncs_by_itself(workspace, id) {
-        return;
-    }
-    let mut reached = BTreeSet::new();
-    for (remote, reviews) in batches_of(workspace, id) {
-        workspace.env().send_schedule.begin(workspace.root(), &reviews, Instant::now());
-        if let Attempt::Sent = send(workspace, &remote, &reviews) {
-            reached.insert(remote);
+    if syncs_by_itself(workspace, id) {
+        for remote in remotes_of(workspace, id) {
+            send_first(workspace, &remote, id);
         }
-    }
-    if reached.is_empty() {
-        return;
-    }
-    // A remote that has just failed, or that this review has no business with, could hang the caller.
-    let mut others = waiting_batches(workspace);
-    others.retain(|remote, _| reached.contains(remote));
-    wait_for(&send_in_background(workspace, others));
-}
-
-/// If it is time, starts to send whatever is unsent. A process that stays running calls this often.
-pub fn retry_unsent(workspace: &Workspace) {
-    let env = workspace.env();
-    if env.config.sync.auto && env.send_schedule.take_look(workspace.root(), Instant::now()) {
-        send_in_background(workspace, waiting_batches(workspace));
-    }
-}
-
-/// The same, in each checkout that this process has sent from.
-pub fn retry_everywhere(env: &Env) {
-    if !env.config.sync.auto {
-        return;
-    }
-    let mut roots = env.send_schedule.roots();
-    roots.retain(|root| env.send_schedule.take_look(root, Instant::now()));
-    for workspace in open_all(env, &roots) {
-        send_in_background(&workspace, waiting_batches(&workspace));
     }
 }
 
 /// Sends what this process has put off, and waits for that. It is about to exit.
 pub fn flush(env: &Env) {
-    if !env.config.sync.auto {
-        return;
+    for root in written_roots() {
+        // A checkout that has been removed has nothing left to send.
+        let Ok(workspace) = Workspace::open(env, &root) else { continue };
+        for (name, remote) in workspace.sharing().remotes() {
+            // A remote that is known to fail would only delay the exit.
+            if unsent_to(&workspace, name).iter().any(|id| !remote.failures.contains_key(id)) {
+                send_unsent(&workspace, name);
+            }
+        }
     }
-    for workspace in open_all(env, &env.send_schedule.roots()) {
-        let mut batches = waiting_batches(&workspace);
-        // A remote that is known to fail would only delay the exit.
-        let sharing = workspace.sharing();
-        batches.retain(|remote, reviews| {
-            let failures = &sharing.remote(remote).failures;
-            reviews.iter().any(|id| !failures.contains_key(id))
-        });
-        wait_for(&send_in_background(&workspace, batches));
-    }
+}
+
+/// The checkouts in which this process has written to a shared review.
+pub(super) fn written_roots() -> Vec<PathBuf> {
+    LAST_PUSH.lock().keys().cloned().collect()
 }
 
 pub(super) fn syncs_by_itself(workspace: &Workspace, id: ReviewId) -> bool {
     workspace.env().config.sync.auto && workspace.sharing().is_shared(id)
 }
 
-fn open_all(env: &Env, roots: &[PathBuf]) -> Vec<Workspace> {
-    // A checkout that has been removed has nothing left to send.
-    roots.iter().filter_map(|root| Workspace::open(env, root).ok()).collect()
+/// Sends all that `remote` lacks.
+pub(super) fn send_unsent(workspace: &Workspace, remote: &str) -> Outcome {
+    let reviews = unsent_to(workspace, remote);
+    if reviews.is_empty() { Outcome::NoNews } else { send(workspace, remote, &reviews) }
 }
 
-/// One review, for each remote that it is shared with.
-fn batches_of(workspace: &Workspace, id: ReviewId) -> Batches {
-    remotes_of(workspace, id).into_iter().map(|name| (name, [id].into())).collect()
-}
-
-/// What is unsent, and is not being sent by this process now.
-fn waiting_batches(workspace: &Workspace) -> Batches {
-    let env = workspace.env();
-    let sending = env.send_schedule.sending(workspace.root());
-    let mut batches = env.or_warn(unsent_by_remote(workspace)).unwrap_or_default();
-    batches.retain(|_, reviews| {
-        reviews.retain(|id| !sending.contains(id));
-        !reviews.is_empty()
+/// Sends one review at once. If that gets through, the rest of what `remote` lacks follows, unless
+/// another transfer may be sending that already.
+fn send_first(workspace: &Workspace, remote: &str, id: ReviewId) {
+    let file = ScheduleFile::open(workspace.repo(), Job::Send, remote);
+    let was_idle = file.read().is_some_and(|schedule| schedule.idle_for().is_some());
+    file.run(Turn::Extra, || {
+        let outcome = send(workspace, remote, &[id].into());
+        if outcome != Outcome::Failed && was_idle {
+            send_unsent(workspace, remote);
+        }
+        outcome
     });
-    batches
 }
 
-/// Sends each batch on a thread of its own, so that a remote that hangs holds up no other. The
-/// result is closed once all have ended.
-fn send_in_background(workspace: &Workspace, batches: Batches) -> Receiver<()> {
-    let (running, done) = mpsc::channel();
-    for (remote, reviews) in batches {
-        let env = workspace.env().clone();
-        let root = workspace.root().to_owned();
-        let running = running.clone();
-        env.send_schedule.begin(&root, &reviews, Instant::now());
-        thread::spawn(move || {
-            // A workspace cannot be passed to another thread.
-            match env.or_warn(Workspace::open(&env, &root)) {
-                Some(workspace) => {
-                    send(&workspace, &remote, &reviews);
-                }
-                None => env.send_schedule.end(&root, &reviews, Attempt::Failed, Instant::now()),
-            }
-            drop(running);
-        });
-    }
-    done
-}
-
-fn wait_for(done: &Receiver<()>) {
-    // Nothing is ever sent on this channel. The error is the sign that it has been closed.
-    let _ = done.recv();
-}
-
-/// Makes a transfer that the schedule knows has begun.
-fn send(workspace: &Workspace, remote: &str, reviews: &BTreeSet<ReviewId>) -> Attempt {
-    let env = workspace.env();
-    let attempt = match env.or_warn(send_to(workspace, reviews, remote)) {
-        Some(_) => Attempt::Sent,
-        None => Attempt::Failed,
-    };
-    env.send_schedule.end(workspace.root(), reviews, attempt, Instant::now());
-    attempt
+fn send(workspace: &Workspace, remote: &str, reviews: &BTreeSet<ReviewId>) -> Outcome {
+    LAST_PUSH.lock().insert(workspace.root().to_owned(), Some(Instant::now()));
+    outcome(workspace, send_to(workspace, reviews, remote))
 }

@@ -175,7 +175,7 @@ pub fn manage(app: &App, id: &str, request: &Request) -> Result<Response> {
             let open = app.open(id)?;
             let consent =
                 Consent { files: [(open.id(), include)].into(), check_output: share_output };
-            app.syncer.cancellable(open.id(), |cancelled| {
+            app.shares.cancellable(open.id(), |cancelled| {
                 let request = ShareRequest { remote, consent, as_branches, cancelled };
                 sync::share(open.workspace(), open.id(), request)
             })?;
@@ -183,7 +183,7 @@ pub fn manage(app: &App, id: &str, request: &Request) -> Result<Response> {
         Management::Include { paths } => {
             lifecycle::include_files(&mut app.open(id)?, &paths, Role::Human)?;
         }
-        Management::CancelShare => app.syncer.cancel_share(app.open(id)?.id()),
+        Management::CancelShare => app.shares.cancel(app.open(id)?.id()),
         Management::Sync => {
             let open = app.open(id)?;
             sync::sync_review(open.workspace(), open.id())?;

@@ -2,16 +2,18 @@
 
 use std::{
     path::PathBuf,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
-use super::{access::Access, news::News, syncer::Syncer};
+use super::{access::Access, news::News, shares::Shares};
 use crate::{
     cache::Cache,
     error::{Atom, Error, Result},
     model::{IdQuery, ReviewId},
     review::{
         Env, OpenReview, Process, Workspace, lifecycle,
+        sync::Readers,
         view::{self, Vetoes},
     },
     viewer::render::highlight::Highlighter,
@@ -25,7 +27,8 @@ const LOCATION_CACHE_BYTES: usize = 1 << 16;
 pub struct App {
     pub env: Env,
     pub access: Access,
-    pub syncer: Syncer,
+    pub readers: Arc<Readers>,
+    pub shares: Shares,
     pub news: News,
     pub highlighter: Highlighter,
     locations: Cache<ReviewId, Location>,
@@ -44,7 +47,8 @@ impl App {
         Self {
             env: env.for_process(Process::Viewer),
             access,
-            syncer: Syncer::default(),
+            readers: Arc::default(),
+            shares: Shares::default(),
             news: News::start(env),
             highlighter: Highlighter::default(),
             locations: Cache::new(LOCATION_CACHE_BYTES),
@@ -56,11 +60,11 @@ impl App {
         if let Ok(id) = id.parse()
             && let Some(open) = self.open_where_last_found(id)
         {
-            self.syncer.note_open_review(id);
+            self.readers.note_open_review(id);
             return Ok(open);
         }
         let open = lifecycle::open(&self.env, &IdQuery::new(id))?;
-        self.syncer.note_open_review(open.id());
+        self.readers.note_open_review(open.id());
         let root = open.workspace().root().to_owned();
         self.locations.put(open.id(), Location { root, found_at: Instant::now() }, 0);
         Ok(open)

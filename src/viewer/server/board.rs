@@ -39,7 +39,7 @@ struct NotCreated {
 
 /// The page that lists every project's reviews.
 pub fn inbox(app: &App, request: &Request) -> Response {
-    app.syncer.look_for_new_reviews();
+    app.readers.note_look_at_inbox();
     let inbox = Inbox::read(&app.env, None, Freshness::Now).with_lines();
     let current = app.env.dirs.current_project();
     Response::html(200, html::inbox::page(&inbox, current, params::settings(request)))
@@ -49,7 +49,7 @@ pub fn inbox(app: &App, request: &Request) -> Response {
 pub fn update(app: &App, request: &Request) -> Response {
     let mut freshness = Freshness::Recently;
     if request.param("returned").is_some() {
-        app.syncer.look_for_new_reviews();
+        app.readers.note_look_at_inbox();
         freshness = Freshness::Now;
     }
     let inbox = Inbox::read(&app.env, None, freshness).with_lines();

@@ -14,9 +14,9 @@ mod pages;
 mod params;
 mod reading;
 mod routes;
+mod shares;
 mod startup;
 mod state;
-mod syncer;
 
 #[cfg(test)]
 pub use actions::{Action, Outcome};

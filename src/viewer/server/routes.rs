@@ -49,7 +49,7 @@ fn route(app: &App, request: &Request) -> Result<Response> {
         // A browser that is sent the signed-out page would find that it is signed in, and reload for ever.
         return Err(if wants_json(request) { not_signed_in() } else { not_found() });
     }
-    app.syncer.note_reader();
+    app.readers.note_request();
     match (request.is_post, segments.as_slice()) {
         (false, []) => Ok(board::inbox(app, request)),
         (false, ["history"]) => board::history(app, request),

@@ -12,7 +12,10 @@ use crate::{
     error::{Atom, Result},
     local::{Bind, ServerInfo, ServerLock},
     platform,
-    review::Env,
+    review::{
+        Env,
+        sync::{BackgroundSync, Client},
+    },
 };
 
 /// A viewer that listens, but does not answer until it is run.
@@ -55,10 +58,8 @@ impl Server {
 
     /// Serves until the process is ended.
     pub fn run(self) -> ! {
-        if self.app.env.config.sync.auto {
-            let app = self.app.clone();
-            thread::spawn(move || app.syncer.run(&app.env));
-        }
+        let client = Client::Viewer(self.app.readers.clone());
+        let _background = BackgroundSync::start(&self.app.env, client);
         if !self.app.env.config.notify.command.is_empty() {
             let app = self.app.clone();
             thread::spawn(move || app.news.watch(&app.env));
