@@ -6,11 +6,11 @@ use std::{fs, io::Write};
 
 use uuid::Uuid;
 
-use super::{Dirs, files, state_folder::StateFolder};
+use super::{Dirs, files, old_deliveries, state_folder::StateFolder};
 use crate::{
     error::{At, FileAction, Result},
     git::Repo,
-    model::{Delivered, ReviewId},
+    model::{Delivered, Review, ReviewId},
     text,
 };
 
@@ -19,7 +19,7 @@ const DECLINED: &str = "declined";
 /// The line that says that the agent has since asked for the next round.
 const RESUMED: &str = "resumed";
 
-/// The line that starts each delivery. Release 1 skips it, and the ids before the first are its own.
+/// The line that starts each delivery. Ids before the first such line are of the oldest form of log.
 const HANDED: &str = "handed";
 /// What precedes the id of a message that was printed, but not delivered.
 const SHOWN: &str = "shown ";
@@ -31,6 +31,16 @@ pub struct DeliveryLog<'a> {
     repo: &'a Repo,
     folders: Vec<StateFolder>,
     file_name: String,
+}
+
+/// A log as it is written.
+#[derive(Default)]
+struct Parsed {
+    delivered: Delivered,
+    /// The delivered ids, grouped by the call that printed them.
+    batches: Vec<Vec<Uuid>>,
+    /// The ids before the first [`HANDED`].
+    oldest: Vec<Uuid>,
 }
 
 impl<'a> DeliveryLog<'a> {
@@ -60,32 +70,41 @@ impl<'a> DeliveryLog<'a> {
         contents
     }
 
-    /// Everything that has been delivered.
-    pub fn handed(&self) -> Delivered {
-        let mut delivered = Delivered::default();
+    /// Everything of `review` that has been delivered.
+    pub fn delivered(&self, review: &Review) -> Delivered {
+        let Parsed { mut delivered, batches, oldest } = self.parse();
+        old_deliveries::add_wordings(&mut delivered.handed, review, &batches);
+        if !oldest.is_empty() {
+            old_deliveries::add_unnoted_records(&mut delivered.handed, review, &oldest);
+        }
+        delivered
+    }
+
+    fn parse(&self) -> Parsed {
+        let mut log = Parsed::default();
         for content in self.contents() {
-            let mut is_from_release_1 = true;
+            let mut is_oldest = true;
             let mut batch = Vec::new();
             // Each write begins with an empty line.
             for line in content.lines().chain([""]) {
                 if line.is_empty() && !batch.is_empty() {
-                    delivered.batches.push(std::mem::take(&mut batch));
+                    log.batches.push(std::mem::take(&mut batch));
                 } else if line == HANDED {
-                    is_from_release_1 = false;
+                    is_oldest = false;
                 } else if let Some(Ok(id)) = line.strip_prefix(SHOWN).map(str::parse) {
-                    delivered.shown.insert(id);
+                    log.delivered.shown.insert(id);
                 } else if let Some(Ok(id)) = line.strip_prefix(QUOTED).map(str::parse) {
-                    delivered.quoted.insert(id);
+                    log.delivered.quoted.insert(id);
                 } else if let Ok(id) = line.parse() {
                     batch.push(id);
-                    delivered.handed.insert(id);
-                    if is_from_release_1 {
-                        delivered.by_release_1.insert(id);
+                    log.delivered.handed.insert(id);
+                    if is_oldest {
+                        log.oldest.push(id);
                     }
                 }
             }
         }
-        delivered
+        log
     }
 
     /// Whether a `declined` was delivered, and the agent has not yet asked for the next round.
@@ -106,12 +125,12 @@ impl<'a> DeliveryLog<'a> {
 
     /// Notes that `ids` were delivered.
     pub fn mark(&self, ids: &[Uuid]) -> Result<()> {
-        self.append(&delivery_lines(&self.handed(), ids))
+        self.append(&delivery_lines(&self.parse().delivered, ids))
     }
 
     /// Notes that an event delivered `ids`, and printed the messages `quoted` too.
     pub fn mark_event(&self, ids: &[Uuid], quoted: &[Uuid], is_decline: bool) -> Result<()> {
-        let known = self.handed();
+        let known = self.parse().delivered;
         let mut lines = delivery_lines(&known, ids);
         for id in quoted {
             if !ids.contains(id) && !known.handed.contains(id) && !known.quoted.contains(id) {
@@ -126,7 +145,7 @@ impl<'a> DeliveryLog<'a> {
 
     /// Notes that the messages `ids` were printed by a call that delivers nothing.
     pub fn mark_shown(&self, ids: &[Uuid]) -> Result<()> {
-        let known = self.handed();
+        let known = self.parse().delivered;
         let is_new = |id: &&Uuid| !known.handed.contains(id) && !known.shown.contains(id);
         let lines: Vec<_> = ids.iter().filter(is_new).map(|id| format!("{SHOWN}{id}")).collect();
         self.append(&lines)

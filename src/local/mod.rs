@@ -7,6 +7,7 @@ mod delivery_log;
 mod dirs;
 mod drafts;
 mod files;
+mod old_deliveries;
 mod projects;
 mod schedule;
 mod server;

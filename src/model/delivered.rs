@@ -14,22 +14,17 @@ use super::{Act, Message, MessageId, Review, Thread, Verdict, message::Reading};
 pub struct Delivered {
     /// The submissions, messages, deletions, reopenings and dismissals that were handed over.
     pub handed: HashSet<Uuid>,
-    /// Those of them that release 1 handed over. It kept no note of reopenings, dismissals, or
-    /// submissions that decided nothing.
-    pub by_release_1: HashSet<Uuid>,
     /// The messages that were printed by a call that delivers nothing, such as `export`.
     pub shown: HashSet<Uuid>,
     /// The messages that an event printed as the rest of a thread. No reply answers them for that.
     pub quoted: HashSet<Uuid>,
-    /// `handed`, grouped by the call that printed it.
-    pub batches: Vec<Vec<Uuid>>,
 }
 
 impl Delivered {
     /// What a reply in `thread` answers, as read marks. An answered message is never delivered, so
     /// this must not name one that the agent has not read.
-    pub fn answered_in(&self, review: &Review, thread: &Thread) -> Vec<MessageId> {
-        let is_handed = |message| self.handed_reading(review, message) == Reading::Present;
+    pub fn answered_in(&self, thread: &Thread) -> Vec<MessageId> {
+        let is_handed = |message| self.handed_reading(message) == Reading::Present;
         // A person can run `export` too, so what was handed over is the better evidence.
         let answers_a_delivery =
             thread.messages_from_people().any(|message| is_handed(message) && !message.answered);
@@ -59,7 +54,7 @@ impl Delivered {
     /// last replied in `thread`. Saying "Fixed" once more is then a new reply, and no retry.
     pub fn awaits_another_reply(&self, review: &Review, thread: &Thread) -> bool {
         let is_handed = |id| self.handed.contains(&id);
-        let read = self.answered_in(review, thread);
+        let read = self.answered_in(thread);
         let mut unanswered = thread.messages_from_people().filter(|message| !message.answered);
         let has_edit =
             unanswered.any(|it| it.is_edited() && read.contains(&MessageId(it.wording())));
@@ -82,8 +77,8 @@ impl Delivered {
     }
 
     /// Whether the agent has had the message, and is yet to be told of its last edit.
-    pub(super) fn lacks_edit_of(&self, review: &Review, message: &Message) -> bool {
-        let reading = match self.handed_reading(review, message) {
+    pub(super) fn lacks_edit_of(&self, message: &Message) -> bool {
+        let reading = match self.handed_reading(message) {
             Reading::Unread => message.reading(|id| self.has_printed(id)),
             handed => handed,
         };
@@ -91,42 +86,8 @@ impl Delivered {
     }
 
     /// Which words of `message` were handed over.
-    fn handed_reading(&self, review: &Review, message: &Message) -> Reading {
-        match message.reading(|id| self.handed.contains(&id)) {
-            Reading::Unknown(edit) if self.came_with_later(review, message, edit) => {
-                Reading::Present
-            }
-            reading => reading,
-        }
-    }
-
-    /// Whether `message` was handed over together with something that was written after `edit`.
-    /// It was then printed as edited.
-    fn came_with_later(&self, review: &Review, message: &Message, edit: Act) -> bool {
-        let Some(batch) = self.batches.iter().find(|batch| batch.contains(&message.id.0)) else {
-            return false;
-        };
-        let submissions = review.submissions.iter().map(|it| (it.id.0, it.stamp.clock));
-        let messages = review.threads.iter().flat_map(Thread::messages);
-        let mut records = submissions.chain(messages.map(|it| (it.id.0, it.stamp.clock)));
-        records.any(|(id, clock)| clock > edit.clock && batch.contains(&id))
-    }
-
-    /// The clock of the last record that release 1 handed over, or 0.
-    pub(super) fn release_1_clock(&self, review: &Review) -> u64 {
-        let mut clock = 0;
-        for message in review.threads.iter().flat_map(Thread::messages) {
-            if self.by_release_1.contains(&message.id.0) {
-                clock = clock.max(message.stamp.clock);
-            }
-        }
-        for submission in &review.submissions {
-            let has_begun = submission.published.iter().any(|id| self.by_release_1.contains(&id.0));
-            if has_begun || self.by_release_1.contains(&submission.id.0) {
-                clock = clock.max(submission.stamp.clock);
-            }
-        }
-        clock
+    fn handed_reading(&self, message: &Message) -> Reading {
+        message.reading(|id| self.handed.contains(&id))
     }
 
     /// Whether an agent in another checkout has dealt with a reopening. A new clone would otherwise

@@ -92,21 +92,18 @@ pub struct Account<'a> {
     pub(super) review: &'a Review,
     /// Oldest first.
     items: Vec<Item<'a>>,
-    /// What release 1 left unmarked up to this clock is old, and wakes nobody.
-    pub(super) release_1_clock: u64,
 }
 
 impl<'a> Account<'a> {
     /// Lists what `review` has and `delivered` lacks.
     pub fn of(review: &'a Review, delivered: &Delivered) -> Self {
-        let release_1_clock = delivered.release_1_clock(review);
         let mut items: Vec<_> = review.submissions.iter().map(Item::Submission).collect();
         for thread in &review.threads {
             for message in thread.messages_from_people() {
                 // The person has changed their mind before the agent heard of the finding.
                 let is_taken_back =
                     !thread.is_open() && thread.is_finding() && message.body == ACCEPTANCE;
-                if delivered.lacks_edit_of(review, message) {
+                if delivered.lacks_edit_of(message) {
                     items.push(Item::Edit(thread, message));
                 } else if !message.answered && !is_taken_back {
                     // An answered message has been read, so a new clone replays no old questions.
@@ -116,7 +113,6 @@ impl<'a> Account<'a> {
             if thread.is_open()
                 && !thread.is_unaccepted()
                 && let Some(&reopening) = thread.reopenings.last()
-                && reopening.clock > release_1_clock
                 && !delivered.was_answered_elsewhere(thread, reopening)
             {
                 items.push(Item::Reopening(thread, reopening));
@@ -130,14 +126,11 @@ impl<'a> Account<'a> {
             }
         }
         for dismissal in &review.dismissals {
-            let clock = dismissal.stamp.clock;
-            if clock > release_1_clock {
-                items.push(Item::Dismissal(Act { id: dismissal.id, clock }));
-            }
+            items.push(Item::Dismissal(Act { id: dismissal.id, clock: dismissal.stamp.clock }));
         }
         items.retain(|item| !delivered.handed.contains(&item.id()));
         items.sort_by_key(|item| (item.clock(), item.id()));
-        Self { review, items, release_1_clock }
+        Self { review, items }
     }
 
     /// Everything, oldest first.

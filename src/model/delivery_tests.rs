@@ -130,7 +130,7 @@ impl History {
     fn agent_reply(&mut self, id: MessageId) {
         let review = self.review();
         let thread = review.thread_to_reply_in(id).expect("no reply fails, even after a deletion");
-        self.reply(AGENT, thread.id(), Sent::Now, self.delivered.answered_in(&review, thread));
+        self.reply(AGENT, thread.id(), Sent::Now, self.delivered.answered_in(thread));
     }
 
     fn change(&mut self, change: impl FnOnce(String) -> Change) {
@@ -224,7 +224,6 @@ impl History {
         let Some(handed) = handed else { return false };
         assert!(handed.iter().any(|id| !self.delivered.handed.contains(id)), "nothing was new");
         self.delivered.handed.extend(&handed);
-        self.delivered.batches.push(handed);
         true
     }
 
@@ -257,12 +256,6 @@ impl History {
         for (id, told) in &self.told {
             assert_eq!(told.as_ref(), review.message(*id).map(|message| &message.body));
         }
-    }
-
-    /// Notes a delivery as release 0.1 did, which named no wording.
-    fn deliver_as_last_release(&mut self, ids: &[Uuid]) {
-        self.delivered.handed.extend(ids);
-        self.delivered.batches.push(ids.to_vec());
     }
 
     fn has_correction(&self) -> bool {
@@ -363,12 +356,12 @@ fn a_veto_brings_a_thread_that_the_agent_answered_at_the_same_time() {
 }
 
 #[test]
-fn an_edit_that_the_last_release_delivered_does_not_come_again() {
+fn a_stored_reply_that_names_no_wording_answers_the_edits_before_it() {
     let mut history = History::new();
     let id = history.comment(Sent::Now, CritiqueType::Note);
     history.edit(id);
-    let submission = history.submit(Verdict::Comment);
-    history.deliver_as_last_release(&[id.0, submission]);
+    history.submit(Verdict::Comment);
+    history.drain(Loop::Wait);
     history.reply(AGENT, id, Sent::Now, vec![id]);
     assert!(history.is_answered(id));
     assert!(!history.listen(Loop::Wait) && !history.listen(Loop::Events));
@@ -381,7 +374,7 @@ fn an_edit_that_the_last_release_kept_from_the_agent_arrives() {
     let mut history = History::new();
     let id = history.comment(Sent::Submit, CritiqueType::FixRequired);
     let submission = history.submit(Verdict::RequestChanges);
-    history.deliver_as_last_release(&[id.0, submission]);
+    history.delivered.handed.extend([id.0, submission]);
     history.edit(id);
     history.reply(AGENT, id, Sent::Now, vec![id]);
     assert!(history.listen(Loop::Wait));

@@ -27,8 +27,8 @@ pub(super) enum Reading {
     /// It has been edited since.
     Earlier,
     Present,
-    /// Release 0.1 noted the message and not its wording. Any reading after this last edit was
-    /// of the present words.
+    /// Only the message is noted and not its wording, as in the replies that release 0.1 stored.
+    /// Any reading after this last edit was of the present words.
     Unknown(Act),
 }
 
@@ -73,7 +73,7 @@ impl Message {
     }
 
     /// The ids of all the words that it has had, oldest first.
-    pub(super) fn wordings(&self) -> impl Iterator<Item = Uuid> {
+    pub fn wordings(&self) -> impl Iterator<Item = Uuid> {
         std::iter::once(self.first_wording()).chain(self.edits.iter().map(|edit| edit.id.0))
     }
 

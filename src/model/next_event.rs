@@ -95,9 +95,7 @@ impl<'a> Account<'a> {
                     Pending::Withdrawal(note, self.review.thread(withdrawal.thread))
                 }
                 Item::Reopening(thread, _) => Pending::Reopening(thread),
-                Item::Submission(submission)
-                    if !submission.files.is_empty() && item.clock() > self.release_1_clock =>
-                {
+                Item::Submission(submission) if !submission.files.is_empty() => {
                     Pending::FileVerdicts(submission)
                 }
                 Item::Submission(_) | Item::Dismissal(_) => continue,
@@ -136,7 +134,7 @@ impl<'a> Account<'a> {
             return !vetoes.is_empty() && came_in_decline(thread, message, vetoes);
         }
         let follows_veto = vetoes.iter().any(|veto| veto.stamp.clock < item.clock());
-        if !follows_veto || item.clock() <= self.release_1_clock {
+        if !follows_veto {
             return false;
         }
         match item {

@@ -19,8 +19,7 @@ use crate::text;
 #[schemars(inline, description = "")]
 pub struct RepoPath(#[schemars(with = "String")] Vec<u8>);
 
-/// A snapshot holds a document under this folder. An earlier release's gate, which cannot read such
-/// a review, would otherwise take the document for a change to the project.
+/// A snapshot holds a document under this folder, which sets it apart from the project's files.
 const DOCUMENT_FOLDER: &str = ".suikou-document";
 
 impl RepoPath {

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::reviews::Store;
 use crate::{
     error::Result,
-    model::{CheckoutId, Oid, Review, ReviewId, Source, Thread, Verdict},
+    model::{CheckoutId, Oid, Review, ReviewId, Source, Verdict},
 };
 
 const PREFIX: &str = "Suikou-";
@@ -41,7 +41,7 @@ impl Summary {
             round: review.round(),
             verdict: review.submissions.last().map(|submission| submission.verdict),
             submissions: review.submissions.len(),
-            threads: open_threads(review).count(),
+            threads: review.threads.iter().filter(|it| it.is_open() && !it.is_unaccepted()).count(),
             deleted: review.deleted,
             updated,
         }
@@ -89,8 +89,4 @@ impl Summary {
         }
         serde_json::from_value(Value::Object(fields)).ok()
     }
-}
-
-fn open_threads(review: &Review) -> impl Iterator<Item = &Thread> {
-    review.threads.iter().filter(|thread| thread.is_open() && !thread.is_unaccepted())
 }

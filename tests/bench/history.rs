@@ -272,7 +272,7 @@ impl GeneratedReview {
         let summary = json!({
             "Name": self.name, "Source": self.source, "Home": HOME, "Round": round,
             "Verdict": verdict(submissions), "Submissions": submissions,
-            "Threads": u32::from(submissions < 3), "Unreviewed": submissions < round,
+            "Threads": u32::from(submissions < 3),
             "Deleted": false, "Updated": self.date(),
         });
         let mut message = format!("{subject}\n");

@@ -228,6 +228,20 @@ fn a_log_from_release_1_brings_nothing_back() {
     assert_eq!(ana.event(&[])["verdict"], "declined");
 }
 
+#[test]
+fn a_log_that_names_no_wording_brings_only_the_edits_that_came_after_it() {
+    let review = User::on_topic().create_diff(&[]);
+    let thread = review.comment("a.txt", (1, 1), "Use 3", "now");
+    let edit = |body: &str| review.act(json!({ "action": "edit", "id": thread, "body": body }));
+    edit("Use 30");
+    review.submit("comment");
+    let submission = text(&review.record(&review.stored("submissions")[0])["id"]);
+    review.user.write(log_path(&review), format!("\nhanded\n{submission}\n{thread}\n"));
+    assert_eq!(review.poll(&[])["status"], "timeout");
+    edit("Use 300");
+    assert_eq!(review.poll(&[])["artifacts"][0]["comments"][0]["body"], "Use 300");
+}
+
 /// Where the thread on `old.txt` is after `steps`, with a snapshot after each.
 fn path_after(content: &str, steps: &[&str]) -> Value {
     let ana = User::on_topic();

@@ -90,7 +90,7 @@ pub fn next_event(
         sync::send_now(&workspace, open.id());
     } else {
         env.or_warn(log.resume());
-        let delivered = log.handed();
+        let delivered = log.delivered(open.review());
         let limit = WaitLimit { timeout: timeout.or(Some(DEFAULT_TIMEOUT)), cancelled: None };
         found = block(open, &limit, Waiting::ForAnything, |open| pending_event(open, &delivered))?;
         if found.is_none() && timeout.is_none() && open.is_unattended() {

@@ -179,7 +179,7 @@ fn add_payload(
     let notes = payload.check_notes(workspace, &content.change)?;
     let snapshot = content::add_snapshot(transaction, review, &content)?;
     let round = transaction.review().round();
-    let delivered = workspace.delivery_log(review.id).handed();
+    let delivered = workspace.delivery_log(review.id).delivered(review);
 
     let mut added = 0;
     for ThreadReplies { thread, bodies } in &replies {
@@ -188,7 +188,7 @@ fn add_payload(
         };
         let said = (1..=bodies.len()).rev().find(is_said).unwrap_or(0);
         for body in &bodies[said..] {
-            add_reply(transaction, review, thread, &delivered, round, body)?;
+            add_reply(transaction, thread, &delivered, round, body)?;
             added += 1;
         }
     }

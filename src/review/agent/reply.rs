@@ -29,13 +29,13 @@ pub fn reply(open: &mut OpenReview, comment: MessageId, body: &Body) -> Result<R
         let thread =
             review.thread_to_reply_in(comment).ok_or_else(|| comment_not_found(comment))?;
         let agent = open.workspace().env().agent_name();
-        let delivered = open.workspace().delivery_log(review.id).handed();
+        let delivered = open.workspace().delivery_log(review.id).delivered(review);
         let bodies = std::slice::from_ref(body);
         if let Some(id) = already_said(review, thread, &delivered, bodies, agent) {
             return Ok(id);
         }
         transaction.describe(format!("Reply: {}", shorten(body.as_str(), 60)));
-        add_reply(transaction, review, thread, &delivered, review.round(), body)
+        add_reply(transaction, thread, &delivered, review.round(), body)
     })?;
     Ok(Replied { id, warning: content::warn_of_blind_spot(open.workspace(), open.review()) })
 }
@@ -65,7 +65,6 @@ pub(super) fn already_said(
 
 pub(super) fn add_reply(
     transaction: &mut Transaction,
-    review: &Review,
     thread: &Thread,
     delivered: &Delivered,
     round: u32,
@@ -75,7 +74,7 @@ pub(super) fn add_reply(
     let stamp = transaction.next_stamp();
     // What another agent says leaves the author's questions to the author.
     let is_author = stamp.author.is_the_author_agent();
-    let answers = if is_author { delivered.answered_in(review, thread) } else { Vec::new() };
+    let answers = if is_author { delivered.answered_in(thread) } else { Vec::new() };
     transaction.add_reply(ReplyRecord {
         id,
         comment: thread.id(),

@@ -78,7 +78,7 @@ pub fn wait(open: &mut OpenReview, options: &WaitOptions) -> Result<Delivery<Wai
     // This is read only once. Calls that are blocked together must all wake, whichever marks first.
     let delivered = match options.after {
         Some(_) => approval_so_far(open)?,
-        None => workspace.delivery_log(open.id()).handed(),
+        None => workspace.delivery_log(open.id()).delivered(open.review()),
     };
     let check = |open: &OpenReview| find_news(open, &delivered, options);
     if let Some(delivery) = block(open, &options.limit, options.waiting, check)? {
@@ -186,7 +186,11 @@ fn critique(
     }
     // A count of submissions cannot say which corrections are new, so the log has to.
     if options.after.is_some() {
-        let log = open.workspace().delivery_log(open.id()).handed().with_shown_as_handed();
+        let log = open
+            .workspace()
+            .delivery_log(open.id())
+            .delivered(open.review())
+            .with_shown_as_handed();
         let unread = Account::of(open.review(), &log);
         let corrections = unread.items().filter(|item| item.is_correction());
         threads.extend(corrections.flat_map(|item| unread.threads_of(item)));

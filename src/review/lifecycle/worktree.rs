@@ -190,7 +190,7 @@ fn with_warning(open: OpenReview, warning: Option<String>) -> WorktreeReview {
 }
 
 fn has_news(open: &OpenReview) -> bool {
-    let delivered = open.workspace().delivery_log(open.id()).handed();
+    let delivered = open.workspace().delivery_log(open.id()).delivered(open.review());
     has_undelivered(open.review(), &delivered)
 }
 

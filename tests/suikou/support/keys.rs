@@ -28,7 +28,7 @@ impl Review {
     }
 
     /// Stores an unsigned approval of the latest snapshot in the name of `name`, as anyone who can
-    /// push could, and as release 1 does. It claims to supersede every submission.
+    /// push could. It claims to supersede every submission.
     pub fn forge_approval(&self, name: &str) -> String {
         let snapshot = text(&self.state()["snapshot"]);
         let tree =
