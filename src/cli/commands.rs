@@ -147,7 +147,7 @@ fn dispatch(ui: &Ui, command: Command) -> ExitCode {
         Command::DrawDiagram { theme } => diagram::run(ui, &theme),
         Command::Login(args) => ui.plain(|env| serve::login(ui, env, &args)),
         Command::Status(args) => status::run(ui, &args),
-        Command::Open => ui.json(|env| browser::open_url(env, env.board_url())),
+        Command::Open => ui.json(|env| browser::open_url(env, env.inbox_url())),
         Command::Project(command) => project::run(ui, command),
         Command::Review(args) => review::run(ui, args),
         Command::Comment(command) => comment::run(ui, command),

@@ -228,7 +228,7 @@ fn one_time_link(env: &Env, page: &str) -> Result<String> {
 
 fn sign_in_link(env: &Env, secret_param: &str, page: &str) -> String {
     let next = if page == "/" { String::new() } else { format!("&next={page}") };
-    format!("{}/login?{secret_param}{next}", env.board_url())
+    format!("{}/login?{secret_param}{next}", env.inbox_url())
 }
 
 /// Waits for the viewer to say where it listens, which it does a moment after it takes its lock.

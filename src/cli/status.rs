@@ -113,7 +113,7 @@ fn print(ui: &Ui, env: &Env) -> Result<()> {
         ui.say(&format!(
             "Landed: {}. See {}/history",
             count(inbox.landed, "review"),
-            env.board_url()
+            env.inbox_url()
         ))?;
     }
     Ok(())

@@ -205,7 +205,7 @@ impl Config {
     }
 
     /// The address of the inbox, without a final `/`, for a server that listens on `port`.
-    pub fn board_url(&self, port: u16) -> String {
+    pub fn inbox_url(&self, port: u16) -> String {
         let path = self.url_path.as_ref().map_or("", |UrlPath(path)| path);
         format!("{}{path}", self.origin(port))
     }

@@ -20,7 +20,7 @@ use tokio::{runtime, task};
 
 use super::{
     tools,
-    transport::{Outbox, Stdio},
+    transport::{PendingReceipts, Stdio},
 };
 use crate::{
     error::{Atom, Error, Result},
@@ -37,7 +37,7 @@ const INSTRUCTIONS: &str = "suikou has a person review your work. Call start_rev
     person can.";
 
 struct Server {
-    outbox: Arc<Outbox>,
+    pending: Arc<PendingReceipts>,
 }
 
 /// Serves until the host closes the standard input.
@@ -63,9 +63,9 @@ fn start_background_sync(env: &Env) -> BackgroundSync {
 }
 
 async fn serve_stdio() -> Result<()> {
-    let outbox = Arc::new(Outbox::default());
-    let server = Server { outbox: outbox.clone() };
-    let running = match server.serve(Stdio::new(outbox)).await {
+    let pending = Arc::new(PendingReceipts::default());
+    let server = Server { pending: pending.clone() };
+    let running = match server.serve(Stdio::new(pending)).await {
         Ok(running) => running,
         // A host may leave before the handshake, just as it may after it.
         Err(ServerInitializeError::ConnectionClosed(_)) => return Ok(()),
@@ -87,7 +87,7 @@ impl Server {
         // end, but a wait would keep this process alive for as long as it blocks.
         tokio::select! {
             () = context.ct.cancelled() => {}
-            () = self.outbox.closed(), if tool == "wait" => {}
+            () = self.pending.closed(), if tool == "wait" => {}
         }
     }
 }
@@ -112,7 +112,7 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        self.outbox.settled().await;
+        self.pending.settled().await;
         let name = request.name.clone();
         let arguments = request.arguments.unwrap_or_default();
         let cancelled = Arc::new(AtomicBool::new(false));
@@ -132,7 +132,7 @@ impl ServerHandler for Server {
             return Err(ErrorData::invalid_params(format!("No tool {name:?}"), None));
         };
         if let Some(receipt) = receipt {
-            self.outbox.after_sending(context.id, receipt);
+            self.pending.after_sending(context.id, receipt);
         }
         Ok(result.into())
     }

@@ -21,14 +21,14 @@ pub type Receipt = Box<dyn FnOnce() + Send>;
 
 /// What the server and its transport share: the receipts of answers that are yet to be written.
 #[derive(Default)]
-pub struct Outbox {
+pub struct PendingReceipts {
     receipts: Mutex<HashMap<RequestId, Receipt>>,
     /// Held from before an answer is written until its receipt has run.
     sending: AsyncMutex<()>,
     closed: SetOnce<()>,
 }
 
-impl Outbox {
+impl PendingReceipts {
     /// Has `receipt` run once the answer to `request` is written.
     pub fn after_sending(&self, request: RequestId, receipt: Receipt) {
         self.receipts.lock().insert(request, receipt);
@@ -51,13 +51,13 @@ impl Outbox {
 /// The standard input and output, as a transport.
 pub struct Stdio {
     inner: AsyncRwTransport<RoleServer, Stdin, Stdout>,
-    outbox: Arc<Outbox>,
+    pending: Arc<PendingReceipts>,
 }
 
 impl Stdio {
-    /// A transport that runs the receipts in `outbox`.
-    pub fn new(outbox: Arc<Outbox>) -> Self {
-        Self { inner: AsyncRwTransport::new_server(stdin(), stdout()), outbox }
+    /// A transport that runs the receipts in `pending`.
+    pub fn new(pending: Arc<PendingReceipts>) -> Self {
+        Self { inner: AsyncRwTransport::new_server(stdin(), stdout()), pending }
     }
 }
 
@@ -69,13 +69,13 @@ impl Transport<RoleServer> for Stdio {
         message: TxJsonRpcMessage<RoleServer>,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
         let receipt = match &message {
-            JsonRpcMessage::Response(answer) => self.outbox.receipts.lock().remove(&answer.id),
+            JsonRpcMessage::Response(answer) => self.pending.receipts.lock().remove(&answer.id),
             _ => None,
         };
-        let outbox = self.outbox.clone();
+        let pending = self.pending.clone();
         let write = self.inner.send(message);
         async move {
-            let _sending = outbox.sending.lock().await;
+            let _sending = pending.sending.lock().await;
             write.await?;
             if let Some(receipt) = receipt {
                 receipt();
@@ -88,7 +88,7 @@ impl Transport<RoleServer> for Stdio {
         let message = self.inner.receive().await;
         if message.is_none() {
             // This fails only if it has been set already.
-            let _ = self.outbox.closed.set(());
+            let _ = self.pending.closed.set(());
         }
         message
     }

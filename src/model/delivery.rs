@@ -1,6 +1,6 @@
-//! The one account of what an agent has not had. `wait`, events and MCP are views of it.
+//! What is still to be delivered to an agent. `wait`, events and MCP are views of the same list.
 //!
-//! An [`Account`] lists what people have published and this checkout has not printed. A view picks
+//! [`Undelivered`] lists what people have published and this checkout has not printed. A view picks
 //! from it, prints that, and hands back the ids of exactly what it printed.
 //!
 //! The rule: once the agent has drained its feedback, the last thing that it was told of each
@@ -88,13 +88,13 @@ pub enum Wake {
 }
 
 /// All that the agent has not had.
-pub struct Account<'a> {
+pub struct Undelivered<'a> {
     pub(super) review: &'a Review,
     /// Oldest first.
     items: Vec<Item<'a>>,
 }
 
-impl<'a> Account<'a> {
+impl<'a> Undelivered<'a> {
     /// Lists what `review` has and `delivered` lacks.
     pub fn of(review: &'a Review, delivered: &Delivered) -> Self {
         let mut items: Vec<_> = review.submissions.iter().map(Item::Submission).collect();

@@ -216,10 +216,10 @@ impl History {
     /// One call. Returns whether it brought anything.
     fn listen(&mut self, way: Loop) -> bool {
         let review = self.review();
-        let account = Account::of(&review, &self.delivered);
+        let undelivered = Undelivered::of(&review, &self.delivered);
         let handed = match way {
-            Loop::Wait => self.wait(&review, &account),
-            Loop::Events => self.event(&review, &account),
+            Loop::Wait => self.wait(&review, &undelivered),
+            Loop::Events => self.event(&review, &undelivered),
         };
         let Some(handed) = handed else { return false };
         assert!(handed.iter().any(|id| !self.delivered.handed.contains(id)), "nothing was new");
@@ -228,20 +228,21 @@ impl History {
     }
 
     /// As `wait --brief --questions`.
-    fn wait(&mut self, review: &Review, account: &Account) -> Option<Vec<Uuid>> {
-        let has_submission = account.submissions().next().is_some();
-        let has_question = account.items().any(Item::is_open_question);
-        if !has_submission && !has_question && account.corrections().is_none() {
+    fn wait(&mut self, review: &Review, undelivered: &Undelivered) -> Option<Vec<Uuid>> {
+        let has_submission = undelivered.submissions().next().is_some();
+        let has_question = undelivered.items().any(Item::is_open_question);
+        if !has_submission && !has_question && undelivered.corrections().is_none() {
             return None;
         }
         let mut threads: Vec<_> = review.threads.iter().filter(|it| it.is_owed()).collect();
-        threads.extend(account.items().flat_map(|item| account.threads_of(item)));
+        threads.extend(undelivered.items().flat_map(|item| undelivered.threads_of(item)));
         threads.iter().for_each(|thread| self.hear(thread));
-        Some(account.delivered_with(threads.into_iter()))
+        Some(undelivered.delivered_with(threads.into_iter()))
     }
 
-    fn event(&mut self, review: &Review, account: &Account) -> Option<Vec<Uuid>> {
-        let next = account.next_event(&assess(review, &Terms::default(), |_| Match::Different))?;
+    fn event(&mut self, review: &Review, undelivered: &Undelivered) -> Option<Vec<Uuid>> {
+        let next =
+            undelivered.next_event(&assess(review, &Terms::default(), |_| Match::Different))?;
         if let Pending::Withdrawal(note, _) = next.pending {
             self.hear(note);
         }
@@ -259,7 +260,7 @@ impl History {
     }
 
     fn has_correction(&self) -> bool {
-        Account::of(&self.review(), &self.delivered).corrections().is_some()
+        Undelivered::of(&self.review(), &self.delivered).corrections().is_some()
     }
 
     fn is_answered(&self, id: MessageId) -> bool {
@@ -351,7 +352,7 @@ fn a_veto_brings_a_thread_that_the_agent_answered_at_the_same_time() {
     history.submit(Verdict::RequestChanges);
     let review = history.review();
     let assessment = assess(&review, &Terms::default(), |_| Match::Different);
-    let next = Account::of(&review, &history.delivered).next_event(&assessment).unwrap();
+    let next = Undelivered::of(&review, &history.delivered).next_event(&assessment).unwrap();
     assert!(matches!(next.pending, Pending::Declined(threads, _) if threads.len() == 1));
 }
 

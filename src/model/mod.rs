@@ -44,7 +44,7 @@ pub use changeset::{Changeset, FileChange, FileStatus};
 pub use check::{CheckRecord, OutputSharing, quote_command};
 pub use commits::{CommitSummary, Series, Step};
 pub use delivered::Delivered;
-pub use delivery::{Account, Item, Wake, count_owed, is_set_aside};
+pub use delivery::{Item, Undelivered, Wake, count_owed, is_set_aside};
 pub use dismissal::{Dismissal, Dismissed};
 pub use entry::{Entry, Mode};
 pub use fold::{Damaged, Records, Review, Snapshot, fold};

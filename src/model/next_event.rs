@@ -1,12 +1,12 @@
-//! Which part of an [`Account`] an agent gets next, if it takes one event at a time.
+//! Which part of what is [`Undelivered`] an agent gets next, if it takes one event at a time.
 
 use std::collections::HashSet;
 
 use uuid::Uuid;
 
 use super::{
-    Account, CritiqueType, Delivered, Item, Message, MessageId, Review, Sent, SubmissionRecord,
-    Terms, Thread, Verdict,
+    CritiqueType, Delivered, Item, Message, MessageId, Review, Sent, SubmissionRecord, Terms,
+    Thread, Undelivered, Verdict,
     approval::{Assessment, Match, assess},
 };
 
@@ -62,7 +62,7 @@ impl NextEvent<'_> {
     }
 }
 
-impl<'a> Account<'a> {
+impl<'a> Undelivered<'a> {
     /// The oldest event. An approval comes last, and again for as long as it holds.
     pub fn next_event(&self, assessment: &Assessment) -> Option<NextEvent<'a>> {
         if assessment.is_approved() {
@@ -197,7 +197,7 @@ impl<'a> Account<'a> {
 /// Whether there is an event whatever the content is, and without regard to a policy.
 pub fn has_undelivered(review: &Review, delivered: &Delivered) -> bool {
     let assessment = assess(review, &Terms::default(), |_| Match::Different);
-    Account::of(review, delivered).next_event(&assessment).is_some()
+    Undelivered::of(review, delivered).next_event(&assessment).is_some()
 }
 
 /// Whether the agent was to act on `message` because of one of the standing `vetoes`. An edit of it

@@ -150,15 +150,15 @@ impl Env {
     }
 
     /// The inbox's address: that of the running viewer, or else the one that it would have.
-    pub fn board_url(&self) -> String {
+    pub fn inbox_url(&self) -> String {
         match self.dirs.server() {
             Some(server) => server.origin,
-            None => self.config.board_url(self.config.port),
+            None => self.config.inbox_url(self.config.port),
         }
     }
 
     pub fn review_url(&self, id: ReviewId) -> String {
-        format!("{}/reviews/{id}", self.board_url())
+        format!("{}/reviews/{id}", self.inbox_url())
     }
 }
 

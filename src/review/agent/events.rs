@@ -10,7 +10,7 @@ use crate::{
     error::Result,
     local::Waiting,
     model::{
-        Account, Delivered, Message, Pending, RepoPath, Thread, Verdict, count_owed,
+        Delivered, Message, Pending, RepoPath, Thread, Undelivered, Verdict, count_owed,
         has_undelivered,
     },
     review::{
@@ -129,7 +129,7 @@ fn pending_event(open: &OpenReview, delivered: &Delivered) -> Result<Option<Deli
     }
     let content = content::current_or_warn(workspace, review)?;
     let assessment = approval::assess_current(review, &content);
-    let next = Account::of(review, delivered).next_event(&assessment);
+    let next = Undelivered::of(review, delivered).next_event(&assessment);
     let Some(next) = next else { return Ok(None) };
 
     let locator = ThreadLocator::for_current(workspace, review, &content);

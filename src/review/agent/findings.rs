@@ -38,7 +38,7 @@ pub struct Annotated {
 }
 
 /// What makes two findings the same: who said what, in which file, and at which line.
-type Identity = (Option<String>, String, Option<RepoPath>, Option<(Side, u32)>);
+type FindingKey = (Option<String>, String, Option<RepoPath>, Option<(Side, u32)>);
 
 /// Leaves one finding.
 pub fn annotate(open: &mut OpenReview, finding: &Finding) -> Result<Annotated> {
@@ -56,7 +56,7 @@ pub(super) fn add_findings(
         let review = open.review();
         let content = content::current_or_warn(&workspace.for_snapshot(), review)?;
         let locator = ThreadLocator::for_current(workspace, review, &content);
-        let mut known: HashMap<Identity, MessageId> = HashMap::new();
+        let mut known: HashMap<FindingKey, MessageId> = HashMap::new();
         for thread in review.threads.iter().filter(|thread| thread.is_finding()) {
             let target = locator.target(thread);
             let line = target.anchor().map(|anchor| (anchor.side, anchor.start_line));

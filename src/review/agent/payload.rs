@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::reply::{add_reply, already_said};
+use super::reply::{add_reply, find_identical_reply};
 use crate::{
     error::{Atom, Error, Result},
     model::{
@@ -184,7 +184,7 @@ fn add_payload(
     let mut added = 0;
     for ThreadReplies { thread, bodies } in &replies {
         let is_said = |count: &usize| {
-            already_said(review, thread, &delivered, &bodies[..*count], None).is_some()
+            find_identical_reply(review, thread, &delivered, &bodies[..*count], None).is_some()
         };
         let said = (1..=bodies.len()).rev().find(is_said).unwrap_or(0);
         for body in &bodies[said..] {

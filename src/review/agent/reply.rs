@@ -31,7 +31,7 @@ pub fn reply(open: &mut OpenReview, comment: MessageId, body: &Body) -> Result<R
         let agent = open.workspace().env().agent_name();
         let delivered = open.workspace().delivery_log(review.id).delivered(review);
         let bodies = std::slice::from_ref(body);
-        if let Some(id) = already_said(review, thread, &delivered, bodies, agent) {
+        if let Some(id) = find_identical_reply(review, thread, &delivered, bodies, agent) {
             return Ok(id);
         }
         transaction.describe(format!("Reply: {}", shorten(body.as_str(), 60)));
@@ -42,7 +42,7 @@ pub fn reply(open: &mut OpenReview, comment: MessageId, body: &Body) -> Result<R
 
 /// Detects a retry: the id of the thread's last message, if it ends in these very replies by
 /// this very `agent`, which has heard nothing new there since.
-pub(super) fn already_said(
+pub(super) fn find_identical_reply(
     review: &Review,
     thread: &Thread,
     delivered: &Delivered,

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     error::Result,
     local::Waiting,
-    model::{Account, Delivered, Item, RoundScope, Verdict, Wake, count_owed},
+    model::{Delivered, Item, RoundScope, Undelivered, Verdict, Wake, count_owed},
     review::{
         approval,
         content::{self, CurrentContent},
@@ -123,18 +123,18 @@ fn find_news(
     options: &WaitOptions,
 ) -> Result<Option<Delivery<WaitOutcome>>> {
     let review = open.review();
-    let account = Account::of(review, delivered);
-    let has_dismissal = account.dismissals().next().is_some();
+    let undelivered = Undelivered::of(review, delivered);
+    let has_dismissal = undelivered.dismissals().next().is_some();
     let takes_questions = options.waiting == Waiting::ForAnything;
-    let correction = account.corrections().filter(|_| options.wakes_for_corrections);
-    let reason = if account.submissions().count() > options.after.unwrap_or(0) {
+    let correction = undelivered.corrections().filter(|_| options.wakes_for_corrections);
+    let reason = if undelivered.submissions().count() > options.after.unwrap_or(0) {
         WakeReason::Submission
     } else if let Some(wake) = correction {
         match wake {
             Wake::AsQuestion if takes_questions => WakeReason::Question,
             Wake::AsQuestion | Wake::AsSubmission => WakeReason::Submission,
         }
-    } else if takes_questions && account.items().any(Item::is_open_question) {
+    } else if takes_questions && undelivered.items().any(Item::is_open_question) {
         WakeReason::Question
     } else if has_dismissal && review.has_verdict(Verdict::Approve)
         || open.has_approval_under_policy()
@@ -152,11 +152,11 @@ fn find_news(
         }
     }
 
-    let feedback = critique(open, &content, &account, options);
+    let feedback = critique(open, &content, &undelivered, options);
     let receipt = match options.after {
         // Such a caller keeps its own count, and must not use up what another is waiting for.
         Some(_) => Receipt::Shown(feedback.read_marks()),
-        None => Receipt::Handed(printed(&account, &feedback)),
+        None => Receipt::Handed(printed(&undelivered, &feedback)),
     };
     Ok(Some(Delivery { output: WaitOutcome::Woken(reason, Box::new(feedback)), receipt }))
 }
@@ -164,13 +164,13 @@ fn find_news(
 fn critique(
     open: &OpenReview,
     content: &CurrentContent,
-    account: &Account,
+    undelivered: &Undelivered,
     options: &WaitOptions,
 ) -> Feedback {
-    let submissions: Vec<_> = account.submissions().skip(options.after.unwrap_or(0)).collect();
+    let submissions: Vec<_> = undelivered.submissions().skip(options.after.unwrap_or(0)).collect();
     let published: HashSet<_> = submissions.iter().flat_map(|one| &one.published).collect();
     let mut threads = Vec::new();
-    for item in account.items() {
+    for item in undelivered.items() {
         let is_news = match item {
             // If these were left out, they would end every later wait as well.
             _ if item.is_open_question() && options.waiting == Waiting::ForAnything => true,
@@ -181,7 +181,7 @@ fn critique(
             _ => true,
         };
         if is_news {
-            threads.extend(account.threads_of(item));
+            threads.extend(undelivered.threads_of(item));
         }
     }
     // A count of submissions cannot say which corrections are new, so the log has to.
@@ -191,7 +191,7 @@ fn critique(
             .delivery_log(open.id())
             .delivered(open.review())
             .with_shown_as_handed();
-        let unread = Account::of(open.review(), &log);
+        let unread = Undelivered::of(open.review(), &log);
         let corrections = unread.items().filter(|item| item.is_correction());
         threads.extend(corrections.flat_map(|item| unread.threads_of(item)));
     }
@@ -205,10 +205,10 @@ fn critique(
 }
 
 /// The ids of all that `feedback` tells the agent.
-fn printed(account: &Account, feedback: &Feedback) -> Vec<Uuid> {
-    let mut ids = account.delivered_with(feedback.threads());
+fn printed(undelivered: &Undelivered, feedback: &Feedback) -> Vec<Uuid> {
+    let mut ids = undelivered.delivered_with(feedback.threads());
     if feedback.judgement.assessment.is_approved() {
-        ids.extend(account.dismissals().chain(feedback.judgement.assessment.policy_met));
+        ids.extend(undelivered.dismissals().chain(feedback.judgement.assessment.policy_met));
     }
     ids
 }

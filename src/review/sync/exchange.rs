@@ -8,8 +8,8 @@ use std::{
 };
 
 use super::{
-    arrivals::take_new_reviews,
     mirror::{self, Copies, Mirror, Wanted},
+    new_reviews::take_new_reviews,
     publish_check::{self, OnRemote, Publication},
     remote::remote_prefix,
     request::{Incoming, Outgoing, SyncReport, SyncRequest},
@@ -278,7 +278,7 @@ impl<'a> Exchange<'a> {
             OnRemote::Copies(copies.values().copied().collect())
         };
         let publication =
-            publish_check::admit(self.workspace, id, tip, &there, &self.request.consent)?;
+            publish_check::check_push(self.workspace, id, tip, &there, &self.request.consent)?;
         if publication.has_lfs_files {
             self.workspace.repo().push_lfs_objects(self.remote_name, tip, self.attendance)?;
         }

@@ -1,11 +1,11 @@
 //! Exchanging reviews with remotes, when asked to and automatically.
 
-mod arrivals;
 mod auto;
 mod background;
 mod exchange;
 mod for_gate;
 mod mirror;
+mod new_reviews;
 mod outbox;
 mod polls;
 mod publish_check;

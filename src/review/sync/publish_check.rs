@@ -50,7 +50,7 @@ pub struct Publication {
 
 /// Checks a push of the review at `tip`. Later snapshots may then hold the files that it publishes,
 /// even while git does not track them.
-pub(super) fn admit(
+pub(super) fn check_push(
     workspace: &Workspace,
     id: ReviewId,
     tip: Oid,

@@ -66,7 +66,7 @@ pub struct SyncReport {
 
 impl SyncReport {
     /// Adds what a sync with another remote did.
-    pub(super) fn absorb(&mut self, other: Self) {
+    pub(super) fn extend(&mut self, other: Self) {
         self.pushed.extend(other.pushed);
         self.pulled.extend(other.pulled);
         self.untracked.extend(other.untracked);

@@ -57,7 +57,7 @@ pub(super) fn run(
     let named = named_reviews(workspace, &request.outgoing)?;
     let mut report = SyncReport::default();
     for remote in choose_remotes(workspace, request, &named)? {
-        report.absorb(run_with(workspace, &remote, request, &named, attendance)?);
+        report.extend(run_with(workspace, &remote, request, &named, attendance)?);
     }
     Ok(report)
 }

@@ -46,10 +46,10 @@ impl Server {
         // that an agent then started at once could be taken for an old one, and call nobody.
         let app = Arc::new(App::new(env, access));
         let backend = start_backend(app.clone())?;
-        let board_url = config.board_url(listener.port());
+        let inbox_url = config.inbox_url(listener.port());
         lock.publish(&ServerInfo {
             pid: process::id(),
-            origin: board_url,
+            origin: inbox_url,
             port: Some(listener.port()),
             version: Some(ServerInfo::THIS_VERSION.to_owned()),
         })?;
