@@ -91,7 +91,7 @@ pub fn export(ui: &Ui, args: &ExportArgs) -> ExitCode {
             ui.shaped::<Critique>(|env| print_export(env, args, |critique| ui.succeed(critique)))
         }
         Format::Quickfix => ui.plain(|env| {
-            // A person reads this, and no agent, so its receipt is not confirmed.
+            // This format is for a person, so nothing is noted as shown to the agent.
             let open = lifecycle::open_to_read(env, &args.review.id)?;
             let critique = agent::export(&open, args.scope.options())?.output.into();
             let document = open.document_file();

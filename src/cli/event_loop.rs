@@ -96,7 +96,7 @@ fn next_event(ui: &Ui, env: &Env, args: &LoopArgs, options: &WorktreeOptions) ->
 
     let delivery = agent::next_event(&mut open, request, args.timeout)?;
     let mut event = Event::of(&open, delivery.output);
-    // The line has room for one warning. All of them are on stderr.
+    // The JSON has a single `warning`. All the warnings are also on stderr.
     event.warning = push_warning.or(warning).or(event.warning);
     ui.line(&event)?;
     agent::confirm(&open, &delivery.receipt);

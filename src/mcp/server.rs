@@ -81,7 +81,7 @@ fn stopped(cause: impl Display) -> Error {
 }
 
 impl Server {
-    /// Ends once nobody wants the result of a call to `tool`.
+    /// Completes once the host has cancelled the call to `tool`, or for `wait`, has closed its input.
     async fn abandoned(&self, tool: &str, context: &RequestContext<RoleServer>) {
         // A host may close its input and still read the answers. So the other tools run to their
         // end, but a wait would keep this process alive for as long as it blocks.

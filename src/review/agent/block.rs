@@ -18,7 +18,8 @@ use crate::{
     review::{content, open_review::OpenReview, sync::WaiterSync},
 };
 
-/// The backstop, for network file systems on which a watch reports nothing.
+/// How often the refs are read even though they are watched. On a network file system, a watch may
+/// report nothing.
 const SLOW_POLL: Duration = Duration::from_secs(5);
 /// For when there is no watch at all, or the caller may cancel.
 const QUICK_POLL: Duration = Duration::from_millis(250);
@@ -69,7 +70,7 @@ pub(super) fn block<T>(
     // The system's limit on watches may be used up. Polling quickly then does the same job.
     let watcher = watch_refs(workspace.repo(), wake.clone());
     let pause = if watcher.is_ok() && limit.cancelled.is_none() { SLOW_POLL } else { QUICK_POLL };
-    // A reviewer who is told that the agent is waiting expects the author.
+    // The page says "the agent is waiting" only of the author, so a second agent does not announce.
     let _lock = match workspace.env().agent_name() {
         None => {
             let dirs = &workspace.env().dirs;

@@ -11,7 +11,7 @@ pub struct Delivery<T> {
     pub receipt: Receipt,
 }
 
-/// What printing a delivery amounts to.
+/// What to note in the delivery log once the output has been printed.
 pub enum Receipt {
     /// It held no feedback.
     Nothing,

@@ -82,7 +82,8 @@ pub(super) struct News<'a> {
     pub submissions: Vec<&'a SubmissionRecord>,
 }
 
-/// What was said about one file. Threads on the review as a whole ride on the first.
+/// What was said about one file. The JSON lists threads only under files, so threads on the review
+/// as a whole are put under the first file.
 pub struct FileFeedback {
     pub path: RepoPath,
     pub artifact_id: Uuid,
@@ -224,7 +225,8 @@ fn threads_by_file<'a>(
     files
 }
 
-/// Threads on the review need a file to ride on, even when all the work was reverted.
+/// A file under which to list the threads on the review as a whole. One is needed even when all the
+/// work was reverted, and the change has no files.
 fn any_file(open: &OpenReview, locator: &ThreadLocator) -> RepoPath {
     if let Some(file) = locator.change().files.first() {
         return file.path.clone();

@@ -247,7 +247,7 @@ fn find_thread<'a>(review: Option<&'a Review>, id: &str) -> Result<&'a Thread> {
     })
 }
 
-/// Names the item of the payload that `error` is about. A limit keeps its own atom.
+/// Names the item of the payload that `error` is about. An error about a limit keeps its code.
 fn in_item(item: &str, error: Error) -> Error {
     let atom = if error.atom == Atom::TooLarge { Atom::TooLarge } else { Atom::InvalidPayload };
     atom.error(format!("{item}: {}", error.message), format!("{} Nothing was written.", error.hint))

@@ -47,7 +47,8 @@ pub fn wait_for_plan(open: &mut OpenReview, plan: &str) -> Result<Delivery<Feedb
     let mut options = WaitOptions {
         feedback: FeedbackOptions { detail: Detail::Brief, ..FeedbackOptions::default() },
         waiting: Waiting::ForVerdict,
-        // Any answer but an approval denies the plan, so corrections come with the next verdict.
+        // The host takes any answer but an approval as a refusal of the plan. So an edited comment
+        // does not end the wait, and is delivered with the next verdict.
         wakes_for_corrections: false,
         after: None,
         limit: WaitLimit { timeout: None, cancelled: None },
@@ -59,7 +60,8 @@ pub fn wait_for_plan(open: &mut OpenReview, plan: &str) -> Result<Delivery<Feedb
         };
         if feedback.judgement.assessment.is_approved() {
             require_plan(open, plan)?;
-            // The host passes no words on with an approval, so any that came with it stay owed.
+            // The host does not show the agent any text with an approval, so the comments that came
+            // with it are not marked as delivered.
             let receipt = if feedback.thread_count() == 0 { receipt } else { Receipt::Nothing };
             return Ok(Delivery { output: *feedback, receipt });
         }
@@ -70,7 +72,7 @@ pub fn wait_for_plan(open: &mut OpenReview, plan: &str) -> Result<Delivery<Feedb
             return Ok(Delivery { output: *feedback, receipt });
         }
         confirm(open, &receipt);
-        // Even if that could not be recorded, the same verdict must not end the next wait.
+        // Wait for a later submission by count, since the delivery log may be impossible to write.
         options.after = Some(open.review().submissions.len());
     }
 }

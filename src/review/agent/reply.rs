@@ -22,7 +22,8 @@ pub struct Replied {
 
 /// Replies in the thread of `comment`. Doing so twice with the same body writes it once.
 ///
-/// The comment may have been deleted meanwhile. The reply then stands under its stub.
+/// The comment may have been deleted meanwhile. The reply is stored all the same, under the
+/// placeholder that a deleted comment leaves.
 pub fn reply(open: &mut OpenReview, comment: MessageId, body: &Body) -> Result<Replied> {
     let id = open.write(Role::Agent, |open, transaction| {
         let review = open.review();
@@ -72,7 +73,7 @@ pub(super) fn add_reply(
 ) -> Result<MessageId> {
     let id = transaction.new_message_id();
     let stamp = transaction.next_stamp();
-    // What another agent says leaves the author's questions to the author.
+    // Only the author's reply marks messages as answered. After a second agent's, they are still owed.
     let is_author = stamp.author.is_the_author_agent();
     let answers = if is_author { delivered.answered_in(thread) } else { Vec::new() };
     transaction.add_reply(ReplyRecord {
@@ -87,7 +88,8 @@ pub(super) fn add_reply(
     Ok(id)
 }
 
-/// Notes that `file` only carried these bytes to suikou, so that it stays out of snapshots.
+/// Notes that the agent wrote `file` only to pass a text to suikou, as with `--body-file`. While it
+/// has these bytes it is no part of the work, and stays out of snapshots.
 pub fn note_reply_file(workspace: &Workspace, file: &Path, bytes: &[u8]) {
     let Some(path) = path_in_checkout(workspace, file) else { return };
     let repo = workspace.repo();

@@ -71,7 +71,7 @@ fn run(words: &[String], folder: &Path, mut echo: impl Write) -> io::Result<Ran>
         output_bytes += bytes.len() as u64;
         end.extend(bytes);
         end.drain(..end.len().saturating_sub(KEPT_BYTES));
-        // That nobody reads along is no reason to lose the check.
+        // If `echo` is closed, as by `| head`, the check still runs and is recorded.
         let _ = echo.write_all(bytes);
     };
     let (status, duration) = loop {

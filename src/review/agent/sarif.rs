@@ -23,7 +23,7 @@ pub fn import_sarif(open: &mut OpenReview, report: &Report) -> Result<Annotated>
     let workspace = open.workspace().clone();
     let mut annotated = add_findings(open, |change| {
         let mut findings = Vec::new();
-        // A report has many results in each file.
+        // A report has many results in each file, so each path is looked up once.
         let mut files: HashMap<&str, Option<&FileChange>> = HashMap::new();
         for run in &report.runs {
             for result in run.results.iter().flatten().filter(|result| result.is_a_problem()) {

@@ -66,7 +66,7 @@ pub struct Standing {
 pub fn wait(open: &mut OpenReview, options: &WaitOptions) -> Result<Delivery<WaitOutcome>> {
     let workspace = open.workspace().clone();
     let env = workspace.env();
-    // When the work is ready to be shown is for its author to say.
+    // A second agent's wait takes no snapshot, or it would show the author's half-finished work.
     if env.agent_name().is_none() {
         lifecycle::refresh_or_warn(open)?;
     }
@@ -75,7 +75,8 @@ pub fn wait(open: &mut OpenReview, options: &WaitOptions) -> Result<Delivery<Wai
         env.warn(&not_running().message);
     }
 
-    // This is read only once. Calls that are blocked together must all wake, whichever marks first.
+    // The log is read once, before blocking. If several calls wait together, the first to print marks
+    // the feedback as delivered, and the others still have to return it.
     let delivered = match options.after {
         Some(_) => approval_so_far(open)?,
         None => workspace.delivery_log(open.id()).delivered(open.review()),
@@ -154,7 +155,8 @@ fn find_news(
 
     let feedback = critique(open, &content, &undelivered, options);
     let receipt = match options.after {
-        // Such a caller keeps its own count, and must not use up what another is waiting for.
+        // A caller with `--after` keeps its own count. Marking the feedback as delivered would hide
+        // it from a plain `wait` in the same checkout.
         Some(_) => Receipt::Shown(feedback.read_marks()),
         None => Receipt::Handed(printed(&undelivered, &feedback)),
     };
@@ -172,7 +174,8 @@ fn critique(
     let mut threads = Vec::new();
     for item in undelivered.items() {
         let is_news = match item {
-            // If these were left out, they would end every later wait as well.
+            // Whatever ends a wait has to be printed. Otherwise it would stay undelivered, and end
+            // every later wait too.
             _ if item.is_open_question() && options.waiting == Waiting::ForAnything => true,
             _ if item.is_correction() => true,
             _ if matches!(options.feedback.rounds, RoundScope::Range(..)) => false,
@@ -184,7 +187,7 @@ fn critique(
             threads.extend(undelivered.threads_of(item));
         }
     }
-    // A count of submissions cannot say which corrections are new, so the log has to.
+    // `--after` counts only submissions, so the delivery log says which edits and deletions are new.
     if options.after.is_some() {
         let log = open
             .workspace()

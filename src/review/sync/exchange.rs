@@ -178,7 +178,8 @@ impl<'a> Exchange<'a> {
                     }
                 }
             }
-            // A review goes back where it came from, unless it has since been sent as a branch.
+            // Later pushes go to the ref that the review was fetched from, unless `--as-branches` has
+            // since moved it to a branch.
             if ours.contains_key(&id) {
                 let routes = self.remote.reviews.entry(id).or_default();
                 if !(self.remote.as_branches && routes.contains(&Route::Branches)) {
@@ -397,7 +398,8 @@ impl<'a> Exchange<'a> {
         match general {
             Some(error) => {
                 let mut affected = self.wanted.clone();
-                // The same words for each of thousands of reviews would make the file slow to read.
+                // Note the failure once for the remote, and by review only for those that are unsent.
+                // A copy for each of thousands of reviews would make `sharing.json` slow to read.
                 if affected == Wanted::All {
                     self.remote.failure = Some(error.with_hint());
                     let unsent =
@@ -420,7 +422,8 @@ impl<'a> Exchange<'a> {
                 }
             }
         }
-        // A pull that went well says nothing of why a push did not.
+        // A review that is still unsent keeps its reason: this may have been a pull, and pushes may
+        // still fail.
         let mended = Wanted::Only(mended);
         let unsent = mirror::unsent(self.workspace, self.remote_name, &self.remote, &mended)?;
         self.remote.failures.retain(|id, _| !mended.includes(*id) || unsent.contains(id));

@@ -39,7 +39,8 @@ pub fn fetch_for_gate(
 
     for depth in STEPS {
         let mut wanted = Vec::from_iter(base.wanted.clone());
-        // The change may have commits that the remote lacks, but the remote gave it its oldest.
+        // To deepen the change's history, ask for a commit that the remote is sure to have. Its tip may
+        // exist only here, but the commit at which a shallow clone is cut off came from the remote.
         if repo.is_shallow()
             && let Some(head) = repo.resolve("HEAD")?
         {
@@ -113,7 +114,8 @@ fn has_enough_history(repo: &Repo, revision: &str, base: &str) -> Result<bool> {
     let (Some(head), Some(base)) = (repo.resolve(revision)?, repo.resolve(base)?) else {
         return Ok(false);
     };
-    // A policy counts an approval only once, and the change may have landed at any time before.
+    // Under a policy, a change that has landed once needs a new approval. Only the whole history
+    // can show that it never has.
     // A malformed policy needs no history: the gate refuses, and names the line.
     if ProjectPolicy::read(repo, Some(base)).is_ok_and(|project| project.policy.is_some()) {
         return Ok(false);

@@ -92,7 +92,7 @@ pub(super) fn pull_awaited(workspace: &Workspace, remote: &str, own: ReviewId) -
 /// How long to wait between two listings of all the reviews on a remote.
 pub(super) fn pause_between_listings(workspace: &Workspace, remote: &str) -> Duration {
     let reviews = workspace.sharing().remote(remote).reviews.len();
-    // Naming these would cost as much as listing them.
+    // With so few reviews, listing them all costs no more than asking for some, so every poll lists.
     if reviews <= MOST_NAMED {
         return Duration::ZERO;
     }
@@ -129,7 +129,8 @@ pub(super) fn pull_under_way(
     pull(workspace, remote, Wanted::OrStarting { ids, starts })
 }
 
-/// The beginnings of the ids of the last few days, unless so many have them that it is a listing.
+/// The prefixes that the ids of the last few days have, by which a poll finds new reviews. A prefix
+/// that very many reviews share is left out, since asking for it would cost as much as a listing.
 fn starts_of_recent_ids(shared: &Remote) -> Vec<String> {
     let mut starts = Vec::new();
     for time in [Utc::now(), Utc::now() - TIME_SPAN] {

@@ -61,7 +61,8 @@ pub(super) fn check_push(
         Ok(Some(stored)) => stored,
         // A purged review holds no files.
         Ok(None) => return Ok(Publication::default()),
-        // This version has added nothing to such a review, and has to go on passing it along.
+        // A review in a newer format cannot be checked. But this version cannot have added anything
+        // to it either, so pushing it publishes nothing of this clone's.
         Err(error) if error.atom == Atom::NewerFormat => return Ok(Publication::default()),
         Err(error) => return Err(error),
     };
