@@ -4,10 +4,15 @@ use std::{
     collections::BTreeSet,
     io::Write,
     os::unix::process::CommandExt,
-    sync::atomic::{AtomicBool, Ordering},
+    sync::{
+        atomic::{AtomicBool, Ordering},
+        mpsc,
+    },
     thread,
     time::Duration,
 };
+
+use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
 use crate::support::*;
 
@@ -76,18 +81,41 @@ fn a_list_misses_no_review_while_refs_are_packed() {
     }
 }
 
+/// The changes to files in a git directory. Counting them lets a test kill a process in the middle of
+/// a write, however fast the machine is.
+struct FileChanges {
+    events: mpsc::Receiver<notify::Result<notify::Event>>,
+    _watcher: RecommendedWatcher,
+}
+
+impl FileChanges {
+    fn watch(user: &User) -> Self {
+        let (sender, events) = mpsc::channel();
+        let config = notify::Config::default().with_event_kinds(EventKindMask::CORE);
+        let mut watcher = RecommendedWatcher::new(sender, config).unwrap();
+        watcher.watch(&user.dir.join(".git"), RecursiveMode::Recursive).unwrap();
+        Self { events, _watcher: watcher }
+    }
+
+    /// Returns at the change with this number, or once the work `is_over` with fewer.
+    fn await_number(&self, number: usize, mut is_over: impl FnMut() -> bool) {
+        let mut seen = 0;
+        while seen < number && !is_over() {
+            seen += usize::from(self.events.recv_timeout(Duration::from_millis(10)).is_ok());
+        }
+    }
+}
+
 #[test]
 fn a_writer_may_be_killed_at_any_moment() {
-    let (ana, mut random) = (User::on_topic(), Random::seeded(1));
+    let ana = User::on_topic();
     let review = ana.create_diff(&[]);
     let (thread, mut acknowledged) =
         (review.comment("a.txt", (10, 10), "Go", "now"), BTreeSet::new());
-    let started = std::time::Instant::now();
-    acknowledged.insert(review.reply(&thread, "How long does one take?"));
-    let span = started.elapsed().as_micros() as usize;
     for number in 0..80 {
+        let changes = FileChanges::watch(&ana);
         let mut writer = ana.spawn(&["comment", "reply", &thread, "--body", &number.to_string()]);
-        thread::sleep(Duration::from_micros(random.below(span) as u64));
+        changes.await_number(number, || !writer.is_running());
         writer.child.kill().unwrap();
         let ran = writer.finish();
         acknowledged.extend(ran.stdout.ends_with('\n').then(|| text(&ran.json()["reply_id"])));
@@ -122,11 +150,14 @@ fn a_server_that_is_killed_submits_all_or_nothing_and_keeps_its_drafts() {
             );
             drafted += 1;
         }
+        let changes = FileChanges::watch(&ana);
         let mut stream = viewer.connect();
         stream
             .write_all(&viewer.request(&actions, br#"{"action":"submit","verdict":"comment"}"#))
             .unwrap();
-        thread::sleep(Duration::from_micros(random.below(15_000) as u64));
+        stream.set_nonblocking(true).unwrap();
+        changes.await_number(random.below(80), || stream.peek(&mut [0]).is_ok());
+        stream.set_nonblocking(false).unwrap();
         drop(viewer);
         acknowledged += u64::from(Answer::read(stream).is_some_and(|answer| answer.status == 200));
     }

@@ -12,6 +12,8 @@ use crate::{
     sync::{MANUAL, join, team},
 };
 
+/// A stall limit is a time, so its tests need a remote that is slow. Only the transfer that is tested
+/// gets this limit, and none that merely sets the test up.
 const IMPATIENT: &str = "[sync]\nstall_seconds = 3\n";
 
 /// Text that does not compress.
@@ -60,9 +62,10 @@ fn add_many_files(ana: &Review) {
 
 #[test]
 fn a_fetch_that_stalls_is_ended_and_leaves_no_process_or_pack() {
-    let (ana, bo, _) = team(IMPATIENT);
+    let (ana, bo, _) = team("");
     add_many_files(&ana);
     send_packs_by(&bo.user, "head -c 200000 ~/pack; echo $$ > ~/pid; exec sleep 600");
+    bo.user.configure(IMPATIENT);
     bo.user.run(&["review", "rename", &bo.id, "--name", "Mine"]).succeeded().says("no answer");
     assert!(has_ended(&bo.user, &hanging_process(&bo.user)));
     assert_eq!(leftovers(&bo.user), "");
@@ -71,7 +74,7 @@ fn a_fetch_that_stalls_is_ended_and_leaves_no_process_or_pack() {
 
 #[test]
 fn a_slow_fetch_that_makes_progress_is_not_ended() {
-    let (ana, bo, origin) = team(IMPATIENT);
+    let (ana, bo, origin) = team("");
     // git shows no progress while it receives one large file.
     ana.user.write("large", noise(1, 60_000)).commit("One large file");
     ana.update();
@@ -79,6 +82,7 @@ fn a_slow_fetch_that_makes_progress_is_not_ended() {
         &bo.user,
         "cd; split -b 32k pack part; for p in part*; do cat $p; sleep 0.3; done",
     );
+    bo.user.configure(IMPATIENT);
     let renamed = bo.user.run(&["review", "rename", &bo.id, "--name", "Mine"]).succeeded();
     assert_eq!((renamed.stderr.as_str(), origin.review(&bo.id).tip()), ("", bo.tip()));
     bo.user.assert_sound();
@@ -86,12 +90,13 @@ fn a_slow_fetch_that_makes_progress_is_not_ended() {
 
 #[test]
 fn a_slow_push_that_makes_progress_is_not_ended() {
-    let (ana, _, origin) = team(IMPATIENT);
+    let (ana, _, origin) = team("");
     let throttle = "while dd bs=32k count=1 of=$HOME/chunk 2>/dev/null && [ -s ~/chunk ]; do
         cat ~/chunk; sleep 0.3; done | git receive-pack \"$@\"";
     let script = ana.user.script(ana.user.home.join("throttle"), throttle);
     ana.user.git(&["config", "remote.origin.receivepack", script.to_str().unwrap()]);
     ana.user.write("large", noise(1, 60_000)).commit("One large file");
+    ana.user.configure(IMPATIENT);
     ana.update();
     assert_eq!(origin.review(&ana.id).tip(), ana.tip());
 }

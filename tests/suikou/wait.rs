@@ -120,14 +120,17 @@ fn a_waiter_survives_packing_and_ends_when_its_review_is_deleted() {
 fn a_waiter_does_not_wake_itself() {
     let review = User::on_topic().create_diff(&[]);
     let waiter = review.waiter(&[]);
-    let reads = || {
-        let io = std::fs::read_to_string(format!("/proc/{}/io", waiter.child.id())).unwrap();
-        io.lines().find_map(|line| line.strip_prefix("syscr: ")).unwrap().parse::<u64>().unwrap()
-    };
-    review.ok("rename", &["--name", "Stirred"]);
-    let before = reads();
-    std::thread::sleep(std::time::Duration::from_millis(300));
-    assert!(reads() - before < 200);
+    // The kernel lists each watch with the events that it reports.
+    let watches =
+        review.user.shell(&format!("grep -rhs ^inotify /proc/{}/fdinfo", waiter.child.id()));
+    let masks: Vec<_> =
+        watches.stdout.split(' ').filter_map(|it| it.strip_prefix("mask:")).collect();
+    assert!(!masks.is_empty());
+    let (access, close_after_reading, open) = (0x1, 0x10, 0x20);
+    for mask in masks {
+        let events = u32::from_str_radix(mask, 16).unwrap();
+        assert_eq!(events & (access | close_after_reading | open), 0, "{mask}");
+    }
 }
 
 #[test]
