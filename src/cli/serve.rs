@@ -95,9 +95,9 @@ pub fn ensure_running(env: &Env, args: &ServeArgs) -> Result<Startup> {
 /// links. Returns its port, so that the new viewer can serve the tabs that are open.
 fn stop_other_version(env: &Env) -> Result<Option<u16>> {
     match env.dirs.server() {
-        Some(server) if server.version.as_deref() != Some(ServerInfo::THIS_VERSION) => {
+        Some(server) if server.version != ServerInfo::THIS_VERSION => {
             end_viewer(env, server.pid)?;
-            Ok(server.port)
+            Ok(Some(server.port))
         }
         _ => Ok(None),
     }

@@ -75,7 +75,7 @@ fn status(env: &Env) -> Result<Status> {
     let server = env.dirs.server();
     Ok(Status {
         running: server.is_some(),
-        port: server.as_ref().and_then(|server| server.port),
+        port: server.as_ref().map(|server| server.port),
         pid: server.as_ref().map(|server| server.pid),
         url: server.map(|server| server.origin),
         unsent,

@@ -22,15 +22,19 @@ const INFO_FILE: &str = "server.json";
 const MIN_TOKEN_LENGTH: usize = 32;
 
 /// How to reach the running viewer.
+///
+/// A viewer of another version may publish other fields. Its `pid` is enough to restart it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ServerInfo {
     pub pid: u32,
     /// The address of the inbox, without a final `/`.
     pub origin: String,
-    /// The port that it listens on. A viewer of release 1 does not say.
-    pub port: Option<u16>,
-    /// The version of suikou that it runs. A viewer before 0.2 does not say.
-    pub version: Option<String>,
+    /// The port that it listens on.
+    #[serde(default)]
+    pub port: u16,
+    /// The version of suikou that it runs.
+    #[serde(default)]
+    pub version: String,
 }
 
 impl ServerInfo {

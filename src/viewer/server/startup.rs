@@ -50,8 +50,8 @@ impl Server {
         lock.publish(&ServerInfo {
             pid: process::id(),
             origin: inbox_url,
-            port: Some(listener.port()),
-            version: Some(ServerInfo::THIS_VERSION.to_owned()),
+            port: listener.port(),
+            version: ServerInfo::THIS_VERSION.to_owned(),
         })?;
         Ok(Some(Self { listener, backend, app, _lock: lock }))
     }

@@ -41,7 +41,7 @@ async function findViewer(/** @type {"start" | "only find"} */ mode) {
   if (!status.running) throw new Error("The suikou viewer is not running.");
   const token = new URL(await suikou("login")).searchParams.get("token") ?? "";
   // The extension runs on the viewer's machine, even in a remote window, so it needs no proxy.
-  connection = { origin: status.port ? `http://127.0.0.1:${status.port}` : status.url, token };
+  connection = { origin: `http://127.0.0.1:${status.port}`, token };
 }
 
 /** Learns where the viewer listens. Calls at the same time share one attempt. */
