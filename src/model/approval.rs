@@ -11,6 +11,6 @@ mod votes;
 
 pub use assess::assess;
 pub use outcome::{
-    Assessment, Blocker, CheckResult, Discount, Match, Requirement, ReviewerState, Stance,
+    Assessment, Blocker, CheckResult, Match, NotCountedReason, Requirement, ReviewerState, Stance,
     Unverified,
 };

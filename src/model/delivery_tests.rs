@@ -242,7 +242,7 @@ impl History {
 
     fn event(&mut self, review: &Review, undelivered: &Undelivered) -> Option<Vec<Uuid>> {
         let next =
-            undelivered.next_event(&assess(review, &Terms::default(), |_| Match::Different))?;
+            undelivered.next_event(&assess(review, &Facts::default(), |_| Match::Different))?;
         if let Pending::Withdrawal(note, _) = next.pending {
             self.hear(note);
         }
@@ -351,7 +351,7 @@ fn a_veto_brings_a_thread_that_the_agent_answered_at_the_same_time() {
     history.clock -= 5;
     history.submit(Verdict::RequestChanges);
     let review = history.review();
-    let assessment = assess(&review, &Terms::default(), |_| Match::Different);
+    let assessment = assess(&review, &Facts::default(), |_| Match::Different);
     let next = Undelivered::of(&review, &history.delivered).next_event(&assessment).unwrap();
     assert!(matches!(next.pending, Pending::Declined(threads, _) if threads.len() == 1));
 }

@@ -12,6 +12,7 @@ mod delivery;
 mod delivery_tests;
 mod dismissal;
 mod entry;
+mod facts;
 mod fold;
 mod footprint;
 mod guide;
@@ -27,7 +28,6 @@ mod shortfall;
 mod signers;
 mod source;
 mod submissions;
-mod terms;
 #[cfg(test)]
 mod tests;
 mod thread;
@@ -35,7 +35,7 @@ mod turn;
 mod withdrawal;
 
 pub use approval::{
-    Assessment, Blocker, CheckResult, Discount, Match, Requirement, ReviewerState, Stance,
+    Assessment, Blocker, CheckResult, Match, NotCountedReason, Requirement, ReviewerState, Stance,
     Unverified, assess,
 };
 pub use body::{Body, clean_name, count, decode_input, parse_json, parse_lines, shorten};
@@ -47,6 +47,7 @@ pub use delivered::Delivered;
 pub use delivery::{Item, Undelivered, Wake, count_owed, is_set_aside};
 pub use dismissal::{Dismissal, Dismissed};
 pub use entry::{Entry, Mode};
+pub use facts::{Facts, PolicyProblem, Signable, Signature, SignedBlobs};
 pub use fold::{Damaged, Records, Review, Snapshot, fold};
 pub use footprint::Footprint;
 pub use guide::{Guide, GuideIndex, GuidePlace, GuideSection};
@@ -65,6 +66,5 @@ pub use shortfall::find_shortfall;
 pub use signers::{NAMESPACE, Signers};
 pub use source::{BranchReview, Kind, Revision, Source, WorkMark, branch_name, short_ref};
 pub use submissions::{Counted, reviewers};
-pub use terms::{PolicyProblem, Signable, Signature, SignedBlobs, Terms};
 pub use thread::{ACCEPTANCE, Thread};
 pub use turn::{State, Turn, answers_to};

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use uuid::Uuid;
 
 use super::{
-    CritiqueType, Delivered, Item, Message, MessageId, Review, Sent, SubmissionRecord, Terms,
+    CritiqueType, Delivered, Item, Message, MessageId, Review, Sent, SubmissionRecord, Facts,
     Thread, Undelivered, Verdict,
     approval::{Assessment, Match, assess},
 };
@@ -196,7 +196,7 @@ impl<'a> Undelivered<'a> {
 
 /// Whether there is an event whatever the content is, and without regard to a policy.
 pub fn has_undelivered(review: &Review, delivered: &Delivered) -> bool {
-    let assessment = assess(review, &Terms::default(), |_| Match::Different);
+    let assessment = assess(review, &Facts::default(), |_| Match::Different);
     Undelivered::of(review, delivered).next_event(&assessment).is_some()
 }
 

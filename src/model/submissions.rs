@@ -6,7 +6,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{
-    Author, Damaged, Dismissal, Dismissed, Review, Signable, SubmissionId, SubmissionRecord, Terms,
+    Author, Damaged, Dismissal, Dismissed, Facts, Review, Signable, SubmissionId, SubmissionRecord,
     Verdict,
 };
 
@@ -35,20 +35,20 @@ pub struct Counted<'a> {
 impl<'a> Counted<'a> {
     /// Everything, as without a policy.
     pub fn all(review: &'a Review) -> Self {
-        Self::under(review, &Terms::default())
+        Self::under(review, &Facts::default())
     }
 
-    pub fn under(review: &'a Review, terms: &Terms) -> Self {
+    pub fn under(review: &'a Review, facts: &Facts) -> Self {
         let mut submissions: Vec<_> = review.submissions.iter().collect();
         submissions.retain(|submission| {
             submission.verdict == Verdict::RequestChanges
-                || terms.trusts(Signable::Submission(submission.id))
+                || facts.trusts(Signable::Submission(submission.id))
         });
         let mut dismissals = HashMap::new();
         let mut damaged: Vec<_> = review.damaged.iter().collect();
         for dismissal in &review.dismissals {
             let record = Signable::Change(dismissal.id);
-            if !terms.trusts(record) || terms.is_by_an_author(record, &dismissal.stamp.author) {
+            if !facts.trusts(record) || facts.is_by_an_author(record, &dismissal.stamp.author) {
                 continue;
             }
             match &dismissal.subject {

@@ -117,7 +117,7 @@ proptest! {
         let review = fold(&records(&steps));
         let mut handed = Delivered::default();
         let mut delivered = Vec::new();
-        while let Some(event) = Undelivered::of(&review, &handed).next_event(&assess(&review, &Terms::default(), |_| Match::Different)) {
+        while let Some(event) = Undelivered::of(&review, &handed).next_event(&assess(&review, &Facts::default(), |_| Match::Different)) {
             if let Pending::Question(_, message) | Pending::Remark(_, message) = event.pending {
                 delivered.push(message.id);
             }

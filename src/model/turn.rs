@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
-    Assessment, Author, Blocker, CritiqueType, Discount, Message, MessageId, Requirement, Review,
-    Sent, Stance, Thread,
+    Assessment, Author, Blocker, CritiqueType, Message, MessageId, NotCountedReason, Requirement,
+    Review, Sent, Stance, Thread,
 };
 
 /// Where a review stands, for one person. A list shows them in this order.
@@ -65,7 +65,7 @@ fn whose_turn(review: &Review, assessment: &Assessment, me: &Author) -> (State, 
         let names: Vec<_> = assessment.approvers().map(|it| it.author.name.as_str()).collect();
         return (State::Approved, format!("By {}", names.join(", ")));
     }
-    let is_author = assessment.terms.is_author(me);
+    let is_author = assessment.facts.is_author(me);
     if !is_author && assessment.damaged.iter().any(|damaged| damaged.blocking) {
         return (State::NeedsYou, Turn::unreadable().reason);
     }
@@ -77,11 +77,11 @@ fn whose_turn(review: &Review, assessment: &Assessment, me: &Author) -> (State, 
             None => (State::WithAuthor, "Waiting for the fix".to_owned()),
         },
         _ if is_author => who_is_awaited(review, assessment, me),
-        Some(Stance::ApprovedInVain(Discount::Unverified)) => {
+        Some(Stance::ApprovalNotCounted(NotCountedReason::Unverified)) => {
             needs_me("Your approval is not verified")
         }
         Some(Stance::ApprovedOtherContent) => needs_me("Changed since you approved"),
-        Some(Stance::Approves | Stance::ApprovedInVain(_) | Stance::ApprovedUnknownContent) => {
+        Some(Stance::Approves | Stance::ApprovalNotCounted(_) | Stance::ApprovedUnknownContent) => {
             who_is_awaited(review, assessment, me)
         }
         None | Some(Stance::Commented | Stance::VetoDismissed { .. }) => match news {

@@ -36,7 +36,7 @@ pub use policy::{
 };
 pub use range::{apply_change, between, compare_trees};
 pub use reader::{Capture, Document, Reader, UntrackedFiles};
-pub use replay::{Replay, Sieve, replay, same_change, same_file};
+pub use replay::{PathFilter, Replay, replay, same_change, same_file};
 pub use selection::{choose_paths, locate_paths};
 pub use stack::source_after_landed_base;
 pub use state::{SeenChanges, SourceState, is_being_rebased, read_state, state_of_reading};

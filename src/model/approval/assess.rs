@@ -1,11 +1,11 @@
 //! The assessment itself.
 
 use super::{
-    outcome::{Assessment, Blocker, Discount, Match, Requirement, ReviewerState, Stance},
+    outcome::{Assessment, Blocker, Match, NotCountedReason, Requirement, ReviewerState, Stance},
     requirements::{mark_of, requirements},
     votes::{Submissions, Votes},
 };
-use crate::model::{Review, Signable, SnapshotId, SubmissionId, Terms, Verdict, reviewers};
+use crate::model::{Facts, Review, Signable, SnapshotId, SubmissionId, Verdict, reviewers};
 
 /// Decides whether `review` approves a change. `matches` compares a snapshot with that change.
 ///
@@ -14,18 +14,18 @@ use crate::model::{Review, Signable, SnapshotId, SubmissionId, Terms, Verdict, r
 /// - A veto blocks every change until its author approves one. The very change that it was about
 ///   stays blocked until they approve that. A dismissal lifts it altogether.
 /// - The change is approved when someone approves it, no veto or unreadable record blocks it, and
-///   it meets the policy in `terms`, if there is one.
+///   it meets the policy in `facts`, if there is one.
 pub fn assess(
     review: &Review,
-    terms: &Terms,
+    facts: &Facts,
     mut matches: impl FnMut(SnapshotId) -> Match,
 ) -> Assessment {
-    let votes = Votes::new(review, terms, &mut matches);
+    let votes = Votes::new(review, facts, &mut matches);
     let (vetoes, possible_vetoes) = votes.vetoes();
     let (reviewers, approvals) = tally(&votes, &vetoes);
 
-    let mut required = Vec::from_iter(terms.problem.clone().map(Requirement::Sound));
-    if let Some(policy) = &terms.policy {
+    let mut required = Vec::from_iter(facts.problem.clone().map(Requirement::Sound));
+    if let Some(policy) = &facts.policy {
         required.extend(requirements(policy, &votes, &reviewers, &ids(&vetoes), matches));
     }
 
@@ -52,7 +52,7 @@ pub fn assess(
     let mut policy_met = None;
     let verdict = if blockers.is_empty() {
         approved_round = approvals.iter().map(|approval| approval.round).max();
-        policy_met = terms.policy.as_ref().map(|policy| mark_of(policy, review, &ids(&approvals)));
+        policy_met = facts.policy.as_ref().map(|policy| mark_of(policy, review, &ids(&approvals)));
         Some(Verdict::Approve)
     } else if latest.is_some_and(|latest| latest.verdict == Verdict::Comment) {
         Some(Verdict::Comment)
@@ -76,13 +76,13 @@ pub fn assess(
         }),
         approved_round,
         policy_met,
-        terms: terms.clone(),
+        facts: facts.clone(),
     }
 }
 
 /// Each reviewer's stance, and the approvals that count.
 fn tally<'a>(votes: &Votes<'a>, vetoes: &Submissions) -> (Vec<ReviewerState>, Submissions<'a>) {
-    let terms = votes.terms;
+    let facts = votes.facts;
     let mut states = Vec::new();
     let mut approvals = Vec::new();
     // Everyone for whom a key that has approved is listed.
@@ -90,27 +90,29 @@ fn tally<'a>(votes: &Votes<'a>, vetoes: &Submissions) -> (Vec<ReviewerState>, Su
     for author in reviewers(votes.review) {
         let veto = vetoes.iter().copied().rfind(|veto| veto.stamp.author.is(author));
         let mut own = votes.approvals_by(author, &[Match::Same]);
-        let discount = own.iter().find_map(|approval| votes.discount(approval));
-        own.retain(|approval| votes.discount(approval).is_none());
+        let not_counted = own.iter().find_map(|approval| votes.not_counted(approval));
+        own.retain(|approval| votes.not_counted(approval).is_none());
         let basis = veto.or(own.last().copied());
 
         let signed = own.iter().map(|approval| Signable::Submission(approval.id));
-        let owners: Vec<_> = signed.flat_map(|record| terms.key_owners(record)).collect();
+        let owners: Vec<_> = signed.flat_map(|record| facts.key_owners(record)).collect();
         let has_known_key = owners.iter().any(|owner| key_owners.contains(owner));
         key_owners.extend(owners);
 
-        let stance = match (veto, own.is_empty(), discount) {
+        let stance = match (veto, own.is_empty(), not_counted) {
             (Some(_), ..) => Stance::RequestsChanges,
-            (None, true, Some(discount)) => Stance::ApprovedInVain(discount),
+            (None, true, Some(not_counted)) => Stance::ApprovalNotCounted(not_counted),
             (None, true, None) => votes.undecided_stance(author),
-            (None, false, _) if has_known_key => Stance::ApprovedInVain(Discount::SameKey),
+            (None, false, _) if has_known_key => {
+                Stance::ApprovalNotCounted(NotCountedReason::SameKey)
+            }
             (None, false, _) => Stance::Approves,
         };
         if !has_known_key {
             approvals.extend(own);
         }
         let basis = basis.or(votes.review.submissions_by(author).next_back());
-        let is_verified = basis.is_some_and(|it| terms.is_verified(Signable::Submission(it.id)));
+        let is_verified = basis.is_some_and(|it| facts.is_verified(Signable::Submission(it.id)));
         // Anyone can write a record with this email and another name, so the name is that of the one that counts.
         let author = basis.map_or(author, |submission| &submission.stamp.author);
         states.push(ReviewerState { author: author.clone(), stance, is_verified });
@@ -121,7 +123,7 @@ fn tally<'a>(votes: &Votes<'a>, vetoes: &Submissions) -> (Vec<ReviewerState>, Su
 /// `None` if somebody does, even if the policy does not count them.
 fn why_nobody_approves(reviewers: &[ReviewerState], approvals: &Submissions) -> Option<Blocker> {
     let anyone = |test: fn(&Stance) -> bool| reviewers.iter().any(|it| test(&it.stance));
-    if !approvals.is_empty() || anyone(|stance| matches!(stance, Stance::ApprovedInVain(_))) {
+    if !approvals.is_empty() || anyone(|stance| matches!(stance, Stance::ApprovalNotCounted(_))) {
         None
     } else if anyone(|stance| *stance == Stance::ApprovedUnknownContent) {
         Some(Blocker::ContentUnknown)

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use uuid::Uuid;
 
 use crate::model::{
-    Author, Damaged, PolicyProblem, RepoPath, Rule, Signature, SubmissionId, Terms, Verdict,
+    Author, Damaged, Facts, PolicyProblem, RepoPath, Rule, Signature, SubmissionId, Verdict,
 };
 
 /// Whether a snapshot holds the change in question.
@@ -112,7 +112,7 @@ impl Requirement {
 pub enum Stance {
     Approves,
     /// They approve this change, but the policy does not count that.
-    ApprovedInVain(Discount),
+    ApprovalNotCounted(NotCountedReason),
     RequestsChanges,
     /// Their last word is an approval of another change.
     ApprovedOtherContent,
@@ -128,7 +128,7 @@ pub enum Stance {
 
 /// Why a policy does not count an approval.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Discount {
+pub enum NotCountedReason {
     /// It is by an author of the change.
     Author,
     /// It lacks a good signature.
@@ -139,7 +139,7 @@ pub enum Discount {
     Spent,
 }
 
-impl Discount {
+impl NotCountedReason {
     /// Completes "It does not count, because …".
     pub fn cause(self) -> &'static str {
         match self {
@@ -188,7 +188,7 @@ pub struct Assessment {
     /// last of them may be a check or a resolution, so this is what an agent is handed as news.
     pub policy_met: Option<Uuid>,
     /// What it was made under.
-    pub terms: Terms,
+    pub facts: Facts,
 }
 
 impl Assessment {

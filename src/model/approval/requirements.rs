@@ -3,7 +3,9 @@
 use uuid::Uuid;
 
 use super::{
-    outcome::{CheckResult, Discount, Match, Requirement, ReviewerState, Stance, Unverified},
+    outcome::{
+        CheckResult, Match, NotCountedReason, Requirement, ReviewerState, Stance, Unverified,
+    },
     votes::Votes,
 };
 use crate::model::{CritiqueType, Dismissed, Policy, Review, Signable, SnapshotId, SubmissionId};
@@ -19,11 +21,13 @@ pub(super) fn requirements(
     let review = votes.review;
     let given = reviewers.iter().filter(|reviewer| reviewer.stance == Stance::Approves).count();
     let mut all = vec![Requirement::Approvals { needed: policy.approvals, given }];
-    for rule in &votes.terms.rules {
+    for rule in &votes.facts.rules {
         let approver = reviewers.iter().find(|reviewer| {
             // Someone with two emails is one approver, but either email may be the one in a rule.
-            matches!(reviewer.stance, Stance::Approves | Stance::ApprovedInVain(Discount::SameKey))
-                && rule.reviewers.iter().any(|it| it.eq_ignore_ascii_case(&reviewer.author.email))
+            matches!(
+                reviewer.stance,
+                Stance::Approves | Stance::ApprovalNotCounted(NotCountedReason::SameKey)
+            ) && rule.reviewers.iter().any(|it| it.eq_ignore_ascii_case(&reviewer.author.email))
         });
         let approver = approver.map(|reviewer| reviewer.author.clone());
         all.push(Requirement::Rule { rule: rule.clone(), approver });
@@ -56,11 +60,11 @@ fn unverified_approvals(
     for reviewer in reviewers {
         let would_help = match reviewer.stance {
             Stance::RequestsChanges => true,
-            Stance::ApprovedInVain(Discount::Unverified) => lacks_approvals,
+            Stance::ApprovalNotCounted(NotCountedReason::Unverified) => lacks_approvals,
             _ => false,
         };
         if would_help && let Some(approval) = votes.unverified_approval(&reviewer.author) {
-            let signature = votes.terms.signature(Signable::Submission(approval.id)).clone();
+            let signature = votes.facts.signature(Signable::Submission(approval.id)).clone();
             let author = reviewer.author.clone();
             unverified.push(Unverified { what: "approval", author, signature });
         }
@@ -80,8 +84,8 @@ fn unverified_dismissals(votes: &Votes, vetoes: &[SubmissionId]) -> Vec<Unverifi
             }
         };
         let record = Signable::Change(dismissal.id);
-        if would_help && !votes.terms.trusts(record) {
-            let signature = votes.terms.signature(record).clone();
+        if would_help && !votes.facts.trusts(record) {
+            let signature = votes.facts.signature(record).clone();
             let author = dismissal.stamp.author.clone();
             unverified.push(Unverified { what: "dismissal", author, signature });
         }

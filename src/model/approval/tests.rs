@@ -5,9 +5,9 @@ use uuid::Uuid;
 
 use super::*;
 use crate::model::{
-    Author, ChangeId, CheckoutId, Counted, Damaged, Dismissal, Dismissed, FORMAT, Oid, Policy,
-    Records, Review, ReviewId, ReviewRecord, Role, Signable, Signature, Snapshot, SnapshotId,
-    SnapshotRecord, Source, Stamp, SubmissionId, SubmissionRecord, Terms, Verdict, fold,
+    Author, ChangeId, CheckoutId, Counted, Damaged, Dismissal, Dismissed, FORMAT, Facts, Oid,
+    Policy, Records, Review, ReviewId, ReviewRecord, Role, Signable, Signature, Snapshot,
+    SnapshotId, SnapshotRecord, Source, Stamp, SubmissionId, SubmissionRecord, Verdict, fold,
 };
 use Verdict::{Approve, Comment, RequestChanges as Veto};
 
@@ -88,7 +88,7 @@ fn dismiss(review: &mut Review, index: usize) {
 
 fn blockers(review: &Review, change: char) -> Vec<Blocker> {
     let matches = |id| if id == snapshot_id(change) { Match::Same } else { Match::Different };
-    assess(review, &Terms::default(), matches).blockers
+    assess(review, &Facts::default(), matches).blockers
 }
 
 #[test]
@@ -98,7 +98,7 @@ fn an_approval_covers_its_own_change_alone() {
     assert_eq!(blockers(&approved, 'B'), [Blocker::ContentChanged]);
     assert_eq!(blockers(&review(&[]), 'A'), [Blocker::NoApproval]);
     assert_eq!(
-        assess(&approved, &Terms::default(), |_| Match::Unknown).blockers,
+        assess(&approved, &Facts::default(), |_| Match::Unknown).blockers,
         [Blocker::ContentUnknown]
     );
 }
@@ -108,7 +108,7 @@ fn an_unseen_file_ends_an_approval_and_neither_lifts_nor_revives_a_veto() {
     let with_unseen_file = |votes: &[(&str, Verdict, char)]| {
         let matches =
             |id| if id == snapshot_id('A') { Match::SameWithUnseenFile } else { Match::Different };
-        assess(&review(votes), &Terms::default(), matches).blockers
+        assess(&review(votes), &Facts::default(), matches).blockers
     };
     assert_eq!(with_unseen_file(&[("ana", Approve, 'A')]), [Blocker::ContentChanged]);
     let vetoed = with_unseen_file(&[("bo", Veto, 'A'), ("bo", Approve, 'B')]);
@@ -147,7 +147,7 @@ fn a_vetoed_change_stays_blocked_until_that_reviewer_approves_it_or_is_dismissed
 #[test]
 fn a_lifted_veto_that_cannot_be_compared_blocks() {
     let review = review(&[("bo", Veto, 'B'), ("bo", Approve, 'C'), ("ana", Approve, 'A')]);
-    let assessment = assess(&review, &Terms::default(), |id| match id {
+    let assessment = assess(&review, &Facts::default(), |id| match id {
         _ if id == snapshot_id('A') => Match::Same,
         _ if id == snapshot_id('B') => Match::Unknown,
         _ => Match::Different,
@@ -222,44 +222,44 @@ fn matches() -> impl Strategy<Value = [Match; 3]> {
 }
 
 fn assess_with(review: &Review, matches: [Match; 3]) -> Assessment {
-    assess_under(review, &Terms::default(), matches)
+    assess_under(review, &Facts::default(), matches)
 }
 
-fn assess_under(review: &Review, terms: &Terms, matches: [Match; 3]) -> Assessment {
-    assess(review, terms, |id| {
+fn assess_under(review: &Review, facts: &Facts, matches: [Match; 3]) -> Assessment {
+    assess(review, facts, |id| {
         matches[CHANGES.iter().position(|change| snapshot_id(*change) == id).unwrap()]
     })
 }
 
-/// The terms of a signed policy, under which these records have good signatures by keys of their own.
-fn signed(review: &Review, is_signed: impl Fn(Signable) -> bool) -> Terms {
-    let mut terms =
-        Terms { policy: Some(Policy { signed: true, ..Policy::default() }), ..Terms::default() };
+/// The facts of a signed policy, under which these records have good signatures by keys of their own.
+fn signed(review: &Review, is_signed: impl Fn(Signable) -> bool) -> Facts {
+    let mut facts =
+        Facts { policy: Some(Policy { signed: true, ..Policy::default() }), ..Facts::default() };
     let submissions = review.submissions.iter().map(|it| (Signable::Submission(it.id), &it.stamp));
     let dismissals = review.dismissals.iter().map(|it| (Signable::Change(it.id), &it.stamp));
     for (record, stamp) in submissions.chain(dismissals).filter(|(record, _)| is_signed(*record)) {
         let owners = vec![stamp.author.email.clone()];
-        terms.signatures.insert(record, Signature::Good { owners });
+        facts.signatures.insert(record, Signature::Good { owners });
     }
-    terms
+    facts
 }
 
 #[test]
 fn a_record_that_does_not_count_supersedes_nothing() {
     let mut review = review(&[("bo", Veto, 'A'), ("bo", Approve, 'A'), ("bo", Approve, 'A')]);
-    let terms = signed(&review, |record| record != Signable::Submission(submission_id(1)));
+    let facts = signed(&review, |record| record != Signable::Submission(submission_id(1)));
     let veto = Blocker::Veto(submission_id(0));
-    assert!(assess(&review, &terms, |_| Match::Same).blockers.contains(&veto));
+    assert!(assess(&review, &facts, |_| Match::Same).blockers.contains(&veto));
     review.submissions[2].supersedes.push(submission_id(0));
-    assert_eq!(assess(&review, &terms, |_| Match::Same).blockers, []);
+    assert_eq!(assess(&review, &facts, |_| Match::Same).blockers, []);
 }
 
 #[test]
 fn a_change_does_not_borrow_the_signature_of_a_submission_with_its_id() {
     let mut review = review(&[("bo", Veto, 'A'), ("ana", Approve, 'A')]);
     dismiss(&mut review, 0);
-    let terms = signed(&review, |record| matches!(record, Signable::Submission(_)));
-    assert!(assess(&review, &terms, |_| Match::Same).objects());
+    let facts = signed(&review, |record| matches!(record, Signable::Submission(_)));
+    assert!(assess(&review, &facts, |_| Match::Same).objects());
 }
 
 proptest! {
@@ -301,8 +301,8 @@ proptest! {
     #[test]
     fn a_policy_never_approves_what_no_policy_would(review in reviews(), matches in matches(), needed in 1..3usize) {
         let policy = Policy { approvals: needed, ..Policy::default() };
-        let terms = Terms { policy: Some(policy), ..Terms::default() };
-        let under_policy = assess_under(&review, &terms, matches);
+        let facts = Facts { policy: Some(policy), ..Facts::default() };
+        let under_policy = assess_under(&review, &facts, matches);
         let without = assess_with(&review, matches);
         let has_enough = without.approvers().count() >= needed;
         prop_assert_eq!(under_policy.is_approved(), without.is_approved() && has_enough);
@@ -316,7 +316,7 @@ proptest! {
         verdict in prop::sample::select(&[Approve, Comment, Veto][..]),
         change in prop::sample::select(&CHANGES[..]),
     ) {
-        let terms = signed(&review, |_| true);
+        let facts = signed(&review, |_| true);
         let mut forged = review.clone();
         let mut record = super::tests::review(&[(forger, verdict, change)]).submissions.remove(0);
         record.id = submission_id(100);
@@ -326,8 +326,8 @@ proptest! {
             dismiss(&mut forged, index);
             forged.dismissals.last_mut().unwrap().id = ChangeId(submission_id(200 + index).0);
         }
-        let before = assess_under(&review, &terms, matches);
-        let after = assess_under(&forged, &terms, matches);
+        let before = assess_under(&review, &facts, matches);
+        let after = assess_under(&forged, &facts, matches);
         prop_assert!(after.objects() || !before.objects());
         if verdict == Veto {
             prop_assert!(!after.is_approved());

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::outcome::{Discount, Match, Stance};
+use super::outcome::{Match, NotCountedReason, Stance};
 use crate::model::{
-    Author, Counted, Review, Signable, SnapshotId, SubmissionId, SubmissionRecord, Terms, Verdict,
+    Author, Counted, Facts, Review, Signable, SnapshotId, SubmissionId, SubmissionRecord, Verdict,
 };
 
 pub(super) type Submissions<'a> = Vec<&'a SubmissionRecord>;
@@ -12,7 +12,7 @@ pub(super) type Submissions<'a> = Vec<&'a SubmissionRecord>;
 /// A review's submissions, each with whether it is about the change in question.
 pub(super) struct Votes<'a> {
     pub review: &'a Review,
-    pub terms: &'a Terms,
+    pub facts: &'a Facts,
     pub counted: Counted<'a>,
     subjects: HashMap<SubmissionId, Match>,
 }
@@ -20,7 +20,7 @@ pub(super) struct Votes<'a> {
 impl<'a> Votes<'a> {
     pub fn new(
         review: &'a Review,
-        terms: &'a Terms,
+        facts: &'a Facts,
         mut matches: impl FnMut(SnapshotId) -> Match,
     ) -> Self {
         let mut by_snapshot = HashMap::new();
@@ -34,7 +34,7 @@ impl<'a> Votes<'a> {
             };
             subjects.insert(submission.id, subject);
         }
-        Self { review, terms, counted: Counted::under(review, terms), subjects }
+        Self { review, facts, counted: Counted::under(review, facts), subjects }
     }
 
     pub fn subject(&self, submission: &SubmissionRecord) -> Match {
@@ -91,12 +91,12 @@ impl<'a> Votes<'a> {
     }
 
     /// Why the policy does not let this approval count, if it does not.
-    pub fn discount(&self, approval: &SubmissionRecord) -> Option<Discount> {
+    pub fn not_counted(&self, approval: &SubmissionRecord) -> Option<NotCountedReason> {
         let record = Signable::Submission(approval.id);
-        if self.terms.is_by_an_author(record, &approval.stamp.author) {
-            Some(Discount::Author)
-        } else if self.terms.spent.contains(&approval.snapshot) {
-            Some(Discount::Spent)
+        if self.facts.is_by_an_author(record, &approval.stamp.author) {
+            Some(NotCountedReason::Author)
+        } else if self.facts.spent.contains(&approval.snapshot) {
+            Some(NotCountedReason::Spent)
         } else {
             None
         }
@@ -107,7 +107,7 @@ impl<'a> Votes<'a> {
     pub fn unverified_approval(&self, person: &Author) -> Option<&'a SubmissionRecord> {
         let last = self.review.submissions_by(person).next_back()?;
         let approves = last.verdict == Verdict::Approve && self.subject(last) == Match::Same;
-        if approves && !self.terms.trusts(Signable::Submission(last.id)) {
+        if approves && !self.facts.trusts(Signable::Submission(last.id)) {
             Some(last)
         } else {
             None
@@ -117,7 +117,7 @@ impl<'a> Votes<'a> {
     /// The stance of someone who neither approves the change nor blocks it.
     pub fn undecided_stance(&self, person: &Author) -> Stance {
         if self.unverified_approval(person).is_some() {
-            return Stance::ApprovedInVain(Discount::Unverified);
+            return Stance::ApprovalNotCounted(NotCountedReason::Unverified);
         }
         if !self.approvals_by(person, &[Match::Same, Match::Unknown]).is_empty() {
             return Stance::ApprovedUnknownContent;

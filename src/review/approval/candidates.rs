@@ -7,7 +7,7 @@ use crate::{
     error::Result,
     model::{Changeset, Footprint, Oid, RepoPath, ReviewId},
     review::{bulk, workspace::Workspace},
-    source::Sieve,
+    source::PathFilter,
     store,
 };
 
@@ -66,10 +66,10 @@ impl<'a> AllReviews<'a> {
     }
 
     fn sift(&self, change: &Changeset) -> Result<impl Iterator<Item = (ReviewId, Oid)>> {
-        let mut sieve = Sieve::new(self.workspace.repo(), change)?;
+        let mut path_filter = PathFilter::new(self.workspace.repo(), change)?;
         Ok(self.tips.iter().copied().filter(move |(_, tip)| match self.footprints.get(tip) {
             // If the base cannot be read, comparing the review's snapshots reports that.
-            Some(footprint) => sieve.may_hold(footprint).unwrap_or(true),
+            Some(footprint) => path_filter.may_hold(footprint).unwrap_or(true),
             None => true,
         }))
     }

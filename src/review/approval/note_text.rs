@@ -156,14 +156,14 @@ fn verdict_line(
     let mut reviewers = assessment.iter().flat_map(|assessment| &assessment.reviewers);
     let stance = reviewers.find(|state| state.author.is(author)).map(|state| &state.stance);
     let record = Signable::Submission(submission.id);
-    let is_trusted = assessment.is_none_or(|assessment| assessment.terms.trusts(record));
+    let is_trusted = assessment.is_none_or(|assessment| assessment.facts.trusts(record));
     let is_dismissed = assessment.is_some_and(|it| it.dismissed.contains(&submission.id));
 
     let (action, remark) = match (submission.verdict, stance) {
         (Verdict::Approve, _) if !is_trusted => ("Approval", " does not count".to_owned()),
         (Verdict::Approve, Some(Stance::Approves)) => ("Approved", String::new()),
-        (Verdict::Approve, Some(Stance::ApprovedInVain(discount))) => {
-            ("Approval", format!(" does not count, because {}", discount.cause()))
+        (Verdict::Approve, Some(Stance::ApprovalNotCounted(not_counted))) => {
+            ("Approval", format!(" does not count, because {}", not_counted.cause()))
         }
         (Verdict::Approve, _) => ("Approval", " no longer counts".to_owned()),
         (Verdict::Comment, _) => ("Commented on", String::new()),
@@ -173,7 +173,7 @@ fn verdict_line(
         (Verdict::RequestChanges, _) => ("Changes requested", String::new()),
     };
     let proof = match assessment {
-        Some(assessment) if assessment.terms.is_verified(record) => " (verified)",
+        Some(assessment) if assessment.facts.is_verified(record) => " (verified)",
         _ if !is_trusted => " (not verified)",
         _ => "",
     };

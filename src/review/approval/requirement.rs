@@ -2,7 +2,7 @@
 
 use super::reason_kind::{Reason, ReasonKind};
 use crate::model::{
-    Assessment, CheckResult, Discount, PolicyProblem, Requirement, ReviewId, SIGNERS_FILE,
+    Assessment, CheckResult, NotCountedReason, PolicyProblem, Requirement, ReviewId, SIGNERS_FILE,
     Signature, Stance, Unverified, count, shorten,
 };
 
@@ -75,7 +75,7 @@ pub(super) fn policy_problem(problem: &PolicyProblem) -> Reason {
 
 fn approvals(needed: usize, given: usize, assessment: &Assessment) -> Reason {
     let mut message = format!("The policy asks for {}", count(needed, "approval"));
-    if !assessment.terms.authors.is_empty() {
+    if !assessment.facts.authors.is_empty() {
         message.push_str(" from outside the change's authors");
     }
     let names: Vec<_> = assessment.approvers().map(|it| it.author.name.as_str()).collect();
@@ -85,15 +85,15 @@ fn approvals(needed: usize, given: usize, assessment: &Assessment) -> Reason {
     }
     let mut hint = "Ask another person to review it.";
     for reviewer in &assessment.reviewers {
-        if let Stance::ApprovedInVain(discount) = reviewer.stance
+        if let Stance::ApprovalNotCounted(not_counted) = reviewer.stance
             && given < needed
             // The requirement for signatures names these.
-            && discount != Discount::Unverified
+            && not_counted != NotCountedReason::Unverified
         {
             let name = &reviewer.author.name;
-            let cause = discount.cause();
+            let cause = not_counted.cause();
             message.push_str(&format!(". That of {name} does not count, because {cause}"));
-            if discount == Discount::Spent {
+            if not_counted == NotCountedReason::Spent {
                 hint = "To land it again, put it up in a new review.";
             }
         }

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::terms::{policy_of, terms};
+use super::facts::{facts, policy_of};
 use crate::{
     error::{Error, Result},
-    model::{Assessment, Changeset, Match, Oid, PolicyProblem, Review, SnapshotId, Terms, assess},
+    model::{Assessment, Changeset, Facts, Match, Oid, PolicyProblem, Review, SnapshotId, assess},
     review::workspace::Workspace,
     source::{ProjectPolicy, same_change},
 };
@@ -34,27 +34,27 @@ impl<'a> Matcher<'a> {
     /// What the review says of the change, under the review's own policy.
     pub fn assess(&mut self) -> Assessment {
         let policy = policy_of(self.workspace, self.review, self.change);
-        let terms = policy.and_then(|policy| self.terms(&policy, None));
-        self.assess_with(terms)
+        let facts = policy.and_then(|policy| self.facts(&policy, None));
+        self.assess_with(facts)
     }
 
     /// The same, under the policy at the tip of a gate's base.
     pub fn assess_under(&mut self, policy: &ProjectPolicy) -> Assessment {
-        let terms = self.terms(policy, policy.commit);
-        self.assess_with(terms)
+        let facts = self.facts(policy, policy.commit);
+        self.assess_with(facts)
     }
 
-    fn terms(&mut self, policy: &ProjectPolicy, base_tip: Option<Oid>) -> Result<Terms> {
+    fn facts(&mut self, policy: &ProjectPolicy, base_tip: Option<Oid>) -> Result<Facts> {
         let Self { workspace, review, change, .. } = *self;
-        terms(workspace, review, change, policy, base_tip, |snapshot| self.compare(snapshot))
+        facts(workspace, review, change, policy, base_tip, |snapshot| self.compare(snapshot))
     }
 
-    fn assess_with(&mut self, terms: Result<Terms>) -> Assessment {
-        let terms = terms.unwrap_or_else(|error| Terms {
+    fn assess_with(&mut self, facts: Result<Facts>) -> Assessment {
+        let facts = facts.unwrap_or_else(|error| Facts {
             problem: Some(PolicyProblem::Unreadable(error.message)),
-            ..Terms::default()
+            ..Facts::default()
         });
-        assess(self.review, &terms, |snapshot| self.compare(snapshot))
+        assess(self.review, &facts, |snapshot| self.compare(snapshot))
     }
 
     pub fn compare(&mut self, id: SnapshotId) -> Match {

@@ -7,6 +7,7 @@ mod churn;
 mod commits;
 mod compare;
 mod current;
+mod facts;
 mod file_verdict;
 mod locator;
 mod matching;
@@ -15,7 +16,6 @@ mod patch;
 mod project;
 mod snapshot;
 mod stack;
-mod terms;
 mod untracked;
 mod warning;
 
@@ -28,6 +28,7 @@ pub use current::{CurrentContent, current};
 pub(super) use current::{
     current_of_document, current_of_source, current_or_warn, landing, note_mark, read_document,
 };
+pub(super) use facts::{policy_of, policy_version};
 pub use file_verdict::{FileVerdict, file_verdicts};
 pub use locator::{Edits, EndingChange, LocatedThread, ThreadLocation, ThreadLocator};
 pub(super) use matching::Matcher;
@@ -38,6 +39,5 @@ pub(super) use project::{
 pub(super) use snapshot::{add_snapshot, artifact_id};
 pub(super) use stack::tracked_base;
 pub use stack::{Stack, stack};
-pub(super) use terms::{policy_of, policy_version};
 pub(super) use untracked::{allow_sharing, command_to_track, shareable_files, untracked_files};
 pub(super) use warning::{blind_spot, source_warning, warn_of_blind_spot};

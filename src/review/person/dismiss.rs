@@ -28,7 +28,7 @@ pub fn dismiss(open: &mut OpenReview, id: &str, reason: Option<&str>) -> Result<
         let (change, subject) = dismissal_of(review, &assessment, id, note)?;
 
         let reviewer = Reviewer::of(open);
-        if assessment.terms.is_author(&reviewer.author) {
+        if assessment.facts.is_author(&reviewer.author) {
             return Err(Atom::Forbidden.error(
                 "The policy does not let an author of the change dismiss what blocks it",
                 "Ask another reviewer to dismiss it.",

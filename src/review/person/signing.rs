@@ -15,7 +15,7 @@ pub(super) enum Signing {
 
 impl Signing {
     pub fn under(assessment: &Assessment) -> Self {
-        if assessment.terms.needs_signatures() { Self::Required } else { Self::NotRequired }
+        if assessment.facts.needs_signatures() { Self::Required } else { Self::NotRequired }
     }
 
     /// Adds the signature of a record that `transaction` has just been given. If that fails, the

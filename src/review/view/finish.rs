@@ -12,7 +12,8 @@ use super::{
 use crate::{
     local::Draft,
     model::{
-        CommentedCommit, Discount, LeftOut, Message, RepoPath, Stance, Terms, Thread, Verdict,
+        CommentedCommit, Facts, LeftOut, Message, NotCountedReason, RepoPath, Stance, Thread,
+        Verdict,
     },
     review::{
         approval::{self, CheckState},
@@ -50,7 +51,7 @@ pub struct FinishForm<'a> {
     /// Whether the verdict will be signed.
     pub is_signed: bool,
     /// Why the policy would not count this reviewer's approval, as far as that is known by now.
-    pub discount: Option<Discount>,
+    pub not_counted: Option<NotCountedReason>,
     /// The untracked files that the shown snapshot leaves out. Any of them could be new source code.
     pub unseen_files: BTreeSet<&'a RepoPath>,
     /// The other files that an approval would not cover.
@@ -108,28 +109,28 @@ pub fn finish_form<'a>(
         unviewed_files: view.unviewed_count().unwrap_or(0),
         undecided_findings: undecided.count(),
         vetoes_of_others: verdicts.vetoes_of_others(&view.reviewer.author),
-        is_signed: verdicts.assessment.terms.needs_signatures(),
-        discount: expected_discount(view, content, &verdicts.assessment.terms),
+        is_signed: verdicts.assessment.facts.needs_signatures(),
+        not_counted: why_not_counted(view, content, &verdicts.assessment.facts),
         unseen_files,
         left_out,
     }
 }
 
-fn expected_discount(
+fn why_not_counted(
     view: &ReviewView,
     content: &CurrentContent,
-    terms: &Terms,
-) -> Option<Discount> {
+    facts: &Facts,
+) -> Option<NotCountedReason> {
     let me = &view.reviewer.author;
-    if terms.is_author(me) {
-        return Some(Discount::Author);
+    if facts.is_author(me) {
+        return Some(NotCountedReason::Author);
     }
     // The assessment has just read this policy, and reports any failure.
-    if terms.needs_signatures()
+    if facts.needs_signatures()
         && let Ok(project) = content::policy_of(view.workspace(), view.review(), &content.change)
         && !project.signers.knows(&me.email)
     {
-        return Some(Discount::Unverified);
+        return Some(NotCountedReason::Unverified);
     }
     None
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::{
-    model::{Author, Dismissed, MessageId, Signable, Stamp, Terms, Verdict},
+    model::{Author, Dismissed, Facts, MessageId, Signable, Stamp, Verdict},
     review::open_review::OpenReview,
 };
 
@@ -52,10 +52,10 @@ pub enum Proof {
 }
 
 impl Proof {
-    fn of(record: Signable, terms: &Terms) -> Self {
-        if !terms.needs_signatures() {
+    fn of(record: Signable, facts: &Facts) -> Self {
+        if !facts.needs_signatures() {
             Self::NotAsked
-        } else if terms.is_verified(record) {
+        } else if facts.is_verified(record) {
             Self::Verified
         } else {
             Self::Unverified
@@ -64,7 +64,7 @@ impl Proof {
 }
 
 /// The review's events, oldest first. Of several snapshots in a row, only the last is kept.
-pub fn timeline<'a>(open: &'a OpenReview, terms: &Terms) -> Vec<Event<'a>> {
+pub fn timeline<'a>(open: &'a OpenReview, facts: &Facts) -> Vec<Event<'a>> {
     let review = open.review();
     let mut events = Vec::new();
     for snapshot in &review.snapshots {
@@ -87,7 +87,7 @@ pub fn timeline<'a>(open: &'a OpenReview, terms: &Terms) -> Vec<Event<'a>> {
             round: submission.round,
             messages: submission.published.len(),
             summary: submission.summary,
-            proof: Proof::of(Signable::Submission(submission.id), terms),
+            proof: Proof::of(Signable::Submission(submission.id), facts),
         };
         events.push(Event { stamp: &submission.stamp, kind });
     }
@@ -100,8 +100,8 @@ pub fn timeline<'a>(open: &'a OpenReview, terms: &Terms) -> Vec<Event<'a>> {
         let kind = EventKind::Dismissal {
             of: veto.map(|veto| &veto.stamp.author),
             reason: dismissal.reason.as_deref(),
-            proof: Proof::of(record, terms),
-            is_by_an_author: terms.is_by_an_author(record, &dismissal.stamp.author),
+            proof: Proof::of(record, facts),
+            is_by_an_author: facts.is_by_an_author(record, &dismissal.stamp.author),
         };
         events.push(Event { stamp: &dismissal.stamp, kind });
     }

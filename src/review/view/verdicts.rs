@@ -34,7 +34,7 @@ pub struct Vetoes {
 /// What a deleted review still holds against its change. `None` if that is nothing.
 pub fn vetoes_of_deleted(open: &OpenReview) -> Result<Option<Vetoes>> {
     let assessment = approval::assess_now(open.workspace(), open.review())?;
-    let has_policy = assessment.terms.policy.is_some();
+    let has_policy = assessment.facts.policy.is_some();
     if !open.review().vetoes_outlive_deletion(has_policy) || !assessment.objects() {
         return Ok(None);
     }
@@ -73,6 +73,6 @@ impl Verdicts {
                 unreadable.push(path.clone());
             }
         }
-        Vetoes { list, unreadable, may_dismiss: !self.assessment.terms.is_author(me) }
+        Vetoes { list, unreadable, may_dismiss: !self.assessment.facts.is_author(me) }
     }
 }

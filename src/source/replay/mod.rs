@@ -5,8 +5,8 @@
 mod change;
 mod edits;
 mod file;
+mod path_filter;
 mod shortcuts;
-mod sieve;
 #[cfg(test)]
 mod tests;
 
@@ -14,5 +14,5 @@ pub use change::same_change;
 pub(super) use change::same_edits;
 pub(super) use edits::{Edit, Edits, file_at};
 pub use file::{Replay, replay, same_file};
+pub use path_filter::PathFilter;
 pub(super) use shortcuts::has_foreign_line;
-pub use sieve::Sieve;

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fs, path::Path, process::Command};
 
 use proptest::{prelude::*, test_runner::RngSeed};
 
-use super::{Sieve, same_change};
+use super::{PathFilter, same_change};
 use crate::{
     git::Repo,
     model::{Changeset, Entry, Footprint, Mode, Oid, RepoPath, Role, Stamp},
@@ -138,9 +138,9 @@ proptest! {
                 prop_assert!(!(expected && is_called_different), "{:?}", now.files);
             }
 
-            // What the sieve rules out, a full comparison calls different, with no doubt.
+            // What the path filter rules out, a full comparison calls different, with no doubt.
             for (seen, now) in [(&seen, &now), (&blind_seen, &now), (&seen, &blind_now)] {
-                if !Sieve::new(&repo, now).unwrap().may_hold(&footprint).unwrap() {
+                if !PathFilter::new(&repo, now).unwrap().may_hold(&footprint).unwrap() {
                     prop_assert!(matches!(same_change(&repo, seen, now), Ok(false)), "{:?}", now.files);
                 }
             }

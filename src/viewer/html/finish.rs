@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     local::DraftPlace,
-    model::{Discount, RepoPath, SIGNERS_FILE, Verdict, count, shorten},
+    model::{NotCountedReason, RepoPath, SIGNERS_FILE, Verdict, count, shorten},
     review::view::{DraftSummary, FinishForm},
     viewer::render::code::visible,
 };
@@ -214,8 +214,8 @@ fn warnings(form: &FinishForm) -> Markup {
                 ". The agent is told only of those that are accepted."
             }
         }
-        @match form.discount {
-            Some(Discount::Author) => p.notice {
+        @match form.not_counted {
+            Some(NotCountedReason::Author) => p.notice {
                 "You are an author of this change, so the policy does not count your approval."
             },
             Some(_) => p.notice.warn {

@@ -49,7 +49,7 @@ fn has_more_to_say(reviewer: &ReviewerState) -> bool {
         || matches!(
             reviewer.stance,
             Stance::Approves
-                | Stance::ApprovedInVain(_)
+                | Stance::ApprovalNotCounted(_)
                 | Stance::VetoDismissed { reason: Some(_), .. }
         )
 }
@@ -76,8 +76,8 @@ fn stance(reviewer: &ReviewerState) -> String {
         Stance::Approves => format!("{name} approved"),
         Stance::ApprovedUnknownContent => format!("{name} approved, but perhaps another version"),
         Stance::ApprovedOtherContent => format!("{name} approved an earlier version"),
-        Stance::ApprovedInVain(discount) => {
-            format!("The approval of {name} does not count, because {}", discount.cause())
+        Stance::ApprovalNotCounted(not_counted) => {
+            format!("The approval of {name} does not count, because {}", not_counted.cause())
         }
         Stance::VetoDismissed { by, .. } => {
             format!("{name} had a veto dismissed by {}", visible(&by.name))

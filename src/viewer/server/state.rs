@@ -75,7 +75,7 @@ pub fn live_parts<'a>(
         checks: view::checks(view, content),
         commits: view::commits(view, content)?,
         thread_counts: view::thread_counts(view),
-        timeline: view::timeline(open, &assessment.terms),
+        timeline: view::timeline(open, &assessment.facts),
         discussion: view::discussion(view).into_iter().map(|thread| prose.thread(thread)).collect(),
         header,
     })

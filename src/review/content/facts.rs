@@ -7,8 +7,8 @@ use crate::{
     error::Result,
     git::PathPatterns,
     model::{
-        Changeset, Match, Oid, PolicyProblem, Review, Rule, Signable, Signature, Signers, Snapshot,
-        SnapshotId, Terms, Verdict,
+        Changeset, Facts, Match, Oid, PolicyProblem, Review, Rule, Signable, Signature, Signers,
+        Snapshot, SnapshotId, Verdict,
     },
     review::workspace::Workspace,
     source::{self, ProjectPolicy},
@@ -39,36 +39,36 @@ pub fn policy_version(workspace: &Workspace, review: &Review) -> Option<Oid> {
 }
 
 /// What `project` makes of `change` in `review`. `base_tip` is where a gate's base stands.
-pub(super) fn terms(
+pub(super) fn facts(
     workspace: &Workspace,
     review: &Review,
     change: &Changeset,
     project: &ProjectPolicy,
     base_tip: Option<Oid>,
     mut matches: impl FnMut(SnapshotId) -> Match,
-) -> Result<Terms> {
-    let mut terms = Terms { policy: project.policy.clone(), ..Terms::default() };
+) -> Result<Facts> {
+    let mut facts = Facts { policy: project.policy.clone(), ..Facts::default() };
     if review.source.kind().is_a_change()
         && let Err(error) = project.check_what_is_left(workspace.repo(), change)
     {
-        terms.problem = Some(PolicyProblem::LeftBroken(error.message));
+        facts.problem = Some(PolicyProblem::LeftBroken(error.message));
     }
-    let Some(policy) = &project.policy else { return Ok(terms) };
-    terms.rules = policy.rules.iter().filter(|rule| touches(change, rule)).cloned().collect();
+    let Some(policy) = &project.policy else { return Ok(facts) };
+    facts.rules = policy.rules.iter().filter(|rule| touches(change, rule)).cloned().collect();
 
     if !policy.self_approval {
-        terms.authors.insert(review.creator.email.to_ascii_lowercase());
+        facts.authors.insert(review.creator.email.to_ascii_lowercase());
         // Another snapshot may have been measured from the wrong base, and list others' commits.
         let latest = review.latest_snapshot().map(|snapshot| snapshot.record.id);
         for snapshot in &review.snapshots {
             let id = snapshot.record.id;
             if Some(id) == latest || matches(id) != Match::Different {
-                terms.authors.extend(commit_authors(workspace, review, snapshot));
+                facts.authors.extend(commit_authors(workspace, review, snapshot));
             }
         }
     }
     if policy.signed {
-        terms.signatures = verify_all(workspace, review, &project.signers, &terms.authors)?;
+        facts.signatures = verify_all(workspace, review, &project.signers, &facts.authors)?;
     }
 
     let approvals = review.submissions.iter().filter(|vote| vote.verdict == Verdict::Approve);
@@ -76,10 +76,10 @@ pub(super) fn terms(
     let tips: HashSet<Oid> = change.base_commit.into_iter().chain(base_tip).collect();
     for snapshot in review.snapshots.iter().filter(|it| approved.contains(&it.record.id)) {
         if matches(snapshot.record.id) == Match::Same && has_landed(workspace, snapshot, &tips)? {
-            terms.spent.insert(snapshot.record.id);
+            facts.spent.insert(snapshot.record.id);
         }
     }
-    Ok(terms)
+    Ok(facts)
 }
 
 fn touches(change: &Changeset, rule: &Rule) -> bool {

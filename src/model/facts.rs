@@ -38,7 +38,7 @@ pub enum Signature {
 
 /// The policy, with the facts about the repository that it asks for. The default is no policy.
 #[derive(Clone, Debug, Default)]
-pub struct Terms {
+pub struct Facts {
     pub policy: Option<Policy>,
     pub problem: Option<PolicyProblem>,
     /// Those of the policy's rules whose paths the change touches.
@@ -60,7 +60,7 @@ pub enum PolicyProblem {
     LeftBroken(String),
 }
 
-impl Terms {
+impl Facts {
     pub fn needs_signatures(&self) -> bool {
         self.policy.as_ref().is_some_and(|policy| policy.signed)
     }

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// Tests many footprints against one change.
-pub struct Sieve<'a> {
+pub struct PathFilter<'a> {
     repo: &'a Repo,
     edits: Edits,
     /// The tree of the change's base, if this clone has it.
@@ -22,7 +22,7 @@ pub struct Sieve<'a> {
     folders: HashMap<RepoPath, Tree>,
 }
 
-impl<'a> Sieve<'a> {
+impl<'a> PathFilter<'a> {
     pub fn new(repo: &'a Repo, change: &Changeset) -> Result<Self> {
         // A damaged review is compared by the files that it holds, and it holds no oversized ones.
         let held = Vec::from_iter(change.files.iter().filter(|file| !file.oversized).cloned());
