@@ -67,7 +67,7 @@ pub enum Atom {
 }
 
 /// A failure, as the user is told of it.
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
     /// What kind of failure it is, for programs.

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::{
-    annotate, browser, check, comment, critique, diagram, diff, gate, hook, policy, project,
+    annotate, audit, browser, check, comment, critique, diagram, diff, gate, hook, policy, project,
     review, serve, shell, skill, status, sync, ui::Ui, vscode, why,
 };
 use crate::{
@@ -89,6 +89,9 @@ enum Command {
     /// Succeed only if exactly this change is approved
     #[command(after_help = "Example:\n  suikou gate my-branch && git merge my-branch")]
     Gate(gate::GateArgs),
+    /// List a range of commits, each with whether it was approved
+    #[command(after_help = "Example:\n  suikou audit v1.0..main")]
+    Audit(audit::AuditArgs),
     /// Start or show the rules that a change has to meet
     #[command(subcommand, after_help = "Example:\n  suikou policy show")]
     Policy(policy::PolicyCommand),
@@ -159,6 +162,7 @@ fn dispatch(ui: &Ui, command: Command) -> ExitCode {
         Command::Sync(args) => sync::sync(ui, args),
         Command::Notes => ui.json(notes),
         Command::Gate(args) => gate::run(ui, &args),
+        Command::Audit(args) => audit::run(ui, &args),
         Command::Policy(command) => policy::run(ui, &command),
         Command::Why(args) => why::run(ui, &args),
         Command::Skill(args) => ui.plain(|env| skill::run(ui, env, &args)),

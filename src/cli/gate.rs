@@ -7,10 +7,10 @@ use clap::{Args, ValueEnum};
 use super::ui::Ui;
 use crate::{
     error::Result,
-    output::{GatePassed, GateRefused, passed_as_markdown, refusal_as_markdown},
+    output::{GateAnswer, gate_as_markdown},
     review::{
         Workspace,
-        approval::{self, GateDecision, Refusal},
+        approval::{self, GateReport},
         sync,
     },
 };
@@ -38,29 +38,23 @@ enum Format {
 }
 
 pub fn run(ui: &Ui, args: &GateArgs) -> ExitCode {
-    let decision = match decide(ui, args) {
-        Ok(decision) => decision,
-        Err(error) => GateDecision::Refused(Box::new(Refusal::from(error))),
+    let report = decide(ui, args).unwrap_or_else(GateReport::from);
+    let refusal = match &report {
+        GateReport::Passed { .. } => None,
+        GateReport::Refused { error, .. } => Some(error.clone()),
     };
-    match (decision, args.format) {
-        (GateDecision::Passed { approvals, uncovered }, Format::Json) => {
-            ui.finish(ui.succeed(&GatePassed::new(&approvals, uncovered)))
-        }
-        (GateDecision::Passed { approvals, uncovered }, Format::Markdown) => {
-            ui.finish(ui.bytes(passed_as_markdown(&approvals, &uncovered).as_bytes()))
-        }
-        (GateDecision::Refused(refusal), Format::Json) => {
-            ui.fail_with(&GateRefused::from(&*refusal), refusal.error)
-        }
-        (GateDecision::Refused(refusal), Format::Markdown) => {
-            // If the summary cannot be printed, the refusal is still the thing to report.
-            let _ = ui.bytes(refusal_as_markdown(&refusal).as_bytes());
-            ui.finish(Err(refusal.error))
+    match (args.format, refusal) {
+        (Format::Json, None) => ui.finish(ui.succeed(&GateAnswer::from(&report))),
+        (Format::Json, Some(error)) => ui.fail_with(&GateAnswer::from(&report), error),
+        (Format::Markdown, refusal) => {
+            let printed = ui.bytes(gate_as_markdown(&report).as_bytes());
+            // If the summary cannot be printed, a refusal is still the thing to report.
+            ui.finish(refusal.map_or(printed, Err))
         }
     }
 }
 
-fn decide(ui: &Ui, args: &GateArgs) -> Result<GateDecision> {
+fn decide(ui: &Ui, args: &GateArgs) -> Result<GateReport> {
     let env = ui.env()?;
     let revision = args.revision.as_deref();
     let mut base = args.base.clone();

@@ -1,6 +1,7 @@
 //! The command line: parse, call one operation, present.
 
 mod annotate;
+mod audit;
 mod body;
 mod browser;
 mod check;

@@ -42,5 +42,5 @@ fn show(env: &Env, review: Option<&IdQuery>) -> Result<PolicyShown> {
         Some(id) => lifecycle::review_policy(&lifecycle::open(env, id)?)?,
         None => lifecycle::default_policy(&Workspace::current(env)?)?,
     };
-    Ok(PolicyShown::new(project.commit, project.policy, &project.signers))
+    Ok(PolicyShown::new(project.commit, project.policy.clone(), &project.signers))
 }

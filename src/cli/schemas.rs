@@ -114,6 +114,7 @@ fn schemas() -> BTreeMap<&'static str, Value> {
         ("output/sync", line::<Synced>()),
         ("output/notes", line::<Notes>()),
         ("output/gate", gate()),
+        ("output/audit", line::<Audit>()),
         ("output/status", line::<Status>()),
         ("input/push-payload", accepted::<PushPayload>()),
         ("output/hook-plan", written::<HookAnswer>()),

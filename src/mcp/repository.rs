@@ -56,5 +56,6 @@ pub fn list(env: &Env, input: List) -> Result<ReviewList> {
 
 pub fn gate(env: &Env, input: Gate) -> Result<GateAnswer> {
     let workspace = open(env, input.repository.as_deref())?;
-    Ok(approval::gate(&workspace, input.revision.as_deref(), input.base.as_deref())?.into())
+    let report = approval::gate(&workspace, input.revision.as_deref(), input.base.as_deref())?;
+    Ok(GateAnswer::from(&report))
 }

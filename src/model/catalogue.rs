@@ -10,7 +10,8 @@ use super::{CheckoutId, Oid, ReviewId};
 /// A repository's reviews, as of one commit of its default branch.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Catalogue {
-    pub default_tip: Option<Oid>,
+    /// Where the default branch stands, locally and on its remotes.
+    pub default_tips: Vec<Oid>,
     /// Stands for the default branch's policy. `None` if it has none.
     pub policy: Option<Oid>,
     pub reviews: BTreeMap<ReviewId, Catalogued>,
@@ -37,7 +38,7 @@ pub enum Stage {
     Unlanded,
     /// This commit of the default branch took that change, at this time in seconds.
     Landed { commit: Oid, time: i64 },
-    /// It is of files, or it is not approved and may be of commits that the default branch has.
+    /// It is of files or of a document.
     CannotLand,
     /// To be sure whether it has landed takes this commit, which this clone lacks.
     BaseMissing(Oid),

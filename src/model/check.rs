@@ -29,6 +29,10 @@ pub struct CheckRecord {
     /// review. The result may depend on it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub uncovered: Vec<RepoPath>,
+    /// The latest runs of this name that the review had when this one began. A record without this
+    /// field supersedes all that have a lower clock.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub supersedes: Option<Vec<CheckId>>,
     #[serde(flatten)]
     pub stamp: Stamp,
 }

@@ -1,4 +1,4 @@
-//! What a policy makes of one review and one change. It is an argument of `assess`.
+//! What `assess` needs to know of a change and its base, besides the records of the review.
 
 use std::collections::{HashMap, HashSet};
 
@@ -13,7 +13,7 @@ pub enum Signable {
 }
 
 /// The blobs of a record and of its signature, which nobody has checked yet.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SignedBlobs {
     pub record: Oid,
     pub signature: Oid,
@@ -49,6 +49,8 @@ pub struct Facts {
     pub signatures: HashMap<Signable, Signature>,
     /// The snapshots whose change has landed in the base already.
     pub spent: HashSet<SnapshotId>,
+    /// The vetoes that the review took over, and that have since been lifted in an earlier review.
+    pub lifted_elsewhere: HashSet<SubmissionId>,
 }
 
 /// Why there is no telling what the policy asks for.
@@ -58,6 +60,8 @@ pub enum PolicyProblem {
     Unreadable(String),
     /// After this change, no other could be approved.
     LeftBroken(String),
+    /// The clone lacks the history in which to see whether an approval is spent.
+    ShallowClone,
 }
 
 impl Facts {

@@ -1,12 +1,13 @@
 //! A review is a pure function of its set of records, whatever order they arrived in.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 
 use super::{
-    Author, Change, ChangeRecord, CheckRecord, CheckoutId, CommentRecord, Dismissal, DismissalNote,
-    Dismissed, Guide, Message, MessageId, Oid, Rename, ReplyRecord, RepoPath, ReviewId,
-    ReviewRecord, RoundRecord, Series, Signable, SignedBlobs, SnapshotId, SnapshotRecord, Source,
-    Stamp, Step, SubmissionId, SubmissionRecord, Thread, Verdict, withdrawal,
+    Author, Change, ChangeRecord, CheckId, CheckRecord, CheckoutId, CommentRecord, Dismissal,
+    DismissalNote, Dismissed, EarlierVeto, Guide, Message, MessageId, Oid, Policy, Rename,
+    ReplyRecord, RepoPath, ReviewId, ReviewRecord, RoundRecord, Series, Signable, SignedBlobs,
+    SnapshotId, SnapshotRecord, Source, Stamp, Step, SubmissionId, SubmissionRecord, Thread,
+    Verdict, withdrawal,
 };
 use crate::error::Result;
 
@@ -38,8 +39,28 @@ pub struct Damaged {
     pub path: RepoPath,
     pub object: Oid,
     pub reason: String,
-    /// Whether it might have held a veto, or otherwise bears on approval.
-    pub blocking: bool,
+    pub bears_on: BearsOn,
+}
+
+/// What a record is about, going by the folder that it is in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BearsOn {
+    Verdicts,
+    Threads,
+    Checks,
+    Nothing,
+}
+
+impl Damaged {
+    /// Whether the record could have kept a change from being approved under `policy`.
+    pub fn blocks(&self, policy: Option<&Policy>) -> bool {
+        match self.bears_on {
+            BearsOn::Verdicts => true,
+            BearsOn::Threads => policy.is_some_and(|policy| policy.resolved),
+            BearsOn::Checks => policy.is_some_and(|policy| !policy.checks.is_empty()),
+            BearsOn::Nothing => false,
+        }
+    }
 }
 
 /// All the records of one review, in any order.
@@ -116,6 +137,9 @@ pub struct Review {
     /// Every run of every check.
     pub checks: Vec<CheckRecord>,
     pub dismissals: Vec<Dismissal>,
+    /// The earlier reviews of the same work from which it took over vetoes.
+    pub follows: BTreeSet<ReviewId>,
+    pub inherited_vetoes: Vec<EarlierVeto>,
     pub signatures: HashMap<Signable, SignedBlobs>,
     /// The unreadable records, dismissed or not.
     pub damaged: Vec<Damaged>,
@@ -129,8 +153,6 @@ pub fn fold(records: &Records) -> Review {
     submissions.sort_by_key(|submission| (submission.stamp.clock, submission.id));
     let mut damaged = records.damaged.clone();
     damaged.sort_by(|a, b| a.path.cmp(&b.path));
-    let mut checks = records.checks.clone();
-    checks.sort_by_key(|check| (check.stamp.clock, check.id));
     let changes = sorted(&records.changes, |record| (record.stamp.clock, record.id));
     let (threads, withdrawals) = fold_threads(records, &changes);
 
@@ -153,9 +175,11 @@ pub fn fold(records: &Records) -> Review {
         description: None,
         guide: None,
         rewrites: Vec::new(),
-        checks,
+        checks: fold_checks(records),
         signatures: records.signatures.clone(),
         dismissals: Vec::new(),
+        follows: BTreeSet::new(),
+        inherited_vetoes: Vec::new(),
         damaged,
     };
     for record in changes {
@@ -188,6 +212,24 @@ fn latest_veto_clock(review: &Review) -> Option<u64> {
         }
     }
     None
+}
+
+/// The runs in order. One that does not name the runs that it knew of is taken to have known all.
+fn fold_checks(records: &Records) -> Vec<CheckRecord> {
+    let mut checks: Vec<CheckRecord> = Vec::new();
+    for record in sorted(&records.checks, |check| (check.stamp.clock, check.id)) {
+        let mut run = record.clone();
+        run.supersedes.get_or_insert_with(|| latest_runs(&checks, &record.name));
+        checks.push(run);
+    }
+    checks
+}
+
+/// The runs of this name that no other supersedes.
+fn latest_runs(checks: &[CheckRecord], name: &str) -> Vec<CheckId> {
+    let runs = checks.iter().filter(|run| run.name == name);
+    let superseded: BTreeSet<_> = runs.clone().flat_map(|run| &run.supersedes).flatten().collect();
+    runs.map(|run| run.id).filter(|id| !superseded.contains(id)).collect()
 }
 
 /// Round 1, and every round that a round's record, a snapshot or a submission names.
@@ -226,6 +268,14 @@ fn apply_change(review: &mut Review, record: &ChangeRecord) {
         Change::Commits { snapshot, series } => {
             let stamp = record.stamp.clone();
             review.rewrites.push(Rewrite { snapshot: *snapshot, series: series.clone(), stamp });
+        }
+        Change::Follow { review: earlier, vetoes } => {
+            review.follows.insert(*earlier);
+            for veto in vetoes {
+                if review.inherited_vetoes.iter().all(|known| known.id != veto.id) {
+                    review.inherited_vetoes.push(veto.clone());
+                }
+            }
         }
         Change::Dismiss { submissions, note } => {
             add_dismissal(review, record, Dismissed::Vetoes(submissions.clone()), note);
@@ -387,10 +437,9 @@ impl Review {
         Some(guide.with_paths(|path| self.follow(path, *written_on, snapshot)))
     }
 
-    /// The latest run of each check, by name.
-    pub fn latest_checks(&self) -> impl Iterator<Item = &CheckRecord> {
-        let by_name = self.checks.iter().map(|check| (&check.name, check));
-        BTreeMap::from_iter(by_name).into_values()
+    /// The runs of the check `name` that a new run would supersede.
+    pub fn latest_runs(&self, name: &str) -> Vec<CheckId> {
+        latest_runs(&self.checks, name)
     }
 
     /// The commits that hold a snapshot's change, as last recorded.

@@ -4,7 +4,16 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{FileChange, RepoPath};
+use super::{FileChange, Oid, RepoPath, ReviewId};
+
+/// A review, known only by its commit and its footprint.
+#[derive(Clone, Debug)]
+pub struct IndexedReview {
+    pub id: ReviewId,
+    pub tip: Oid,
+    /// `None` if the review is damaged. It could then be about any path.
+    pub footprint: Option<Footprint>,
+}
 
 /// Every path that any snapshot of one review changes.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -23,6 +32,10 @@ impl Footprint {
             self.others.extend(file.old_path);
             self.others.insert(file.path);
         }
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &RepoPath> {
+        self.edited.union(&self.others)
     }
 
     pub fn contains(&self, path: &RepoPath) -> bool {

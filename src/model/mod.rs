@@ -35,8 +35,9 @@ mod turn;
 mod withdrawal;
 
 pub use approval::{
-    Assessment, Blocker, CheckResult, Match, NotCountedReason, Requirement, ReviewerState, Stance,
-    Unverified, assess,
+    Approval, Assessment, Blocker, BlockerKind, Candidate, Cause, CheckResult, CheckState, Doubt,
+    GateDecision, Landed, LandingState, Match, NotCountedReason, Refusal, Requirement,
+    ReviewerState, Sight, Stance, Veto, assess, check_states, gate,
 };
 pub use body::{Body, clean_name, count, decode_input, parse_json, parse_lines, shorten};
 pub use catalogue::{Catalogue, Catalogued, Stage};
@@ -48,8 +49,8 @@ pub use delivery::{Item, Undelivered, Wake, count_owed, is_set_aside};
 pub use dismissal::{Dismissal, Dismissed};
 pub use entry::{Entry, Mode};
 pub use facts::{Facts, PolicyProblem, Signable, Signature, SignedBlobs};
-pub use fold::{Damaged, Records, Review, Snapshot, fold};
-pub use footprint::Footprint;
+pub use fold::{BearsOn, Damaged, Records, Review, Snapshot, fold};
+pub use footprint::{Footprint, IndexedReview};
 pub use guide::{Guide, GuideIndex, GuidePlace, GuideSection};
 pub use id::{
     ChangeId, CheckId, CheckoutId, IdQuery, MessageId, ProjectId, ReviewId, RoundId, SnapshotId,
@@ -63,7 +64,7 @@ pub use policy::{POLICY_FILE, POLICY_FOLDER, Policy, Rule, SIGNERS_FILE};
 pub use record::*;
 pub use scope::RoundScope;
 pub use shortfall::find_shortfall;
-pub use signers::{NAMESPACE, Signers};
+pub use signers::{NAMESPACE, Signed, Signers};
 pub use source::{BranchReview, Kind, Revision, Source, WorkMark, branch_name, short_ref};
 pub use submissions::{Counted, reviewers};
 pub use thread::{ACCEPTANCE, Thread};

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use uuid::Uuid;
 
 use super::{
-    CritiqueType, Delivered, Item, Message, MessageId, Review, Sent, SubmissionRecord, Facts,
+    CritiqueType, Delivered, Facts, Item, Message, MessageId, Review, Sent, SubmissionRecord,
     Thread, Undelivered, Verdict,
     approval::{Assessment, Match, assess},
 };
@@ -71,7 +71,7 @@ impl<'a> Undelivered<'a> {
             return Some(earlier.unwrap_or(approval));
         }
         let vetoes: Vec<_> =
-            assessment.vetoes().filter_map(|id| self.review.submission(id)).collect();
+            assessment.vetoes().filter_map(|veto| self.review.submission(veto.id)).collect();
         let causes: Vec<_> = self.items().filter(|item| self.declines(*item, &vetoes)).collect();
         let Some(first) = causes.first() else { return self.first_alone(&[], u64::MAX) };
         let decline = self.decline(&causes);
@@ -106,7 +106,7 @@ impl<'a> Undelivered<'a> {
     }
 
     fn approval(&self, assessment: &Assessment) -> NextEvent<'a> {
-        let mut delivers: Vec<_> = self.dismissals().chain(assessment.policy_met).collect();
+        let mut delivers: Vec<_> = self.dismissals().chain(assessment.approval_mark).collect();
         let mut published: HashSet<MessageId> = HashSet::new();
         for approval in assessment.approvals.iter().filter_map(|id| self.review.submission(*id)) {
             delivers.push(approval.id.0);

@@ -67,6 +67,24 @@ impl Policy {
             format!("{POLICY_FILE}, line {line}: {}", shorten(cause.message(), 300))
         })
     }
+
+    /// The policy that asks for all that `self` or `other` does. If both have a check of one name,
+    /// the command is that of `self`.
+    pub fn and(mut self, other: Self) -> Self {
+        for rule in other.rules {
+            if !self.rules.contains(&rule) {
+                self.rules.push(rule);
+            }
+        }
+        Self {
+            approvals: self.approvals.max(other.approvals),
+            self_approval: self.self_approval && other.self_approval,
+            resolved: self.resolved || other.resolved,
+            signed: self.signed || other.signed,
+            checks: other.checks.into_iter().chain(self.checks).collect(),
+            rules: self.rules,
+        }
+    }
 }
 
 fn at_least_one<'de, D: Deserializer<'de>>(input: D) -> Result<usize, D::Error> {

@@ -499,10 +499,26 @@ pub enum Change {
         #[serde(flatten)]
         series: Series,
     },
+    /// This review goes on with the work of `review`, which had not landed, and in which these
+    /// vetoes stood. They stand here too.
+    Follow {
+        review: ReviewId,
+        vetoes: Vec<EarlierVeto>,
+    },
     /// A kind from a later version.
     #[serde(other)]
     #[schemars(skip)]
     Unknown,
+}
+
+/// A veto in an earlier review of the same work. It is copied, since that review may be private.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct EarlierVeto {
+    pub id: SubmissionId,
+    /// The review in which it was given.
+    pub review: ReviewId,
+    pub author: Author,
+    pub round: u32,
 }
 
 /// What every record of a dismissal may say besides what it dismisses.

@@ -39,6 +39,23 @@ impl Signer {
     }
 }
 
+/// A signature that fits its record, whether or not its key is listed.
+#[derive(Clone)]
+pub struct Signed {
+    key: PublicKey,
+    lacks_touch: bool,
+}
+
+impl Signed {
+    /// `None` if `signature` is malformed, or was made for something else.
+    pub fn check(record: &[u8], signature: &[u8]) -> Option<Self> {
+        let signature = SshSig::from_pem(signature).ok()?;
+        let key = PublicKey::from(signature.public_key().clone());
+        key.verify(NAMESPACE, record, &signature).ok()?;
+        Some(Self { key, lacks_touch: lacks_touch(&signature) })
+    }
+}
+
 impl Signers {
     /// The keys that may sign in suikou's namespace at the time `now`. A record's own time would
     /// not do, since the holder of a retired key could choose it.
@@ -58,27 +75,17 @@ impl Signers {
         all
     }
 
-    /// Checks the signature of a record by `author`. `people` are the emails that matter in its
-    /// review.
-    pub fn verify(
-        &self,
-        record: &[u8],
-        signature: &[u8],
-        author: &str,
-        people: &[&str],
-    ) -> Signature {
-        let Ok(signature) = SshSig::from_pem(signature) else { return Signature::Invalid };
-        let key = PublicKey::from(signature.public_key().clone());
-        if key.verify(NAMESPACE, record, &signature).is_err() {
-            return Signature::Invalid;
-        }
-        if !self.lists(&key, author) {
+    /// Whether a record by `author` that is `signed` so counts. `people` are the emails that matter in
+    /// its review.
+    pub fn verify(&self, signed: Option<&Signed>, author: &str, people: &[&str]) -> Signature {
+        let Some(Signed { key, lacks_touch }) = signed else { return Signature::Invalid };
+        if !self.lists(key, author) {
             return Signature::Unlisted;
         }
-        if lacks_touch(&signature) {
+        if *lacks_touch {
             return Signature::Untouched;
         }
-        let owners = people.iter().filter(|email| self.lists(&key, email));
+        let owners = people.iter().filter(|email| self.lists(key, email));
         Signature::Good { owners: owners.map(|email| email.to_ascii_lowercase()).collect() }
     }
 

@@ -100,6 +100,14 @@ impl Source {
         }
     }
 
+    /// The same source, measured from `new_base`.
+    pub fn with_base(mut self, new_base: Revision) -> Self {
+        if let Self::GitDiff { base, .. } | Self::Worktree { base, .. } = &mut self {
+            *base = new_base;
+        }
+        self
+    }
+
     pub fn kind(&self) -> Kind {
         match self {
             Self::FileSelection { .. } => Kind::FileSelection,
@@ -131,6 +139,13 @@ impl Source {
             self,
             Self::GitDiff { follows_head: true, .. } | Self::Worktree { branch: None, .. }
         )
+    }
+
+    /// Whether the work may be in the history before it is reviewed, as that of `suikou diff HEAD~3`
+    /// or of an agent that commits to the default branch is. It has landed only once it is approved.
+    pub fn may_be_of_landed_work(&self) -> bool {
+        matches!(self.base(), Some(Revision::Commit { .. }))
+            || matches!(self, Self::Worktree { staged_only: true, .. })
     }
 
     pub fn deselects(&self, path: &RepoPath) -> bool {

@@ -6,8 +6,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{
-    Author, Damaged, Dismissal, Dismissed, Facts, Review, Signable, SubmissionId, SubmissionRecord,
-    Verdict,
+    Author, Damaged, Dismissal, Dismissed, EarlierVeto, Facts, Review, Signable, SubmissionId,
+    SubmissionRecord, Verdict,
 };
 
 /// Everyone who has submitted, in the order that they first did.
@@ -88,6 +88,16 @@ impl<'a> Counted<'a> {
         let mut vetoes = self.with_verdict(Verdict::RequestChanges);
         vetoes.retain(|veto| !lifted.contains(&veto.id) && !self.dismissals.contains_key(&veto.id));
         vetoes
+    }
+
+    /// Whether `veto` is dismissed here, or one of `approvals` is by its author and supersedes it.
+    /// An approval names the veto in its signed bytes, so an older one cannot be made to lift it.
+    pub fn lifts(&self, veto: &EarlierVeto, approvals: &[&SubmissionRecord]) -> bool {
+        let mut own = approvals.to_vec();
+        own.retain(|approval| approval.stamp.author.is(&veto.author));
+        self.dismissals.contains_key(&veto.id)
+            || own.iter().any(|approval| approval.supersedes.contains(&veto.id))
+            || self.superseded_by(&own).contains(&veto.id)
     }
 
     /// All that `later` supersede, directly or not.

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
-    Assessment, Author, Blocker, CritiqueType, Message, MessageId, NotCountedReason, Requirement,
-    Review, Sent, Stance, Thread,
+    Assessment, Author, Cause, CheckResult, CritiqueType, LandingState, Message, MessageId,
+    NotCountedReason, Requirement, Review, Sent, Stance, Thread,
 };
 
 /// Where a review stands, for one person. A list shows them in this order.
@@ -42,8 +42,10 @@ pub struct Turn {
 }
 
 impl Turn {
-    pub fn landed() -> Self {
-        Self { state: State::Landed, reason: String::new(), changes_requested: false }
+    pub fn landed(state: LandingState) -> Self {
+        let reason =
+            if state == LandingState::Approved { "Landed" } else { "Landed without approval" };
+        Self { state: State::Landed, reason: reason.to_owned(), changes_requested: false }
     }
 
     /// For a review that cannot be assessed.
@@ -66,7 +68,7 @@ fn whose_turn(review: &Review, assessment: &Assessment, me: &Author) -> (State, 
         return (State::Approved, format!("By {}", names.join(", ")));
     }
     let is_author = assessment.facts.is_author(me);
-    if !is_author && assessment.damaged.iter().any(|damaged| damaged.blocking) {
+    if !is_author && assessment.blocking_records().next().is_some() {
         return (State::NeedsYou, Turn::unreadable().reason);
     }
     let own = assessment.reviewers.iter().find(|reviewer| reviewer.author.is(me));
@@ -102,10 +104,17 @@ fn news_for(review: &Review, person: &Author) -> Option<&'static str> {
     }
     // An agent replies thread by thread, and is not done until it has answered them all.
     let open = review.threads.iter().filter(|thread| thread.is_open() && !thread.is_unaccepted());
-    let mut last_messages = open.clone().filter_map(|thread| thread.messages().next_back());
-    let has_replied = last_messages.any(|message| {
-        message.stamp.clock > last.stamp.clock && message.stamp.author.is_the_author_agent()
-    });
+    let last_messages = open.clone().filter_map(|thread| thread.messages().next_back());
+    let mut replies = last_messages.filter(|message| message.stamp.clock > last.stamp.clock);
+    let has_replied = replies.clone().any(|message| message.stamp.author.is_the_author_agent());
+    // A person who answers one thread waits for a word on that, whatever the others need.
+    let is_by_the_author = |message: &Message| {
+        let writer = &message.stamp.author;
+        writer.is_person() && writer.is(&review.creator) && !writer.is(person)
+    };
+    if replies.any(is_by_the_author) {
+        return Some("The author has replied");
+    }
     let mut asking = open.filter(|thread| thread.critique_type != CritiqueType::Note);
     if has_replied && asking.all(Thread::is_answered) {
         Some("The agent has replied")
@@ -124,15 +133,28 @@ fn who_is_awaited(review: &Review, assessment: &Assessment, me: &Author) -> (Sta
         }
         awaited.push(reviewer.author.name.clone());
     }
+    let has_failed_check = (assessment.requirements.iter())
+        .any(|it| matches!(it, Requirement::Check { result: CheckResult::Failed, .. }));
     for blocker in &assessment.blockers {
-        match blocker {
-            Blocker::ContentUnknown => return with_author("The work cannot be read now"),
-            Blocker::Unmet(Requirement::Sound(_)) => return with_author("The policy is broken"),
-            Blocker::Unmet(Requirement::Check { .. }) => return with_author("Waiting for checks"),
-            Blocker::Unmet(Requirement::Rule { rule, .. }) => {
+        match &blocker.cause {
+            Cause::Veto(veto) if veto.review != review.id && veto.author.is(me) => {
+                return (State::NeedsYou, "Your veto in another review stands".to_owned());
+            }
+            Cause::Veto(veto) => awaited.push(veto.author.name.clone()),
+            Cause::ContentUnknown(..) => return with_author("The work cannot be read now"),
+            Cause::Unmet(Requirement::Sound(_)) => {
+                return with_author("The policy cannot be applied");
+            }
+            Cause::Unmet(Requirement::Check { name, result: CheckResult::Failed, .. }) => {
+                return with_author(&format!("The check {name} failed"));
+            }
+            Cause::Unmet(Requirement::Check { .. }) if !has_failed_check => {
+                return with_author("Waiting for checks");
+            }
+            Cause::Unmet(Requirement::Rule { rule, .. }) => {
                 awaited.push(rule.reviewers.join(" or "))
             }
-            Blocker::Unmet(Requirement::Resolved { .. }) => {
+            Cause::Unmet(Requirement::Resolved { .. }) => {
                 let open = review.threads.iter().filter(|thread| thread.requires_fix());
                 if !open.clone().all(Thread::is_answered) {
                     return with_author("Waiting for the fix");

@@ -3,10 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{
-    model::{CheckRecord, RepoPath},
-    review::approval::CheckState,
-};
+use crate::model::{CheckRecord, CheckState, RepoPath};
 
 /// The latest run of one check.
 #[derive(Serialize, JsonSchema)]

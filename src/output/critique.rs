@@ -10,8 +10,8 @@ use super::{
 };
 use crate::{
     model::{
-        Anchor, CritiqueType, Message, MessageId, Oid, ProjectId, RepoPath, ReviewId, Role, Target,
-        Thread, Verdict,
+        Anchor, CritiqueType, LandingState, Message, MessageId, Oid, ProjectId, RepoPath, ReviewId,
+        Role, Target, Thread, Verdict,
     },
     review::{
         agent::{self, Detail, Feedback, FileFeedback, WaitOutcome, WakeReason},
@@ -35,6 +35,8 @@ pub struct Critique {
     pub blockers: Vec<Blocker>,
     /// The commit of the base that took the change, or null. It says nothing of later work.
     pub landed: Option<Oid>,
+    /// How that landing stands, as `suikou audit` says it. Null if it has not landed.
+    pub landed_as: Option<LandingState>,
     /// Whether the latest submission was about a different change.
     pub stale: bool,
     /// Work that an approval does not cover.
@@ -240,8 +242,9 @@ impl From<Feedback> for Critique {
             round: feedback.round,
             verdict: assessment.verdict,
             approved: assessment.is_approved(),
-            blockers: blockers(&feedback.judgement.reasons),
-            landed: feedback.judgement.landed,
+            blockers: blockers(&feedback.judgement.assessment.blockers),
+            landed: feedback.judgement.landed.map(|landed| landed.commit),
+            landed_as: feedback.judgement.landed.map(|landed| landed.state),
             stale: assessment.stale,
             uncovered: feedback.uncovered,
             checks: checks(&feedback.judgement.checks),

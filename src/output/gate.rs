@@ -5,8 +5,8 @@ use serde::Serialize;
 
 use super::blocker::{Blocker, blockers};
 use crate::{
-    model::{RepoPath, ReviewId, ReviewerState},
-    review::approval::{Approval, GateDecision, Refusal},
+    model::{self, Approval, RepoPath, ReviewId, ReviewerState},
+    review::approval::{self, GateReport},
 };
 
 /// Either decision. Over MCP, a refusal is an answer and not a failure.
@@ -17,13 +17,15 @@ pub enum GateAnswer {
     Refused(GateRefused),
 }
 
-impl From<GateDecision> for GateAnswer {
-    fn from(decision: GateDecision) -> Self {
-        match decision {
-            GateDecision::Passed { approvals, uncovered } => {
-                Self::Passed(GatePassed::new(&approvals, uncovered))
+impl From<&GateReport> for GateAnswer {
+    fn from(report: &GateReport) -> Self {
+        match report {
+            GateReport::Passed { approvals, uncovered } => {
+                Self::Passed(GatePassed::new(approvals, uncovered.clone()))
             }
-            GateDecision::Refused(refusal) => Self::Refused(GateRefused::from(&*refusal)),
+            GateReport::Refused { blockers, nearest, .. } => {
+                Self::Refused(GateRefused::new(blockers, nearest.as_ref()))
+            }
         }
     }
 }
@@ -58,16 +60,24 @@ impl From<&ReviewerState> for Approver {
     }
 }
 
-impl GatePassed {
-    pub fn new(approvals: &[Approval], uncovered: Vec<RepoPath>) -> Self {
-        let review_ids: Vec<_> = approvals.iter().map(|approval| approval.review_id).collect();
-        let review_id = *review_ids.last().expect("the gate passes nothing without an approval");
+impl Approver {
+    /// Each person once.
+    pub fn all<'a>(reviewers: impl Iterator<Item = &'a ReviewerState>) -> Vec<Self> {
         let mut approvers = Vec::new();
-        for approver in approvals.iter().flat_map(|it| &it.approvers).map(Approver::from) {
+        for approver in reviewers.map(Self::from) {
             if !approvers.contains(&approver) {
                 approvers.push(approver);
             }
         }
+        approvers
+    }
+}
+
+impl GatePassed {
+    fn new(approvals: &[Approval], uncovered: Vec<RepoPath>) -> Self {
+        let review_ids: Vec<_> = approvals.iter().map(|approval| approval.review_id).collect();
+        let review_id = *review_ids.last().expect("the gate passes nothing without an approval");
+        let approvers = Approver::all(approvals.iter().flat_map(|it| &it.approvers));
         Self { approved: true, review_id, review_ids, approvers, uncovered, blockers: Vec::new() }
     }
 }
@@ -95,16 +105,15 @@ struct Nearest {
     files: Vec<RepoPath>,
 }
 
-impl From<&Refusal> for GateRefused {
-    fn from(refusal: &Refusal) -> Self {
-        let nearest = refusal.nearest.as_ref();
+impl GateRefused {
+    fn new(reasons: &[model::Blocker], nearest: Option<&approval::Nearest>) -> Self {
         Self {
             approved: false,
             review_id: (),
             review_ids: Vec::new(),
             approvers: Vec::new(),
             uncovered: Vec::new(),
-            blockers: blockers(&refusal.reasons),
+            blockers: blockers(reasons),
             nearest: nearest.map(|nearest| Nearest {
                 review_id: nearest.review_id,
                 files: nearest.files.clone(),

@@ -2,14 +2,21 @@
 
 use super::markdown::code_span;
 use crate::{
-    model::{RepoPath, ReviewerState},
-    review::approval::{Approval, Refusal},
+    model::{Approval, Blocker, RepoPath, ReviewerState},
+    review::approval::{GateReport, Nearest},
 };
 
 /// How many paths a list has. A host cuts a summary that is too long.
 const MOST_PATHS: usize = 20;
 
-pub fn passed_as_markdown(approvals: &[Approval], uncovered: &[RepoPath]) -> String {
+pub fn gate_as_markdown(report: &GateReport) -> String {
+    match report {
+        GateReport::Passed { approvals, uncovered } => passed(approvals, uncovered),
+        GateReport::Refused { blockers, nearest, .. } => refused(blockers, nearest.as_ref()),
+    }
+}
+
+fn passed(approvals: &[Approval], uncovered: &[RepoPath]) -> String {
     let mut text = "## suikou: approved\n\n".to_owned();
     for approval in approvals {
         let people: Vec<_> = approval.approvers.iter().map(person).collect();
@@ -23,13 +30,12 @@ pub fn passed_as_markdown(approvals: &[Approval], uncovered: &[RepoPath]) -> Str
     text
 }
 
-pub fn refusal_as_markdown(refusal: &Refusal) -> String {
+fn refused(blockers: &[Blocker], nearest: Option<&Nearest>) -> String {
     let mut text = "## suikou: not approved\n\n".to_owned();
-    for reason in &refusal.reasons {
-        let message = prose(reason.message.trim_end_matches('.'));
-        text += &format!("- {message}. {}\n", prose(&reason.hint));
+    for blocker in blockers {
+        text += &format!("- {}. {}\n", prose(&blocker.message()), prose(&blocker.hint()));
     }
-    if let Some(nearest) = &refusal.nearest
+    if let Some(nearest) = nearest
         && !nearest.files.is_empty()
     {
         let id = nearest.review_id;

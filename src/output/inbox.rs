@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::check::Check;
 use crate::{
-    model::{Kind, Oid, RepoPath, ReviewId, SnapshotId, State},
+    model::{Kind, LandingState, Oid, RepoPath, ReviewId, SnapshotId, State},
     review::{Env, view::InboxRow},
 };
 
@@ -44,8 +44,10 @@ pub struct InboxReview {
     shared: bool,
     /// Whether a remote lacks a part of it.
     unsent: bool,
-    /// The commit of the default branch that took its change.
+    /// The commit of the base that took its change.
     landed: Option<Oid>,
+    /// How that landing stands, as `suikou audit` says it. Null if it has not landed.
+    landed_as: Option<LandingState>,
     updated: DateTime<Utc>,
 }
 
@@ -85,7 +87,8 @@ impl InboxReview {
             waiting_since: row.waiting_since,
             shared: row.shared,
             unsent: row.unsent,
-            landed: row.landed,
+            landed: standing.landed.map(|landed| landed.commit),
+            landed_as: standing.landed.map(|landed| landed.state),
             updated: summary.updated,
         }
     }

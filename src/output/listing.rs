@@ -11,9 +11,12 @@ use super::{
 use crate::{
     error::Result,
     local::Project,
-    model::{CommitSummary, FileStatus, Guide, Kind, Oid, RepoPath, Review, ReviewId, Verdict},
+    model::{
+        CommitSummary, FileStatus, Guide, Kind, LandingState, Oid, RepoPath, Review, ReviewId,
+        Verdict,
+    },
     review::{
-        Listed, OpenReview, approval, content,
+        Listed, OpenReview, approval,
         lifecycle::ProjectState,
         view::{self, FileOverview, Overview},
     },
@@ -92,6 +95,8 @@ pub struct Shown {
     blockers: Vec<Blocker>,
     /// The commit of the base that took the change, or null. It says nothing of later work.
     landed: Option<Oid>,
+    /// How that landing stands, as `suikou audit` says it. Null if it has not landed.
+    landed_as: Option<LandingState>,
     /// The agent's account of its work, in Markdown.
     description: Option<String>,
     guide: Option<Guide>,
@@ -103,8 +108,10 @@ pub struct Shown {
     uncommitted: bool,
     /// The reviews whose branches this one is stacked on, from the root up.
     stack: Vec<StackRow>,
-    /// Whether the branch right below has moved on, so that this one has to be rebased onto it.
+    /// Whether the branch right below has moved on or was squashed, so that this one has to be rebased.
     needs_restack: bool,
+    /// The earlier reviews of the same work whose vetoes this one took over.
+    follows: Vec<ReviewId>,
     #[serde(flatten)]
     files: Files,
 }
@@ -114,6 +121,9 @@ struct StackRow {
     review_id: ReviewId,
     name: String,
     branch: String,
+    /// Why that review is not approved. Until it has landed, this holds back the reviews above it.
+    blockers: Vec<Blocker>,
+    landed: Option<Oid>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -138,16 +148,18 @@ impl Shown {
     pub fn read(open: &OpenReview) -> Result<Self> {
         let review = open.review();
         let overview = &view::overview(open)?;
-        let judgement = approval::judge(open.workspace(), review, &overview.content);
+        let judgement = approval::judge(review, &overview.content);
         let series = overview.series(review)?;
-        let stack = content::stack(open.workspace(), review, &overview.content.change)?;
-        let needs_restack = stack.as_ref().is_some_and(|stack| stack.needs_restack);
+        let stack = approval::stack(review, &overview.content)?;
+        let needs_restack = stack.as_ref().is_some_and(|stack| stack.restack.is_some());
         let mut stack_rows = Vec::new();
         for lower in stack.into_iter().flat_map(|stack| stack.below) {
             stack_rows.push(StackRow {
-                review_id: lower.id,
-                name: lower.name,
-                branch: lower.branch,
+                review_id: lower.review.id,
+                name: lower.review.name,
+                branch: lower.review.branch,
+                blockers: blockers(&lower.blockers),
+                landed: lower.landed,
             });
         }
         Ok(Self {
@@ -159,8 +171,9 @@ impl Shown {
             base_commit: overview.content.change.base_commit,
             head_commit: overview.content.change.head_commit,
             approved: judgement.assessment.is_approved(),
-            blockers: blockers(&judgement.reasons),
-            landed: judgement.landed,
+            blockers: blockers(&judgement.assessment.blockers),
+            landed: judgement.landed.map(|landed| landed.commit),
+            landed_as: judgement.landed.map(|landed| landed.state),
             description: review.description.as_ref().map(|description| description.body.clone()),
             guide: overview.guide(review),
             checks: checks(&judgement.checks),
@@ -168,6 +181,7 @@ impl Shown {
             uncommitted: series.uncommitted,
             stack: stack_rows,
             needs_restack,
+            follows: review.follows.iter().copied().collect(),
             files: Files::of(review, overview),
         })
     }

@@ -3,6 +3,7 @@
 //! These types are built from those of `review`, and decide nothing. A key may be added to one, but
 //! none may be renamed or removed, since agents rely on them.
 
+mod audit;
 mod blocker;
 mod check;
 mod critique;
@@ -18,12 +19,15 @@ mod quickfix;
 mod results;
 mod why;
 
+pub use audit::Audit;
 pub use blocker::{Blocker, blockers};
 pub use check::{AllChecked, Check, Checked, checks};
 pub use critique::{Critique, Waited};
 pub use event::Event;
-pub use gate::{GateAnswer, GatePassed, GateRefused};
-pub use gate_markdown::{passed_as_markdown, refusal_as_markdown};
+pub use gate::GateAnswer;
+#[cfg(test)]
+pub use gate::{GatePassed, GateRefused};
+pub use gate_markdown::gate_as_markdown;
 pub use hook::HookAnswer;
 pub use inbox::InboxReview;
 pub use listing::{Files, ProjectList, ReviewList, ReviewRow, Shown};

@@ -11,7 +11,10 @@ use crate::{
     diff::Text,
     error::{Atom, Error, Result},
     local::{Config, Dirs, Project, Sharing},
-    model::{BranchReview, Catalogue, Changeset, Oid, RepoPath, ReviewId, SnapshotId, clean_name},
+    model::{
+        BranchReview, Catalogue, Changeset, IndexedReview, Oid, RepoPath, ReviewId, Signed,
+        SignedBlobs, SnapshotId, clean_name,
+    },
     progress::Progress,
     store::Caches,
 };
@@ -36,6 +39,9 @@ pub(super) type DiskKey = (Option<Oid>, Option<Oid>, u64);
 pub(super) struct Remembered {
     pub sharing: Latest<Arc<Sharing>>,
     pub catalogue: Latest<Arc<Catalogue>>,
+    pub review_index: Latest<Arc<[IndexedReview]>>,
+    /// `None` for one that does not fit its record.
+    pub signatures: Cache<SignedBlobs, Option<Signed>>,
     /// The newest review of each branch.
     pub branch_reviews: Latest<Arc<HashMap<String, BranchReview>>>,
     /// The reviews that each remote lacks a part of.
@@ -80,6 +86,8 @@ impl Env {
             remembered: Arc::new(Remembered {
                 sharing: Latest::default(),
                 catalogue: Latest::default(),
+                review_index: Latest::default(),
+                signatures: Cache::new(1 << 20),
                 branch_reviews: Latest::default(),
                 unsent: Latest::default(),
                 standings: Cache::new(1 << 23),

@@ -1,13 +1,14 @@
 //! The operations. A front end parses its input, calls one of these, and presents the result.
 //!
-//! From the bottom up, each part uses only those before it: `env`, `workspace`, `bulk`, `content`,
-//! `approval`, `sync`, `open_review`, `lifecycle`, `agent`, `view`, `person`.
+//! From the bottom up, each part uses only those before it: `env`, `workspace`, `bulk`, `facts`,
+//! `content`, `approval`, `sync`, `open_review`, `lifecycle`, `agent`, `view`, `person`.
 
 pub mod agent;
 pub mod approval;
 mod bulk;
 pub mod content;
 mod env;
+mod facts;
 pub mod lifecycle;
 mod open_review;
 pub mod person;

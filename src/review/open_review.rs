@@ -2,11 +2,11 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use super::{approval, content, sync, workspace::Workspace};
+use super::{approval, facts, sync, workspace::Workspace};
 use crate::{
     error::{Atom, Error, Result},
     local::{WaiterLock, Waiting},
-    model::{Oid, Records, Review, ReviewId, Role, Snapshot, SnapshotId, Verdict},
+    model::{Author, Oid, Records, Review, ReviewId, Role, Snapshot, SnapshotId, Verdict},
     store::{self, RefEdit, Stored, Transaction, Urgency, review_not_found},
 };
 
@@ -20,6 +20,7 @@ pub struct OpenReview {
 struct Commit {
     stored: Stored,
     affects_verdict: bool,
+    is_only_the_agents_reply: bool,
     urgency: Urgency,
 }
 
@@ -55,6 +56,11 @@ impl OpenReview {
     /// The records that the review was folded from.
     pub(super) fn records(&self) -> &Records {
         &self.stored.records
+    }
+
+    /// The person at this machine, as git names them in this repository.
+    pub fn me(&self) -> Author {
+        self.workspace.repo().author(Role::Human)
     }
 
     pub fn id(&self) -> ReviewId {
@@ -131,17 +137,23 @@ impl OpenReview {
                 return Ok((RefEdit::Keep, (result, None)));
             }
             let affects_verdict = transaction.affects_verdict();
+            let is_only_the_agents_reply = role == Role::Agent && transaction.has_only_replies();
             let urgency = transaction.urgency();
             let stored = transaction.stage()?;
             Ok((
                 RefEdit::Set(stored.tip),
-                (result, Some(Commit { stored, affects_verdict, urgency })),
+                (
+                    result,
+                    Some(Commit { stored, affects_verdict, is_only_the_agents_reply, urgency }),
+                ),
             ))
         })?;
 
         if let Some(commit) = commit {
             self.stored = store.remember(commit.stored);
-            if commit.affects_verdict || self.has_approval_under_policy() {
+            let may_meet_policy =
+                !commit.is_only_the_agents_reply && self.has_approval_under_policy();
+            if commit.affects_verdict || may_meet_policy {
                 approval::update_notes(&workspace, &[self.id()]);
             }
             sync::send_after_write(&workspace, self.id(), commit.urgency);
@@ -151,10 +163,10 @@ impl OpenReview {
 
     /// Whether someone has approved, and a policy applies. A check or a thread can then change
     /// whether the review is approved, with no new verdict.
-    pub(super) fn has_approval_under_policy(&self) -> bool {
+    fn has_approval_under_policy(&self) -> bool {
         let review = self.review();
         review.has_verdict(Verdict::Approve)
-            && content::policy_version(&self.workspace, review).is_some()
+            && !facts::policy_version(&self.workspace, &review.source).is_empty()
     }
 }
 

@@ -5,7 +5,7 @@ use std::{path::PathBuf, time::Instant};
 use chrono::{DateTime, Utc};
 
 use crate::{
-    model::{Author, MessageId, Oid, SnapshotId, Turn},
+    model::{Author, Landed, MessageId, Oid, SnapshotId, Turn},
     store::Summary,
 };
 
@@ -14,6 +14,7 @@ use crate::{
 pub struct Standing {
     pub summary: Summary,
     pub turn: Turn,
+    pub landed: Option<Landed>,
     /// Who started it. `None` if it cannot be read.
     pub author: Option<Author>,
     /// Whether this person started it themselves, and nobody has judged it yet.
@@ -32,7 +33,7 @@ pub struct Standing {
 /// Whether the work on disk has been compared with an approval.
 #[derive(Clone, Copy)]
 pub(super) enum Comparison {
-    /// There is no approval, or the review has landed.
+    /// Nothing outside the review bears on how it stands.
     Needless,
     /// The last snapshot stood in for the work.
     Skipped,

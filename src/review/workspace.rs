@@ -125,7 +125,7 @@ impl Workspace {
             return;
         }
         for damaged in Counted::all(review).damaged {
-            let effect = if damaged.blocking {
+            let effect = if damaged.blocks(None) {
                 " It blocks approval until a person dismisses it in the viewer."
             } else {
                 ""

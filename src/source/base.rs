@@ -30,12 +30,7 @@ pub fn choose_base(
         None => match default_branch(repo)? {
             Some(base) => base,
             None if is_only_branch(repo, branch)? => return Ok(pinned),
-            None => {
-                return Err(Atom::BaseRefNotFound.error(
-                    "This repository has no default branch: no origin/HEAD, main, master or trunk",
-                    "Name the base with --base <branch>.",
-                ));
-            }
+            None => return Err(no_default_branch(repo)),
         },
     };
     let is_own_branch = match &base {
@@ -83,13 +78,36 @@ fn hint_for_unknown(repo: &Repo, text: &str) -> Result<String> {
     Ok("`git branch -a` lists the branches.".to_owned())
 }
 
+/// Whether the project has no branch but this one. A clone that was made of a single branch, or only
+/// of its last commits, cannot tell.
 fn is_only_branch(repo: &Repo, branch: Option<&str>) -> Result<bool> {
-    let names = repo.ref_names("refs/heads/")?;
-    Ok(names.iter().all(|name| branch.map(short_ref) == Some(name)))
+    let own = branch.map(short_ref);
+    let is_own = |name: &str| own == Some(name);
+    let is_remote_own = |name: &String| is_own(branch_name(&format!("refs/remotes/{name}")));
+    let fetches_some = |remote: &String| {
+        repo.config(&format!("remote.{remote}.fetch")).is_some_and(|spec| !spec.contains('*'))
+    };
+    let is_partial_view = repo.is_shallow() || repo.remotes().iter().any(fetches_some);
+    Ok(!is_partial_view
+        && repo.ref_names("refs/heads/")?.iter().all(|name| is_own(name))
+        && repo.ref_names("refs/remotes/")?.iter().all(is_remote_own))
+}
+
+fn no_default_branch(repo: &Repo) -> Error {
+    let mut hint = "Name the base with --base <branch>.".to_owned();
+    if let Some(remote) = repo.remotes().first() {
+        let whole = if repo.is_shallow() { " --unshallow" } else { "" };
+        hint = format!(
+            "Fetch it, as with `git fetch{whole} {remote} main:refs/remotes/origin/main`, or name \
+             the base with --base <branch>."
+        );
+    }
+    let message = "This repository has no default branch: no origin/HEAD, main, master or trunk";
+    Atom::BaseRefNotFound.error(message, hint)
 }
 
 /// The branch that work is measured from unless the user names another.
-pub(super) fn default_branch(repo: &Repo) -> Result<Option<Revision>> {
+pub fn default_branch(repo: &Repo) -> Result<Option<Revision>> {
     let mut candidates = Vec::new();
     if let Some(target) = repo.symbolic_ref("refs/remotes/origin/HEAD")?
         && let Some(name) = target.strip_prefix("refs/remotes/origin/")
@@ -114,10 +132,14 @@ pub(super) fn default_branch(repo: &Repo) -> Result<Option<Revision>> {
     Ok(None)
 }
 
+/// Every commit at which the default branch stands: here, and then on its remotes.
+pub fn default_tips(repo: &Repo) -> Result<Vec<Oid>> {
+    default_branch(repo)?.map_or(Ok(Vec::new()), |branch| tips_of(repo, &branch))
+}
+
 /// How far the default branch has come: on its remote, unless the local one is ahead of that.
 pub fn default_tip(repo: &Repo) -> Result<Option<Oid>> {
-    let Some(branch) = default_branch(repo)? else { return Ok(None) };
-    let tips = tips_of(repo, &branch)?;
+    let tips = default_tips(repo)?;
     match tips[..] {
         [local, .., remote] if !repo.is_ancestor(remote, local)? => Ok(Some(remote)),
         _ => Ok(tips.first().copied()),
@@ -189,7 +211,7 @@ fn refs_of(repo: &Repo, revision: &Revision) -> Vec<String> {
 }
 
 /// Every commit at which a revision stands now. There is none if it is gone.
-pub(super) fn tips_of(repo: &Repo, revision: &Revision) -> Result<Vec<Oid>> {
+pub fn tips_of(repo: &Repo, revision: &Revision) -> Result<Vec<Oid>> {
     let mut tips = Vec::new();
     if let Revision::Commit { id: Some(id) } = revision
         && repo.size(*id).is_some()

@@ -1,12 +1,13 @@
 //! Reading a source of any kind, as it is now.
 
 use super::{
-    base::{fork_point, tip_of},
+    base::tip_of,
     detached::{branch_of_work, continues, head_of_work},
     document::capture_document,
     range::between,
     reader::{Capture, Reader},
     selection::capture_selection,
+    upstream::start_of_work,
     worktree::{capture_index, capture_worktree},
 };
 use crate::{
@@ -107,7 +108,7 @@ fn capture_detached(reader: &Reader, source: &Source, base: &Revision) -> Result
     let Some(head) = head_of_work(repo, reader.last)? else {
         return Ok(Reading::Gone(Missing::Checkout));
     };
-    let capture = between(reader, fork_point(repo, base, Some(head))?, head)?;
+    let capture = between(reader, start_of_work(reader, base, Some(head))?, head)?;
     // The base's own branch has the work once that has landed, and whatever came after it too.
     let is_on_base = capture.change.files.is_empty() && repo.symbolic_ref("HEAD")?.is_some();
     if is_on_base && reader.last.is_some() {
@@ -136,6 +137,6 @@ fn capture_commits(
     let Some(tip) = tip_of(reader.repo, head)? else {
         return Ok(Reading::Gone(Missing::Head(head.clone())));
     };
-    let fork = fork_point(reader.repo, base, Some(tip))?;
+    let fork = start_of_work(reader, base, Some(tip))?;
     Ok(reading(between(reader, fork, tip)?))
 }

@@ -64,22 +64,10 @@ fn holders_on_branch(
 
 /// The commits with which a change came into its base, those that a merge brought among them.
 pub fn commits_of_landing(repo: &Repo, landing: Landing) -> Result<Vec<Oid>> {
-    let parents = repo.commit(landing.commit)?.parents;
-    let mut after = parents.first().copied();
-    if let Arrival::Alone { after: start } = landing.arrival
-        && start != after
-    {
-        // The change's own base may have been squashed, and then only its tree is in this history.
-        let tree = repo.tree_of(start)?;
-        let mut earlier = repo.first_parents(landing.commit).skip(1).take(MOST_HOLDERS);
-        // A commit that cannot be read is not the one, and the first parent stands in for it.
-        let has_tree = |commit: &Oid| repo.tree_of(Some(*commit)).is_ok_and(|it| it == tree);
-        after = if start.is_none() { None } else { earlier.find(has_tree).or(after) };
-    }
-    if parents == after.as_slice() {
+    if repo.commit(landing.commit)?.parents == landing.before.as_slice() {
         return Ok(vec![landing.commit]);
     }
-    repo.commits_between(after, landing.commit, MOST_HOLDERS)
+    repo.commits_between(landing.before, landing.commit, MOST_HOLDERS)
 }
 
 /// Where `change` has landed in the history of `tip`, even if this clone lacks its base, as it does

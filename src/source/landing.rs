@@ -16,13 +16,16 @@ use crate::{
 /// Over how many commits in a row a change may have arrived.
 pub(super) const MOST_COMMITS: usize = 100;
 /// How many files upstream may have changed, for a rename among them to be looked for.
-const MOST_UPSTREAM_FILES: usize = 20_000;
+pub(super) const MOST_UPSTREAM_FILES: usize = 20_000;
 
 /// Where the base took a change.
 #[derive(Clone, Copy, Debug)]
 pub struct Landing {
     /// The first commit of the base that has the change.
     pub commit: Oid,
+    /// Where the base stood before the first of the commits that brought the change. It is among the
+    /// first parents of `commit`, or `None` if the change began the history.
+    pub before: Option<Oid>,
     /// Where the base stands now.
     pub tip: Oid,
     pub arrival: Arrival,
@@ -38,53 +41,74 @@ pub enum Arrival {
 
 /// Where `change`, which was read from `source`, has landed. A pinned base takes nothing.
 pub fn find_landing(repo: &Repo, source: &Source, change: &Changeset) -> Result<Option<Landing>> {
-    match source {
-        Source::Worktree { branch, .. } if lands_by_being_committed(repo, source)? => {
-            let Some(tip) = repo.read_ref(branch.as_deref().unwrap_or("HEAD"))? else {
+    match source.base() {
+        _ if lands_by_being_committed(repo, source)? => {
+            let Some(tip) = repo.read_ref(source.branch().unwrap_or("HEAD"))? else {
                 return Ok(None);
             };
             committed_on(repo, change, tip)
         }
-        Source::Worktree { base, .. } | Source::GitDiff { base, .. }
-            if !matches!(base, Revision::Commit { .. }) =>
-        {
-            // The default branch may have taken it differently here and on the remote.
-            let mut found = None;
-            for tip in tips_of(repo, base)? {
-                match landing_on(repo, change, tip)? {
-                    Some(landing) if landing.arrival != Arrival::WithOtherWork => {
-                        return Ok(Some(landing));
-                    }
-                    landing => found = found.or(landing),
-                }
-            }
-            Ok(found)
-        }
-        _ => Ok(None),
+        None | Some(Revision::Commit { .. }) => Ok(None),
+        Some(base) => landing_on_branch(repo, change, base, None),
     }
+}
+
+/// Where `change` has landed on `branch`. It is known not to have in the history of the commit
+/// `searched`, which spares looking there again.
+pub fn landing_on_branch(
+    repo: &Repo,
+    change: &Changeset,
+    branch: &Revision,
+    searched: Option<Oid>,
+) -> Result<Option<Landing>> {
+    // The default branch may have taken it differently here and on the remote.
+    let mut found = None;
+    for tip in tips_of(repo, branch)?.into_iter().rev() {
+        match landing_after(repo, change, tip, searched)? {
+            Some(landing) if landing.arrival != Arrival::WithOtherWork => return Ok(Some(landing)),
+            landing => found = found.or(landing),
+        }
+    }
+    Ok(found)
 }
 
 /// Where `change` has landed in the history of the commit `tip`.
 pub fn landing_on(repo: &Repo, change: &Changeset, tip: Oid) -> Result<Option<Landing>> {
-    let edits = Edits::new(change.base_commit, &change.files);
-    let Some(commit) = first_commit_with(repo, &edits, tip, None)? else { return Ok(None) };
-    let arrival = arrival_at(repo, &edits, commit)?;
-    Ok(Some(Landing { commit, tip, arrival }))
+    landing_after(repo, change, tip, None)
 }
 
-/// The commit at which `change` landed in the history of `tip`, alone or with other work.
-/// `searched` is one of the first parents of `tip`, up to which it is known not to have landed.
-pub fn landing_commit(
+fn landing_after(
     repo: &Repo,
     change: &Changeset,
     tip: Oid,
     searched: Option<Oid>,
-) -> Result<Option<Oid>> {
-    first_commit_with(repo, &Edits::new(change.base_commit, &change.files), tip, searched)
+) -> Result<Option<Landing>> {
+    let edits = Edits::new(change.base_commit, &change.files);
+    let Some(commit) = first_commit_with(repo, &edits, tip, searched)? else { return Ok(None) };
+    let arrival = arrival_at(repo, &edits, commit)?;
+    Ok(Some(Landing { commit, before: commit_before(repo, commit, arrival)?, tip, arrival }))
+}
+
+/// The first parent of `commit`, or a first parent of that, on which a change began to arrive.
+fn commit_before(repo: &Repo, commit: Oid, arrival: Arrival) -> Result<Option<Oid>> {
+    let parent = repo.commit(commit)?.parents.first().copied();
+    let Arrival::Alone { after } = arrival else { return Ok(parent) };
+    if after.is_none() || after == parent {
+        return Ok(after);
+    }
+    // The change's own base may have been squashed, and then only its tree is in this history.
+    let tree = repo.tree_of(after)?;
+    let span = repo.first_parents_after(after, commit)?.oldest_first().count();
+    for earlier in repo.first_parents(commit).skip(1).take(span) {
+        if repo.tree_of(Some(earlier))? == tree {
+            return Ok(Some(earlier));
+        }
+    }
+    Ok(parent)
 }
 
 /// Staged work, and work on the default branch itself, has no other branch to land on.
-fn lands_by_being_committed(repo: &Repo, source: &Source) -> Result<bool> {
+pub fn lands_by_being_committed(repo: &Repo, source: &Source) -> Result<bool> {
     match source {
         Source::Worktree { staged_only: true, .. } => Ok(true),
         Source::Worktree { branch, base: Revision::Commit { .. }, .. } => {
@@ -105,7 +129,13 @@ fn committed_on(repo: &Repo, change: &Changeset, tip: Oid) -> Result<Option<Land
     let edits = Edits::new(change.base_commit, &change.files);
     match first_commit_with(repo, &edits, tip, None)? {
         Some(commit) if is_range(repo, &edits, edits.base, commit)? => {
-            Ok(Some(Landing { commit, tip, arrival: Arrival::Alone { after: edits.base } }))
+            let arrival = Arrival::Alone { after: edits.base };
+            Ok(Some(Landing {
+                commit,
+                before: commit_before(repo, commit, arrival)?,
+                tip,
+                arrival,
+            }))
         }
         _ => Ok(None),
     }

@@ -1,11 +1,8 @@
-//! Reading a project's policy from a commit, and finding the commit to read it from.
+//! Reading a project's policy from a commit.
 
-use chrono::Utc;
+use chrono::{DateTime, Utc};
 
-use super::{
-    landing::{Arrival, landing_on},
-    replay::file_at,
-};
+use super::replay::file_at;
 use crate::{
     error::{Atom, Error, Result},
     git::Repo,
@@ -32,16 +29,34 @@ pub struct ProjectPolicy {
 impl ProjectPolicy {
     /// Fails with `invalid_policy` if it is malformed.
     pub fn read(repo: &Repo, commit: Option<Oid>) -> Result<Self> {
+        Self::read_as_of(repo, commit, Utc::now())
+    }
+
+    /// The same, with the signers whose keys were valid at `time`.
+    pub fn read_as_of(repo: &Repo, commit: Option<Oid>, time: DateTime<Utc>) -> Result<Self> {
         require_own_folder(file_in(repo, commit, POLICY_FOLDER)?)?;
         let Some(policy) = file_in(repo, commit, POLICY_FILE)? else {
             return Ok(Self { commit, ..Self::default() });
         };
         let policy = parse_policy(&read(repo, policy, POLICY_FILE)?)?;
         let signers = match file_in(repo, commit, SIGNERS_FILE)? {
-            Some(entry) => parse_signers(&read(repo, entry, SIGNERS_FILE)?),
+            Some(entry) => signers_as_of(&read(repo, entry, SIGNERS_FILE)?, time),
             None => Signers::default(),
         };
         Ok(Self { commit, policy: Some(policy), signers })
+    }
+
+    /// The policy that asks for all that `self` or `other` does. A key has to be listed by each of
+    /// them that asks for signatures.
+    pub fn and(mut self, other: Self) -> Self {
+        let Some(theirs) = other.policy else { return self };
+        let ours = self.policy.unwrap_or_default();
+        if theirs.signed && ours.signed {
+            self.signers.signers.retain(|signer| other.signers.signers.contains(signer));
+        } else if theirs.signed {
+            self.signers = other.signers;
+        }
+        Self { policy: Some(ours.and(theirs)), ..self }
     }
 
     /// Fails if `change`, once it is merged into this commit, leaves a policy that is malformed or
@@ -117,38 +132,6 @@ impl ProjectPolicy {
 /// A file's entry before and after. It is `None` where the file does not exist.
 type Edit = (Option<Entry>, Option<Entry>);
 
-/// The commit whose policy applies to `change`, which is meant for the branch that is at `tip`.
-///
-/// That is `tip`, unless it has the change already, which would then be judged by rules of its own
-/// making. This also keeps a later policy from unsettling what landed before it.
-pub fn policy_commit(repo: &Repo, change: &Changeset, tip: Option<Oid>) -> Result<Option<Oid>> {
-    let is_here = |commit: Oid| repo.size(commit).is_some();
-    let base = change.base_commit;
-    if !base.is_none_or(is_here) {
-        return Ok(tip);
-    }
-    let Some(tip) = tip else { return Ok(base) };
-    if base == Some(tip) || policy_version(repo, base)? == policy_version(repo, Some(tip))? {
-        return Ok(Some(tip));
-    }
-
-    if let Some(landing) = landing_on(repo, change, tip)? {
-        return match landing.arrival {
-            Arrival::Alone { after } => Ok(after),
-            Arrival::WithOtherWork => Ok(repo.commit(landing.commit)?.parents.first().copied()),
-        };
-    }
-    let is_behind_base = match base {
-        Some(base) => repo.is_ancestor(tip, base)?,
-        None => false,
-    };
-    let is_under_review = match change.head_commit {
-        Some(head) if is_here(head) && !is_behind_base => repo.is_ancestor(tip, head)?,
-        _ => false,
-    };
-    Ok(if is_under_review { base } else { Some(tip) })
-}
-
 /// A value that is the same for two commits only if their policies and signers are.
 pub fn policy_version(repo: &Repo, commit: Option<Oid>) -> Result<Option<Oid>> {
     let folder = repo.lookup(repo.tree_of(commit)?, &POLICY_FOLDER.into())?;
@@ -162,7 +145,11 @@ pub fn parse_policy(bytes: &[u8]) -> Result<Policy> {
 
 /// As in OpenSSH, a stray byte spoils at most its own line.
 pub fn parse_signers(bytes: &[u8]) -> Signers {
-    Signers::parse(&text::decode(bytes, encoding_rs::UTF_8).text, Utc::now())
+    signers_as_of(bytes, Utc::now())
+}
+
+fn signers_as_of(bytes: &[u8], time: DateTime<Utc>) -> Signers {
+    Signers::parse(&text::decode(bytes, encoding_rs::UTF_8).text, time)
 }
 
 /// Nothing can be read through a link or a submodule, and a policy there must not pass for none.

@@ -20,19 +20,14 @@ pub fn source_after_landed_base(
     source: &Source,
     last: &Changeset,
 ) -> Result<Option<Source>> {
-    let mut moved = source.clone();
-    let (Source::GitDiff { base, .. } | Source::Worktree { base, .. }) = &mut moved else {
-        return Ok(None);
-    };
+    let Some(base) = source.base() else { return Ok(None) };
     if base.branch().is_none() || tip_of(repo, base)?.is_some() {
         return Ok(None);
     }
     let Some(old_base) = last.base_commit.filter(|commit| repo.size(*commit).is_some()) else {
         return Ok(None);
     };
-    let Some(new_base) = branch_that_took(repo, source, old_base)? else { return Ok(None) };
-    *base = new_base;
-    Ok(Some(moved))
+    Ok(branch_that_took(repo, source, old_base)?.map(|base| source.clone().with_base(base)))
 }
 
 /// The default branch if it has the work up to `old_base`, or else the one other branch that has.

@@ -24,8 +24,8 @@ pub enum SourceState {
     /// The work cannot be snapshotted now, but this is what its branch holds.
     NotCheckedOut(Capture),
     /// The base has taken this change. The branch is gone, or holds nothing more.
-    Landed(Landing, Arc<Changeset>),
-    /// Nothing is left to review, but more than the change has gone into the base.
+    Landed(Arc<Changeset>),
+    /// Nothing is left to review, but the branch held more than the change when the base took it.
     LandedWithMore,
     /// The approved change has landed and this work has begun, which needs a review of its own.
     Outgrown(Landing, Capture),
@@ -141,8 +141,9 @@ fn after_landing(
         let was_merged = head_was_merged(repo, source, &seen.last)?;
         return Ok(if was_merged { Some(SourceState::LandedWithMore) } else { None });
     };
-    let Arrival::Alone { after } = landing.arrival else {
-        return Ok(Some(SourceState::LandedWithMore));
+    let after = match landing.arrival {
+        Arrival::Alone { after } => after,
+        Arrival::WithOtherWork => landing.before,
     };
     // Measured from the base as it is now, the branch is empty whatever it has added. So it is
     // measured from where the base stood before it took the change.
@@ -156,7 +157,7 @@ fn after_landing(
             return Ok(Some(SourceState::LandedWithMore));
         }
     }
-    Ok(Some(SourceState::Landed(landing, change)))
+    Ok(Some(SourceState::Landed(change)))
 }
 
 /// Whether the base has the reviewed commits, though they were edited again before the merge.

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    base::fork_point,
     range::{between, compare_trees},
     reader::{Capture, Reader},
     replay::Edits,
+    upstream::start_of_work,
 };
 use crate::{
     error::Result,
@@ -37,7 +37,7 @@ impl<'a> Overlay<'a> {
 /// The change from the merge base with `base` to the files on disk.
 pub(super) fn capture_worktree(reader: &Reader, base: &Revision) -> Result<Capture> {
     let status = reader.repo.status()?;
-    let fork = fork_point(reader.repo, base, status.head)?;
+    let fork = start_of_work(reader, base, status.head)?;
     let hidden_edits = reader.repo.hidden_edits()?;
     let mut overlay = overlay_of_disk(reader, &status)?;
     overlay.left_out.extend(hidden_edits.iter().map(|path| (path, LeftOutReason::HiddenEdit)));

@@ -18,6 +18,8 @@ pub const HEADER: &str = "review.json";
 pub const TOMBSTONE: &str = "purged.json";
 /// The folder with an entry for each feature that suikou must know in order to open the review.
 pub const REQUIRES: &str = "requires";
+/// The feature of a review that took over vetoes. A reader that skipped them would approve wrongly.
+pub const FOLLOW: &str = "follow";
 
 pub const ROUNDS: &str = "rounds";
 pub const SNAPSHOTS: &str = "snapshots";

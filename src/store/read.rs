@@ -10,14 +10,12 @@ use crate::{
     error::{Atom, Error, Result},
     git::{Repo, Tree, TreeWalk},
     model::{
-        Author, ChangeRecord, CheckRecord, CommentRecord, Damaged, Entry, FORMAT, Kind, MessageId,
-        Oid, Records, ReplyRecord, RepoPath, Review, ReviewId, ReviewRecord, RoundRecord, Signable,
-        SignedBlobs, Snapshot, SnapshotRecord, SubmissionRecord, TombstoneRecord, fold,
+        Author, BearsOn, ChangeRecord, CheckRecord, CommentRecord, Damaged, Entry, FORMAT, Kind,
+        MessageId, Oid, Records, ReplyRecord, RepoPath, Review, ReviewId, ReviewRecord,
+        RoundRecord, Signable, SignedBlobs, Snapshot, SnapshotRecord, SubmissionRecord,
+        TombstoneRecord, fold,
     },
 };
-
-/// The folders whose records bear on approval. An unreadable one there might hide a veto.
-const DECIDING_FOLDERS: [&str; 3] = [layout::SNAPSHOTS, layout::SUBMISSIONS, layout::CHANGES];
 
 const MISNAMED: &str = "its id does not match its name";
 
@@ -104,7 +102,7 @@ pub(super) fn read_header(repo: &Repo, id: ReviewId, root: &Tree) -> Result<Revi
         return Err(newer(format!("is in format {format}, and this suikou reads format {FORMAT}")));
     }
     let required = repo.folder(root.get(layout::REQUIRES.as_bytes()))?;
-    if let Some(feature) = required.into_keys().next() {
+    if let Some(feature) = required.into_keys().find(|name| name != layout::FOLLOW.as_bytes()) {
         let feature = RepoPath::from_bytes(feature).to_string();
         return Err(newer(format!("requires the feature {feature:?}")));
     }
@@ -277,7 +275,16 @@ impl RecordReader<'_> {
     }
 
     fn report(&mut self, path: RepoPath, entry: Entry, reason: String) {
-        let blocking = DECIDING_FOLDERS.into_iter().any(|folder| path.is_within(&folder.into()));
-        self.damaged.push(Damaged { path, object: entry.id, reason, blocking });
+        let is_in = |folders: &[&str]| folders.iter().any(|it| path.is_within(&(*it).into()));
+        let bears_on = if is_in(&[layout::SNAPSHOTS, layout::SUBMISSIONS, layout::CHANGES]) {
+            BearsOn::Verdicts
+        } else if is_in(&[layout::COMMENTS, layout::REPLIES]) {
+            BearsOn::Threads
+        } else if is_in(&[layout::CHECKS]) {
+            BearsOn::Checks
+        } else {
+            BearsOn::Nothing
+        };
+        self.damaged.push(Damaged { path, object: entry.id, reason, bears_on });
     }
 }

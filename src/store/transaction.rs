@@ -162,6 +162,11 @@ impl<'a> Transaction<'a> {
 
     pub fn add_change(&mut self, round: u32, change: Change) -> Result<()> {
         self.affects_verdict |= matches!(change, Change::DeleteReview { .. });
+        if matches!(change, Change::Follow { .. }) {
+            let path = RepoPath::from(layout::REQUIRES).join(layout::FOLLOW.as_bytes());
+            self.added.retain(|(known, _)| *known != path);
+            self.added.push((path, Entry::file(self.repo.stage_blob(Vec::new())?)));
+        }
         self.add_change_as(ChangeId(Uuid::now_v7()), round, change)
     }
 
@@ -229,6 +234,11 @@ impl<'a> Transaction<'a> {
 
     pub fn is_empty(&self) -> bool {
         self.added.is_empty()
+    }
+
+    /// Whether all that was added is replies.
+    pub fn has_only_replies(&self) -> bool {
+        self.added.iter().all(|(path, _)| path.is_within(&layout::REPLIES.into()))
     }
 
     /// Whether a record was added that gives a verdict or takes one away.

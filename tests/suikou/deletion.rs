@@ -77,7 +77,7 @@ fn a_purge_is_pushed_even_if_automatic_syncing_is_off() {
 }
 
 #[test]
-fn a_veto_that_was_not_fetched_is_deleted_with_its_review() {
+fn a_veto_that_was_not_fetched_outlives_the_deletion_of_its_review() {
     for (config, upload_pack) in [("", "false"), (MANUAL, "git-upload-pack")] {
         let (ana, bo, _) = team(MANUAL);
         ana.user.create_diff(&[]).submit("approve");
@@ -88,8 +88,7 @@ fn a_veto_that_was_not_fetched_is_deleted_with_its_review() {
 
         ana.user.git(&["config", "--unset", "remote.origin.uploadpack"]);
         ana.user.ok(&["sync"]);
-        assert_eq!(ana.stored("submissions").len(), 1);
-        assert_eq!(ana.user.ok(&["gate"])["approved"], true);
+        ana.user.fails(&["gate"], "not_approved").says("bo requested changes");
     }
 }
 

@@ -1,11 +1,17 @@
 //! The assessment itself.
 
+use uuid::Uuid;
+
 use super::{
-    outcome::{Assessment, Blocker, Match, NotCountedReason, Requirement, ReviewerState, Stance},
-    requirements::{mark_of, requirements},
+    blocker::{Blocker, Cause, Doubt, NotCountedReason, Requirement, Veto},
+    checks::check_states,
+    outcome::{Assessment, Match, ReviewerState, Stance},
+    requirements::requirements,
     votes::{Submissions, Votes},
 };
-use crate::model::{Facts, Review, Signable, SnapshotId, SubmissionId, Verdict, reviewers};
+use crate::model::{
+    CritiqueType, Facts, Review, Signable, SnapshotId, SubmissionId, Verdict, reviewers,
+};
 
 /// Decides whether `review` approves a change. `matches` compares a snapshot with that change.
 ///
@@ -13,6 +19,7 @@ use crate::model::{Facts, Review, Signable, SnapshotId, SubmissionId, Verdict, r
 ///   not requested changes since. Of concurrent submissions, the stricter counts.
 /// - A veto blocks every change until its author approves one. The very change that it was about
 ///   stays blocked until they approve that. A dismissal lifts it altogether.
+/// - A veto that the review took over from an earlier one blocks until it is lifted in either.
 /// - The change is approved when someone approves it, no veto or unreadable record blocks it, and
 ///   it meets the policy in `facts`, if there is one.
 pub fn assess(
@@ -21,53 +28,56 @@ pub fn assess(
     mut matches: impl FnMut(SnapshotId) -> Match,
 ) -> Assessment {
     let votes = Votes::new(review, facts, &mut matches);
-    let (vetoes, possible_vetoes) = votes.vetoes();
-    let (reviewers, approvals) = tally(&votes, &vetoes);
+    let (own_vetoes, possible_vetoes) = votes.vetoes();
+    let (reviewers, approvals) = tally(&votes, &own_vetoes);
+    let (mut vetoes, lifted_vetoes) = votes.inherited_vetoes();
+    vetoes.extend(own_vetoes);
 
     let mut required = Vec::from_iter(facts.problem.clone().map(Requirement::Sound));
     if let Some(policy) = &facts.policy {
-        required.extend(requirements(policy, &votes, &reviewers, &ids(&vetoes), matches));
+        required.extend(requirements(policy, &votes, &reviewers, &vetoes, &mut matches));
     }
 
-    let mut blockers: Vec<_> = vetoes.iter().map(|veto| Blocker::Veto(veto.id)).collect();
-    for damaged in votes.counted.damaged.iter().filter(|damaged| damaged.blocking) {
-        blockers.push(Blocker::UnreadableRecord(damaged.path.clone()));
+    let mut causes: Vec<_> = vetoes.iter().cloned().map(Cause::Veto).collect();
+    for damaged in votes.counted.damaged.iter().filter(|it| it.blocks(facts.policy.as_ref())) {
+        causes.push(Cause::UnreadableRecord(damaged.path.clone()));
     }
     let nobody_approves = why_nobody_approves(&reviewers, &approvals);
-    blockers.extend(nobody_approves.clone());
-    if !possible_vetoes.is_empty() && !blockers.contains(&Blocker::ContentUnknown) {
-        blockers.push(Blocker::ContentUnknown);
+    causes.extend(nobody_approves.clone());
+    if !possible_vetoes.is_empty() && !matches!(nobody_approves, Some(Cause::ContentUnknown(..))) {
+        causes.push(Cause::ContentUnknown(Doubt::Veto, None));
     }
     for requirement in required.iter().filter(|requirement| !requirement.is_met()) {
         // "Nobody approves" says already that a single approval is lacking.
         let is_said = nobody_approves.is_some()
             && matches!(requirement, Requirement::Approvals { needed: 1, .. });
         if !is_said {
-            blockers.push(Blocker::Unmet(requirement.clone()));
+            causes.push(Cause::Unmet(requirement.clone()));
         }
     }
 
     let latest = votes.counted.submissions.last();
     let mut approved_round = None;
-    let mut policy_met = None;
-    let verdict = if blockers.is_empty() {
+    let mut approval_mark = None;
+    let verdict = if causes.is_empty() {
         approved_round = approvals.iter().map(|approval| approval.round).max();
-        policy_met = facts.policy.as_ref().map(|policy| mark_of(policy, review, &ids(&approvals)));
+        approval_mark = Some(mark_of(review, facts, &approvals, matches));
         Some(Verdict::Approve)
     } else if latest.is_some_and(|latest| latest.verdict == Verdict::Comment) {
         Some(Verdict::Comment)
-    } else if !vetoes.is_empty() {
+    } else if latest.is_some() && !vetoes.is_empty() {
         Some(Verdict::RequestChanges)
     } else {
         None
     };
     Assessment {
+        review: review.id,
         reviewers,
-        blockers,
+        blockers: causes.into_iter().map(|cause| Blocker::new(Some(review.id), cause)).collect(),
         requirements: required,
         approvals: ids(&approvals),
-        standing_vetoes: ids(&votes.counted.standing_vetoes()),
-        possible_vetoes: ids(&possible_vetoes),
+        possible_vetoes,
+        lifted_vetoes,
         dismissed: votes.counted.dismissals.keys().copied().collect(),
         damaged: votes.counted.damaged.iter().copied().cloned().collect(),
         verdict,
@@ -75,20 +85,21 @@ pub fn assess(
             matches!(votes.subject(latest), Match::Different | Match::SameWithUnseenFile)
         }),
         approved_round,
-        policy_met,
+        approval_mark,
         facts: facts.clone(),
     }
 }
 
 /// Each reviewer's stance, and the approvals that count.
-fn tally<'a>(votes: &Votes<'a>, vetoes: &Submissions) -> (Vec<ReviewerState>, Submissions<'a>) {
+fn tally<'a>(votes: &Votes<'a>, vetoes: &[Veto]) -> (Vec<ReviewerState>, Submissions<'a>) {
     let facts = votes.facts;
     let mut states = Vec::new();
     let mut approvals = Vec::new();
     // Everyone for whom a key that has approved is listed.
     let mut key_owners: Vec<&String> = Vec::new();
     for author in reviewers(votes.review) {
-        let veto = vetoes.iter().copied().rfind(|veto| veto.stamp.author.is(author));
+        let veto = vetoes.iter().rfind(|veto| veto.author.is(author));
+        let veto = veto.and_then(|veto| votes.review.submission(veto.id));
         let mut own = votes.approvals_by(author, &[Match::Same]);
         let not_counted = own.iter().find_map(|approval| votes.not_counted(approval));
         own.retain(|approval| votes.not_counted(approval).is_none());
@@ -121,17 +132,45 @@ fn tally<'a>(votes: &Votes<'a>, vetoes: &Submissions) -> (Vec<ReviewerState>, Su
 }
 
 /// `None` if somebody does, even if the policy does not count them.
-fn why_nobody_approves(reviewers: &[ReviewerState], approvals: &Submissions) -> Option<Blocker> {
+fn why_nobody_approves(reviewers: &[ReviewerState], approvals: &Submissions) -> Option<Cause> {
     let anyone = |test: fn(&Stance) -> bool| reviewers.iter().any(|it| test(&it.stance));
     if !approvals.is_empty() || anyone(|stance| matches!(stance, Stance::ApprovalNotCounted(_))) {
         None
     } else if anyone(|stance| *stance == Stance::ApprovedUnknownContent) {
-        Some(Blocker::ContentUnknown)
+        Some(Cause::ContentUnknown(Doubt::Approval, None))
     } else if anyone(|stance| *stance == Stance::ApprovedOtherContent) {
-        Some(Blocker::ContentChanged)
+        Some(Cause::ContentChanged)
     } else {
-        Some(Blocker::NoApproval)
+        Some(Cause::NoApproval)
     }
+}
+
+/// An id that is new whenever the change comes to be approved by other records than before, or again
+/// after a snapshot of something else.
+fn mark_of(
+    review: &Review,
+    facts: &Facts,
+    approvals: &Submissions,
+    mut matches: impl FnMut(SnapshotId) -> Match,
+) -> Uuid {
+    let mut ids: Vec<Uuid> = approvals.iter().map(|approval| approval.id.0).collect();
+    if let Some(policy) = &facts.policy {
+        let runs = check_states(review, &mut matches).into_iter().map(|state| state.record);
+        ids.extend(runs.filter(|run| policy.checks.contains_key(&run.name)).map(|run| run.id.0));
+        for thread in &review.threads {
+            if policy.resolved && thread.critique_type == CritiqueType::FixRequired {
+                ids.extend(thread.messages_from_people().map(|message| message.id.0));
+                ids.extend(thread.reopenings.iter().map(|reopening| reopening.id.0));
+            }
+        }
+    }
+    let snapshots = review.snapshots.iter().rev().map(|snapshot| snapshot.record.id);
+    let mut since_approved =
+        snapshots.take_while(|id| approvals.iter().all(|it| it.snapshot != *id));
+    ids.extend(since_approved.find(|id| matches(*id) != Match::Same).map(|id| id.0));
+
+    let bytes: Vec<u8> = ids.iter().flat_map(|id| id.into_bytes()).collect();
+    Uuid::new_v5(&review.id.0, &bytes)
 }
 
 fn ids(submissions: &Submissions) -> Vec<SubmissionId> {

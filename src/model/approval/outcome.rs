@@ -4,8 +4,10 @@ use std::collections::HashSet;
 
 use uuid::Uuid;
 
-use crate::model::{
-    Author, Damaged, Facts, PolicyProblem, RepoPath, Rule, Signature, SubmissionId, Verdict,
+use super::blocker::{Blocker, Cause, NotCountedReason, Requirement, Veto};
+use crate::{
+    error::Error,
+    model::{Author, Damaged, Facts, ReviewId, SubmissionId, Verdict},
 };
 
 /// Whether a snapshot holds the change in question.
@@ -28,85 +30,6 @@ impl Match {
     }
 }
 
-/// A reason why a change is not approved.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Blocker {
-    /// Nobody approves this change, or any other.
-    NoApproval,
-    /// This request for changes stands, or was about this very change.
-    Veto(SubmissionId),
-    /// Someone approves another change, and nobody this one.
-    ContentChanged,
-    /// Whether a verdict is about this change could not be established.
-    ContentUnknown,
-    /// This record might hold a veto.
-    UnreadableRecord(RepoPath),
-    /// The policy asks for this.
-    Unmet(Requirement),
-}
-
-/// One thing that a policy asks of a change, and how far it has come.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Requirement {
-    Approvals {
-        needed: usize,
-        given: usize,
-    },
-    Rule {
-        rule: Rule,
-        approver: Option<Author>,
-    },
-    Check {
-        name: String,
-        command: String,
-        result: CheckResult,
-    },
-    /// No open thread requires a fix.
-    Resolved {
-        open: usize,
-    },
-    /// It is unmet only while these records, if they counted, might make the difference.
-    Signatures {
-        unverified: Vec<Unverified>,
-    },
-    /// The policy is sound. This is listed only if it is not.
-    Sound(PolicyProblem),
-}
-
-/// What the latest run of a check comes to.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum CheckResult {
-    Passed,
-    Failed,
-    NotRun,
-    /// It ran on another version of the change.
-    NotCurrent,
-    /// It ran this command, which is not the policy's.
-    OtherCommand(String),
-}
-
-/// A record that does not count, for want of a good signature.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Unverified {
-    /// "approval" or "dismissal".
-    pub what: &'static str,
-    pub author: Author,
-    pub signature: Signature,
-}
-
-impl Requirement {
-    pub fn is_met(&self) -> bool {
-        match self {
-            Self::Approvals { needed, given } => given >= needed,
-            Self::Rule { approver, .. } => approver.is_some(),
-            Self::Check { result, .. } => *result == CheckResult::Passed,
-            Self::Resolved { open } => *open == 0,
-            Self::Signatures { unverified } => unverified.is_empty(),
-            Self::Sound(_) => false,
-        }
-    }
-}
-
 /// What one reviewer's submissions come to, for the change in question.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Stance {
@@ -126,31 +49,6 @@ pub enum Stance {
     Commented,
 }
 
-/// Why a policy does not count an approval.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum NotCountedReason {
-    /// It is by an author of the change.
-    Author,
-    /// It lacks a good signature.
-    Unverified,
-    /// Another approval that counts is by the same person, going by the keys.
-    SameKey,
-    /// The change has landed once already.
-    Spent,
-}
-
-impl NotCountedReason {
-    /// Completes "It does not count, because …".
-    pub fn cause(self) -> &'static str {
-        match self {
-            Self::Author => "it is by an author of the change",
-            Self::Unverified => "it is not verified",
-            Self::SameKey => "its key has approved under another name",
-            Self::Spent => "the change has landed once already",
-        }
-    }
-}
-
 #[derive(Clone, Debug)]
 pub struct ReviewerState {
     pub author: Author,
@@ -162,6 +60,7 @@ pub struct ReviewerState {
 /// A review's verdict on one change.
 #[derive(Clone, Debug)]
 pub struct Assessment {
+    pub review: ReviewId,
     /// In the order that they first submitted.
     pub reviewers: Vec<ReviewerState>,
     /// Empty exactly when the change is approved.
@@ -170,10 +69,11 @@ pub struct Assessment {
     pub requirements: Vec<Requirement>,
     /// The approvals that count, even if a veto outweighs them.
     pub approvals: Vec<SubmissionId>,
-    /// The vetoes that block whatever the content is.
-    pub standing_vetoes: Vec<SubmissionId>,
     /// The vetoes that would block if they were about this change, which could not be established.
-    pub possible_vetoes: Vec<SubmissionId>,
+    pub possible_vetoes: Vec<Veto>,
+    /// The vetoes that this review took over from earlier ones, and that were lifted here. Their
+    /// `is_about_change` says whether that holds for this very change, too.
+    pub lifted_vetoes: Vec<Veto>,
     /// The vetoes whose dismissal counts.
     pub dismissed: HashSet<SubmissionId>,
     /// The unreadable records that no dismissal which counts has set aside.
@@ -184,9 +84,9 @@ pub struct Assessment {
     pub stale: bool,
     /// The latest round of an approval that counts, if the change is approved.
     pub approved_round: Option<u32>,
-    /// Stands for the records that meet the policy, if there is one and the change is approved. The
-    /// last of them may be a check or a resolution, so this is what an agent is handed as news.
-    pub policy_met: Option<Uuid>,
+    /// If the change is approved, an id that is new each time that it comes to be. The last step may
+    /// be a check, a resolution or an edit that is undone, so this is what an agent is handed as news.
+    pub approval_mark: Option<Uuid>,
     /// What it was made under.
     pub facts: Facts,
 }
@@ -202,25 +102,52 @@ impl Assessment {
     }
 
     /// The vetoes that block, oldest first.
-    pub fn vetoes(&self) -> impl Iterator<Item = SubmissionId> {
-        self.blockers.iter().filter_map(|blocker| match blocker {
-            Blocker::Veto(id) => Some(*id),
-            _ => None,
-        })
+    pub fn vetoes(&self) -> impl Iterator<Item = &Veto> {
+        self.blockers.iter().filter_map(Blocker::veto)
     }
 
-    /// The vetoes that stand between the change and its approval: those that block, and once
-    /// someone approves, those that might.
-    pub fn dismissible_vetoes(&self) -> impl Iterator<Item = SubmissionId> {
+    /// The blockers that were found in other reviews of the change, or in how it landed.
+    pub fn outside_blockers(&self) -> impl Iterator<Item = &Blocker> {
+        self.blockers.iter().filter(|blocker| blocker.review != Some(self.review))
+    }
+
+    /// The vetoes that can be dismissed in this review: those that block, and once someone
+    /// approves, those that might.
+    pub fn dismissible_vetoes(&self) -> impl Iterator<Item = &Veto> {
+        let own = self.blockers.iter().filter(|blocker| blocker.review == Some(self.review));
         let possible =
             if self.approvals.is_empty() { &[] } else { self.possible_vetoes.as_slice() };
-        self.vetoes().chain(possible.iter().copied())
+        own.filter_map(Blocker::veto).chain(possible)
+    }
+
+    /// The unreadable records that block.
+    pub fn blocking_records(&self) -> impl Iterator<Item = &Damaged> {
+        self.damaged.iter().filter(|damaged| damaged.blocks(self.facts.policy.as_ref()))
     }
 
     /// Whether this review would block the change even if another approved it.
     pub fn objects(&self) -> bool {
-        let is_objection =
-            |blocker: &Blocker| matches!(blocker, Blocker::Veto(_) | Blocker::UnreadableRecord(_));
-        self.blockers.iter().any(is_objection) || !self.possible_vetoes.is_empty()
+        self.dismissible_vetoes().next().is_some()
+            || !self.possible_vetoes.is_empty()
+            || self.blocking_records().next().is_some()
+    }
+
+    /// Notes the error that kept some content from being read or compared.
+    pub fn with_cause_of_doubt(mut self, error: Option<&Error>) -> Self {
+        for blocker in &mut self.blockers {
+            if let Cause::ContentUnknown(_, cause) = &mut blocker.cause {
+                *cause = error.cloned();
+            }
+        }
+        self
+    }
+
+    /// Adds the vetoes that block `other`, which is this review's assessment of another change.
+    pub fn add_vetoes_of(&mut self, other: &Self) {
+        for veto in other.vetoes() {
+            if self.vetoes().all(|known| known.id != veto.id) {
+                self.blockers.insert(0, Blocker::new(Some(self.review), Cause::Veto(veto.clone())));
+            }
+        }
     }
 }

@@ -1,26 +1,33 @@
 //! Holding a review against each thing that its policy asks for.
 
-use uuid::Uuid;
-
 use super::{
-    outcome::{
-        CheckResult, Match, NotCountedReason, Requirement, ReviewerState, Stance, Unverified,
-    },
+    blocker::{CheckResult, NotCountedReason, Requirement, Unverified, Veto},
+    checks::{CheckState, check_states},
+    outcome::{Match, ReviewerState, Stance},
     votes::Votes,
 };
-use crate::model::{CritiqueType, Dismissed, Policy, Review, Signable, SnapshotId, SubmissionId};
+use crate::model::{Dismissed, Policy, Signable, SnapshotId};
 
 /// `vetoes` are those that block, and `matches` compares a snapshot with the change.
 pub(super) fn requirements(
     policy: &Policy,
     votes: &Votes,
     reviewers: &[ReviewerState],
-    vetoes: &[SubmissionId],
-    mut matches: impl FnMut(SnapshotId) -> Match,
+    vetoes: &[Veto],
+    matches: impl FnMut(SnapshotId) -> Match,
 ) -> Vec<Requirement> {
     let review = votes.review;
-    let given = reviewers.iter().filter(|reviewer| reviewer.stance == Stance::Approves).count();
-    let mut all = vec![Requirement::Approvals { needed: policy.approvals, given }];
+    let mut approvers = Vec::new();
+    let mut not_counted = Vec::new();
+    for ReviewerState { author, stance, .. } in reviewers {
+        match stance {
+            Stance::Approves => approvers.push(author.clone()),
+            Stance::ApprovalNotCounted(why) => not_counted.push((author.clone(), *why)),
+            _ => {}
+        }
+    }
+    let (needed, excludes_authors) = (policy.approvals, !policy.self_approval);
+    let mut all = vec![Requirement::Approvals { needed, approvers, not_counted, excludes_authors }];
     for rule in &votes.facts.rules {
         let approver = reviewers.iter().find(|reviewer| {
             // Someone with two emails is one approver, but either email may be the one in a rule.
@@ -38,8 +45,9 @@ pub(super) fn requirements(
         unverified.extend(unverified_dismissals(votes, vetoes));
         all.push(Requirement::Signatures { unverified });
     }
+    let states = if policy.checks.is_empty() { Vec::new() } else { check_states(review, matches) };
     for (name, command) in &policy.checks {
-        let result = check_result(review, name, command, &mut matches);
+        let result = check_result(states.iter().find(|it| it.record.name == *name), command);
         all.push(Requirement::Check { name: name.clone(), command: command.clone(), result });
     }
     if policy.resolved {
@@ -73,14 +81,16 @@ fn unverified_approvals(
 }
 
 /// Those that would set aside something that blocks.
-fn unverified_dismissals(votes: &Votes, vetoes: &[SubmissionId]) -> Vec<Unverified> {
+fn unverified_dismissals(votes: &Votes, vetoes: &[Veto]) -> Vec<Unverified> {
     let mut unverified = Vec::new();
     for dismissal in &votes.review.dismissals {
         let would_help = match &dismissal.subject {
-            Dismissed::Vetoes(ids) => ids.iter().any(|id| vetoes.contains(id)),
+            Dismissed::Vetoes(ids) => vetoes.iter().any(|veto| ids.contains(&veto.id)),
             Dismissed::Record { path, .. } => {
                 let mut damaged = votes.counted.damaged.iter();
-                damaged.any(|damaged| damaged.blocking && damaged.path == *path)
+                damaged.any(|damaged| {
+                    damaged.path == *path && damaged.blocks(votes.facts.policy.as_ref())
+                })
             }
         };
         let record = Signable::Change(dismissal.id);
@@ -93,38 +103,14 @@ fn unverified_dismissals(votes: &Votes, vetoes: &[SubmissionId]) -> Vec<Unverifi
     unverified
 }
 
-fn check_result(
-    review: &Review,
-    name: &str,
-    command: &str,
-    matches: &mut impl FnMut(SnapshotId) -> Match,
-) -> CheckResult {
-    let Some(run) = review.checks.iter().rfind(|run| run.name == name) else {
-        return CheckResult::NotRun;
-    };
-    if run.command != command {
-        CheckResult::OtherCommand(run.command.clone())
-    } else if !review.has_snapshot_of(run) || matches(run.snapshot) != Match::Same {
-        CheckResult::NotCurrent
-    } else if run.passed() {
-        CheckResult::Passed
-    } else {
-        CheckResult::Failed
-    }
-}
-
-/// An id that is new whenever the policy comes to be met by other records than before.
-pub(super) fn mark_of(policy: &Policy, review: &Review, approvals: &[SubmissionId]) -> Uuid {
-    let mut ids: Vec<Uuid> = approvals.iter().map(|approval| approval.0).collect();
-    for run in review.latest_checks().filter(|run| policy.checks.contains_key(&run.name)) {
-        ids.push(run.id.0);
-    }
-    for thread in &review.threads {
-        if policy.resolved && thread.critique_type == CritiqueType::FixRequired {
-            ids.extend(thread.messages_from_people().map(|message| message.id.0));
-            ids.extend(thread.reopenings.iter().map(|reopening| reopening.id.0));
+fn check_result(state: Option<&CheckState>, command: &str) -> CheckResult {
+    match state {
+        None => CheckResult::NotRun,
+        Some(CheckState { record, .. }) if record.command != command => {
+            CheckResult::OtherCommand(record.command.clone())
         }
+        Some(CheckState { is_current: false, .. }) => CheckResult::NotCurrent,
+        Some(CheckState { record, .. }) if record.passed() => CheckResult::Passed,
+        Some(_) => CheckResult::Failed,
     }
-    let bytes: Vec<u8> = ids.iter().flat_map(|id| id.into_bytes()).collect();
-    Uuid::new_v5(&review.id.0, &bytes)
 }

@@ -5,11 +5,38 @@ use uuid::Uuid;
 
 use super::*;
 use crate::model::{
-    Author, ChangeId, CheckoutId, Counted, Damaged, Dismissal, Dismissed, FORMAT, Facts, Oid,
-    Policy, Records, Review, ReviewId, ReviewRecord, Role, Signable, Signature, Snapshot,
+    Author, BearsOn, ChangeId, CheckoutId, Counted, Damaged, Dismissal, Dismissed, FORMAT, Facts,
+    Oid, Policy, Records, Review, ReviewId, ReviewRecord, Role, Signable, Signature, Snapshot,
     SnapshotId, SnapshotRecord, Source, Stamp, SubmissionId, SubmissionRecord, Verdict, fold,
 };
 use Verdict::{Approve, Comment, RequestChanges as Veto};
+
+use Reason::{Changed, NotApproved, Unknown, Unreadable, Vetoed};
+
+/// A blocker, without the details that only its wording needs.
+#[derive(Debug, PartialEq)]
+enum Reason {
+    NotApproved,
+    Changed,
+    Unknown,
+    Unreadable,
+    Vetoed(SubmissionId),
+    Unmet,
+}
+
+impl Assessment {
+    fn reasons(&self) -> Vec<Reason> {
+        let reason = |blocker: &Blocker| match &blocker.cause {
+            Cause::NoApproval => NotApproved,
+            Cause::ContentChanged => Changed,
+            Cause::ContentUnknown(..) => Unknown,
+            Cause::UnreadableRecord(_) => Unreadable,
+            Cause::Veto(veto) => Vetoed(veto.id),
+            _ => Reason::Unmet,
+        };
+        self.blockers.iter().map(reason).collect()
+    }
+}
 
 const CHANGES: [char; 3] = ['A', 'B', 'C'];
 
@@ -86,21 +113,18 @@ fn dismiss(review: &mut Review, index: usize) {
     });
 }
 
-fn blockers(review: &Review, change: char) -> Vec<Blocker> {
+fn blockers(review: &Review, change: char) -> Vec<Reason> {
     let matches = |id| if id == snapshot_id(change) { Match::Same } else { Match::Different };
-    assess(review, &Facts::default(), matches).blockers
+    assess(review, &Facts::default(), matches).reasons()
 }
 
 #[test]
 fn an_approval_covers_its_own_change_alone() {
     let approved = review(&[("ana", Approve, 'A')]);
     assert_eq!(blockers(&approved, 'A'), []);
-    assert_eq!(blockers(&approved, 'B'), [Blocker::ContentChanged]);
-    assert_eq!(blockers(&review(&[]), 'A'), [Blocker::NoApproval]);
-    assert_eq!(
-        assess(&approved, &Facts::default(), |_| Match::Unknown).blockers,
-        [Blocker::ContentUnknown]
-    );
+    assert_eq!(blockers(&approved, 'B'), [Changed]);
+    assert_eq!(blockers(&review(&[]), 'A'), [NotApproved]);
+    assert_eq!(assess(&approved, &Facts::default(), |_| Match::Unknown).reasons(), [Unknown]);
 }
 
 #[test]
@@ -108,19 +132,19 @@ fn an_unseen_file_ends_an_approval_and_neither_lifts_nor_revives_a_veto() {
     let with_unseen_file = |votes: &[(&str, Verdict, char)]| {
         let matches =
             |id| if id == snapshot_id('A') { Match::SameWithUnseenFile } else { Match::Different };
-        assess(&review(votes), &Facts::default(), matches).blockers
+        assess(&review(votes), &Facts::default(), matches).reasons()
     };
-    assert_eq!(with_unseen_file(&[("ana", Approve, 'A')]), [Blocker::ContentChanged]);
+    assert_eq!(with_unseen_file(&[("ana", Approve, 'A')]), [Changed]);
     let vetoed = with_unseen_file(&[("bo", Veto, 'A'), ("bo", Approve, 'B')]);
-    assert_eq!(vetoed, [Blocker::Veto(submission_id(0)), Blocker::ContentChanged]);
+    assert_eq!(vetoed, [Vetoed(submission_id(0)), NotApproved]);
     let withdrawn = with_unseen_file(&[("bo", Veto, 'A'), ("bo", Approve, 'A')]);
-    assert_eq!(withdrawn, [Blocker::ContentChanged]);
+    assert_eq!(withdrawn, [Changed]);
 }
 
 #[test]
 fn only_a_comment_on_the_same_change_takes_an_approval_back() {
     let on_same = review(&[("ana", Approve, 'A'), ("ana", Comment, 'A')]);
-    assert_eq!(blockers(&on_same, 'A'), [Blocker::NoApproval]);
+    assert_eq!(blockers(&on_same, 'A'), [NotApproved]);
     let on_other = review(&[("ana", Approve, 'A'), ("ana", Comment, 'B'), ("ana", Approve, 'C')]);
     assert_eq!(blockers(&on_other, 'A'), []);
 }
@@ -128,7 +152,7 @@ fn only_a_comment_on_the_same_change_takes_an_approval_back() {
 #[test]
 fn a_later_request_for_changes_ends_an_approval_for_good() {
     let review = review(&[("ana", Approve, 'A'), ("ana", Veto, 'B'), ("ana", Approve, 'C')]);
-    assert_eq!(blockers(&review, 'A'), [Blocker::ContentChanged]);
+    assert_eq!(blockers(&review, 'A'), [Changed]);
     assert_eq!(blockers(&review, 'C'), []);
 }
 
@@ -137,7 +161,7 @@ fn a_vetoed_change_stays_blocked_until_that_reviewer_approves_it_or_is_dismissed
     let votes =
         [("ana", Approve, 'B'), ("bo", Veto, 'B'), ("bo", Approve, 'C'), ("bo", Approve, 'B')];
     let mut fixed = review(&votes[..3]);
-    assert_eq!(blockers(&fixed, 'B'), [Blocker::Veto(submission_id(1))]);
+    assert_eq!(blockers(&fixed, 'B'), [Vetoed(submission_id(1))]);
     assert_eq!(blockers(&fixed, 'C'), []);
     assert_eq!(blockers(&review(&votes), 'B'), []);
     dismiss(&mut fixed, 1);
@@ -152,8 +176,8 @@ fn a_lifted_veto_that_cannot_be_compared_blocks() {
         _ if id == snapshot_id('B') => Match::Unknown,
         _ => Match::Different,
     });
-    assert_eq!(assessment.blockers, [Blocker::ContentUnknown]);
-    assert_eq!(assessment.possible_vetoes, [submission_id(0)]);
+    assert_eq!(assessment.reasons(), [Unknown]);
+    assert_eq!(assessment.possible_vetoes[0].id, submission_id(0));
 }
 
 #[test]
@@ -162,7 +186,7 @@ fn of_concurrent_submissions_the_stricter_counts() {
         let mut review = review(&[("ana", stricter, 'A'), ("ana", Approve, 'A')]);
         assert_eq!(blockers(&review, 'A'), []);
         review.submissions[1].supersedes.clear();
-        assert!(blockers(&review, 'A').contains(&Blocker::NoApproval));
+        assert!(blockers(&review, 'A').contains(&NotApproved));
     }
 }
 
@@ -170,14 +194,14 @@ fn of_concurrent_submissions_the_stricter_counts() {
 fn nobody_supersedes_anothers_veto() {
     let mut review = review(&[("bo", Veto, 'A'), ("ana", Approve, 'A')]);
     review.submissions[1].supersedes.push(submission_id(0));
-    assert_eq!(blockers(&review, 'A'), [Blocker::Veto(submission_id(0))]);
+    assert_eq!(blockers(&review, 'A'), [Vetoed(submission_id(0))]);
 }
 
 #[test]
 fn an_approval_of_other_bytes_than_its_snapshot_has_is_unknown() {
     let mut review = review(&[("ana", Approve, 'A')]);
     review.submissions[0].tree = Oid::from_bytes(&[2; 20]).unwrap();
-    assert_eq!(blockers(&review, 'A'), [Blocker::ContentUnknown]);
+    assert_eq!(blockers(&review, 'A'), [Unknown]);
 }
 
 #[test]
@@ -188,11 +212,11 @@ fn an_unreadable_record_blocks_if_it_might_be_a_veto() {
         path: "x".into(),
         object,
         reason: String::new(),
-        blocking: false,
+        bears_on: BearsOn::Threads,
     });
     assert_eq!(blockers(&review, 'A'), []);
-    review.damaged[0].blocking = true;
-    assert_eq!(blockers(&review, 'A'), [Blocker::UnreadableRecord("x".into())]);
+    review.damaged[0].bears_on = BearsOn::Verdicts;
+    assert_eq!(blockers(&review, 'A'), [Unreadable]);
 }
 
 /// Reviews in which some submissions are concurrent, and some vetoes dismissed.
@@ -248,10 +272,10 @@ fn signed(review: &Review, is_signed: impl Fn(Signable) -> bool) -> Facts {
 fn a_record_that_does_not_count_supersedes_nothing() {
     let mut review = review(&[("bo", Veto, 'A'), ("bo", Approve, 'A'), ("bo", Approve, 'A')]);
     let facts = signed(&review, |record| record != Signable::Submission(submission_id(1)));
-    let veto = Blocker::Veto(submission_id(0));
-    assert!(assess(&review, &facts, |_| Match::Same).blockers.contains(&veto));
+    let veto = Vetoed(submission_id(0));
+    assert!(assess(&review, &facts, |_| Match::Same).reasons().contains(&veto));
     review.submissions[2].supersedes.push(submission_id(0));
-    assert_eq!(assess(&review, &facts, |_| Match::Same).blockers, []);
+    assert_eq!(assess(&review, &facts, |_| Match::Same).reasons(), []);
 }
 
 #[test]
@@ -274,7 +298,7 @@ proptest! {
     fn a_standing_veto_always_blocks(review in reviews(), matches in matches()) {
         let assessment = assess_with(&review, matches);
         for veto in Counted::all(&review).standing_vetoes() {
-            prop_assert!(assessment.blockers.contains(&Blocker::Veto(veto.id)));
+            prop_assert!(assessment.vetoes().any(|blocking| blocking.id == veto.id));
         }
     }
 

@@ -2,7 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::outcome::{Match, NotCountedReason, Stance};
+use super::{
+    blocker::{NotCountedReason, Veto},
+    outcome::{Match, Stance},
+};
 use crate::model::{
     Author, Counted, Facts, Review, Signable, SnapshotId, SubmissionId, SubmissionRecord, Verdict,
 };
@@ -41,29 +44,65 @@ impl<'a> Votes<'a> {
         self.subjects[&submission.id]
     }
 
-    /// The vetoes that block the change, and those that might.
-    pub fn vetoes(&self) -> (Submissions<'a>, Submissions<'a>) {
+    /// The review's own vetoes that block the change, and those that might.
+    pub fn vetoes(&self) -> (Vec<Veto>, Vec<Veto>) {
         let counted = &self.counted;
         let standing = counted.standing_vetoes();
-        let mut approvals = counted.with_verdict(Verdict::Approve);
-        approvals.retain(|approval| self.subject(approval).has_same_content());
-        let withdrawn = counted.superseded_by(&approvals);
+        let withdrawn = counted.superseded_by(&self.approvals_of_change());
 
         let mut blocking = Vec::new();
         let mut possible = Vec::new();
-        for veto in counted.with_verdict(Verdict::RequestChanges) {
-            if counted.dismissals.contains_key(&veto.id) || withdrawn.contains(&veto.id) {
+        for record in counted.with_verdict(Verdict::RequestChanges) {
+            if counted.dismissals.contains_key(&record.id) || withdrawn.contains(&record.id) {
                 continue;
             }
-            if standing.iter().any(|other| other.id == veto.id)
-                || self.subject(veto).has_same_content()
-            {
+            let subject = self.subject(record);
+            let veto = Veto {
+                id: record.id,
+                review: self.review.id,
+                author: record.stamp.author.clone(),
+                round: record.round,
+                is_standing: standing.iter().any(|other| other.id == record.id),
+                is_about_change: subject != Match::Different,
+            };
+            if veto.is_standing || subject.has_same_content() {
                 blocking.push(veto);
-            } else if self.subject(veto) == Match::Unknown {
+            } else if subject == Match::Unknown {
                 possible.push(veto);
             }
         }
         (blocking, possible)
+    }
+
+    /// Of the vetoes that were taken over from earlier reviews, those that still block, and those
+    /// that were lifted in this one.
+    pub fn inherited_vetoes(&self) -> (Vec<Veto>, Vec<Veto>) {
+        let approvals = self.counted.with_verdict(Verdict::Approve);
+        let mut blocking = Vec::new();
+        let mut lifted = Vec::new();
+        for earlier in &self.review.inherited_vetoes {
+            let is_standing = !self.counted.lifts(earlier, &approvals);
+            let veto = Veto {
+                id: earlier.id,
+                review: earlier.review,
+                author: earlier.author.clone(),
+                round: earlier.round,
+                is_standing,
+                is_about_change: self.counted.lifts(earlier, &self.approvals_of_change()),
+            };
+            if !is_standing {
+                lifted.push(veto);
+            } else if !self.facts.lifted_elsewhere.contains(&veto.id) {
+                blocking.push(veto);
+            }
+        }
+        (blocking, lifted)
+    }
+
+    fn approvals_of_change(&self) -> Submissions<'a> {
+        let mut approvals = self.counted.with_verdict(Verdict::Approve);
+        approvals.retain(|approval| self.subject(approval).has_same_content());
+        approvals
     }
 
     /// The approvals by `person` that hold, if those whose subject is among `accepted` are taken

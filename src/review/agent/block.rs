@@ -15,7 +15,8 @@ use crate::{
     error::Result,
     git::Repo,
     local::{WaiterLock, Waiting},
-    review::{content, open_review::OpenReview, sync::WaiterSync},
+    model::Verdict,
+    review::{open_review::OpenReview, sync::WaiterSync},
 };
 
 /// How often the refs are read even though they are watched. On a network file system, a watch may
@@ -23,6 +24,11 @@ use crate::{
 const SLOW_POLL: Duration = Duration::from_secs(5);
 /// For when there is no watch at all, or the caller may cancel.
 const QUICK_POLL: Duration = Duration::from_millis(250);
+
+/// How soon, at the earliest, an approval is compared with the work again.
+const SECOND_LOOK: Duration = Duration::from_secs(2);
+/// That reads the worktree, so the waiter then rests for this many times as long as it took.
+const IDLE_PER_LOOK: u32 = 100;
 
 /// How long to wait. By default, for ever.
 #[derive(Clone, Debug, Default)]
@@ -45,7 +51,11 @@ impl WaitLimit {
     }
 }
 
-/// Calls `check` now, and whenever the review or its policy changes, until it finds something or time is up.
+/// Calls `check` now, and whenever the review changes, until it finds something or time is up.
+///
+/// An approval can come to hold with no change to the review: by a rebase, an edit that is undone, a
+/// new policy, or a veto that is lifted elsewhere. So once there is one, `check` is also called now
+/// and then.
 pub(super) fn block<T>(
     open: &mut OpenReview,
     limit: &WaitLimit,
@@ -57,7 +67,6 @@ pub(super) fn block<T>(
     // Being unable to poll matters only if there is nothing to deliver already.
     let syncing = WaiterSync::start(&workspace, open.id());
     open.reload()?;
-    let mut policy = content::policy_version(&workspace, open.review());
     if let Some(found) = check(open)? {
         return Ok(Some(found));
     }
@@ -84,15 +93,19 @@ pub(super) fn block<T>(
         }
         Some(_) => None,
     };
+    let mut next_look = Instant::now() + SECOND_LOOK;
     loop {
         let has_moved = open.reload()?;
-        let policy_before = policy;
-        policy = content::policy_version(&workspace, open.review());
-        if (has_moved || policy != policy_before)
-            && let Some(found) = check(open)?
-        {
-            return Ok(Some(found));
+        let has_approval = open.review().has_verdict(Verdict::Approve);
+        let began = Instant::now();
+        if has_moved || (has_approval && began >= next_look) {
+            if let Some(found) = check(open)? {
+                return Ok(Some(found));
+            }
+            next_look = Instant::now() + SECOND_LOOK.max(began.elapsed() * IDLE_PER_LOOK);
         }
+        let until_next_look = next_look.saturating_duration_since(Instant::now());
+        let pause = if has_approval { pause.min(until_next_look) } else { pause };
         let time_left = limit.time_left(started);
         if time_left.is_zero() {
             return Ok(None);

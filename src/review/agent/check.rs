@@ -11,7 +11,7 @@ use crate::{
         Changeset, CheckId, CheckRecord, LeftOutReason, OutputSharing, POLICY_FILE, RepoPath, Role,
         Snapshot, clean_name, list_paths, quote_command,
     },
-    review::{content, lifecycle, open_review::OpenReview},
+    review::{approval, content, lifecycle, open_review::OpenReview},
     source::{self, DiskComparison},
 };
 
@@ -34,9 +34,9 @@ impl Job {
 /// The checks of the review's policy, or only that of this `name`. There is at least one.
 pub fn policy_jobs(open: &OpenReview, name: Option<&str>) -> Result<Vec<Job>> {
     let current = content::current(open.workspace(), open.review())?;
-    let project = content::policy_of(open.workspace(), open.review(), &current.change)?;
+    let project = approval::policy_of(open.review(), &current)?;
     let mut jobs = Vec::new();
-    for (listed, command) in project.policy.unwrap_or_default().checks {
+    for (listed, command) in project.policy.clone().unwrap_or_default().checks {
         if name.is_none_or(|name| name == listed) {
             let words = vec!["sh".to_owned(), "-c".to_owned(), command.clone()];
             jobs.push(Job { name: listed, command, words });
@@ -83,9 +83,10 @@ pub fn check<Echo: Write>(
     let uncovered = work_outside_the_review(&before);
     let mut records = Vec::new();
     for job in jobs {
+        let known_runs = open.review().latest_runs(&job.name);
         let ran = run_command(&job.words, root, start(job))?;
         ensure_unchanged(open, &before, source::read_disk(&reader, &base)?)?;
-        records.push(record(open, &snapshot, job, &ran, &uncovered, output_sharing)?);
+        records.push(record(open, &snapshot, job, &ran, &uncovered, output_sharing, &known_runs)?);
     }
     Ok(records)
 }
@@ -134,6 +135,7 @@ fn record(
     ran: &Ran,
     uncovered: &[RepoPath],
     output_sharing: OutputSharing,
+    known_runs: &[CheckId],
 ) -> Result<CheckRecord> {
     let Job { name, command, .. } = job;
     let id = CheckId(Uuid::now_v7());
@@ -155,6 +157,7 @@ fn record(
             output_sharing,
             output_bytes: ran.output_bytes,
             uncovered: uncovered.to_vec(),
+            supersedes: Some(known_runs.to_vec()),
             stamp: transaction.next_stamp(),
         };
         let result = if record.passed() { "passed" } else { "failed" };

@@ -10,11 +10,11 @@ use crate::{
     error::Result,
     local::Waiting,
     model::{
-        Delivered, Message, Pending, RepoPath, Thread, Undelivered, Verdict, count_owed,
+        Blocker, Delivered, Message, Pending, RepoPath, Thread, Undelivered, Verdict, count_owed,
         has_undelivered,
     },
     review::{
-        approval::{self, Reason},
+        approval,
         content::{self, FileVerdict, LocatedThread, ThreadLocator},
         env::not_running,
         open_review::OpenReview,
@@ -65,8 +65,8 @@ pub enum EventKind {
         owed: usize,
         /// Whether a veto stands on the very content that is up for review.
         is_declined: bool,
-        /// What a policy still lacks, once somebody has approved. The agent may have to act on it.
-        lacking: Vec<Reason>,
+        /// What is still in the way under a policy or in other reviews, once somebody has approved. The agent may have to act on it.
+        lacking: Vec<Blocker>,
     },
 }
 
@@ -109,11 +109,18 @@ fn idle(open: &OpenReview) -> Result<EventKind> {
     let review = open.review();
     let latest = review.latest_snapshot().map(|snapshot| snapshot.record.id);
     let standing = approval::assess_vetoes(open.workspace(), review)?;
-    let mut vetoes = standing.vetoes().filter_map(|id| review.submission(id));
+    let mut vetoes = standing.vetoes().filter_map(|veto| review.submission(veto.id));
     let is_declined = vetoes.any(|veto| Some(veto.snapshot) == latest);
     let mut lacking = Vec::new();
-    if !standing.requirements.is_empty() && review.has_verdict(Verdict::Approve) {
-        lacking = approval::explain(review, &approval::assess_now(open.workspace(), review)?, None);
+    if review.has_verdict(Verdict::Approve) {
+        let now = approval::assess_now(open.workspace(), review)?;
+        let has_earlier_veto = now.vetoes().any(|veto| veto.review != review.id);
+        if !now.requirements.is_empty()
+            || has_earlier_veto
+            || now.outside_blockers().next().is_some()
+        {
+            lacking = now.blockers;
+        }
     }
     Ok(EventKind::Idle { owed: count_owed(review), is_declined, lacking })
 }

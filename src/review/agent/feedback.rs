@@ -118,7 +118,7 @@ pub(super) fn gather(
 ) -> Feedback {
     let workspace = open.workspace();
     let review = open.review();
-    let judgement = approval::judge(workspace, review, content);
+    let judgement = approval::judge(review, content);
     let locator = ThreadLocator::for_current(workspace, review, content);
     let new_ids: HashSet<_> = news.threads.iter().map(|thread| thread.id()).collect();
     let is_wanted = |thread: &Thread| {

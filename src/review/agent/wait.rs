@@ -40,7 +40,7 @@ pub struct WaitOptions {
 pub enum WakeReason {
     Submission,
     Question,
-    /// A dismissal has left the review approved, or something else has met its policy.
+    /// The review has come to be approved with no new verdict, as by a dismissal, a check or a rebase.
     Approved,
 }
 
@@ -81,7 +81,8 @@ pub fn wait(open: &mut OpenReview, options: &WaitOptions) -> Result<Delivery<Wai
         Some(_) => approval_so_far(open)?,
         None => workspace.delivery_log(open.id()).delivered(open.review()),
     };
-    let check = |open: &OpenReview| find_news(open, &delivered, options);
+    let mut has_lapsed = false;
+    let check = |open: &OpenReview| find_news(open, &delivered, options, &mut has_lapsed);
     if let Some(delivery) = block(open, &options.limit, options.waiting, check)? {
         return Ok(delivery);
     }
@@ -95,12 +96,12 @@ pub fn wait(open: &mut OpenReview, options: &WaitOptions) -> Result<Delivery<Wai
 }
 
 /// What counts as delivered for `--after`. That counts only submissions, so the dismissals so far,
-/// and a policy that is met already, would otherwise end every such wait at once.
+/// and an approval that holds already, would otherwise end every such wait at once.
 fn approval_so_far(open: &OpenReview) -> Result<Delivered> {
     let review = open.review();
     let mut handed: HashSet<_> = review.dismissals.iter().map(|dismissal| dismissal.id.0).collect();
-    if open.has_approval_under_policy() {
-        handed.extend(approval::assess_now(open.workspace(), review)?.policy_met);
+    if review.has_verdict(Verdict::Approve) {
+        handed.extend(approval::assess_now(open.workspace(), review)?.approval_mark);
     }
     Ok(Delivered { handed, ..Delivered::default() })
 }
@@ -117,11 +118,13 @@ fn standing(open: &OpenReview) -> Result<Standing> {
     Ok(Standing { verdict: assessment.verdict, approved: assessment.is_approved(), owed })
 }
 
-/// The critique, if there is a reason to return.
+/// The critique, if there is a reason to return. `has_lapsed` is whether this wait has seen an approval
+/// fail to hold, as during a rebase.
 fn find_news(
     open: &OpenReview,
     delivered: &Delivered,
     options: &WaitOptions,
+    has_lapsed: &mut bool,
 ) -> Result<Option<Delivery<WaitOutcome>>> {
     let review = open.review();
     let undelivered = Undelivered::of(review, delivered);
@@ -137,18 +140,19 @@ fn find_news(
         }
     } else if takes_questions && undelivered.items().any(Item::is_open_question) {
         WakeReason::Question
-    } else if has_dismissal && review.has_verdict(Verdict::Approve)
-        || open.has_approval_under_policy()
-    {
+    } else if review.has_verdict(Verdict::Approve) {
         WakeReason::Approved
     } else {
         return Ok(None);
     };
     let content = content::current_or_warn(open.workspace(), review)?;
     if matches!(reason, WakeReason::Approved) {
-        let assessment = approval::assess_current(review, &content);
-        let is_newly_met = assessment.policy_met.is_some_and(|id| !delivered.handed.contains(&id));
-        if !(is_newly_met || has_dismissal && assessment.is_approved()) {
+        let Some(mark) = approval::assess_current(review, &content).approval_mark else {
+            *has_lapsed = true;
+            return Ok(None);
+        };
+        let is_news = !delivered.handed.contains(&mark) || has_dismissal || *has_lapsed;
+        if !is_news {
             return Ok(None);
         }
     }
@@ -200,7 +204,11 @@ fn critique(
     }
 
     let mut feedback = gather(open, content, options.feedback, &News { threads, submissions });
-    feedback.warning = content::blind_spot(open.workspace(), open.review(), content);
+    let mut warnings =
+        Vec::from_iter(content::blind_spot(open.workspace(), open.review(), content));
+    let stack = open.workspace().env().or_warn(approval::stack(open.review(), content)).flatten();
+    warnings.extend(stack.and_then(|it| it.warning(feedback.judgement.assessment.is_approved())));
+    feedback.warning = (!warnings.is_empty()).then(|| warnings.join(" "));
     if let Some(warning) = &feedback.warning {
         open.workspace().env().warn(warning);
     }
@@ -211,7 +219,7 @@ fn critique(
 fn printed(undelivered: &Undelivered, feedback: &Feedback) -> Vec<Uuid> {
     let mut ids = undelivered.delivered_with(feedback.threads());
     if feedback.judgement.assessment.is_approved() {
-        ids.extend(undelivered.dismissals().chain(feedback.judgement.assessment.policy_met));
+        ids.extend(undelivered.dismissals().chain(feedback.judgement.assessment.approval_mark));
     }
     ids
 }

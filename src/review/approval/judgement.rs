@@ -1,47 +1,98 @@
-//! A review's verdict on its own content, as that is now.
+//! Whether a review is approved, as its content is now.
+//!
+//! A review of a change is approved if it approves that change, and the gate passes it against the
+//! review's base. Once the change has landed, the gate is asked about that landing instead. Files and
+//! documents go by their own verdicts.
 
-use super::{
-    checks::{CheckState, check_states},
-    reason::explain,
-    reason_kind::Reason,
-};
+use std::{hash::Hash, sync::Arc};
+
+use super::gate::{Gate, ReviewIndex};
 use crate::{
     error::{Atom, Error, Result},
-    model::{Assessment, Blocker, Changeset, Match, Oid, Review},
+    model::{
+        Assessment, Changeset, CheckState, GateDecision, Match, Refusal, Review, Revision, Source,
+        Verdict, check_states,
+    },
     review::{
-        content::{self, CurrentContent, Matcher},
+        content::{self, CurrentContent},
+        facts::{self, Arrived, Base, Matcher, find_arrival, recorded_change},
         workspace::Workspace,
     },
-    source::{Missing, SourceState},
+    source::{self, Missing, ProjectPolicy, SourceState},
 };
 
-/// All that commands and the API say about a review's approval.
-pub struct Judgement {
-    pub assessment: Assessment,
-    /// The assessment's blockers, in words.
-    pub reasons: Vec<Reason>,
-    /// The commit of the base that took the change. It decides nothing.
-    pub landed: Option<Oid>,
-    pub checks: Vec<CheckState>,
-}
-
-/// Assesses the review's current content, and looks for where it landed.
-pub fn judge(workspace: &Workspace, review: &Review, content: &CurrentContent) -> Judgement {
-    let (assessment, doubt) = assess_with_doubt(review, content);
-    // The verdict has to be told even if the base's history cannot be searched.
-    let landing = workspace.env().or_warn(content::landing(review, content)).flatten();
-    Judgement {
-        reasons: explain(review, &assessment, doubt.as_ref()),
-        assessment,
-        landed: landing.map(|landing| landing.commit),
-        checks: current_checks(review, content),
+/// Assesses the review's current content.
+pub fn assess_current(review: &Review, content: &CurrentContent) -> Assessment {
+    let workspace = &content.read_in;
+    let assuming = |answer| {
+        let base = base_for(workspace, review, &content.source, &content.change);
+        Matcher::new(workspace, review, &content.change).assuming(answer).assess(&base)
+    };
+    match subject(review, content) {
+        Subject::Change(change) => assess_change(workspace, review, &content.source, &change),
+        Subject::Unseen => assuming(Match::Different),
+        Subject::Unknown(cause) => assuming(Match::Unknown).with_cause_of_doubt(Some(&cause)),
     }
 }
 
-/// The assessment alone, which is quicker.
-pub fn assess_current(review: &Review, content: &CurrentContent) -> Assessment {
-    let (assessment, _) = assess_with_doubt(review, content);
-    assessment
+/// Assesses `change` as the content of `review`, whose source is `source`.
+pub(super) fn assess_change(
+    workspace: &Workspace,
+    review: &Review,
+    source: &Source,
+    change: &Changeset,
+) -> Assessment {
+    let arrived = arrival_that_matters(workspace, review, source, change);
+    let base = Base::or_unreadable(Base::of_review(workspace, source, change, arrived.as_ref()));
+    let own = Matcher::new(workspace, review, change).assess(&base);
+    if !own.is_approved() || !source.kind().is_a_change() {
+        return own;
+    }
+    let decision = ReviewIndex::read(workspace).and_then(|reviews| {
+        let gate = Gate { workspace, reviews: &reviews, base: &base, without: None };
+        match &arrived {
+            None => gate.decide_with(review, own.clone(), change),
+            Some(Arrived { landing, .. }) => {
+                let all = source::between(&workspace.reader(None), landing.before, landing.commit)?;
+                gate.decide(&all.change)
+            }
+        }
+    });
+    let decision = decision.unwrap_or_else(|error| GateDecision::Refused(Refusal::of_error(error)));
+    own.held_to(decision, arrived.map(|arrived| arrived.landing.commit))
+}
+
+/// Where `change` has landed, if that can make a difference to its assessment. Without an approval it
+/// only chooses the policy, so a search is spared as long as that has stayed the same.
+fn arrival_that_matters(
+    workspace: &Workspace,
+    review: &Review,
+    source: &Source,
+    change: &Changeset,
+) -> Option<Arrived> {
+    if !review.has_verdict(Verdict::Approve) {
+        // If the change's base cannot be read, no landing can be found from it either.
+        let at_start = source::policy_version(workspace.repo(), change.base_commit).ok()?;
+        if Vec::from_iter(at_start) == facts::policy_version(workspace, source) {
+            return None;
+        }
+    }
+    // The verdict has to be told even if the base's history cannot be searched.
+    workspace.env().or_warn(find_arrival(workspace, review, source, change, None)).flatten()
+}
+
+fn base_for(workspace: &Workspace, review: &Review, source: &Source, change: &Changeset) -> Base {
+    let arrived = arrival_that_matters(workspace, review, source, change);
+    Base::or_unreadable(Base::of_review(workspace, source, change, arrived.as_ref()))
+}
+
+/// The policy that the review's current content is held to.
+pub fn policy_of(review: &Review, content: &CurrentContent) -> Result<Arc<ProjectPolicy>> {
+    let change = match subject(review, content) {
+        Subject::Change(change) => change,
+        Subject::Unseen | Subject::Unknown(_) => content.change.clone(),
+    };
+    base_for(&content.read_in, review, &content.source, &change).policy
 }
 
 /// Reads the content, and assesses it. A deleted review has none, so there every veto that was not
@@ -50,76 +101,76 @@ pub fn assess_now(workspace: &Workspace, review: &Review) -> Result<Assessment> 
     if !review.deleted {
         return Ok(assess_current(review, &content::current(workspace, review)?));
     }
-    let change = workspace.store().latest_changeset(review)?;
-    let mut assessment = Matcher::new(workspace, review, &change).assess();
+    let change = recorded_change(workspace, review)?;
+    let mut assessment = facts::assess_alone(workspace, review, &change);
     for snapshot in &review.snapshots {
         let earlier = workspace.store().changeset(snapshot)?;
-        for veto in Matcher::new(workspace, review, &earlier).assess().vetoes() {
-            if !assessment.blockers.contains(&Blocker::Veto(veto)) {
-                assessment.blockers.insert(0, Blocker::Veto(veto));
-            }
-        }
+        assessment.add_vetoes_of(&facts::assess_alone(workspace, review, &earlier));
     }
     Ok(assessment)
 }
 
-/// What the review says of `change`, its latest snapshot, and how its checks stand on that.
-pub fn assess_snapshot(
-    workspace: &Workspace,
-    review: &Review,
-    change: &Changeset,
-) -> (Assessment, Vec<CheckState>) {
-    let mut matcher = Matcher::new(workspace, review, change);
-    (matcher.assess(), check_states(review, Some(&mut matcher)))
-}
-
 /// What can be told without reading the content: the policy, and the vetoes that stand.
 pub fn assess_vetoes(workspace: &Workspace, review: &Review) -> Result<Assessment> {
-    let change = workspace.store().latest_changeset(review)?;
-    Ok(Matcher::new(workspace, review, &change).assuming(Match::Different).assess())
+    let change = recorded_change(workspace, review)?;
+    let base = base_for(workspace, review, &review.source, &change);
+    Ok(Matcher::new(workspace, review, &change).assuming(Match::Different).assess(&base))
 }
 
-/// The latest check of each name, and whether it is about the current content.
+/// The run of each check that counts, and whether it is about the current content.
 pub fn current_checks(review: &Review, content: &CurrentContent) -> Vec<CheckState> {
-    match subject(review, content) {
-        Subject::Change(change) => {
-            check_states(review, Some(&mut Matcher::new(&content.read_in, review, change)))
-        }
-        Subject::Unseen | Subject::Unknown(_) => check_states(review, None),
-    }
+    let Subject::Change(change) = subject(review, content) else {
+        return check_states(review, |_| Match::Different);
+    };
+    let mut matcher = Matcher::new(&content.read_in, review, &change);
+    check_states(review, |snapshot| matcher.compare(snapshot))
 }
 
-/// Also returns why some content could not be read or compared, if any could not.
-fn assess_with_doubt(review: &Review, content: &CurrentContent) -> (Assessment, Option<Error>) {
-    let assuming =
-        |answer| Matcher::new(&content.read_in, review, &content.change).assuming(answer).assess();
-    match subject(review, content) {
-        Subject::Change(change) => {
-            let mut matcher = Matcher::new(&content.read_in, review, change);
-            let assessment = matcher.assess();
-            (assessment, matcher.failure)
-        }
-        Subject::Unseen => (assuming(Match::Different), None),
-        Subject::Unknown(cause) => (assuming(Match::Unknown), Some(cause)),
+/// Whether another review approves the new content of this one, in which a veto stands. A snapshot of
+/// that content would shut the gate, which merely opening the page must not do.
+pub fn is_settled_elsewhere(review: &Review, content: &CurrentContent) -> Result<bool> {
+    let workspace = &content.read_in;
+    if !review.source.kind().is_a_change() || !assess_vetoes(workspace, review)?.objects() {
+        return Ok(false);
     }
+    let base = base_for(workspace, review, &content.source, &content.change);
+    let reviews = ReviewIndex::read(workspace)?;
+    let gate = Gate { workspace, reviews: &reviews, base: &base, without: None };
+    Ok(gate.decide(&content.change)?.has_passed())
+}
+
+/// A value that changes whenever something outside the review that bears on its approval does, apart
+/// from the work itself.
+pub fn version(workspace: &Workspace, review: &Review) -> Result<impl Hash + use<>> {
+    let base = review.source.base();
+    let base_tips = base.map(|base| source::tips_of(workspace.repo(), base)).transpose()?;
+    let may_be_stacked = matches!(base, Some(Revision::Branch { .. }));
+    let asks_others = review.has_verdict(Verdict::Approve) || !review.follows.is_empty();
+    let mut others = None;
+    if base.is_some() && (asks_others || may_be_stacked) {
+        others = Some(Vec::from_iter(ReviewIndex::read(workspace)?.all().map(|other| other.tip)));
+    }
+    Ok((base_tips, facts::policy_version(workspace, &review.source), others))
 }
 
 /// What a verdict or a check has to be about, if it is to count.
-enum Subject<'a> {
-    Change(&'a Changeset),
+enum Subject {
+    Change(Arc<Changeset>),
     /// Something that no snapshot holds.
     Unseen,
     Unknown(Error),
 }
 
-fn subject<'a>(review: &Review, content: &'a CurrentContent) -> Subject<'a> {
+fn subject(review: &Review, content: &CurrentContent) -> Subject {
     match &content.state {
         SourceState::Unchanged(capture)
         | SourceState::Edited(capture)
         | SourceState::NotCheckedOut(capture)
-        | SourceState::Outgrown(_, capture) => Subject::Change(&capture.change),
-        SourceState::Landed(_, landed) => Subject::Change(landed),
-        SourceState::Elsewhere => Subject::Change(&content.change),
+        | SourceState::Outgrown(_, capture) => Subject::Change(Arc::new(capture.change.clone())),
+        SourceState::Landed(landed) => Subject::Change(landed.clone()),
+        SourceState::Elsewhere => {
+            recorded_change(&content.read_in, review).map_or_else(Subject::Unknown, Subject::Change)
+        }
         SourceState::LandedWithMore => Subject::Unseen,
         SourceState::Rebasing => Subject::Unknown(
             Atom::NotApproved.error("a rebase is under way", "Finish it, or abort it."),

@@ -1,37 +1,24 @@
-//! Whether a change is approved: in one review, at the gate, and in the notes on commits.
+//! Whether a change is approved: in one review, at the gate, after it has landed, and in the notes.
 //!
-//! Nothing here decides that. It finds the change to ask about, calls `model::assess`, and puts
-//! the answer into words.
+//! Nothing here decides that. It finds the change and the reviews to ask about, and calls
+//! `model::assess` and `model::gate`.
 
-mod candidates;
-mod catalogue;
-mod checks;
-mod deletion;
-mod division;
+mod earlier_vetoes;
 mod gate;
 mod judgement;
-mod nearest;
-mod note_text;
+mod landing;
 mod notes;
-mod opinion;
-mod panel;
-mod reason;
-mod reason_kind;
-mod requirement;
-mod unreviewed;
-mod why;
+mod stack;
+mod summary;
 
-pub(super) use catalogue::catalogue;
-pub use checks::CheckState;
-pub(super) use deletion::keep_gate_shut;
-pub use gate::{GateDecision, Refusal, gate};
-pub use judgement::{Judgement, assess_current, current_checks, judge};
-pub(super) use judgement::{assess_now, assess_snapshot, assess_vetoes};
+pub(super) use earlier_vetoes::vetoes_to_take_over;
+pub(super) use gate::keep_gate_shut;
+pub use gate::{GateReport, Nearest, gate};
+pub use judgement::{assess_current, current_checks, is_settled_elsewhere};
+pub(super) use judgement::{assess_now, assess_vetoes, policy_of, version};
+pub use landing::{AuditedCommit, Provenance, TracedCommit, audit, landed, why};
+pub(super) use landing::{audit_between, catalogue};
 pub use notes::rebuild_notes;
 pub(super) use notes::{update_notes, write_notes_ahead};
-pub use opinion::Approval;
-pub(super) use reason::explain;
-pub use reason_kind::{Reason, ReasonKind};
-pub(super) use requirement::describe;
-pub(super) use unreviewed::unreviewed_commits;
-pub use why::{Provenance, TracedCommit, why};
+pub use stack::{Stack, stack};
+pub use summary::{Judgement, judge};

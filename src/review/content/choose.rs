@@ -1,10 +1,9 @@
 //! Reading a source that the user has just named, and that no review has yet.
 
-use super::stack::tracked_base;
 use crate::{
     error::{Atom, Error, Result},
     model::{Changeset, Review, Revision, Source},
-    review::workspace::Workspace,
+    review::{facts::tracked_base, workspace::Workspace},
     source::{self, Reader, Reading, choose_base},
 };
 

@@ -6,12 +6,12 @@
 
 use std::sync::Arc;
 
-use super::{matching::Matcher, moves::find_moves, untracked::untracked_files};
+use super::{moves::find_moves, untracked::untracked_files};
 use crate::{
     error::{Atom, Error, Result},
     model::{Changeset, Oid, Rename, Review, ReviewId, Source, Verdict, WorkMark},
-    review::workspace::Workspace,
-    source::{self, Capture, Document, Landing, Reader, Reading, SeenChanges, SourceState},
+    review::{facts, workspace::Workspace},
+    source::{self, Capture, Document, Reader, Reading, SeenChanges, SourceState},
 };
 
 /// What a review's outputs describe, and how it came about.
@@ -158,7 +158,13 @@ pub fn current(workspace: &Workspace, review: &Review) -> Result<CurrentContent>
     Ok(content.unwrap_or_else(|error| unread(SourceState::Unreadable(error))))
 }
 
-/// The same, with a warning if the source could not be read.
+/// The review's content as its records have it, which is all that another clone would know.
+pub fn recorded(workspace: &Workspace, review: &Review) -> Result<CurrentContent> {
+    let last = workspace.store().latest_changeset(review)?;
+    Ok(CurrentContent::of_snapshot(workspace, review.source.clone(), last, SourceState::Elsewhere))
+}
+
+/// [`current`], with a warning if the source could not be read.
 pub fn current_or_warn(workspace: &Workspace, review: &Review) -> Result<CurrentContent> {
     let content = current(workspace, review)?;
     if let Some(problem) = content.problem() {
@@ -214,18 +220,6 @@ pub fn current_of_document(
         .with_capture_shown(review)
 }
 
-/// Where the review's change has landed, if it has.
-pub fn landing(review: &Review, content: &CurrentContent) -> Result<Option<Landing>> {
-    if let SourceState::Landed(landing, _) | SourceState::Outgrown(landing, _) = content.state {
-        return Ok(Some(landing));
-    }
-    let repo = content.read_in.repo();
-    let seen = seen_changes(&content.read_in, review)?;
-    let moved = source::source_after_landed_base(repo, &content.source, &seen.last)?;
-    let landed = seen.find_landed(repo, moved.as_ref().unwrap_or(&content.source))?;
-    Ok(landed.map(|(landing, _)| landing))
-}
-
 /// The checkout of this repository in which to read a review whose home is not `workspace`.
 /// Judging it by its last snapshot would miss every edit that its agent has made since.
 fn checkout_with_the_work(workspace: &Workspace, review: &Review) -> Result<Option<Workspace>> {
@@ -263,7 +257,7 @@ fn read_source(
     let reader = Reader { last_mark, document, untracked, ..workspace.reader(Some(last)) };
     let mark = source::read_mark(repo, &review.source)?;
 
-    let moved = source::source_after_landed_base(repo, &review.source, last)?;
+    let moved = facts::source_after_landed_base(workspace, &review.source, last)?;
     let mut source = moved.unwrap_or_else(|| review.source.clone());
     // Other work may not be readable from this review's base at all. It then stays with its branch.
     if let Some(detached) = source::source_after_jj_detached(repo, &source, last)?
@@ -271,7 +265,7 @@ fn read_source(
     {
         source = detached;
     }
-    let last_is_approved = || Matcher::new(workspace, review, last).assess().is_approved();
+    let last_is_approved = || facts::assess_alone(workspace, review, last).is_approved();
     let seen = seen_changes(workspace, review)?;
     let state = source::read_state(&reader, &source, &seen, last_is_approved)?;
     let content = CurrentContent::of_snapshot(workspace, source, last.clone(), state);
@@ -290,7 +284,8 @@ fn not_chosen_here(review: &Review) -> Error {
 
 fn seen_changes(workspace: &Workspace, review: &Review) -> Result<SeenChanges> {
     let store = workspace.store();
-    let mut seen = SeenChanges { last: store.latest_changeset(review)?, approved: Vec::new() };
+    let mut seen =
+        SeenChanges { last: facts::recorded_change(workspace, review)?, approved: Vec::new() };
     for snapshot in review.snapshots.iter().rev().skip(1) {
         let mut about =
             review.submissions.iter().filter(|vote| vote.snapshot == snapshot.record.id);

@@ -7,15 +7,12 @@ mod churn;
 mod commits;
 mod compare;
 mod current;
-mod facts;
 mod file_verdict;
 mod locator;
-mod matching;
 mod moves;
 mod patch;
 mod project;
 mod snapshot;
-mod stack;
 mod untracked;
 mod warning;
 
@@ -26,18 +23,14 @@ pub(super) use commits::{current_series, path_at_the_end, step_change};
 pub use compare::{compare, round_snapshot};
 pub use current::{CurrentContent, current};
 pub(super) use current::{
-    current_of_document, current_of_source, current_or_warn, landing, note_mark, read_document,
+    current_of_document, current_of_source, current_or_warn, note_mark, read_document, recorded,
 };
-pub(super) use facts::{policy_of, policy_version};
 pub use file_verdict::{FileVerdict, file_verdicts};
 pub use locator::{Edits, EndingChange, LocatedThread, ThreadLocation, ThreadLocator};
-pub(super) use matching::Matcher;
 pub use patch::{Part, Patch, patch};
 pub(super) use project::{
     missing_project, project_commit, project_paths, touches, unchanged_entry,
 };
 pub(super) use snapshot::{add_snapshot, artifact_id};
-pub(super) use stack::tracked_base;
-pub use stack::{Stack, stack};
 pub(super) use untracked::{allow_sharing, command_to_track, shareable_files, untracked_files};
 pub(super) use warning::{blind_spot, source_warning, warn_of_blind_spot};

@@ -11,7 +11,7 @@ use crate::{
         Body, Change, Changeset, RepoPath, ReviewId, Revision, Role, Source, clean_name, short_ref,
         shorten,
     },
-    review::{content, open_review::OpenReview, workspace::Workspace},
+    review::{approval, content, facts, open_review::OpenReview, workspace::Workspace},
     source::{SourceState, choose_base, choose_head, choose_paths, read_mark, tip_of},
     store::{self, RefEdit, Transaction},
 };
@@ -38,7 +38,7 @@ pub fn diff_source(
     let follows_head = follows_head(workspace, head)?;
     let head = choose_head(repo, head)?;
     if base.is_none()
-        && let Some(base) = content::tracked_base(workspace, head.branch())?
+        && let Some(base) = facts::tracked_base(workspace, head.branch())?
     {
         return Ok(Source::GitDiff { base, head, follows_head });
     }
@@ -87,6 +87,7 @@ pub(super) fn create_from(
     };
 
     let id = ReviewId(Uuid::now_v7());
+    let taken_over = approval::vetoes_to_take_over(workspace, source, change)?;
     let checkout = workspace.checkout();
     workspace.store().update_ref(&store::review_ref(id), |_, lock| {
         let home = checkout.ensure_id(lock)?;
@@ -98,11 +99,22 @@ pub(super) fn create_from(
         if let Some(body) = description {
             transaction.add_change(1, Change::Describe { body: body.as_str().to_owned() })?;
         }
+        for follow in &taken_over {
+            transaction.add_change(1, follow.clone())?;
+        }
         checkout.note_chosen(id, source)?;
         Ok((RefEdit::Set(transaction.stage()?.tip), ()))
     })?;
     workspace.register();
-    OpenReview::open(workspace, id)
+    let open = OpenReview::open(workspace, id)?;
+    for veto in &open.review().inherited_vetoes {
+        workspace.env().warn(&format!(
+            "This review follows review {0} of the same work, in which {1} requested changes. That \
+             veto stands here too. `suikou review export {0} --brief` shows what was asked.",
+            veto.review, veto.author.name
+        ));
+    }
+    Ok(open)
 }
 
 /// Takes up this checkout's review of this very source, or creates one.

@@ -1,6 +1,6 @@
 //! Starting a project's policy, and finding out which one applies.
 
-use std::{fs, io::Read};
+use std::{fs, io::Read, sync::Arc};
 
 use crate::{
     error::{At, Atom, FileAction, Result},
@@ -9,7 +9,7 @@ use crate::{
         NAMESPACE, POLICY_FILE, POLICY_FOLDER, RepoPath, Role, SIGNERS_FILE, Signers,
         find_shortfall, quote_command,
     },
-    review::{content, open_review::OpenReview, workspace::Workspace},
+    review::{approval, content, open_review::OpenReview, workspace::Workspace},
     source::{self, MOST_POLICY_BYTES, ProjectPolicy},
 };
 
@@ -84,13 +84,13 @@ fn warn_unless_listed(workspace: &Workspace, own_line: Result<String>) -> Result
 }
 
 /// The policy of the default branch.
-pub fn default_policy(workspace: &Workspace) -> Result<ProjectPolicy> {
+pub fn default_policy(workspace: &Workspace) -> Result<Arc<ProjectPolicy>> {
     let repo = workspace.repo();
     let tip = match source::published_default_tip(repo)? {
         Some(tip) => Some(tip),
         None => repo.read_ref("HEAD")?,
     };
-    let project = ProjectPolicy::read(repo, tip)?;
+    let project = Arc::new(ProjectPolicy::read(repo, tip)?);
     warn_of_problems(workspace, &project);
     if !repo.is_bare() {
         workspace.env().or_warn(compare_with_disk(workspace, &project));
@@ -99,10 +99,10 @@ pub fn default_policy(workspace: &Workspace) -> Result<ProjectPolicy> {
 }
 
 /// The policy that a review is held to.
-pub fn review_policy(open: &OpenReview) -> Result<ProjectPolicy> {
+pub fn review_policy(open: &OpenReview) -> Result<Arc<ProjectPolicy>> {
     let workspace = open.workspace();
     let current = content::current_or_warn(workspace, open.review())?;
-    let project = content::policy_of(workspace, open.review(), &current.change)?;
+    let project = approval::policy_of(open.review(), &current)?;
     warn_of_problems(workspace, &project);
     Ok(project)
 }

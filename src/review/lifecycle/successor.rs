@@ -2,7 +2,7 @@
 
 use crate::{
     error::Result,
-    model::{Oid, Review, Revision, Source, shorten},
+    model::{LandingState, Oid, Review, Revision, Source, shorten},
     review::{
         approval,
         content::{self, WorktreeOptions},
@@ -10,6 +10,9 @@ use crate::{
     },
     source::Landing,
 };
+
+/// How many commits after a landing are checked for a review that covers them.
+const MOST_COMMITS: usize = 20;
 
 /// The source of the next review, and a warning of commits that it passes over.
 pub(super) struct Successor {
@@ -43,10 +46,15 @@ fn pinned_at(mut source: Source, commit: Oid) -> Source {
 
 /// A warning of the commits after the landing that no review covers, if there are any.
 fn passed_over(workspace: &Workspace, landing: Landing) -> Result<Option<String>> {
+    let repo = workspace.repo();
+    let later = repo.first_parents(landing.tip).take_while(|commit| *commit != landing.commit);
+    let Some(oldest) = later.take(MOST_COMMITS).last() else { return Ok(None) };
+    let start = repo.commit(oldest)?.parents.first().copied();
     let mut commits = Vec::new();
-    for commit in approval::unreviewed_commits(workspace, landing.commit, landing.tip)? {
-        let subject = shorten(&workspace.repo().commit(commit)?.message, 50);
-        commits.push(format!("{} \"{subject}\"", commit.short()));
+    for commit in approval::audit_between(workspace, start, landing.tip)?.iter().rev() {
+        if commit.state != LandingState::Approved {
+            commits.push(format!("{} \"{}\"", commit.id.short(), shorten(&commit.subject, 50)));
+        }
     }
     if commits.is_empty() {
         return Ok(None);

@@ -3,10 +3,7 @@
 use super::signing::Signing;
 use crate::{
     error::{Atom, Result},
-    model::{
-        Assessment, Body, Change, Damaged, DismissalNote, Review, Role, Signable, SubmissionId,
-        SubmissionRecord, Verdict,
-    },
+    model::{Assessment, Body, Change, Damaged, DismissalNote, Review, Role, Signable, Verdict},
     review::{approval, open_review::OpenReview, view::Reviewer},
 };
 
@@ -47,11 +44,17 @@ fn dismissal_of(
     id: &str,
     note: DismissalNote,
 ) -> Result<(Change, String)> {
-    if let Some(veto) = review.submissions.iter().find(|vote| vote.id.to_string() == id)
-        && veto.verdict == Verdict::RequestChanges
-    {
-        let submissions = vetoes_up_to(review, assessment, veto);
-        let subject = format!("Dismiss the veto of {}", veto.stamp.author.name);
+    let own = review.submissions.iter().filter(|vote| vote.verdict == Verdict::RequestChanges);
+    let inherited = review.inherited_vetoes.iter().map(|veto| (veto.id, &veto.author));
+    let vetoes = Vec::from_iter(inherited.chain(own.map(|veto| (veto.id, &veto.stamp.author))));
+    if let Some(index) = vetoes.iter().position(|(veto, _)| veto.to_string() == id) {
+        // The page shows this veto and its author's earlier ones that block as one.
+        let (veto, author) = vetoes[index];
+        let earlier = vetoes[..index].iter().filter(|(_, other)| other.is(author));
+        let mut submissions = Vec::from_iter(earlier.map(|(id, _)| *id));
+        submissions.retain(|id| assessment.dismissible_vetoes().any(|veto| veto.id == *id));
+        submissions.push(veto);
+        let subject = format!("Dismiss the veto of {}", author.name);
         return Ok((Change::Dismiss { submissions, note }, subject));
     }
     if let Some(damaged) = assessment.damaged.iter().find(|damaged| is_named(damaged, id)) {
@@ -63,21 +66,6 @@ fn dismissal_of(
         "That is neither a standing veto nor an unreadable record",
         "Reload the page to see which there are.",
     ))
-}
-
-/// `veto`, with its author's earlier vetoes that block the current content too. The page shows
-/// them as one.
-fn vetoes_up_to(
-    review: &Review,
-    assessment: &Assessment,
-    veto: &SubmissionRecord,
-) -> Vec<SubmissionId> {
-    let blocking: Vec<_> = assessment.dismissible_vetoes().collect();
-    let earlier = review.submissions_by(&veto.stamp.author).take_while(|vote| vote.id != veto.id);
-    let mut vetoes: Vec<_> =
-        earlier.map(|vote| vote.id).filter(|id| blocking.contains(id)).collect();
-    vetoes.push(veto.id);
-    vetoes
 }
 
 fn is_named(damaged: &Damaged, id: &str) -> bool {

@@ -82,6 +82,9 @@ fn add_submission(
         Signing::Required => Counted::all(review).by(&author),
         Signing::NotRequired => Counted::all(review).latest_by(&author),
     };
+    let mut supersedes = Vec::from_iter(earlier.iter().map(|earlier| earlier.id));
+    let inherited = review.inherited_vetoes.iter().filter(|veto| veto.author.is(&author));
+    supersedes.extend(inherited.map(|veto| veto.id));
     let record = SubmissionRecord {
         id,
         review: review.id,
@@ -92,7 +95,7 @@ fn add_submission(
         files,
         published: drafts.iter().map(|draft| draft.id).collect(),
         summary: summary_id,
-        supersedes: earlier.iter().map(|earlier| earlier.id).collect(),
+        supersedes,
         stamp: transaction.next_stamp(),
     };
     transaction.describe(format!("Round {round}: {} {}", author.name, verdict.past_tense()));

@@ -1,9 +1,6 @@
 //! What the policy asks of a review, and how much of that it has.
 
-use crate::{
-    model::{Assessment, Blocker, Review},
-    review::approval,
-};
+use crate::model::{Assessment, Author, Cause, Doubt, Requirement, Stance};
 
 /// One line of the checklist.
 pub struct ChecklistItem {
@@ -14,26 +11,50 @@ pub struct ChecklistItem {
     pub hint: String,
 }
 
-/// Every requirement, and whatever else blocks. Empty without a policy.
-pub fn checklist(review: &Review, assessment: &Assessment) -> Vec<ChecklistItem> {
+/// Every requirement, and whatever else in the review blocks, as `me` is told of it. Empty without a
+/// policy.
+pub fn checklist(assessment: &Assessment, me: &Author) -> Vec<ChecklistItem> {
     let mut items = Vec::new();
     if assessment.requirements.is_empty() {
         return items;
     }
-    let reasons = approval::explain(review, assessment, None);
-    for (blocker, reason) in assessment.blockers.iter().zip(reasons) {
+    let id = assessment.review;
+    for blocker in &assessment.blockers {
         // The line on approvals says what the others would.
-        if matches!(blocker, Blocker::Veto(_) | Blocker::UnreadableRecord(_))
-            || *blocker == Blocker::ContentUnknown && !assessment.approvals.is_empty()
-        {
-            let text = reason.message.replace(&format!("review {}", review.id), "this review");
-            items.push(ChecklistItem { is_met: false, text, hint: reason.hint });
+        let is_objection = matches!(
+            blocker.cause,
+            Cause::Veto(_) | Cause::UnreadableRecord(_) | Cause::ContentUnknown(Doubt::Veto, _)
+        );
+        if is_objection || blocker.review != Some(id) {
+            let text = blocker.message().replace(&format!("review {id}"), "this review");
+            items.push(ChecklistItem { is_met: false, text, hint: blocker.hint() });
         }
     }
     for requirement in &assessment.requirements {
-        let reason = approval::describe(requirement, assessment, review.id);
         let is_met = requirement.is_met();
-        items.push(ChecklistItem { is_met, text: reason.message, hint: reason.hint });
+        let mut item =
+            ChecklistItem { is_met, text: requirement.message(), hint: requirement.hint(Some(id)) };
+        if !is_met && could_be_met_by(requirement, assessment, me) {
+            item.hint = "Your approval would count for this.".to_owned();
+        }
+        items.push(item);
     }
     items
+}
+
+fn could_be_met_by(requirement: &Requirement, assessment: &Assessment, me: &Author) -> bool {
+    let own = assessment.reviewers.iter().find(|reviewer| reviewer.author.is(me));
+    let has_approved = own
+        .is_some_and(|own| matches!(own.stance, Stance::Approves | Stance::ApprovalNotCounted(_)));
+    let facts = &assessment.facts;
+    if has_approved || facts.is_author(me) || !facts.spent.is_empty() {
+        return false;
+    }
+    match requirement {
+        Requirement::Approvals { .. } => true,
+        Requirement::Rule { rule, .. } => {
+            rule.reviewers.iter().any(|it| it.eq_ignore_ascii_case(&me.email))
+        }
+        _ => false,
+    }
 }

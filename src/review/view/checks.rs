@@ -3,12 +3,8 @@
 use super::review_view::ReviewView;
 use crate::{
     error::{Atom, Result},
-    model::{CheckId, CheckRecord, OutputSharing},
-    review::{
-        approval::{self, CheckState},
-        content::CurrentContent,
-        open_review::OpenReview,
-    },
+    model::{CheckId, CheckRecord, CheckState, OutputSharing},
+    review::{approval, content::CurrentContent, open_review::OpenReview},
     text,
 };
 

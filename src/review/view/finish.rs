@@ -7,18 +7,15 @@ use super::{
     header::{NewerContent, newer_content},
     review_view::ReviewView,
     threads::ThreadLines,
-    verdicts::{Vetoes, verdicts},
+    verdicts::{Vetoes, vetoes_of_others},
 };
 use crate::{
     local::Draft,
     model::{
-        CommentedCommit, Facts, LeftOut, Message, NotCountedReason, RepoPath, Stance, Thread,
-        Verdict,
+        CheckState, CommentedCommit, Facts, LeftOut, Message, NotCountedReason, RepoPath, Stance,
+        Thread, Verdict,
     },
-    review::{
-        approval::{self, CheckState},
-        content::{self, CurrentContent},
-    },
+    review::{approval, content::CurrentContent},
 };
 
 /// In a larger change, only files with threads, and the one being read, are offered a verdict.
@@ -80,9 +77,9 @@ pub fn finish_form<'a>(
     doubtful_checks.retain(|check| !check.record.passed() || !check.is_current);
     let threads = view.threads.values().flatten();
     let undecided = threads.filter(|thread| thread.is_undecided());
-    let verdicts = verdicts(view.open, content);
+    let assessment = approval::assess_current(view.review(), content);
     let newer = newer_content(view, content);
-    let mut reviewers = verdicts.assessment.reviewers.iter();
+    let mut reviewers = assessment.reviewers.iter();
     let own = reviewers.find(|other| other.author.is(&view.reviewer.author));
     let stance = own.map(|own| &own.stance);
     let has_approved = matches!(stance, Some(Stance::Approves));
@@ -108,9 +105,9 @@ pub fn finish_form<'a>(
         doubtful_checks,
         unviewed_files: view.unviewed_count().unwrap_or(0),
         undecided_findings: undecided.count(),
-        vetoes_of_others: verdicts.vetoes_of_others(&view.reviewer.author),
-        is_signed: verdicts.assessment.facts.needs_signatures(),
-        not_counted: why_not_counted(view, content, &verdicts.assessment.facts),
+        vetoes_of_others: vetoes_of_others(&assessment, &view.reviewer.author),
+        is_signed: assessment.facts.needs_signatures(),
+        not_counted: why_not_counted(view, content, &assessment.facts),
         unseen_files,
         left_out,
     }
@@ -127,7 +124,7 @@ fn why_not_counted(
     }
     // The assessment has just read this policy, and reports any failure.
     if facts.needs_signatures()
-        && let Ok(project) = content::policy_of(view.workspace(), view.review(), &content.change)
+        && let Ok(project) = approval::policy_of(view.review(), content)
         && !project.signers.knows(&me.email)
     {
         return Some(NotCountedReason::Unverified);

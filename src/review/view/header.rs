@@ -2,16 +2,13 @@
 
 use std::hash::Hash;
 
-use super::{
-    review_view::ReviewView,
-    reviewer::Reviewer,
-    verdicts::{Verdicts, verdicts},
-};
+use super::{review_view::ReviewView, reviewer::Reviewer};
 use crate::{
     error::Result,
     local::Waiting,
     review::{
-        content::{self, CurrentContent},
+        approval::{self, Judgement, Stack},
+        content::CurrentContent,
         open_review::OpenReview,
         sync,
     },
@@ -19,7 +16,8 @@ use crate::{
 
 /// The facts at the top of a review, which are the same whichever snapshot is shown.
 pub struct Header {
-    pub verdicts: Verdicts,
+    pub judgement: Judgement,
+    pub stack: Option<Stack>,
     pub agent: AgentState,
     pub sharing: SharingState,
 }
@@ -53,7 +51,8 @@ pub enum SharingState {
 /// Reads the header. `content` is the review's current content.
 pub fn header(open: &OpenReview, content: &CurrentContent) -> Result<Header> {
     Ok(Header {
-        verdicts: verdicts(open, content),
+        judgement: approval::judge(open.review(), content),
+        stack: approval::stack(open.review(), content)?,
         agent: agent_state(open),
         sharing: sharing_state(open)?,
     })
@@ -114,7 +113,7 @@ pub fn newer_content(view: &ReviewView, content: &CurrentContent) -> Option<Newe
 pub fn version(open: &OpenReview) -> Result<impl Hash + use<>> {
     Ok((
         open.tip(),
-        content::policy_version(open.workspace(), open.review()),
+        approval::version(open.workspace(), open.review())?,
         open.waiting(),
         sync::share_status(open.workspace(), open.id())?,
         Reviewer::version(open),

@@ -3,17 +3,17 @@
 use std::{cmp::Reverse, collections::HashMap};
 
 use super::{
-    inbox_row::{Freshness, InboxRow},
+    inbox_row::{Freshness, InboxRow, is_old_text},
     repositories::{ListedProject, Repositories, Repository},
 };
 use crate::{
     error::Result,
     model::{ReviewId, State},
-    review::{env::Env, standing::Comparison, workspace::Workspace},
+    review::{env::Env, workspace::Workspace},
 };
 
-/// In how many of a repository's reviews an approval is compared with the work, the latest to
-/// change first. Each comparison may read the worktree.
+/// An open inbox compares this many of a repository's old plans with their approvals, the latest to
+/// change first. The others are in the history, which compares those that it shows.
 const MOST_COMPARED: usize = 50;
 /// In how many rows the lines of the change are counted.
 const MOST_COUNTED: usize = 50;
@@ -83,8 +83,7 @@ pub fn review_states(workspace: &Workspace) -> Result<HashMap<ReviewId, State>> 
     let mut states: HashMap<_, _> =
         repository.catalogue.reviews.keys().map(|id| (*id, State::Landed)).collect();
     states.extend(repository.catalogue.under_way.iter().map(|id| (*id, State::NeedsYou)));
-    states
-        .extend(rows_of(&repository, Freshness::Recently).iter().map(|row| (row.id, row.state())));
+    states.extend(rows_of(&repository, Freshness::Now).iter().map(|row| (row.id, row.state())));
     Ok(states)
 }
 
@@ -97,13 +96,13 @@ fn rows_of(repository: &Repository, freshness: Freshness) -> Vec<InboxRow> {
     entries.sort_by_key(|(_, entry)| Reverse(entry.updated));
 
     let mut rows = Vec::new();
-    let mut compared = 0;
+    let mut old_texts = 0;
     for (id, entry) in entries {
-        let is_compared = compared < MOST_COMPARED && entry.landed_at().is_none();
-        let freshness = if is_compared { freshness } else { Freshness::Never };
-        let Some(row) = InboxRow::read(repository, *id, entry, freshness) else { continue };
-        compared += usize::from(!matches!(row.standing.comparison, Comparison::Needless));
-        rows.push(row);
+        old_texts += usize::from(is_old_text(entry));
+        let is_passed_over =
+            freshness == Freshness::Recently && is_old_text(entry) && old_texts > MOST_COMPARED;
+        let freshness = if is_passed_over { Freshness::Never } else { freshness };
+        rows.extend(InboxRow::read(repository, *id, entry, freshness));
     }
     rows
 }

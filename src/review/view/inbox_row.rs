@@ -13,10 +13,12 @@ use crate::{
     diff::Whitespace,
     error::Result,
     local::{Project, WaiterLock},
-    model::{Catalogued, Oid, Review, ReviewId, Stage, State, Turn, Verdict, answers_to},
+    model::{
+        Catalogued, CheckState, Oid, Review, ReviewId, Revision, Stage, State, Turn, Verdict,
+        answers_to,
+    },
     review::{
-        approval::{self, CheckState},
-        content,
+        approval, content,
         standing::{Answer, CheckMark, Comparison, LineCounts, Standing, StandingKey},
     },
     store::Summary,
@@ -57,10 +59,9 @@ pub struct InboxRow {
     pub shared: bool,
     /// Whether a remote lacks a part of it.
     pub unsent: bool,
-    /// The commit of the default branch that took its change.
-    pub landed: Option<Oid>,
     /// When it landed, or else when it last changed.
     pub time: DateTime<Utc>,
+    is_old_text: bool,
 }
 
 impl InboxRow {
@@ -79,10 +80,7 @@ impl InboxRow {
             let since = WaiterLock::since(&env.dirs, workspace.repo(), id);
             waiting_since = Some(since.map_or(entry.updated, DateTime::from));
         }
-        let (landed, time) = match entry.stage {
-            Stage::Landed { commit, time } => (Some(commit), DateTime::from_timestamp(time, 0)),
-            _ => (None, None),
-        };
+        let time = entry.landed_at().and_then(|time| DateTime::from_timestamp(time, 0));
         Some(Self {
             id,
             tip: entry.tip,
@@ -93,8 +91,8 @@ impl InboxRow {
             waiting_since,
             shared: workspace.sharing().is_shared(id),
             unsent: repository.unsent.contains(&id),
-            landed,
             time: time.unwrap_or(entry.updated),
+            is_old_text: is_old_text(entry),
         })
     }
 
@@ -104,10 +102,8 @@ impl InboxRow {
 
     /// Whether it belongs in the history.
     pub fn is_finished(&self) -> bool {
-        let cannot_land = !self.standing.summary.source.kind().is_a_change();
-        let is_old = Utc::now() - self.time > FINISHED_AFTER;
         self.state() == State::Landed
-            || self.state() == State::Approved && cannot_land && is_old && !self.unsent
+            || self.state() == State::Approved && self.is_old_text && !self.unsent
     }
 
     /// The repository's name, and that of the linked worktree, if the review is in one.
@@ -132,6 +128,11 @@ impl InboxRow {
             Some(remembered.put(snapshot, counts, 0))
         });
     }
+}
+
+/// Whether a review is of files or of a document, and has been quiet for long.
+pub(super) fn is_old_text(entry: &Catalogued) -> bool {
+    entry.stage == Stage::CannotLand && Utc::now() - entry.updated > FINISHED_AFTER
 }
 
 fn line_counts(repository: &Repository, id: ReviewId, tip: Oid) -> Result<LineCounts> {
@@ -177,6 +178,7 @@ fn standing(
     let mut standing = Standing {
         summary,
         turn: Turn::unreadable(),
+        landed: None,
         author: None,
         is_own_doing: false,
         snapshot: None,
@@ -187,11 +189,7 @@ fn standing(
         comparison: Comparison::Needless,
     };
     if let Some(stored) = env.or_warn(workspace.store().load_at(id, entry.tip)).flatten() {
-        env.or_warn(assess(&mut standing, repository, &stored.review, freshness));
-    }
-    if key.has_landed {
-        standing.turn = Turn::landed();
-        standing.comparison = Comparison::Needless;
+        env.or_warn(assess(&mut standing, repository, &stored.review, key.has_landed, freshness));
     }
     Ok(Some(env.remembered.standings.put(key, Arc::new(standing), STANDING_BYTES)))
 }
@@ -200,6 +198,7 @@ fn assess(
     standing: &mut Standing,
     repository: &Repository,
     review: &Review,
+    has_landed: bool,
     freshness: Freshness,
 ) -> Result<()> {
     let Repository { workspace, me, .. } = repository;
@@ -214,29 +213,36 @@ fn assess(
     standing.files = change.files.len();
 
     // Without an approval, the work on disk decides nothing until it is put up for review.
-    let is_approved_by_anyone = review.has_verdict(Verdict::Approve);
-    if is_approved_by_anyone {
+    let has_approval = review.has_verdict(Verdict::Approve);
+    // The catalogue watches only the default branch.
+    let may_land_elsewhere = matches!(review.source.base(), Some(Revision::Branch { .. }));
+    if has_approval || has_landed || may_land_elsewhere || !review.follows.is_empty() {
         standing.comparison = match freshness {
             Freshness::Never => Comparison::Skipped,
             _ => Comparison::MadeAt(Instant::now()),
         };
     }
-    let (assessment, checks, has_landed) = if is_approved_by_anyone && freshness != Freshness::Never
+    let content = if has_approval && !has_landed && freshness != Freshness::Never {
+        content::current(workspace, review)?
+    } else {
+        content::recorded(workspace, review)?
+    };
+    standing.checks = approval::current_checks(review, &content).iter().map(check_mark).collect();
+    if has_approval || has_landed || may_land_elsewhere {
+        standing.landed = approval::landed(review, &content);
+    }
+    if let Some(landed) = standing.landed {
+        standing.turn = Turn::landed(landed.state);
+        return Ok(());
+    }
+    let assessment = approval::assess_current(review, &content);
+    standing.turn = Turn::of(review, &assessment, me);
+    if assessment.is_approved()
+        && let Some(stack) = approval::stack(review, &content)?
+        && let Some(lower) = stack.holding_back()
     {
-        let current = content::current(workspace, review)?;
-        let checks = approval::current_checks(review, &current);
-        (approval::assess_current(review, &current), checks, current.has_landed())
-    } else {
-        let (assessment, checks) = approval::assess_snapshot(workspace, review, &change);
-        (assessment, checks, false)
-    };
-    standing.checks = checks.iter().map(check_mark).collect();
-    // The catalogue knows only the default branch, and this may have landed on another.
-    standing.turn = if has_landed && assessment.is_approved() {
-        Turn::landed()
-    } else {
-        Turn::of(review, &assessment, me)
-    };
+        standing.turn.reason = format!("Held back by {}", lower.review.branch);
+    }
     Ok(())
 }
 

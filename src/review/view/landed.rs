@@ -61,7 +61,7 @@ fn search(
             }
             for (&(id, entry), is_match) in batch.iter().zip(matches) {
                 if is_match && found.len() <= limit && repositories.lists(index, *id, entry) {
-                    found.extend(InboxRow::read(repository, *id, entry, Freshness::Never));
+                    found.extend(InboxRow::read(repository, *id, entry, Freshness::Recently));
                 }
             }
             if found.len() > limit {

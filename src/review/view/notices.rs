@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::review_view::ReviewView;
 use crate::{
     error::Result,
-    model::{Assessment, Damaged, LeftOut},
+    model::{Assessment, Damaged, LeftOut, ReviewId},
     review::{
         content::{self, CurrentContent},
         sync,
@@ -16,8 +16,10 @@ use crate::{
 pub struct Notices<'a> {
     /// Whole sentences, with commands between backticks.
     pub warnings: Vec<String>,
-    /// The records that cannot be read, and are not dismissed.
-    pub damaged_records: Vec<Damaged>,
+    /// What other reviews hold against the change, in a sentence each.
+    pub from_other_reviews: Vec<(ReviewId, String)>,
+    /// The records that cannot be read and are not dismissed, each with whether it blocks approval.
+    pub damaged_records: Vec<(Damaged, bool)>,
     /// The files of the drafts that cannot be read.
     pub damaged_drafts: &'a [PathBuf],
     /// The files that an approval would not cover.
@@ -43,6 +45,9 @@ pub fn notices<'a>(
             problem.with_hint()
         ));
     }
+    for blocker in assessment.blockers.iter().filter(|blocker| blocker.review.is_none()) {
+        warnings.push(format!("{}. {}", blocker.message(), blocker.hint()));
+    }
     let sharing = sync::share_status(view.workspace(), review.id)?;
     if let Some(failure) = sharing.failure {
         let effect = if sharing.unsent {
@@ -56,12 +61,32 @@ pub fn notices<'a>(
     // What is left out can change without a new snapshot, so the snapshot's list may be behind.
     let shows_current = view.is_latest() && !content.is_new();
     let change = if shows_current { &content.change } else { view.change() };
+    let policy = assessment.facts.policy.as_ref();
     Ok(Notices {
         warnings,
-        damaged_records: assessment.damaged.clone(),
+        from_other_reviews: from_other_reviews(assessment),
+        damaged_records: assessment
+            .damaged
+            .iter()
+            .map(|it| (it.clone(), it.blocks(policy)))
+            .collect(),
         damaged_drafts: &view.reviewer.damaged_drafts,
         left_out: &change.left_out,
         can_include: shows_current && view.open.is_home() && !content.has_landed(),
         command_to_track: content::command_to_track(view.workspace()),
     })
+}
+
+fn from_other_reviews(assessment: &Assessment) -> Vec<(ReviewId, String)> {
+    let mut notices = Vec::new();
+    for blocker in &assessment.blockers {
+        let source = blocker.veto().map(|veto| veto.review).or(blocker.review);
+        if let Some(other) = source.filter(|id| *id != assessment.review) {
+            let message = blocker
+                .message()
+                .replace(&format!("review {other}"), "another review of this work");
+            notices.push((other, format!("{message}. {}", blocker.hint())));
+        }
+    }
+    notices
 }

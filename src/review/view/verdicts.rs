@@ -1,25 +1,10 @@
-//! The assessment, in the form that the page shows it. Nothing is decided here.
+//! The vetoes that the page offers to dismiss. Nothing is decided here.
 
 use crate::{
     error::Result,
-    model::{Assessment, Author, Blocker, RepoPath, Review, Role, SubmissionId},
-    review::{approval, content::CurrentContent, open_review::OpenReview},
+    model::{Assessment, Author, RepoPath, Veto},
+    review::{approval, open_review::OpenReview},
 };
-
-/// The verdicts on a review's current content.
-pub struct Verdicts {
-    pub assessment: Assessment,
-    /// The vetoes that a person could dismiss, oldest first.
-    vetoes: Vec<Veto>,
-}
-
-/// A request for changes that is in the way.
-#[derive(Clone)]
-pub struct Veto {
-    pub id: SubmissionId,
-    pub author: Author,
-    pub round: u32,
-}
 
 /// What stands in the way of an approval, as one person sees it.
 pub struct Vetoes {
@@ -38,41 +23,24 @@ pub fn vetoes_of_deleted(open: &OpenReview) -> Result<Option<Vetoes>> {
     if !open.review().vetoes_outlive_deletion(has_policy) || !assessment.objects() {
         return Ok(None);
     }
-    let verdicts = Verdicts { vetoes: vetoes(open.review(), &assessment), assessment };
-    let me = open.workspace().repo().author(Role::Human);
-    Ok(Some(verdicts.vetoes_among(&me, |_| true)))
+    Ok(Some(vetoes_among(&assessment, &open.me(), |_| true)))
 }
 
-/// Assesses `content`, which is the review's current content.
-pub fn verdicts(open: &OpenReview, content: &CurrentContent) -> Verdicts {
-    let assessment = approval::assess_current(open.review(), content);
-    Verdicts { vetoes: vetoes(open.review(), &assessment), assessment }
+/// The latest veto of each reviewer but `me`, whose own approval would lift theirs.
+pub fn vetoes_of_others(assessment: &Assessment, me: &Author) -> Vetoes {
+    vetoes_among(assessment, me, |reviewer| !reviewer.is(me))
 }
 
-fn vetoes(review: &Review, assessment: &Assessment) -> Vec<Veto> {
-    let records = assessment.dismissible_vetoes().filter_map(|id| review.submission(id));
-    records
-        .map(|veto| Veto { id: veto.id, author: veto.stamp.author.clone(), round: veto.round })
-        .collect()
-}
-
-impl Verdicts {
-    /// The latest veto of each reviewer but `me`, whose own approval would lift theirs.
-    pub fn vetoes_of_others(&self, me: &Author) -> Vetoes {
-        self.vetoes_among(me, |reviewer| !reviewer.is(me))
+fn vetoes_among(
+    assessment: &Assessment,
+    me: &Author,
+    is_included: impl Fn(&Author) -> bool,
+) -> Vetoes {
+    let mut list: Vec<Veto> = Vec::new();
+    for veto in assessment.dismissible_vetoes().filter(|veto| is_included(&veto.author)) {
+        list.retain(|earlier| !earlier.author.is(&veto.author));
+        list.push(veto.clone());
     }
-
-    fn vetoes_among(&self, me: &Author, is_included: impl Fn(&Author) -> bool) -> Vetoes {
-        let mut list = Vec::new();
-        for other in self.assessment.reviewers.iter().filter(|other| is_included(&other.author)) {
-            list.extend(self.vetoes.iter().rfind(|veto| veto.author.is(&other.author)).cloned());
-        }
-        let mut unreadable = Vec::new();
-        for blocker in &self.assessment.blockers {
-            if let Blocker::UnreadableRecord(path) = blocker {
-                unreadable.push(path.clone());
-            }
-        }
-        Vetoes { list, unreadable, may_dismiss: !self.assessment.facts.is_author(me) }
-    }
+    let unreadable = assessment.blocking_records().map(|record| record.path.clone()).collect();
+    Vetoes { list, unreadable, may_dismiss: !assessment.facts.is_author(me) }
 }

@@ -3,8 +3,8 @@
 use maud::{Markup, html};
 
 use crate::{
-    model::{CheckRecord, ReviewId, list_paths},
-    review::{approval::CheckState, view::CheckView},
+    model::{CheckRecord, CheckState, ReviewId, list_paths},
+    review::view::CheckView,
     viewer::render::code::{spell_out, visible},
 };
 

@@ -23,7 +23,7 @@ pub fn gone(id: &str, error: &Error, settings: Settings) -> Markup {
 pub fn with_vetoes(review: &Review, vetoes: &Vetoes, error: &Error, settings: Settings) -> Markup {
     let content = html! {
         h1 { (visible(&review.name)) }
-        p { "This review was deleted. Under the project's policy, it still stops its change at the gate." }
+        p { "This review was deleted. It still stops its change at the gate." }
         p { (layout::with_code(&error.hint)) }
         (vetoes::notices(vetoes))
         @for path in &vetoes.unreadable {

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     error::Atom,
-    model::{ProjectId, State, count},
+    model::{LandingState, ProjectId, State, count},
     review::view::{Inbox, InboxRow, ListedProject},
     viewer::render::{address::query, code::visible, settings::Settings},
 };
@@ -127,14 +127,16 @@ fn problem(ListedProject { project, problem }: &ListedProject) -> Markup {
 fn review_row(row: &InboxRow, tools: &Markup) -> Markup {
     let standing = &row.standing;
     let summary = &standing.summary;
-    let class = match row.state() {
-        State::NeedsYou => "accent",
-        State::Approved => "good",
-        State::WithAuthor | State::WithOthers | State::Landed => "",
+    let (class, label) = match (standing.landed.map(|landed| landed.state), row.state()) {
+        (Some(state @ LandingState::Approved), _) => ("good", state.label()),
+        (Some(state), _) => ("bad", state.label()),
+        (None, state @ State::NeedsYou) => ("accent", state.label()),
+        (None, state @ State::Approved) => ("good", state.label()),
+        (None, state) => ("", state.label()),
     };
     html! {
         li data-review=(row.id) data-name=(summary.name) {
-            span class={ "badge state " (class) } { (row.state().label()) }
+            span class={ "badge state " (class) } { (label) }
             .review-name {
                 a href={ "reviews/" (row.id) } title=(visible(&summary.source)) { (visible(&summary.name)) }
                 span.meta { (facts(row)) }

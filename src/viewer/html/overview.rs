@@ -19,12 +19,18 @@ pub fn notices(notices: &Notices) -> Markup {
         @for warning in &notices.warnings {
             p.notice.warn { span { (with_code(&visible(warning))) } }
         }
-        @for record in &notices.damaged_records {
+        @for (review, text) in &notices.from_other_reviews {
+            .notice.bad {
+                span { (with_code(&visible(text))) }
+                a.button href={ "../reviews/" (review) } { "Open that review" }
+            }
+        }
+        @for (record, blocks) in &notices.damaged_records {
             .notice.bad {
                 span {
                     code { (visible(&record.path)) }
                     " cannot be read: " (visible(&record.reason)) "."
-                    @if record.blocking { " It might hold a veto, so it blocks approval." }
+                    @if *blocks { " It might hold a veto or a failure, so it blocks approval." }
                 }
                 button data-action="dismiss" data-id=(record.path) { "Dismiss" }
             }

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::layout::with_code;
 use crate::{
-    review::{content::Stack, view::ChecklistItem},
+    review::{approval::Stack, view::ChecklistItem},
     viewer::render::code::visible,
 };
 
@@ -43,21 +43,25 @@ pub fn checklist(items: &[ChecklistItem]) -> Markup {
 
 /// The chain from the root branch up to this review.
 pub fn stack(stack: Option<&Stack>) -> Markup {
-    let Some(Stack { below, needs_restack }) = stack else { return Markup::default() };
+    let Some(stack @ Stack { below, restack }) = stack else { return Markup::default() };
     html! {
         nav.chain aria-label="Stack" {
             strong { "Stack" }
-            @if let Some(lowest) = below.first() { code { (visible(&lowest.base)) } }
-            @for lower in below {
+            @if let Some(lowest) = below.first() { code { (visible(&lowest.review.base)) } }
+            @for lower in below.iter().map(|lower| &lower.review) {
                 a href={ "../reviews/" (lower.id) } title=(lower.branch) { (visible(&lower.name)) }
             }
             span { "this review" }
         }
-        @if *needs_restack && let Some(lower) = below.last() {
+        @if let Some(restack) = restack {
             p.restack {
-                span.badge.warn { "Needs restacking" } " "
-                code { (visible(&lower.branch)) } " has moved on. Rebase this branch onto it."
+                span.badge.warn { "Needs restacking" } " " (with_code(&visible(restack.advice())))
             }
+        }
+        @if let Some(lower) = stack.holding_back() {
+            @let name = format!("the review of `{}`", lower.review.branch);
+            @let cause = lower.blockers[0].message().replace(&format!("review {}", lower.review.id), &name);
+            p.restack { span.badge.warn { "Held back" } " " (with_code(&visible(cause))) "." }
         }
     }
 }

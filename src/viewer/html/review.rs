@@ -12,7 +12,6 @@ use super::{
 };
 use crate::{
     model::{Review, SnapshotId, count},
-    review::content::Stack,
     review::view::{
         CheckView, ChecklistItem, Commits, Event, FileOrder, Header, Inclusion, ListedFile,
         NewerContent, Notices, ResolvedSpec, Rounds, ThreadStatus,
@@ -63,7 +62,6 @@ pub struct LiveParts<'a> {
     pub rounds: Rounds,
     pub notices: Notices<'a>,
     pub description: Option<RenderedDescription<'a>>,
-    pub stack: Option<Stack>,
     pub checklist: Vec<ChecklistItem>,
     pub checks: Vec<CheckView>,
     pub commits: Commits,
@@ -82,7 +80,7 @@ pub fn parts(live: &LiveParts, spec: ResolvedSpec) -> PageParts {
         notices: overview::notices(&live.notices).into_string(),
         step: commits::shown_step(&live.commits, spec).into_string(),
         description: account::description(live.description.as_ref()).into_string(),
-        stack: policy::stack(live.stack.as_ref()).into_string(),
+        stack: policy::stack(live.header.stack.as_ref()).into_string(),
         policy: policy::checklist(&live.checklist).into_string(),
         checks: checks::checks(spec.review, &live.checks).into_string(),
         commits: commits::list(&live.commits, spec).into_string(),
@@ -212,7 +210,7 @@ fn about(page: &ReviewPage) -> Markup {
             }
             // These speak of the whole change, so they would mislead above one commit.
             div hidden[is_step] {
-                #stack { (policy::stack(live.stack.as_ref())) }
+                #stack { (policy::stack(live.header.stack.as_ref())) }
                 #description { (account::description(live.description.as_ref())) }
                 #policy { (policy::checklist(&live.checklist)) }
                 #checks { (checks::checks(page.spec.review, &live.checks)) }

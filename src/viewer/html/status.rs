@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use crate::{
     local::Waiting,
-    model::{Assessment, ReviewerState, Stance, count, shorten},
+    model::{LandingState, ReviewerState, Stance, count, shorten},
     review::view::{AgentState, Header, NewerContent, SharingState},
     viewer::render::code::visible,
 };
@@ -12,30 +12,41 @@ use crate::{
 /// What stands in the header.
 pub fn status(header: &Header) -> Markup {
     html! {
-        (verdict(&header.verdicts.assessment))
+        (verdict(header))
         (agent(header.agent))
         (sharing(&header.sharing))
     }
 }
 
 /// One badge, however many have reviewed. It unfolds into what each has said.
-fn verdict(assessment: &Assessment) -> Markup {
+fn verdict(header: &Header) -> Markup {
+    let assessment = &header.judgement.assessment;
     let reviewers = &assessment.reviewers;
+    let landed = header.judgement.landed.map(|landed| landed.state);
+    let is_held_back = header.stack.as_ref().is_some_and(|stack| stack.holding_back().is_some());
     let objects = |reviewer: &ReviewerState| matches!(reviewer.stance, Stance::RequestsChanges);
     let class = if reviewers.iter().any(objects) { "bad" } else { "" };
     let (class, label) = match &reviewers[..] {
+        [] if landed.is_some() => return html! { span.badge.bad { "Landed without approval" } },
         [] => return Markup::default(),
-        _ if assessment.is_approved() => ("solid", "Approved".to_owned()),
+        _ if landed.is_some_and(|state| state != LandingState::Approved) => {
+            ("bad", "Landed without approval")
+        }
+        _ if assessment.is_approved() && landed.is_some() => ("solid", "Approved and landed"),
+        _ if assessment.is_approved() && is_held_back => ("warn", "Approved, but held back"),
+        _ if assessment.is_approved() => ("solid", "Approved"),
         [only] if !has_more_to_say(only) => {
             return html! { span class={ "badge " (class) } title=(only.author.email) { (stance(only)) } };
         }
-        _ if reviewers.iter().any(objects) => (class, "Changes requested".to_owned()),
-        _ => (class, "Not approved".to_owned()),
+        _ if reviewers.iter().any(objects) => (class, "Changes requested"),
+        _ => (class, "Not approved"),
     };
+    let counted =
+        if assessment.is_approved() { assessment.approvers().count() } else { reviewers.len() };
     html! {
         button class={ "badge " (class) } popovertarget="reviewers" {
             (label)
-            @if reviewers.len() > 1 { " · " (count(reviewers.len(), "reviewer")) }
+            @if counted > 1 { " · " (count(counted, "reviewer")) }
         }
         #reviewers .menu popover {
             @for reviewer in reviewers { (account(reviewer)) }

@@ -16,7 +16,8 @@ use crate::{
     error::Result,
     local::Waiting,
     model::{
-        Body, IdQuery, Kind, Oid, RepoPath, ReviewId, Role, SnapshotId, SubmissionId, Verdict,
+        Body, IdQuery, Kind, LandingState, Oid, RepoPath, ReviewId, Role, SnapshotId, SubmissionId,
+        Verdict,
     },
     output::{self, Blocker, Check},
     review::{
@@ -47,6 +48,8 @@ pub struct ReviewState {
     blockers: Vec<Blocker>,
     /// The commit of the base that took the change, or null.
     landed: Option<Oid>,
+    /// How that landing stands, as `suikou audit` says it. Null if it has not landed.
+    landed_as: Option<LandingState>,
     stale: bool,
     /// The latest run of each check, by name.
     checks: Vec<Check>,
@@ -113,8 +116,7 @@ pub fn review(open: &OpenReview) -> Result<Response> {
     let review = open.review();
     let view = ReviewView::new(open, ViewSpec::WHOLE_CHANGE)?;
     let content = content::current(open.workspace(), review)?;
-    let Judgement { assessment, reasons, landed, checks } =
-        approval::judge(open.workspace(), review, &content);
+    let Judgement { assessment, landed, checks } = approval::judge(review, &content);
     let waiting = open.waiting();
     let mut files = Vec::new();
     for file in &view.change().files {
@@ -131,8 +133,9 @@ pub fn review(open: &OpenReview) -> Result<Response> {
         submission_version: review.submissions.len(),
         verdict: assessment.verdict,
         approved: assessment.is_approved(),
-        blockers: output::blockers(&reasons),
-        landed,
+        blockers: output::blockers(&assessment.blockers),
+        landed: landed.map(|landed| landed.commit),
+        landed_as: landed.map(|landed| landed.state),
         stale: assessment.stale,
         checks: output::checks(&checks),
         agent_waiting: waiting.is_some(),
@@ -142,7 +145,7 @@ pub fn review(open: &OpenReview) -> Result<Response> {
         drafts: view.draft_count(),
         files,
         untracked: view.change().unseen_files().into_iter().cloned().collect(),
-        vetoes: assessment.dismissible_vetoes().collect(),
+        vetoes: assessment.dismissible_vetoes().map(|veto| veto.id).collect(),
         unreadable: assessment.damaged.iter().map(|damaged| damaged.path.clone()).collect(),
     }))
 }

@@ -15,7 +15,7 @@ use crate::{
     review::{
         OpenReview,
         agent::{self, FeedbackOptions},
-        content,
+        approval, content,
         view::{self, ReviewView, SnapshotRef, ViewSpec},
     },
     viewer::{
@@ -40,7 +40,8 @@ pub fn review(app: &App, open: &OpenReview, request: &Request) -> Result<Respons
     // GET changes no review. So the page has its script take the snapshot, and comes back.
     let wants_latest = spec.snapshot == SnapshotRef::Latest && request.param("as-is").is_none();
     let may_name_a_new_commit = spec.step.is_some() && content.has_new_commits(open.review());
-    if wants_latest && (content.is_new() || may_name_a_new_commit) {
+    let needs_snapshot = wants_latest && (content.is_new() || may_name_a_new_commit);
+    if needs_snapshot && !approval::is_settled_elsewhere(open.review(), &content)? {
         return Ok(Response::html(200, html::review::refreshing(open.review(), settings)));
     }
 

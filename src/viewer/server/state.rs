@@ -4,7 +4,7 @@ use crate::{
     error::Result,
     review::{
         OpenReview,
-        content::{self, CurrentContent},
+        content::CurrentContent,
         view::{self, ReviewView},
     },
     viewer::{
@@ -65,12 +65,11 @@ pub fn live_parts<'a>(
     prose: &Prose<'a>,
 ) -> Result<LiveParts<'a>> {
     let header = view::header(open, content)?;
-    let assessment = &header.verdicts.assessment;
+    let assessment = &header.judgement.assessment;
     Ok(LiveParts {
         rounds: view::rounds(view),
         notices: view::notices(view, content, assessment)?,
-        stack: content::stack(open.workspace(), open.review(), &content.change)?,
-        checklist: view::checklist(open.review(), assessment),
+        checklist: view::checklist(assessment, &open.me()),
         description: prose.description(),
         checks: view::checks(view, content),
         commits: view::commits(view, content)?,

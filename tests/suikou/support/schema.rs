@@ -50,7 +50,9 @@ pub fn of_command(arguments: &[String]) -> String {
         ["review", "create-diff", ..] => "review-create",
         ["push" | "pull" | "sync", ..] => "sync",
         ["check", _] => "check-all",
-        [command @ ("gate" | "notes" | "status" | "check" | "annotate" | "why"), ..] => command,
+        [command @ ("gate" | "audit" | "notes" | "status" | "check" | "annotate" | "why"), ..] => {
+            command
+        }
         [group, verb, ..] => return format!("{group}-{verb}"),
         _ => panic!("{words:?} has no schema"),
     }

@@ -87,13 +87,19 @@
  * @property {string | null} waiting_since Since when an agent in this repository has waited for this verdict.
  * @property {boolean} shared
  * @property {boolean} unsent Whether a remote lacks a part of it.
- * @property {ObjectId | null} landed The commit of the default branch that took its change.
+ * @property {ObjectId | null} landed The commit of the base that took its change.
+ * @property {LandingState | null} landed_as How that landing stands, as `suikou audit` says it. Null if it has not landed.
  * @property {string} updated
  */
 
 /**
  *
  * @typedef {"file_selection" | "git_diff" | "worktree" | "document"} Kind
+ */
+
+/**
+ * How a change stands that has landed.
+ * @typedef {"approved" | "vetoed" | "edited" | "unapproved" | "unreviewed"} LandingState
  */
 
 /**

@@ -5,11 +5,13 @@
 
 use std::{collections::HashSet, sync::Arc};
 
+use super::landed::find_landing;
 use crate::{
     cache::Version,
     error::Result,
-    model::{Catalogue, Catalogued, Counted, Oid, Review, ReviewId, Revision, Stage, Verdict},
-    review::{bulk, content::Matcher, workspace::Workspace},
+    git::Repo,
+    model::{Catalogue, Catalogued, Counted, Oid, Review, ReviewId, Stage},
+    review::{bulk, facts::recorded_change, workspace::Workspace},
     source,
     store::{REVIEWS, Summary},
 };
@@ -48,21 +50,21 @@ enum Movement {
 pub fn catalogue(workspace: &Workspace) -> Result<Arc<Catalogue>> {
     let repo = workspace.repo();
     // Without a default branch nothing has landed, but there are still reviews to list.
-    let default_tip = workspace.env().or_warn(source::default_tip(repo)).flatten();
+    let default_tips = workspace.env().or_warn(source::default_tips(repo)).unwrap_or_default();
     // If the policy cannot be found or read, each review's assessment says so.
     let policy_commit = source::published_default_tip(repo).unwrap_or(None);
     // An open inbox asks every second, so the version is made without reading any object.
     let version = Version::of_files(&repo.ref_files(&[REVIEWS.to_owned()]));
-    let version = version.and((default_tip, policy_commit));
+    let version = version.and((&default_tips, policy_commit));
     workspace.env().remembered.catalogue.get_or_read(repo.common_dir(), version, || {
         let policy = source::policy_version(repo, policy_commit).unwrap_or(None);
-        update(workspace, default_tip, policy)
+        update(workspace, default_tips, policy)
     })
 }
 
 fn update(
     workspace: &Workspace,
-    default_tip: Option<Oid>,
+    default_tips: Vec<Oid>,
     policy: Option<Oid>,
 ) -> Result<Arc<Catalogue>> {
     let repo = workspace.repo();
@@ -71,16 +73,9 @@ fn update(
         // What has landed stays under the policy of its day.
         old.reviews.retain(|_, entry| entry.landed_at().is_some());
     }
-    let movement = match (old.default_tip, default_tip) {
-        (before, now) if before == now => Movement::Stayed,
-        (Some(before), Some(now)) => match repo.first_parents_left(before, now) {
-            (lost, Some(shared)) => Movement::Moved { shared, lost },
-            (_, None) => Movement::Unknown,
-        },
-        _ => Movement::Unknown,
-    };
+    let movement = movement(repo, &old.default_tips, &default_tips);
 
-    let mut new = Catalogue { default_tip, policy, ..Catalogue::default() };
+    let mut new = Catalogue { default_tips, policy, ..Catalogue::default() };
     let mut tasks = Vec::new();
     for (id, tip) in workspace.store().tips(REVIEWS)? {
         if old.deleted.get(&id) == Some(&tip) {
@@ -103,7 +98,7 @@ fn update(
     progress.set("Finding what has landed", 0, tasks.len());
     let entries = bulk::map(workspace, &tasks, |workspace, task| {
         progress.advance();
-        workspace.env().or_warn(read_entry(workspace, task, default_tip))
+        workspace.env().or_warn(read_entry(workspace, task, &new.default_tips))
     })?;
     for (task, entry) in tasks.iter().zip(entries) {
         match entry {
@@ -125,6 +120,24 @@ fn update(
     Ok(Arc::new(new))
 }
 
+fn movement(repo: &Repo, old_tips: &[Oid], new_tips: &[Oid]) -> Movement {
+    if old_tips == new_tips {
+        return Movement::Stayed;
+    }
+    // The local branch and the remote's are one tip while they agree, so they cannot be paired off.
+    let mut lost = HashSet::new();
+    let mut last_shared = None;
+    for old in old_tips {
+        let ways = new_tips.iter().map(|new| repo.first_parents_left(*old, *new));
+        let Some((left, Some(shared))) = ways.min_by_key(|(left, _)| left.len()) else {
+            return Movement::Unknown;
+        };
+        lost.extend(left);
+        last_shared = Some(shared);
+    }
+    last_shared.map_or(Movement::Unknown, |shared| Movement::Moved { shared, lost })
+}
+
 /// Whether reading a review whose ref has not moved would give the same `stage` again.
 fn still_holds(workspace: &Workspace, stage: Stage, movement: &Movement) -> bool {
     match (stage, movement) {
@@ -138,7 +151,7 @@ fn still_holds(workspace: &Workspace, stage: Stage, movement: &Movement) -> bool
     }
 }
 
-fn read_entry(workspace: &Workspace, task: &Task, default_tip: Option<Oid>) -> Result<Found> {
+fn read_entry(workspace: &Workspace, task: &Task, default_tips: &[Oid]) -> Result<Found> {
     let env = workspace.env();
     let summary = Summary::read(workspace.store(), task.id, task.tip)?;
     let Some(summary) = summary.filter(|summary| !summary.deleted) else {
@@ -146,7 +159,7 @@ fn read_entry(workspace: &Workspace, task: &Task, default_tip: Option<Oid>) -> R
     };
     let mut stage = None;
     if let Some(stored) = env.or_warn(workspace.store().load_at(task.id, task.tip)).flatten() {
-        stage = env.or_warn(find_stage(workspace, &stored.review, default_tip, task.searched));
+        stage = env.or_warn(find_stage(workspace, &stored.review, default_tips, task.searched));
     }
     let stage = stage.unwrap_or(Stage::Unreadable);
     Ok(Found::Review(Catalogued {
@@ -160,38 +173,23 @@ fn read_entry(workspace: &Workspace, task: &Task, default_tip: Option<Oid>) -> R
 fn find_stage(
     workspace: &Workspace,
     review: &Review,
-    default_tip: Option<Oid>,
+    default_tips: &[Oid],
     searched: Option<Oid>,
 ) -> Result<Stage> {
     let repo = workspace.repo();
-    if Counted::all(review).damaged.iter().any(|damaged| damaged.blocking) {
+    if Counted::all(review).damaged.iter().any(|damaged| damaged.blocks(None)) {
         return Ok(Stage::Unreadable);
     }
-    let Some(base) = review.source.base() else { return Ok(Stage::CannotLand) };
-    let change = workspace.store().latest_changeset(review)?;
-    let is_approved = || {
-        review.has_verdict(Verdict::Approve)
-            && Matcher::new(workspace, review, &change).assess().is_approved()
-    };
-    // With any other base, the review may be of commits that the default branch had all along.
-    if !matches!(base, Revision::DefaultBranch { .. }) && !is_approved() {
+    if !review.source.kind().is_a_change() {
         return Ok(Stage::CannotLand);
     }
-    let Some(default_tip) = default_tip else { return Ok(Stage::Unlanded) };
-
-    let (commit, otherwise) = match change.base_commit {
-        Some(base) if repo.size(base).is_none() => {
-            // That search is slower and less sure, so it must not hide work that awaits a verdict.
-            let mut landing = None;
-            if is_approved() {
-                landing = source::landing_without_base(repo, &change, default_tip)?;
-            }
-            (landing.map(|landing| landing.commit), Stage::BaseMissing(base))
-        }
-        _ => (source::landing_commit(repo, &change, default_tip, searched)?, Stage::Unlanded),
-    };
-    match commit {
-        Some(commit) => Ok(Stage::Landed { commit, time: repo.commit(commit)?.committed }),
-        None => Ok(otherwise),
+    let change = recorded_change(workspace, review)?;
+    let landing = find_landing(workspace, review, &review.source, &change, searched)?;
+    // Only the default branch is watched. The inbox asks about other landings each time.
+    if let Some(landing) = landing.filter(|landing| default_tips.contains(&landing.tip)) {
+        let commit = landing.commit;
+        return Ok(Stage::Landed { commit, time: repo.commit(commit)?.committed });
     }
+    let missing_base = change.base_commit.filter(|base| repo.size(*base).is_none());
+    Ok(missing_base.map_or(Stage::Unlanded, Stage::BaseMissing))
 }

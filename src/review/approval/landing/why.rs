@@ -2,7 +2,6 @@
 
 use std::{cmp::Reverse, collections::HashSet, path::Path, sync::Arc};
 
-use super::{candidates::AllReviews, note_text::commits_holding};
 use crate::{
     diff::{Tracker, Whitespace},
     error::{Atom, Error, Result},
@@ -12,7 +11,8 @@ use crate::{
         Verdict, count, shorten,
     },
     review::{
-        content::{Matcher, ThreadLocator},
+        approval::{gate::ReviewIndex, judgement::assess_change, notes::commits_holding},
+        content::ThreadLocator,
         workspace::Workspace,
     },
     source,
@@ -97,9 +97,14 @@ fn find_review(workspace: &Workspace, origin: &Origin) -> Result<Option<TracedRe
     let Some(file) = repo.lookup(repo.tree_of(Some(origin.commit))?, &origin.path)? else {
         return Ok(None);
     };
-    let candidates = AllReviews::read(workspace)?.that_touch(&origin.path);
+    let mut candidates = Vec::new();
+    for review in ReviewIndex::read(workspace)?.all() {
+        if review.footprint.as_ref().is_none_or(|footprint| footprint.contains(&origin.path)) {
+            candidates.extend(ReviewIndex::load(workspace, review));
+        }
+    }
     let mut suspects = Vec::new();
-    for review in candidates.iter().filter_map(|candidate| candidate.review()) {
+    for review in candidates.iter().map(|stored| &stored.review) {
         let mut seen = HashSet::new();
         for approval in review.submissions.iter().rev() {
             if approval.verdict == Verdict::Approve
@@ -190,7 +195,7 @@ fn trace(workspace: &Workspace, suspect: &Suspect, path: &RepoPath) -> Result<Tr
     Ok(TracedReview {
         id: review.id,
         name: review.name.clone(),
-        assessment: Matcher::new(workspace, review, &suspect.change).assess(),
+        assessment: assess_change(workspace, review, &review.source, &suspect.change),
         threads,
         other_threads: others.len(),
     })

@@ -2,13 +2,22 @@
 
 use std::collections::HashMap;
 
-use super::facts::{facts, policy_of};
+use super::{arrival::find_arrival, base::Base, gather::gather};
 use crate::{
     error::{Error, Result},
-    model::{Assessment, Changeset, Facts, Match, Oid, PolicyProblem, Review, SnapshotId, assess},
+    model::{Assessment, Changeset, Facts, Match, PolicyProblem, Review, SnapshotId, assess},
     review::workspace::Workspace,
-    source::{ProjectPolicy, same_change},
+    source::same_change,
 };
+
+/// What `review` says of `change`, against the review's own base. No other review is asked, so this
+/// is not yet whether the change may land.
+pub fn assess_alone(workspace: &Workspace, review: &Review, change: &Changeset) -> Assessment {
+    let source = &review.source;
+    let base = find_arrival(workspace, review, source, change, None)
+        .and_then(|arrived| Base::of_review(workspace, source, change, arrived.as_ref()));
+    Matcher::new(workspace, review, change).assess(&Base::or_unreadable(base))
+}
 
 /// Compares snapshots with one change. It compares each once, and keeps the first failure.
 pub struct Matcher<'a> {
@@ -31,30 +40,16 @@ impl<'a> Matcher<'a> {
         self
     }
 
-    /// What the review says of the change, under the review's own policy.
-    pub fn assess(&mut self) -> Assessment {
-        let policy = policy_of(self.workspace, self.review, self.change);
-        let facts = policy.and_then(|policy| self.facts(&policy, None));
-        self.assess_with(facts)
-    }
-
-    /// The same, under the policy at the tip of a gate's base.
-    pub fn assess_under(&mut self, policy: &ProjectPolicy) -> Assessment {
-        let facts = self.facts(policy, policy.commit);
-        self.assess_with(facts)
-    }
-
-    fn facts(&mut self, policy: &ProjectPolicy, base_tip: Option<Oid>) -> Result<Facts> {
+    /// What the review says of the change, if it were to land on `base`.
+    pub fn assess(&mut self, base: &Base) -> Assessment {
         let Self { workspace, review, change, .. } = *self;
-        facts(workspace, review, change, policy, base_tip, |snapshot| self.compare(snapshot))
-    }
-
-    fn assess_with(&mut self, facts: Result<Facts>) -> Assessment {
+        let facts = gather(workspace, review, change, base, |snapshot| self.compare(snapshot));
         let facts = facts.unwrap_or_else(|error| Facts {
             problem: Some(PolicyProblem::Unreadable(error.message)),
             ..Facts::default()
         });
-        assess(self.review, &facts, |snapshot| self.compare(snapshot))
+        let assessment = assess(review, &facts, |snapshot| self.compare(snapshot));
+        assessment.with_cause_of_doubt(self.failure.as_ref())
     }
 
     pub fn compare(&mut self, id: SnapshotId) -> Match {

@@ -2,15 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::requirement::describe;
 use crate::{
     error::Result,
     model::{
-        Assessment, Blocker, Dismissed, Oid, Review, Signable, Snapshot, Stance, SubmissionId,
+        Assessment, Cause, Dismissed, Oid, Review, Signable, Snapshot, Stance, SubmissionId,
         SubmissionRecord, Thread, Verdict, shorten,
     },
-    review::{content::Matcher, workspace::Workspace},
-    source::{find_holders, source_after_landed_base},
+    review::{
+        facts::{assess_alone, source_after_landed_base},
+        workspace::Workspace,
+    },
+    source::find_holders,
     store::Sections,
 };
 
@@ -75,7 +77,7 @@ fn commits_about(
 
 /// The runs of commits that held a snapshot's change when it was taken, and that hold it now. Each
 /// has the oldest commit first.
-pub(super) fn commits_holding(
+pub fn commits_holding(
     workspace: &Workspace,
     review: &Review,
     snapshot: &Snapshot,
@@ -99,12 +101,12 @@ fn holders_of(
 ) -> Result<Vec<Vec<Oid>>> {
     let repo = workspace.repo();
     let change = workspace.store().changeset(snapshot)?;
-    let moved = source_after_landed_base(repo, &review.source, &change)?;
+    let moved = source_after_landed_base(workspace, &review.source, &change)?;
     find_holders(repo, moved.as_ref().unwrap_or(&review.source), &change)
 }
 
 /// A line for each submission. An approval is called one only while the assessment counts it, and
-/// is followed by whatever outweighs it, so that a note never claims more than the gate would.
+/// is followed by whatever outweighs it, so that a note never claims more than its review does.
 fn verdict_lines(
     workspace: &Workspace,
     review: &Review,
@@ -128,19 +130,19 @@ fn verdict_lines(
     }
     let Some(assessment) = of_last_approval else { return lines };
     for blocker in &assessment.blockers {
-        let cause = match blocker {
-            Blocker::Veto(id) => {
-                let Some(veto) = review.submission(*id) else { continue };
-                let name = shorten(&veto.stamp.author.name, 100);
-                format!("{name} requested changes in round {}", veto.round)
+        let cause = match &blocker.cause {
+            Cause::Veto(veto) => {
+                format!(
+                    "{} requested changes in round {}",
+                    shorten(&veto.author.name, 100),
+                    veto.round
+                )
             }
-            Blocker::UnreadableRecord(_) => "the review has an unreadable record".to_owned(),
-            Blocker::ContentUnknown => "a verdict cannot be compared with it".to_owned(),
-            Blocker::Unmet(requirement) => {
-                shorten(&describe(requirement, &assessment, review.id).message, 300)
-            }
+            Cause::UnreadableRecord(_) => "the review has an unreadable record".to_owned(),
+            Cause::ContentUnknown(..) => "a verdict cannot be compared with it".to_owned(),
             // The lines above have said that no approval counts.
-            Blocker::NoApproval | Blocker::ContentChanged => continue,
+            Cause::NoApproval | Cause::ContentChanged => continue,
+            _ => shorten(&blocker.message(), 300),
         };
         lines.push_str(&format!("Not approved: {cause}\n"));
     }
@@ -202,7 +204,7 @@ fn assess_subject(
 ) -> Option<Assessment> {
     let snapshot = review.snapshot_of(submission)?;
     let change = workspace.env().or_warn(workspace.store().changeset(snapshot))?;
-    Some(Matcher::new(workspace, review, &change).assess())
+    Some(assess_alone(workspace, review, &change))
 }
 
 fn thread_line(thread: &Thread) -> String {

@@ -2,10 +2,10 @@
 
 use std::{cmp::Reverse, collections::BTreeSet, sync::Arc};
 
-use super::opinion::Candidate;
+use super::index::ReviewIndex;
 use crate::{
     model::{Changeset, RepoPath, Review, ReviewId, Verdict},
-    review::{content::Matcher, workspace::Workspace},
+    review::{facts::assess_alone, workspace::Workspace},
     source::same_file,
 };
 
@@ -27,11 +27,13 @@ struct Likeness {
 /// `None` unless some approved change has a file in common with `change`. Of equals, the newest.
 pub(super) fn find_nearest(
     workspace: &Workspace,
-    candidates: &[Candidate],
+    reviews: &ReviewIndex,
     change: &Changeset,
 ) -> Option<Nearest> {
+    let alike = reviews.most_alike(change).into_iter();
+    let alike = Vec::from_iter(alike.filter_map(|review| ReviewIndex::load(workspace, review)));
     let mut options = Vec::new();
-    for review in candidates.iter().filter_map(Candidate::review) {
+    for review in alike.iter().map(|stored| &stored.review) {
         for approved in approved_changes(workspace, review) {
             if approved.files.iter().any(|file| change.file(&file.path).is_some()) {
                 let (likeness, files) = compare(workspace, &approved, change);
@@ -42,17 +44,26 @@ pub(super) fn find_nearest(
     options.sort_by_key(|(likeness, ..)| Reverse(*likeness));
     // An approval may have been taken back, or be outweighed by a veto.
     let holds = |(_, review, nearest): &(_, &Review, Nearest)| {
-        Matcher::new(workspace, review, &nearest.approved).assess().is_approved()
+        assess_alone(workspace, review, &nearest.approved).is_approved()
     };
     options.into_iter().find(holds).map(|(_, _, nearest)| nearest)
 }
 
 /// The changes that anyone has approved in `review`, newest first.
-fn approved_changes(workspace: &Workspace, review: &Review) -> Vec<Arc<Changeset>> {
+pub fn approved_changes(workspace: &Workspace, review: &Review) -> Vec<Arc<Changeset>> {
     let approvals = review.submissions.iter().filter(|vote| vote.verdict == Verdict::Approve);
     let snapshots = approvals.rev().filter_map(|approval| review.snapshot_of(approval));
     // This is only a pointer for the user, so a snapshot that cannot be read is passed over.
     snapshots.filter_map(|snapshot| workspace.store().changeset(snapshot).ok()).collect()
+}
+
+/// The paths at which `change` differs from the one that was `approved`.
+pub fn differing_files(
+    workspace: &Workspace,
+    approved: &Changeset,
+    change: &Changeset,
+) -> Vec<RepoPath> {
+    compare(workspace, approved, change).1
 }
 
 fn compare(

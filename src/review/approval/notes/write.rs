@@ -6,7 +6,7 @@ use std::{
     thread,
 };
 
-use super::note_text::sections_of;
+use super::text::sections_of;
 use crate::{
     error::Result,
     model::{Oid, ReviewId},

@@ -1,0 +1,42 @@
+//! Deleting a review must never open the gate.
+
+use super::{candidates::Gate, index::ReviewIndex};
+use crate::{
+    error::{Atom, Result},
+    model::{GateDecision, Review, Verdict},
+    review::{
+        facts::{Base, assess_alone},
+        workspace::Workspace,
+    },
+};
+
+/// Fails if deleting `review` would take away all that keeps some change from passing the gate.
+pub fn keep_gate_shut(workspace: &Workspace, review: &Review) -> Result<()> {
+    // Most reviews have never blocked anything, and need no look at the others.
+    let has_veto = review.has_verdict(Verdict::RequestChanges) || !review.follows.is_empty();
+    if !review.source.kind().is_a_change() || !has_veto && review.damaged.is_empty() {
+        return Ok(());
+    }
+    let reviews = ReviewIndex::read(workspace)?;
+    // What another review still lacks of the policy may come later, when the veto is gone.
+    let base = Base::without_policy();
+    let all = Gate { workspace, reviews: &reviews, base: &base, without: None };
+    let others = Gate { without: Some(review.id), ..all };
+    for snapshot in &review.snapshots {
+        let change = workspace.store().changeset(snapshot)?;
+        let own = assess_alone(workspace, review, &change);
+        if own.objects()
+            && let GateDecision::Passed(approvals) = others.decide(&change)?
+            && !all.decide_with(review, own, &change)?.has_passed()
+        {
+            return Err(Atom::Vetoed.error(
+                format!(
+                    "A veto stands in this review, and review {} approves the same change",
+                    approvals[0].review_id
+                ),
+                "A person has to dismiss the veto first, so that deleting never opens the gate.",
+            ));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,380 @@
+//! `suikou audit`: has everything in a range of history been approved?
+//!
+//! Each landing is put to the gate, against the base as it stood before that landing.
+
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
+
+use super::traces::Traces;
+use crate::{
+    diff::Whitespace,
+    error::{Atom, Error, Result},
+    model::{
+        Approval, Assessment, Changeset, FileChange, GateDecision, LandingState, Oid, RepoPath,
+        Review, ReviewId, ReviewerState, Side, shorten,
+    },
+    review::{
+        approval::gate::{Gate, ReviewIndex, approved_changes, differing_files},
+        facts::{Base, Matcher, recorded_change},
+        workspace::Workspace,
+    },
+    source,
+};
+
+/// A series of commits that ends in the range may have begun this many commits before it.
+const LONGEST_SERIES: usize = 250;
+
+/// One of the first parents of a range.
+pub struct AuditedCommit {
+    pub id: Oid,
+    pub subject: String,
+    pub state: LandingState,
+    /// Several, oldest first, if the commit merges an approved stack. None if it is unreviewed, or
+    /// changes nothing.
+    pub reviews: Vec<ReviewId>,
+    /// The people whose approval counts. For an edited commit, those who approved before the edit.
+    pub approvers: Vec<ReviewerState>,
+    /// For an edited commit, the files in which it differs from what was approved.
+    pub files: Vec<RepoPath>,
+}
+
+/// Audits `range`, as the user typed it, newest commit first. By default it is the default branch since
+/// the first review.
+pub fn audit(workspace: &Workspace, range: Option<&str>) -> Result<Vec<AuditedCommit>> {
+    let repo = workspace.repo();
+    if repo.is_shallow() {
+        let message = "This clone is shallow, so it lacks the history to audit";
+        return Err(Atom::BaseRefNotFound.error(message, "Run `git fetch --unshallow`."));
+    }
+    let resolve = |text: &str| {
+        let text = if text.is_empty() { "HEAD" } else { text };
+        let tip = source::tip_of(repo, &source::choose_head(repo, Some(text))?)?;
+        tip.ok_or_else(|| Atom::HeadRefNotFound.error(format!("No commit {text:?}"), RANGE_HINT))
+    };
+    let (start, tip) = match range.map(|range| (range, range.split_once(".."))) {
+        Some((range, Some((_, end)))) if end.starts_with('.') => {
+            return Err(Atom::InvalidRange.error(format!("{range:?} has three dots"), RANGE_HINT));
+        }
+        Some((_, Some((start, end)))) => (Some(resolve(start)?), resolve(end)?),
+        Some((end, None)) => (None, resolve(end)?),
+        None => {
+            let message =
+                "This repository has no default branch: no origin/HEAD, main, master or trunk";
+            let tip = source::default_tip(repo)?;
+            let tip = tip.ok_or_else(|| Atom::BaseRefNotFound.error(message, RANGE_HINT))?;
+            (start_of_first_review(workspace, tip)?, tip)
+        }
+    };
+    audit_between(workspace, start, tip)
+}
+
+const RANGE_HINT: &str = "Name a range, as in `suikou audit v1.0..main`.";
+
+/// The last commit of `tip` that the first review of a change was made on.
+fn start_of_first_review(workspace: &Workspace, tip: Oid) -> Result<Option<Oid>> {
+    let repo = workspace.repo();
+    for indexed in ReviewIndex::read(workspace)?.all().rev() {
+        let Some(stored) = ReviewIndex::load(workspace, indexed) else { continue };
+        let Some(first) = stored.review.snapshots.first() else { continue };
+        let Some(base) = first.record.base_commit else { return Ok(None) };
+        if repo.size(base).is_some()
+            && let Some(start) = repo.merge_base(base, tip)?
+        {
+            return Ok(Some(start));
+        }
+    }
+    Err(Atom::NotApproved.error(
+        "This clone has no review of a change on the default branch",
+        format!("`suikou pull` fetches the shared reviews. {RANGE_HINT}"),
+    ))
+}
+
+/// Audits the first parents of `tip` that `start` lacks, newest first.
+pub fn audit_between(
+    workspace: &Workspace,
+    start: Option<Oid>,
+    tip: Oid,
+) -> Result<Vec<AuditedCommit>> {
+    let repo = workspace.repo();
+    let wanted = repo.first_parents_after(start, tip)?.oldest_first().count();
+    let mut line = Vec::from_iter(repo.first_parents(tip).take(wanted + LONGEST_SERIES));
+    line.reverse();
+    let first = line.len() - wanted;
+    let origin = repo.commit(line[0])?.parents.first().copied();
+    let places = Vec::from_iter([origin].into_iter().chain(line.iter().copied().map(Some)));
+
+    let mut changed = Vec::new();
+    for ends in places[first..].windows(2) {
+        let (old, new) = (repo.tree_of(ends[0])?, repo.tree_of(ends[1])?);
+        changed.extend(repo.changed_files(Some(old), Some(new), usize::MAX)?);
+    }
+    let paths = HashSet::from_iter(changed.iter().map(|file| &file.path));
+    let traces = Traces::read(workspace, tip, &paths)?;
+    let positions = HashMap::from_iter(line.iter().enumerate().map(|(index, id)| (*id, index + 1)));
+    let history = History { workspace, traces, places, positions };
+
+    let reaches_range = |start: &usize| history.ends_from(*start)[0] > first;
+    let start = (0..first).find(reaches_range).unwrap_or(first);
+    let mut commits = Vec::new();
+    for (id, finding) in line[start..].iter().zip(history.findings_from(start)?).rev().take(wanted)
+    {
+        let Finding { state, approvals, files, .. } = finding;
+        commits.push(AuditedCommit {
+            id: *id,
+            subject: shorten(&repo.commit(*id)?.message, 200),
+            state,
+            reviews: approvals.iter().map(|approval| approval.review_id).collect(),
+            approvers: approvals.into_iter().flat_map(|approval| approval.approvers).collect(),
+            files,
+        });
+    }
+    Ok(commits)
+}
+
+/// What is known of one commit, or of a series of them.
+#[derive(Clone)]
+struct Finding {
+    state: LandingState,
+    approvals: Vec<Approval>,
+    /// For an edited change, the one that was approved.
+    approved: Option<Arc<Changeset>>,
+    files: Vec<RepoPath>,
+}
+
+impl Finding {
+    fn new(state: LandingState, approvals: Vec<Approval>) -> Self {
+        Self { state, approvals, approved: None, files: Vec::new() }
+    }
+
+    fn in_review(state: LandingState, review: &Review, assessment: &Assessment) -> Self {
+        let approvers = assessment.approvers().cloned().collect();
+        let approval =
+            Approval { review_id: review.id, review_name: review.name.clone(), approvers };
+        Self::new(state, vec![approval])
+    }
+
+    fn review(&self) -> Option<ReviewId> {
+        self.approvals.last().map(|approval| approval.review_id)
+    }
+}
+
+/// A line of first parents. A place is a commit of it, and the first place is what it begins after.
+struct History<'a> {
+    workspace: &'a Workspace,
+    traces: Traces,
+    places: Vec<Option<Oid>>,
+    positions: HashMap<Oid, usize>,
+}
+
+impl History<'_> {
+    /// The places at which a landing may end that begins after `start`, the farthest first.
+    fn ends_from(&self, start: usize) -> Vec<usize> {
+        let ends = self.traces.ends_after(self.places[start]);
+        let mut ends = Vec::from_iter(ends.filter_map(|end| self.positions.get(&end).copied()));
+        ends.push(start + 1);
+        ends.sort_unstable_by(|one, other| other.cmp(one));
+        ends.dedup();
+        ends
+    }
+
+    /// A finding for each commit after the place `first`, oldest first.
+    fn findings_from(&self, first: usize) -> Result<Vec<Finding>> {
+        let progress = &self.workspace.env().progress;
+        let last = self.places.len() - 1;
+        let mut findings = Vec::new();
+        // A series that a review has seen and does not approve, with its end. Some of its commits
+        // may still be approved by themselves, and the others take its state.
+        let mut blocked: Option<(usize, Finding)> = None;
+        while first + findings.len() < last {
+            let start = first + findings.len();
+            progress.set("Judging commits", findings.len(), last - first);
+            blocked = blocked.filter(|(end, _)| *end > start);
+            let mut settled = None;
+            for end in self.ends_from(start) {
+                let finding = self.judge(start, end)?;
+                match finding.state {
+                    LandingState::Approved | LandingState::Vetoed => {
+                        settled = Some((end, finding));
+                        break;
+                    }
+                    LandingState::Unreviewed => {}
+                    _ => blocked = blocked.or(Some((end, finding))),
+                }
+            }
+            match (settled, &blocked) {
+                (Some((end, finding)), _) => findings.resize(end - first, finding),
+                (None, Some((_, finding))) => findings.push(finding.clone()),
+                (None, None) => findings.push(self.explain_unseen(start)?),
+            }
+        }
+        self.name_edited_files(first, &mut findings)?;
+        Ok(findings)
+    }
+
+    /// The change between two places, and the base that it landed on. `None` if it is too large for
+    /// any review.
+    fn read(&self, start: usize, end: usize) -> Result<Option<(Changeset, Base)>> {
+        let (before, commit) = (self.places[start], self.places[end].expect("it is a commit"));
+        match source::between(&self.workspace.reader(None), before, commit) {
+            Ok(capture) => {
+                Ok(Some((capture.change, Base::of_landing(self.workspace.repo(), before, commit)?)))
+            }
+            Err(Error { atom: Atom::TooLarge, .. }) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn judge(&self, start: usize, end: usize) -> Result<Finding> {
+        let unreviewed = Finding::new(LandingState::Unreviewed, Vec::new());
+        let Some((change, base)) = self.read(start, end)? else { return Ok(unreviewed) };
+        if change.files.is_empty() {
+            return Ok(Finding::new(LandingState::Approved, Vec::new()));
+        }
+        let reviews = self.traces.reviews_of(&change);
+        let gate =
+            Gate { workspace: self.workspace, reviews: &reviews, base: &base, without: None };
+        // The parts of a series are its commits, which are judged each in its turn.
+        let decision =
+            if end == start + 1 { gate.decide(&change)? } else { gate.decide_whole(&change)? };
+        let refusal = match decision {
+            GateDecision::Passed(approvals) => {
+                return Ok(Finding::new(LandingState::Approved, approvals));
+            }
+            GateDecision::Refused(refusal) => refusal,
+            GateDecision::Unseen => return Ok(unreviewed),
+        };
+        let state = LandingState::of(&refusal.blockers);
+        // Without a review, it is the policy that refuses, before any was asked.
+        let Some(so_far) = refusal.so_far else { return Ok(unreviewed) };
+        if state == LandingState::Edited {
+            let stored = self.workspace.store().load(so_far.review_id)?;
+            if let Some(edited) = self.edit_of(&stored.review, &base, |_| true) {
+                return Ok(edited);
+            }
+        }
+        Ok(Finding::new(state, vec![so_far]))
+    }
+
+    /// The finding on the commit after `start`, whose change no review has seen as it is.
+    fn explain_unseen(&self, start: usize) -> Result<Finding> {
+        let workspace = self.workspace;
+        let unreviewed = Finding::new(LandingState::Unreviewed, Vec::new());
+        let Some((change, base)) = self.read(start, start + 1)? else { return Ok(unreviewed) };
+        let commit = change.head_commit.expect("it is a commit");
+
+        // A reviewed change came with it, and so did other work.
+        for indexed in self.traces.landed_in(commit) {
+            let Some(stored) = ReviewIndex::load(workspace, indexed) else { continue };
+            let review = &stored.review;
+            let reviewed = recorded_change(workspace, review)?;
+            let assessment = Matcher::new(workspace, review, &reviewed).assess(&base);
+            let finding = match LandingState::of(&assessment.blockers) {
+                LandingState::Approved | LandingState::Edited => {
+                    self.edit_of(review, &base, |_| true)
+                }
+                state => Some(Finding::in_review(state, review, &assessment)),
+            };
+            if let Some(finding) = finding {
+                return Ok(finding);
+            }
+        }
+
+        // An approved change never landed, and this one does some of the same.
+        let is_made_before = |approved: &Changeset| {
+            let position = approved.base_commit.and_then(|base| self.positions.get(&base));
+            position.is_none_or(|position| *position <= start)
+        };
+        let is_edited = |approved: &Changeset| {
+            is_made_before(approved) && is_alike(workspace, approved, &change)
+        };
+        for indexed in self.traces.unlanded_beside(&change).all() {
+            if let Some(stored) = ReviewIndex::load(workspace, indexed)
+                && let Some(finding) = self.edit_of(&stored.review, &base, is_edited)
+            {
+                return Ok(finding);
+            }
+        }
+        Ok(unreviewed)
+    }
+
+    /// The finding that what landed is an edit of the last change that `review` approves, among those
+    /// that are `suspected`.
+    fn edit_of(
+        &self,
+        review: &Review,
+        base: &Base,
+        suspected: impl Fn(&Changeset) -> bool,
+    ) -> Option<Finding> {
+        let mut changes = approved_changes(self.workspace, review).into_iter();
+        changes.find_map(|approved| {
+            if !suspected(&approved) {
+                return None;
+            }
+            let assessment = Matcher::new(self.workspace, review, &approved).assess(base);
+            let finding = Finding::in_review(LandingState::Edited, review, &assessment);
+            let is_approved_by_anyone = assessment.approvers().next().is_some();
+            is_approved_by_anyone.then_some(Finding { approved: Some(approved), ..finding })
+        })
+    }
+
+    /// Compares each series of edited commits as a whole with the change that was approved.
+    fn name_edited_files(&self, first: usize, findings: &mut [Finding]) -> Result<()> {
+        let mut start = first;
+        let is_one_series = |one: &Finding, next: &Finding| {
+            one.state == next.state && one.review() == next.review()
+        };
+        let repo = self.workspace.repo();
+        for series in findings.chunk_by_mut(is_one_series) {
+            let end = start + series.len();
+            if let Some(approved) = series[0].approved.clone() {
+                // The approved commits may have landed first, and the edit right after them.
+                let landing =
+                    source::landing_on(repo, &approved, self.places[end].expect("it is a commit"))?;
+                let begin = landing.and_then(|it| {
+                    self.places[..=start].iter().rposition(|place| *place == it.before)
+                });
+                if let Some((change, _)) = self.read(begin.unwrap_or(start), end)? {
+                    let files = differing_files(self.workspace, &approved, &change);
+                    series.iter_mut().for_each(|finding| finding.files.clone_from(&files));
+                }
+            }
+            start = end;
+        }
+        Ok(())
+    }
+}
+
+/// Whether two changes add or remove one line alike, or make the same file anew.
+fn is_alike(workspace: &Workspace, one: &Changeset, other: &Changeset) -> bool {
+    one.files.iter().any(|file| {
+        let Some(twin) = other.file(&file.path) else { return false };
+        match (changed_lines(workspace, file), changed_lines(workspace, twin)) {
+            _ if file.old.is_none() && twin.old.is_none() => true,
+            (Some(lines), Some(others)) => !lines.is_disjoint(&others),
+            _ => file.old == twin.old,
+        }
+    })
+}
+
+/// The lines that are removed and added, apart from blank ones. `None` unless the file can be read as
+/// text, in which case only the wording of a finding suffers.
+fn changed_lines(workspace: &Workspace, file: &FileChange) -> Option<HashSet<(Side, String)>> {
+    let store = workspace.store();
+    if file.oversized {
+        return None;
+    }
+    let hunks = store.hunks(file.old, file.new, Whitespace::Compare).ok()?;
+    let mut lines = HashSet::new();
+    for side in [Side::Old, Side::New] {
+        let Some(entry) = file.side(side) else { continue };
+        let text = store.text(entry).ok()??;
+        for hunk in hunks.iter() {
+            let range = if side == Side::Old { hunk.old.clone() } else { hunk.new.clone() };
+            lines.extend(range.map(|index| (side, text.line(index).trim().to_owned())));
+        }
+    }
+    lines.retain(|(_, line)| !line.is_empty());
+    Some(lines)
+}
