@@ -3,72 +3,57 @@
 //! A [`ViewSpec`] opens a [`ReviewView`]. Each function here then works out one part of it as plain
 //! data, so a reader who asks for one file does not pay for the others.
 
-mod binary;
-mod checklist;
-mod checks;
-mod commits;
-mod definition;
-mod display;
-mod file_diff;
-mod file_list;
-mod files;
-mod filter;
-mod finish;
-mod header;
+mod change;
 mod inbox;
-mod inbox_row;
-mod landed;
-mod notices;
-mod on_disk;
-mod outline;
-mod overview;
 mod project;
-mod references;
-mod repositories;
 mod review_view;
 mod reviewer;
-mod rounds;
-mod search;
-mod share;
 mod spec;
-mod step;
-mod thread_list;
+mod status;
 mod threads;
-mod timeline;
-mod verdicts;
 
-pub use binary::{BinaryKind, BinarySide, binary_sides};
-pub use checklist::{ChecklistItem, checklist};
-pub use checks::{CheckView, check_output, checks};
-pub use commits::{Commits, PickedStep, commits};
-pub use file_diff::{Conversion, FileDiff, FoldReason, LineEnding, Textconv};
-pub use file_list::{Inclusion, ListedFile, list_file, list_files};
-pub use files::{file_bytes, image_bytes, image_type, side_text};
-pub use filter::Filter;
-pub use finish::{DraftSummary, FinishForm, finish_form};
-pub use header::{AgentState, Header, NewerContent, SharingState, header, newer_content, version};
-pub use inbox::{Inbox, review_states};
-pub use inbox_row::{Freshness, InboxRow};
-pub use landed::{history, recently_landed};
-pub use notices::{Notices, notices};
-pub use on_disk::{WorkingFile, working_file};
-pub use outline::outline;
-pub use overview::{FileOverview, Overview, overview};
-pub use project::{MOST_PATHS, Whereabouts, unchanged_paths, whereabouts};
-pub use references::{Reference, References};
-pub use repositories::{ListedProject, all_review_tips};
+pub use change::{
+    binary::{BinaryKind, BinarySide, binary_sides},
+    commits::{Commits, PickedStep, commits},
+    file_diff::{Conversion, FileDiff, FoldReason, LineEnding, Textconv},
+    file_list::{Inclusion, ListedFile, list_file, list_files},
+    files::{file_bytes, image_bytes, image_type, side_text},
+    filter::Filter,
+    on_disk::{WorkingFile, working_file},
+    outline::outline,
+    overview::{FileOverview, Overview, overview},
+};
+pub use inbox::{
+    history::{history, recently_landed},
+    repositories::{ListedProject, all_review_tips},
+    row::{Freshness, InboxRow},
+    under_way::{Inbox, review_states},
+};
+pub use project::{
+    paths::{MOST_PATHS, Whereabouts, unchanged_paths, whereabouts},
+    search::{
+        MOST_MATCHES, NameMatches, SearchMatch, SearchPlace, missing_project, search, search_name,
+    },
+};
 pub use review_view::ReviewView;
 pub use reviewer::Reviewer;
-pub use rounds::{Rounds, rounds};
-pub use search::{
-    MOST_MATCHES, NameMatches, SearchMatch, SearchPlace, missing_project, search, search_name,
-};
-pub use share::{ShareForm, share_form};
 pub use spec::{FileOrder, ResolvedSpec, Since, SnapshotRef, ViewSpec};
-pub use thread_list::{ThreadRow, ThreadStatus, thread_counts, thread_list};
-pub use threads::{
-    ChangedHere, MessageView, ThreadInFile, ThreadLines, ThreadView, discussion, threads_in_file,
-    threads_in_page_order,
+pub use status::{
+    checklist::{ChecklistItem, checklist},
+    checks::{CheckView, check_output, checks},
+    finish::{DraftSummary, FinishForm, finish_form},
+    header::{AgentState, Header, NewerContent, SharingState, header, newer_content, version},
+    notices::{Notices, notices},
+    rounds::{Rounds, rounds},
+    share::{ShareForm, share_form},
+    verdicts::{Vetoes, vetoes_of_deleted},
 };
-pub use timeline::{Event, EventKind, Proof, timeline};
-pub use verdicts::{Vetoes, vetoes_of_deleted};
+pub use threads::{
+    list::{ThreadRow, ThreadStatus, thread_counts, thread_list},
+    references::{Reference, References},
+    thread_view::{
+        ChangedHere, MessageView, ThreadInFile, ThreadLines, ThreadView, discussion,
+        threads_in_file, threads_in_page_order,
+    },
+    timeline::{Event, EventKind, Proof, timeline},
+};

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
+    change::step::ShownStep,
     reviewer::Reviewer,
     spec::{FileOrder, ResolvedSpec, Since, ViewSpec},
-    step::ShownStep,
 };
 use crate::{
     error::Result,

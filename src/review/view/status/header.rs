@@ -2,7 +2,6 @@
 
 use std::hash::Hash;
 
-use super::{review_view::ReviewView, reviewer::Reviewer};
 use crate::{
     error::Result,
     local::Waiting,
@@ -11,6 +10,7 @@ use crate::{
         content::CurrentContent,
         open_review::OpenReview,
         sync,
+        view::{review_view::ReviewView, reviewer::Reviewer},
     },
 };
 

@@ -3,17 +3,19 @@
 use std::sync::Arc;
 
 use super::{
-    display,
     file_list::{Inclusion, ListedFile},
     files::{file_hunks, lfs_image, side_text},
-    review_view::ReviewView,
-    threads::{ThreadInFile, threads_in_file},
 };
 use crate::{
     diff::{self, Hunk, Text, Whitespace},
     error::Result,
     git::DisplayAttributes,
     model::{FileChange, Side},
+    review::view::{
+        display,
+        review_view::ReviewView,
+        threads::thread_view::{ThreadInFile, threads_in_file},
+    },
 };
 
 /// A file with a longer line is taken to be minified.

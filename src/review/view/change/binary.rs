@@ -3,11 +3,11 @@
 use super::{
     file_diff::FileDiff,
     files::{image_bytes, image_type},
-    review_view::ReviewView,
 };
 use crate::{
     error::Result,
     model::{Mode, Oid, Side},
+    review::view::review_view::ReviewView,
 };
 
 /// One side of a file that cannot be shown as lines.

@@ -5,8 +5,10 @@ use std::{
     ops::{Range, RangeInclusive},
 };
 
-use super::{project::file_named, review_view::ReviewView};
-use crate::model::{RepoPath, parse_lines};
+use crate::{
+    model::{RepoPath, parse_lines},
+    review::view::{project::paths::file_named, review_view::ReviewView},
+};
 
 /// How many different names in one text are looked up.
 const MOST_NAMES: usize = 50;

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use super::review_view::ReviewView;
 use crate::{
     error::Result,
     model::{Assessment, Damaged, LeftOut, ReviewId},
     review::{
         content::{self, CurrentContent},
         sync,
+        view::review_view::ReviewView,
     },
 };
 

@@ -6,14 +6,14 @@ use std::sync::Arc;
 
 use ec4rs::{ConfigParser, Properties, PropertiesSource, property::TabWidth};
 
-use super::{files::side_bytes, review_view::ReviewView};
+use super::files::side_bytes;
 use crate::{
     diff::Text,
     error::Result,
     git::{DisplayAttributes, Repo},
     model::{FileChange, RepoPath, Side},
     platform,
-    review::content,
+    review::{content, view::review_view::ReviewView},
 };
 
 const EDITORCONFIG: &str = ".editorconfig";

@@ -1,7 +1,6 @@
 //! The rounds of a review.
 
-use super::review_view::ReviewView;
-use crate::model::SnapshotId;
+use crate::{model::SnapshotId, review::view::review_view::ReviewView};
 
 /// The rounds that a reader can switch to, or compare with.
 pub struct Rounds {

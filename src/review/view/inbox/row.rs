@@ -8,7 +8,7 @@ use std::{
 
 use chrono::{DateTime, TimeDelta, Utc};
 
-use super::{files::file_hunks, repositories::Repository};
+use super::repositories::Repository;
 use crate::{
     diff::Whitespace,
     error::Result,
@@ -20,6 +20,7 @@ use crate::{
     review::{
         approval, content,
         standing::{Answer, CheckMark, Comparison, LineCounts, Standing, StandingKey},
+        view::change::files::file_hunks,
     },
     store::Summary,
 };
@@ -66,7 +67,7 @@ pub struct InboxRow {
 
 impl InboxRow {
     /// `None`, with a warning, if not even its name can be read.
-    pub(super) fn read(
+    pub(in crate::review::view) fn read(
         repository: &Repository,
         id: ReviewId,
         entry: &Catalogued,

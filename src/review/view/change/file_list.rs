@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::review_view::ReviewView;
 use crate::{
     error::Result,
     model::{Entry, FileChange, RepoPath, Side},
-    review::content::{self, FileVerdict},
+    review::{
+        content::{self, FileVerdict},
+        view::review_view::ReviewView,
+    },
 };
 
 /// Why a file is listed.

@@ -3,8 +3,8 @@
 use std::{cmp::Reverse, collections::HashMap};
 
 use super::{
-    inbox_row::{Freshness, InboxRow, is_old_text},
     repositories::{ListedProject, Repositories, Repository},
+    row::{Freshness, InboxRow, is_old_text},
 };
 use crate::{
     error::Result,
@@ -25,7 +25,7 @@ pub struct Inbox {
     pub landed: usize,
     /// How many deleted reviews a remote does not know to be deleted.
     pub unsent_deletions: usize,
-    pub(super) repositories: Repositories,
+    pub(in crate::review::view) repositories: Repositories,
 }
 
 impl Inbox {

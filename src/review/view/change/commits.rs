@@ -1,10 +1,12 @@
 //! The commits of the snapshot that is shown, and how their messages have changed.
 
-use super::review_view::ReviewView;
 use crate::{
     error::Result,
     model::{CommitSummary, Oid, Series, Step},
-    review::content::{self, CurrentContent},
+    review::{
+        content::{self, CurrentContent},
+        view::review_view::ReviewView,
+    },
 };
 
 /// The commits that hold a snapshot's change.

@@ -1,10 +1,12 @@
 //! Finding a file of the project by its path, or by a part of that.
 
-use super::{filter::Filter, review_view::ReviewView};
 use crate::{
     error::{Atom, Result},
     model::RepoPath,
-    review::content,
+    review::{
+        content,
+        view::{change::filter::Filter, review_view::ReviewView},
+    },
 };
 
 /// How many unchanged files the filter lists.
@@ -43,7 +45,10 @@ pub fn unchanged_paths(view: &ReviewView, filter: &Filter) -> Result<Vec<RepoPat
 
 /// The file that a writer means by `name`: its whole path, or an ending that only one file has.
 /// The files of the change come before the others.
-pub(super) fn file_named(view: &ReviewView, name: &str) -> Result<Option<RepoPath>> {
+pub(in crate::review::view) fn file_named(
+    view: &ReviewView,
+    name: &str,
+) -> Result<Option<RepoPath>> {
     let path = RepoPath::from(name).tidied();
     let change = view.change();
     if change.file(&path).is_some() {

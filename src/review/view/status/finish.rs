@@ -3,10 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{
-    file_list::page_order,
     header::{NewerContent, newer_content},
-    review_view::ReviewView,
-    threads::ThreadLines,
     verdicts::{Vetoes, vetoes_of_others},
 };
 use crate::{
@@ -15,7 +12,14 @@ use crate::{
         CheckState, CommentedCommit, Facts, LeftOut, Message, NotCountedReason, RepoPath, Stance,
         Thread, Verdict,
     },
-    review::{approval, content::CurrentContent},
+    review::{
+        approval,
+        content::CurrentContent,
+        view::{
+            change::file_list::page_order, review_view::ReviewView,
+            threads::thread_view::ThreadLines,
+        },
+    },
 };
 
 /// In a larger change, only files with threads, and the one being read, are offered a verdict.

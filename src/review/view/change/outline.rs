@@ -5,12 +5,12 @@
 use super::{
     file_list::{Inclusion, list_files},
     files::{file_hunks, side_text},
-    review_view::ReviewView,
 };
 use crate::{
     diff::{ChangedLines, MovedRun, Whitespace},
     error::Result,
     model::{FileChange, RepoPath, Side},
+    review::view::review_view::ReviewView,
 };
 
 /// Once this many bytes have been read, the remaining files are left out.

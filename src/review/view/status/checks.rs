@@ -1,10 +1,11 @@
 //! The checks that were run on a review, with what they printed.
 
-use super::review_view::ReviewView;
 use crate::{
     error::{Atom, Result},
     model::{CheckId, CheckRecord, CheckState, OutputSharing},
-    review::{approval, content::CurrentContent, open_review::OpenReview},
+    review::{
+        approval, content::CurrentContent, open_review::OpenReview, view::review_view::ReviewView,
+    },
     text,
 };
 

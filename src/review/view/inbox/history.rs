@@ -3,8 +3,8 @@
 use std::{cmp::Reverse, collections::HashSet};
 
 use super::{
-    inbox::Inbox,
-    inbox_row::{Freshness, InboxRow},
+    row::{Freshness, InboxRow},
+    under_way::Inbox,
 };
 use crate::{
     error::Result,

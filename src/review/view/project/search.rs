@@ -7,19 +7,21 @@ use std::{
 
 use regex::{Regex, RegexBuilder};
 
-use super::{
-    definition::{is_definition, is_in_name},
-    file_list::list_files,
-    files::{file_hunks, side_text},
-    filter::Filter,
-    review_view::ReviewView,
-};
+use super::definition::{is_definition, is_in_name};
 use crate::{
     diff::Whitespace,
     error::{Atom, Result},
     git::Needle,
     model::{FileChange, RepoPath, Side},
-    review::{bulk, content},
+    review::{
+        bulk, content,
+        view::{
+            change::file_list::list_files,
+            change::files::{file_hunks, side_text},
+            change::filter::Filter,
+            review_view::ReviewView,
+        },
+    },
 };
 
 /// The most lines that one search gives.

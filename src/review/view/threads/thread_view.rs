@@ -2,11 +2,15 @@
 
 use std::iter;
 
-use super::{file_list::page_order, files::stored_entry, review_view::ReviewView};
 use crate::{
     diff::Position,
     model::{FileChange, Message, RepoPath, Side, Thread},
-    review::content::{Edits, EndingChange, ThreadLocation},
+    review::{
+        content::{Edits, EndingChange, ThreadLocation},
+        view::{
+            change::file_list::page_order, change::files::stored_entry, review_view::ReviewView,
+        },
+    },
 };
 
 /// The lines that a thread is on.
@@ -18,7 +22,7 @@ pub struct ThreadLines {
 
 impl ThreadLines {
     /// `None` unless the thread is on lines.
-    pub(super) fn at(thread: &Thread, location: &ThreadLocation) -> Option<Self> {
+    pub(in crate::review::view) fn at(thread: &Thread, location: &ThreadLocation) -> Option<Self> {
         Some(Self { side: thread.target.anchor()?.side, position: location.position? })
     }
 }

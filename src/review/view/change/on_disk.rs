@@ -2,12 +2,11 @@
 
 use std::{fs, path::PathBuf};
 
-use super::review_view::ReviewView;
 use crate::{
     diff::{Text, Tracker},
     error::{At, FileAction, Result},
     model::{Kind, RepoPath, Side},
-    review::{open_review::OpenReview, workspace::Workspace},
+    review::{open_review::OpenReview, view::review_view::ReviewView, workspace::Workspace},
 };
 
 /// A file of the checkout.

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::{
-    review_view::ReviewView,
-    threads::{ThreadLines, threads_in_page_order},
+use super::thread_view::{ThreadLines, threads_in_page_order};
+use crate::{
+    model::{RepoPath, Thread},
+    review::view::review_view::ReviewView,
 };
-use crate::model::{RepoPath, Thread};
 
 /// Where a thread stands. They are in the order in which a reviewer would look at them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

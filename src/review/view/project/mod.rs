@@ -1,0 +1,5 @@
+//! The rest of the project, beyond the change: finding files and names in it.
+
+pub(super) mod definition;
+pub(super) mod paths;
+pub(super) mod search;
