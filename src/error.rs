@@ -1,4 +1,4 @@
-//! The one error type: an atom for programs, then what happened and what to do, for people.
+//! The one error type: an error code for programs, then what happened and what to do, for people.
 
 use std::{fmt, io, path::Path};
 
@@ -10,7 +10,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// The stable name of a failure, as it appears under `"error"`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Atom {
+pub enum ErrorCode {
     AmbiguousId,
     BaseRefNotFound,
     BlankBody,
@@ -71,17 +71,17 @@ pub enum Atom {
 #[error("{message}")]
 pub struct Error {
     /// What kind of failure it is, for programs.
-    pub atom: Atom,
+    pub code: ErrorCode,
     /// What happened.
     pub message: String,
     /// What to do about it.
     pub hint: String,
 }
 
-impl Atom {
+impl ErrorCode {
     /// An error of this kind. `message` says what happened, and `hint` what to do.
     pub fn error(self, message: impl Into<String>, hint: impl Into<String>) -> Error {
-        Error { atom: self, message: message.into(), hint: hint.into() }
+        Error { code: self, message: message.into(), hint: hint.into() }
     }
 }
 
@@ -120,13 +120,13 @@ impl Error {
                 Error::read_only(message)
             }
             StorageFull | QuotaExceeded => Error::disk_full(message),
-            _ => Atom::IoError.error(message, "Check that path, then try again."),
+            _ => ErrorCode::IoError.error(message, "Check that path, then try again."),
         }
     }
 
     /// A write that was not permitted.
     pub fn read_only(message: String) -> Error {
-        Atom::ReadOnly.error(
+        ErrorCode::ReadOnly.error(
             message,
             "Get write access to that folder. In a sandbox that makes .git read-only, \
              have the agent's host run `suikou mcp`.",
@@ -135,12 +135,12 @@ impl Error {
 
     /// A write for which there was no room.
     pub fn disk_full(message: String) -> Error {
-        Atom::DiskFull.error(message, "Free some disk space, then try again.")
+        ErrorCode::DiskFull.error(message, "Free some disk space, then try again.")
     }
 
     /// Input past one of the `[limits]` of the configuration.
     pub fn too_large(what: &str, limit: u64, key: &str) -> Error {
-        Atom::TooLarge.error(
+        ErrorCode::TooLarge.error(
             format!("{what} is over the limit of {limit} (limits.{key})"),
             format!("Make it smaller, or raise `{key}` under [limits] in suikou's config.toml."),
         )

@@ -13,7 +13,7 @@ use super::{
     input::{self, Named},
 };
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     model::{CritiqueType, Side, parse_lines},
     output::Annotated,
     review::{
@@ -94,7 +94,9 @@ fn import(open: &mut OpenReview, file: &Path) -> Result<Annotated> {
     let bytes = input::read(file, MOST_REPORT_BYTES)?;
     if bytes.len() as u64 > MOST_REPORT_BYTES {
         let message = format!("The report is over the limit of {} MiB", MOST_REPORT_BYTES >> 20);
-        return Err(Atom::TooLarge.error(message, "Run the linter on the changed files alone."));
+        return Err(
+            ErrorCode::TooLarge.error(message, "Run the linter on the changed files alone.")
+        );
     }
     let report = Report::parse(&bytes)?;
     agent::note_reply_file(open.workspace(), file, &bytes);

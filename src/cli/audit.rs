@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::ui::{Ui, blank};
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     output::Audit,
     review::{Workspace, approval},
 };
@@ -45,5 +45,5 @@ fn read(ui: &Ui, args: &AuditArgs) -> Result<Audit> {
 fn failure(audit: &Audit) -> Option<Error> {
     let hint = "`suikou pull` fetches the shared reviews. To review a commit after the fact, run \
         `suikou diff <commit>~1 <commit>`.";
-    (!audit.is_all_approved()).then(|| Atom::NotApproved.error(audit.summary(), hint))
+    (!audit.is_all_approved()).then(|| ErrorCode::NotApproved.error(audit.summary(), hint))
 }

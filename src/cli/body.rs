@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::input;
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     model::{Body, decode_input},
     review::{Env, Workspace, agent},
 };
@@ -33,7 +33,7 @@ impl BodyArgs {
         let limit = workspace.env().config.limits.comment_bytes;
         let bytes = self.read_bytes(limit)?;
         let body = match Body::new(&decode_input(&bytes, "The body")?, limit) {
-            Err(error) if error.atom == Atom::BlankBody => {
+            Err(error) if error.code == ErrorCode::BlankBody => {
                 let hint = "Give it with --body, with --body-file, or on the standard input.";
                 return Err(Error { hint: hint.to_owned(), ..error });
             }

@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     platform,
     review::{Env, not_running},
 };
@@ -65,7 +65,7 @@ pub fn open(url: &str) -> Result<()> {
         }
     }
     let hint = format!("Open {url} yourself, or set $BROWSER.");
-    Err(Atom::IoError.error("No browser could be opened", hint))
+    Err(ErrorCode::IoError.error("No browser could be opened", hint))
 }
 
 /// The command for one entry of `$BROWSER`, unless it is blank.

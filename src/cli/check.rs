@@ -9,7 +9,7 @@ use super::{
     ui::{Ui, blank},
 };
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     model::{CheckRecord, OutputSharing},
     output::{AllChecked, Checked},
     review::{
@@ -69,7 +69,7 @@ fn check(ui: &Ui, args: &CheckArgs) -> Result<Vec<CheckRecord>> {
 }
 
 fn check_failed(record: &CheckRecord) -> Error {
-    Atom::CheckFailed.error(
+    ErrorCode::CheckFailed.error(
         format!("The check {:?} failed with status {}", record.name, record.exit_status),
         "That is recorded, and the reviewer sees it. Fix the cause, then run the check again.",
     )

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::input::{self, FileArgs};
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     model::{Body, IdQuery, Role, Source},
     output::Created,
     review::{Env, Workspace, lifecycle},
@@ -87,7 +87,7 @@ fn document(workspace: &Workspace, path: &Path, args: &Common) -> Result<Created
     let name = args.name.as_deref();
     if path.as_os_str() == "-" && name.is_none() {
         let message = "A document from the standard input has no name";
-        return Err(Atom::BlankName.error(message, "Give it one with --name."));
+        return Err(ErrorCode::BlankName.error(message, "Give it one with --name."));
     }
     let description = args.description(workspace.env())?;
     let document = input::document(workspace.env(), path)?;

@@ -9,7 +9,7 @@ use super::{
     input::{self, Named},
 };
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     output::Done,
     review::{Env, agent, lifecycle},
 };
@@ -36,7 +36,9 @@ pub fn run(env: &Env, args: &DescribeArgs) -> Result<Done> {
     }
     let description = match args.body.read(open.workspace()) {
         // A guide may come alone, and then the description stays as it is.
-        Err(error) if error.atom == Atom::BlankBody && guide.is_some() && !args.body.is_given() => {
+        Err(error)
+            if error.code == ErrorCode::BlankBody && guide.is_some() && !args.body.is_given() =>
+        {
             None
         }
         body => Some(body?),

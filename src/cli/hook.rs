@@ -18,7 +18,7 @@ use super::{
     ui::Ui,
 };
 use crate::{
-    error::{At, Atom, FileAction, Result},
+    error::{At, ErrorCode, FileAction, Result},
     model::{decode_input, parse_json},
     output::HookAnswer,
     review::{
@@ -48,7 +48,9 @@ pub fn run(ui: &Ui, env: &Env, HookCommand::Plan(args): &HookCommand) -> Result<
     let plan = event.tool_input.get("plan").and_then(Value::as_str).unwrap_or_default();
     if plan.trim().is_empty() {
         let hint = "Give this hook the matcher ExitPlanMode.";
-        return Err(Atom::InvalidPayload.error("The event has no text in `tool_input.plan`", hint));
+        return Err(
+            ErrorCode::InvalidPayload.error("The event has no text in `tool_input.plan`", hint)
+        );
     }
     if let Some(folder) = &event.cwd {
         env::set_current_dir(folder).at(FileAction::Read, folder)?;

@@ -11,7 +11,7 @@ use std::{
 use clap::Args;
 
 use crate::{
-    error::{At, Atom, Error, FileAction, Result},
+    error::{At, Error, ErrorCode, FileAction, Result},
     model::{IdQuery, RepoPath},
     review::{Env, lifecycle::GivenDocument},
 };
@@ -64,7 +64,7 @@ pub fn document<'a>(env: &Env, path: &'a Path) -> Result<GivenDocument<'a>> {
     let bytes = read(path, env.config.limits.file_bytes)?;
     if bytes.trim_ascii().is_empty() {
         return Err(
-            Atom::BlankBody.error("The document is blank", "Give it on the standard input.")
+            ErrorCode::BlankBody.error("The document is blank", "Give it on the standard input.")
         );
     }
     Ok(GivenDocument::Text(bytes))
@@ -114,10 +114,11 @@ fn open(path: &Path) -> Result<Box<dyn Read>> {
     }
     match File::open(path) {
         Ok(file) => Ok(Box::new(file)),
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Err(Atom::FileNotFound.error(
-            format!("No file {}", path.display()),
-            "Write it first, or give - for the standard input.",
-        )),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Err(ErrorCode::FileNotFound
+            .error(
+                format!("No file {}", path.display()),
+                "Write it first, or give - for the standard input.",
+            )),
         Err(cause) => Err(Error::io(FileAction::Read, path, &cause)),
     }
 }

@@ -14,7 +14,7 @@ use clap::Args;
 
 use super::{browser, ui::Ui};
 use crate::{
-    error::{At, Atom, Error, FileAction, Result},
+    error::{At, Error, ErrorCode, FileAction, Result},
     local::ServerInfo,
     platform,
     review::{Env, Workspace, not_running},
@@ -85,7 +85,7 @@ pub fn ensure_running(env: &Env, args: &ServeArgs) -> Result<Startup> {
     let child = spawn_daemon(env, args.port.or(freed_port))?;
     match read_report(child) {
         Ok(None) => Ok(Startup::Started),
-        Ok(Some((message, hint))) => Err(Atom::ServerFailed.error(message, hint)),
+        Ok(Some((message, hint))) => Err(ErrorCode::ServerFailed.error(message, hint)),
         // It died before it could report, so only its log can say why.
         Err(_) => Err(did_not_start(format!("see {}", env.dirs.server_log().display()))),
     }
@@ -129,7 +129,7 @@ fn read_report(mut daemon: Child) -> io::Result<DaemonReport> {
 
 fn did_not_start(cause: impl Display) -> Error {
     let message = format!("The viewer did not start: {cause}");
-    Atom::ServerFailed.error(message, "Run `suikou` to see why.")
+    ErrorCode::ServerFailed.error(message, "Run `suikou` to see why.")
 }
 
 /// Runs the viewer that [`start`] leaves behind.
@@ -175,7 +175,7 @@ fn end_viewer(env: &Env, pid: u32) -> Result<()> {
 
 fn cannot_stop(pid: u32, cause: impl Display) -> Error {
     let message = format!("Cannot stop the viewer: {cause}");
-    Atom::ServerFailed.error(message, format!("End process {pid} yourself."))
+    ErrorCode::ServerFailed.error(message, format!("End process {pid} yourself."))
 }
 
 /// Prints the link that signs a browser in.
@@ -239,7 +239,7 @@ fn running_server(env: &Env) -> Result<ServerInfo> {
             return Ok(server);
         }
         if started.elapsed() >= WAIT_LIMIT {
-            return Err(Atom::ServerFailed.error(
+            return Err(ErrorCode::ServerFailed.error(
                 "A viewer holds the lock, but has not said where it listens",
                 "End that suikou process, then try again.",
             ));

@@ -7,7 +7,7 @@ use uuid::Uuid;
 
 use super::ui::Ui;
 use crate::{
-    error::{At, Atom, Error, FileAction, Result},
+    error::{At, Error, ErrorCode, FileAction, Result},
     review::{Env, Workspace},
 };
 
@@ -47,7 +47,7 @@ pub fn run(ui: &Ui, env: &Env, args: &SkillArgs) -> Result<()> {
     // Both are checked first, so that a refusal changes neither.
     for path in &paths {
         if !args.force && is_edited(path)? {
-            return Err(Atom::FileExists.error(
+            return Err(ErrorCode::FileExists.error(
                 format!("{} has been edited", path.display()),
                 "Add --force to replace it.",
             ));

@@ -15,7 +15,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use crate::{
-    error::{Atom, Error, FileAction, Result},
+    error::{Error, ErrorCode, FileAction, Result},
     review::Env,
 };
 
@@ -74,7 +74,7 @@ impl Ui {
 
     /// Prints `line` with the error added to it.
     pub fn fail(&self, mut line: Map<String, Value>, error: Error) -> ExitCode {
-        line.insert("error".to_owned(), json!(error.atom));
+        line.insert("error".to_owned(), json!(error.code));
         line.insert("message".to_owned(), json!(error.message));
         // If the line cannot be printed, the first error is still the one to report.
         let _ = self.line(&line);
@@ -85,7 +85,7 @@ impl Ui {
     pub fn finish(&self, result: Result<()>) -> ExitCode {
         match result {
             Ok(()) => ExitCode::SUCCESS,
-            Err(error) if error.atom == Atom::ClosedPipe => ExitCode::from(CLOSED_PIPE),
+            Err(error) if error.code == ErrorCode::ClosedPipe => ExitCode::from(CLOSED_PIPE),
             Err(error) => {
                 label("error", AnsiColor::Red, &error.message);
                 self.hint(&error.hint);
@@ -117,7 +117,7 @@ impl Ui {
         match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
             Ok(()) => Ok(()),
             Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => {
-                Err(Atom::ClosedPipe.error("The output was closed", "Run the command again."))
+                Err(ErrorCode::ClosedPipe.error("The output was closed", "Run the command again."))
             }
             Err(cause) => Err(Error::io(FileAction::Write, Path::new("the output"), &cause)),
         }

@@ -10,7 +10,7 @@ use clap::Args;
 
 use super::ui::Ui;
 use crate::{
-    error::{At, Atom, FileAction, Result},
+    error::{At, ErrorCode, FileAction, Result},
     platform::TemporaryFolder,
     vscode,
 };
@@ -65,8 +65,8 @@ fn install(ui: &Ui, editors: &[&str], file: &Path) -> Result<()> {
             Err(cause) => cause.to_string(),
         };
         let message = format!("{editor} did not install the extension: {problem}");
-        return Err(Atom::IoError.error(message, BY_HAND));
+        return Err(ErrorCode::IoError.error(message, BY_HAND));
     }
-    Err(Atom::CommandNotFound
+    Err(ErrorCode::CommandNotFound
         .error(format!("No editor was found: {}", editors.join(", ")), BY_HAND))
 }

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::{input, ui::Ui};
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     model::RepoPath,
     output::Why,
     review::{Env, Workspace, approval},
@@ -33,7 +33,7 @@ fn trace(env: &Env, args: &WhyArgs) -> Result<Why> {
     let Some((path, line)) = parse_place(args.place.as_encoded_bytes()) else {
         let message = format!("{:?} names no line", args.place);
         return Err(
-            Atom::InvalidRange.error(message, "Give a path and a line, as in src/main.rs:12.")
+            ErrorCode::InvalidRange.error(message, "Give a path and a line, as in src/main.rs:12.")
         );
     };
     let folder = input::current_folder()?;

@@ -3,7 +3,7 @@
 use std::{fmt::Display, io};
 
 use crate::{
-    error::{Atom, Error},
+    error::{Error, ErrorCode},
     model::shorten,
     text,
 };
@@ -11,13 +11,13 @@ use crate::{
 /// The repository could not be read as expected. `action` completes "Cannot …".
 pub(super) fn failed(action: impl Display, cause: impl Display) -> Error {
     let message = format!("Cannot {action}: {cause}");
-    Atom::GitFailed.error(message, "Run `git fsck` to check the repository.")
+    ErrorCode::GitFailed.error(message, "Run `git fsck` to check the repository.")
 }
 
 /// The `git` program itself could not be run.
 pub(super) fn not_started(cause: io::Error) -> Error {
     let message = format!("Cannot run git: {cause}");
-    Atom::GitFailed.error(message, "Install git 2.38 or later, and put it on PATH.")
+    ErrorCode::GitFailed.error(message, "Install git 2.38 or later, and put it on PATH.")
 }
 
 /// A fetch or a push failed as a whole. `action` completes "Cannot … <remote>".
@@ -26,7 +26,7 @@ pub(super) fn transfer_failed(action: &str, remote: &str, stderr: &[u8]) -> Erro
     let hint = format!(
         "Nothing is lost. Once `git fetch {remote}` works without a prompt, run `suikou sync`."
     );
-    Atom::SyncFailed.error(message, hint)
+    ErrorCode::SyncFailed.error(message, hint)
 }
 
 /// Why git failed, as far as that changes what happens next.
@@ -74,7 +74,7 @@ impl GitFailure {
             Cause::DiskFull => Error::disk_full(message),
             Cause::ReadOnly => Error::read_only(message),
             Cause::Locked | Cause::Other => {
-                Atom::GitFailed.error(message, "Fix what git reports, then try again.")
+                ErrorCode::GitFailed.error(message, "Fix what git reports, then try again.")
             }
         }
     }

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     cache::Latest,
-    error::{At, Atom, FileAction, Result},
+    error::{At, ErrorCode, FileAction, Result},
     model::{Author, Role},
 };
 
@@ -108,20 +108,20 @@ impl Repo {
         let shown = root.display();
         if !root.is_dir() {
             let message = format!("{shown} is not a folder");
-            return Err(Atom::NotADirectory.error(message, "Check the path."));
+            return Err(ErrorCode::NotADirectory.error(message, "Check the path."));
         }
         let root = canonical(root)?;
         // The search upwards only serves to name the real root in the error below.
         let found = UncheckedRepo::from_folder(&root).map_err(|cause| {
             let message = format!("{shown} is not a git repository: {cause}");
             let hint = "Give the path of a repository, or run `git init` there.";
-            Atom::NotAGitRepo.error(message, hint)
+            ErrorCode::NotAGitRepo.error(message, hint)
         })?;
         let repo = Self::new(admit(found, &root)?)?;
         if repo.root() != root {
             let message = format!("{shown} is inside a repository, but is not its root");
             let hint = format!("Use {}.", repo.root().display());
-            return Err(Atom::NotARepoRoot.error(message, hint));
+            return Err(ErrorCode::NotARepoRoot.error(message, hint));
         }
         Ok(repo)
     }
@@ -199,7 +199,7 @@ impl Repo {
             let message =
                 format!("{} is a bare repository, so it has no files", self.git_dir.display());
             let hint = "Use a checkout, or review a range of commits.";
-            return Err(Atom::NoWorktree.error(message, hint));
+            return Err(ErrorCode::NoWorktree.error(message, hint));
         };
         Ok(workdir)
     }

@@ -12,7 +12,7 @@ use ssh_key::{PrivateKey, PublicKey, SshSig};
 use super::{Repo, objects::persist::temporary_dir};
 use crate::{
     bounded::{self, Limits},
-    error::{At, Atom, Error, FileAction, Result},
+    error::{At, Error, ErrorCode, FileAction, Result},
     model::NAMESPACE,
     text,
 };
@@ -57,7 +57,7 @@ impl Repo {
         command.arg(&record).env("SSH_ASKPASS_REQUIRE", "force");
 
         let failed = |cause: &str| {
-            Atom::SigningFailed.error(
+            ErrorCode::SigningFailed.error(
                 format!(
                     "{} could not sign: {}",
                     program.display(),
@@ -113,13 +113,15 @@ impl Repo {
     /// The first key that `gpg.ssh.defaultKeyCommand` prints.
     fn default_key(&self) -> Result<SigningKey> {
         let Some(script) = self.config("gpg.ssh.defaultKeyCommand") else {
-            return Err(Atom::SigningFailed.error("You have no SSH signing key", HOW_TO_SET_A_KEY));
+            return Err(
+                ErrorCode::SigningFailed.error("You have no SSH signing key", HOW_TO_SET_A_KEY)
+            );
         };
         let mut command = Command::new("sh");
         command.current_dir(self.root()).args(["-c", &script]);
         let failed = |cause: &str| {
             let message = format!("gpg.ssh.defaultKeyCommand gave no key: {cause}");
-            Atom::SigningFailed.error(message, HOW_TO_SET_A_KEY)
+            ErrorCode::SigningFailed.error(message, HOW_TO_SET_A_KEY)
         };
         let output = bounded::run(command, &[], LIMITS).map_err(|cause| failed(&cause))?;
         let key = text::lossy(&output).lines().next().and_then(literal_key);
@@ -148,7 +150,7 @@ fn literal_key(value: &str) -> Option<SigningKey> {
 fn read_public_key(path: &Path) -> Result<PublicKey> {
     let text = fs::read_to_string(path).map_err(|cause| {
         let message = format!("Cannot read your signing key, {}: {cause}", path.display());
-        Atom::SigningFailed.error(message, HOW_TO_SET_A_KEY)
+        ErrorCode::SigningFailed.error(message, HOW_TO_SET_A_KEY)
     })?;
     if !text.starts_with("-----BEGIN") {
         return PublicKey::from_openssh(&text).map_err(no_ssh_key);
@@ -157,5 +159,6 @@ fn read_public_key(path: &Path) -> Result<PublicKey> {
 }
 
 fn no_ssh_key(cause: ssh_key::Error) -> Error {
-    Atom::SigningFailed.error(format!("Your signing key is no SSH key: {cause}"), HOW_TO_SET_A_KEY)
+    ErrorCode::SigningFailed
+        .error(format!("Your signing key is no SSH key: {cause}"), HOW_TO_SET_A_KEY)
 }

@@ -11,7 +11,7 @@ use gix::{ThreadSafeRepository, open::Options, sec::Trust};
 
 use super::failure::not_started;
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     platform, text,
 };
 
@@ -127,5 +127,5 @@ fn refusal(words: &str) -> Error {
         advice = "Make `git status` work there. `git help config` explains the `safe.*` settings."
             .to_owned();
     }
-    Atom::UnsafeRepository.error(format!("git refuses this repository: {reason}"), advice)
+    ErrorCode::UnsafeRepository.error(format!("git refuses this repository: {reason}"), advice)
 }

@@ -6,7 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde::Deserialize;
 
 use crate::{
-    error::{Atom, Error, FileAction, Result},
+    error::{Error, ErrorCode, FileAction, Result},
     model::decode_input,
     text::line_of_mistake,
 };
@@ -193,7 +193,7 @@ impl Config {
             Err(cause) => return Err(Error::io(FileAction::Read, &path, &cause)),
         };
         let text = decode_input(&bytes, &shown)
-            .map_err(|error| Error { atom: Atom::InvalidConfig, ..error })?;
+            .map_err(|error| Error { code: ErrorCode::InvalidConfig, ..error })?;
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
 
         let invalid = |cause| invalid_line(&shown, &text, &cause);
@@ -232,7 +232,7 @@ impl Config {
 fn invalid_line(file: &str, text: &str, cause: &toml::de::Error) -> Error {
     let line = line_of_mistake(text, cause);
     let message = format!("{file}, line {line}: {}", cause.message().trim());
-    Atom::InvalidConfig.error(message, "Correct that line, or remove it.")
+    ErrorCode::InvalidConfig.error(message, "Correct that line, or remove it.")
 }
 
 #[cfg(test)]

@@ -12,7 +12,7 @@ use super::{
     state_folder::StateFolder,
 };
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     model::ProjectId,
     platform,
 };
@@ -34,7 +34,7 @@ impl Dirs {
     /// Finds the folders from the environment. None is created.
     pub fn find() -> Result<Self> {
         let xdg = Xdg::new()
-            .map_err(|_| Atom::IoError.error("Cannot find the home directory", "Set HOME."))?;
+            .map_err(|_| ErrorCode::IoError.error("Cannot find the home directory", "Set HOME."))?;
         Ok(Self {
             home: xdg.home_dir().to_owned(),
             config: xdg.config_dir().join("suikou"),

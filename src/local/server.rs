@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::files;
 use crate::{
-    error::{At, Atom, FileAction, Result},
+    error::{At, ErrorCode, FileAction, Result},
     platform,
 };
 
@@ -125,7 +125,7 @@ pub(super) fn random_secret() -> Result<String> {
     let mut secret = [0; 32];
     if let Err(cause) = getrandom::fill(&mut secret) {
         return Err(
-            Atom::ServerFailed.error(format!("Cannot make a secret: {cause}"), "Try again.")
+            ErrorCode::ServerFailed.error(format!("Cannot make a secret: {cause}"), "Try again.")
         );
     }
     Ok(hex::encode(secret))

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     model::{Body, CritiqueType, Guide, IdQuery, RepoPath, Side, parse_lines},
     output::{Annotated, Done, Patch, Shown},
     review::{
@@ -71,7 +71,7 @@ pub fn describe(env: &Env, input: Describe) -> Result<Done> {
     let mut open = lifecycle::open(env, &IdQuery::new(&input.review_id))?;
     if input.description.is_none() && input.guide.is_none() {
         let hint = "Give `description`, `guide` or both.";
-        return Err(Atom::InvalidPayload.error("There is nothing to write", hint));
+        return Err(ErrorCode::InvalidPayload.error("There is nothing to write", hint));
     }
     let limit = env.config.limits.comment_bytes;
     let description = input.description.map(|text| Body::new(&text, limit)).transpose()?;
@@ -90,14 +90,14 @@ pub fn annotate(env: &Env, input: Annotate) -> Result<Annotated> {
         }
         _ => {
             let message = "A finding needs `path` and `body`, or else `sarif` alone";
-            return Err(Atom::InvalidPayload.error(message, "Give one or the other."));
+            return Err(ErrorCode::InvalidPayload.error(message, "Give one or the other."));
         }
     };
     let lines = match input.line {
         None => None,
         Some(Lines::One(line)) => Some(line..=line),
         Some(Lines::Range(text)) => Some(parse_lines(&text).map_err(|hint| {
-            Atom::InvalidRange.error(format!("line: {hint}"), "Or leave it out.")
+            ErrorCode::InvalidRange.error(format!("line: {hint}"), "Or leave it out.")
         })?),
     };
     let finding = Finding {

@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::{repository, transport::Receipt};
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     local::Waiting,
     model::{Body, IdQuery, Kind, RepoPath, ReviewId, Role, RoundScope},
     output::{Critique, Replied, Synced, Waited},
@@ -167,7 +167,7 @@ fn kind_of(input: &Start) -> Result<Kind> {
         return Ok(kind);
     };
     let message = format!("{misfit}: a review of the kind {} has none", json!(kind));
-    Err(Atom::InvalidPayload.error(message, "Leave it out, or give another `kind`."))
+    Err(ErrorCode::InvalidPayload.error(message, "Leave it out, or give another `kind`."))
 }
 
 pub fn update(env: &Env, input: Update) -> Result<Started> {
@@ -194,7 +194,7 @@ pub fn wait(
     let seconds = input.timeout_seconds.unwrap_or(DEFAULT_WAIT_SECONDS);
     let Ok(timeout) = Duration::try_from_secs_f64(seconds) else {
         let message = "timeout_seconds is not a length of time";
-        return Err(Atom::InvalidPayload.error(message, "Give 0 or more seconds."));
+        return Err(ErrorCode::InvalidPayload.error(message, "Give 0 or more seconds."));
     };
     let options = WaitOptions {
         feedback: FeedbackOptions { rounds: RoundScope::Latest, detail: Detail::Brief },
@@ -228,7 +228,7 @@ pub fn export(env: &Env, input: &Export, receipt: &mut Option<Receipt>) -> Resul
         None => RoundScope::Latest,
         Some("all") => RoundScope::All,
         Some(text) => text.parse().map_err(|hint: &str| {
-            Atom::InvalidPayload.error(format!("rounds: {hint}"), "Or give \"all\".")
+            ErrorCode::InvalidPayload.error(format!("rounds: {hint}"), "Or give \"all\".")
         })?,
     };
     let detail = if input.brief == Some(false) { Detail::Full } else { Detail::Brief };

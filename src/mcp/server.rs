@@ -23,7 +23,7 @@ use super::{
     transport::{PendingReceipts, Stdio},
 };
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     review::{
         Env, Workspace,
         sync::{self, BackgroundSync, Client},
@@ -77,7 +77,7 @@ async fn serve_stdio() -> Result<()> {
 
 fn stopped(cause: impl Display) -> Error {
     let message = format!("The MCP server stopped: {cause}");
-    Atom::ServerFailed.error(message, "Have an MCP host start this command.")
+    ErrorCode::ServerFailed.error(message, "Have an MCP host start this command.")
 }
 
 impl Server {

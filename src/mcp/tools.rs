@@ -176,7 +176,7 @@ pub fn call(
         Ok(output) => CallToolResult::structured(add_warnings(output, &warnings)),
         Err(error) => {
             let failure =
-                json!({ "error": error.atom, "message": error.message, "hint": error.hint });
+                json!({ "error": error.code, "message": error.message, "hint": error.hint });
             let text = add_warnings(failure, &warnings).to_string();
             CallToolResult::error(vec![ContentBlock::text(text)])
         }

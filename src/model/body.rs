@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     text,
 };
 
@@ -31,7 +31,7 @@ impl Body {
         }
         if text.trim().is_empty() {
             let hint = "Write some text, then send it.";
-            return Err(Atom::BlankBody.error("The body is blank", hint));
+            return Err(ErrorCode::BlankBody.error("The body is blank", hint));
         }
         Ok(Self(text))
     }
@@ -54,7 +54,7 @@ pub fn decode_input(bytes: &[u8], what: &str) -> Result<String> {
     // UTF-16 without its mark can pass for UTF-8, with a NUL after every letter.
     if decoded.malformed || decoded.text.contains('\0') {
         let message = format!("{what} is neither UTF-8 nor UTF-16 with a byte-order mark");
-        return Err(Atom::InvalidEncoding.error(message, "Save it as UTF-8."));
+        return Err(ErrorCode::InvalidEncoding.error(message, "Save it as UTF-8."));
     }
     Ok(decoded.text.into_owned())
 }
@@ -85,7 +85,7 @@ fn syntax_error(what: &str, cause: &serde_json::Error) -> Error {
     // serde_json keeps its error codes private, so only the text tells this one from the others.
     if reason.starts_with("recursion limit") {
         let message = format!("The {what} is nested past the limit of {MAX_JSON_DEPTH} levels");
-        return Atom::TooLarge.error(message, "Flatten it.");
+        return ErrorCode::TooLarge.error(message, "Flatten it.");
     }
     invalid_payload(format!("The {what} is not JSON: {reason}"))
 }
@@ -99,7 +99,8 @@ fn shape_error(what: &str, cause: &serde_path_to_error::Error<serde_json::Error>
 }
 
 fn invalid_payload(message: String) -> Error {
-    Atom::InvalidPayload.error(message, "Correct that, then send it again. Nothing was written.")
+    ErrorCode::InvalidPayload
+        .error(message, "Correct that, then send it again. Nothing was written.")
 }
 
 /// Turns `12.0` into `12`. JSON Schema and JavaScript call it an integer, but serde would refuse it.
@@ -130,11 +131,13 @@ pub fn clean_name(name: &str) -> Result<String> {
     let name = name.replace(char::is_control, " ");
     let name = name.trim();
     if name.is_empty() {
-        return Err(Atom::BlankName.error("The name is blank", "Give a name with some text in it."));
+        return Err(
+            ErrorCode::BlankName.error("The name is blank", "Give a name with some text in it.")
+        );
     }
     if name.chars().count() > MAX_NAME_LENGTH {
         let message = format!("The name is over the limit of {MAX_NAME_LENGTH} characters");
-        return Err(Atom::TooLarge.error(message, "Give a shorter name."));
+        return Err(ErrorCode::TooLarge.error(message, "Give a shorter name."));
     }
     Ok(name.to_owned())
 }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Oid;
-use crate::error::{Atom, Result};
+use crate::error::{ErrorCode, Result};
 
 /// The word that stands for the work that is in no commit yet.
 pub const UNCOMMITTED: &str = "uncommitted";
@@ -84,11 +84,11 @@ impl Series {
         steps.retain(|step| step.to_string().starts_with(&name));
         match steps[..] {
             [step] => Ok(step),
-            [] => Err(Atom::CommitNotFound.error(
+            [] => Err(ErrorCode::CommitNotFound.error(
                 format!("This review has no commit {:?}", super::shorten(&name, 70)),
                 "It may have been reworded or rebased. `suikou review show` lists the commits.",
             )),
-            _ => Err(Atom::AmbiguousId
+            _ => Err(ErrorCode::AmbiguousId
                 .error(format!("{name:?} could be several commits"), "Give more of the id.")),
         }
     }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use super::{RepoPath, shorten};
-use crate::error::{Atom, Error};
+use crate::error::{Error, ErrorCode};
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident),* $(,)?) => {$(
@@ -122,7 +122,7 @@ impl IdQuery {
         if matches.len() > 1 {
             let ids: Vec<_> = matches.iter().take(5).map(T::to_string).collect();
             let message = format!("{self} could be {}", ids.join(" or "));
-            return Err(Atom::AmbiguousId.error(message, "Give more of the id."));
+            return Err(ErrorCode::AmbiguousId.error(message, "Give more of the id."));
         }
         Ok(matches.pop())
     }

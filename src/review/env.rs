@@ -9,7 +9,7 @@ use super::standing::{LineCounts, Standing, StandingKey};
 use crate::{
     cache::{Cache, Latest},
     diff::Text,
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     local::{Config, Dirs, Project, Sharing},
     model::{
         BranchReview, Catalogue, Changeset, IndexedReview, Oid, RepoPath, ReviewId, Signed,
@@ -172,7 +172,7 @@ impl Env {
 
 /// The error for when no viewer runs. Agents are told to look for exactly this message.
 pub fn not_running() -> Error {
-    Atom::NotRunning.error(
+    ErrorCode::NotRunning.error(
         "Suikou is not running — start it first with `suikou`.",
         "A person starts it: `suikou` in the foreground, or `suikou start` in the background.",
     )

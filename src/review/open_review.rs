@@ -4,7 +4,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use super::{approval, facts, sync, workspace::Workspace};
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     local::{WaiterLock, Waiting},
     model::{Author, Oid, Records, Review, ReviewId, Role, Snapshot, SnapshotId, Verdict},
     store::{self, RefEdit, Stored, Transaction, Urgency, review_not_found},
@@ -172,5 +172,5 @@ impl OpenReview {
 
 fn no_snapshot(message: &str) -> Error {
     let hint = "Reload the page, or run `suikou review update` in the review's checkout.";
-    Atom::SnapshotNotFound.error(message, hint)
+    ErrorCode::SnapshotNotFound.error(message, hint)
 }

@@ -5,7 +5,7 @@ use std::{convert::Infallible, path::Path, rc::Rc, sync::Arc};
 use super::env::Env;
 use crate::{
     cache::Version,
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     git::{Purpose, Repo, refuse_jj_without_git},
     local::{CheckOutputs, Checkout, DeliveryLog, DraftStore, Project, ShareableFiles, Sharing},
     model::{Changeset, Counted, IdQuery, Review, ReviewId, count},
@@ -49,7 +49,7 @@ impl Workspace {
         }
         Self::discover(env)?.ok_or_else(|| {
             let hint = "Change to one, or run `git init`.";
-            Atom::NotAGitRepo.error("This folder is not in a git repository", hint)
+            ErrorCode::NotAGitRepo.error("This folder is not in a git repository", hint)
         })
     }
 

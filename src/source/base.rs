@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     git::Repo,
     model::{Oid, Revision, branch_name, short_ref},
 };
 
 /// The end of a range, from what the user typed. By default it is HEAD.
 pub fn choose_head(repo: &Repo, text: Option<&str>) -> Result<Revision> {
-    choose(repo, text.unwrap_or("HEAD"), Atom::HeadRefNotFound)
+    choose(repo, text.unwrap_or("HEAD"), ErrorCode::HeadRefNotFound)
 }
 
 /// The base for work on `branch`, whose tip is `head`. By default it is the default branch.
@@ -26,7 +26,7 @@ pub fn choose_base(
     let base = match text {
         // Before the first commit, HEAD names nothing that git could resolve.
         None | Some("HEAD" | "@") if head.is_none() => return Ok(pinned),
-        Some(text) => choose(repo, text, Atom::BaseRefNotFound)?,
+        Some(text) => choose(repo, text, ErrorCode::BaseRefNotFound)?,
         None => match default_branch(repo)? {
             Some(base) => base,
             None if is_only_branch(repo, branch)? => return Ok(pinned),
@@ -42,7 +42,7 @@ pub fn choose_base(
 }
 
 /// A branch is followed. Anything else is pinned, so that `HEAD~3` does not slide.
-fn choose(repo: &Repo, text: &str, if_missing: Atom) -> Result<Revision> {
+fn choose(repo: &Repo, text: &str, if_missing: ErrorCode) -> Result<Revision> {
     if let Some(name) = repo.branch_named(text)?
         && repo.read_ref(&name)?.is_some()
     {
@@ -103,7 +103,7 @@ fn no_default_branch(repo: &Repo) -> Error {
         );
     }
     let message = "This repository has no default branch: no origin/HEAD, main, master or trunk";
-    Atom::BaseRefNotFound.error(message, hint)
+    ErrorCode::BaseRefNotFound.error(message, hint)
 }
 
 /// The branch that work is measured from unless the user names another.
@@ -245,7 +245,7 @@ pub(super) fn fork_point(repo: &Repo, base: &Revision, head: Option<Oid>) -> Res
         [] => Err(no_merge_base(repo, base, head)),
         [fork] => Ok(Some(fork)),
         // Measured from one, the work could undo what the other brought, and show nothing of it.
-        [one, other, ..] => Err(Atom::NoMergeBase.error(
+        [one, other, ..] => Err(ErrorCode::NoMergeBase.error(
             format!(
                 "{base} and {} have more than one merge base ({} and {}), so no diff shows what \
                  merging them would do",
@@ -281,5 +281,6 @@ fn no_merge_base(repo: &Repo, base: &Revision, head: Oid) -> Error {
     } else {
         "Choose a base that the work was branched from."
     };
-    Atom::NoMergeBase.error(format!("{base} and {} have no commit in common", head.short()), hint)
+    ErrorCode::NoMergeBase
+        .error(format!("{base} and {} have no commit in common", head.short()), hint)
 }

@@ -8,7 +8,7 @@ use std::{
 
 use super::reader::{Capture, Document, Reader};
 use crate::{
-    error::{At, Atom, Error, FileAction, Result},
+    error::{At, Error, ErrorCode, FileAction, Result},
     git::Repo,
     model::{Changeset, Entry, FileChange, RepoPath},
 };
@@ -27,7 +27,7 @@ pub(super) fn capture_document(reader: &Reader, name: &str) -> Result<Capture> {
         }
         (None, Some(last)) => return Ok(Capture { change: last.clone(), tree: None }),
         (None, None) => {
-            return Err(Atom::FileNotFound.error(
+            return Err(ErrorCode::FileNotFound.error(
                 "This checkout does not have the review's document",
                 "Give it with --document.",
             ));
@@ -43,7 +43,7 @@ pub(super) fn capture_document(reader: &Reader, name: &str) -> Result<Capture> {
     // A file's name must be one that git takes, or `git fsck` would fail on the review.
     if name.contains('/') || !Repo::is_valid_path(&path) {
         let message = format!("A document cannot be called {name:?}");
-        return Err(Atom::InvalidPayload.error(message, "Rename it."));
+        return Err(ErrorCode::InvalidPayload.error(message, "Rename it."));
     }
     let entry = Entry::file(reader.repo.stage_blob(bytes)?);
     change.untracked.insert(path.clone());
@@ -61,7 +61,7 @@ fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>> {
             return Err(Error::io(FileAction::Read, path, &cause));
         }
         _ => {
-            return Err(Atom::FileNotFound.error(
+            return Err(ErrorCode::FileNotFound.error(
                 format!("No file {}", path.display()),
                 "Give --document an ordinary file, or - for the standard input.",
             ));

@@ -8,7 +8,7 @@ use super::{
     replay::{Edit, Edits, file_at, has_foreign_line, same_edits},
 };
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     git::Repo,
     model::{Changeset, Entry, Oid, RepoPath, Revision, Source},
 };
@@ -115,7 +115,7 @@ pub fn lands_by_being_committed(repo: &Repo, source: &Source) -> Result<bool> {
             let head = repo.read_ref(branch.as_deref().unwrap_or("HEAD"))?;
             match choose_base(repo, None, branch.as_deref(), head) {
                 Ok(default_base) => Ok(matches!(default_base, Revision::Commit { .. })),
-                Err(error) if error.atom == Atom::BaseRefNotFound => Ok(false),
+                Err(error) if error.code == ErrorCode::BaseRefNotFound => Ok(false),
                 Err(error) => Err(error),
             }
         }

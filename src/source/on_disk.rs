@@ -5,7 +5,7 @@ use super::{
     worktree::capture_worktree,
 };
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     git::Repo,
     model::{Changeset, Oid, RepoPath, Revision, Source},
 };
@@ -54,7 +54,7 @@ pub fn compare_with_disk(
         Source::Document { .. } => {
             let message = "A document is no change to the project, so no check can speak of it";
             return Err(
-                Atom::NotADiff.error(message, "Run checks on the review of the work itself.")
+                ErrorCode::NotADiff.error(message, "Run checks on the review of the work itself.")
             );
         }
         Source::GitDiff { base, .. } | Source::Worktree { base, .. } => base,

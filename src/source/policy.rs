@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 
 use super::replay::file_at;
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     git::Repo,
     model::{
         Changeset, Entry, Mode, Oid, POLICY_FILE, POLICY_FOLDER, Policy, RepoPath, SIGNERS_FILE,
@@ -178,7 +178,8 @@ fn read(repo: &Repo, entry: Entry, name: &str) -> Result<Vec<u8>> {
 }
 
 fn invalid(message: String) -> Error {
-    Atom::InvalidPolicy.error(message, "Correct the file. docs/policy.md lists what it may hold.")
+    ErrorCode::InvalidPolicy
+        .error(message, "Correct the file. docs/policy.md lists what it may hold.")
 }
 
 /// The remedy is in the message, because a blocker shows no hint.

@@ -8,7 +8,7 @@ use std::{
 
 use super::reader::{Capture, Reader};
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     git::{OnDisk, Repo, Speller},
     model::{Changeset, Entry, FileChange, LeftOut, LeftOutReason, RepoPath},
     platform,
@@ -25,7 +25,7 @@ pub fn choose_paths(repo: &Repo, folder: &Path, typed: &[RepoPath]) -> Result<Ve
                 "Paths are relative to {}. For a name with a comma in it, use --file.",
                 folder.display()
             );
-            return Err(Atom::FileNotFound.error(format!("No file or folder {text}"), hint));
+            return Err(ErrorCode::FileNotFound.error(format!("No file or folder {text}"), hint));
         }
         if seen.insert(path.clone()) {
             paths.push(path);
@@ -38,7 +38,7 @@ pub fn choose_paths(repo: &Repo, folder: &Path, typed: &[RepoPath]) -> Result<Ve
 pub fn locate_paths(repo: &Repo, folder: &Path, typed: &[RepoPath]) -> Result<Vec<RepoPath>> {
     if typed.is_empty() {
         let hint = "Name some, as in --files src/main.rs,docs.";
-        return Err(Atom::NoFiles.error("No files were chosen", hint));
+        return Err(ErrorCode::NoFiles.error("No files were chosen", hint));
     }
     let mut speller = Speller::new(repo);
     let mut paths = Vec::new();
@@ -56,7 +56,7 @@ fn locate_path(repo: &Repo, folder: &Path, text: &RepoPath) -> Result<RepoPath> 
     }
     let outside = || {
         let hint = format!("Choose files under {}, outside .git.", root.display());
-        Atom::PathOutsideProject.error(format!("{text} is outside the project"), hint)
+        ErrorCode::PathOutsideProject.error(format!("{text} is outside the project"), hint)
     };
     let inside = full.strip_prefix(root).map_err(|_| outside())?;
     let path = RepoPath::from_bytes(inside.as_os_str().as_encoded_bytes());

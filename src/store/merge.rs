@@ -7,7 +7,7 @@ use super::{
     summary::Summary,
 };
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     git::{Repo, TreeWalk},
     model::{Entry, Oid, RepoPath, ReviewId, Role},
 };
@@ -32,7 +32,7 @@ pub fn merge(repo: &Repo, id: ReviewId, ours: Option<Oid>, theirs: Oid) -> Resul
     let Some(ours) = ours else {
         return match their_header {
             // A review from a later version is kept, so that opening it can say to upgrade.
-            Err(error) if error.atom != Atom::NewerFormat => Err(error),
+            Err(error) if error.code != ErrorCode::NewerFormat => Err(error),
             _ => Ok(theirs),
         };
     };
@@ -47,7 +47,7 @@ pub fn merge(repo: &Repo, id: ReviewId, ours: Option<Oid>, theirs: Oid) -> Resul
     let tree = match (merged, their_header) {
         (Ok(tree), _) => tree,
         // A later version may merge by other rules, so this need not be tampering.
-        (Err(_), Err(newer)) if newer.atom == Atom::NewerFormat => return Err(newer),
+        (Err(_), Err(newer)) if newer.code == ErrorCode::NewerFormat => return Err(newer),
         (Err(error), _) => {
             let message = format!("Review {id} was left unmerged: {}", error.message);
             return Err(Error { message, ..error });
@@ -98,7 +98,7 @@ fn union(repo: &Repo, walk: &TreeWalk, path: &RepoPath, ours: Oid, theirs: Oid) 
 }
 
 fn tampered(path: &RepoPath) -> Error {
-    Atom::SyncFailed.error(
+    ErrorCode::SyncFailed.error(
         format!("the two copies hold different bytes in {path}, so one was tampered with"),
         "Find the commit that changed it with `git log`, and delete the ref of the copy that has it.",
     )

@@ -7,7 +7,7 @@ use uuid::Uuid;
 
 use super::layout::{self, REVIEWS, record_path};
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     git::{Repo, Tree, TreeWalk},
     model::{
         Author, BearsOn, ChangeRecord, CheckRecord, CommentRecord, Damaged, Entry, FORMAT, Kind,
@@ -90,7 +90,7 @@ pub(super) fn read_header(repo: &Repo, id: ReviewId, root: &Tree) -> Result<Revi
         kind: Option<String>,
     }
     let newer = |what: String| {
-        Atom::NewerFormat.error(format!("Review {id} {what}"), "Upgrade suikou to open it.")
+        ErrorCode::NewerFormat.error(format!("Review {id} {what}"), "Upgrade suikou to open it.")
     };
     let unreadable = |reason: String| damaged_review(id, &format!("review.json: {reason}"));
 
@@ -119,7 +119,7 @@ pub(super) fn read_header(repo: &Repo, id: ReviewId, root: &Tree) -> Result<Revi
 }
 
 fn damaged_review(id: ReviewId, reason: &str) -> Error {
-    Atom::DamagedReview.error(
+    ErrorCode::DamagedReview.error(
         format!("Review {id} cannot be read: {reason}"),
         format!(
             "`git log {REVIEWS}{id}` shows its history. Move the ref back to a sound commit, or \

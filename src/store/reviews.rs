@@ -14,7 +14,7 @@ use super::{
 use crate::{
     cache::Cache,
     diff::{self, Hunk, Text, Whitespace},
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     git::{Repo, WriteLock},
     model::{Author, Changeset, Entry, Mode, Oid, Review, ReviewId, Snapshot, shorten},
 };
@@ -218,7 +218,7 @@ impl Store {
 
 /// The error for an id that names no review, or one that was deleted.
 pub fn review_not_found(id: impl Display) -> Error {
-    Atom::ReviewNotFound.error(
+    ErrorCode::ReviewNotFound.error(
         format!("No review {id}"),
         "`suikou review list` shows a repository's reviews, and `suikou pull` fetches shared ones.",
     )
@@ -227,7 +227,7 @@ pub fn review_not_found(id: impl Display) -> Error {
 /// The error for a deleted review, where it is known who deleted it.
 pub fn review_deleted(id: ReviewId, author: &Author) -> Error {
     let who = shorten(&author.name, 100);
-    Atom::ReviewNotFound.error(
+    ErrorCode::ReviewNotFound.error(
         format!("Review {} was deleted by {who}", id.short()),
         "Ask them why, before the work is put up again.",
     )

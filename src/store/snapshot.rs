@@ -9,7 +9,7 @@ use super::{
     read::root_folder,
 };
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     git::Repo,
     model::{
         Changeset, CommitSummary, FileChange, Mode, Oid, OversizedFile, Rename, RepoPath, Series,
@@ -139,7 +139,9 @@ pub fn embedded_files(repo: &Repo, snapshot: Oid) -> Result<Vec<FileChange>> {
     let files = repo.changed_files(side(layout::OLD), side(layout::NEW), MOST_FILES)?;
     if files.len() > MOST_FILES {
         let message = format!("A snapshot is over the limit of {MOST_FILES} files");
-        return Err(Atom::TooLarge.error(message, "Delete this review, and make a smaller one."));
+        return Err(
+            ErrorCode::TooLarge.error(message, "Delete this review, and make a smaller one.")
+        );
     }
     Ok(files)
 }

@@ -29,13 +29,13 @@ fn projects_are_registered_once_and_only_forgotten() {
 fn a_project_has_to_be_a_repositorys_root() {
     let ana = User::new();
     ana.write("sub/x", "x");
-    for (path, atom) in [
+    for (path, code) in [
         ("nowhere", "not_a_directory"),
         ("a.txt", "not_a_directory"),
         ("..", "not_a_git_repo"),
         ("sub", "not_a_repo_root"),
     ] {
-        ana.fails(&["project", "create", "--name", "x", "--path", path], atom);
+        ana.fails(&["project", "create", "--name", "x", "--path", path], code);
     }
     ana.fails(&["project", "create", "--name", " ", "--path", "."], "blank_name");
     assert_eq!(ana.ok(&["project", "list"])["projects"], json!([]));
@@ -59,7 +59,7 @@ fn a_failure_has_its_usual_line_a_message_and_a_hint() {
 }
 
 #[test]
-fn each_failure_has_its_atom_and_writes_nothing() {
+fn each_failure_has_its_code_and_writes_nothing() {
     let ana = User::on_topic();
     let (diff, selection) = (ana.create_diff(&[]), ana.select("a.txt"));
     let thread = diff.comment("a.txt", (10, 10), "Why?", "now");
@@ -94,8 +94,8 @@ fn each_failure_has_its_atom_and_writes_nothing() {
         (&["comment", "reply", &thread, "--body-file", "latin"], "invalid_encoding"),
         (&["push"], "remote_not_found"),
     ];
-    for (arguments, atom) in cases {
-        ana.fails(arguments, atom);
+    for (arguments, code) in cases {
+        ana.fails(arguments, code);
     }
     for verb in ["show", "files", "url", "open", "update", "delete", "export", "wait", "diff"] {
         ana.fails(&["review", verb, NOBODY], "review_not_found");

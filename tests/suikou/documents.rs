@@ -117,13 +117,13 @@ fn a_document_that_git_would_filter_is_never_shared() {
 #[test]
 fn what_cannot_be_a_document_is_refused_and_a_lost_file_approves_nothing() {
     let ana = User::on_topic();
-    for (path, atom) in [
+    for (path, code) in [
         ("no.md", "file_not_found"),
         ("/dev/zero", "file_not_found"),
         (".", "file_not_found"),
         ("-", "blank_name"),
     ] {
-        ana.fails(&["review", "create", "--document", path], atom);
+        ana.fails(&["review", "create", "--document", path], code);
     }
     ana.fails(&["review", "create", "--document", "-", "--name", "Empty"], "blank_body");
     let diff = ana.create_diff(&[]);

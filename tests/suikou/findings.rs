@@ -83,13 +83,13 @@ fn only_a_finding_is_accepted_and_only_lines_that_exist_take_one() {
     let review = User::on_topic().create_diff(&[]);
     let thread = review.comment("a.txt", (10, 10), "Mine", "now");
     review.refuses(json!({ "action": "accept", "comment_id": thread }), "invalid_payload");
-    for (options, atom) in [
+    for (options, code) in [
         (&["--path", "no.txt", "--body", "x"][..], "file_not_found"),
         (&["--path", "a.txt", "--line", "99", "--body", "x"], "invalid_range"),
         (&["--path", "a.txt"], "blank_body"),
         (&["--path", "a.txt", "--body", "x", "--as", " "], "blank_name"),
     ] {
-        review.user.fails(&[&["annotate", &review.id], options].concat(), atom);
+        review.user.fails(&[&["annotate", &review.id], options].concat(), code);
     }
 }
 

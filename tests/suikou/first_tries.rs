@@ -51,7 +51,7 @@ fn a_bad_change_of_files_writes_nothing() {
     let ana = User::on_topic();
     let review = create(&ana, &["a.txt"]);
     let tip = review.tip();
-    let refuses = |verb, path, atom| ana.fails(&["review", verb, &review.id, path], atom);
+    let refuses = |verb, path, code| ana.fails(&["review", verb, &review.id, path], code);
     refuses("add-files", "nope", "file_not_found");
     refuses("add-files", "../outside", "path_outside_project");
     refuses("remove-files", "b.txt", "file_not_found").says("b.txt is not in this review");

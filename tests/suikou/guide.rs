@@ -106,14 +106,14 @@ fn a_guide_follows_a_rename_and_hides_no_later_file() {
 fn a_bad_guide_is_refused_with_its_fault_named() {
     let (_, review) = four_files();
     let tip = review.tip();
-    for (guide, atom, named) in [
+    for (guide, code, named) in [
         (r#"{"sections": [{"title": "A", "files": ["b.txt"]}]}"#, "file_not_found", "b.txt"),
         (r#"{"sections": [{"title": "A", "files": ["sr"]}]}"#, "file_not_found", "sr"),
         (r#"{"sections": [{"title": " ", "files": []}]}"#, "invalid_payload", "sections[0].title"),
         (r#"{"sections": [{"title": "A"}]}"#, "invalid_payload", "files"),
         ("{", "invalid_payload", "guide"),
     ] {
-        give_guide(&review, guide).failed(atom).says(named);
+        give_guide(&review, guide).failed(code).says(named);
     }
     assert_eq!(review.tip(), tip);
 }

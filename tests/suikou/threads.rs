@@ -285,7 +285,7 @@ fn a_bad_action_is_refused_and_writes_nothing() {
             "invalid_payload",
         ),
     ];
-    for (action, atom) in cases {
-        review.refuses(action, atom);
+    for (action, code) in cases {
+        review.refuses(action, code);
     }
 }

@@ -8,7 +8,7 @@ use std::{collections::BTreeSet, fs, io, path::Path, process::Command};
 
 use super::persist::temporary_dir;
 use crate::{
-    error::{At, Atom, FileAction, Result},
+    error::{At, ErrorCode, FileAction, Result},
     git::{Repo, command, failure::GitFailure, gix_types::parse_oid},
     model::{Oid, RepoPath, Role, Stamp},
     platform,
@@ -62,7 +62,7 @@ impl Repo {
         match (output.status.code(), parse_oid(first_line)) {
             (Some(0), Some(tree)) => Ok(Some(tree)),
             (Some(1), Some(_)) => Ok(None),
-            (Some(USAGE_ERROR), _) => Err(Atom::GitFailed.error(
+            (Some(USAGE_ERROR), _) => Err(ErrorCode::GitFailed.error(
                 "This git is too old to replay a change on another base",
                 "Install git 2.38 or later.",
             )),

@@ -2,7 +2,7 @@
 
 use super::staging::FileContent;
 use crate::{
-    error::{At, Atom, FileAction, Result},
+    error::{At, ErrorCode, FileAction, Result},
     git::Repo,
     model::Oid,
 };
@@ -38,7 +38,7 @@ impl Repo {
             Some(bytes) if self.hash_blob(&bytes)? == id => Ok(Some(bytes)),
             _ => {
                 let message = format!("{path} changed while it was being read");
-                Err(Atom::IoError.error(message, "Try again."))
+                Err(ErrorCode::IoError.error(message, "Try again."))
             }
         }
     }

@@ -10,7 +10,7 @@ use std::{
 };
 
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     git::{Repo, Tree},
     model::Oid,
 };
@@ -80,5 +80,5 @@ fn too_repetitive(id: Oid) -> Error {
 pub(in crate::git) fn oversized_tree(fault: &str) -> Error {
     let hint = "Find the commit that brought it with `git log`. If that is a review's, remove the \
                 review with `suikou review delete --purge`.";
-    Atom::TooLarge.error(format!("A tree {fault}"), hint)
+    ErrorCode::TooLarge.error(format!("A tree {fault}"), hint)
 }

@@ -12,7 +12,7 @@ use std::{
 use gix::objs::Kind;
 
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     git::{Repo, command, failure::failed},
     model::{Oid, RepoPath},
     text,
@@ -75,12 +75,12 @@ pub fn refuse_jj_without_git(folder: &Path) -> Result<()> {
     };
     let shown = root.display();
     if root.join(".jj/repo").is_dir() {
-        return Err(Atom::NotAGitRepo.error(
+        return Err(ErrorCode::NotAGitRepo.error(
             format!("The jj repository at {shown} is not colocated, so git cannot see its files"),
             "Run `jj git colocation enable`.",
         ));
     }
-    Err(Atom::NotAGitRepo.error(
+    Err(ErrorCode::NotAGitRepo.error(
         format!("{shown} is an added jj workspace, and git cannot see the files of those"),
         "Review the change in the main workspace, after `jj edit <change>` there.",
     ))

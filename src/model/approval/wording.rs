@@ -10,7 +10,7 @@ use super::blocker::{
     Blocker, Cause, CheckResult, Doubt, NotCountedReason, Requirement, Unverified, Veto,
 };
 use crate::{
-    error::Atom,
+    error::ErrorCode,
     model::{Author, PolicyProblem, ReviewId, SIGNERS_FILE, Signature, Step, count, shorten},
 };
 
@@ -36,7 +36,7 @@ impl Blocker {
         match &self.cause {
             Cause::NoApproval => BlockerKind::NoApproval,
             Cause::Unseen(_) if self.review.is_none() => BlockerKind::NoApproval,
-            Cause::UnreadableChange(error) if error.atom == Atom::NoChanges => {
+            Cause::UnreadableChange(error) if error.code == ErrorCode::NoChanges => {
                 BlockerKind::NoApproval
             }
             Cause::Veto(_) => BlockerKind::Veto,

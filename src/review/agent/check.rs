@@ -6,7 +6,7 @@ use uuid::Uuid;
 
 use super::run_command::{Ran, run_command};
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     model::{
         Changeset, CheckId, CheckRecord, LeftOutReason, OutputSharing, POLICY_FILE, RepoPath, Role,
         Snapshot, clean_name, list_paths, quote_command,
@@ -44,7 +44,7 @@ pub fn policy_jobs(open: &OpenReview, name: Option<&str>) -> Result<Vec<Job>> {
     }
     if jobs.is_empty() {
         let missing = name.map_or("checks".to_owned(), |name| format!("check {name:?}"));
-        return Err(Atom::NoChecks.error(
+        return Err(ErrorCode::NoChecks.error(
             format!("No command was given, and this review's policy has no {missing}"),
             format!(
                 "Give one, as in `suikou check {} tests -- cargo test`, or list it in {POLICY_FILE}.",
@@ -103,7 +103,7 @@ fn work_outside_the_review(on_disk: &Changeset) -> Vec<RepoPath> {
 fn ensure_unchanged(open: &OpenReview, before: &Changeset, mut after: Changeset) -> Result<()> {
     // The files are measured from where they fork off the base, and that moves with a checkout.
     if after.base_commit != before.base_commit {
-        return Err(Atom::ContentDiffers.error(
+        return Err(ErrorCode::ContentDiffers.error(
             "Another commit was checked out while the command ran",
             "Nothing was recorded. Check the work out, and run it again.",
         ));
@@ -113,7 +113,7 @@ fn ensure_unchanged(open: &OpenReview, before: &Changeset, mut after: Changeset)
     after.files.retain(|file| before.file(&file.path).is_some() || !created.contains(&file.path));
     let edited = source::differing_files(before, &after);
     if !edited.is_empty() {
-        return Err(Atom::ContentDiffers.error(
+        return Err(ErrorCode::ContentDiffers.error(
             format!("These files changed while the command ran: {}", list_paths(&edited)),
             "Nothing was recorded. Run it again once they stay as they are.",
         ));
@@ -177,5 +177,5 @@ fn differs_before(open: &OpenReview, paths: &[RepoPath]) -> Error {
     } else {
         "Run `suikou pull`, then fetch and check out the reviewed commits, with no other edits."
     };
-    Atom::ContentDiffers.error(message, format!("The command was not run. {hint}"))
+    ErrorCode::ContentDiffers.error(message, format!("The command was not run. {hint}"))
 }

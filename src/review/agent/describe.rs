@@ -3,7 +3,7 @@
 use std::{collections::HashSet, iter};
 
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     model::{Body, Change, Changeset, Guide, RepoPath, Role, clean_name, decode_input, parse_json},
     review::{content, env::Env, open_review::OpenReview},
 };
@@ -57,13 +57,17 @@ pub fn describe(
 fn tidy(env: &Env, guide: &Guide) -> Result<Guide> {
     if guide.sections.len() > MOST_SECTIONS {
         let message = format!("The guide is over the limit of {MOST_SECTIONS} sections");
-        return Err(Atom::TooLarge.error(message, "Join some of them."));
+        return Err(ErrorCode::TooLarge.error(message, "Join some of them."));
     }
     let mut guide = guide.with_paths(RepoPath::tidied);
     for (index, section) in guide.sections.iter_mut().enumerate() {
         let in_key = |key: &str, error: Error| {
-            let atom = if error.atom == Atom::TooLarge { error.atom } else { Atom::InvalidPayload };
-            atom.error(format!("sections[{index}].{key}: {}", error.message), error.hint)
+            let code = if error.code == ErrorCode::TooLarge {
+                error.code
+            } else {
+                ErrorCode::InvalidPayload
+            };
+            code.error(format!("sections[{index}].{key}: {}", error.message), error.hint)
         };
         section.title = clean_name(&section.title).map_err(|error| in_key("title", error))?;
         if let Some(body) = section.body.take().filter(|body| !body.trim().is_empty()) {
@@ -85,7 +89,7 @@ fn require_paths(guide: &Guide, change: &Changeset) -> Result<()> {
     if unknown.is_empty() {
         return Ok(());
     }
-    Err(Atom::FileNotFound.error(
+    Err(ErrorCode::FileNotFound.error(
         format!("The guide names what is not in this review: {}", unknown.join(", ")),
         "`suikou review files <review-id>` lists the files. Nothing was written.",
     ))

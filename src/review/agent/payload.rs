@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::reply::{add_reply, find_identical_reply};
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     model::{
         Body, Changeset, CommentContext, CommentRecord, CritiqueType, IdQuery, MessageId, RepoPath,
         Review, Role, Sent, Side, Target, Thread, count, decode_input, parse_json,
@@ -78,7 +78,7 @@ impl PushPayload {
             && payload.comments.is_none()
         {
             let hint = "A payload has `replies` and `comments`.";
-            return Err(Atom::InvalidPayload.error(format!("{key}: unknown key"), hint));
+            return Err(ErrorCode::InvalidPayload.error(format!("{key}: unknown key"), hint));
         }
         env.warn_of_unknown_keys("payload", &unknown);
         Ok(payload)
@@ -243,12 +243,16 @@ fn find_thread<'a>(review: Option<&'a Review>, id: &str) -> Result<&'a Thread> {
     });
     found.ok_or_else(|| {
         let message = format!("No thread {query} in this review");
-        Atom::CommentNotFound.error(message, "Use the `threadId` of an event.")
+        ErrorCode::CommentNotFound.error(message, "Use the `threadId` of an event.")
     })
 }
 
 /// Names the item of the payload that `error` is about. An error about a limit keeps its code.
 fn in_item(item: &str, error: Error) -> Error {
-    let atom = if error.atom == Atom::TooLarge { Atom::TooLarge } else { Atom::InvalidPayload };
-    atom.error(format!("{item}: {}", error.message), format!("{} Nothing was written.", error.hint))
+    let code = if error.code == ErrorCode::TooLarge {
+        ErrorCode::TooLarge
+    } else {
+        ErrorCode::InvalidPayload
+    };
+    code.error(format!("{item}: {}", error.message), format!("{} Nothing was written.", error.hint))
 }

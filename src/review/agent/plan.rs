@@ -7,7 +7,7 @@ use super::{
     wait::{WaitOptions, WaitOutcome, wait},
 };
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     local::Waiting,
     model::{Verdict, shorten},
     review::{
@@ -33,7 +33,7 @@ pub fn put_up_plan(workspace: &Workspace, conversation: &str, plan: &str) -> Res
                 lifecycle::update_document(&mut open, text())?;
                 return Ok(PlanReview { open, is_new: false });
             }
-            Err(error) if error.atom == Atom::ReviewNotFound => {}
+            Err(error) if error.code == ErrorCode::ReviewNotFound => {}
             Err(error) => return Err(error),
         }
     }
@@ -91,7 +91,7 @@ fn require_plan(open: &OpenReview, plan: &str) -> Result<()> {
         return Ok(());
     }
     let message = "The review has approved another version of the plan";
-    Err(Atom::NotApproved.error(message, "Put this one up again."))
+    Err(ErrorCode::NotApproved.error(message, "Put this one up again."))
 }
 
 /// The plan's first line, without the marks of a heading.

@@ -11,7 +11,7 @@ use std::{
 };
 
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     platform,
 };
 
@@ -40,7 +40,7 @@ enum Event {
 /// process is ended first, so is the program, with all that it started.
 pub(super) fn run_command(command: &[String], folder: &Path, echo: impl Write) -> Result<Ran> {
     run(command, folder, echo).map_err(|cause| {
-        Atom::CommandNotFound.error(
+        ErrorCode::CommandNotFound.error(
             format!("Cannot run {:?}: {cause}", command[0]),
             "Give the program and each argument as words of their own. For a shell, use `sh -c '…'`.",
         )

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     diff::Whitespace,
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     model::{Body, Changeset, CritiqueType, FileChange, RepoPath, Side, shorten},
     review::{open_review::OpenReview, workspace::Workspace},
 };
@@ -37,7 +37,7 @@ pub fn import_sarif(open: &mut OpenReview, report: &Report) -> Result<Annotated>
                     findings.extend(finding_of(&workspace, run, result, file)?);
                 }
                 if findings.len() > MOST_FINDINGS {
-                    return Err(Atom::TooLarge.error(
+                    return Err(ErrorCode::TooLarge.error(
                         format!("The report is over the limit of {MOST_FINDINGS} results on changed lines"),
                         "Fix the most common kind, or have the linter leave it out. Nothing was written.",
                     ));

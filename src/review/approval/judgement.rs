@@ -8,7 +8,7 @@ use std::{hash::Hash, sync::Arc};
 
 use super::gate::{Gate, ReviewIndex};
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     model::{
         Assessment, Changeset, CheckState, GateDecision, Match, Refusal, Review, Revision, Source,
         Verdict, check_states,
@@ -173,7 +173,7 @@ fn subject(review: &Review, content: &CurrentContent) -> Subject {
         }
         SourceState::LandedWithMore => Subject::Unseen,
         SourceState::Rebasing => Subject::Unknown(
-            Atom::NotApproved.error("a rebase is under way", "Finish it, or abort it."),
+            ErrorCode::NotApproved.error("a rebase is under way", "Finish it, or abort it."),
         ),
         SourceState::Gone(missing) => Subject::Unknown(gone(review, missing)),
         SourceState::Unreadable(error) => Subject::Unknown(error.clone()),
@@ -189,5 +189,5 @@ fn gone(review: &Review, missing: &Missing) -> Error {
         "Bring it back, or point the review elsewhere with `suikou review update {}`.",
         review.id
     );
-    Atom::NotApproved.error(message, hint)
+    ErrorCode::NotApproved.error(message, hint)
 }

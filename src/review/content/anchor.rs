@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::project::unchanged_entry;
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     model::{Anchor, Changeset, FileChange, Oid, RepoPath, Side, Target},
     review::workspace::Workspace,
 };
@@ -12,7 +12,7 @@ use crate::{
 /// The file at `path`. It is an error if `change` has none.
 pub fn file_in<'a>(change: &'a Changeset, path: &RepoPath) -> Result<&'a FileChange> {
     change.file(path).ok_or_else(|| {
-        Atom::FileNotFound.error(
+        ErrorCode::FileNotFound.error(
             format!("{path} is not a file of this review"),
             "`suikou review files <review-id>` lists them.",
         )
@@ -83,5 +83,5 @@ pub fn anchor(
     } else {
         format!("Lines {start_line}-{end_line} are not in {path}, which has {length}")
     };
-    Err(Atom::InvalidRange.error(message, hint))
+    Err(ErrorCode::InvalidRange.error(message, hint))
 }

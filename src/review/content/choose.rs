@@ -1,7 +1,7 @@
 //! Reading a source that the user has just named, and that no review has yet.
 
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     model::{Changeset, Review, Revision, Source},
     review::{facts::tracked_base, workspace::Workspace},
     source::{self, Reader, Reading, choose_base},
@@ -48,14 +48,16 @@ pub fn worktree_source(
         _ => match choose_base(repo, typed, branch.as_deref(), head) {
             // The branch that it names may have landed since, and the review has then followed it.
             Err(error)
-                if error.atom == Atom::BaseRefNotFound
+                if error.code == ErrorCode::BaseRefNotFound
                     && is_repeated
                     && let Some(base) = earlier_base =>
             {
                 base.clone()
             }
             // Staged work is measured from HEAD, so it needs no default branch.
-            Err(error) if staged_only && typed.is_none() && error.atom == Atom::BaseRefNotFound => {
+            Err(error)
+                if staged_only && typed.is_none() && error.code == ErrorCode::BaseRefNotFound =>
+            {
                 Revision::Commit { id: head }
             }
             chosen => chosen?,
@@ -89,23 +91,23 @@ fn read_if_any(reader: &Reader, source: &Source) -> Result<Option<Changeset>> {
 /// The error for a source that is empty.
 pub fn nothing_to_review(source: &Source) -> Error {
     match source {
-        Source::FileSelection { .. } => Atom::NoFiles.error(
+        Source::FileSelection { .. } => ErrorCode::NoFiles.error(
             "The chosen folders hold no files that git would add",
             "Name an ignored file outright.",
         ),
         Source::Document { .. } => {
-            Atom::NoFiles.error("There is no document", "Give it with --document.")
+            ErrorCode::NoFiles.error("There is no document", "Give it with --document.")
         }
-        Source::GitDiff { .. } => Atom::NoChanges.error(
+        Source::GitDiff { .. } => ErrorCode::NoChanges.error(
             format!("There are no changes in {source}"),
             "Choose another base, as in --base HEAD~1, or --root for a first commit. For uncommitted \
              work, run `suikou review --worktree`.",
         ),
-        Source::Worktree { staged_only: true, .. } => Atom::NoChanges.error(
+        Source::Worktree { staged_only: true, .. } => ErrorCode::NoChanges.error(
             "Nothing is staged",
             "Stage some work with `git add`, or pass --no-staged-only.",
         ),
-        Source::Worktree { .. } => Atom::NoChanges.error(
+        Source::Worktree { .. } => ErrorCode::NoChanges.error(
             format!("There are no changes in {source}"),
             "Make some, or choose an earlier base, as in HEAD~1.",
         ),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::current::CurrentContent;
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     model::{Changeset, Oid, RepoPath, Review, Series, Source, Step, quote_command, short_ref},
     review::workspace::Workspace,
     source, store,
@@ -84,7 +84,7 @@ fn missing_commit(workspace: &Workspace, review: &Review, commit: Oid) -> Error 
     };
     let depth = if workspace.repo().is_shallow() { " --unshallow" } else { "" };
     let command = quote_command(&[remote.to_owned(), what]);
-    Atom::CommitNotFound.error(
+    ErrorCode::CommitNotFound.error(
         format!("This clone lacks the commit {}", commit.short()),
         format!("Once its author has pushed it, `git fetch{depth} {command}` brings it."),
     )

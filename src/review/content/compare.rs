@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::locator::ThreadLocator;
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     git::Repo,
     model::{Changeset, Entry, FileChange, RepoPath, Review, Snapshot},
     review::workspace::Workspace,
@@ -26,7 +26,7 @@ pub struct Comparison {
 /// The snapshot that stands for a round.
 pub fn round_snapshot(review: &Review, round: u32) -> Result<&Snapshot> {
     review.snapshot_in_round(round).ok_or_else(|| {
-        Atom::RoundNotFound.error(
+        ErrorCode::RoundNotFound.error(
             format!("This review has no round {round}"),
             format!("Its latest round is {}.", review.round()),
         )

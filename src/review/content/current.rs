@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::{moves::find_moves, untracked::untracked_files};
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     model::{Changeset, Oid, Rename, Review, ReviewId, Source, Verdict, WorkMark},
     review::{facts, workspace::Workspace},
     source::{self, Capture, Document, Reader, Reading, SeenChanges, SourceState},
@@ -227,7 +227,7 @@ fn checkout_with_the_work(workspace: &Workspace, review: &Review) -> Result<Opti
     if checkout.has_lost_id(review.id) {
         let hint =
             format!("If this is the review's home, run `suikou review update {}`.", review.id);
-        return Err(Atom::IoError.error("This checkout's id is damaged", hint));
+        return Err(ErrorCode::IoError.error("This checkout's id is damaged", hint));
     }
     if let Some(root) = checkout.root_of(review.home) {
         return Ok(Some(Workspace::open(workspace.env(), &root)?));
@@ -276,7 +276,7 @@ fn not_chosen_here(review: &Review) -> Error {
     // Every path is named, since whoever accepts them has to know what will be read.
     let paths: Vec<_> = review.source.selections().iter().map(ToString::to_string).collect();
     let what = if paths.is_empty() { review.source.to_string() } else { paths.join(", ") };
-    Atom::Forbidden.error(
+    ErrorCode::Forbidden.error(
         format!("Another clone set this review to read {what}"),
         format!("To accept that, run `suikou review update {}`.", review.id),
     )

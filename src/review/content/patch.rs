@@ -7,7 +7,7 @@ use super::{
     locator::ThreadLocator,
 };
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     model::{Oid, RepoPath, Review},
     review::workspace::Workspace,
 };
@@ -52,7 +52,7 @@ impl<'a> Part<'a> {
             (None, None) => Ok(Self::Whole),
             (Some(round), None) => Ok(Self::Since(round)),
             (None, Some(name)) => Ok(Self::Step(name)),
-            (Some(_), Some(_)) => Err(Atom::InvalidPayload
+            (Some(_), Some(_)) => Err(ErrorCode::InvalidPayload
                 .error("`since` and `commit` cannot be combined", "Give one of them.")),
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     model::{Change, ReviewId, Role},
     review::{approval, open_review::OpenReview, sync, workspace::Workspace},
     store::{self, RefEdit, review_not_found},
@@ -25,7 +25,7 @@ pub fn delete(workspace: &Workspace, id: ReviewId, role: Role) -> Result<()> {
                 Ok(stored) if stored.review.deleted => return Err(review_not_found(id)),
                 Ok(stored) => approval::keep_gate_shut(workspace, &stored.review)?,
                 // Deleting is the last remedy for a review that cannot be read.
-                Err(error) if error.atom == Atom::DamagedReview => {}
+                Err(error) if error.code == ErrorCode::DamagedReview => {}
                 Err(error) => return Err(error),
             }
             Ok((RefEdit::Delete, ()))
@@ -45,7 +45,7 @@ pub fn purge(workspace: &Workspace, id: ReviewId) -> Result<()> {
             Ok(Some(stored)) => approval::keep_gate_shut(workspace, &stored.review)?,
             // Purging again is how a purge that did not reach the remote is retried.
             Ok(None) => return Ok((RefEdit::Keep, ())),
-            Err(error) if error.atom == Atom::DamagedReview => {}
+            Err(error) if error.code == ErrorCode::DamagedReview => {}
             Err(error) => return Err(error),
         }
         Ok((RefEdit::Set(store::stage_tombstone(workspace.repo(), id)?), ()))

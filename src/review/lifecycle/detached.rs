@@ -1,7 +1,7 @@
 //! Finding the review of the work on a detached HEAD, among the several that a checkout may have.
 
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     model::{Changeset, Kind, ReviewId, Source},
     review::{
         content::{self, WorktreeOptions},
@@ -22,7 +22,9 @@ pub(super) fn find_detached_review(workspace: &Workspace) -> Result<Option<OpenR
         let is_newest = workspace.checkout().worktree_review(None) == Some(id);
         let open = match OpenReview::open(workspace, id) {
             Ok(open) if open.is_home() => open,
-            Err(error) if is_newest && error.atom != Atom::ReviewNotFound => return Err(error),
+            Err(error) if is_newest && error.code != ErrorCode::ReviewNotFound => {
+                return Err(error);
+            }
             // A damaged review of earlier work must not keep all later work from being reviewed.
             _ => continue,
         };

@@ -9,7 +9,7 @@ use super::{
     update::{move_home_here, record_source},
 };
 use crate::{
-    error::{At, Atom, FileAction, Result},
+    error::{At, ErrorCode, FileAction, Result},
     model::{Body, Role, Source},
     review::{content, open_review::OpenReview, workspace::Workspace},
     source::Document,
@@ -54,7 +54,7 @@ pub fn update_document(open: &mut OpenReview, given: GivenDocument) -> Result<()
     let source = open.review().source.clone();
     if !matches!(source, Source::Document { .. }) {
         let hint = "Start one with `suikou review create --document`.";
-        return Err(Atom::NotADocument.error("This review is not of a document", hint));
+        return Err(ErrorCode::NotADocument.error("This review is not of a document", hint));
     }
     let document = given.resolve()?;
     open.write(Role::Agent, |open, transaction| {

@@ -7,7 +7,7 @@ use std::{
 
 use super::{update::refresh, worktree::find_worktree_review};
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     model::{Kind, RepoPath, ReviewId, Role},
     review::{
         content,
@@ -106,7 +106,7 @@ fn outgoing_reviews(workspace: &Workspace, outgoing: &Outgoing) -> Result<Vec<Op
 }
 
 fn not_includable(path: &RepoPath) -> Error {
-    Atom::FileNotFound.error(
+    ErrorCode::FileNotFound.error(
         format!("{path} is no untracked file of the review"),
         "Nothing was sent. Run this in the checkout that has the work, and name the review, as in \
          `suikou push <review> --include <path>`. A tracked file needs no --include.",

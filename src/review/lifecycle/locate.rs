@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     model::{IdQuery, MessageId, ReviewId},
     review::{
         env::{Env, Process},
@@ -69,13 +69,13 @@ pub fn open_comment(env: &Env, query: &IdQuery) -> Result<(OpenReview, MessageId
     let (workspace, found) = found.ok_or_else(|| comment_not_found(query))?;
     match OpenReview::open(&workspace, found.review) {
         Ok(open) => Ok((open, found.id)),
-        Err(error) if error.atom == Atom::ReviewNotFound => Err(comment_not_found(query)),
+        Err(error) if error.code == ErrorCode::ReviewNotFound => Err(comment_not_found(query)),
         Err(error) => Err(error),
     }
 }
 
 pub fn comment_not_found(id: impl Display) -> Error {
-    Atom::CommentNotFound.error(
+    ErrorCode::CommentNotFound.error(
         format!("No comment {id}"),
         "`suikou review export <review-id> --all` shows the comments and their ids.",
     )
@@ -133,7 +133,7 @@ fn locate<Id: Copy + Ord + Display>(
 }
 
 fn is_refusal(error: &Error) -> bool {
-    error.atom == Atom::UnsafeRepository
+    error.code == ErrorCode::UnsafeRepository
 }
 
 /// Linked worktrees and clones all have the review, but only its home has the files.

@@ -3,7 +3,7 @@
 use std::{fs, io::Read, sync::Arc};
 
 use crate::{
-    error::{At, Atom, FileAction, Result},
+    error::{At, ErrorCode, FileAction, Result},
     git::PathPatterns,
     model::{
         NAMESPACE, POLICY_FILE, POLICY_FOLDER, RepoPath, Role, SIGNERS_FILE, Signers,
@@ -24,12 +24,12 @@ pub fn init_policy(workspace: &Workspace) -> Result<Vec<RepoPath>> {
     let root = workspace.workdir()?;
     if repo.find_on_disk(&POLICY_FILE.into())?.is_some() {
         let hint = "Edit it. `suikou policy show` prints what applies.";
-        return Err(Atom::FileExists.error(format!("{POLICY_FILE} exists already"), hint));
+        return Err(ErrorCode::FileExists.error(format!("{POLICY_FILE} exists already"), hint));
     }
     // Writing through a link could change files outside the project.
     if repo.find_on_disk(&POLICY_FOLDER.into())?.is_some_and(|found| !found.is_dir()) {
         let message = format!("{POLICY_FOLDER} is not a folder");
-        return Err(Atom::NotADirectory.error(message, "Move it out of the way."));
+        return Err(ErrorCode::NotADirectory.error(message, "Move it out of the way."));
     }
 
     let mut files = vec![(POLICY_FILE, TEMPLATE.to_owned())];

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     local::Project,
     model::{IdQuery, ProjectId, clean_name},
     review::{env::Env, workspace::Workspace},
@@ -46,10 +46,10 @@ pub fn remove_project(env: &Env, query: &IdQuery) -> Result<()> {
 pub fn open_project(env: &Env, query: Option<&IdQuery>) -> Result<Workspace> {
     let Some(query) = query else { return Workspace::current(env) };
     let project = find_project(env, query)?;
-    Workspace::open(env, project.root()).map_err(|error| match error.atom {
-        Atom::UnsafeRepository => error,
-        atom => Error {
-            atom,
+    Workspace::open(env, project.root()).map_err(|error| match error.code {
+        ErrorCode::UnsafeRepository => error,
+        code => Error {
+            code,
             message: format!("Project {:?} is missing: {}", project.name, error.message),
             hint: format!(
                 "If it moved, register its new path and run `suikou project remove {}`.",
@@ -64,10 +64,10 @@ fn find_project(env: &Env, query: &IdQuery) -> Result<Project> {
     matches.retain(|project| query.matches(project.id.0));
     if matches.len() > 1 {
         let message = format!("{query} could be several projects");
-        return Err(Atom::AmbiguousId.error(message, "Give more of the id."));
+        return Err(ErrorCode::AmbiguousId.error(message, "Give more of the id."));
     }
     matches.pop().ok_or_else(|| {
         let hint = "`suikou project list` shows the ids.";
-        Atom::ProjectNotFound.error(format!("No project {query}"), hint)
+        ErrorCode::ProjectNotFound.error(format!("No project {query}"), hint)
     })
 }

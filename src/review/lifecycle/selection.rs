@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::update::{Home, change_source};
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     model::{Changeset, Kind, RepoPath, Source},
     review::{content, open_review::OpenReview},
     source::{choose_paths, locate_paths},
@@ -42,7 +42,9 @@ pub fn remove_files(open: &mut OpenReview, folder: &Path, typed: &[RepoPath]) ->
         let all = || selected.iter().chain(files.files.iter().map(|file| &file.path));
         if let Some(path) = removed.iter().find(|path| !all().any(|it| it.is_within(path))) {
             let hint = format!("`suikou review files {}` lists its files.", open.id());
-            return Err(Atom::FileNotFound.error(format!("{path} is not in this review"), hint));
+            return Err(
+                ErrorCode::FileNotFound.error(format!("{path} is not in this review"), hint)
+            );
         }
 
         let is_removed = |path: &RepoPath| removed.iter().any(|it| path.is_within(it));
@@ -61,7 +63,7 @@ pub fn remove_files(open: &mut OpenReview, folder: &Path, typed: &[RepoPath]) ->
         }
         if kept.is_empty() {
             let hint = "Add others first, or delete the review.";
-            return Err(Atom::NoFiles.error("That would leave the review with no files", hint));
+            return Err(ErrorCode::NoFiles.error("That would leave the review with no files", hint));
         }
         Ok(kept)
     })
@@ -88,7 +90,7 @@ fn change_selection(
     choose: impl Fn(&OpenReview) -> Result<Vec<RepoPath>>,
 ) -> Result<()> {
     if open.review().source.kind() != Kind::FileSelection {
-        return Err(Atom::NotAFileSelection.error(
+        return Err(ErrorCode::NotAFileSelection.error(
             "This review is not a file selection",
             "`suikou review update` changes its base, its head or its document.",
         ));

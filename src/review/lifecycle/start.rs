@@ -8,7 +8,7 @@ use super::{
     worktree::{WorktreeReview, existing_worktree_review, worktree_review},
 };
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     model::{Kind, RepoPath, ReviewId, Role, clean_name},
     review::{
         approval,
@@ -79,7 +79,7 @@ pub fn start(workspace: &Workspace, request: StartRequest, role: Role) -> Result
         Kind::GitDiff => diff_source(workspace, base.as_deref(), head.as_deref())?,
         Kind::Document => {
             let hint = "Give it to `suikou review create --document`.";
-            return Err(Atom::InvalidPayload.error("There is no document to review", hint));
+            return Err(ErrorCode::InvalidPayload.error("There is no document to review", hint));
         }
         Kind::Worktree => {
             let new = role == Role::Human;

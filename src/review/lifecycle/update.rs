@@ -1,7 +1,7 @@
 //! Changing a review: a new snapshot, another name, another source or another home.
 
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     model::{Change, Kind, Role, Source, clean_name, short_ref},
     review::{
         content::{self, CurrentContent},
@@ -47,7 +47,7 @@ pub fn refresh(open: &mut OpenReview, role: Role) -> Result<CurrentContent> {
 pub fn refresh_or_warn(open: &mut OpenReview) -> Result<Option<CurrentContent>> {
     match refresh(open, Role::Agent) {
         Ok(content) => Ok(Some(content)),
-        Err(error) if error.atom == Atom::ReviewNotFound => Err(error),
+        Err(error) if error.code == ErrorCode::ReviewNotFound => Err(error),
         Err(error) => {
             open.workspace().env().warn(&format!("No snapshot was taken. {}", error.with_hint()));
             Ok(None)
@@ -159,7 +159,7 @@ fn with_ends(
         Source::Worktree { branch, base, .. } => {
             if typed_head.is_some() {
                 let message = "A worktree review has no head to set";
-                return Err(Atom::NotADiff.error(message, "Leave out --head."));
+                return Err(ErrorCode::NotADiff.error(message, "Leave out --head."));
             }
             if typed_base.is_some() {
                 *base = choose_base(repo, typed_base, branch.as_deref(), repo.read_ref("HEAD")?)?;
@@ -168,14 +168,14 @@ fn with_ends(
         Source::Document { .. } => {
             if typed_base.is_some() || typed_head.is_some() {
                 return Err(
-                    Atom::NotADiff.error("A document has no base or head", "Use --document.")
+                    ErrorCode::NotADiff.error("A document has no base or head", "Use --document.")
                 );
             }
         }
         Source::FileSelection { .. } => {
             if typed_base.is_some() || typed_head.is_some() {
                 let message = "A file selection has no base or head";
-                return Err(Atom::NotADiff.error(message, "Use `suikou review set-files`."));
+                return Err(ErrorCode::NotADiff.error(message, "Use `suikou review set-files`."));
             }
         }
     }
@@ -184,26 +184,26 @@ fn with_ends(
 
 /// Fails unless this checkout has the work. As the home, it would otherwise end every approval.
 fn require_content(workspace: &Workspace, source: &Source) -> Result<()> {
-    let (atom, what, hint) = match source::capture(&workspace.reader(None), source)? {
+    let (code, what, hint) = match source::capture(&workspace.reader(None), source)? {
         Reading::Live(capture) if capture.change.files.is_empty() => {
             return Err(content::nothing_to_review(source));
         }
         Reading::Live(_) => return Ok(()),
         Reading::Gone(Missing::Head(head)) => (
-            Atom::HeadRefNotFound,
+            ErrorCode::HeadRefNotFound,
             head.to_string(),
             "Check that branch out, or name another with --head.",
         ),
         Reading::NotCheckedOut(_) | Reading::Gone(Missing::Checkout) => (
-            Atom::HeadRefNotFound,
+            ErrorCode::HeadRefNotFound,
             format!("{} checked out", source.branch().map_or("a detached HEAD", short_ref)),
             "Switch to it, then try again.",
         ),
         Reading::Gone(Missing::Base(_)) => (
-            Atom::BaseRefNotFound,
+            ErrorCode::BaseRefNotFound,
             format!("the base of {source}"),
             "Fetch it, or name another with --base.",
         ),
     };
-    Err(atom.error(format!("This checkout does not have {what}"), hint))
+    Err(code.error(format!("This checkout does not have {what}"), hint))
 }

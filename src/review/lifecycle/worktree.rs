@@ -7,7 +7,7 @@ use super::{
     update::{Home, refresh_or_warn, set_source},
 };
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     model::{
         Changeset, CheckoutId, Counted, Kind, Review, ReviewId, Role, Source, Thread, Verdict,
         has_undelivered, short_ref,
@@ -118,7 +118,7 @@ pub fn find_worktree_review(workspace: &Workspace) -> Result<Option<OpenReview>>
     match OpenReview::open(workspace, id) {
         Ok(open) if open.is_home() => Ok(Some(open)),
         Ok(_) => Ok(None),
-        Err(error) if error.atom == Atom::ReviewNotFound => Ok(None),
+        Err(error) if error.code == ErrorCode::ReviewNotFound => Ok(None),
         Err(error) => Err(error),
     }
 }

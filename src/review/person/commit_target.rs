@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::target::Placed;
 use crate::{
     diff::Text,
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     model::{
         CommentContext, CommentedCommit, RepoPath, Series, Side, Snapshot, SnapshotId, Step,
         Target, count,
@@ -105,7 +105,8 @@ fn on_message(
             let text = Text::decode(commit.message.clone().into_bytes()).unwrap_or_default();
             text.quote(*lines.start(), *lines.end()).ok_or_else(|| {
                 let message = format!("The message has {}", count(text.len(), "line"));
-                Atom::InvalidRange.error(message, "Give a rising range within it, or no lines.")
+                ErrorCode::InvalidRange
+                    .error(message, "Give a rising range within it, or no lines.")
             })?
         }
     };

@@ -2,7 +2,7 @@
 
 use super::signing::Signing;
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     model::{Assessment, Body, Change, Damaged, DismissalNote, Review, Role, Signable, Verdict},
     review::{approval, open_review::OpenReview, view::Reviewer},
 };
@@ -26,7 +26,7 @@ pub fn dismiss(open: &mut OpenReview, id: &str, reason: Option<&str>) -> Result<
 
         let reviewer = Reviewer::of(open);
         if assessment.facts.is_author(&reviewer.author) {
-            return Err(Atom::Forbidden.error(
+            return Err(ErrorCode::Forbidden.error(
                 "The policy does not let an author of the change dismiss what blocks it",
                 "Ask another reviewer to dismiss it.",
             ));
@@ -62,7 +62,7 @@ fn dismissal_of(
         let subject = format!("Dismiss the unreadable {path}");
         return Ok((Change::DismissRecord { path, object, note }, subject));
     }
-    Err(Atom::NotFound.error(
+    Err(ErrorCode::NotFound.error(
         "That is neither a standing veto nor an unreadable record",
         "Reload the page to see which there are.",
     ))

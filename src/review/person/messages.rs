@@ -9,7 +9,7 @@ use super::{
     target::{Picked, Placed, find_target},
 };
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     local::{Draft, DraftPlace},
     model::{
         ACCEPTANCE, Body, Change, CommentRecord, CritiqueType, Message, MessageId, ReplyRecord,
@@ -90,7 +90,7 @@ pub fn accept(open: &mut OpenReview, finding: MessageId, send: Send) -> Result<M
     let thread = thread.ok_or_else(|| comment_not_found(finding))?;
     if !thread.is_finding() {
         return Err(
-            Atom::InvalidPayload.error("That thread is not a finding", "Reply to it instead.")
+            ErrorCode::InvalidPayload.error("That thread is not a finding", "Reply to it instead.")
         );
     }
     match thread.messages_from_people().next() {
@@ -121,7 +121,7 @@ pub fn edit_message(
         let published_type = open.review().thread(id).map(|thread| thread.critique_type);
         if new_type.is_some() && new_type != published_type {
             let message = "Only the draft of a comment can be given another type";
-            return Err(Atom::InvalidPayload.error(message, "Leave out `critique_type`."));
+            return Err(ErrorCode::InvalidPayload.error(message, "Leave out `critique_type`."));
         }
         if own_message(open, &reviewer, id)?.body == body {
             return Ok(());
@@ -301,7 +301,7 @@ fn add_selection(target: &mut Target, comment: &NewComment) -> Result<()> {
     // What was shown may be longer than its source, as a footnote's number is, but not by much.
     if selection.len() > 2 * anchor.quote.len() + 100 {
         let message = "The selection is longer than the lines that it is in";
-        return Err(Atom::InvalidRange.error(message, "Give all of its lines."));
+        return Err(ErrorCode::InvalidRange.error(message, "Give all of its lines."));
     }
     anchor.selection = Some(selection.to_owned());
     anchor.selection_index = comment.selection_index.filter(|index| *index > 0);
@@ -310,7 +310,7 @@ fn add_selection(target: &mut Target, comment: &NewComment) -> Result<()> {
 
 fn incomplete(missing: &str) -> Error {
     let message = format!("A comment on lines needs `{missing}`");
-    Atom::InvalidPayload.error(message, "Add it, or leave the lines out.")
+    ErrorCode::InvalidPayload.error(message, "Add it, or leave the lines out.")
 }
 
 fn checked_body(open: &OpenReview, text: &str) -> Result<String> {
@@ -326,7 +326,9 @@ fn own_message<'a>(
     let message = open.review().message(id).ok_or_else(|| comment_not_found(id))?;
     if !message.stamp.author.is(&reviewer.author) {
         let hint = "Reply to it instead.";
-        return Err(Atom::NotAuthor.error("Only its author can edit or delete a message", hint));
+        return Err(
+            ErrorCode::NotAuthor.error("Only its author can edit or delete a message", hint)
+        );
     }
     Ok(message)
 }

@@ -11,7 +11,7 @@ use super::{
     signing::Signing,
 };
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     local::{Draft, DraftPlace},
     model::{
         Author, CommentContext, Counted, CritiqueType, RepoPath, Review, Role, Sent, Signable,
@@ -125,7 +125,7 @@ fn file_verdicts(
     }
     if submission.verdict == Verdict::Approve {
         let hint = "Leave out `files`, or give another verdict.";
-        return Err(Atom::InvalidPayload.error("An approval is of the whole change", hint));
+        return Err(ErrorCode::InvalidPayload.error("An approval is of the whole change", hint));
     }
     let change = open.workspace().store().changeset(snapshot)?;
     for path in files.keys() {

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     model::{Changeset, CommentContext, RepoPath, Side, Snapshot, SnapshotId, Target},
     review::{
         content::{self, ThreadLocator},
@@ -109,7 +109,7 @@ fn target_in_comparison(
             return Ok((snapshot.record.id, Target::Located { path: path.clone(), anchor }));
         }
     }
-    Err(Atom::InvalidRange.error(
+    Err(ErrorCode::InvalidRange.error(
         "Those lines stand together in no round of this review",
         "Choose fewer lines, or lines on the new side.",
     ))

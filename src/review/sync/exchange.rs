@@ -15,7 +15,7 @@ use super::{
     request::{Incoming, Outgoing, SyncReport, SyncRequest},
 };
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     git::{Attendance, Push, PushOutcome},
     local::{Remote, Route, Sharing, mirror_prefix},
     model::{Oid, ReviewId},
@@ -170,7 +170,9 @@ impl<'a> Exchange<'a> {
                         ours.insert(id, tip);
                     }
                     // These would stop every other review too.
-                    Err(error) if matches!(error.atom, Atom::DiskFull | Atom::ReadOnly) => {
+                    Err(error)
+                        if matches!(error.code, ErrorCode::DiskFull | ErrorCode::ReadOnly) =>
+                    {
                         return Err(error);
                     }
                     Err(error) => {
@@ -387,7 +389,7 @@ impl<'a> Exchange<'a> {
 
     fn note_refusal(&mut self, id: ReviewId, reason: &str, hint: &str) {
         let message = format!("{} refused review {id}: {}", self.remote_name, reason.trim());
-        let error = Atom::SyncFailed.error(message, format!("Nothing is lost. {hint}"));
+        let error = ErrorCode::SyncFailed.error(message, format!("Nothing is lost. {hint}"));
         self.report.failures.insert(id, error);
     }
 

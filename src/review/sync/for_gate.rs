@@ -7,7 +7,7 @@ use super::{
     run::sync,
 };
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     git::{Attendance, Depth, FetchTarget, Repo},
     model::Oid,
     review::workspace::Workspace,
@@ -84,7 +84,9 @@ fn find_base(
     let Some(typed) = typed else {
         let Some(name) = repo.remote_head(remote, attendance)? else {
             let message = format!("{remote} has no default branch");
-            return Err(Atom::BaseRefNotFound.error(message, "Name the base with --base <branch>."));
+            return Err(
+                ErrorCode::BaseRefNotFound.error(message, "Name the base with --base <branch>.")
+            );
         };
         return Ok(branch(&name));
     };
@@ -94,7 +96,7 @@ fn find_base(
         if id.is_zero() {
             let message = "The base is all zeros, as for the first push of a branch";
             let hint = "Name the commit that the work started from with --base.";
-            return Err(Atom::BaseRefNotFound.error(message, hint));
+            return Err(ErrorCode::BaseRefNotFound.error(message, hint));
         }
         let wanted = if repo.size(id).is_some() { None } else { Some(FetchTarget::Commit(id)) };
         return Ok(Base { revision, wanted });

@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     model::{Entry, Kind, Oid, OutputSharing, RepoPath, Review, ReviewId, Snapshot, list_paths},
     review::{content, workspace::Workspace},
     source,
@@ -63,7 +63,7 @@ pub(super) fn check_push(
         Ok(None) => return Ok(Publication::default()),
         // A review in a newer format cannot be checked. But this version cannot have added anything
         // to it either, so pushing it publishes nothing of this clone's.
-        Err(error) if error.atom == Atom::NewerFormat => return Ok(Publication::default()),
+        Err(error) if error.code == ErrorCode::NewerFormat => return Ok(Publication::default()),
         Err(error) => return Err(error),
     };
     let review = &stored.review;
@@ -205,7 +205,7 @@ fn apply_present_filters(
 }
 
 fn holds_unfiltered_files(id: ReviewId, paths: &BTreeSet<RepoPath>) -> Error {
-    Atom::SyncFailed.error(
+    ErrorCode::SyncFailed.error(
         format!(
             "Review {id} cannot be shared. It holds {} as on disk, but git would first apply a \
              filter, which may encrypt",
@@ -218,7 +218,7 @@ fn holds_unfiltered_files(id: ReviewId, paths: &BTreeSet<RepoPath>) -> Error {
 
 fn holds_check_output(id: ReviewId, names: &BTreeSet<String>) -> Error {
     let names = Vec::from_iter(names.iter().map(|name| format!("{name:?}"))).join(", ");
-    Atom::SyncFailed.error(
+    ErrorCode::SyncFailed.error(
         format!("Review {id} was not sent, because it holds the output of these checks: {names}"),
         format!(
             "An earlier suikou stored that in the review, and it may have a secret in it. Start a \
@@ -239,7 +239,7 @@ fn holds_untracked_files(
         Kind::GitDiff => "suikou review create-diff",
         Kind::FileSelection | Kind::Document => "suikou review create",
     };
-    Atom::SyncFailed.error(
+    ErrorCode::SyncFailed.error(
         format!(
             "Review {id} was not sent, because its snapshots hold files that git does not track: {}",
             list_paths(paths)

@@ -1,7 +1,7 @@
 //! Which remote to use, and where reviews are kept on it and mirrored here.
 
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     local::{MIRRORS, Route},
     model::{ReviewId, short_ref},
     review::workspace::Workspace,
@@ -78,7 +78,7 @@ fn choose(
     } else {
         format!("Run `suikou sync --remote <name>` with one of these: {}.", remotes.join(", "))
     };
-    Err(Atom::RemoteNotFound.error(format!("No remote {name:?}"), hint))
+    Err(ErrorCode::RemoteNotFound.error(format!("No remote {name:?}"), hint))
 }
 
 /// The value of `branch.<current branch>.<key>`.

@@ -7,7 +7,7 @@ use std::{
 
 use super::{mirror::Wanted, publish_check::Consent};
 use crate::{
-    error::{Atom, Error},
+    error::{Error, ErrorCode},
     model::{IdQuery, RepoPath, ReviewId},
 };
 
@@ -78,6 +78,6 @@ impl SyncReport {
         let first = self.failures.values().next()?;
         let errors = self.failures.values().take(5);
         let messages: Vec<_> = errors.map(|error| error.message.as_str()).collect();
-        Some(Atom::SyncFailed.error(messages.join("; "), &first.hint))
+        Some(ErrorCode::SyncFailed.error(messages.join("; "), &first.hint))
     }
 }

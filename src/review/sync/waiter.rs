@@ -11,7 +11,7 @@ use super::{
     polls::{awaited, pull_awaited},
 };
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     local::{Job, ScheduleFile, Turn, WaiterLock},
     model::ReviewId,
     review::workspace::Workspace,
@@ -43,7 +43,7 @@ impl WaiterSync {
                 Err(_) if env.dirs.is_serving() => {}
                 Err(error) => {
                     let cause = error.message;
-                    return Err(Atom::SyncFailed.error(
+                    return Err(ErrorCode::SyncFailed.error(
                         format!(
                             "This review is shared, and its verdict cannot be fetched. {cause}"
                         ),

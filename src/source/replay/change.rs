@@ -9,7 +9,7 @@ use super::{
     shortcuts::decide_without_merging,
 };
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     git::{MergeSides, Repo},
     model::{Changeset, Oid},
 };
@@ -127,7 +127,7 @@ fn base_is_missing(edits: &Edits) -> Error {
         Some(commit) if !commit.is_zero() => format!("the commit {}", commit.short()),
         _ => "the commit".to_owned(),
     };
-    Atom::BaseRefNotFound.error(
+    ErrorCode::BaseRefNotFound.error(
         format!("This clone lacks {commit} that one of the two changes was made on"),
         "`git fetch` may bring it. In a shallow clone, run `git fetch --unshallow`.",
     )

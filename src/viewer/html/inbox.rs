@@ -8,7 +8,7 @@ use super::{
     new_review,
 };
 use crate::{
-    error::Atom,
+    error::ErrorCode,
     model::{LandingState, ProjectId, State, count},
     review::view::{Inbox, InboxRow, ListedProject},
     viewer::render::{address::query, code::visible, settings::Settings},
@@ -113,7 +113,7 @@ fn problem(ListedProject { project, problem }: &ListedProject) -> Markup {
         p.notice.warn {
             span {
                 strong { (visible(&project.name)) } ": "
-                @if problem.atom == Atom::UnsafeRepository {
+                @if problem.code == ErrorCode::UnsafeRepository {
                     (visible(problem.with_hint()))
                 } @else {
                     "This project is missing: " (visible(&problem.message)) ". "

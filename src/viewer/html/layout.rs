@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use maud::{DOCTYPE, Markup, html};
 
 use crate::{
-    error::{Atom, Error},
+    error::{Error, ErrorCode},
     model::Author,
     viewer::{
         assets,
@@ -103,7 +103,7 @@ pub fn plain_bar(root: Root) -> Markup {
 /// The page for a request that failed.
 pub fn error_page(root: Root, error: &Error) -> Markup {
     // The inbox would refuse this browser in the same way, so a link to it would not help.
-    let is_shut_out = matches!(error.atom, Atom::Unauthorized | Atom::Forbidden);
+    let is_shut_out = matches!(error.code, ErrorCode::Unauthorized | ErrorCode::Forbidden);
     let body = html! {
         (plain_bar(root))
         main.empty {
@@ -112,7 +112,7 @@ pub fn error_page(root: Root, error: &Error) -> Markup {
             @if !is_shut_out { a.button href=(root.address()) { "Back to the inbox" } }
         }
     };
-    let script = if error.atom == Atom::Unauthorized { Some("signed-out.js") } else { None };
+    let script = if error.code == ErrorCode::Unauthorized { Some("signed-out.js") } else { None };
     page(root, "suikou", script, Settings::default(), &body)
 }
 

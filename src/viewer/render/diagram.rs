@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use super::{address::query, code::spell_out};
 use crate::{
     bounded::{self, Limits},
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     model::shorten,
 };
 
@@ -49,7 +49,7 @@ pub fn figure(source: &str) -> Markup {
 /// Draws a diagram in another process. `theme` is `light` or `dark`.
 pub fn draw(source: &str, theme: &str) -> Result<Vec<u8>> {
     let not_drawn = |reason: String| {
-        Atom::InvalidPayload
+        ErrorCode::InvalidPayload
             .error(format!("This diagram is not drawn: {reason}"), "Its source is below.")
     };
     if source.len() > LONGEST_SOURCE {

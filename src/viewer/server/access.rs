@@ -18,7 +18,7 @@ use uuid::Uuid;
 
 use super::http::{Request, Response};
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     local::{Config, Dirs},
     viewer::html::layout::{self, Root},
 };
@@ -72,7 +72,7 @@ impl Access {
         let authority = request.header("host").unwrap_or_default().to_ascii_lowercase();
         let host = without_port(&authority);
         if !is_loopback(host) && self.allowed_host.as_deref() != Some(host) {
-            return Err(Atom::Forbidden.error(
+            return Err(ErrorCode::Forbidden.error(
                 "The viewer does not answer to that host name",
                 "Set `host` in config.toml to allow it.",
             ));
@@ -84,7 +84,7 @@ impl Access {
         // A proxy may rewrite the host, and then only the browser can tell. No site can set this.
         let is_own_page = request.header("sec-fetch-site") == Some("same-origin");
         if origin != self.origin && origin != format!("http://{authority}") && !is_own_page {
-            return Err(Atom::Forbidden.error(
+            return Err(ErrorCode::Forbidden.error(
                 "The request came from another site",
                 "Use the viewer's own pages, or send no Origin.",
             ));
@@ -201,7 +201,7 @@ pub fn not_signed_in() -> Error {
 }
 
 fn refusal(message: &str) -> Error {
-    Atom::Unauthorized.error(
+    ErrorCode::Unauthorized.error(
         message,
         "Run `suikou login` in a terminal, and open the link that it prints. This page then goes on by itself.",
     )

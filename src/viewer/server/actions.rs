@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     model::{CritiqueType, MessageId, RepoPath, Role, SnapshotId, SubmissionId},
     output::Updated,
     review::{
@@ -117,7 +117,7 @@ pub fn perform(open: &mut OpenReview, action: Action) -> Result<Outcome> {
         Action::Viewed { path, mut paths, viewed, snapshot } => {
             paths.extend(path);
             if paths.is_empty() {
-                return Err(Atom::InvalidPayload.error("No file was named", "Add `path`."));
+                return Err(ErrorCode::InvalidPayload.error("No file was named", "Add `path`."));
             }
             if viewed {
                 person::mark_viewed(open, &paths, snapshot)?;

@@ -9,7 +9,7 @@ use std::{
 use super::{access::Access, news::News, shares::Shares};
 use crate::{
     cache::Cache,
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     model::{IdQuery, ReviewId},
     review::{
         Env, OpenReview, Process, Workspace, lifecycle,
@@ -75,8 +75,8 @@ impl App {
         self.open(id).map_err(|error| {
             match lifecycle::locate_review(&self.env, &IdQuery::new(id)) {
                 // A private review leaves no record of who deleted it.
-                Err(gone) if gone.atom == Atom::ReviewNotFound => {
-                    Atom::ReviewNotFound.error("This review has been deleted", "")
+                Err(gone) if gone.code == ErrorCode::ReviewNotFound => {
+                    ErrorCode::ReviewNotFound.error("This review has been deleted", "")
                 }
                 _ => error,
             }

@@ -8,7 +8,7 @@ use super::{
     params,
 };
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     model::{IdQuery, ReviewId, Role},
     output::Created,
     review::{
@@ -88,14 +88,14 @@ pub fn create(app: &App, request: &Request) -> Result<Response> {
 
 /// The usual remedies name flags, and the form has none.
 fn with_remedy_for_form(error: Error, has_base: bool) -> Error {
-    let hint = match error.atom {
-        Atom::NoChanges => {
+    let hint = match error.code {
+        ErrorCode::NoChanges => {
             "Give an earlier Base, such as HEAD~1, or choose another thing to review."
         }
-        Atom::NoFiles => "Name some files or folders, one a line.",
-        Atom::FileNotFound => "Give paths from the project's top folder, one a line.",
+        ErrorCode::NoFiles => "Name some files or folders, one a line.",
+        ErrorCode::FileNotFound => "Give paths from the project's top folder, one a line.",
         // For a name that was typed, the remedy is a spelling or a git command, which holds here too.
-        Atom::BaseRefNotFound if !has_base => "Give a branch or a commit as the Base.",
+        ErrorCode::BaseRefNotFound if !has_base => "Give a branch or a commit as the Base.",
         _ => return error,
     };
     Error { hint: hint.to_owned(), ..error }

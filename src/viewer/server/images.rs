@@ -6,7 +6,7 @@ use super::{
     params,
 };
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     review::{OpenReview, view},
     viewer::render::{diagram, notebook},
 };
@@ -32,7 +32,9 @@ pub fn file(open: &OpenReview, request: &Request) -> Result<Response> {
         None if request.param("svg").is_some() && file.path.extension() == "svg" => {
             Ok(picture(SVG, bytes))
         }
-        None => Err(Atom::FileNotFound.error("That is not an image", "Open the review's page.")),
+        None => {
+            Err(ErrorCode::FileNotFound.error("That is not an image", "Open the review's page."))
+        }
     }
 }
 

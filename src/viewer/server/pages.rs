@@ -9,7 +9,7 @@ use super::{
     state::{live_parts, page_state},
 };
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     model::{FileChange, RepoPath, Side},
     output,
     review::{
@@ -76,7 +76,7 @@ pub fn deleted_review(app: &App, id: &str, error: Error, request: &Request) -> R
             let page = html::deleted::with_vetoes(open.review(), &vetoes, &error, settings);
             Ok(Response::html(200, page))
         }
-        Err(error) if error.atom == Atom::ReviewNotFound && request.wants_page() => {
+        Err(error) if error.code == ErrorCode::ReviewNotFound && request.wants_page() => {
             Ok(Response::html(404, html::deleted::gone(id, &error, settings)))
         }
         Err(error) => Err(error),
@@ -167,13 +167,13 @@ pub fn markdown(open: &OpenReview) -> Result<Response> {
 pub fn editor_link(app: &App, open: &OpenReview, request: &Request) -> Result<Response> {
     let Some(template) = &app.env.config.editor_link else {
         let hint = "Set `editor_link` in config.toml, as in \"vscode://file{path}:{line}\".";
-        return Err(Atom::InvalidConfig.error("No editor is set", hint));
+        return Err(ErrorCode::InvalidConfig.error("No editor is set", hint));
     };
     let view = ReviewView::new(open, params::view_spec(request))?;
     let path = params::path(request)?;
     let Some(file) = view::working_file(&view, &path)? else {
         let message = format!("The checkout has no file {path}");
-        return Err(Atom::FileNotFound.error(message, "Check the work out first."));
+        return Err(ErrorCode::FileNotFound.error(message, "Check the work out first."));
     };
     let mut line = params::parsed(request, "line").unwrap_or(1).max(1);
     // Any other line is not one of the snapshot's, so its number is as near as can be told.

@@ -11,7 +11,7 @@ use uuid::Uuid;
 use super::http::Request;
 use crate::{
     diff::Whitespace,
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     model::{RepoPath, Side, SnapshotId, parse_json},
     review::view::{FileOrder, Since, SnapshotRef, ViewSpec},
     viewer::render::{
@@ -127,7 +127,7 @@ pub fn block_request(
 pub fn path(request: &Request) -> Result<RepoPath> {
     match request.param("path") {
         Some(path) => Ok(RepoPath::from(path)),
-        None => Err(Atom::InvalidPayload.error("No file was named", "Add `path`.")),
+        None => Err(ErrorCode::InvalidPayload.error("No file was named", "Add `path`.")),
     }
 }
 

@@ -10,7 +10,7 @@ use super::{
     params,
 };
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     model::{CritiqueType, FileStatus, MessageId, Mode, RepoPath, Role, Side, SnapshotId, State},
     output::InboxReview,
     review::{
@@ -139,7 +139,7 @@ pub fn news(app: &App, request: &Request) -> Result<Response> {
     if let Some(id) = request.param("review") {
         news.review = match app.open(id) {
             Ok(open) => Some(fingerprint(view::version(&open)?)),
-            Err(error) if error.atom == Atom::ReviewNotFound => None,
+            Err(error) if error.code == ErrorCode::ReviewNotFound => None,
             Err(error) => return Err(error),
         };
     }
@@ -182,12 +182,14 @@ pub fn file(open: &OpenReview, request: &Request) -> Result<Response> {
     let listed = view::list_file(&view, &path)?;
     if listed.inclusion == Inclusion::Gone && !view.has_threads_to_show(&path) {
         let hint = "`files` lists the review's files.";
-        return Err(Atom::FileNotFound.error(format!("This snapshot has no file {path}"), hint));
+        return Err(
+            ErrorCode::FileNotFound.error(format!("This snapshot has no file {path}"), hint)
+        );
     }
     if listed.change.oversized {
         let message = format!("{path} was too large to store");
         return Err(
-            Atom::TooLarge.error(message, "Raise `file_bytes` under [limits] in config.toml.")
+            ErrorCode::TooLarge.error(message, "Raise `file_bytes` under [limits] in config.toml.")
         );
     }
     let bytes = view::file_bytes(open.workspace(), &listed.change, params::side(request))?;

@@ -9,7 +9,7 @@ use super::{
     images, lookup, pages, reading,
 };
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     viewer::{
         assets,
         html::{self, layout::Root},
@@ -22,7 +22,7 @@ pub fn respond(app: &App, request: &Request) -> Response {
         Ok(response) => response,
         Err(error) if wants_json(request) => Response::failure(&error),
         Err(error) => Response::html(
-            status_of(error.atom),
+            status_of(error.code),
             html::layout::error_page(Root::of(&request.path), &error),
         ),
     };
@@ -114,5 +114,5 @@ fn asset(path: &str) -> Result<Response> {
 }
 
 fn not_found() -> Error {
-    Atom::NotFound.error("There is no such page", "The inbox lists the reviews.")
+    ErrorCode::NotFound.error("There is no such page", "The inbox lists the reviews.")
 }

@@ -9,7 +9,7 @@ use super::{
     routes,
 };
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     local::{Bind, ServerInfo, ServerLock},
     platform,
     review::{
@@ -38,7 +38,7 @@ impl Server {
         let listener = Listener::bind((address, port).into()).map_err(|cause| {
             let hint =
                 "Choose another with --port, or with `port` in config.toml. 0 picks a free one.";
-            Atom::ServerFailed.error(format!("Cannot listen on port {port}: {cause}"), hint)
+            ErrorCode::ServerFailed.error(format!("Cannot listen on port {port}: {cause}"), hint)
         })?;
         let origin = config.origin(listener.port());
         let access = Access::new(env.dirs.token()?, config, &origin);
@@ -72,7 +72,7 @@ fn start_backend(app: Arc<App>) -> Result<Backend> {
     let socket_dir = app.env.dirs.server_sockets();
     let handler = Arc::new(move |request: &_| routes::respond(&app, request));
     Backend::start(&socket_dir, handler).map_err(|cause| {
-        Atom::ServerFailed.error(
+        ErrorCode::ServerFailed.error(
             format!("The viewer cannot create its private socket: {cause}"),
             "It needs to create a Unix socket in suikou's state folder or in /tmp. Start it outside any sandbox.",
         )

@@ -105,7 +105,7 @@ function refresh(/** @type {string} */ review) {
 /** Whether a failure means that a bookmark leads nowhere any more. */
 function isGone(/** @type {unknown} */ error) {
   return (
-    error instanceof viewer.ViewerError && ["review_not_found", "snapshot_not_found"].includes(error.atom)
+    error instanceof viewer.ViewerError && ["review_not_found", "snapshot_not_found"].includes(error.code)
   );
 }
 

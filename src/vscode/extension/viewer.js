@@ -8,9 +8,9 @@ const vscode = require("vscode");
 
 /** The viewer was reached, and answered with an error. */
 class ViewerError extends Error {
-  constructor(/** @type {string} */ atom, /** @type {string} */ message) {
+  constructor(/** @type {string} */ code, /** @type {string} */ message) {
     super(message);
-    this.atom = atom;
+    this.code = code;
   }
 }
 

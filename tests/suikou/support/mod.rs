@@ -241,15 +241,15 @@ impl User {
         self.run(arguments).succeeded().json()
     }
 
-    /// Runs a command that has to fail with `atom`, and to write nothing.
+    /// Runs a command that has to fail with `code`, and to write nothing.
     #[track_caller]
-    pub fn fails(&self, arguments: &[&str], atom: &str) -> Ran {
+    pub fn fails(&self, arguments: &[&str], code: &str) -> Ran {
         let state = || {
             self.try_git(&["for-each-ref", "refs/suikou/"]).stdout
                 + &self.try_git(&["count-objects"]).stdout
         };
         let before = state();
-        let ran = self.run(arguments).failed(atom);
+        let ran = self.run(arguments).failed(code);
         assert_eq!(before, state(), "a failure wrote something");
         ran
     }

@@ -101,9 +101,9 @@ impl Ran {
     }
 
     #[track_caller]
-    pub fn failed(self, atom: &str) -> Self {
+    pub fn failed(self, code: &str) -> Self {
         assert_eq!(self.status, Some(1), "{:?}\n{}{}", self.arguments, self.stdout, self.stderr);
-        assert_eq!(self.json()["error"], atom, "{}", self.stdout);
+        assert_eq!(self.json()["error"], code, "{}", self.stdout);
         assert!(
             self.stderr.contains("error: ") && self.stderr.contains("\nhint: "),
             "{}",

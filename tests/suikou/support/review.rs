@@ -144,13 +144,13 @@ impl Review {
         answer.json()
     }
 
-    /// An action that has to fail with `atom`, and to write nothing.
+    /// An action that has to fail with `code`, and to write nothing.
     #[track_caller]
-    pub fn refuses(&self, action: Value, atom: &str) {
+    pub fn refuses(&self, action: Value, code: &str) {
         let before = (self.tip(), self.state());
         let answer = self.try_act(&action);
         assert!((400..500).contains(&answer.status), "{}: {}", answer.status, answer.body);
-        assert_eq!(answer.json()["error"], atom, "{}", answer.body);
+        assert_eq!(answer.json()["error"], code, "{}", answer.body);
         assert_eq!(before, (self.tip(), self.state()));
     }
 

@@ -6,7 +6,7 @@ use super::{
     nearest::{Nearest, find_nearest},
 };
 use crate::{
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     model::{Approval, Blocker, Changeset, GateDecision, Refusal, RepoPath, Revision, Source},
     review::{content, facts::Base, workspace::Workspace},
     source::{self, Reader, choose_base, choose_head, tip_of},
@@ -43,7 +43,7 @@ pub fn gate(
 ) -> Result<GateReport> {
     let source = source_to_judge(workspace, revision, base)?;
     let change = match content::read_with(&reader_for(workspace, &source)?, &source) {
-        Err(error) if error.atom == Atom::NoChanges => {
+        Err(error) if error.code == ErrorCode::NoChanges => {
             let hint = "Name the commit that the work started from with --base.".to_owned();
             return Err(Error { hint, ..error });
         }
@@ -65,7 +65,7 @@ pub fn gate(
         let edited = nearest.as_ref().filter(|nearest| !is_in_base(workspace, nearest, &change));
         Refusal::of_unseen(edited.map(|nearest| (nearest.review_id, nearest.files.clone())))
     });
-    let error = Atom::NotApproved.error(blockers[0].message(), blockers[0].hint());
+    let error = ErrorCode::NotApproved.error(blockers[0].message(), blockers[0].hint());
     Ok(GateReport::Refused { error, blockers, nearest })
 }
 

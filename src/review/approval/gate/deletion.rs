@@ -2,7 +2,7 @@
 
 use super::{candidates::Gate, index::ReviewIndex};
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     model::{GateDecision, Review, Verdict},
     review::{
         facts::{Base, assess_alone},
@@ -29,7 +29,7 @@ pub fn keep_gate_shut(workspace: &Workspace, review: &Review) -> Result<()> {
             && let GateDecision::Passed(approvals) = others.decide(&change)?
             && !all.decide_with(review, own, &change)?.has_passed()
         {
-            return Err(Atom::Vetoed.error(
+            return Err(ErrorCode::Vetoed.error(
                 format!(
                     "A veto stands in this review, and review {} approves the same change",
                     approvals[0].review_id

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::candidates::Gate;
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     model::{Changeset, GateDecision, LeftOut, Oid, Refusal, Step},
     source::{self, same_change},
 };
@@ -313,7 +313,7 @@ impl Range<'_> {
                 head_commit: to.commit,
                 ..Changeset::default()
             })),
-            Err(error) if error.atom == Atom::TooLarge => Ok(None),
+            Err(error) if error.code == ErrorCode::TooLarge => Ok(None),
             Err(error) => Err(error),
         }
     }

@@ -10,7 +10,7 @@ use std::{
 use super::traces::Traces;
 use crate::{
     diff::Whitespace,
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     model::{
         Approval, Assessment, Changeset, FileChange, GateDecision, LandingState, Oid, RepoPath,
         Review, ReviewId, ReviewerState, Side, shorten,
@@ -46,16 +46,20 @@ pub fn audit(workspace: &Workspace, range: Option<&str>) -> Result<Vec<AuditedCo
     let repo = workspace.repo();
     if repo.is_shallow() {
         let message = "This clone is shallow, so it lacks the history to audit";
-        return Err(Atom::BaseRefNotFound.error(message, "Run `git fetch --unshallow`."));
+        return Err(ErrorCode::BaseRefNotFound.error(message, "Run `git fetch --unshallow`."));
     }
     let resolve = |text: &str| {
         let text = if text.is_empty() { "HEAD" } else { text };
         let tip = source::tip_of(repo, &source::choose_head(repo, Some(text))?)?;
-        tip.ok_or_else(|| Atom::HeadRefNotFound.error(format!("No commit {text:?}"), RANGE_HINT))
+        tip.ok_or_else(|| {
+            ErrorCode::HeadRefNotFound.error(format!("No commit {text:?}"), RANGE_HINT)
+        })
     };
     let (start, tip) = match range.map(|range| (range, range.split_once(".."))) {
         Some((range, Some((_, end)))) if end.starts_with('.') => {
-            return Err(Atom::InvalidRange.error(format!("{range:?} has three dots"), RANGE_HINT));
+            return Err(
+                ErrorCode::InvalidRange.error(format!("{range:?} has three dots"), RANGE_HINT)
+            );
         }
         Some((_, Some((start, end)))) => (Some(resolve(start)?), resolve(end)?),
         Some((end, None)) => (None, resolve(end)?),
@@ -63,7 +67,7 @@ pub fn audit(workspace: &Workspace, range: Option<&str>) -> Result<Vec<AuditedCo
             let message =
                 "This repository has no default branch: no origin/HEAD, main, master or trunk";
             let tip = source::default_tip(repo)?;
-            let tip = tip.ok_or_else(|| Atom::BaseRefNotFound.error(message, RANGE_HINT))?;
+            let tip = tip.ok_or_else(|| ErrorCode::BaseRefNotFound.error(message, RANGE_HINT))?;
             (start_of_first_review(workspace, tip)?, tip)
         }
     };
@@ -85,7 +89,7 @@ fn start_of_first_review(workspace: &Workspace, tip: Oid) -> Result<Option<Oid>>
             return Ok(Some(start));
         }
     }
-    Err(Atom::NotApproved.error(
+    Err(ErrorCode::NotApproved.error(
         "This clone has no review of a change on the default branch",
         format!("`suikou pull` fetches the shared reviews. {RANGE_HINT}"),
     ))
@@ -221,7 +225,7 @@ impl History<'_> {
             Ok(capture) => {
                 Ok(Some((capture.change, Base::of_landing(self.workspace.repo(), before, commit)?)))
             }
-            Err(Error { atom: Atom::TooLarge, .. }) => Ok(None),
+            Err(Error { code: ErrorCode::TooLarge, .. }) => Ok(None),
             Err(error) => Err(error),
         }
     }

@@ -4,7 +4,7 @@ use std::{cmp::Reverse, collections::HashSet, path::Path, sync::Arc};
 
 use crate::{
     diff::{Tracker, Whitespace},
-    error::{Atom, Error, Result},
+    error::{Error, ErrorCode, Result},
     git::Origin,
     model::{
         Assessment, Changeset, Entry, Oid, RepoPath, Review, ReviewId, Side, Snapshot, Thread,
@@ -60,7 +60,7 @@ pub fn why(workspace: &Workspace, folder: &Path, path: &RepoPath, line: u32) -> 
     let path = source::locate_paths(repo, folder, std::slice::from_ref(path))?.remove(0);
     if repo.find_on_disk(&path)?.is_none() {
         let hint = format!("Paths are relative to {}.", folder.display());
-        return Err(Atom::FileNotFound.error(format!("No file {path}"), hint));
+        return Err(ErrorCode::FileNotFound.error(format!("No file {path}"), hint));
     }
     let origin = repo.blame(&path, line).map_err(|error| explain(workspace, &path, line, error))?;
     let Some(origin) = origin else {
@@ -81,12 +81,12 @@ fn explain(workspace: &Workspace, path: &RepoPath, line: u32, error: Error) -> E
         Ok(Some(entry)) if !entry.is_folder() => workspace.store().text(entry),
         Ok(_) => {
             let message = format!("{path} is not a committed file");
-            return Atom::FileNotFound.error(message, "Name a file that git tracks.");
+            return ErrorCode::FileNotFound.error(message, "Name a file that git tracks.");
         }
         Err(_) => return error,
     };
     match text {
-        Ok(Some(text)) if line as usize > text.len() => Atom::InvalidRange
+        Ok(Some(text)) if line as usize > text.len() => ErrorCode::InvalidRange
             .error(format!("{path} has {}", count(text.len(), "line")), "Name one of those."),
         _ => error,
     }

@@ -7,7 +7,7 @@ use std::{
 
 use crate::{
     diff::Position,
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     model::{
         Changeset, CommentedCommit, FileChange, RepoPath, Series, Side, Snapshot, Step, Thread,
     },
@@ -39,7 +39,7 @@ impl ShownStep {
         let (series, step) = open.review().find_step(snapshot, name)?;
         match content::step_change(open.workspace(), open.review(), &series, whole, step) {
             Ok(change) => Ok(Self { step, series, change, missing: None }),
-            Err(error) if error.atom == Atom::CommitNotFound => {
+            Err(error) if error.code == ErrorCode::CommitNotFound => {
                 Ok(Self { step, series, change: Arc::default(), missing: Some(error.with_hint()) })
             }
             Err(error) => Err(error),

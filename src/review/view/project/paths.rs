@@ -1,7 +1,7 @@
 //! Finding a file of the project by its path, or by a part of that.
 
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     model::RepoPath,
     review::{
         content,
@@ -30,7 +30,7 @@ pub fn whereabouts(view: &ReviewView, path: &RepoPath) -> Result<Whereabouts> {
     }
     let hint = content::missing_project(view.workspace(), view.change())
         .unwrap_or_else(|| "It may be ignored, a link, or too large.".to_owned());
-    Err(Atom::FileNotFound.error("That file is not in this round", hint))
+    Err(ErrorCode::FileNotFound.error("That file is not in this round", hint))
 }
 
 /// The unchanged files that pass `filter`, shortest path first. There is one more than

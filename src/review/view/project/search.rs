@@ -10,7 +10,7 @@ use regex::{Regex, RegexBuilder};
 use super::definition::{is_definition, is_in_name};
 use crate::{
     diff::Whitespace,
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     git::Needle,
     model::{FileChange, RepoPath, Side},
     review::{
@@ -131,7 +131,7 @@ impl<'a> Search<'a> {
         }
         if needle.text.len() > LONGEST_QUERY {
             let message = format!("The text to find is over the limit of {LONGEST_QUERY} bytes");
-            return Err(Atom::TooLarge.error(message, "Search for a part of it."));
+            return Err(ErrorCode::TooLarge.error(message, "Search for a part of it."));
         }
         let pattern = RegexBuilder::new(&regex::escape(needle.text))
             .case_insensitive(needle.ignores_case)

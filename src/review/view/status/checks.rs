@@ -1,7 +1,7 @@
 //! The checks that were run on a review, with what they printed.
 
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     model::{CheckId, CheckRecord, CheckState, OutputSharing},
     review::{
         approval, content::CurrentContent, open_review::OpenReview, view::review_view::ReviewView,
@@ -44,11 +44,11 @@ pub fn checks(view: &ReviewView, content: &CurrentContent) -> Vec<CheckView> {
 /// All that was kept of a check's output.
 pub fn check_output(open: &OpenReview, id: Option<CheckId>) -> Result<String> {
     let Some(check) = open.review().checks.iter().find(|check| Some(check.id) == id) else {
-        return Err(Atom::NotFound.error("There is no such check", "Open the review's page."));
+        return Err(ErrorCode::NotFound.error("There is no such check", "Open the review's page."));
     };
     plain_output(open, check)?.ok_or_else(|| {
         let hint = "Run it here, or with `suikou check --share-output` there.";
-        Atom::NotFound.error("This check's output stayed in the clone that ran it", hint)
+        ErrorCode::NotFound.error("This check's output stayed in the clone that ran it", hint)
     })
 }
 

@@ -15,7 +15,7 @@ use tiny_http::Method;
 
 use super::{request::Request, response::Response};
 use crate::{
-    error::{Atom, Result},
+    error::{ErrorCode, Result},
     platform,
 };
 
@@ -140,7 +140,7 @@ fn run_handler(handler: &Handler, request: &Request) -> Response {
         // The panic hook has already printed the message.
         Err(_) => {
             let hint = "Its output, or server.log, says where.";
-            Response::failure(&Atom::ServerFailed.error("The viewer hit a bug", hint))
+            Response::failure(&ErrorCode::ServerFailed.error("The viewer hit a bug", hint))
         }
     }
 }
@@ -154,12 +154,12 @@ fn read(raw: &mut tiny_http::Request) -> Result<Request> {
     let mut body = Vec::new();
     if let Err(cause) = raw.as_reader().read_to_end(&mut body) {
         let message = format!("The viewer could not read the request: {cause}");
-        return Err(Atom::ServerFailed.error(message, "Try again."));
+        return Err(ErrorCode::ServerFailed.error(message, "Try again."));
     }
     let is_post = match raw.method() {
         Method::Post => true,
         Method::Get | Method::Head => false,
-        _ => return Err(Atom::NotFound.error("No route has that method", "Use GET or POST.")),
+        _ => return Err(ErrorCode::NotFound.error("No route has that method", "Use GET or POST.")),
     };
     let (path, query) = raw.url().split_once('?').unwrap_or((raw.url(), ""));
     let query = form_urlencoded::parse(query.as_bytes()).into_owned().collect();

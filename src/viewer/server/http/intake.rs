@@ -15,7 +15,7 @@ use super::{
     response::Response,
     slots::{Slot, Slots},
 };
-use crate::error::{Atom, Error};
+use crate::error::{Error, ErrorCode};
 
 /// The most that the request line and the headers may have together. A diagram's source is in its
 /// address, and the cookies of every other server on the host come along too.
@@ -222,7 +222,7 @@ impl Head {
 }
 
 fn invalid(message: &str, hint: &str) -> Response {
-    Response::failure(&Atom::InvalidPayload.error(message, hint))
+    Response::failure(&ErrorCode::InvalidPayload.error(message, hint))
 }
 
 fn ended_early() -> Response {
@@ -239,7 +239,7 @@ fn read_failure(cause: io::Error) -> Response {
 }
 
 fn head_too_large() -> Response {
-    let error = Atom::TooLarge.error(
+    let error = ErrorCode::TooLarge.error(
         format!("The request's address and headers are over the limit of {HEAD_BYTES} bytes"),
         "Send fewer headers. In a browser, clear the cookies of this host.",
     );

@@ -13,7 +13,7 @@ use super::{
     intake::{Connection, Intake, NoRequest},
     response::Response,
 };
-use crate::error::Atom;
+use crate::error::ErrorCode;
 
 /// How long to wait for a file descriptor to come free.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(10);
@@ -60,7 +60,7 @@ fn answer(mut connection: Connection, backend: &Backend) {
     let answer = match connection.read_request() {
         Ok(request) => backend.exchange(&request).unwrap_or_else(|cause| {
             let message = format!("The viewer could not take the request: {cause}");
-            let error = Atom::ServerFailed.error(message, "Try again.");
+            let error = ErrorCode::ServerFailed.error(message, "Try again.");
             backend::encode(&Response::failure(&error))
         }),
         Err(NoRequest::Refused(response)) => backend::encode(&response),

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::error::{Atom, Error};
+use crate::error::{Error, ErrorCode};
 
 /// A page shows text that others wrote, so it may load and run only what the viewer serves.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
@@ -21,7 +21,7 @@ pub struct Response {
 /// The body of a response that reports an error.
 #[derive(Serialize)]
 struct Failure<'a> {
-    error: Atom,
+    error: ErrorCode,
     message: &'a str,
     hint: &'a str,
 }
@@ -50,10 +50,10 @@ impl Response {
         Self::json(&())
     }
 
-    /// An error as JSON, with the status that its atom calls for.
+    /// An error as JSON, with the status that its code calls for.
     pub fn failure(error: &Error) -> Self {
-        let failure = Failure { error: error.atom, message: &error.message, hint: &error.hint };
-        Self::json(&failure).with_status(status_of(error.atom))
+        let failure = Failure { error: error.code, message: &error.message, hint: &error.hint };
+        Self::json(&failure).with_status(status_of(error.code))
     }
 
     /// A redirect to `location`, which may be relative.
@@ -97,9 +97,9 @@ impl Response {
 }
 
 /// The HTTP status for an error.
-pub fn status_of(atom: Atom) -> u16 {
-    use Atom::*;
-    match atom {
+pub fn status_of(code: ErrorCode) -> u16 {
+    use ErrorCode::*;
+    match code {
         Unauthorized => 401,
         Forbidden | NotAuthor => 403,
         CommentNotFound | CommitNotFound | FileNotFound | NotFound | ProjectNotFound

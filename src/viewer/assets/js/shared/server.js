@@ -6,9 +6,9 @@ import { storedKey } from "./key.js";
 
 /** The viewer was reached, and answered with an error. */
 export class ServerError extends Error {
-  constructor(/** @type {string} */ atom, /** @type {string} */ message) {
+  constructor(/** @type {string} */ code, /** @type {string} */ message) {
     super(message);
-    this.atom = atom;
+    this.code = code;
   }
 }
 
