@@ -6,7 +6,10 @@
 use std::{env, process::Command, time::Duration};
 
 use maud::{Markup, html};
-use mermaid_rs_renderer::{RenderOptions, Theme as Palette};
+use merman::{
+    Engine, MermaidConfig, OperationControl, ParseOptions, RenderOutput, RenderRequest, Renderer,
+    SvgRequest,
+};
 use parking_lot::Mutex;
 
 use super::{address::query, code::spell_out};
@@ -65,12 +68,14 @@ pub fn draw(source: &str, theme: &str) -> Result<Vec<u8>> {
 
 /// Draws a diagram in this process. The error says why it cannot be.
 pub fn draw_here(source: &str, theme: &str) -> Result<String, String> {
-    let mut options = RenderOptions::modern();
-    if theme == "dark" {
-        options.theme = Palette::dark();
+    let theme = if theme == "dark" { "dark" } else { "default" };
+    let config = MermaidConfig::from_value(serde_json::json!({ "theme": theme }));
+    let renderer = Renderer::new()
+        .with_engine(Engine::new().with_site_config(config))
+        .with_parse_options(ParseOptions::strict());
+    let request = RenderRequest::svg(source, OperationControl::new(), SvgRequest::default());
+    match renderer.render(request).map_err(|cause| cause.to_string())? {
+        RenderOutput::Svg(Some(picture)) => Ok(picture.svg().to_owned()),
+        _ => Err("its first line names no kind of diagram".to_owned()),
     }
-    // Otherwise it would search this machine's fonts, which need not be the reader's.
-    options.layout.fast_text_metrics = true;
-    mermaid_rs_renderer::render_strict(&super::flowchart::without_chains(source), options)
-        .map_err(|cause| cause.to_string())
 }

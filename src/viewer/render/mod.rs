@@ -5,7 +5,6 @@ pub mod code;
 pub mod declaration;
 pub mod diagram;
 pub mod file_view;
-mod flowchart;
 pub mod highlight;
 pub mod markdown;
 pub mod notebook;
