@@ -18,7 +18,8 @@ pub struct Limits {
     pub output_bytes: u64,
 }
 
-/// What `command` prints for `input`. The error is a phrase that says why there is no result.
+/// Runs `command` with `input` on its standard input, and returns its standard output. If it fails
+/// or exceeds `limits`, the error is a phrase that says why, for use in a message.
 pub fn run(command: Command, input: &[u8], limits: Limits) -> Result<Vec<u8>, String> {
     try_to_run(command, input, limits).map_err(|cause| cause.to_string())
 }

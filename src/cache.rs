@@ -14,11 +14,11 @@ use quick_cache::{Weighter, unsync};
 
 use crate::platform;
 
-/// Roughly what a key and its bookkeeping take, in bytes. Without it, any number of empty values
-/// would fit.
+/// Roughly the bytes that a key and its bookkeeping take. This is added to the size of each value,
+/// since otherwise any number of empty values would fit in the budget.
 const OVERHEAD: usize = 256;
 
-/// Values by key, within a budget of bytes. An empty one allocates nothing.
+/// Values by key, within a budget of bytes. An empty cache allocates nothing.
 pub struct Cache<K, V> {
     // quick_cache's concurrent cache splits the budget among shards, and would refuse any value
     // that is larger than one shard's share.
@@ -63,7 +63,7 @@ impl<K: Hash + Eq, V: Clone> Cache<K, V> {
     }
 }
 
-/// What was last read from each of a few places on disk.
+/// Caches one value for each of a few paths, until the [`Version`] of the files there changes.
 pub struct Latest<V>(Mutex<HashMap<PathBuf, (Version, V)>>);
 
 impl<V> Default for Latest<V> {
@@ -92,12 +92,15 @@ impl<V: Clone> Latest<V> {
     }
 }
 
-/// Tells whether files or folders have changed, without reading them. Take it before reading.
+/// A fingerprint that tells whether files or folders have changed, without reading them. Take it
+/// before reading the files, so that a write during the read shows as a change next time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Version {
     /// A hash of their sizes and times.
     Settled(u64),
-    /// One changed so recently that another change could still get the same time.
+    /// The fingerprint cannot be trusted, so the files must be read again. One of them cannot be
+    /// opened, or changed so recently that another write could still get the same modification
+    /// time.
     Unsettled,
 }
 
@@ -126,14 +129,15 @@ impl Version {
     }
 }
 
-/// A file's number, size and time.
+/// A file's inode number, size and modification time.
 fn identify(path: &Path) -> io::Result<(u64, u64, SystemTime)> {
-    // On NFS, only opening a file makes sure that what is said of it is up to date.
+    // NFS caches a file's metadata, and is only sure to refresh it when the file is opened.
     let metadata = File::open(path)?.metadata()?;
     Ok((platform::file_number(&metadata), metadata.len(), metadata.modified()?))
 }
 
-/// A file system's clock moves in steps: of a few milliseconds, or on some, of up to two seconds.
+/// Whether the modification time `time` is old enough that a new write would get a different one. A
+/// file system's clock moves in steps: of a few milliseconds, or on some, of up to two seconds.
 fn is_settled(time: SystemTime) -> bool {
     let has_fraction = time.duration_since(UNIX_EPOCH).is_ok_and(|age| age.subsec_nanos() > 0);
     let step = if has_fraction { Duration::from_millis(50) } else { Duration::from_secs(3) };

@@ -38,7 +38,7 @@ pub fn binary_probe(bytes: &[u8]) -> &[u8] {
     &bytes[..bytes.len().min(8000)]
 }
 
-/// The line, counted from 1, at which a TOML file has its mistake.
+/// The line of the TOML `text`, counted from 1, at which parsing failed.
 pub fn line_of_mistake(text: &str, mistake: &toml::de::Error) -> usize {
     let offset = mistake.span().map_or(0, |span| span.start);
     text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1
