@@ -1,7 +1,8 @@
 //! Whether a change is approved. This is the only place that decides, or makes a [`Blocker`].
 //!
-//! [`assess`] says what one review makes of a change, and [`gate`] what all that have seen it say
-//! together. The critique, events, notes, the inbox, the page and the audit all show their results.
+//! [`assess`] answers for one review. [`gate`] combines the assessments of all the reviews that
+//! have seen the change. The critique, events, notes, the inbox, the page and the audit all show
+//! the results of these two.
 
 mod assess;
 mod blocker;

@@ -59,14 +59,15 @@ pub fn decode_input(bytes: &[u8], what: &str) -> Result<String> {
     Ok(decoded.text.into_owned())
 }
 
-/// Reads a JSON object, naming the item at fault. `unknown` is told of each key that `T` lacks.
+/// Parses a JSON object. An error names the field at fault, and `what` names the whole input.
+/// `unknown` is called with each key that `T` lacks.
 pub fn parse_json<T: DeserializeOwned>(
     bytes: &[u8],
     what: &str,
     unknown: &mut dyn FnMut(String),
 ) -> Result<T> {
-    // It is parsed on its own first, since serde would skip an unknown key to any depth, and would
-    // take an array for an object.
+    // Parse into a `Value` first. Going straight to `T`, serde would skip the value of an unknown
+    // key however deeply it nests, and would accept an array in place of an object.
     let mut value: Value =
         serde_json::from_slice(bytes).map_err(|cause| syntax_error(what, &cause))?;
     if !value.is_object() {

@@ -12,17 +12,19 @@ use super::{CheckoutId, Oid, ReviewId};
 pub struct Catalogue {
     /// Where the default branch stands, locally and on its remotes.
     pub default_tips: Vec<Oid>,
-    /// Stands for the default branch's policy. `None` if it has none.
+    /// The version of the default branch's policy, to notice when it changes. `None` if there is
+    /// none.
     pub policy: Option<Oid>,
     pub reviews: BTreeMap<ReviewId, Catalogued>,
-    /// The commits of the reviews that are deleted or purged.
+    /// The tip of each review that is deleted or purged.
     pub deleted: BTreeMap<ReviewId, Oid>,
-    /// The reviews that have not landed, so that listing them passes over none that have.
+    /// The reviews that have not landed, so that they can be listed without scanning all of
+    /// `reviews`.
     #[serde(skip)]
     pub under_way: Vec<ReviewId>,
 }
 
-/// One review, as it is in the commit `tip`.
+/// The catalogue's entry for one review. It is valid while the review's ref is at `tip`.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Catalogued {
     pub tip: Oid,
@@ -36,18 +38,19 @@ pub struct Catalogued {
 pub enum Stage {
     /// The default branch does not have the change of its latest snapshot.
     Unlanded,
-    /// This commit of the default branch took that change, at this time in seconds.
+    /// The change landed in this commit of the default branch, at this Unix time.
     Landed { commit: Oid, time: i64 },
-    /// It is of files or of a document.
+    /// The review is of chosen files or of a document, so it has no change to land.
     CannotLand,
-    /// To be sure whether it has landed takes this commit, which this clone lacks.
+    /// This clone lacks this base commit, without which it cannot be sure whether the change
+    /// landed.
     BaseMissing(Oid),
     /// A part of it cannot be read.
     Unreadable,
 }
 
 impl Catalogued {
-    /// When it landed, in seconds.
+    /// When the review landed, as a Unix time.
     pub fn landed_at(&self) -> Option<i64> {
         match self.stage {
             Stage::Landed { time, .. } => Some(time),

@@ -140,13 +140,14 @@ impl Changeset {
         renames
     }
 
-    /// Joins each deleted file to the added file that it became.
+    /// Replaces the deleted and the added file of each of `renames` with one renamed file.
     pub fn join_renames(&mut self, renames: &[Rename]) {
         self.files.sort_by(|a, b| a.path.cmp(&b.path));
         for rename in renames {
             self.join_rename(rename);
         }
-        // A deleted file that was joined has given up its old side, and so has none left.
+        // `join_rename` moved the old side of each deleted file to the added one. Drop what is
+        // left.
         self.files.retain(|file| file.old.is_some() || file.new.is_some());
     }
 

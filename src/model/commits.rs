@@ -1,4 +1,5 @@
-//! The commits that hold a snapshot's change. A reword or a rebase replaces them, and not the change.
+//! The commits that hold a snapshot's change. They are kept apart from the change itself, because a
+//! reword or a rebase replaces the commits and leaves the change the same.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -32,7 +33,7 @@ pub struct Series {
     pub commits: Vec<CommitSummary>,
 }
 
-/// One step of a series.
+/// One step of a series: a commit, or the uncommitted work on top of the last one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
     Commit(Oid),

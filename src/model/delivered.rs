@@ -12,20 +12,23 @@ use super::{Act, Message, MessageId, Review, Thread, Verdict, message::Reading};
 /// its [`Message::read_marks`], which say what its words were at the time.
 #[derive(Clone, Debug, Default)]
 pub struct Delivered {
-    /// The submissions, messages, deletions, reopenings and dismissals that were handed over.
+    /// The submissions, messages, deletions, reopenings and dismissals that were delivered, by
+    /// `wait` or as an event.
     pub handed: HashSet<Uuid>,
     /// The messages that were printed by a call that delivers nothing, such as `export`.
     pub shown: HashSet<Uuid>,
-    /// The messages that an event printed as the rest of a thread. No reply answers them for that.
+    /// The messages that an event printed only as context, along with the rest of their thread. The
+    /// agent is told if one is edited or deleted, but its reply does not count as answering them.
     pub quoted: HashSet<Uuid>,
 }
 
 impl Delivered {
-    /// What a reply in `thread` answers, as read marks. An answered message is never delivered, so
-    /// this must not name one that the agent has not read.
+    /// The read marks to store in the `answers` of an agent's reply in `thread`. An answered
+    /// message is never delivered, so this must not name one that the agent has not read.
     pub fn answered_in(&self, thread: &Thread) -> Vec<MessageId> {
         let is_handed = |message| self.handed_reading(message) == Reading::Present;
-        // A person can run `export` too, so what was handed over is the better evidence.
+        // A person can run `export` too, so `shown` does not prove that the agent read a message.
+        // Rely on it only if no delivered message in the thread awaits an answer.
         let answers_a_delivery =
             thread.messages_from_people().any(|message| is_handed(message) && !message.answered);
         let is_read =
@@ -35,7 +38,8 @@ impl Delivered {
             if is_handed(message) || message.reading(is_read) == Reading::Present {
                 marks.extend(message.read_marks());
             } else if is_read(message.id.0) {
-                // The agent has read other words, so this reply leaves the edit unanswered.
+                // The agent read an earlier wording. Note that one, so that the edit stays
+                // unanswered.
                 let wording = message.wordings().filter(|id| is_read(*id)).last();
                 marks.extend([message.id.0, wording.unwrap_or_else(|| message.first_wording())]);
             }
@@ -65,7 +69,7 @@ impl Delivered {
         has_edit || has_reopening || has_veto
     }
 
-    /// The same record, for a caller to whom whatever was shown counts as delivered.
+    /// Counts every message in `shown` as delivered too.
     pub fn with_shown_as_handed(mut self) -> Self {
         self.handed.extend(&self.shown);
         self
@@ -85,13 +89,13 @@ impl Delivered {
         matches!(reading, Reading::Earlier | Reading::Unknown(_))
     }
 
-    /// Which words of `message` were handed over.
+    /// Which wording of `message` was delivered, if any.
     fn handed_reading(&self, message: &Message) -> Reading {
         message.reading(|id| self.handed.contains(&id))
     }
 
-    /// Whether an agent in another checkout has dealt with a reopening. A new clone would otherwise
-    /// replay them all.
+    /// Whether an agent in another checkout has already replied after `reopening`. Without this
+    /// test, a new clone would deliver every old reopening again.
     pub(super) fn was_answered_elsewhere(&self, thread: &Thread, reopening: Act) -> bool {
         let is_known_here = thread.messages().any(|message| self.handed.contains(&message.id.0));
         !is_known_here && thread.agent_replied_after(reopening.clock)

@@ -18,20 +18,20 @@ use super::{
 #[derive(Clone, Copy, Debug)]
 pub enum Item<'a> {
     Message(&'a Thread, &'a Message),
-    /// The agent has had this message with other words.
+    /// An edit of a message that the agent has already been given.
     Edit(&'a Thread, &'a Message),
     /// The note that says that a message which the agent has had is deleted.
     Withdrawal(&'a Thread, Withdrawal),
-    /// The thread is still open.
+    /// A person reopened the thread, and it is still open.
     Reopening(&'a Thread, Act),
     /// A verdict, with those on single files.
     Submission(&'a SubmissionRecord),
-    /// It is news only once the review is approved.
+    /// A dismissal of a veto or an unreadable record. It is delivered only along with an approval.
     Dismissal(Act),
 }
 
 impl<'a> Item<'a> {
-    /// What marks it as delivered.
+    /// The ids to add to the delivery log once this item is printed.
     pub(super) fn marks(self) -> Vec<Uuid> {
         match self {
             Self::Message(_, message) | Self::Edit(_, message) => message.read_marks().into(),
@@ -69,7 +69,7 @@ impl<'a> Item<'a> {
         self.corrected().is_some()
     }
 
-    /// For a correction, how its message had been published.
+    /// For an edit or a withdrawal, how the message was first published. `None` for other items.
     fn corrected(self) -> Option<Sent> {
         match self {
             Self::Edit(_, message) => Some(message.sent),
@@ -79,7 +79,7 @@ impl<'a> Item<'a> {
     }
 }
 
-/// What a correction that ends a `wait` amounts to.
+/// How `wait` reports an edit or a withdrawal: as it would a question, or a submission.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Wake {
     /// The person is still reading, so the agent should answer and not yet edit.
@@ -87,7 +87,7 @@ pub enum Wake {
     AsSubmission,
 }
 
-/// All that the agent has not had.
+/// Everything that people have published in a review and this checkout's agent has not been given.
 pub struct Undelivered<'a> {
     pub(super) review: &'a Review,
     /// Oldest first.
@@ -100,7 +100,8 @@ impl<'a> Undelivered<'a> {
         let mut items: Vec<_> = review.submissions.iter().map(Item::Submission).collect();
         for thread in &review.threads {
             for message in thread.messages_from_people() {
-                // The person has changed their mind before the agent heard of the finding.
+                // A person accepted a finding, and the thread was resolved before the agent was
+                // told. The agent should not be asked to deal with it now.
                 let is_taken_back =
                     !thread.is_open() && thread.is_finding() && message.body == ACCEPTANCE;
                 if delivered.lacks_edit_of(message) {
@@ -151,8 +152,8 @@ impl<'a> Undelivered<'a> {
         self.items().filter(|item| matches!(item, Item::Dismissal(_))).map(Item::id)
     }
 
-    /// Whether there is a correction, and if so, how it ends a `wait`. The agent may be acting on
-    /// the old words, so it is not held back until the next submission.
+    /// Whether an edit or a withdrawal is undelivered, and if so, how `wait` reports it. The agent
+    /// may be acting on the old text, so these are not held back until the next submission.
     pub fn corrections(&self) -> Option<Wake> {
         let corrected: Vec<_> = self.items().filter_map(Item::corrected).collect();
         if corrected.is_empty() {
@@ -172,12 +173,14 @@ impl<'a> Undelivered<'a> {
                 vec![thread]
             }
             Item::Withdrawal(note, withdrawal) => {
-                // A note that has its thread's id takes that thread's place.
+                // Print the rest of the thread too, but only if a person's message is left in it.
+                // Otherwise the note may have the thread's own id, and takes its place.
                 let rest = self.review.thread(withdrawal.thread);
                 let rest = rest.filter(|it| it.messages_from_people().next().is_some());
                 std::iter::once(note).chain(rest).collect()
             }
-            // The clocks cannot say what a veto brings, since the agent may have replied meanwhile.
+            // A veto brings every open thread that a person wrote in. The clocks cannot narrow that
+            // down, since the agent may have replied while the reviewer was still writing.
             Item::Submission(submission) if submission.verdict == Verdict::RequestChanges => {
                 let raised = self.review.threads.iter().filter(|thread| thread.is_raised());
                 raised.filter(|thread| !is_set_aside(self.review, thread)).collect()
@@ -186,7 +189,8 @@ impl<'a> Undelivered<'a> {
         }
     }
 
-    /// What a critique that prints `threads` delivers, apart from an approval.
+    /// The ids to mark as delivered once a critique with `threads` is printed. The caller adds
+    /// those of an approval.
     pub fn delivered_with<'t>(&self, threads: impl Iterator<Item = &'t Thread>) -> Vec<Uuid> {
         let mut ids: Vec<_> = self.submissions().map(|submission| submission.id.0).collect();
         for thread in threads {
@@ -199,8 +203,9 @@ impl<'a> Undelivered<'a> {
     }
 }
 
-/// Whether a critique leaves `thread` out, unless it is undelivered, because its file was
-/// deselected. A question stays until it is answered.
+/// Whether `thread` is on a file that has since been removed from the review's selection. A
+/// critique leaves such a thread out unless it has something undelivered. A thread with an
+/// unanswered question is never set aside.
 pub fn is_set_aside(review: &Review, thread: &Thread) -> bool {
     let (Some(path), Some(latest)) = (thread.target.path(), review.latest_snapshot()) else {
         return false;
@@ -210,8 +215,8 @@ pub fn is_set_aside(review: &Review, thread: &Thread) -> bool {
     was_selected && review.source.deselects(&path) && !thread.awaits_answer()
 }
 
-/// How many threads `export --brief` prints. It ignores what was delivered, so it still tells of
-/// an answer that the agent's host dropped.
+/// How many threads `export --brief` prints. This ignores the delivery log, so it still counts
+/// feedback that was printed but that the agent's host never passed on.
 pub fn count_owed(review: &Review) -> usize {
     let owed = review.threads.iter().filter(|thread| thread.is_owed());
     owed.filter(|thread| !is_set_aside(review, thread)).count()

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::{Author, ChangeId, Oid, Policy, Rule, SnapshotId, SubmissionId};
 
-/// A record that can have a signature. Whoever writes a record chooses its id, so an id alone
-/// could stand for one of each kind.
+/// The kind and id of a record that can be signed. Whoever writes a record chooses its id, so with
+/// the id alone, a dismissal could borrow the signature of a submission with the same id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Signable {
     Submission(SubmissionId),
@@ -45,22 +45,24 @@ pub struct Facts {
     pub rules: Vec<Rule>,
     /// The emails of those who may neither approve nor dismiss, in lower case.
     pub authors: HashSet<String>,
-    /// Only under `signed`.
+    /// The result of checking each record's signature. Empty unless the policy sets `signed`.
     pub signatures: HashMap<Signable, Signature>,
-    /// The snapshots whose change has landed in the base already.
+    /// The snapshots whose change has landed in the base already. Their approvals cannot be used
+    /// again.
     pub spent: HashSet<SnapshotId>,
     /// The vetoes that the review took over, and that have since been lifted in an earlier review.
     pub lifted_elsewhere: HashSet<SubmissionId>,
 }
 
-/// Why there is no telling what the policy asks for.
+/// Why the policy cannot be applied to a change. Each of these blocks it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum PolicyProblem {
     /// The policy that applies cannot be read.
     Unreadable(String),
-    /// After this change, no other could be approved.
+    /// The change would leave a policy that is malformed or that nobody could meet, which would
+    /// block every later change.
     LeftBroken(String),
-    /// The clone lacks the history in which to see whether an approval is spent.
+    /// The clone is shallow, so it cannot tell whether the change has landed once already.
     ShallowClone,
 }
 
@@ -83,12 +85,13 @@ impl Facts {
         !self.needs_signatures() || self.is_verified(record)
     }
 
-    /// Whether the policy keeps `person` from approving and dismissing.
+    /// Whether `person` counts as an author of the change, and so may neither approve nor dismiss.
     pub fn is_author(&self, person: &Author) -> bool {
         self.authors.contains(&person.email.to_ascii_lowercase())
     }
 
-    /// The same for whoever wrote `record`. One key is one person, under whichever email.
+    /// Whether `record` is by an author of the change: either `writer` is one, or the key that
+    /// signed it is also listed for one. So an author cannot approve under a second email.
     pub fn is_by_an_author(&self, record: Signable, writer: &Author) -> bool {
         let mut owners = self.key_owners(record).iter();
         self.is_author(writer) || owners.any(|owner| self.authors.contains(owner))

@@ -25,7 +25,7 @@ pub struct Description {
     pub stamp: Stamp,
 }
 
-/// Other commits that came to hold a snapshot's change.
+/// New commits for a snapshot whose change stayed the same, as after a reword or a split.
 #[derive(Clone, Debug)]
 pub struct Rewrite {
     pub snapshot: SnapshotId,
@@ -42,7 +42,7 @@ pub struct Damaged {
     pub bears_on: BearsOn,
 }
 
-/// What a record is about, going by the folder that it is in.
+/// What an unreadable record could have affected, going by the folder that it is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BearsOn {
     Verdicts,
@@ -119,7 +119,8 @@ pub struct Review {
     pub home: CheckoutId,
     pub deleted: bool,
     pub deleted_by: Option<Author>,
-    /// Whether it has a request for changes that had not reached whoever deleted it.
+    /// Whether the review has a veto that whoever deleted it had not seen, as when the two happened
+    /// in different clones.
     pub deleted_despite_unseen_veto: bool,
     /// The highest clock of any record.
     pub clock: u64,
@@ -214,7 +215,8 @@ fn latest_veto_clock(review: &Review) -> Option<u64> {
     None
 }
 
-/// The runs in order. One that does not name the runs that it knew of is taken to have known all.
+/// Sorts the runs of checks, and fills in `supersedes` where a record lacks it. Such a run is taken
+/// to supersede all earlier runs of its name.
 fn fold_checks(records: &Records) -> Vec<CheckRecord> {
     let mut checks: Vec<CheckRecord> = Vec::new();
     for record in sorted(&records.checks, |check| (check.stamp.clock, check.id)) {
@@ -371,7 +373,8 @@ impl Review {
         if submitted { round.saturating_add(1) } else { round }
     }
 
-    /// The round of what `person` writes next, looking at `snapshot`.
+    /// The round of the next thing that `person` writes: the one after their last submission, or
+    /// that of the `snapshot` they are looking at if it is later.
     pub fn round_for(&self, person: &Author, snapshot: Option<&Snapshot>) -> u32 {
         let submitted = self.submissions_by(person).map(|submission| submission.round);
         let next = submitted.max().unwrap_or(0).saturating_add(1);
@@ -447,7 +450,7 @@ impl Review {
         self.series_until(snapshot, u64::MAX)
     }
 
-    /// The same, as it was known at `clock`.
+    /// The commits that held a snapshot's change at `clock`, ignoring later rewrites.
     pub fn series_until(&self, snapshot: &Snapshot, clock: u64) -> Series {
         let record = &snapshot.record;
         let mut rewrites = self.rewrites.iter().filter(|rewrite| rewrite.snapshot == record.id);
@@ -462,8 +465,8 @@ impl Review {
         }
     }
 
-    /// The step of a snapshot that `name` stands for, with its series. That may be one that has
-    /// since been rewritten, since a reader may still be looking at it.
+    /// Finds the step of `snapshot` that `name` stands for, and the series that has it. Series from
+    /// before a reword or a rebase are searched too, since a reader may still have one open.
     pub fn find_step(&self, snapshot: &Snapshot, name: &str) -> Result<(Series, Step)> {
         let latest = self.series(snapshot);
         let error = match latest.find(name) {
@@ -501,7 +504,8 @@ impl Review {
     pub fn follow(&self, path: &RepoPath, from: SnapshotId, to: SnapshotId) -> RepoPath {
         let Some(from) = self.snapshot_index(from) else { return path.clone() };
         let Some(to) = self.snapshot_index(to) else { return path.clone() };
-        // A snapshot's moves lead to it from the one before, so the earlier end adds none.
+        // A snapshot's `moves` are those since the snapshot before it. So skip the moves of the
+        // earlier of the two snapshots.
         let mut path = path;
         if from <= to {
             for snapshot in &self.snapshots[from + 1..=to] {

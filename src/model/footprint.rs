@@ -1,4 +1,4 @@
-//! The paths that a review is about, which are enough to tell that most changes are not its own.
+//! The paths that a review changes. They let the gate rule out most reviews without reading them.
 
 use std::collections::BTreeSet;
 

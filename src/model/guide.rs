@@ -57,7 +57,7 @@ impl Guide {
 }
 
 impl GuideIndex {
-    /// A file goes where it is first named, or else where its nearest folder is.
+    /// The place where the guide first names `file`, or else the nearest folder that holds it.
     pub fn place_of(&self, file: &RepoPath) -> Option<GuidePlace> {
         let mut upwards = iter::once(file.clone()).chain(file.ancestors());
         upwards.find_map(|path| self.0.get(&path).copied())

@@ -53,7 +53,7 @@ ids! {
 const REVIEW_TAG: std::ops::Range<usize> = 9..13;
 
 impl ReviewId {
-    /// The ending that stands for the id in text for people.
+    /// The last eight digits, which stand for the id in text for people.
     pub fn short(self) -> String {
         hex::encode(self.tag())
     }
@@ -71,20 +71,21 @@ impl ReviewId {
 }
 
 impl SnapshotId {
-    /// Stands in a comment on lines that only a commit has. They are in no snapshot, so every
-    /// release shows that comment as outdated, with its quote.
+    /// The snapshot id in a comment on lines that exist only in an intermediate commit. No snapshot
+    /// has those lines or this id, so every release shows the comment as outdated, with its quote.
     pub const NONE: Self = Self(Uuid::nil());
 }
 
 impl MessageId {
-    /// Marks a fresh UUID as belonging to `review`, so that finding it needs no search.
+    /// Makes a message id from the UUID `fresh` by embedding the tag of `review`, so that the
+    /// review can be found from the message id without searching them all.
     pub fn within(review: ReviewId, fresh: Uuid) -> Self {
         let mut bytes = fresh.into_bytes();
         bytes[REVIEW_TAG].copy_from_slice(review.tag());
         Self(Uuid::from_bytes(bytes))
     }
 
-    /// Whether the id carries the mark of `review`. Two reviews can have the same mark.
+    /// Whether the id has the tag of `review`. That is no proof, since two reviews can share a tag.
     pub fn may_belong_to(self, review: ReviewId) -> bool {
         &self.0.as_bytes()[REVIEW_TAG] == review.tag()
     }
@@ -107,7 +108,8 @@ impl IdQuery {
         self.0.parse().ok()
     }
 
-    /// The last two characters, if this can stand for an id at all.
+    /// The last two characters, which name a record's folder. `None` if the text is too short to be
+    /// an id, or is not ASCII.
     pub fn last_pair(&self) -> Option<&str> {
         if self.0.len() < Self::SHORTEST || !self.0.is_ascii() {
             return None;
@@ -115,7 +117,7 @@ impl IdQuery {
         Some(&self.0[self.0.len() - 2..])
     }
 
-    /// The one of `matches` that this stands for, if there is any. It is an error if they differ.
+    /// The single id in `matches`, or `None` if it is empty. Several different ids are an error.
     pub fn only<T: Ord + fmt::Display>(&self, mut matches: Vec<T>) -> Result<Option<T>, Error> {
         matches.sort();
         matches.dedup();

@@ -20,15 +20,15 @@ pub struct Message {
     pub answered: bool,
 }
 
-/// Which words of a message an agent has read.
+/// Which wording of a message an agent has read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Reading {
     Unread,
-    /// It has been edited since.
+    /// The agent read the message, and it has been edited since.
     Earlier,
     Present,
-    /// Only the message is noted and not its wording, as in the replies that release 0.1 stored.
-    /// Any reading after this last edit was of the present words.
+    /// The message was read, but not known in which wording, as in the replies that release 0.1
+    /// stored. This holds the last edit: a reply after that edit is taken to have read it.
     Unknown(Act),
 }
 
@@ -56,28 +56,30 @@ impl Message {
         !self.edits.is_empty()
     }
 
-    /// The id of the words that it has now, which is that of its last edit if it has one.
+    /// The id of the present wording: that of the last edit, or else [`Message::first_wording`].
     pub fn wording(&self) -> Uuid {
         self.edits.last().map_or_else(|| self.first_wording(), |edit| edit.id.0)
     }
 
-    /// The id of the words that it was published with. It differs from the message's own id, which
-    /// release 0.1 noted for any wording.
+    /// The id of the wording that the message was published with. It differs from the message's own
+    /// id, because release 0.1 recorded that id whichever wording was read.
     pub(super) fn first_wording(&self) -> Uuid {
         Uuid::new_v5(&self.id.0, b"first wording")
     }
 
-    /// What a delivery log or an agent's reply notes, to say that the present words were read.
+    /// The ids that a delivery log or an agent's reply records to say that the message was read as
+    /// it is now: the message's own id, and that of its present wording.
     pub fn read_marks(&self) -> [Uuid; 2] {
         [self.id.0, self.wording()]
     }
 
-    /// The ids of all the words that it has had, oldest first.
+    /// The ids of every wording that the message has had, oldest first.
     pub fn wordings(&self) -> impl Iterator<Item = Uuid> {
         std::iter::once(self.first_wording()).chain(self.edits.iter().map(|edit| edit.id.0))
     }
 
-    /// Which words were read, by the [`Message::read_marks`] that are noted.
+    /// Which wording was read. `is_noted` says whether one of the [`Message::read_marks`] is
+    /// recorded.
     pub(super) fn reading(&self, is_noted: impl Fn(Uuid) -> bool) -> Reading {
         if !is_noted(self.id.0) {
             return Reading::Unread;
@@ -119,7 +121,8 @@ impl Message {
     }
 }
 
-/// An edit, a deletion, a reopening or a dismissal, each of which an agent is told of.
+/// The id and clock of an edit, a deletion, a reopening or a dismissal. That is enough to deliver
+/// it once, and in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Act {
     pub id: ChangeId,

@@ -18,9 +18,11 @@ pub enum Pending<'a> {
     /// The note about a deleted message, and what is left of that message's thread.
     Withdrawal(&'a Thread, Option<&'a Thread>),
     Reopening(&'a Thread),
-    /// The verdicts on single files of a submission that no decision carries.
+    /// A submission's verdicts on single files, when no approval or decline delivers the
+    /// submission.
     FileVerdicts(&'a SubmissionRecord),
-    /// The threads that the agent owes, and the submissions that are new to it.
+    /// Changes are requested. Holds the threads that the agent has to deal with, and the
+    /// submissions that are new to it.
     Declined(Vec<&'a Thread>, Vec<&'a SubmissionRecord>),
     /// The threads that were published with the approval.
     Approved(Vec<&'a Thread>),
@@ -48,8 +50,8 @@ pub struct NextEvent<'a> {
 }
 
 impl NextEvent<'_> {
-    /// The messages that make up the `body` of a thread in a decision: those that it delivers, and
-    /// the latest from a person. An agent may read nothing but `body`.
+    /// The messages to print as the `body` of `thread` in an approval or a decline: those that this
+    /// event delivers, and the latest from a person. An agent may read nothing but `body`.
     pub fn body_of<'t>(&self, thread: &'t Thread) -> Vec<&'t Message> {
         let latest = thread.messages_from_people().next_back().map(|message| message.id);
         let is_told = |it: &&Message| Some(it.id) == latest || self.delivers.contains(&it.id.0);
@@ -63,7 +65,8 @@ impl NextEvent<'_> {
 }
 
 impl<'a> Undelivered<'a> {
-    /// The oldest event. An approval comes last, and again for as long as it holds.
+    /// The oldest undelivered event. An approval comes last, and is repeated for as long as it
+    /// holds.
     pub fn next_event(&self, assessment: &Assessment) -> Option<NextEvent<'a>> {
         if assessment.is_approved() {
             let approval = self.approval(assessment);
@@ -79,7 +82,8 @@ impl<'a> Undelivered<'a> {
         Some(earlier.unwrap_or(decline))
     }
 
-    /// The oldest item up to the clock `until` that is an event of its own, and is not `carried`.
+    /// The oldest item, up to the clock `until`, that makes an event by itself. Items in `carried`
+    /// are skipped, because a coming approval or decline delivers them.
     fn first_alone(&self, carried: &[Uuid], until: u64) -> Option<NextEvent<'a>> {
         for item in self.items().take_while(|item| item.clock() <= until) {
             let pending = match item {
@@ -124,8 +128,9 @@ impl<'a> Undelivered<'a> {
         NextEvent { pending: Pending::Approved(threads), delivers }
     }
 
-    /// Whether `item` is one of the blocking `vetoes`, or says that one still awaits its fix. As a
-    /// mere remark, that would leave the agent and the reviewer each waiting for the other.
+    /// Whether `item` is delivered as a decline: it is one of the blocking `vetoes`, or shows that
+    /// one still awaits its fix. A mere remark tells the agent not to edit yet, so the agent and
+    /// the reviewer would each wait for the other.
     fn declines(&self, item: Item, vetoes: &[&SubmissionRecord]) -> bool {
         if vetoes.iter().any(|veto| veto.id.0 == item.id()) {
             return true;
@@ -194,7 +199,8 @@ impl<'a> Undelivered<'a> {
     }
 }
 
-/// Whether there is an event whatever the content is, and without regard to a policy.
+/// Whether any event is undelivered, other than an approval. This reads neither the content nor the
+/// policy, and takes the change to differ from every snapshot.
 pub fn has_undelivered(review: &Review, delivered: &Delivered) -> bool {
     let assessment = assess(review, &Facts::default(), |_| Match::Different);
     Undelivered::of(review, delivered).next_event(&assessment).is_some()

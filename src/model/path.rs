@@ -19,7 +19,7 @@ use crate::text;
 #[schemars(inline, description = "")]
 pub struct RepoPath(#[schemars(with = "String")] Vec<u8>);
 
-/// A snapshot holds a document under this folder, which sets it apart from the project's files.
+/// The folder under which a snapshot stores a document, to keep it apart from the project's files.
 const DOCUMENT_FOLDER: &str = ".suikou-document";
 
 impl RepoPath {
@@ -33,7 +33,8 @@ impl RepoPath {
         std::iter::successors(self.parent(), Self::parent)
     }
 
-    /// The path of a file called `name` in each folder that holds this one, from the root down.
+    /// The path of a file called `name` in each folder that holds this one, from the root down. For
+    /// `a/b.rs` and `.gitattributes`, these include `.gitattributes` and `a/.gitattributes`.
     pub fn beside_and_above(&self, name: &str) -> Vec<Self> {
         let mut paths = Vec::from_iter(self.ancestors().map(|folder| folder.join(name.as_bytes())));
         paths.push(name.into());

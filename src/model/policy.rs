@@ -59,7 +59,7 @@ impl Default for Policy {
 }
 
 impl Policy {
-    /// The error names the file and the line, and says what is wrong there.
+    /// Parses the policy file. The error names the file and the line, and says what is wrong there.
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
         let text = decode_input(bytes, POLICY_FILE).map_err(|error| error.message)?;
         toml::from_str(&text).map_err(|cause| {
@@ -94,7 +94,7 @@ fn at_least_one<'de, D: Deserializer<'de>>(input: D) -> Result<usize, D::Error> 
     }
 }
 
-/// A string with some text in it. Being a type of its own gives an error the line of that string.
+/// A string that is not blank. Checking that while deserializing gives the error the string's line.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "String")]
 struct Text(String);
@@ -110,7 +110,8 @@ impl TryFrom<String> for Text {
 fn checks<'de, D: Deserializer<'de>>(input: D) -> Result<BTreeMap<String, String>, D::Error> {
     let mut checks = BTreeMap::new();
     for (Text(name), Text(command)) in BTreeMap::deserialize(input)? {
-        // A run is recorded under its cleaned name, so this one could never be met.
+        // A run is recorded under its cleaned name, so a name that cleaning changes would match no
+        // run.
         if !clean_name(&name).is_ok_and(|cleaned| cleaned == name) {
             return Err(D::Error::custom(format!("{name:?} cannot be the name of a check")));
         }

@@ -57,8 +57,8 @@ impl Author {
         }
     }
 
-    /// People are told apart by email, and those who have none by name. An agent is never the
-    /// person whose git identity it borrows.
+    /// Whether the two are the same author. People are told apart by email, and those who have none
+    /// by name. An agent is never the person whose git identity it borrows.
     pub fn is(&self, other: &Author) -> bool {
         if self.role != other.role || !self.email.eq_ignore_ascii_case(&other.email) {
             return false;

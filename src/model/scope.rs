@@ -39,7 +39,7 @@ impl FromStr for RoundScope {
     type Err = &'static str;
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         const INVALID: &str = "give a round, such as 3, or a rising range, such as 1-3";
-        // Rounds are written as lines are.
+        // A range of rounds has the same syntax as a range of lines.
         let (first, last) = parse_lines(text).map_err(|_| INVALID)?.into_inner();
         if first == 0 || first > last {
             return Err(INVALID);

@@ -10,15 +10,16 @@ use super::{Policy, Rule, SIGNERS_FILE, Signers, count, signers::Signer};
 /// Stands for a letter that no pattern spells out, so only a wildcard matches it.
 const ANY_LETTER: &str = "\u{1}";
 
-/// How many pairs of approvers are compared before the largest group so far is taken as the answer.
-/// Only a list in which many keys share emails needs more than one pass.
+/// The search for distinct approvers stops backtracking after this many comparisons, and answers
+/// with the largest group so far. Only a list in which many keys share emails comes near it.
 const MOST_COMPARISONS: usize = 100_000;
 
 /// What a list of signers lacks for a policy.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Shortfall {
     NoKey,
-    /// Under `self_approval = false`, every key is listed for every email, and so is an author's.
+    /// `self_approval` is off, and every key is listed for every email. So every key is also an
+    /// author's, and no approval counts.
     OnlyAuthors,
     TooFewPeople {
         needed: usize,
@@ -54,7 +55,7 @@ impl fmt::Display for Shortfall {
     }
 }
 
-/// Why some change could never be approved under `policy`, whoever wrote it. `None` if all can.
+/// What `signers` lacks, if some change could never be approved under `policy` whoever wrote it.
 pub fn find_shortfall(policy: &Policy, signers: &Signers) -> Option<Shortfall> {
     if !policy.signed {
         return None;

@@ -12,11 +12,11 @@ use super::{SIGNERS_FILE, Signature};
 /// Keeps a signature that was made for another purpose, such as a commit, from counting here.
 pub const NAMESPACE: &str = "suikou";
 
-/// The lines of the file. One that cannot be used lists nobody, as in OpenSSH.
+/// The parsed `allowed_signers` file. As in OpenSSH, a line that cannot be used is skipped.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Signers {
     pub signers: Vec<Signer>,
-    /// What is wrong with each of the other lines.
+    /// What is wrong with each line that was skipped.
     pub problems: Vec<String>,
 }
 
@@ -75,8 +75,9 @@ impl Signers {
         all
     }
 
-    /// Whether a record by `author` that is `signed` so counts. `people` are the emails that matter in
-    /// its review.
+    /// Checks that the key in `signed` is listed for the email `author`. `signed` is `None` if the
+    /// signature was invalid. `people` are the review's emails, among which the key's owners are
+    /// found.
     pub fn verify(&self, signed: Option<&Signed>, author: &str, people: &[&str]) -> Signature {
         let Some(Signed { key, lacks_touch }) = signed else { return Signature::Invalid };
         if !self.lists(key, author) {

@@ -71,13 +71,15 @@ pub enum Revision {
     Commit { id: Option<Oid> },
 }
 
-/// What uncommitted work on a detached HEAD is known by. It means something only in one checkout.
+/// Identifies uncommitted work on a detached HEAD, where there is no branch name to go by. It is
+/// meaningful only in the checkout that made it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum WorkMark {
     /// The id of the jj change that holds the work.
     JjChange(String),
-    /// Stands for the last `git checkout` or `git switch` before the work was seen.
+    /// A hash of the last `git checkout` or `git switch` in the reflog. While that is the same, no
+    /// other work has been checked out.
     Switch(Uuid),
 }
 
@@ -133,7 +135,8 @@ impl Source {
         }
     }
 
-    /// Whether no branch names the work, so that it has to be known again by what it is.
+    /// Whether the review follows work on a detached HEAD. No branch names such work, so it has to
+    /// be recognised by its commits or its [`WorkMark`].
     pub fn follows_detached_work(&self) -> bool {
         matches!(
             self,
@@ -141,8 +144,9 @@ impl Source {
         )
     }
 
-    /// Whether the work may be in the history before it is reviewed, as that of `suikou diff HEAD~3`
-    /// or of an agent that commits to the default branch is. It has landed only once it is approved.
+    /// Whether the work may be in the history before anyone reviews it, as with
+    /// `suikou diff HEAD~3`, or an agent that commits to the default branch. Such a review counts
+    /// as landed only once it is approved.
     pub fn may_be_of_landed_work(&self) -> bool {
         matches!(self.base(), Some(Revision::Commit { .. }))
             || matches!(self, Self::Worktree { staged_only: true, .. })

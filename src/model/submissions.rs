@@ -22,11 +22,12 @@ pub fn reviewers(review: &Review) -> Vec<&Author> {
     people
 }
 
-/// The records that count. The others are as if they had never been written.
+/// The submissions and dismissals that count under a policy. The others, such as an approval that
+/// lacks a required signature, are treated as if they had never been written.
 pub struct Counted<'a> {
     /// Oldest first.
     pub submissions: Vec<&'a SubmissionRecord>,
-    /// By the veto that each lifts.
+    /// The dismissals, by the id of the veto that each lifts.
     pub dismissals: HashMap<SubmissionId, &'a Dismissal>,
     /// The unreadable records that are not dismissed.
     pub damaged: Vec<&'a Damaged>,
@@ -100,7 +101,7 @@ impl<'a> Counted<'a> {
             || self.superseded_by(&own).contains(&veto.id)
     }
 
-    /// All that `later` supersede, directly or not.
+    /// The ids of the submissions that any of `later` supersedes, directly or through others.
     pub(super) fn superseded_by(&self, later: &[&SubmissionRecord]) -> HashSet<SubmissionId> {
         let by_id: HashMap<_, _> =
             self.submissions.iter().map(|submission| (submission.id, *submission)).collect();
@@ -108,7 +109,8 @@ impl<'a> Counted<'a> {
         let mut superseded = HashSet::new();
         while let Some(submission) = queue.pop() {
             for earlier in submission.supersedes.iter().filter_map(|id| by_id.get(id)) {
-                // Otherwise anyone could lift a veto just by naming it.
+                // A submission supersedes only its author's own. Otherwise anyone could lift a veto
+                // by naming it.
                 let is_own = earlier.stamp.author.is(&submission.stamp.author);
                 if is_own && superseded.insert(earlier.id) {
                     queue.push(earlier);

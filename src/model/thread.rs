@@ -124,7 +124,8 @@ impl Thread {
         saw_replies && saw_reopenings
     }
 
-    /// Takes note of the latest request for changes that stands, which was made at `clock`.
+    /// Sets `is_part_of_veto`, given the `clock` of the latest request for changes that still
+    /// stands.
     pub(super) fn note_veto(&mut self, clock: u64) {
         let has_earlier_message = self.messages_from_people().any(|it| it.stamp.clock < clock);
         self.is_part_of_veto = has_earlier_message && !self.agent_replied_after(clock);
@@ -204,7 +205,7 @@ impl Thread {
         self.is_raised() && (self.requires_fix() || awaits_reply)
     }
 
-    /// What a delivery log notes once the whole thread has been printed.
+    /// The ids to add to the delivery log once the whole thread has been printed.
     pub fn read_marks(&self) -> Vec<Uuid> {
         match self.withdrawal {
             Some(withdrawal) => vec![withdrawal.deletion.id.0],

@@ -102,12 +102,13 @@ fn news_for(review: &Review, person: &Author) -> Option<&'static str> {
     if review.latest_snapshot().is_some_and(|latest| latest.record.id != last.snapshot) {
         return Some("Changed since your review");
     }
-    // An agent replies thread by thread, and is not done until it has answered them all.
+    // Find the open threads whose last message came after `person`'s submission. An agent replies
+    // thread by thread, so its replies count as news only once it has answered them all.
     let open = review.threads.iter().filter(|thread| thread.is_open() && !thread.is_unaccepted());
     let last_messages = open.clone().filter_map(|thread| thread.messages().next_back());
     let mut replies = last_messages.filter(|message| message.stamp.clock > last.stamp.clock);
     let has_replied = replies.clone().any(|message| message.stamp.author.is_the_author_agent());
-    // A person who answers one thread waits for a word on that, whatever the others need.
+    // A human author who answers one thread is waiting for a response, so that is news at once.
     let is_by_the_author = |message: &Message| {
         let writer = &message.stamp.author;
         writer.is_person() && writer.is(&review.creator) && !writer.is(person)

@@ -1,14 +1,15 @@
 //! The note that tells an agent that a person has deleted a message.
 //!
-//! It has the shape of a resolved thread, because an agent's instructions may know no other. It
-//! stands where the message stood, and never repeats its words.
+//! The note has the shape of a resolved thread, because an agent's instructions may describe no
+//! other shape. It has the deleted message's file and lines, and never repeats its text.
 
 use super::{
     Act, Change, ChangeRecord, CommentRecord, CritiqueType, Message, MessageId, ReplyRecord,
     ReviewId, Sent, Stamp, Thread, Withdrawal, thread::Resolution,
 };
 
-/// A note for each message that a person has deleted from one thread. `rest` is what remains of it.
+/// A note for each message that a person has deleted from one thread. `rest` is what remains of the
+/// thread, if anything.
 pub(super) fn notes(
     review: ReviewId,
     comment: &CommentRecord,
@@ -23,7 +24,8 @@ pub(super) fn notes(
     let mut notes = Vec::new();
     for (message, sent, stamp) in messages {
         let Some(record) = deletion_by_author(message, stamp, changes) else { continue };
-        // A note takes the id of its message, unless a thread that goes on still needs that id.
+        // A note takes the id of the deleted message. But a comment's id is also its thread's, so
+        // if the thread goes on, the note needs another.
         let is_id_taken = message == comment.id && goes_on;
         let id = if is_id_taken { MessageId::within(review, record.id.0) } else { message };
         let withdrawal =

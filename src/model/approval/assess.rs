@@ -1,4 +1,4 @@
-//! The assessment itself.
+//! Whether one review approves a change, and if not, what blocks it.
 
 use uuid::Uuid;
 
@@ -48,7 +48,8 @@ pub fn assess(
         causes.push(Cause::ContentUnknown(Doubt::Veto, None));
     }
     for requirement in required.iter().filter(|requirement| !requirement.is_met()) {
-        // "Nobody approves" says already that a single approval is lacking.
+        // "Nobody approves" and "the policy asks for 1 approval" say the same, so list only the
+        // first.
         let is_said = nobody_approves.is_some()
             && matches!(requirement, Requirement::Approvals { needed: 1, .. });
         if !is_said {
@@ -95,7 +96,8 @@ fn tally<'a>(votes: &Votes<'a>, vetoes: &[Veto]) -> (Vec<ReviewerState>, Submiss
     let facts = votes.facts;
     let mut states = Vec::new();
     let mut approvals = Vec::new();
-    // Everyone for whom a key that has approved is listed.
+    // The owners of the keys that signed the approvals so far. A key that is listed for two emails
+    // must not count as two approvers.
     let mut key_owners: Vec<&String> = Vec::new();
     for author in reviewers(votes.review) {
         let veto = vetoes.iter().rfind(|veto| veto.author.is(author));
@@ -124,14 +126,16 @@ fn tally<'a>(votes: &Votes<'a>, vetoes: &[Veto]) -> (Vec<ReviewerState>, Submiss
         }
         let basis = basis.or(votes.review.submissions_by(author).next_back());
         let is_verified = basis.is_some_and(|it| facts.is_verified(Signable::Submission(it.id)));
-        // Anyone can write a record with this email and another name, so the name is that of the one that counts.
+        // Anyone can write a record with this email and another name. So show the name from the
+        // submission that decides the stance.
         let author = basis.map_or(author, |submission| &submission.stamp.author);
         states.push(ReviewerState { author: author.clone(), stance, is_verified });
     }
     (states, approvals)
 }
 
-/// `None` if somebody does, even if the policy does not count them.
+/// The blocker for a change that nobody approves. Returns `None` if somebody does approve, even if
+/// the policy does not count that approval.
 fn why_nobody_approves(reviewers: &[ReviewerState], approvals: &Submissions) -> Option<Cause> {
     let anyone = |test: fn(&Stance) -> bool| reviewers.iter().any(|it| test(&it.stance));
     if !approvals.is_empty() || anyone(|stance| matches!(stance, Stance::ApprovalNotCounted(_))) {
@@ -145,8 +149,9 @@ fn why_nobody_approves(reviewers: &[ReviewerState], approvals: &Submissions) -> 
     }
 }
 
-/// An id that is new whenever the change comes to be approved by other records than before, or again
-/// after a snapshot of something else.
+/// Computes [`Assessment::approval_mark`], by hashing the ids of the records that the approval
+/// rests on. The latest snapshot of other content since the approvals is included, so that making
+/// an edit and undoing it gives a new mark.
 fn mark_of(
     review: &Review,
     facts: &Facts,

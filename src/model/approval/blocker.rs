@@ -11,9 +11,10 @@ pub struct Blocker {
     pub cause: Cause,
     /// The review in which it was found. `None` if it is about the change alone.
     pub review: Option<ReviewId>,
-    /// Where the part of a range ends that it is about, if the gate divided the range.
+    /// If the gate divided a range into parts, the last step of the part that is blocked.
     pub part: Option<Step>,
-    /// The address of that review if it is deleted, since no list leads there any more.
+    /// The URL of `review`, if it is deleted. No list shows a deleted review, so a person needs the
+    /// link to go there and dismiss what blocks.
     pub deleted_review_url: Option<String>,
 }
 
@@ -37,16 +38,18 @@ pub enum Cause {
     Veto(Veto),
     /// Someone approves another change, and nobody this one.
     ContentChanged,
-    /// Whether a verdict is about this change could not be established, because of this error.
+    /// A snapshot could not be compared with the change, so a verdict on it may or may not apply.
+    /// The error says why, if that is known.
     ContentUnknown(Doubt, Option<Error>),
-    /// This record might hold a veto, or something that the policy asks about.
+    /// The record at this path cannot be read. It might hold a veto, or something that the policy
+    /// asks about.
     UnreadableRecord(RepoPath),
     /// The whole review cannot be read, and it may have seen the change.
     UnreadableReview(Error),
-    /// The policy asks for this.
+    /// The policy has this requirement, and the change does not meet it.
     Unmet(Requirement),
-    /// No review has seen the change. If it is like the one that the blocker's review approves,
-    /// these are the files in which it differs.
+    /// No review has seen the change. If the blocker names a review, that review approves a similar
+    /// change, and these are the files in which the two differ.
     Unseen(Vec<RepoPath>),
     /// The approved change landed in this commit, together with work that no approval covers.
     LandedWithOtherWork(Oid),
@@ -75,7 +78,7 @@ pub struct Veto {
     pub is_about_change: bool,
 }
 
-/// One thing that a policy asks of a change, and how far it has come.
+/// One thing that a policy asks of a change, with what the review has so far to meet it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Requirement {
     Approvals {
@@ -98,11 +101,13 @@ pub enum Requirement {
     Resolved {
         open: usize,
     },
-    /// It is unmet only while these records, if they counted, might make the difference.
+    /// Approvals and dismissals have to be signed. `unverified` lists only those unsigned records
+    /// that might unblock the change if they counted, and the requirement is met if there are none.
     Signatures {
         unverified: Vec<Unverified>,
     },
-    /// The policy can be applied. This is listed only if it cannot.
+    /// The policy cannot be applied, for this reason. This requirement is never met: it is listed
+    /// only when there is a problem.
     Sound(PolicyProblem),
 }
 
@@ -119,7 +124,7 @@ impl Requirement {
     }
 }
 
-/// What the runs of a check come to.
+/// The state of one check that the policy requires, for the change in question.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum CheckResult {
     Passed,
@@ -147,8 +152,8 @@ pub enum NotCountedReason {
     Author,
     /// It lacks a good signature.
     Unverified,
-    /// Another approval that counts is by the same person, going by the keys.
+    /// Its key is also listed for someone who has approved already, so it is no second person.
     SameKey,
-    /// The change has landed once already.
+    /// The change has landed once already, and one approval covers only one landing.
     Spent,
 }

@@ -1,4 +1,4 @@
-//! Which run of each check speaks for a change.
+//! Which run of each check counts for a change.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -9,7 +9,7 @@ use crate::model::{CheckId, CheckRecord, Review, SnapshotId};
 #[derive(Clone, Debug)]
 pub struct CheckState {
     pub record: CheckRecord,
-    /// Whether it was run on the change as that is now, by the rule for approvals.
+    /// Whether the run was on the present change. As with an approval, it survives a clean rebase.
     pub is_current: bool,
 }
 
@@ -53,7 +53,7 @@ pub fn check_states(
     states
 }
 
-/// Those of `runs` that one of `later` knew of, directly or not.
+/// The ids of the `runs` that one of `later` supersedes, directly or through other runs.
 fn superseded_by(later: &[&CheckRecord], runs: &[&CheckRecord]) -> HashSet<CheckId> {
     let mut superseded = HashSet::new();
     let mut queue = later.to_vec();

@@ -21,7 +21,8 @@ pub struct Candidate {
     pub sight: Sight,
     /// An error if the review cannot be read.
     pub assessment: Result<Assessment, Error>,
-    /// Its address, if it is deleted. Only its objections count then.
+    /// The review's URL, if it is deleted. A deleted review can block the change, but not approve
+    /// it.
     pub deleted_review_url: Option<String>,
 }
 
@@ -30,7 +31,7 @@ pub enum Sight {
     Seen,
     /// A snapshot could not be compared with the change, because of this error.
     InDoubt(Option<Error>),
-    /// A snapshot that is damaged has the files of the change.
+    /// A damaged snapshot could hold the change, going by its files.
     InDamagedPart,
 }
 
@@ -55,7 +56,8 @@ pub enum GateDecision {
 pub struct Refusal {
     /// There is at least one.
     pub blockers: Vec<Blocker>,
-    /// Whether it would stand even if another review approved the change, whole or in parts.
+    /// Whether the refusal would stand even if another review approved the change, whole or in
+    /// parts. A veto is final in this sense, and a missing approval is not.
     pub is_final: bool,
     /// Who approves so far, in the review that the first blocker is from.
     pub so_far: Option<Approval>,
@@ -107,8 +109,9 @@ impl Candidate {
         Approval { review_id: self.review, review_name: self.name.clone(), approvers }
     }
 
-    /// What this review holds against the change, whatever others say. `lifted` are the vetoes that
-    /// later reviews of the same work took over, and in which they were lifted.
+    /// The blockers of this review that no other review's approval can override: vetoes, and
+    /// unreadable records that might be vetoes. `lifted` are vetoes that no longer block, because a
+    /// later review of the same work took them over and they were lifted there.
     fn objections(&self, lifted: &[&Veto]) -> Vec<Blocker> {
         let own = |cause| Blocker::new(Some(self.review), cause);
         let assessment = match &self.assessment {
@@ -173,7 +176,8 @@ impl Refusal {
         Self::of(review, Cause::Unseen(files.unwrap_or_default()))
     }
 
-    /// A veto that several reviews hold is named once.
+    /// Adds `blockers`, skipping a veto that is listed already. Several reviews can hold the same
+    /// veto.
     fn add(&mut self, blockers: Vec<Blocker>) {
         for blocker in blockers {
             let mut known = self.blockers.iter().filter_map(Blocker::veto);
@@ -189,9 +193,9 @@ impl GateDecision {
         matches!(self, Self::Passed(_))
     }
 
-    /// The decision on a range that is divided into `parts`, each with where it ends. `runs` are the
-    /// decisions on several parts in a row: without them, a vetoed change could be passed by having
-    /// it approved in two halves.
+    /// Combines the decisions on the `parts` of a range, each given with its last step. `runs` are
+    /// the decisions on several adjacent parts taken as one change. Without those, a vetoed change
+    /// could pass by being approved in two halves.
     pub fn of_parts(parts: Vec<(Step, Self)>, runs: Vec<Self>) -> Self {
         let mut approvals = Vec::new();
         let mut refusals = Vec::new();
@@ -220,8 +224,9 @@ impl GateDecision {
 }
 
 impl Assessment {
-    /// Holds an approved change to the gate's `decision` on it. If the change has landed, that is the
-    /// decision on all that the commit `landed_in` brought.
+    /// Applies the gate's `decision` to an assessment that approves: unless the gate passes the
+    /// change too, the approval is replaced by the gate's blockers. If the change has landed,
+    /// `decision` is about everything that the commit `landed_in` brought.
     pub fn held_to(mut self, decision: GateDecision, landed_in: Option<Oid>) -> Self {
         self.blockers = match decision {
             GateDecision::Passed(_) => return self,
@@ -235,7 +240,8 @@ impl Assessment {
     }
 }
 
-/// Where a review's change has landed, and how it stood. It says nothing of later work.
+/// The commit in which a review's change landed, and whether it was approved. This says nothing of
+/// later work on the branch.
 #[derive(Clone, Copy, Debug)]
 pub struct Landed {
     pub commit: Oid,

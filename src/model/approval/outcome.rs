@@ -1,4 +1,4 @@
-//! What an assessment says.
+//! The result of assessing one review, and the types that it is made of.
 
 use std::collections::HashSet;
 
@@ -37,11 +37,11 @@ pub enum Stance {
     /// They approve this change, but the policy does not count that.
     ApprovalNotCounted(NotCountedReason),
     RequestsChanges,
-    /// Their last word is an approval of another change.
+    /// Their latest submission approves another change.
     ApprovedOtherContent,
     /// They have approved something that may or may not be this change.
     ApprovedUnknownContent,
-    /// Their last word is a veto that was dismissed.
+    /// Their latest submission is a veto that was dismissed.
     VetoDismissed {
         by: Author,
         reason: Option<String>,
@@ -71,8 +71,9 @@ pub struct Assessment {
     pub approvals: Vec<SubmissionId>,
     /// The vetoes that would block if they were about this change, which could not be established.
     pub possible_vetoes: Vec<Veto>,
-    /// The vetoes that this review took over from earlier ones, and that were lifted here. Their
-    /// `is_about_change` says whether that holds for this very change, too.
+    /// The vetoes that this review took over from earlier ones, and that were lifted here. In
+    /// these, `is_about_change` means that the veto was dismissed, or that its author approved this
+    /// very change and not just some other.
     pub lifted_vetoes: Vec<Veto>,
     /// The vetoes whose dismissal counts.
     pub dismissed: HashSet<SubmissionId>,
@@ -84,10 +85,11 @@ pub struct Assessment {
     pub stale: bool,
     /// The latest round of an approval that counts, if the change is approved.
     pub approved_round: Option<u32>,
-    /// If the change is approved, an id that is new each time that it comes to be. The last step may
-    /// be a check, a resolution or an edit that is undone, so this is what an agent is handed as news.
+    /// If the change is approved, an id that differs each time it becomes approved. The delivery
+    /// log uses it to tell an agent of each approval once. A submission's id would not do, since
+    /// the last step may be a passing check, a resolved thread or an edit that is undone.
     pub approval_mark: Option<Uuid>,
-    /// What it was made under.
+    /// The policy and the facts that the assessment was made with.
     pub facts: Facts,
 }
 
@@ -132,7 +134,8 @@ impl Assessment {
             || self.blocking_records().next().is_some()
     }
 
-    /// Notes the error that kept some content from being read or compared.
+    /// Attaches `error` to each [`Cause::ContentUnknown`] blocker, so that its message can say why
+    /// the content could not be read or compared.
     pub fn with_cause_of_doubt(mut self, error: Option<&Error>) -> Self {
         for blocker in &mut self.blockers {
             if let Cause::ContentUnknown(_, cause) = &mut blocker.cause {

@@ -1,4 +1,4 @@
-//! Holding a review against each thing that its policy asks for.
+//! Checks a review against each requirement of the policy.
 
 use super::{
     blocker::{CheckResult, NotCountedReason, Requirement, Unverified, Veto},
@@ -8,7 +8,8 @@ use super::{
 };
 use crate::model::{Dismissed, Policy, Signable, SnapshotId};
 
-/// `vetoes` are those that block, and `matches` compares a snapshot with the change.
+/// Lists everything that `policy` requires, met or not. `vetoes` are the vetoes that block, and
+/// `matches` compares a snapshot with the change.
 pub(super) fn requirements(
     policy: &Policy,
     votes: &Votes,
@@ -57,8 +58,9 @@ pub(super) fn requirements(
     all
 }
 
-/// Those that would lift a veto, or give an approval that is lacking. Any other must not block,
-/// since anyone can write one.
+/// The approvals without a good signature that would matter if they had one, by lifting a veto or
+/// supplying a missing approval. Other unsigned approvals must not block, since anyone can write
+/// one.
 fn unverified_approvals(
     votes: &Votes,
     reviewers: &[ReviewerState],
@@ -80,7 +82,7 @@ fn unverified_approvals(
     unverified
 }
 
-/// Those that would set aside something that blocks.
+/// The dismissals without a good signature that would lift a blocker if they had one.
 fn unverified_dismissals(votes: &Votes, vetoes: &[Veto]) -> Vec<Unverified> {
     let mut unverified = Vec::new();
     for dismissal in &votes.review.dismissals {

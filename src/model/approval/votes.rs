@@ -105,8 +105,8 @@ impl<'a> Votes<'a> {
         approvals
     }
 
-    /// The approvals by `person` that hold, if those whose subject is among `accepted` are taken
-    /// to be about the change.
+    /// The approvals by `person` that they have not taken back or superseded. An approval is taken
+    /// to be about the change if its snapshot's [`Match`] is one of `accepted`.
     pub fn approvals_by(&self, person: &Author, accepted: &[Match]) -> Submissions<'a> {
         let mut approvals = Vec::new();
         let mut objections = Vec::new();

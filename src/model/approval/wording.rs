@@ -159,7 +159,7 @@ fn veto_message(veto: &Veto) -> String {
 }
 
 impl Requirement {
-    /// How it stands, whether or not it is met.
+    /// Describes the requirement and its present state, whether or not it is met.
     pub fn message(&self) -> String {
         match self {
             Self::Approvals { needed, approvers, not_counted, excludes_authors } => {
@@ -215,7 +215,7 @@ impl Requirement {
         }
     }
 
-    /// What would help if it is not met, in `review`.
+    /// What the user can do to meet the requirement in `review`.
     pub fn hint(&self, review: Option<ReviewId>) -> String {
         let hint = match self {
             Self::Approvals { not_counted, .. }
