@@ -41,7 +41,8 @@ pub fn choose_base(
     Ok(if is_own_branch { pinned } else { base })
 }
 
-/// A branch is followed. Anything else is pinned, so that `HEAD~3` does not slide.
+/// Resolves `text` to a revision. A branch is followed as it moves. Anything else is pinned to its
+/// commit, so that `HEAD~3` does not slide with each new commit.
 fn choose(repo: &Repo, text: &str, if_missing: ErrorCode) -> Result<Revision> {
     if let Some(name) = repo.branch_named(text)?
         && repo.read_ref(&name)?.is_some()
@@ -78,8 +79,8 @@ fn hint_for_unknown(repo: &Repo, text: &str) -> Result<String> {
     Ok("`git branch -a` lists the branches.".to_owned())
 }
 
-/// Whether the project has no branch but this one. A clone that was made of a single branch, or only
-/// of its last commits, cannot tell.
+/// Whether `branch` is the project's only branch. This is false in a shallow or single-branch
+/// clone, which cannot tell.
 fn is_only_branch(repo: &Repo, branch: Option<&str>) -> Result<bool> {
     let own = branch.map(short_ref);
     let is_own = |name: &str| own == Some(name);
@@ -146,7 +147,7 @@ pub fn default_tip(repo: &Repo) -> Result<Option<Oid>> {
     }
 }
 
-/// Whether the branch of this plain name is the default one.
+/// Whether `name`, a short name such as `main`, is that of the default branch.
 pub fn is_default_branch(repo: &Repo, name: &str) -> Result<bool> {
     Ok(default_branch(repo)? == Some(Revision::DefaultBranch { name: name.to_owned() }))
 }
@@ -169,7 +170,7 @@ pub fn published_tip(repo: &Repo, branch: &Revision) -> Result<Option<Oid>> {
     Ok(None)
 }
 
-/// The same, for the default branch.
+/// [`published_tip`] of the default branch.
 pub fn published_default_tip(repo: &Repo) -> Result<Option<Oid>> {
     match default_branch(repo)? {
         Some(branch) => published_tip(repo, &branch),
@@ -188,7 +189,8 @@ pub fn upstream_of(repo: &Repo, branch: &str) -> Result<Option<String>> {
         "." => format!("refs/heads/{}", short_ref(&merge)),
         _ => format!("refs/remotes/{remote}/{}", short_ref(&merge)),
     };
-    // With a URL in place of a remote's name, this is no ref at all.
+    // `branch.<name>.remote` can be a URL. `upstream` is then no valid ref name, and reading it
+    // fails.
     Ok(if matches!(repo.read_ref(&upstream), Ok(Some(_))) { Some(upstream) } else { None })
 }
 
@@ -244,7 +246,7 @@ pub(super) fn fork_point(repo: &Repo, base: &Revision, head: Option<Oid>) -> Res
     match latest_of(repo, &forks)?[..] {
         [] => Err(no_merge_base(repo, base, head)),
         [fork] => Ok(Some(fork)),
-        // Measured from one, the work could undo what the other brought, and show nothing of it.
+        // A diff from either merge base could hide that the work undoes what the other one brought.
         [one, other, ..] => Err(ErrorCode::NoMergeBase.error(
             format!(
                 "{base} and {} have more than one merge base ({} and {}), so no diff shows what \

@@ -109,7 +109,8 @@ fn capture_detached(reader: &Reader, source: &Source, base: &Revision) -> Result
         return Ok(Reading::Gone(Missing::Checkout));
     };
     let capture = between(reader, start_of_work(reader, base, Some(head))?, head)?;
-    // The base's own branch has the work once that has landed, and whatever came after it too.
+    // An empty change on a branch means that HEAD is back on the base. The review's work is then no
+    // longer checked out, even if the base has its commits because it landed.
     let is_on_base = capture.change.files.is_empty() && repo.symbolic_ref("HEAD")?.is_some();
     if is_on_base && reader.last.is_some() {
         return Ok(Reading::Gone(Missing::Checkout));
@@ -117,7 +118,8 @@ fn capture_detached(reader: &Reader, source: &Source, base: &Revision) -> Result
     if_same_work(reader, source, capture)
 }
 
-/// What is checked out, unless HEAD is detached and has gone on to other work than the review's.
+/// Returns `capture` as the review's live content, unless the review follows a detached HEAD that
+/// has moved on to other work.
 fn if_same_work(reader: &Reader, source: &Source, capture: Capture) -> Result<Reading> {
     if source.follows_detached_work()
         && let Some(last) = reader.last

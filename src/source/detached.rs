@@ -1,7 +1,8 @@
-//! Knowing a review's work again on a detached HEAD, where no branch names it.
+//! Recognising a review's work on a detached HEAD, where no branch names it.
 //!
-//! Committed work is known by its commits, through every rewrite. Uncommitted work is known by its
-//! [`WorkMark`]. This only decides which review shows the work: an approval goes by content alone.
+//! Committed work is recognised by its commits, even after an amend or a rebase. Uncommitted work
+//! is recognised by its [`WorkMark`]. This only decides which review shows the work: an approval
+//! goes by content alone.
 
 use uuid::Uuid;
 
@@ -15,7 +16,7 @@ use crate::{
     model::{Changeset, Kind, Oid, Revision, Source, WorkMark, short_ref},
 };
 
-/// How many commits of each side are looked at, newest first.
+/// How many of a change's newest commits are compared, to recognise its work.
 const MOST_COMMITS: usize = 100;
 
 /// The full name of the branch that the work in this checkout is on, if it is on one.
@@ -30,7 +31,7 @@ pub fn branch_of_work(repo: &Repo) -> Result<Option<String>> {
     Ok(Some(branch))
 }
 
-/// The mark of what is checked out now, if a review of `source` has any use for one.
+/// The [`WorkMark`] of what is checked out now. `None` if a review of `source` needs no mark.
 pub fn read_mark(repo: &Repo, source: &Source) -> Result<Option<WorkMark>> {
     // Under jj, work on a branch needs one too, since the next `jj commit` detaches HEAD.
     if source.kind() == Kind::Worktree
@@ -51,8 +52,9 @@ pub fn read_mark(repo: &Repo, source: &Source) -> Result<Option<WorkMark>> {
     Ok(Some(WorkMark::Switch(Uuid::new_v5(&Uuid::NAMESPACE_OID, name.as_bytes()))))
 }
 
-/// What a worktree review of a branch would read now that jj has detached HEAD, as it does at its
-/// first commit. `None` if that has not happened. Whether the work is the same is not asked.
+/// The source that a worktree review of a branch should switch to once jj has detached HEAD, as jj
+/// does at its first commit. `None` if that has not happened. The caller still has to check that
+/// the work is the same.
 pub fn source_after_jj_detached(
     repo: &Repo,
     source: &Source,
@@ -67,8 +69,9 @@ pub fn source_after_jj_detached(
     if branch_of_work(repo)?.is_some() || repo.rebasing().is_some() {
         return Ok(None);
     }
-    // The base was pinned only because commits would have moved the default branch. jj's do not,
-    // and a pin would bring upstream's work into the review at the next rebase.
+    // The base was pinned only because `git commit` would have moved the default branch. jj's
+    // commits do not, so follow the branch again. A pinned base would bring upstream's work into
+    // the review at the next rebase.
     let is_pinned_at_head = *base == Revision::Commit { id: last.head_commit };
     let base = if is_pinned_at_head && is_default_branch(repo, short_ref(branch))? {
         Revision::DefaultBranch { name: short_ref(branch).to_owned() }
@@ -94,8 +97,8 @@ pub(super) fn head_of_work(repo: &Repo, last: Option<&Changeset>) -> Result<Opti
     repo.read_ref("HEAD")
 }
 
-/// Whether `now` is the work of `last` carried on, and not other work that was checked out since.
-/// `noted` is the mark that the work had when it was last seen.
+/// Whether `now` is a later version of the work in `last`, and not other work that was checked out
+/// since. `noted` is the mark that the work had when it was last seen.
 pub fn continues(
     repo: &Repo,
     source: &Source,
@@ -104,8 +107,8 @@ pub fn continues(
     now: &Changeset,
 ) -> Result<bool> {
     let has_common_file = now.files.iter().any(|file| last.file(&file.path).is_some());
-    // A reworded commit looks like another that was made in the same second. A mark can recognise
-    // the work below, so the messages may differ only if there is no mark and a file is shared.
+    // By author and time, a reworded commit looks like any other made in the same second. So accept
+    // a different message only if a file is shared, and there is no mark to go by further down.
     let message =
         if has_common_file && noted.is_none() { Message::MayDiffer } else { Message::MustMatch };
     let earlier = own_commits(repo, last)?;
@@ -125,7 +128,8 @@ pub fn continues(
         Some(WorkMark::JjChange(change)) => {
             present.iter().any(|commit| commit.change_id.as_ref() == Some(change))
         }
-        // Nothing else was checked out. Only a reset can have dropped the work for other work.
+        // There has been no checkout since, so this is the same work unless `git reset` replaced
+        // it.
         Some(WorkMark::Switch(_)) if read_mark(repo, source)?.as_ref() == noted => {
             earlier.is_empty()
                 || has_common_file
@@ -139,14 +143,15 @@ pub fn continues(
     if is_marked {
         return Ok(true);
     }
-    // A stash, or a squash into another commit, leaves nothing to know the work by but its content.
+    // After a stash, or a squash into another commit, only the content can identify the work.
     if last.files.is_empty() || now.files.is_empty() {
         return Ok(false);
     }
     if has_every_file(repo, last, now, &present)? {
         return Ok(true);
     }
-    // A replay starts git, and this is asked of every earlier review when new work begins.
+    // Replay only if a file is shared. A replay starts git, and when new work begins this function
+    // is called for every earlier review.
     Ok(has_common_file && same_change(repo, last, now)?)
 }
 
@@ -157,7 +162,7 @@ enum Message {
     MayDiffer,
 }
 
-/// What a commit is known by after it has been rewritten.
+/// The facts by which a commit is recognised after an amend or a rebase has changed its id.
 struct Identity {
     id: Oid,
     tree: Oid,
@@ -180,8 +185,8 @@ impl Identity {
         })
     }
 
-    /// An amend and a rebase keep a commit's author and its time. Two commits can be made within one
-    /// second, so that alone is not enough.
+    /// Whether the two are versions of one commit. An amend and a rebase keep the author and the
+    /// author date. Two commits can be made within one second, so `message` may ask for more.
     fn is_same_as(&self, other: &Self, message: Message) -> bool {
         if let (Some(one), Some(other)) = (&self.change_id, &other.change_id) {
             return one == other;
@@ -219,7 +224,8 @@ fn has_every_file(
     commits: &[Identity],
 ) -> Result<bool> {
     for file in &last.files {
-        // A file that `now` does not change may be so in every commit, because the base has it.
+        // Require `now` to change the file. Otherwise the commits might match only because the base
+        // has that content.
         let Some(present) = now.file(&file.path) else { return Ok(false) };
         let mut is_found = present.new == file.new;
         for commit in commits {

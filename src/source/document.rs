@@ -73,7 +73,7 @@ fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Whether the file is in the checkout after all, and git would run a filter on it, as to encrypt it.
+/// Whether `file` is inside the checkout, and git would run a filter on it, such as git-crypt's.
 fn has_filter(reader: &Reader, file: &Path) -> Result<bool> {
     // If the file is not there, reading it says so.
     let Ok(real) = fs::canonicalize(file) else { return Ok(false) };

@@ -11,13 +11,13 @@ use crate::{
     model::{Changeset, Oid, Revision, Source, short_ref},
 };
 
-/// As many as a snapshot lists.
+/// The most commits returned for one change. A snapshot lists the same number at most.
 const MOST_HOLDERS: usize = 250;
 /// How far back the inbox and `why` search for a change whose own base this clone lacks.
 const MOST_SEARCHED: usize = 5000;
 
-/// The runs of commits that hold exactly this change, on the review's branch and on its base. Each has
-/// the oldest commit first.
+/// The sequences of commits that hold exactly this change: on the review's branch, and where it
+/// landed. Each has the oldest commit first.
 pub fn find_holders(repo: &Repo, source: &Source, change: &Changeset) -> Result<Vec<Vec<Oid>>> {
     let Some(base) = source.base() else { return Ok(Vec::new()) };
     let mut runs = Vec::new();
@@ -47,7 +47,8 @@ fn holders_on_branch(
     change: &Changeset,
 ) -> Result<Vec<Oid>> {
     let edits = Edits::new(change.base_commit, &change.files);
-    // A reviewer's clone may have the branch only on the remote, as it may the default branch.
+    // A reviewer's clone may have the branch only on the remote. Calling it a `DefaultBranch` makes
+    // `tips_of` look there too.
     let branch = Revision::DefaultBranch { name: short_ref(name).to_owned() };
     for tip in tips_of(repo, &branch)? {
         // Without its base, the branch has no change to compare.
@@ -70,8 +71,9 @@ pub fn commits_of_landing(repo: &Repo, landing: Landing) -> Result<Vec<Oid>> {
     repo.commits_between(landing.before, landing.commit, MOST_HOLDERS)
 }
 
-/// Where `change` has landed in the history of `tip`, even if this clone lacks its base, as it does
-/// once a stack has been squashed. The oldest commit that has the change's old files then stands in.
+/// Where `change` has landed in the history of `tip`, even if this clone lacks its base commit, as
+/// after a stack was squashed. The oldest commit that has the change's old files then serves as the
+/// base.
 pub fn landing_without_base(repo: &Repo, change: &Changeset, tip: Oid) -> Result<Option<Landing>> {
     landing_within(repo, change, tip, MOST_SEARCHED)
 }

@@ -15,7 +15,7 @@ use crate::{
 
 /// Over how many commits in a row a change may have arrived.
 pub(super) const MOST_COMMITS: usize = 100;
-/// How many files upstream may have changed, for a rename among them to be looked for.
+/// The most files of an upstream diff that are searched for a rename.
 pub(super) const MOST_UPSTREAM_FILES: usize = 20_000;
 
 /// Where the base took a change.
@@ -33,13 +33,15 @@ pub struct Landing {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arrival {
-    /// From the commit `after`, or from nothing, the base took this change and nothing else.
+    /// The diff from the commit `after` to the landing is exactly this change. `after` is `None` if
+    /// the change began the history.
     Alone { after: Option<Oid> },
     /// It came together with other work, which its approval does not cover.
     WithOtherWork,
 }
 
-/// Where `change`, which was read from `source`, has landed. A pinned base takes nothing.
+/// Where `change`, which was read from `source`, has landed, if it has. Nothing can land on a base
+/// that is a pinned commit, except as [`lands_by_being_committed`] says.
 pub fn find_landing(repo: &Repo, source: &Source, change: &Changeset) -> Result<Option<Landing>> {
     match source.base() {
         _ if lands_by_being_committed(repo, source)? => {
@@ -53,8 +55,8 @@ pub fn find_landing(repo: &Repo, source: &Source, change: &Changeset) -> Result<
     }
 }
 
-/// Where `change` has landed on `branch`. It is known not to have in the history of the commit
-/// `searched`, which spares looking there again.
+/// Where `change` has landed on `branch`. To save time, the history of the commit `searched` is
+/// skipped: the caller knows that the change is not there.
 pub fn landing_on_branch(
     repo: &Repo,
     change: &Changeset,
@@ -89,7 +91,7 @@ fn landing_after(
     Ok(Some(Landing { commit, before: commit_before(repo, commit, arrival)?, tip, arrival }))
 }
 
-/// The first parent of `commit`, or a first parent of that, on which a change began to arrive.
+/// Where the base stood before the change began to arrive, which is [`Landing::before`].
 fn commit_before(repo: &Repo, commit: Oid, arrival: Arrival) -> Result<Option<Oid>> {
     let parent = repo.commit(commit)?.parents.first().copied();
     let Arrival::Alone { after } = arrival else { return Ok(parent) };
@@ -107,7 +109,8 @@ fn commit_before(repo: &Repo, commit: Oid, arrival: Arrival) -> Result<Option<Oi
     Ok(parent)
 }
 
-/// Staged work, and work on the default branch itself, has no other branch to land on.
+/// Whether committing the work is what lands it. That is so for staged work, and for work on the
+/// default branch itself, since neither has another branch to be merged into.
 pub fn lands_by_being_committed(repo: &Repo, source: &Source) -> Result<bool> {
     match source {
         Source::Worktree { staged_only: true, .. } => Ok(true),
@@ -123,8 +126,9 @@ pub fn lands_by_being_committed(repo: &Repo, source: &Source) -> Result<bool> {
     }
 }
 
-/// Here every commit since the change's base is the author's. If they hold more than the change,
-/// the work has only grown, and is still under review.
+/// Finds the landing of work that lands by being committed. Every commit since the change's base is
+/// the author's, so if those commits hold more than the change, the work has only grown and is
+/// still under review.
 fn committed_on(repo: &Repo, change: &Changeset, tip: Oid) -> Result<Option<Landing>> {
     let edits = Edits::new(change.base_commit, &change.files);
     match first_commit_with(repo, &edits, tip, None)? {
@@ -161,8 +165,9 @@ fn first_commit_with(
         commits = commits.overlap(repo.first_parents_after(searched, tip)?);
     }
 
-    // While these files stay as they are, the next commit lacks the change too. So most commits
-    // cost one lookup at most, however large the change is.
+    // `evidence` holds the files that showed an earlier commit to lack the change. A commit that
+    // leaves them alone lacks it too, so most commits cost one lookup at most, however large the
+    // change is.
     let mut evidence: Vec<(RepoPath, Option<Entry>)> = Vec::new();
     for step in commits.oldest_first() {
         if !evidence.is_empty() && !repo.may_change(step, evidence.iter().map(|(path, _)| path)) {
@@ -234,15 +239,17 @@ fn may_have_edit(repo: &Repo, edits: &Edits, edit: Edit, entry: Option<Entry>) -
         _ if entry == edit.old => Ok(false),
         // Every line that the edit adds has to be there.
         (Some(old), Some(new), Some(entry)) => Ok(!has_foreign_line(repo, new, &[old, entry])?),
-        // A file that the author renamed takes upstream's edits along.
+        // The edit adds this file. If that is really a rename, a merge carries upstream's edits
+        // over to the new name, so the content may differ.
         (None, Some(_), Some(_)) => Ok(edits.may_rename()),
         _ => Ok(false),
     }
 }
 
-/// Looks for the commit after which the base took `edits` and nothing else, up to `commit`.
+/// Whether `edits` arrived alone. They did if the diff from some earlier commit to `commit` is
+/// exactly `edits`.
 fn arrival_at(repo: &Repo, edits: &Edits, commit: Oid) -> Result<Arrival> {
-    // After a fast-forward, that is the change's own base.
+    // Try the change's own base first, which is the answer after a fast-forward.
     let earlier = repo.first_parents(commit).skip(1).take_while(|id| Some(*id) != edits.base);
     for after in std::iter::once(edits.base).chain(earlier.take(MOST_COMMITS).map(Some)) {
         if is_range(repo, edits, after, commit)? {

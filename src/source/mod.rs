@@ -1,6 +1,7 @@
 //! Reading a review's content from its source: commits, the worktree, or chosen files.
 //!
-//! Nothing here stores an object. What is read is staged, for a snapshot or just for a comparison.
+//! Nothing here writes an object to the repository. What is read is only staged, and is stored
+//! later if a snapshot needs it.
 
 mod base;
 mod capture;

@@ -80,7 +80,7 @@ pub fn find_successor(
             alike.push(path);
         }
     }
-    // Between two, a guess could put the threads on the wrong file.
+    // If several files are alike, a guess could put the threads on the wrong one.
     Ok(if let [only] = alike[..] { Some(only.clone()) } else { None })
 }
 
@@ -115,7 +115,8 @@ fn have_same_origin(one: &FileChange, other: &FileChange) -> bool {
     one.old.is_some() && other.old.is_some() && one.base_path() == other.base_path()
 }
 
-/// A file that was reverted or deselected has left the review, but has not moved.
+/// Whether `path` is still in the project. A file that was reverted or deselected has left the
+/// review, but has not moved.
 fn still_exists(repo: &Repo, now: &Capture, path: &RepoPath) -> Result<bool> {
     match now.tree {
         Some(tree) => Ok(repo.lookup(tree, path)?.is_some_and(|entry| !entry.is_folder())),

@@ -18,7 +18,8 @@ pub enum DiskBase {
 }
 
 pub enum DiskComparison {
-    /// Measured from this base, the files on disk are this change, which stands for the review's.
+    /// The files on disk hold the review's change. The fields are what they were measured from and
+    /// the result, so that a later [`read_disk`] can tell whether they have changed.
     Holds(DiskBase, Box<Changeset>),
     /// These files are not as the review has them.
     Differs(Vec<RepoPath>),
@@ -33,8 +34,8 @@ pub fn read_disk(reader: &Reader, base: &DiskBase) -> Result<Changeset> {
     Ok(capture.change)
 }
 
-/// Compares the files on disk with `change`, which was read from `source`, and which the commit
-/// `head` holds whole, if there is such a commit.
+/// Compares the files on disk with `change`, which was read from `source`. `head` is the commit
+/// that holds all of the change, if there is one.
 pub fn compare_with_disk(
     reader: &Reader,
     source: &Source,
@@ -60,7 +61,8 @@ pub fn compare_with_disk(
         Source::GitDiff { base, .. } | Source::Worktree { base, .. } => base,
     };
 
-    // This needs no history, so it works in the shallow clones that CI jobs get.
+    // If that commit is checked out, just look for edits on top of it. This needs no history, so it
+    // works in the shallow clones that CI jobs get.
     let checked_out = repo.read_ref("HEAD")?;
     if head.is_some() && head == checked_out {
         let base = DiskBase::Commit(head);
@@ -109,7 +111,7 @@ fn possible_starts(
     starts
 }
 
-/// The paths at which two changes do not do the very same.
+/// The paths whose old or new content differs between two changes.
 pub fn differing_files(one: &Changeset, other: &Changeset) -> Vec<RepoPath> {
     let all = one.files.iter().chain(&other.files).map(|file| &file.path);
     let mut paths: Vec<_> =

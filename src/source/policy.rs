@@ -27,7 +27,7 @@ pub struct ProjectPolicy {
 }
 
 impl ProjectPolicy {
-    /// Fails with `invalid_policy` if it is malformed.
+    /// Reads the policy in `commit`. Fails with `invalid_policy` if it is malformed.
     pub fn read(repo: &Repo, commit: Option<Oid>) -> Result<Self> {
         Self::read_as_of(repo, commit, Utc::now())
     }
@@ -96,7 +96,8 @@ impl ProjectPolicy {
             (None, None) => return contents(present),
         };
         let new = contents(new)?;
-        // Two sound edits can merge into a file that has one key twice.
+        // If the file has changed here too, merge the edits as git would. Two valid edits can merge
+        // into an invalid file, such as one that has a TOML key twice.
         if old != present
             && let (Some(old), Some(ours), Some(theirs)) =
                 (contents(old)?, contents(present)?, &new)
@@ -112,7 +113,7 @@ impl ProjectPolicy {
     }
 
     /// The old and the new entry of the file `name`, if the commits below `change` in a stack edit
-    /// it. They land first, so they may add the key that `change` comes to require.
+    /// it. Those land first, so they may add a signer that the policy in `change` needs.
     fn edit_below(&self, repo: &Repo, change: &Changeset, name: &str) -> Result<Option<Edit>> {
         let (Some(tip), Some(base)) = (self.commit, change.base_commit) else { return Ok(None) };
         // A reviewer's clone may lack the commit. The gate always has it.
@@ -138,12 +139,12 @@ pub fn policy_version(repo: &Repo, commit: Option<Oid>) -> Result<Option<Oid>> {
     Ok(folder.map(|entry| entry.id))
 }
 
-/// Fails with `invalid_policy`, and names the line.
+/// Parses a policy file. A mistake fails with `invalid_policy`, and the message names its line.
 pub fn parse_policy(bytes: &[u8]) -> Result<Policy> {
     Policy::parse(bytes).map_err(invalid)
 }
 
-/// As in OpenSSH, a stray byte spoils at most its own line.
+/// Parses `allowed_signers`. As in OpenSSH, an invalid byte spoils at most its own line.
 pub fn parse_signers(bytes: &[u8]) -> Signers {
     signers_as_of(bytes, Utc::now())
 }
@@ -152,7 +153,8 @@ fn signers_as_of(bytes: &[u8], time: DateTime<Utc>) -> Signers {
     Signers::parse(&text::decode(bytes, encoding_rs::UTF_8).text, time)
 }
 
-/// Nothing can be read through a link or a submodule, and a policy there must not pass for none.
+/// Fails if `entry`, the policy's folder, is a link or a submodule. Its files could not be read,
+/// and the project would seem to have no policy.
 fn require_own_folder(entry: Option<Entry>) -> Result<()> {
     if entry.is_some_and(|entry| matches!(entry.mode, Mode::Symlink | Mode::Submodule)) {
         let problem = format!("{POLICY_FOLDER} is a link or a submodule, and has to be a folder");
@@ -182,7 +184,8 @@ fn invalid(message: String) -> Error {
         .error(message, "Correct the file. docs/policy.md lists what it may hold.")
 }
 
-/// The remedy is in the message, because a blocker shows no hint.
+/// The error for a policy file that is too costly to merge. The remedy is in the message, because
+/// the blocker that reports it drops the hint.
 fn too_slow_to_merge(name: &str) -> Error {
     invalid(format!(
         "{name} has too many edits to tell what merging it would leave, so rebase the change"

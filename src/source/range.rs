@@ -54,7 +54,8 @@ pub fn compare_trees(reader: &Reader, old: Oid, new: Oid) -> Result<Vec<FileChan
     mark_oversized(reader, &mut files)?;
 
     let renames = match reader.last {
-        // Finding renames starts a git process, which would double the time of most commands.
+        // Reuse the last snapshot's renames. Finding them starts a git process, which would double
+        // the time of most commands.
         Some(last) if have_same_rename_candidates(&files, &last.files) => last.renames(),
         _ => find_renames(reader, &files)?,
     };

@@ -26,7 +26,7 @@ pub struct Reader<'a> {
     pub last: Option<&'a Changeset>,
     /// The mark that the work of `last` had when it was last seen.
     pub last_mark: Option<WorkMark>,
-    /// For a review of a document, its text. Without it, that of `last` stands.
+    /// For a review of a document, where to get its text. If `None`, the text in `last` is kept.
     pub document: Option<Document>,
 }
 
@@ -54,7 +54,8 @@ impl UntrackedFiles {
 pub enum Document {
     /// A file that the review follows. The path is absolute.
     File(PathBuf),
-    /// Text that was handed over, and that stands until another is.
+    /// Text that was passed in directly, as on the standard input. It is kept until new text is
+    /// given.
     Given(Vec<u8>),
 }
 
@@ -67,7 +68,7 @@ pub struct Capture {
 }
 
 impl Reader<'_> {
-    /// A pass over files on disk. Passes with the same `name` share what they learn.
+    /// A reader for files on disk. Readers with the same `name` share a cache of the files' ids.
     pub(super) fn files(&self, name: &str) -> FileReader<'_> {
         FileReader::new(self.repo, name, self.file_bytes, self.purpose)
     }
@@ -106,13 +107,14 @@ impl Reader<'_> {
         found: &OnDisk,
     ) -> Result<Option<LeftOutReason>> {
         if let OnDisk::Content(_, content) = found {
-            // A sandbox mounts the null device over files that its agent must not create, and from
-            // outside each mount point looks like this. If only the reviewer's side had them, the
-            // approved change would never be the agent's.
+            // A sandbox mounts the null device over files that its agent must not create. From
+            // outside, each mount point is an empty read-only file. If the viewer took those in,
+            // the change that a reviewer approves would never match the one that the agent sees.
             if content.size == 0 && self.repo.is_read_only(path)? {
                 return Ok(Some(LeftOutReason::Placeholder));
             }
-            // It is left out only while it holds just what the agent sent.
+            // Leave out a file that the agent wrote only to send a reply, unless it has changed
+            // since.
             if self.reply_files.contains(&(path.clone(), content.id)) {
                 return Ok(Some(LeftOutReason::ReplyFile));
             }

@@ -34,7 +34,7 @@ pub fn choose_paths(repo: &Repo, folder: &Path, typed: &[RepoPath]) -> Result<Ve
     Ok(paths)
 }
 
-/// The same, one for each that was typed, whether or not it is on disk.
+/// Like [`choose_paths`], but the paths need not be on disk, and duplicates are kept.
 pub fn locate_paths(repo: &Repo, folder: &Path, typed: &[RepoPath]) -> Result<Vec<RepoPath>> {
     if typed.is_empty() {
         let hint = "Name some, as in --files src/main.rs,docs.";
@@ -153,7 +153,8 @@ pub(super) fn capture_selection(reader: &Reader, paths: &[RepoPath]) -> Result<C
     Ok(Capture { change, tree: None })
 }
 
-/// An oversized file that git has, unchanged, is covered by its id. Any other is left out.
+/// Gives each oversized file its id from the index, if git tracks it and it is unchanged, so that
+/// an approval covers it. Any other oversized file is listed as left out.
 fn identify_oversized(repo: &Repo, change: &mut Changeset) -> Result<()> {
     let oversized = change.files.iter().filter(|file| file.oversized);
     let paths: Vec<_> = oversized.map(|file| &file.path).collect();
@@ -191,8 +192,8 @@ fn withheld_among(
     Ok(paths.into_iter().map(|path| (path.clone(), reason(path))).collect())
 }
 
-/// Notes the files that need care when the review is shared. Of the untracked ones, only those that
-/// were `named` outright are not known yet.
+/// Fills in `untracked` and `unfiltered`, which are checked before the review is shared. Untracked
+/// files in chosen folders are noted already, so only the `named` files are looked up.
 fn mark_for_sharing(
     reader: &Reader,
     change: &mut Changeset,

@@ -30,7 +30,8 @@ pub fn source_after_landed_base(
     Ok(branch_that_took(repo, source, old_base)?.map(|base| source.clone().with_base(base)))
 }
 
-/// The default branch if it has the work up to `old_base`, or else the one other branch that has.
+/// The branch that the work up to `old_base` landed on: the default branch, or else the only other
+/// local branch that has that work.
 fn branch_that_took(repo: &Repo, source: &Source, old_base: Oid) -> Result<Option<Revision>> {
     if let Some(default) = default_branch(repo)? {
         for tip in tips_of(repo, &default)? {

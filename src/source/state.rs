@@ -27,7 +27,7 @@ pub enum SourceState {
     Landed(Arc<Changeset>),
     /// Nothing is left to review, but the branch held more than the change when the base took it.
     LandedWithMore,
-    /// The approved change has landed and this work has begun, which needs a review of its own.
+    /// The approved change has landed, and new work has begun that needs a review of its own.
     Outgrown(Landing, Capture),
     /// A rebase is under way. The branch still has its old tip, while the work is being rewritten.
     Rebasing,
@@ -39,7 +39,7 @@ pub enum SourceState {
     Unreadable(Error),
 }
 
-/// The changes that a review has seen, as far as they may have landed.
+/// The changes of a review to look for on its base, to learn whether it has landed.
 pub struct SeenChanges {
     /// That of the last snapshot.
     pub last: Arc<Changeset>,
@@ -63,9 +63,9 @@ impl SeenChanges {
     }
 }
 
-/// Reads `source`, and works out how it stands to what the review has seen.
+/// Reads `source`, and compares it with what the review has seen.
 ///
-/// `last_is_approved` is asked only when the answer matters, since it has to compare files.
+/// `last_is_approved` is called only when the answer matters, since it has to compare files.
 pub fn read_state(
     reader: &Reader,
     source: &Source,
@@ -105,9 +105,10 @@ pub fn read_state(
 /// The state of a reading, without asking whether anything has landed.
 pub fn state_of_reading(repo: &Repo, reading: Reading, last: &Changeset) -> SourceState {
     match reading {
-        // The same files on another base can still conflict with it, if upstream renamed a folder.
-        // Then, or if that cannot be told, only a new snapshot could be approved. A reviewer in
-        // another clone learns of a withheld file only from a new snapshot, too.
+        // Equal files are not enough. On another base the change can still conflict, if upstream
+        // renamed a folder. Then, or if the replay fails, only a new snapshot could be approved. A
+        // new withheld file needs a snapshot too, or a reviewer in another clone would never learn
+        // of it.
         Reading::Live(capture)
             if capture.change.files == last.files
                 && capture.change.withheld().eq(last.withheld())
@@ -130,7 +131,8 @@ pub fn is_being_rebased(repo: &Repo, source: &Source) -> bool {
 }
 
 /// The state of a review that has nothing left to show, if that is because its work has landed.
-/// Otherwise the work was reverted or lost. `branch` is what its branch holds, if it still exists.
+/// `None` means that the work was reverted or lost. `branch` is what the review's branch holds, if
+/// it still exists.
 fn after_landing(
     repo: &Repo,
     source: &Source,
@@ -145,8 +147,8 @@ fn after_landing(
         Arrival::Alone { after } => after,
         Arrival::WithOtherWork => landing.before,
     };
-    // Measured from the base as it is now, the branch is empty whatever it has added. So it is
-    // measured from where the base stood before it took the change.
+    // Did the branch hold more than the change? Against the present base it is empty either way, so
+    // measure it from where the base stood before it took the change.
     if let Some(Capture { change: now, tree: Some(tree) }) = branch {
         let start = match (after, now.head_commit) {
             (Some(after), Some(head)) => repo.merge_base(after, head)?,

@@ -2,8 +2,8 @@
 
 use crate::{diff, git, text};
 
-/// A merge takes time in the number of hunks times the number of lines, and cannot be stopped. So it
-/// is not begun past this product.
+/// A merge's time grows with the number of hunks times the number of lines, and it cannot be
+/// interrupted. So no merge is begun if that product is larger than this.
 const MOST_HUNKS_TIMES_LINES: usize = 100_000_000;
 
 /// What came of merging two edits.

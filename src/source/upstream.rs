@@ -64,7 +64,8 @@ pub(super) fn start_of_work(
         return Ok(fork);
     }
     for tip in tips_of(repo, base)? {
-        // If the review's own change has landed too, it must not pass for a part of the stack below.
+        // If the review's own change has landed too, search only the history before that landing.
+        // Otherwise the change itself would be taken for a part of the stack below.
         let tip = landing_on(repo, last, tip)?.and_then(|landing| landing.before).unwrap_or(tip);
         if let Some(taken) = last_commit_taken(repo, tip, head)?
             && repo.is_ancestor(fork_commit, taken)?
@@ -75,8 +76,8 @@ pub(super) fn start_of_work(
     Ok(fork)
 }
 
-/// The last of the commits that `head` has and `tip` has not, up to which `tip` has the work all the
-/// same, because it was squashed or rebased there. Merging `head` brings only what comes after it.
+/// The newest commit of `head`'s branch whose work `tip` already has, because the branch up to
+/// there was squashed or rebased onto it. Merging `head` then brings only the later commits.
 pub fn last_commit_taken(repo: &Repo, tip: Oid, head: Oid) -> Result<Option<Oid>> {
     let Some(fork) = repo.merge_base(tip, head)?.filter(|fork| *fork != tip) else {
         return Ok(None);
@@ -102,8 +103,10 @@ pub fn last_commit_taken(repo: &Repo, tip: Oid, head: Oid) -> Result<Option<Oid>
         if landing_on(repo, &work, tip)?.is_none() {
             continue;
         }
-        // A merge would bring back what `tip` has reverted, and would drop a later commit's undoing
-        // of what `tip` took. After a conflict, whoever resolves it makes a commit that is judged anew.
+        // Accept `commit` only if merging `head` really brings just the later commits. It does not
+        // if `tip` has reverted the work, which the merge would bring back, or if a later commit
+        // undoes some of the work, which the merge would ignore. A conflict is safe, since whoever
+        // resolves it makes a new commit that is judged on its own.
         let whole = merged(fork, head)?;
         let brings_only_the_rest = whole.is_none() || whole == merged(commit, head)?;
         let is_reverted = merged(fork, commit)?.is_some_and(|result| result != tip_tree);

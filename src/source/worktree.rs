@@ -47,8 +47,9 @@ pub(super) fn capture_worktree(reader: &Reader, base: &Revision) -> Result<Captu
     Ok(capture)
 }
 
-/// A plain `git commit` takes the index, and `git push` takes HEAD. Where either holds a version
-/// that is neither the base's nor the one on disk, it could land without anyone having seen it.
+/// Lists as left out each file whose version in the index or in HEAD is neither the base's nor the
+/// one on disk. A plain `git commit` takes the index, and `git push` takes HEAD, so that version
+/// could land without anyone having seen it.
 fn leave_out_hidden_versions(
     change: &mut Changeset,
     status: &Status,
@@ -92,7 +93,7 @@ fn apply_overlay<'a>(
     let committed = repo.tree_of(status.head)?;
     let tree = repo.edit_tree(Some(committed), overlay.entries)?;
     let files = match status.head {
-        // With all of it committed, the last snapshot's comparison may serve again.
+        // Nothing is uncommitted, so use `between`, which can reuse the last snapshot's comparison.
         Some(head) if tree == committed => between(reader, fork, head)?.change.files,
         _ => compare_trees(reader, repo.tree_of(fork)?, tree)?,
     };

@@ -24,7 +24,7 @@ pub fn same_change(repo: &Repo, seen: &Changeset, now: &Changeset) -> Result<boo
     same_edits(repo, &seen, &now)
 }
 
-/// The same question, for edits. If `now` has none, it asks whether its base holds `seen` already.
+/// [`same_change`] for edits. If `now` is empty, this asks whether its base holds `seen` already.
 pub fn same_edits(repo: &Repo, seen: &Edits, now: &Edits) -> Result<bool> {
     if seen.base == now.base {
         return Ok(seen.files == now.files);
@@ -42,8 +42,9 @@ pub fn same_edits(repo: &Repo, seen: &Edits, now: &Edits) -> Result<bool> {
     }
 }
 
-/// A file that is too large to read stays out of the comparison. That is harmless for a new file,
-/// which is listed as uncovered. But a tracked file can only have grown that large by an edit.
+/// Whether a file in `now` that is too large to read has been edited since `seen`. Such files stay
+/// out of the comparison. That is harmless for a new file, which is listed as uncovered. But a
+/// tracked file can only have grown that large by an edit.
 fn has_unread_edit(repo: &Repo, seen: &Changeset, now: &Changeset) -> Result<bool> {
     for file in now.files.iter().filter(|file| !file.is_covered()) {
         if let Some(earlier) = seen.file(&file.path) {
@@ -88,8 +89,9 @@ fn merge(repo: &Repo, seen: &Edits, now: &Edits, seen_base: Oid, base: Oid) -> R
     })
 }
 
-/// A snapshot holds its own old files, so the rest of its base is needed only to tell whether
-/// upstream renamed one of them. This supposes that it did, and so can be sure only of a "no".
+/// Compares when this clone lacks the base of `seen`. A snapshot holds its own old files, so the
+/// rest of that base matters only if upstream renamed one of them. This supposes such a rename
+/// wherever one is possible, and returns an error if the answer would depend on it.
 fn merge_without_seen_base(repo: &Repo, seen: &Edits, now: &Edits, base: Oid) -> Result<bool> {
     let unseen: Vec<_> = now.files.keys().filter(|path| !seen.files.contains_key(path)).collect();
     let supposed_base = repo.edit_tree(Some(base), unseen.iter().map(|path| (*path, None)))?;
@@ -108,7 +110,8 @@ fn merge_without_seen_base(repo: &Repo, seen: &Edits, now: &Edits, base: Oid) ->
     }
 }
 
-/// All that is known of the present base is the old side of the present files.
+/// Compares when this clone lacks the base of `now`. The old side of the present files stands in
+/// for that base, and an error means that they were not enough to tell.
 fn merge_without_present_base(repo: &Repo, seen: &Edits, now: &Edits) -> Result<bool> {
     if !seen.files.keys().eq(now.files.keys()) {
         return Err(base_is_missing(now));

@@ -24,7 +24,8 @@ pub struct PathFilter<'a> {
 
 impl<'a> PathFilter<'a> {
     pub fn new(repo: &'a Repo, change: &Changeset) -> Result<Self> {
-        // A damaged review is compared by the files that it holds, and it holds no oversized ones.
+        // Ignore oversized files. A damaged review is compared by the files that its snapshots
+        // store, and they never store an oversized one.
         let held = Vec::from_iter(change.files.iter().filter(|file| !file.oversized).cloned());
         let edits = Edits::new(change.base_commit, &held);
         Ok(Self { repo, base: edits.base_tree(repo)?, edits, folders: HashMap::new() })
@@ -50,7 +51,8 @@ impl<'a> PathFilter<'a> {
         Ok(unexplained == 0)
     }
 
-    /// Whether the base may lack the file at `path`.
+    /// Whether upstream may have moved the file at `path`, which is so unless the base is known to
+    /// have it.
     fn may_have_moved(&mut self, path: &RepoPath) -> Result<bool> {
         if let Some(edit) = self.edits.files.get(path) {
             return Ok(edit.old.is_none());

@@ -38,7 +38,7 @@ impl SeenPath<'_> {
         (now.old == self.seen.old || has_same_edit) && now.new == self.seen.new
     }
 
-    /// The seen text of an edited file that upstream may have renamed.
+    /// If upstream may have renamed this edited file, its new content in the seen change.
     fn text_if_moved(&self) -> Option<Entry> {
         let (_, new) = self.seen.modification()?;
         match self.now {
@@ -112,18 +112,21 @@ fn present_edit(
     Ok(Some(Edit { old: unchanged, new: unchanged }))
 }
 
-/// Where upstream changed nothing, a merge gives the seen file.
+/// Whether this path proves the changes to differ. Where upstream changed nothing, a merge gives
+/// the seen file, so any other content is a difference.
 fn differs_where_upstream_did_nothing(path: &SeenPath, seen: &Edits) -> bool {
     let Some(now) = path.now else { return false };
     if !path.is_untouched_upstream() || now.new == path.seen.new {
         return false;
     }
-    // Unless the author renamed it. It then takes upstream's edits to its old name along.
+    // The exception is a file that the author renamed: a merge carries upstream's edits of the old
+    // name over to the new one.
     let is_added_by_both = path.seen.old.is_none() && now.new.is_some();
     !(is_added_by_both && seen.may_rename())
 }
 
-/// git reports a conflict if one side renames a folder and the other adds a file to it.
+/// Whether a merge might conflict although no file was edited by both sides. git reports a conflict
+/// if one side renames a folder and the other adds a file to it.
 fn may_meet_a_moved_folder(repo: &Repo, paths: &[SeenPath], base: Option<Oid>) -> Result<bool> {
     // Without the base, a merge could not tell either.
     let Some(base) = base else { return Ok(false) };
@@ -148,7 +151,7 @@ pub fn has_foreign_line(repo: &Repo, file: Entry, sources: &[Entry]) -> Result<b
     if sources.iter().any(|source| source.id == file.id) {
         return Ok(false);
     }
-    // A file that is not here is left to the merge too, which may not need it.
+    // If a file is missing, too large or no regular file, leave the question to the merge.
     let is_readable = |entry: &Entry| {
         entry.is_regular() && repo.size(entry.id).is_some_and(|size| size <= LARGEST_FILE)
     };
