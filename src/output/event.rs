@@ -181,7 +181,8 @@ fn file_verdict(FileVerdict { path, verdict, author, .. }: FileVerdict) -> FileV
     FileVerdictItem { file: path, verdict, author_name: author.name }
 }
 
-/// Verdicts in the shape of a comment, since an agent's instructions may know no other key.
+/// Wraps verdicts on files as a comment with no thread, since an agent's instructions may describe
+/// no other kind of event.
 fn verdicts_item(verdicts: &[FileVerdict]) -> ThreadItem {
     let mut lines = Vec::new();
     for FileVerdict { path, verdict, author, .. } in verdicts {

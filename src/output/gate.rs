@@ -61,7 +61,7 @@ impl From<&ReviewerState> for Approver {
 }
 
 impl Approver {
-    /// Each person once.
+    /// Converts `reviewers`, listing each person once even if they approved in several reviews.
     pub fn all<'a>(reviewers: impl Iterator<Item = &'a ReviewerState>) -> Vec<Self> {
         let mut approvers = Vec::new();
         for approver in reviewers.map(Self::from) {

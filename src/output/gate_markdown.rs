@@ -6,7 +6,7 @@ use crate::{
     review::approval::{GateReport, Nearest},
 };
 
-/// How many paths a list has. A host cuts a summary that is too long.
+/// The most paths shown in a list. CI hosts cut off a summary that is too long.
 const MOST_PATHS: usize = 20;
 
 pub fn gate_as_markdown(report: &GateReport) -> String {
@@ -61,7 +61,8 @@ fn list(paths: &[RepoPath]) -> String {
     text
 }
 
-/// A message, in which what stands between backticks is code. It may quote names and paths.
+/// Escapes a blocker's message as Markdown, keeping what is between backticks as code. The message
+/// may quote names and paths, which must not be read as markup.
 fn prose(message: &str) -> String {
     let mut text = String::new();
     let mut rest = message;

@@ -37,7 +37,8 @@ enum Decision {
 }
 
 impl HookAnswer {
-    /// `tool_input` is that of the event.
+    /// Allows the plan if `critique` approves it, and otherwise denies it with the comments.
+    /// `tool_input` comes from the event, and is echoed back.
     pub fn new(critique: Critique, tool_input: &Map<String, Value>) -> Self {
         let mut system_message = None;
         let decision = if critique.approved {

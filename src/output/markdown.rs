@@ -106,7 +106,8 @@ fn edited_mark(is_edited: bool) -> &'static str {
     if is_edited { " (edited)" } else { "" }
 }
 
-/// An agent borrows the user's git identity, so its name would pass it off as that person.
+/// The name to show for the author of a message. An agent borrows the user's git identity, so
+/// showing that name would pass the agent off as the user.
 pub(super) fn speaker(role: Role, name: &str, agent_name: Option<&str>) -> String {
     match (role, agent_name) {
         (Role::Agent, Some(agent)) => format!("Agent {agent}"),

@@ -80,7 +80,7 @@ impl Why {
         }
     }
 
-    /// The same for people, line by line.
+    /// The report as lines of text, for people.
     pub fn lines(&self) -> Vec<String> {
         let place = format!("{}:{}", self.path, self.line);
         let Some(commit) = &self.commit else {
