@@ -5,14 +5,15 @@ use std::{num::NonZero, thread};
 use super::workspace::Workspace;
 use crate::error::Result;
 
-/// Fewer items than this are not worth a handle or a thread of their own.
+/// Fewer items than this are not worth opening the repository again or starting threads.
 const LEAST_ITEMS: usize = 32;
 /// After this many items the repository is opened anew, which frees what was read.
 const ITEMS_PER_HANDLE: usize = 250;
-/// Each thread has caches of its own.
+/// The number of threads is capped because each has its own caches, which take memory.
 const MOST_THREADS: usize = 4;
 
-/// The results of `work` on each item, in order. What it stages may be dropped afterwards.
+/// Runs `work` on each item, and returns the results in order. `work` may be given a temporary
+/// workspace, so the objects that it stages may be gone afterwards.
 pub(super) fn map<T: Sync, R: Send>(
     workspace: &Workspace,
     items: &[T],

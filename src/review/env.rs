@@ -22,29 +22,32 @@ use crate::{
 /// What kind of process this is, which decides where it looks for reviews and when it pushes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Process {
-    /// It exits once it has done one thing, so it waits for its push.
+    /// An ordinary command. It exits once it has done one thing, so it waits for its push to
+    /// finish.
     Command,
-    /// It is about to sync in any case, which pushes what it wrote: a wait polls the remote first.
+    /// A command that will sync next anyway, as a wait does when it first polls the remote. That
+    /// sync pushes what it wrote.
     AboutToSync,
-    /// It stays running, so it can join pushes. Its caller needs the warnings of each call.
+    /// The MCP server. It stays running, so it can combine pushes. Its caller needs the warnings of
+    /// each call.
     McpServer,
-    /// It serves the registered projects alone, and a person is waiting for each answer.
+    /// The viewer. It serves only the registered projects, and a person is waiting for each answer.
     Viewer,
 }
 
 /// A range of commits, and a hash of the sizes and times of its files on disk.
 pub(super) type DiskKey = (Option<Oid>, Option<Oid>, u64);
 
-/// What is kept of each repository, so that a poll which finds no news reads no reviews.
+/// The process's in-memory caches. They let a poll that finds no news read no reviews.
 pub(super) struct Remembered {
     pub sharing: Latest<Arc<Sharing>>,
     pub catalogue: Latest<Arc<Catalogue>>,
     pub review_index: Latest<Arc<[IndexedReview]>>,
-    /// `None` for one that does not fit its record.
+    /// Signatures that have been checked. `None` for one that is invalid for its record.
     pub signatures: Cache<SignedBlobs, Option<Signed>>,
     /// The newest review of each branch.
     pub branch_reviews: Latest<Arc<HashMap<String, BranchReview>>>,
-    /// The reviews that each remote lacks a part of.
+    /// For each remote, the reviews with records that it has not been sent.
     pub unsent: Latest<BTreeMap<String, BTreeSet<ReviewId>>>,
     /// What the inbox shows of each review.
     pub standings: Cache<StandingKey, Arc<Standing>>,
@@ -102,7 +105,8 @@ impl Env {
         })
     }
 
-    /// The same surroundings, for the agent of this name, or with `None` for the work's author.
+    /// A copy that acts as the agent of this name, such as a linter. `None` is the agent whose work
+    /// is under review.
     pub fn as_agent(&self, name: Option<&str>) -> Result<Self> {
         Ok(Self { agent_name: name.map(clean_name).transpose()?, ..self.clone() })
     }

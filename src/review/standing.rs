@@ -1,4 +1,4 @@
-//! What a list keeps in memory of each review.
+//! The summary of each review that the inbox caches in memory.
 
 use std::{path::PathBuf, time::Instant};
 
@@ -17,9 +17,10 @@ pub struct Standing {
     pub landed: Option<Landed>,
     /// Who started it. `None` if it cannot be read.
     pub author: Option<Author>,
-    /// Whether this person started it themselves, and nobody has judged it yet.
+    /// Whether this person started the review, and it has no submission yet. They are then not
+    /// notified that it needs them.
     pub is_own_doing: bool,
-    /// The latest.
+    /// The latest snapshot.
     pub snapshot: Option<SnapshotId>,
     pub files: usize,
     pub checks: Vec<CheckMark>,
@@ -30,12 +31,13 @@ pub struct Standing {
     pub(super) comparison: Comparison,
 }
 
-/// Whether the work on disk has been compared with an approval.
+/// Whether and when a standing was checked against things outside the review, such as the work on
+/// disk. This decides how long the cached standing can be used.
 #[derive(Clone, Copy)]
 pub(super) enum Comparison {
-    /// Nothing outside the review bears on how it stands.
+    /// Nothing outside the review affects its standing, so the standing never goes stale.
     Needless,
-    /// The last snapshot stood in for the work.
+    /// The work was not read, and the last snapshot was used in its place.
     Skipped,
     MadeAt(Instant),
 }
@@ -63,7 +65,7 @@ pub struct LineCounts {
     pub removed: usize,
 }
 
-/// All that a standing depends on, apart from the work on disk.
+/// The cache key of a [`Standing`]: all that it depends on, apart from the work on disk.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct StandingKey {
     pub repository: PathBuf,
@@ -74,7 +76,7 @@ pub(super) struct StandingKey {
 }
 
 impl CheckMark {
-    /// Follows the check's name.
+    /// The words shown after the check's name.
     pub fn result(&self) -> &'static str {
         match (self.passed, self.is_current) {
             (false, _) => "failed",

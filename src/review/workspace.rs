@@ -39,7 +39,7 @@ impl Workspace {
         Ok(Repo::current()?.map(|repo| Self::new(env, repo)))
     }
 
-    /// The same, for a command that cannot work without one.
+    /// Like [`Self::discover`], but it is an error if there is no repository.
     pub fn current(env: &Env) -> Result<Self> {
         // With GIT_DIR, git does not search for the repository.
         if std::env::var_os("GIT_DIR").is_none()
@@ -146,7 +146,8 @@ impl Workspace {
         self.check_outputs(review).remove();
     }
 
-    /// Whoever deleted the review may not be who wrote the drafts, so their text is not dropped.
+    /// Copies the drafts of a deleted review to a file, then removes them. Whoever deleted the
+    /// review may not be who wrote the drafts, so their text must not be lost.
     fn put_drafts_away(&self, review: ReviewId) {
         // If they cannot be copied, they stay where they are.
         if self.env.or_warn(self.copy_drafts(review)).is_some() {
@@ -156,8 +157,8 @@ impl Workspace {
 
     /// Copies the drafts of a review that a colleague has deleted, unless that is done already.
     ///
-    /// The drafts themselves stay. This runs in any reader, with no lock, so one that removed them
-    /// could make another overwrite the copy with half of them.
+    /// The drafts are not removed. Any reading process runs this, with no lock, so if one removed
+    /// them, another could overwrite the copy with only the half that was left.
     pub(super) fn keep_drafts(&self, review: ReviewId) {
         if !self.drafts(review).kept_file().exists() {
             self.env.or_warn(self.copy_drafts(review));
@@ -177,8 +178,8 @@ impl Workspace {
         Ok(())
     }
 
-    /// Adds to the error about a review that is gone where its drafts are. A viewer may have put
-    /// them away, and nobody reads a viewer's warnings.
+    /// Adds to `error`, which says that a review is gone, where its drafts are kept. The viewer may
+    /// have been the process that copied them, and nobody reads the viewer's warnings.
     pub(super) fn with_kept_drafts(&self, review: ReviewId, error: Error) -> Error {
         let file = self.drafts(review).kept_file();
         if !file.exists() {

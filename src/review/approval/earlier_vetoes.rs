@@ -1,4 +1,5 @@
-//! The vetoes that a new review takes over, so that starting again is no way round one.
+//! The vetoes that a new review takes over from earlier reviews of the same work. Otherwise an
+//! agent could escape a veto just by starting a new review.
 
 use super::{
     judgement::assess_vetoes,
@@ -22,7 +23,8 @@ pub fn vetoes_to_take_over(
     }
     let mut assessments = Vec::new();
     for id in &catalogue(workspace)?.under_way {
-        // The gate refuses the changes that an unreadable review may have seen.
+        // Skipping an unreadable review is safe, since the gate refuses any change that it may have
+        // seen.
         let Ok(stored) = workspace.store().load(*id) else { continue };
         let earlier = &stored.review;
         let has_had_veto =
@@ -53,8 +55,9 @@ pub fn vetoes_to_take_over(
     Ok(changes)
 }
 
-/// Work is the same if it has a file in common with `earlier`, and is either by the same person on the
-/// same branch, or holds the last commit that was reviewed there.
+/// Whether `change` continues the work of the review `earlier`. It must have a file in common with
+/// that review, and either be by the same person on the same branch, or contain the last commit
+/// that was reviewed there.
 fn is_same_work(
     workspace: &Workspace,
     earlier: &Review,

@@ -62,8 +62,9 @@ pub(super) fn assess_change(
     own.held_to(decision, arrived.map(|arrived| arrived.landing.commit))
 }
 
-/// Where `change` has landed, if that can make a difference to its assessment. Without an approval it
-/// only chooses the policy, so a search is spared as long as that has stayed the same.
+/// Where `change` has landed, if that can affect its assessment. In a review with no approval, a
+/// landing only decides which version of the policy applies. So the search is skipped if the policy
+/// is the same as at the change's base.
 fn arrival_that_matters(
     workspace: &Workspace,
     review: &Review,
@@ -77,7 +78,7 @@ fn arrival_that_matters(
             return None;
         }
     }
-    // The verdict has to be told even if the base's history cannot be searched.
+    // The verdict must still be reported if the base's history cannot be searched, so only warn.
     workspace.env().or_warn(find_arrival(workspace, review, source, change, None)).flatten()
 }
 
@@ -95,8 +96,8 @@ pub fn policy_of(review: &Review, content: &CurrentContent) -> Result<Arc<Projec
     base_for(&content.read_in, review, &content.source, &change).policy
 }
 
-/// Reads the content, and assesses it. A deleted review has none, so there every veto that was not
-/// withdrawn on its own snapshot counts.
+/// Reads the review's content and assesses it. A deleted review has no current content, so its
+/// assessment lists the vetoes that block any of its snapshots.
 pub fn assess_now(workspace: &Workspace, review: &Review) -> Result<Assessment> {
     if !review.deleted {
         return Ok(assess_current(review, &content::current(workspace, review)?));
@@ -110,7 +111,8 @@ pub fn assess_now(workspace: &Workspace, review: &Review) -> Result<Assessment> 
     Ok(assessment)
 }
 
-/// What can be told without reading the content: the policy, and the vetoes that stand.
+/// An assessment that does not read the source. Only its policy and its standing vetoes are
+/// meaningful, since the change is taken to differ from every snapshot.
 pub fn assess_vetoes(workspace: &Workspace, review: &Review) -> Result<Assessment> {
     let change = recorded_change(workspace, review)?;
     let base = base_for(workspace, review, &review.source, &change);
@@ -126,8 +128,9 @@ pub fn current_checks(review: &Review, content: &CurrentContent) -> Vec<CheckSta
     check_states(review, |snapshot| matcher.compare(snapshot))
 }
 
-/// Whether another review approves the new content of this one, in which a veto stands. A snapshot of
-/// that content would shut the gate, which merely opening the page must not do.
+/// Whether this review has a standing veto, while its new content passes the gate through another
+/// review. Snapshotting that content here would bring it under the veto, and merely opening the
+/// page must not block an approved change.
 pub fn is_settled_elsewhere(review: &Review, content: &CurrentContent) -> Result<bool> {
     let workspace = &content.read_in;
     if !review.source.kind().is_a_change() || !assess_vetoes(workspace, review)?.objects() {
@@ -139,8 +142,8 @@ pub fn is_settled_elsewhere(review: &Review, content: &CurrentContent) -> Result
     Ok(gate.decide(&content.change)?.has_passed())
 }
 
-/// A value that changes whenever something outside the review that bears on its approval does, apart
-/// from the work itself.
+/// A value that changes when anything outside the review changes that affects its approval: the
+/// base, the policy or another review. It does not cover the work itself.
 pub fn version(workspace: &Workspace, review: &Review) -> Result<impl Hash + use<>> {
     let base = review.source.base();
     let base_tips = base.map(|base| source::tips_of(workspace.repo(), base)).transpose()?;
@@ -153,10 +156,10 @@ pub fn version(workspace: &Workspace, review: &Review) -> Result<impl Hash + use
     Ok((base_tips, facts::policy_version(workspace, &review.source), others))
 }
 
-/// What a verdict or a check has to be about, if it is to count.
+/// The change that a verdict or a check must be about in order to count for the review now.
 enum Subject {
     Change(Arc<Changeset>),
-    /// Something that no snapshot holds.
+    /// Content that is known to differ from every snapshot.
     Unseen,
     Unknown(Error),
 }

@@ -12,7 +12,7 @@ use crate::{
     source::{self, SourceState},
 };
 
-/// The reviews that one review stands on.
+/// The reviews below one review in a stack.
 pub struct Stack {
     /// From the root up. There is at least one.
     pub below: Vec<LowerReview>,
@@ -31,12 +31,13 @@ pub struct LowerReview {
 pub enum Restack {
     /// The branch right below it has moved on.
     BaseMoved { base: String },
-    /// That branch has landed on `onto` with other commits than those that this one still has.
+    /// The branch below has landed on `onto` by a squash or a rebase, and this branch still has its
+    /// old commits.
     BaseLanded { base: String, onto: Revision },
 }
 
 impl Restack {
-    /// Two sentences, with branches between backticks.
+    /// What happened and what to do about it, with the names of branches between backticks.
     pub fn advice(&self) -> String {
         match self {
             Self::BaseMoved { base } => {
@@ -55,7 +56,8 @@ impl Stack {
         self.below.iter().find(|lower| lower.landed.is_none() && !lower.blockers.is_empty())
     }
 
-    /// What stands between the review on top and its landing, once that `is_approved`.
+    /// A warning that the top review has to be rebased, or that it `is_approved` but is held back
+    /// by a review below it.
     pub fn warning(&self, is_approved: bool) -> Option<String> {
         let mut sentences = Vec::from_iter(self.restack.iter().map(Restack::advice));
         if is_approved && let Some(lower) = self.holding_back() {
@@ -106,8 +108,9 @@ fn find_restack(
         );
     }
     let has_moved = if is_elsewhere {
-        // This clone may have the branch as it was long ago, or not at all. The two reviews may also
-        // be updated in either order, so only a commit that the lower one has left behind is proof.
+        // This clone's copy of the lower branch may be old or missing, so go by the lower review.
+        // The two reviews can be updated in either order, so the branch has moved only if `start`
+        // is a head that the lower review once had and has no longer.
         let lower = &workspace.store().load(lower.review.id)?.review;
         let latest = lower.latest_snapshot().and_then(|it| lower.series(it).head_commit);
         let snapshots = lower.snapshots.iter().map(|snapshot| snapshot.record.head_commit);

@@ -38,7 +38,8 @@ pub fn worktree_source(
     let is_repeated = typed_before.as_deref() == typed;
     let base = match earlier_base {
         Some(base) if typed.is_none() => base.clone(),
-        // An agent repeats its flags, and `--base HEAD~1` must not slide as it commits.
+        // Keep the pinned commit. An agent repeats its flags on every call, and `--base HEAD~1`
+        // must not slide forward as it commits.
         Some(pinned @ Revision::Commit { .. }) if is_repeated => pinned.clone(),
         None if typed.is_none()
             && let Some(base) = tracked_base(workspace, branch.as_deref())? =>
@@ -46,7 +47,8 @@ pub fn worktree_source(
             base
         }
         _ => match choose_base(repo, typed, branch.as_deref(), head) {
-            // The branch that it names may have landed since, and the review has then followed it.
+            // The branch that the repeated `--base` names may have landed and been deleted. Keep
+            // the base that the review has now.
             Err(error)
                 if error.code == ErrorCode::BaseRefNotFound
                     && is_repeated
@@ -71,7 +73,7 @@ pub fn read_chosen(workspace: &Workspace, source: &Source) -> Result<Changeset> 
     read_with(&workspace.reader(None), source)
 }
 
-/// The same, with a reader that has been set up by the caller.
+/// Like [`read_chosen`], with a reader that the caller has set up.
 pub fn read_with(reader: &Reader, source: &Source) -> Result<Changeset> {
     read_if_any(reader, source)?.ok_or_else(|| nothing_to_review(source))
 }

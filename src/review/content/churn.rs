@@ -14,7 +14,7 @@ const LARGE_BYTES: u64 = 1 << 20;
 pub(super) fn churn_warning(workspace: &Workspace, review: &Review) -> Result<Option<String>> {
     let [.., previous, latest] = &review.snapshots[..] else { return Ok(None) };
     let mut untracked = &latest.record.untracked & &previous.record.untracked;
-    // Ignoring does nothing to a file that was chosen by name.
+    // The warning suggests ignoring the file, which has no effect on one that was chosen by name.
     untracked.retain(|path| !review.source.selections().contains(path));
     if untracked.is_empty() || !workspace.is_home(review) {
         return Ok(None);

@@ -50,8 +50,8 @@ pub fn compare(
     let mut comparison = Comparison::default();
     let mut paired = HashSet::new();
     for before in &then.files {
-        // The later change to the same file of the base, and the later file at the same path.
-        // They differ only if the author moved one file away and put another in its place.
+        // Find the file in the later round, both by its origin in the base and by its path. The two
+        // differ only if the author moved one file away and put another in its place.
         let same_origin = before.old.and(by_base_path.get(before.base_path()).copied());
         let after = now.file(&later.follow(&before.path, earlier.record.id)).or(same_origin);
         if let Some(after) = after {
@@ -74,7 +74,8 @@ pub fn compare(
         if is_wanted(path) {
             let oversized = before.oversized || after.is_some_and(|after| after.oversized);
             let mut file = FileChange { oversized, ..FileChange::new(path.clone(), None, new) };
-            // If the author renames it in neither round, then it is the base that has.
+            // If the author renamed the file in neither round, a new path is upstream's doing, and
+            // is not shown as a rename.
             let is_edit_in_place =
                 |file: &FileChange| file.old.is_some() && file.old_path.is_none();
             let upstream_renamed = is_edit_in_place(before) && after.is_some_and(is_edit_in_place);
@@ -106,7 +107,8 @@ fn add_if_changed(
         file.old_path = None;
     }
     let conflicted = replayed == Replay::Conflict;
-    // After a conflict, keeping the file as it was undoes what upstream did. That has to show.
+    // After a conflict, a file that is the same as in the earlier round has dropped upstream's
+    // edits. List it, so that the reviewer can see that.
     let undoes_upstream = conflicted && file.new.is_some();
     if file.old == file.new && file.old_path.is_none() && !undoes_upstream {
         return;

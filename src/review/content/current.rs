@@ -1,8 +1,8 @@
 //! A review's content as it is now.
 //!
-//! In the repository of its home this is read from the source, without writing. Everywhere else it
-//! is the latest snapshot. An approval is always judged against it, so it covers exactly what was
-//! seen.
+//! In the repository that has the review's home checkout, the content is read from the source,
+//! without writing anything. In any other clone it is the latest snapshot. An approval is always
+//! judged against this content, so it covers exactly what was seen.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use crate::{
     source::{self, Capture, Document, Reader, Reading, SeenChanges, SourceState},
 };
 
-/// What a review's outputs describe, and how it came about.
+/// The content that a review's outputs describe, with the state of its source.
 pub struct CurrentContent {
     /// The files as they are now. Where those cannot be shown, the latest snapshot's.
     pub change: Arc<Changeset>,
@@ -25,8 +25,8 @@ pub struct CurrentContent {
     pub(in crate::review) read_in: Workspace,
     /// How files have moved since the latest snapshot.
     pub(in crate::review) moves: Vec<Rename>,
-    /// The mark of the checkout, from before its files were read. One from afterwards could be
-    /// that of other work.
+    /// The checkout's [`WorkMark`], taken before its files were read. Taken afterwards, it could
+    /// belong to other work that was checked out meanwhile.
     mark: Option<WorkMark>,
     shown: Shown,
 }
@@ -59,7 +59,8 @@ impl CurrentContent {
         }
     }
 
-    /// Shows the files that were just read instead, if there are any that a snapshot could take.
+    /// Switches from the latest snapshot to the files that were just read, if the state has files
+    /// that could be snapshotted.
     fn with_capture_shown(mut self, review: &Review) -> Result<Self> {
         let (SourceState::Unchanged(capture) | SourceState::Edited(capture)) = &self.state else {
             return Ok(self);
@@ -90,7 +91,7 @@ impl CurrentContent {
             || known.uncommitted != now.uncommitted
     }
 
-    /// Notes what the work is known by now, if it was just read.
+    /// Saves the work's [`WorkMark`], if the files were just read from the source.
     pub(super) fn note_mark(&self, review: ReviewId) -> Result<()> {
         if self.shown != Shown::Capture {
             return Ok(());
@@ -111,7 +112,8 @@ impl CurrentContent {
         }
     }
 
-    /// The whole project, in which a file that has left the review may still be found.
+    /// The tree of the whole project, if it was just read. A file that has left the review may
+    /// still be found there.
     pub(super) fn tree(&self) -> Option<Oid> {
         match &self.state {
             SourceState::Unchanged(Capture { tree, .. })
@@ -135,7 +137,8 @@ pub fn note_mark(
     let is_all_committed = !change.uncommitted && change.base_commit != change.head_commit;
     match mark {
         None => Ok(()),
-        // jj's empty change on top of the work is no part of it, and may be moved elsewhere.
+        // When all the work is committed, jj's working copy is an empty change on top of it. That
+        // change may be moved elsewhere, so its id must not identify the work.
         Some(WorkMark::JjChange(_)) if is_all_committed => Ok(()),
         Some(mark) => workspace.checkout().note_work_mark(review, mark),
     }
@@ -185,7 +188,8 @@ pub fn current_of_source(
     if *source == review.source && workspace.checkout().has_chosen(review.id, source) {
         return read_source(workspace, review, &last)?.with_capture_shown(review);
     }
-    // Another source is taken as it is. Whether the last snapshot has landed says nothing of it.
+    // The source is new, so just read it. Whether the last snapshot has landed says nothing about
+    // it.
     let mark = source::read_mark(workspace.repo(), source)?;
     let untracked = untracked_files(workspace, review.id, source.kind())?;
     let reading = source::capture(&Reader { untracked, ..workspace.reader(None) }, source)?;
@@ -220,8 +224,9 @@ pub fn current_of_document(
         .with_capture_shown(review)
 }
 
-/// The checkout of this repository in which to read a review whose home is not `workspace`.
-/// Judging it by its last snapshot would miss every edit that its agent has made since.
+/// Finds the checkout to read when `workspace` is not the review's home, such as another linked
+/// worktree. `None` if the work is in another clone. Going by the last snapshot instead would miss
+/// every edit that the agent has made since.
 fn checkout_with_the_work(workspace: &Workspace, review: &Review) -> Result<Option<Workspace>> {
     let checkout = workspace.checkout();
     if checkout.has_lost_id(review.id) {
@@ -232,8 +237,8 @@ fn checkout_with_the_work(workspace: &Workspace, review: &Review) -> Result<Opti
     if let Some(root) = checkout.root_of(review.home) {
         return Ok(Some(Workspace::open(workspace.env(), &root)?));
     }
-    // A private review that was made in this repository has no other clone to be at home in. Its
-    // linked worktree has been removed, but its branch is still here.
+    // A private review that was made in this repository cannot have its home in another clone. So
+    // its linked worktree has been removed, and its branch can still be read from here.
     let has_lost_home = review.source.branch().is_some()
         && checkout.has_chosen(review.id, &review.source)
         && !workspace.sharing().is_shared(review.id);
@@ -245,8 +250,9 @@ fn read_source(
     review: &Review,
     last: &Arc<Changeset>,
 ) -> Result<CurrentContent> {
-    // Otherwise another clone could have any file or branch here snapshotted, and then published.
-    // Its records can come by plain git too, so it does not matter whether the review is shared.
+    // Read only a source that was chosen in this repository. Otherwise another clone could change
+    // the review's source, and have any file or branch here snapshotted and published. This applies
+    // to private reviews too, since records can also arrive by plain `git fetch`.
     if !workspace.checkout().has_chosen(review.id, &review.source) {
         return Err(not_chosen_here(review));
     }
@@ -259,7 +265,8 @@ fn read_source(
 
     let moved = facts::source_after_landed_base(workspace, &review.source, last)?;
     let mut source = moved.unwrap_or_else(|| review.source.clone());
-    // Other work may not be readable from this review's base at all. It then stays with its branch.
+    // Follow jj's detached HEAD only if the review's work is there. Other work may not even be
+    // readable from this review's base, so on an error too, the review stays with its branch.
     if let Some(detached) = source::source_after_jj_detached(repo, &source, last)?
         && matches!(source::capture(&reader, &detached), Ok(Reading::Live(_)))
     {
@@ -289,7 +296,8 @@ fn seen_changes(workspace: &Workspace, review: &Review) -> Result<SeenChanges> {
     for snapshot in review.snapshots.iter().rev().skip(1) {
         let mut about =
             review.submissions.iter().filter(|vote| vote.snapshot == snapshot.record.id);
-        // One that cannot be read cannot be found to have landed. The assessment reports it.
+        // Skip an unreadable snapshot, whose landing could not be found anyway. The assessment
+        // reports it.
         if about.any(|vote| vote.verdict == Verdict::Approve)
             && let Ok(change) = store.changeset(snapshot)
         {

@@ -64,7 +64,7 @@ pub enum EndingChange {
     ToLf,
 }
 
-/// Finds threads in one content: a snapshot, or what is there now.
+/// Finds where threads are in one version of the content: a snapshot, or the current content.
 pub struct ThreadLocator<'a> {
     workspace: &'a Workspace,
     review: &'a Review,
@@ -76,7 +76,7 @@ pub struct ThreadLocator<'a> {
     trackers: RefCell<Trackers>,
 }
 
-/// By the ids of the two files. There is none if either is binary.
+/// Cached trackers, by the blob ids of the old and the new file. `None` if either is not text.
 type Trackers = HashMap<(Oid, Oid), Option<Rc<Tracker>>>;
 
 impl<'a> ThreadLocator<'a> {
@@ -128,7 +128,8 @@ impl<'a> ThreadLocator<'a> {
     pub fn path(&self, thread: &Thread) -> Option<RepoPath> {
         let path = thread.target.path()?;
         let path = self.follow(path, thread.snapshot);
-        // A file that was left alone at first has no earlier path in any snapshot.
+        // The thread is on a file that the change did not touch then, so no snapshot records its
+        // move. Look for a rename of it in the present change.
         if thread.context.file.is_some() && self.change.file(&path).is_none() {
             let mut files = self.change.files.iter();
             if let Some(renamed) = files.find(|file| file.old_path.as_ref() == Some(&path)) {
@@ -141,7 +142,8 @@ impl<'a> ThreadLocator<'a> {
     pub fn locate(&self, thread: &Thread) -> ThreadLocation {
         let path = self.path(thread);
         let position = match (thread.target.anchor(), &path) {
-            // A rebase can alter an unchanged file, and leave the snapshot as it is.
+            // The thread is on a file outside the change. A rebase can alter that file without a
+            // new snapshot, so always track its lines.
             (Some(anchor), Some(path)) if thread.context.file.is_some() => {
                 Some(self.position_in(thread, anchor, self.entry_for(thread, path)))
             }
@@ -192,7 +194,7 @@ impl<'a> ThreadLocator<'a> {
         }
     }
 
-    /// The file here of a thread that was opened on an unchanged file.
+    /// The present version of the file of a thread that was opened on a file outside the change.
     pub fn entry_for(&self, thread: &Thread, path: &RepoPath) -> Option<Entry> {
         if touches(&self.change, path) {
             return self.entry(path, Side::New);
@@ -204,7 +206,8 @@ impl<'a> ThreadLocator<'a> {
         }
     }
 
-    /// The unchanged file that was kept with a thread, if there is one, and it is here.
+    /// For a thread on a file outside the change, the copy of that file which the review stored
+    /// with it. `None` if this clone lacks the blob.
     fn kept_file(&self, thread: &Thread) -> Option<Entry> {
         let blob = thread.context.file?;
         self.workspace.repo().size(blob).map(|_| Entry::file(blob))
@@ -235,7 +238,8 @@ impl<'a> ThreadLocator<'a> {
         let anchor = thread.target.anchor()?;
         let then = self.commented_file(thread)?;
         let now = self.change.file(&self.path(thread)?)?;
-        // It is replayed on the present base, so that upstream's edits are not taken for the fix.
+        // Replay the commented version on the present base, so that upstream's edits are not taken
+        // for the fix.
         let before = match self.or_warn(replay(self.workspace.repo(), &then, now.old))? {
             Replay::Clean(replayed) => replayed?,
             Replay::Conflict => then.new?,
@@ -256,7 +260,8 @@ impl<'a> ThreadLocator<'a> {
         })
     }
 
-    /// What follows lines from one file to another. `None` unless both are text.
+    /// A tracker that follows lines from the file `then` to the file `now`. `None` unless both are
+    /// text.
     pub fn tracker(&self, then: Entry, now: Entry) -> Option<Rc<Tracker>> {
         let build = || {
             let then = self.text(then)?;
@@ -281,7 +286,8 @@ impl<'a> ThreadLocator<'a> {
     }
 }
 
-/// The first change of an ending in the lines that were at `then` and are at `now`, or just below.
+/// The first change of a line ending in or just below a thread's lines, which are at `then` in
+/// `old` and at `now` in `new`.
 fn ending_change(old: &Text, then: Position, new: &Text, now: Position) -> Option<EndingChange> {
     if then.outdated || now.outdated {
         return None;

@@ -1,7 +1,8 @@
 //! How files have moved since the latest snapshot.
 //!
-//! A snapshot can fall in the middle of a rename, so two snapshots in a row do not always show it.
-//! For a file with threads, which would be stranded, earlier snapshots are consulted too.
+//! A snapshot can be taken in the middle of a rename, when both files or neither exist. Comparing
+//! it with the next one then shows no move. For a file with threads, which would be stranded,
+//! earlier snapshots are consulted too.
 
 use std::{collections::BTreeSet, sync::Arc};
 
@@ -35,7 +36,8 @@ pub(super) fn find_moves(
         }
         let mut candidates: Vec<_> = now.change.files.iter().collect();
         candidates.retain(|file| moves.iter().all(|step| step.to != file.path));
-        // If it went earlier, the files that the last snapshot has were tried when they came.
+        // If the file vanished before the last snapshot, that snapshot's files have been tried
+        // already.
         if !has_file(last, &path) {
             candidates.retain(|file| !has_file(last, &file.path));
         }
@@ -48,7 +50,8 @@ pub(super) fn find_moves(
         let Some(first) = ids.clone().find_map(sighting) else { continue };
         let Some(newest) = ids.rev().find_map(sighting) else { continue };
         let Some(lost) = newest.change.file(&newest.path) else { continue };
-        // A file that stood beside it from the start is its twin, and not its copy.
+        // A file that was already there when the lost file first appeared is not its new name,
+        // however alike the two are.
         candidates.retain(|file| {
             !has_file(&first.change, &review.follow(&file.path, latest, first.snapshot))
         });

@@ -15,7 +15,7 @@ pub fn add_snapshot(
     review: &Review,
     content: &CurrentContent,
 ) -> Result<SnapshotId> {
-    // The mark can change while the content does not, which is why no snapshot holds it.
+    // Save the mark even if no snapshot is added. It can change while the content does not.
     content.note_mark(review.id)?;
     if !content.is_new()
         && let Some(latest) = review.latest_snapshot()

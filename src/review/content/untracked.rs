@@ -20,7 +20,8 @@ pub fn untracked_files(workspace: &Workspace, id: ReviewId, kind: Kind) -> Resul
 
 /// The files of a review that may be published even while git does not track them.
 pub fn shareable_files(workspace: &Workspace, id: ReviewId) -> Result<BTreeSet<RepoPath>> {
-    // A list may remain from a first push that failed. What was included then has to be named again.
+    // A list may remain from a first push that failed. Ignore it, so that the user has to name
+    // those files again.
     if !workspace.sharing().is_shared(id) {
         return Ok(BTreeSet::new());
     }
@@ -79,8 +80,8 @@ pub(super) fn withheld_warning(
     ))
 }
 
-/// The command that has git track a new file. jj's index says nothing of what a person wants, since
-/// it lists every new file, so there only a commit does.
+/// The command that makes git track a new file. jj adds every new file to the index by itself, so
+/// under jj only a commit shows that a file is meant to be tracked.
 pub fn command_to_track(workspace: &Workspace) -> &'static str {
     if workspace.repo().is_jj_checkout() { "`jj commit <path>`" } else { "`git add -N <path>`" }
 }

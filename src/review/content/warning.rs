@@ -23,7 +23,8 @@ const ELSEWHERE: &str = "This review's work is not checked out, so the last snap
 const LOST: &str = "The approved change has landed with other work, or its checkout has moved on, \
     so no approval holds. To review that work, start a review from an earlier base.";
 
-/// Why the review cannot show the agent's work, if it cannot. Failing that, why it keeps growing.
+/// A warning that the review cannot show the agent's work, or else that a large untracked file
+/// keeps making the review grow.
 pub fn source_warning(
     workspace: &Workspace,
     review: &Review,
@@ -35,8 +36,8 @@ pub fn source_warning(
     blind_spot.or_else(|| env.or_warn(churn_warning(workspace, review)).flatten())
 }
 
-/// The same for the agent, with the files that a shared review withholds. The page has its own
-/// notice for those.
+/// The warning for the agent: [`source_warning`], and the files that a shared review withholds. The
+/// page has its own notice for those files.
 pub fn blind_spot(
     workspace: &Workspace,
     review: &Review,
@@ -61,7 +62,8 @@ pub fn warn_of_blind_spot(workspace: &Workspace, review: &Review) -> Option<Stri
     Some(warning)
 }
 
-/// Reading the files on disk would double the time of a reply, and most reviews need no warning.
+/// A quick test of whether [`blind_spot`] could find anything. Reading the files on disk would
+/// double the time of a reply, and most reviews need no warning.
 fn may_have_blind_spot(workspace: &Workspace, review: &Review) -> Result<bool> {
     let repo = workspace.repo();
     let left_out = review.latest_snapshot().map_or(&[][..], |latest| &latest.record.left_out);
@@ -118,7 +120,8 @@ fn gone(review: &Review, what: impl Display, flag: &str) -> String {
     )
 }
 
-/// The agent works here, but another checkout takes the snapshots.
+/// A warning if the work in this checkout differs from the review, whose snapshots are taken in
+/// another checkout.
 fn work_outside_home(workspace: &Workspace, review: &Review) -> Result<Option<String>> {
     // In a reviewer's clone, the local files have nothing to do with the review.
     if !workspace.checkout().has_chosen(review.id, &review.source)
@@ -142,7 +145,8 @@ fn work_outside_home(workspace: &Workspace, review: &Review) -> Result<Option<St
     )))
 }
 
-/// A review of commits misses uncommitted edits, and if its head is pinned, later commits too.
+/// A warning about work that a review of commits misses: uncommitted edits, and if its head is
+/// pinned, later commits.
 fn work_beyond_commits(
     workspace: &Workspace,
     review: &Review,
@@ -195,8 +199,9 @@ fn has_moved_past(workspace: &Workspace, pinned: Oid, head: Oid) -> Result<bool>
     Ok(repo.reflog(&branch).iter().any(|(id, _)| *id == pinned))
 }
 
-/// A page asks for this after every action, and reading hundreds of files each time would slow it.
-/// So the answer is kept while their sizes and times stay the same. No verdict rests on it.
+/// The files of the committed `change` that have been edited on disk. A page asks after every
+/// action, so the answer is cached while the files' sizes and times stay the same. That is safe
+/// because no verdict depends on it.
 fn edited_on_disk(workspace: &Workspace, change: &Changeset) -> Result<Arc<[RepoPath]>> {
     let env = workspace.env();
     let stamp = workspace.repo().disk_stamp(change.files.iter().map(|file| &file.path))?;

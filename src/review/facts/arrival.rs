@@ -34,11 +34,11 @@ pub fn recorded_change(workspace: &Workspace, review: &Review) -> Result<Arc<Cha
     }))
 }
 
-/// Where `change` has landed, if it has. `source` is that of `review`, which may have moved.
+/// Where `change` has landed, if it has. `source` is the review's, or a newer version of that.
 ///
-/// A change lands on its base branch. One that is stacked on another review, or whose base is a
-/// commit or is gone, lands on the default branch. It is known not to have in the history of the
-/// commit `searched`.
+/// A change lands on its base branch. If its base is a commit, is gone, or is another review's
+/// branch, it can land on the default branch. The history of the commit `searched` is skipped,
+/// being known to lack the change.
 pub fn find_arrival(
     workspace: &Workspace,
     review: &Review,
@@ -49,7 +49,8 @@ pub fn find_arrival(
     let repo = workspace.repo();
     let Some(base) = source.base() else { return Ok(None) };
     let has_approval = review.has_verdict(Verdict::Approve);
-    // Such a review is still to be done, whatever the history has. That also spares a long search.
+    // Work that may have been in the history before its review has not landed until it is approved.
+    // Stopping here also spares a long search.
     if source.may_be_of_landed_work() && !has_approval {
         return Ok(None);
     }
@@ -68,7 +69,8 @@ pub fn find_arrival(
         let landing = match (lacks_base, has_approval) {
             (false, _) => source::landing_on_branch(repo, change, &branch, searched)?,
             (true, true) => landing_without_base(workspace, review, change, &branch)?,
-            // That search is slower and less sure, so it must not hide work that awaits a verdict.
+            // A search without the base is slower and can be wrong, so do not let it mark a review
+            // that still awaits approval as landed.
             (true, false) => None,
         };
         if let Some(landing) = landing {
@@ -78,8 +80,9 @@ pub fn find_arrival(
     Ok(None)
 }
 
-/// Without its base, a change that restores an old version of a file would be found to have landed
-/// years ago. So only what was committed since the review began counts.
+/// Searches `branch` for a change whose base commit this clone lacks. Only commits made since the
+/// review began count. Otherwise a change that restores an old version of a file would be found to
+/// have landed years ago.
 fn landing_without_base(
     workspace: &Workspace,
     review: &Review,
@@ -99,8 +102,9 @@ fn landing_without_base(
     Ok(None)
 }
 
-/// `source`, with the branch that took its base in the place of that base. `None` unless the base
-/// has landed, and is gone or has been left by a rebase. `last` is the content of the last snapshot.
+/// For a stacked review whose base branch has landed, `source` with the branch that it landed on as
+/// the new base. `None` unless the old base is also deleted, or the work has been rebased off it.
+/// `last` is the content of the last snapshot.
 pub fn source_after_landed_base(
     workspace: &Workspace,
     source: &Source,

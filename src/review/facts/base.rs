@@ -1,4 +1,5 @@
-//! The base that a change is judged against, and with it the one choice of policy.
+//! The base that a change is judged against. This is the only place that chooses which policy
+//! applies.
 
 use std::sync::Arc;
 
@@ -16,7 +17,8 @@ use crate::{
 /// What a change would land on.
 #[derive(Clone)]
 pub struct Base {
-    /// The commits that it would be merged into. A branch may stand elsewhere here than on a remote.
+    /// The commits that the change would be merged into. There are several if the local branch
+    /// differs from the remote's.
     pub tips: Vec<Oid>,
     pub policy: Result<Arc<ProjectPolicy>>,
     /// Whether the history behind `tips` is cut off.
@@ -31,9 +33,10 @@ impl Base {
 
     /// The branch or commit `base`, for work on `branch`.
     ///
-    /// The policy is the one at its tip, since at the merge base an old branch would escape it. If the
-    /// base is itself under review, the policy at the root of that stack applies as well. So neither
-    /// a change nor one below it can weaken the rules that it is held to.
+    /// The policy is read from the base's tip. Read from the merge base, a branch older than the
+    /// policy would escape it. If the base is itself under review, the policy at the root of that
+    /// stack applies as well. So neither a change nor one below it can weaken the rules that it is
+    /// held to.
     pub fn named(workspace: &Workspace, base: &Revision, branch: Option<&str>) -> Result<Self> {
         let repo = workspace.repo();
         let commits = policy_commits(workspace, base, branch)?;
@@ -41,14 +44,16 @@ impl Base {
     }
 
     /// The base as it stood at `before`, when it took the change that ends at `commit`. Keys are
-    /// judged at that commit's date. So what comes later leaves a landed change as it was.
+    /// checked for validity at that commit's date. So a later policy, or a key that expires, does
+    /// not change how a landed change is judged.
     pub fn of_landing(repo: &Repo, before: Option<Oid>, commit: Oid) -> Result<Self> {
         let time = DateTime::from_timestamp(repo.commit(commit)?.committed, 0).unwrap_or_default();
         let policy = ProjectPolicy::read_as_of(repo, before, time).map(Arc::new);
         Ok(Self { tips: Vec::from_iter(before), policy, is_shallow: false })
     }
 
-    /// The base of a review with this `source`, for `change`, which has landed if it has `arrived`.
+    /// The base for `change` in a review of `source`. `arrived` is where the change has landed, if
+    /// it has.
     pub fn of_review(
         workspace: &Workspace,
         source: &Source,
@@ -82,7 +87,8 @@ impl Base {
         Ok(found)
     }
 
-    /// A base that could not be found has a policy that cannot be read, which blocks and says why.
+    /// Turns a failure to find the base into a base with an unreadable policy, which blocks the
+    /// change and reports the error.
     pub fn or_unreadable(found: Result<Self>) -> Self {
         found.unwrap_or_else(|error| Self { policy: Err(error), ..Self::without_policy() })
     }
@@ -136,8 +142,9 @@ fn policy_commits(
     Ok(commits)
 }
 
-/// The commit of the default branch that a change on a pinned base is meant for. That is its tip,
-/// unless that has some of the reviewed commits, which must not set their own rules.
+/// The commit whose policy applies to a change on a pinned base. That is the default branch's tip.
+/// But if the tip already has some of the reviewed commits, it is the change's base, since those
+/// commits must not set their own rules.
 fn default_tip_before(repo: &Repo, change: &Changeset) -> Result<Option<Oid>> {
     let is_here = |commit: &Oid| repo.size(*commit).is_some();
     let base = change.base_commit;

@@ -108,7 +108,8 @@ fn authors(
         }
     }
     for commit in recorded {
-        // An old snapshot has no emails, which are then known only where its commits are.
+        // Release 1 stored no emails in snapshots. Take them from git, if this clone has the
+        // commit.
         let from_git = || repo.commit(commit.id).ok().map(|commit| commit.author_email);
         emails.extend(commit.author_email.clone().or_else(from_git));
     }
@@ -132,7 +133,8 @@ fn verify_all(
     let people = Vec::from_iter(emails.map(String::as_str).collect::<HashSet<_>>());
 
     let repo = workspace.repo();
-    // The notes assess a review once for each verdict, and the mathematics is the slow part of that.
+    // Cache the checks. Writing the notes assesses a review once for each verdict, and the
+    // cryptography is the slow part of that.
     let known = &workspace.env().remembered.signatures;
     let mut signatures = HashMap::new();
     for (record, author) in &records {

@@ -1,4 +1,4 @@
-//! Comparing a review's snapshots with one change, which is all that an assessment needs to know.
+//! Compares a review's snapshots with one change, and assesses the review with the results.
 
 use std::collections::HashMap;
 
@@ -34,7 +34,8 @@ impl<'a> Matcher<'a> {
         Self { workspace, review, change, known: HashMap::new(), failure: None }
     }
 
-    /// Takes every snapshot to compare like this. The change then only says which policy applies.
+    /// Makes every snapshot compare as `answer`, without reading it. The change is then used only
+    /// for the policy.
     pub fn assuming(mut self, answer: Match) -> Self {
         self.known = self.review.snapshots.iter().map(|it| (it.record.id, answer)).collect();
         self

@@ -11,7 +11,8 @@ use crate::{
     store::REVIEWS,
 };
 
-/// The branch that `branch` tracks, if that is another review's.
+/// The upstream of `branch`, if that is another review's branch. It is then the default base, which
+/// stacks the two reviews.
 pub fn tracked_base(workspace: &Workspace, branch: Option<&str>) -> Result<Option<Revision>> {
     let Some(branch) = branch else { return Ok(None) };
     let Some(name) = source::upstream_of(workspace.repo(), branch)? else { return Ok(None) };
@@ -22,7 +23,7 @@ pub fn tracked_base(workspace: &Workspace, branch: Option<&str>) -> Result<Optio
     Ok(if review_of(workspace, &base)?.is_some() { Some(base) } else { None })
 }
 
-/// The reviews that work on `branch` stands on if its base is `base`, nearest first.
+/// The reviews in the stack below `branch`, whose base is `base`, nearest first.
 pub fn reviews_below(
     workspace: &Workspace,
     base: &Revision,
@@ -33,7 +34,7 @@ pub fn reviews_below(
     while let Some(revision) = base
         && let Some(lower) = review_of(workspace, &revision)?
     {
-        // Two branches may each have been reviewed against the other.
+        // Stop at a cycle, since two branches may each have been reviewed against the other.
         let is_own = branch.map(branch_name) == Some(&lower.branch);
         if is_own || below.iter().any(|known| known.id == lower.id) {
             break;
@@ -44,7 +45,8 @@ pub fn reviews_below(
     Ok(below)
 }
 
-/// The newest review of the branch `base`. The default branch is a root, even if it has reviews.
+/// The newest review of the branch `base`. `None` for the default branch, where every stack ends
+/// even if it has reviews.
 pub(super) fn review_of(workspace: &Workspace, base: &Revision) -> Result<Option<BranchReview>> {
     let Some(name) = base.branch().map(branch_name) else { return Ok(None) };
     if source::is_default_branch(workspace.repo(), name)? {

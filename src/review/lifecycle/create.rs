@@ -72,7 +72,7 @@ pub fn create(
     Ok(open)
 }
 
-/// The same, with content that has been read already.
+/// Like [`create`], with content that has been read already.
 pub(super) fn create_from(
     workspace: &Workspace,
     source: &Source,
@@ -164,7 +164,8 @@ fn default_name(workspace: &Workspace, source: &Source, change: &Changeset) -> R
     Ok(shorten(&name, 80))
 }
 
-/// A checkout may have many such reviews, and the inbox has to tell them apart.
+/// A name for the review of work on no branch: a commit's message, or else its files. A checkout
+/// may have many such reviews, and the inbox has to tell them apart.
 fn name_of_detached_work(workspace: &Workspace, change: &Changeset) -> Result<String> {
     let repo = workspace.repo();
     let own_head = if change.head_commit == change.base_commit { None } else { change.head_commit };

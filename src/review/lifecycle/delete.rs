@@ -1,4 +1,5 @@
-//! Deleting a review: a private one loses its ref, and a shared one gets a record that travels.
+//! Deleting a review. A private one loses its ref. A shared one gets a record of the deletion,
+//! which syncs to other clones.
 
 use std::collections::BTreeSet;
 
@@ -60,8 +61,9 @@ pub fn purge(workspace: &Workspace, id: ReviewId) -> Result<()> {
         env.or_warn(sync::sync_review(workspace, id));
         return Ok(());
     }
-    // Plain git may have carried it to a default remote, unknown to this clone. If not, nothing is
-    // sent. A repository need not have any remote.
+    // The review is not known to be shared, but plain `git push` may have put it on a default
+    // remote. If it is not there, nothing is sent. Errors in choosing a remote are ignored, since a
+    // repository need not have one.
     let defaults = [sync::pull_remote(workspace, None), sync::push_remote(workspace, None)];
     for remote in defaults.into_iter().flatten().collect::<BTreeSet<_>>() {
         env.or_warn(sync::send_to(workspace, &[id].into(), &remote));

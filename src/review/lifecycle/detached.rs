@@ -11,7 +11,7 @@ use crate::{
     source::{self, Reading, SourceState},
 };
 
-/// How many reviews are tried, newest first. All of them are whenever new work begins.
+/// How many reviews are tried, newest first. New work matches none, so it pays for trying them all.
 const MOST_REVIEWS: usize = 100;
 
 /// The newest worktree review whose work is checked out.
@@ -30,7 +30,8 @@ pub(super) fn find_detached_review(workspace: &Workspace) -> Result<Option<OpenR
         };
         match disk.whose_work(&open) {
             Ok(Work::OfReview) => return Ok(Some(open)),
-            // There is no telling. Going on with the review reports why, and keeps its threads.
+            // It is unknown whether this is the newest review's work. Assume so: that review then
+            // reports the problem, and its threads are kept.
             Ok(Work::BaseGone) | Err(_) if is_newest => return Ok(Some(open)),
             _ if is_newest => newest = Some(open),
             _ => {}
@@ -66,7 +67,8 @@ fn candidates(workspace: &Workspace) -> Result<Vec<ReviewId>> {
     Ok(ids)
 }
 
-/// Until other work begins, the agent is still told how the last ended, as it would be on a branch.
+/// Whether the review's change has landed and no other work has begun. The review then stays the
+/// current one, so that the agent is told how it ended, as it would be on a branch.
 fn has_landed_with_nothing_since(open: &OpenReview) -> Result<bool> {
     let workspace = open.workspace();
     if !matches!(content::current(workspace, open.review())?.state, SourceState::Landed(..)) {

@@ -15,7 +15,7 @@ use crate::{
     source::Document,
 };
 
-/// The file's name for a text that has none.
+/// The file name for a document that was given as text.
 const UNNAMED: &str = "document.md";
 
 /// A document, as a user gives it.
@@ -76,8 +76,8 @@ fn follow(open: &OpenReview, document: &Document) -> Result<()> {
     open.workspace().checkout().note_document(open.id(), file)
 }
 
-/// Its ending decides how the document is shown. A text is Markdown, unless the review's name is
-/// that of a file, such as `notes.txt`.
+/// The document's file name, whose extension decides how it is shown. Text that came from no file
+/// is taken for Markdown, unless the review's name looks like a file's, such as `notes.txt`.
 fn file_name(document: &Document, review_name: Option<&str>) -> String {
     let is_file_name = |name: &&str| {
         let is_plain = |letter: char| letter.is_alphanumeric() || "._-".contains(letter);

@@ -61,7 +61,8 @@ pub fn include_for_push(
     Ok(files)
 }
 
-/// A private review has the files already. Whether they may leave is settled by its first push.
+/// Adds `paths` to a shared review. A private review has the files already, and its first push
+/// decides whether they may be published.
 fn include(open: &mut OpenReview, paths: &BTreeSet<RepoPath>, role: Role) -> Result<()> {
     if open.is_shared() && !paths.is_empty() {
         content::allow_sharing(open.workspace(), open.id(), paths.iter().cloned())?;

@@ -32,8 +32,8 @@ pub fn open(env: &Env, query: &IdQuery) -> Result<OpenReview> {
     OpenReview::open(&workspace, id)
 }
 
-/// The same, for a command that only reads. If it is this branch's worktree review, git reads the
-/// worktree while the records are loaded.
+/// Like [`open`], for a command that only reads. If the review is this branch's worktree review,
+/// `git status` is started early, to run while the records load.
 pub fn open_to_read(env: &Env, query: &IdQuery) -> Result<OpenReview> {
     let (workspace, id) = locate_review(env, query)?;
     let branch = workspace.repo().symbolic_ref("HEAD")?;
@@ -86,7 +86,7 @@ fn locate<Id: Copy + Ord + Display>(
     query: &IdQuery,
     search: impl Fn(&Workspace) -> Result<Vec<Found<Id>>>,
 ) -> Result<Option<(Workspace, Found<Id>)>> {
-    // The folder that the viewer happened to be started in means nothing.
+    // The viewer looks only in registered projects, whatever folder it was started in.
     let mut current = Ok(None);
     if env.process != Process::Viewer {
         current = Workspace::discover(env);
@@ -122,7 +122,7 @@ fn locate<Id: Copy + Ord + Display>(
     if let Some(found) = query.only(matches)? {
         return Ok(Some((prefer_home(holders, found.review), found)));
     }
-    // It may be in a repository that git refuses, and then git's advice is the remedy.
+    // The id may be in a repository that git refuses as unsafe, so pass on git's advice.
     if let Some(error) = refused_here {
         return Err(error);
     }
@@ -136,7 +136,8 @@ fn is_refusal(error: &Error) -> bool {
     error.code == ErrorCode::UnsafeRepository
 }
 
-/// Linked worktrees and clones all have the review, but only its home has the files.
+/// Chooses the review's home among the workspaces that have the review, or else the first. Linked
+/// worktrees and clones all have its records, but only its home has the files.
 fn prefer_home(mut holders: Vec<Workspace>, id: ReviewId) -> Workspace {
     // If the review cannot be read, opening it will say so.
     let is_home = |workspace: &Workspace| {
@@ -146,7 +147,8 @@ fn prefer_home(mut holders: Vec<Workspace>, id: ReviewId) -> Workspace {
     holders.swap_remove(home.unwrap_or(0))
 }
 
-/// A whole id names its review. For an ending, one folder of each review has to be listed.
+/// The comments whose ids match `query`. A whole id has its review's tag, which rules out the other
+/// reviews. For a short id, one folder of comments is listed in every review.
 fn comments_matching(workspace: &Workspace, query: &IdQuery) -> Result<Vec<Found<MessageId>>> {
     let mut matches = Vec::new();
     let Some(pair) = query.last_pair() else { return Ok(matches) };

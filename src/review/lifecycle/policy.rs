@@ -117,8 +117,8 @@ fn warn_of_problems(workspace: &Workspace, project: &ProjectPolicy) {
     workspace.env().or_warn(warn_of_unmatched_patterns(workspace, project));
 }
 
-/// Names each pattern that matches no file in the policy's commit. It may be meant for files to
-/// come, but a misspelt one would guard nothing and nobody would notice.
+/// Warns of each pattern that matches no file in the policy's commit. It may be meant for future
+/// files, but a misspelt one would guard nothing and nobody would notice.
 fn warn_of_unmatched_patterns(workspace: &Workspace, project: &ProjectPolicy) -> Result<()> {
     let (Some(policy), Some(commit)) = (&project.policy, project.commit) else { return Ok(()) };
     if policy.rules.is_empty() {
@@ -145,7 +145,8 @@ fn warn_of_unusable_lines(workspace: &Workspace, signers: &Signers) {
     }
 }
 
-/// Whoever has just edited the policy would otherwise take it to apply, and miss a mistake in it.
+/// Warns if the policy on disk is not the one that applies, and of any mistake in it. Whoever has
+/// just edited the file would otherwise assume that it is in force.
 fn compare_with_disk(workspace: &Workspace, applying: &ProjectPolicy) -> Result<()> {
     let Some(bytes) = read_from_disk(workspace, POLICY_FILE)? else { return Ok(()) };
     let policy = source::parse_policy(&bytes)?;

@@ -54,7 +54,8 @@ pub fn remove_files(open: &mut OpenReview, folder: &Path, typed: &[RepoPath]) ->
                 kept.push(path.clone());
                 continue;
             }
-            // A selection cannot say "this folder, but for that file".
+            // A selection cannot exclude one file from a folder, so list the folder's other files
+            // instead.
             open.workspace().env().warn(&format!(
                 "The folder {path} is now chosen file by file, so a new file in it will not join the review."
             ));
@@ -69,14 +70,15 @@ pub fn remove_files(open: &mut OpenReview, folder: &Path, typed: &[RepoPath]) ->
     })
 }
 
-/// Paths start at the current `folder`. If that is outside the review's checkout, they start at its root.
+/// The folder that typed paths are relative to: the current `folder`, or the root of the review's
+/// checkout if `folder` is outside it.
 fn start_of_paths<'a>(open: &'a OpenReview, folder: &'a Path) -> &'a Path {
     let root = open.workspace().root();
     if folder.starts_with(root) { folder } else { root }
 }
 
-/// The review's files as they are now. This fails if another clone chose them, since keeping any of
-/// those would let it pick which of this checkout's files are published.
+/// The review's files as they are now. This fails if the selection was set by another clone.
+/// Carrying its paths over would let that clone pick which files here are published.
 fn present_files(open: &OpenReview) -> Result<Changeset> {
     let content = content::current(open.workspace(), open.review())?;
     match content.problem() {

@@ -68,8 +68,8 @@ pub fn diff_review_of_branch(workspace: &Workspace) -> Result<Option<ReviewId>> 
     Ok(reviews.iter().map(|listed| listed.id).find(|id| catalogue.under_way.contains(id)))
 }
 
-/// Starts a review. An agent takes up the worktree review that the work already has. A person's
-/// form never changes one, so offer them that review first.
+/// Starts a review. For an agent, an existing worktree review of the work is reused. For a person a
+/// new one is always made, so call [`existing_review`] first and offer them that.
 pub fn start(workspace: &Workspace, request: StartRequest, role: Role) -> Result<OpenReview> {
     let StartRequest { kind, name, base, head, files } = request;
     // Checked first, so that a bad name leaves no review behind.

@@ -14,7 +14,7 @@ use crate::{
 /// How many commits after a landing are checked for a review that covers them.
 const MOST_COMMITS: usize = 20;
 
-/// The source of the next review, and a warning of commits that it passes over.
+/// The source of the next review, and a warning about any unreviewed commits that it skips.
 pub(super) struct Successor {
     pub source: Source,
     pub warning: Option<String>,

@@ -32,7 +32,8 @@ pub fn refresh(open: &mut OpenReview, role: Role) -> Result<CurrentContent> {
             return Err(problem.clone());
         }
         content::add_snapshot(transaction, open.review(), &content)?;
-        // The base has landed, or jj has left the branch, and the review has followed.
+        // Record the new source, if the review's base has landed or jj has detached HEAD from its
+        // branch.
         if content.source != open.review().source {
             record_source(open, transaction, &content.source)?;
         }
@@ -43,7 +44,7 @@ pub fn refresh(open: &mut OpenReview, role: Role) -> Result<CurrentContent> {
     })
 }
 
-/// The same, before a wait. Failing is a warning, since a verdict can still be delivered.
+/// [`refresh`], before a wait. A failure is only a warning, since a verdict can still be delivered.
 pub fn refresh_or_warn(open: &mut OpenReview) -> Result<Option<CurrentContent>> {
     match refresh(open, Role::Agent) {
         Ok(content) => Ok(Some(content)),
@@ -87,7 +88,8 @@ pub(super) fn set_source(open: &mut OpenReview, source: &Source, home: Home) -> 
     change_source(open, home, |_| Ok(source.clone()))
 }
 
-/// The same, with a source that `choose` makes from the review as it is under the write lock.
+/// Like [`set_source`], but `choose` derives the source from the review under the write lock, so
+/// that a concurrent change is not lost.
 pub(super) fn change_source(
     open: &mut OpenReview,
     home: Home,
@@ -182,7 +184,8 @@ fn with_ends(
     Ok(source)
 }
 
-/// Fails unless this checkout has the work. As the home, it would otherwise end every approval.
+/// Fails unless this checkout has the work. Making a checkout without it the home would end every
+/// approval, since the approved change could no longer be read.
 fn require_content(workspace: &Workspace, source: &Source) -> Result<()> {
     let (code, what, hint) = match source::capture(&workspace.reader(None), source)? {
         Reading::Live(capture) if capture.change.files.is_empty() => {

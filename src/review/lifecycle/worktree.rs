@@ -23,18 +23,20 @@ use crate::{
 /// The review of the branch that is checked out.
 pub struct WorktreeReview {
     pub open: OpenReview,
-    /// What starting it left behind. It has been given as a warning already.
+    /// A warning about what a newly started review leaves behind, such as undelivered feedback in
+    /// the earlier one. It has been passed to `Env::warn` already.
     pub warning: Option<String>,
 }
 
-/// The worktree review, with a snapshot of now. It is started if there is none.
+/// Finds or starts the worktree review of the work that is checked out, and takes a snapshot.
 pub fn worktree_review(
     workspace: &Workspace,
     options: &WorktreeOptions,
     role: Role,
 ) -> Result<WorktreeReview> {
-    // Two first calls at once must not start two reviews. If the lock cannot be had, the repository
-    // is read-only: no review can be started, but the present one can still be waited on.
+    // Lock, so that two first calls at once do not start two reviews. A failure to lock is ignored.
+    // It means that the repository is read-only, where no review can be started anyway, but an
+    // existing one can still be waited on.
     let _lock = workspace.repo().lock_file("worktree.lock");
     let start = |source: &Source| start_worktree_review(workspace, source, options, role);
 
@@ -53,7 +55,8 @@ pub fn worktree_review(
     }
 
     workspace.register();
-    // jj has left the branch. Reading the review moves it along, with the base that it then needs.
+    // jj has detached HEAD from the review's branch. A refresh switches the review to the detached
+    // work, with the base that it then needs.
     if open.review().source.branch().is_some()
         && source::branch_of_work(workspace.repo())?.is_none()
     {
@@ -65,7 +68,8 @@ pub fn worktree_review(
         note_as_current(&open, options)?;
         return Ok(with_warning(open, None));
     }
-    // The agent first gets whatever the reviewer said last, or moving on would lose it.
+    // Once the approved change has landed and new work has begun, start a new review. But wait
+    // until the old one's feedback is delivered, or the agent would never get it.
     if let Some(content) = refresh_or_warn(&mut open)?
         && let SourceState::Outgrown(landing, _) = content.state
         && !has_news(&open)
@@ -95,7 +99,8 @@ pub fn has_changes(workspace: &Workspace, options: &WorktreeOptions) -> Result<b
     content::has_content(workspace, &source)
 }
 
-/// The review that [`worktree_review`] would take up, and not move on from. Nothing is written.
+/// The existing review that [`worktree_review`] would return. `None` if it would start a new one.
+/// Nothing is written.
 pub fn existing_worktree_review(workspace: &Workspace) -> Result<Option<OpenReview>> {
     let Some(open) = find_worktree_review(workspace)? else { return Ok(None) };
     let state = content::current(workspace, open.review())?.state;
@@ -231,7 +236,8 @@ fn feedback_left_behind(
                 short_ref(&branch)
             )));
         }
-        // Unlike a branch, detached work is left behind without anyone saying so.
+        // On a detached HEAD, a review is left behind just by starting other work, with no explicit
+        // switch of branch. So mention any messages in it that are undelivered.
         if new.review().source.branch().is_none() && other.review().source.branch().is_none() {
             undelivered = undelivered_warning(&other);
         }
@@ -247,7 +253,8 @@ fn has_open_feedback(review: &Review) -> bool {
     last_verdict != Some(Verdict::Approve) && review.threads.iter().any(Thread::is_owed)
 }
 
-/// Whether `now` holds uncommitted work of `earlier`, which goes along when the branch is switched.
+/// Whether `now` seems to hold the uncommitted work of `earlier`, which `git switch` carries along
+/// to the new branch.
 fn came_along(earlier: &Changeset, now: &Changeset) -> bool {
     earlier.uncommitted
         && earlier.base_commit == now.base_commit

@@ -27,7 +27,8 @@ pub(super) struct PickedInStep<'a> {
     pub lines: Option<RangeInclusive<u32>>,
 }
 
-/// What survives in the whole change gets an ordinary thread there. The rest keeps its commit.
+/// Decides where to store a comment that was made on one step. If its file or lines survive in the
+/// whole change, it becomes an ordinary thread there. Otherwise it is tied to the commit.
 pub(super) fn place_in_step(open: &OpenReview, picked: PickedInStep) -> Result<Placed> {
     let workspace = open.workspace();
     let review = open.review();
@@ -49,7 +50,8 @@ pub(super) fn place_in_step(open: &OpenReview, picked: PickedInStep) -> Result<P
         let Some(anchor) = target.anchor() else {
             return Ok(Placed::ordinary(snapshot, Target::File { path: final_path }));
         };
-        // A line on a commit's old side may be one that the base has, or one that stays to the end.
+        // Look for the lines in the whole change. One that this commit removes may be in the base,
+        // or may be back in the final version.
         let sides: &[Side] = match anchor.side {
             // No lines of an oversized file are stored.
             _ if final_file.oversized => &[],
@@ -74,7 +76,7 @@ pub(super) fn place_in_step(open: &OpenReview, picked: PickedInStep) -> Result<P
 
     let id = match step {
         Step::Commit(id) => Some(id),
-        // What the uncommitted work removes is in the last commit.
+        // Lines that the uncommitted work removes are on the new side of the last commit.
         Step::Uncommitted => {
             if let Target::Located { anchor, .. } = &mut target {
                 anchor.side = Side::New;
@@ -91,7 +93,8 @@ pub(super) fn place_in_step(open: &OpenReview, picked: PickedInStep) -> Result<P
     Ok(Placed { snapshot: SnapshotId::NONE, target, context })
 }
 
-/// `None` for uncommitted work, which has no message.
+/// The commit and the quoted text for a comment on a commit's message. `None` for uncommitted work,
+/// which has no message.
 fn on_message(
     series: &Series,
     step: Step,

@@ -17,7 +17,7 @@ pub fn dismiss(open: &mut OpenReview, id: &str, reason: Option<&str>) -> Result<
     open.write(Role::Human, |open, transaction| {
         let review = open.review();
         let assessment = approval::assess_now(open.workspace(), review)?;
-        // Two people may dismiss one veto at the same moment.
+        // It is dismissed already, as when two people do so at the same moment. That is no error.
         if assessment.dismissed.iter().any(|dismissed| dismissed.to_string() == id) {
             return Ok(());
         }
@@ -48,7 +48,8 @@ fn dismissal_of(
     let inherited = review.inherited_vetoes.iter().map(|veto| (veto.id, &veto.author));
     let vetoes = Vec::from_iter(inherited.chain(own.map(|veto| (veto.id, &veto.stamp.author))));
     if let Some(index) = vetoes.iter().position(|(veto, _)| veto.to_string() == id) {
-        // The page shows this veto and its author's earlier ones that block as one.
+        // The page shows one veto for each reviewer, so also dismiss their earlier ones that still
+        // block.
         let (veto, author) = vetoes[index];
         let earlier = vetoes[..index].iter().filter(|(_, other)| other.is(author));
         let mut submissions = Vec::from_iter(earlier.map(|(id, _)| *id));

@@ -204,7 +204,8 @@ fn save_or_publish(open: &mut OpenReview, draft: &Draft, send: Send) -> Result<M
         let review = open.review();
         let reviewer = Reviewer::of(open);
         if let Some(first_body) = published_body(open, draft.id) {
-            // This is a retry. The reviewer may have typed on, believing that nothing was sent.
+            // This is a retry of a message that was published. The reviewer may have typed more,
+            // believing that nothing was sent, so save the new text as an edit.
             let is_typed_on = first_body != draft.body
                 && review.message(draft.id).is_some_and(|message| message.body != draft.body);
             if is_typed_on {
@@ -229,7 +230,7 @@ fn save_or_publish(open: &mut OpenReview, draft: &Draft, send: Send) -> Result<M
             }
             DraftPlace::Reply { .. } => reviewer.round(open),
         };
-        // A reply makes no sense without the comment that it answers.
+        // If this replies to a comment that is still a draft, publish that comment too.
         if let Some(comment) = drafted_comment {
             publish(transaction, comment, round, Sent::Now)?;
         }
@@ -298,7 +299,8 @@ fn add_selection(target: &mut Target, comment: &NewComment) -> Result<()> {
         return Ok(());
     }
     let Target::Located { anchor, .. } = target else { return Err(incomplete("start_line")) };
-    // What was shown may be longer than its source, as a footnote's number is, but not by much.
+    // Rendered text can be a little longer than its source, as with a footnote's number, so leave
+    // some slack.
     if selection.len() > 2 * anchor.quote.len() + 100 {
         let message = "The selection is longer than the lines that it is in";
         return Err(ErrorCode::InvalidRange.error(message, "Give all of its lines."));

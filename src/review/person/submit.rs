@@ -78,7 +78,8 @@ fn add_submission(
 
     let signing = Signing::under(&approval::assess_vetoes(open.workspace(), review)?);
     let earlier = match signing {
-        // One that does not count supersedes nothing, so a chain through it would break.
+        // Under a signed policy, name all the reviewer's earlier submissions. One without a good
+        // signature supersedes nothing, so a chain of `supersedes` through it would break.
         Signing::Required => Counted::all(review).by(&author),
         Signing::NotRequired => Counted::all(review).latest_by(&author),
     };
@@ -104,8 +105,9 @@ fn add_submission(
     Ok(record)
 }
 
-/// The id that a retry gets again. Another verdict under the same name is no retry, and must not be
-/// dropped as one.
+/// The submission's id. It is a hash of `request_id` and the content, so a retry gets the same id
+/// and is recorded once. A different verdict with the same `request_id` must not be dropped as a
+/// retry.
 fn submission_id(open: &OpenReview, submission: &Submission) -> SubmissionId {
     let Submission { verdict, body, files, snapshot, request_id } = submission;
     let Some(request_id) = request_id else { return SubmissionId(Uuid::now_v7()) };
@@ -158,7 +160,8 @@ fn summary_draft(
     Ok(Some(new_draft(open, None, body, place)?))
 }
 
-/// The open summaries that `author` wrote with, and since, their last approval or veto.
+/// The summaries that a new approval or veto by `author` resolves: those still open from their last
+/// approval or veto, and from their submissions since.
 fn superseded_summaries<'a>(review: &'a Review, author: &Author) -> Vec<&'a Thread> {
     let own: Vec<_> = review.submissions_by(author).collect();
     let last_decision = own.iter().rposition(|submission| submission.verdict != Verdict::Comment);

@@ -30,7 +30,7 @@ pub(super) struct Placed {
 }
 
 impl Placed {
-    /// On what a snapshot holds.
+    /// A comment on something that `snapshot` itself holds, which needs no [`CommentContext`].
     pub fn ordinary(snapshot: SnapshotId, target: Target) -> Self {
         Self { snapshot, target, context: CommentContext::default() }
     }
@@ -62,8 +62,9 @@ pub(super) fn find_target(open: &OpenReview, picked: Picked) -> Result<Placed> {
     Ok(Placed { snapshot: picked.snapshot.record.id, target, context })
 }
 
-/// The text of a comparison may be a replay, which is stored nowhere. So this looks for the picked
-/// lines in the stored versions of the file.
+/// Finds where to store a comment on text that only a comparison with `earlier` shows. That text
+/// may be the result of a replay, which is stored nowhere, so this looks for the picked lines in
+/// the stored versions of the file.
 fn target_in_comparison(
     open: &OpenReview,
     earlier: &Snapshot,

@@ -28,7 +28,8 @@ pub fn resolve(open: &mut OpenReview, id: MessageId, seen: Option<&[MessageId]>)
         if let Some(seen) = seen {
             read.retain(|reply| seen.contains(reply));
         }
-        // Otherwise publishing these drafts would reopen the thread.
+        // Count the reviewer's own drafts as seen. Otherwise publishing them would reopen the
+        // thread.
         read.extend(own_drafts);
         transaction.describe(format!("Resolve: {}", thread.comment.body));
         transaction.add_change(reviewer.round(open), thread.resolve(read))

@@ -33,7 +33,8 @@ pub struct ReviewView<'a> {
     order: FileOrder,
     pub(super) locator: ThreadLocator<'a>,
     pub(super) reviewer: Reviewer,
-    /// With the drafts, by the path that their file has in this view. Those on the review have none.
+    /// The threads, including drafts, by the path of their file in this view. The key is `None` for
+    /// those on the review as a whole.
     pub(super) threads: BTreeMap<Option<RepoPath>, Vec<Thread>>,
     viewed: BTreeSet<RepoPath>,
     file_verdicts: Vec<FileVerdict>,
@@ -73,7 +74,8 @@ impl<'a> ReviewView<'a> {
         Ok(view)
     }
 
-    /// Viewed marks, verdicts and the guide are about the whole change, so a step has none.
+    /// Shows only the step `name`. Viewed marks, verdicts on files and the guide are about the
+    /// whole change, so they are left empty.
     fn show_step(&mut self, name: &str) -> Result<()> {
         let step = ShownStep::new(self.open, self.snapshot, self.change(), name)?;
         let threads = self.reviewer.threads(self.open);
@@ -156,7 +158,8 @@ impl<'a> ReviewView<'a> {
     /// Where the guide puts a file, if the guide orders this view and names the file.
     pub(super) fn place_in_guide(&self, path: &RepoPath) -> Option<GuidePlace> {
         let (_, index) = self.guide.as_ref()?;
-        // A folder of the guide stands for the change's files in it, and for no others.
+        // A folder in the guide covers only the changed files in it, not unchanged ones that are
+        // shown.
         self.change().file(path).and(index.place_of(path))
     }
 

@@ -65,7 +65,8 @@ impl Reviewer {
                 DraftPlace::Reply { comment } => {
                     match threads.iter_mut().find(|thread| thread.id() == *comment) {
                         Some(thread) => thread.replies.push(message),
-                        // It would still be sent, so the reviewer has to be able to see it.
+                        // The comment is gone, but this draft would still be sent, so the reviewer
+                        // has to see it.
                         None => threads.extend(orphan_thread(open, *comment, message)),
                     }
                 }
@@ -102,13 +103,15 @@ impl Reviewer {
         if delivered.handed.contains(&latest.id.0) {
             return false;
         }
-        // The event loop delivers a submission that decides nothing as its messages alone.
+        // The event loop delivers a `comment` verdict only as its messages, and never logs the
+        // submission's id. So count it as delivered once one of those is.
         let has_begun = latest.published.iter().any(|id| delivered.handed.contains(&id.0));
         latest.verdict != Verdict::Comment || !has_begun
     }
 }
 
-/// The thread that the draft `reply` would bring back, since its comment is deleted or unreadable.
+/// A thread with a stub for a comment, to show the draft `reply` in when its `comment` is deleted
+/// or unreadable.
 fn orphan_thread(open: &OpenReview, comment: MessageId, reply: Message) -> Option<Thread> {
     let mut thread = match open.records().comments.iter().find(|record| record.id == comment) {
         Some(record) => {

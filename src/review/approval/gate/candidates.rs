@@ -1,4 +1,4 @@
-//! Asking the reviews that have seen a change what they say of it as a whole.
+//! Finds the reviews that have seen a change, and asks the gate about it as one undivided change.
 
 use super::index::ReviewIndex;
 use crate::{
@@ -15,13 +15,13 @@ use crate::{
     store,
 };
 
-/// The reviews that have a say, and the base that they are held to.
+/// What the gate decides from: the reviews to consider, and the base whose policy applies.
 #[derive(Clone, Copy)]
 pub struct Gate<'a> {
     pub workspace: &'a Workspace,
     pub reviews: &'a ReviewIndex,
     pub base: &'a Base,
-    /// A review that is taken not to exist.
+    /// A review to leave out, as when asking what would pass if it were deleted.
     pub without: Option<ReviewId>,
 }
 
@@ -31,7 +31,8 @@ impl Gate<'_> {
         Ok(model::gate(&self.candidates(change)?))
     }
 
-    /// The same, where `own` is what `review` says of the change.
+    /// Like [`Self::decide_whole`], for a caller that already has `own`, the assessment of
+    /// `review`.
     pub fn decide_with(
         &self,
         review: &Review,
@@ -43,7 +44,8 @@ impl Gate<'_> {
         Ok(model::gate(&candidates))
     }
 
-    /// Whether any review may have seen `change`. It can do without renames and sizes.
+    /// A quick test of whether any review may have seen `change`. It works even if renames have not
+    /// been found in `change`, and its oversized files are not marked.
     pub(super) fn may_know(&self, change: &Changeset) -> Result<bool> {
         let workspace = self.workspace;
         for indexed in self.reviews.that_may_hold(workspace, change)? {
@@ -113,7 +115,8 @@ impl Gate<'_> {
     }
 }
 
-/// `None` if every snapshot that can be read is of another change.
+/// Whether `review` has seen the change. `None` if all its snapshots are certainly of other
+/// changes.
 fn sight(review: &Review, matcher: &mut Matcher) -> Option<Sight> {
     let mut is_in_doubt = false;
     for snapshot in review.snapshots.iter().rev() {
@@ -153,9 +156,10 @@ fn damaged_part_may_hold(
     is_damaged && may_hold(workspace, tip, &lost, change)
 }
 
-/// Whether a snapshot in the commit `tip`, or one of the snapshot folders `others`, may hold
-/// `change`. This goes by their files alone, so that damage stops only the changes that it touches.
-/// If even those cannot be read, it could be any change.
+/// Whether a snapshot in the review's commit `tip`, or one of the snapshot folders `others`, may
+/// hold `change`. This compares only their files, which need no readable record, so that a damaged
+/// review blocks only the changes that it could be about. If even the files cannot be read, the
+/// answer is yes.
 fn may_hold(workspace: &Workspace, tip: Oid, others: &[Oid], change: &Changeset) -> bool {
     let repo = workspace.repo();
     let Ok(folders) = store::snapshot_folders(repo, tip) else { return true };

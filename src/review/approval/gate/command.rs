@@ -96,10 +96,10 @@ fn reader_for<'a>(workspace: &'a Workspace, source: &Source) -> Result<Reader<'a
     Ok(reader)
 }
 
-/// Whether the base of `change` holds the approved change. It is then later work in the same files,
-/// and no edit of that.
+/// Whether the base of `change` already contains the nearest approved change. If so, `change` is
+/// later work on the same files, and should not be reported as an edit of the approved one.
 fn is_in_base(workspace: &Workspace, nearest: &Nearest, change: &Changeset) -> bool {
     let Some(base) = change.base_commit else { return false };
-    // Only the wording rests on this, so a failed search counts as not finding it.
+    // This only affects how the refusal is worded, so treat a failed search as finding nothing.
     matches!(source::landing_on(workspace.repo(), &nearest.approved, base), Ok(Some(_)))
 }

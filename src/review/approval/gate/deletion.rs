@@ -10,7 +10,7 @@ use crate::{
     },
 };
 
-/// Fails if deleting `review` would take away all that keeps some change from passing the gate.
+/// Fails if deleting `review` would let a change pass the gate that only this review now blocks.
 pub fn keep_gate_shut(workspace: &Workspace, review: &Review) -> Result<()> {
     // Most reviews have never blocked anything, and need no look at the others.
     let has_veto = review.has_verdict(Verdict::RequestChanges) || !review.follows.is_empty();
@@ -18,7 +18,8 @@ pub fn keep_gate_shut(workspace: &Workspace, review: &Review) -> Result<()> {
         return Ok(());
     }
     let reviews = ReviewIndex::read(workspace)?;
-    // What another review still lacks of the policy may come later, when the veto is gone.
+    // Ignore the policy. Another review that does not meet it yet may do so later, when this veto
+    // is gone.
     let base = Base::without_policy();
     let all = Gate { workspace, reviews: &reviews, base: &base, without: None };
     let others = Gate { without: Some(review.id), ..all };

@@ -12,7 +12,8 @@ use crate::{
 };
 
 const CACHE: &str = "footprints";
-/// The cache is written anew once it lacks this many reviews. Reading fewer is quicker than that.
+/// The cache is rewritten only once it lacks this many reviews. Reading fewer from git is quicker
+/// than writing the cache.
 const LEAST_WORTH_CACHING: usize = 16;
 /// How many reviews are read in search of the one that is nearest to a refused change.
 const MOST_ALIKE: usize = 50;
@@ -24,7 +25,8 @@ impl ReviewIndex {
     /// All the reviews of the repository.
     pub fn read(workspace: &Workspace) -> Result<Self> {
         let repo = workspace.repo();
-        // There, two copies of a review may be merged in memory, which only this workspace can read.
+        // Do not cache this for a bare repository. Two copies of a review may be merged in memory
+        // there, and only this workspace can read the merged commit.
         if repo.is_bare() {
             return read_all(workspace).map(Self);
         }
@@ -101,7 +103,8 @@ fn read_all(workspace: &Workspace) -> Result<Arc<[IndexedReview]>> {
     Ok(reviews)
 }
 
-/// A bare repository may hold a review as a branch, or in both places.
+/// The tip of every review. A bare repository may hold a review under `refs/suikou/`, as a branch,
+/// or both. Two copies are merged in memory.
 fn review_tips(workspace: &Workspace) -> Result<Vec<(ReviewId, Oid)>> {
     let repo = workspace.repo();
     let mut tips = workspace.store().tips(store::REVIEWS)?;

@@ -17,14 +17,15 @@ pub struct Nearest {
     pub(super) approved: Arc<Changeset>,
 }
 
-/// How alike two changes are. The fields are in the order of their weight.
+/// How alike two changes are. It is compared by `same_files` first, and the greater is more alike.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Likeness {
     same_files: usize,
     differing_files: Reverse<usize>,
 }
 
-/// `None` unless some approved change has a file in common with `change`. Of equals, the newest.
+/// The approved change that is most like `change`, or the newest of several that are equally alike.
+/// `None` if no approved change has a file in common with it.
 pub(super) fn find_nearest(
     workspace: &Workspace,
     reviews: &ReviewIndex,

@@ -27,11 +27,12 @@ impl Gate<'_> {
     }
 }
 
-/// A decision, with the trees at which it divided its range, not counting the two ends.
+/// A decision on a range, and where the range was divided to reach it.
 #[derive(Clone)]
 struct Divided {
     decision: GateDecision,
-    /// `None` if they lie on a merged branch, and have no equal on the range's own line of commits.
+    /// The trees at which the range was divided, not counting its two ends. `None` if they are on a
+    /// merged branch, and cannot be mapped onto the range's own first-parent history.
     inner_trees: Option<Vec<Oid>>,
 }
 
@@ -88,8 +89,8 @@ struct Point {
     tree: Oid,
 }
 
-/// The base, each of the range's own commits, and any uncommitted work. `None` if the range cannot
-/// be divided.
+/// The points at which `change` can be divided: its base, each of its commits, and any uncommitted
+/// work. `None` if it cannot be divided.
 fn points_of(gate: &Gate, change: &Changeset) -> Result<Option<Vec<Point>>> {
     let repo = gate.workspace.repo();
     let base = change.base_commit;
@@ -116,7 +117,8 @@ fn points_of(gate: &Gate, change: &Changeset) -> Result<Option<Vec<Point>>> {
     Ok(if points.len() > 1 { Some(points) } else { None })
 }
 
-/// One range's points, and what is known of the changes between them, by the indexes of their ends.
+/// The search for a way to divide one range. `parts` caches the decision on each part that was
+/// tried, by the indexes of its two ends in `points`.
 struct Range<'a> {
     gate: &'a Gate<'a>,
     points: Vec<Point>,
@@ -137,8 +139,9 @@ impl Range<'_> {
         cuts.map(|cuts| self.decide_on_parts(&cuts)).transpose()
     }
 
-    /// The points from `start` to the last, such that each part between them is `accepted`. Longer
-    /// parts are tried first. `dead_ends` are the points from which there is no way on.
+    /// Searches for the indexes of points, from `start` to the last, such that each part between
+    /// two of them is `accepted`. Longer parts are tried first. `dead_ends` remembers the points
+    /// from which the search has already failed.
     fn divide(
         &mut self,
         start: usize,
@@ -162,8 +165,8 @@ impl Range<'_> {
         Ok(None)
     }
 
-    /// The point up to which the base has the range's work already, as it has the bottom of a stack
-    /// that was squashed into it. Merging brings none of that, so it needs no approval.
+    /// The index of the last point whose work the base already has, as when the bottom of a stack
+    /// was squashed into the base. Merging brings none of that work, so it needs no approval.
     fn end_of_landed_commits(&self) -> Result<Option<usize>> {
         let Some(head) = self.points.iter().rev().find_map(|point| point.commit) else {
             return Ok(None);
@@ -178,9 +181,11 @@ impl Range<'_> {
         Ok(None)
     }
 
-    /// The decision on the whole, once it is cut at these points.
+    /// The decision on the whole range, divided at the points with the indexes `cuts`. Adjacent
+    /// parts are also judged together, so that dividing cannot hide a vetoed change.
     fn decide_on_parts(&mut self, cuts: &[usize]) -> Result<Divided> {
-        // A tree that no commit has is known only by the files in which it differs from the next.
+        // An inner tree has no commit. Give it an id that no clone has, so that a change from there
+        // is compared by its own files alone.
         let no_commit = Some(self.gate.workspace.repo().unknown_id());
         let mut parts = Vec::new();
         // Every place at which the range is divided, with the number of the part that it begins or is in.
@@ -198,7 +203,8 @@ impl Range<'_> {
             places.extend(inner.map(|tree| (number, Point { commit: no_commit, tree })));
         }
         if !is_on_one_line && parts.len() > 1 {
-            // A veto on a run of parts that reaches out of the merged branch could not be found.
+            // The divisions inside a merged branch are unknown here, so a veto on a change that
+            // starts or ends at one of them would be missed. Do not pass the range.
             return Ok(GateDecision::Unseen.into());
         }
 
@@ -207,7 +213,8 @@ impl Range<'_> {
         places.push((parts.len(), self.points[self.points.len() - 1]));
         let mut runs = Vec::new();
         for (index, (first, from)) in places.iter().enumerate() {
-            // A run reaches from one part into another if its last piece begins in a later one.
+            // Judge each stretch from this place to a later one, if it spans more than one part. It
+            // does if its last piece begins in a later part than `first`.
             for piece in places[index..].windows(2).filter(|piece| piece[0].0 > *first) {
                 runs.push(self.decide_whole(*from, piece[1].1)?);
             }
@@ -240,7 +247,7 @@ impl Range<'_> {
         Ok(GateDecision::Unseen)
     }
 
-    /// Gives `part` the work that was left out, if it is the last one.
+    /// Attaches the range's left-out work to `part`, if `end` is the end of the whole range.
     fn ending_at(&self, end: Point, mut part: Changeset) -> Changeset {
         if self.points.last().is_some_and(|last| last.tree == end.tree) {
             part.left_out = self.left_out.to_vec();
@@ -248,8 +255,9 @@ impl Range<'_> {
         part
     }
 
-    /// If this part is a merge that brings one branch's change and nothing else, the decision on that
-    /// branch. A stack that is merged has its commits there.
+    /// If the part from `from` to `to` is a merge that brings one branch's change and nothing else,
+    /// the decision on that branch. A merged stack can be divided only along the branch's own
+    /// commits.
     fn merged_branch(&self, from: Point, to: Point) -> Result<Option<Divided>> {
         let repo = self.gate.workspace.repo();
         let (Some(before), Some(merge)) = (from.commit, to.commit) else { return Ok(None) };
@@ -266,7 +274,8 @@ impl Range<'_> {
             _ => return Ok(None),
         };
 
-        // The branch is judged by what it does where it is merged, to which its files may have moved.
+        // Add the commit that the branch is merged into to the base's tips. Its files may have
+        // moved there, and the policy's rules for their new paths have to apply.
         let mut base = self.gate.base.clone();
         base.tips.push(before);
         let gate = Gate { base: &base, ..*self.gate };
@@ -278,8 +287,8 @@ impl Range<'_> {
         Ok(Some(divided))
     }
 
-    /// The tree `onto`, with the change from `old` to `new` made to it. `None` if that takes a merge
-    /// of some file.
+    /// Applies the change from the tree `old` to the tree `new` to the tree `onto`. `None` if one
+    /// of its files differs between `old` and `onto`, and so would need merging.
     fn made_on(&self, onto: Oid, old: Oid, new: Oid) -> Result<Option<Oid>> {
         let repo = self.gate.workspace.repo();
         let files = repo.changed_files(Some(old), Some(new), usize::MAX)?;
@@ -291,7 +300,8 @@ impl Range<'_> {
         source::apply_change(repo, onto, &Changeset { files, ..Changeset::default() }).map(Some)
     }
 
-    /// Reading a part in full looks for renames, which would start a process for each pair of points.
+    /// A quick test of whether any review may have seen the change between two points. Reading it
+    /// in full looks for renames, which would start a git process for each pair of points.
     fn may_be_reviewed(&self, from: Point, to: Point) -> Result<bool> {
         let workspace = self.gate.workspace;
         let limit = workspace.env().config.limits.files.saturating_mul(2);
@@ -302,7 +312,7 @@ impl Range<'_> {
         self.gate.may_know(&Changeset { files, base_commit: from.commit, ..Changeset::default() })
     }
 
-    /// `None` if there is no change, or one that is too large for any review.
+    /// The change between two points. `None` if it is empty, or too large for any review.
     fn read(&self, from: Point, to: Point) -> Result<Option<Changeset>> {
         let reader = self.gate.workspace.reader(None);
         match source::compare_trees(&reader, from.tree, to.tree) {

@@ -23,16 +23,17 @@ use crate::{
     source,
 };
 
-/// A series of commits that ends in the range may have begun this many commits before it.
+/// How many commits before the range are read too, since a reviewed series of commits may begin
+/// before the range and end inside it.
 const LONGEST_SERIES: usize = 250;
 
-/// One of the first parents of a range.
+/// The audit's result for one commit in the first-parent history of a range.
 pub struct AuditedCommit {
     pub id: Oid,
     pub subject: String,
     pub state: LandingState,
-    /// Several, oldest first, if the commit merges an approved stack. None if it is unreviewed, or
-    /// changes nothing.
+    /// The reviews that brought the commit, oldest first. There are several if it merges an
+    /// approved stack, and none if it is unreviewed or changes nothing.
     pub reviews: Vec<ReviewId>,
     /// The people whose approval counts. For an edited commit, those who approved before the edit.
     pub approvers: Vec<ReviewerState>,
@@ -76,7 +77,8 @@ pub fn audit(workspace: &Workspace, range: Option<&str>) -> Result<Vec<AuditedCo
 
 const RANGE_HINT: &str = "Name a range, as in `suikou audit v1.0..main`.";
 
-/// The last commit of `tip` that the first review of a change was made on.
+/// Where an audit starts by default: the newest commit that the history of `tip` shares with the
+/// base of the oldest review.
 fn start_of_first_review(workspace: &Workspace, tip: Oid) -> Result<Option<Oid>> {
     let repo = workspace.repo();
     for indexed in ReviewIndex::read(workspace)?.all().rev() {
@@ -95,7 +97,7 @@ fn start_of_first_review(workspace: &Workspace, tip: Oid) -> Result<Option<Oid>>
     ))
 }
 
-/// Audits the first parents of `tip` that `start` lacks, newest first.
+/// Audits the commits in the first-parent history of `tip` that `start` lacks, newest first.
 pub fn audit_between(
     workspace: &Workspace,
     start: Option<Oid>,
@@ -137,7 +139,7 @@ pub fn audit_between(
     Ok(commits)
 }
 
-/// What is known of one commit, or of a series of them.
+/// The audit's result for one commit, or for a series of commits that landed one change.
 #[derive(Clone)]
 struct Finding {
     state: LandingState,
@@ -164,7 +166,8 @@ impl Finding {
     }
 }
 
-/// A line of first parents. A place is a commit of it, and the first place is what it begins after.
+/// The first-parent history under audit. `places` has its commits, oldest first, preceded by the
+/// parent of the oldest. `positions` gives each commit's index in `places`.
 struct History<'a> {
     workspace: &'a Workspace,
     traces: Traces,
@@ -173,7 +176,8 @@ struct History<'a> {
 }
 
 impl History<'_> {
-    /// The places at which a landing may end that begins after `start`, the farthest first.
+    /// The places at which a change that begins after the place `start` may end, farthest first.
+    /// The very next place is always among them.
     fn ends_from(&self, start: usize) -> Vec<usize> {
         let ends = self.traces.ends_after(self.places[start]);
         let mut ends = Vec::from_iter(ends.filter_map(|end| self.positions.get(&end).copied()));
@@ -188,8 +192,8 @@ impl History<'_> {
         let progress = &self.workspace.env().progress;
         let last = self.places.len() - 1;
         let mut findings = Vec::new();
-        // A series that a review has seen and does not approve, with its end. Some of its commits
-        // may still be approved by themselves, and the others take its state.
+        // The end and the finding of a series that a review has seen but does not approve. Some of
+        // its commits may still be approved by themselves. The others get this finding.
         let mut blocked: Option<(usize, Finding)> = None;
         while first + findings.len() < last {
             let start = first + findings.len();
@@ -239,7 +243,7 @@ impl History<'_> {
         let reviews = self.traces.reviews_of(&change);
         let gate =
             Gate { workspace: self.workspace, reviews: &reviews, base: &base, without: None };
-        // The parts of a series are its commits, which are judged each in its turn.
+        // Do not let the gate divide a series. The caller goes on to judge its commits one by one.
         let decision =
             if end == start + 1 { gate.decide(&change)? } else { gate.decide_whole(&change)? };
         let refusal = match decision {
@@ -250,7 +254,7 @@ impl History<'_> {
             GateDecision::Unseen => return Ok(unreviewed),
         };
         let state = LandingState::of(&refusal.blockers);
-        // Without a review, it is the policy that refuses, before any was asked.
+        // A refusal that names no review comes from a broken policy, before any review was asked.
         let Some(so_far) = refusal.so_far else { return Ok(unreviewed) };
         if state == LandingState::Edited {
             let stored = self.workspace.store().load(so_far.review_id)?;
@@ -261,14 +265,15 @@ impl History<'_> {
         Ok(Finding::new(state, vec![so_far]))
     }
 
-    /// The finding on the commit after `start`, whose change no review has seen as it is.
+    /// The finding for the commit after the place `start`, when no review has seen exactly its
+    /// change. It may still contain a reviewed change, or be an edit of one.
     fn explain_unseen(&self, start: usize) -> Result<Finding> {
         let workspace = self.workspace;
         let unreviewed = Finding::new(LandingState::Unreviewed, Vec::new());
         let Some((change, base)) = self.read(start, start + 1)? else { return Ok(unreviewed) };
         let commit = change.head_commit.expect("it is a commit");
 
-        // A reviewed change came with it, and so did other work.
+        // First case: the commit brought a reviewed change together with other work.
         for indexed in self.traces.landed_in(commit) {
             let Some(stored) = ReviewIndex::load(workspace, indexed) else { continue };
             let review = &stored.review;
@@ -285,7 +290,8 @@ impl History<'_> {
             }
         }
 
-        // An approved change never landed, and this one does some of the same.
+        // Second case: an approved change never landed, and this commit makes some of the same
+        // edits.
         let is_made_before = |approved: &Changeset| {
             let position = approved.base_commit.and_then(|base| self.positions.get(&base));
             position.is_none_or(|position| *position <= start)
@@ -303,8 +309,8 @@ impl History<'_> {
         Ok(unreviewed)
     }
 
-    /// The finding that what landed is an edit of the last change that `review` approves, among those
-    /// that are `suspected`.
+    /// An `Edited` finding that names the newest change which someone approves in `review` and for
+    /// which `suspected` is true. `None` if there is no such change.
     fn edit_of(
         &self,
         review: &Review,
@@ -323,7 +329,8 @@ impl History<'_> {
         })
     }
 
-    /// Compares each series of edited commits as a whole with the change that was approved.
+    /// Fills in `files` for the edited commits, by comparing each series of them as a whole with
+    /// the change that was approved.
     fn name_edited_files(&self, first: usize, findings: &mut [Finding]) -> Result<()> {
         let mut start = first;
         let is_one_series = |one: &Finding, next: &Finding| {
@@ -350,7 +357,8 @@ impl History<'_> {
     }
 }
 
-/// Whether two changes add or remove one line alike, or make the same file anew.
+/// Whether two changes look related: they add or remove an identical line in some file, or both
+/// create the same file.
 fn is_alike(workspace: &Workspace, one: &Changeset, other: &Changeset) -> bool {
     one.files.iter().any(|file| {
         let Some(twin) = other.file(&file.path) else { return false };
@@ -362,8 +370,9 @@ fn is_alike(workspace: &Workspace, one: &Changeset, other: &Changeset) -> bool {
     })
 }
 
-/// The lines that are removed and added, apart from blank ones. `None` unless the file can be read as
-/// text, in which case only the wording of a finding suffers.
+/// The lines that `file` removes and adds, trimmed and without blank ones. `None` if it cannot be
+/// read as text. Ignoring that error is safe, since it only affects whether a commit is called
+/// edited or unreviewed.
 fn changed_lines(workspace: &Workspace, file: &FileChange) -> Option<HashSet<(Side, String)>> {
     let store = workspace.store();
     if file.oversized {

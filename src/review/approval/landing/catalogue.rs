@@ -24,7 +24,8 @@ const LEAST_WORTH_CACHING: usize = 16;
 struct Task {
     id: ReviewId,
     tip: Oid,
-    /// A commit of the default branch up to which its change is known not to have landed.
+    /// A commit of the default branch whose history is known to lack the review's change, and so
+    /// need not be searched again.
     searched: Option<Oid>,
 }
 
@@ -38,7 +39,8 @@ enum Found {
 /// How the default branch has moved since a catalogue was made.
 enum Movement {
     Stayed,
-    /// It still has its commits up to `shared`. A reset or a rebase has taken away those in `lost`.
+    /// The branch still has its commits up to `shared`. A reset or a rebase has removed those in
+    /// `lost`.
     Moved {
         shared: Oid,
         lost: HashSet<Oid>,
@@ -70,7 +72,8 @@ fn update(
     let repo = workspace.repo();
     let mut old: Catalogue = repo.read_cache(CACHE).unwrap_or_default();
     if old.policy != policy {
-        // What has landed stays under the policy of its day.
+        // The policy has changed, so read the reviews again. Keep the landed ones, which are judged
+        // by the policy that they landed under.
         old.reviews.retain(|_, entry| entry.landed_at().is_some());
     }
     let movement = movement(repo, &old.default_tips, &default_tips);
@@ -124,7 +127,9 @@ fn movement(repo: &Repo, old_tips: &[Oid], new_tips: &[Oid]) -> Movement {
     if old_tips == new_tips {
         return Movement::Stayed;
     }
-    // The local branch and the remote's are one tip while they agree, so they cannot be paired off.
+    // The local and the remote branch give one tip while they agree and two otherwise, so old and
+    // new tips cannot be paired by position. Match each old tip with the new one that loses fewest
+    // commits.
     let mut lost = HashSet::new();
     let mut last_shared = None;
     for old in old_tips {

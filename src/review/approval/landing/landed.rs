@@ -28,12 +28,13 @@ pub fn landed(review: &Review, content: &CurrentContent) -> Option<Landed> {
             Landed { commit, state: LandingState::of(&assessment.blockers) }
         }))
     };
-    // The verdict has to be told even if the base's history cannot be searched.
+    // The verdict must still be reported if the base's history cannot be searched, so only warn.
     workspace.env().or_warn(find()).flatten()
 }
 
-/// Where `change` has landed as the content of `review`. It is known not to have in the history of the
-/// commit `searched`.
+/// Where `change` has landed as the content of `review`. Work that was in the history before its
+/// review counts only once it is approved. The history of the commit `searched` is skipped, being
+/// known to lack the change.
 pub(super) fn find_landing(
     workspace: &Workspace,
     review: &Review,

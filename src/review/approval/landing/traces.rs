@@ -1,4 +1,5 @@
-//! Where each review's changes are in one history, which tells an audit whom to ask about a commit.
+//! An index of where each review's changes landed in one history. It tells an audit which reviews
+//! to ask about a commit.
 //!
 //! Asking every review about every commit would cost the square of the history. So each review is
 //! followed once, from its base to where it landed.
@@ -15,12 +16,12 @@ use crate::{
 /// One file as a change leaves it: its path, and its blob unless it is deleted.
 type FileVersion = (RepoPath, Option<Oid>);
 
-/// What one review has left in the history.
+/// Where one review's changes landed, and the versions of files that those changes leave.
 struct Trace {
     review: IndexedReview,
     /// Where its latest change landed.
     latest: Option<Landing>,
-    /// Where the earlier ones landed that somebody judged.
+    /// Where its earlier changes landed, among those that somebody gave a verdict on.
     earlier: Vec<Landing>,
     versions: HashSet<FileVersion>,
     has_approval: bool,
@@ -36,7 +37,7 @@ pub(super) struct Traces {
     by_version: HashMap<FileVersion, Vec<usize>>,
     /// The reviews with an approval whose latest change has not landed.
     unlanded_by_path: HashMap<RepoPath, Vec<usize>>,
-    /// The commits at which a landing ends, by the commit that it came after.
+    /// For each commit, the last commits of the landings that began right after it.
     ends: HashMap<Option<Oid>, HashSet<Oid>>,
 }
 
@@ -95,13 +96,14 @@ impl Traces {
         self.traces.push(trace);
     }
 
-    /// The commits at which a reviewed change ends that began to land right after `before`.
+    /// The last commits of the reviewed changes that began to land right after the commit `before`.
     pub fn ends_after(&self, before: Option<Oid>) -> impl Iterator<Item = Oid> {
         self.ends.get(&before).into_iter().flatten().copied()
     }
 
-    /// The reviews that may have seen `change`: those that landed with it, and those that have one
-    /// of its files exactly as it leaves it, as a review of the same change after a revert does.
+    /// The reviews that may have seen `change`: those that landed in its head commit, those that
+    /// are damaged, and those that leave one of its files with the same content. The last kind
+    /// finds a change that landed a second time after a revert.
     pub fn reviews_of(&self, change: &Changeset) -> ReviewIndex {
         let landed = change.head_commit.and_then(|commit| self.by_landing.get(&commit));
         let alike = change.files.iter().filter_map(|file| self.by_version.get(&version(file)));
@@ -129,7 +131,8 @@ fn version(file: &FileChange) -> FileVersion {
     (file.path.clone(), file.new.map(|entry| entry.id))
 }
 
-/// `None` for a review that is purged, or is of no change.
+/// Finds where a review's changes landed in the history of `tip`. `None` if the review is purged,
+/// or is of files or a document.
 fn trace(workspace: &Workspace, indexed: &IndexedReview, tip: Oid) -> Result<Option<Trace>> {
     let Some(stored) = workspace.store().load_at(indexed.id, indexed.tip)? else { return Ok(None) };
     let review: &Review = &stored.review;

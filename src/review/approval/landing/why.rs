@@ -72,8 +72,8 @@ pub fn why(workspace: &Workspace, folder: &Path, path: &RepoPath, line: u32) -> 
     Ok(Provenance { path, line, commit: Some(commit), review: find_review(workspace, &origin)? })
 }
 
-/// Says why a blame failed, if the file is not committed or lacks the line. Otherwise git's own
-/// words are kept.
+/// Replaces the error of a failed blame with a clearer one, if the cause is that the file is not
+/// committed or lacks the line. Otherwise git's own error is kept.
 fn explain(workspace: &Workspace, path: &RepoPath, line: u32, error: Error) -> Error {
     let repo = workspace.repo();
     let committed = repo.read_ref("HEAD").and_then(|head| repo.lookup(repo.tree_of(head)?, path));
@@ -133,7 +133,8 @@ fn find_review(workspace: &Workspace, origin: &Origin) -> Result<Option<TracedRe
     Ok(unapproved)
 }
 
-/// `file` is the line's file in the commit that brought it.
+/// Makes a [`Suspect`] of `snapshot`, if it changes the line's file. `file` is that file in the
+/// commit that brought the line.
 fn suspect<'a>(
     workspace: &Workspace,
     review: &'a Review,

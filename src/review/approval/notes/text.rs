@@ -1,4 +1,4 @@
-//! What a review says in the notes, and on which commits.
+//! The text of a review's git notes, and the commits that get one.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -115,7 +115,7 @@ fn verdict_lines(
 ) -> String {
     let mut lines = String::new();
     let mut of_last_approval = None;
-    // Without either of these, only an approval's line depends on an assessment.
+    // Without signatures or dismissals, only an approval's line needs an assessment.
     let is_plain = review.signatures.is_empty() && review.dismissals.is_empty();
     for submission in submissions.iter().filter_map(|id| review.submission(*id)) {
         let mut assessment = None;

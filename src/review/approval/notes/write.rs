@@ -65,8 +65,9 @@ pub fn update_notes(workspace: &Workspace, ids: &[ReviewId]) {
     }
 }
 
-/// Writes the notes of reviews that are about to get their refs, from the commits that those will
-/// point to. Written afterwards, an interruption would leave reviews that no later pull looks at.
+/// Writes the notes of fetched reviews before their refs are created. `arriving` has the commit
+/// that each ref will point to. In the other order, an interruption would leave reviews without
+/// notes, and no later pull would look at them again.
 pub fn write_notes_ahead(workspace: &Workspace, arriving: &[(ReviewId, Oid)]) {
     let derived = bulk::map(workspace, arriving, |workspace, &(review, commit)| DerivedNotes {
         review,
@@ -110,7 +111,8 @@ fn derive(workspace: &Workspace, review: ReviewId) -> Result<DerivedNotes> {
     Ok(DerivedNotes { review, tip, sections })
 }
 
-/// A review that is gone or unreadable has nothing to say, which removes what it said.
+/// The notes of the review `id` as of `commit`. They are empty if it is deleted or unreadable,
+/// which removes the notes that it had.
 fn sections_at(workspace: &Workspace, id: ReviewId, commit: Oid) -> Sections {
     workspace.env().progress.advance();
     match workspace.env().or_warn(workspace.store().load_at(id, commit)).flatten() {

@@ -12,7 +12,7 @@ use crate::{
     review::{bulk, workspace::Workspace},
 };
 
-/// How many reviews are searched before it is asked whether that has found enough.
+/// How many reviews are searched at a time, before checking whether enough have been found.
 const BATCH: usize = 250;
 
 /// The finished reviews that have every word of `query`, the latest first. There is one more than
@@ -28,7 +28,8 @@ pub fn recently_landed(inbox: Inbox, limit: usize) -> Result<Vec<InboxRow>> {
     Ok(rows)
 }
 
-/// Searches the reviews that a default branch has taken, and the inbox's rows that are `included`.
+/// Searches the reviews that have landed on a default branch, and those rows of the inbox for which
+/// `is_included` is true.
 fn search(
     inbox: Inbox,
     is_included: impl Fn(&InboxRow) -> bool,

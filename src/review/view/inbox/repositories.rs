@@ -1,4 +1,5 @@
-//! The repositories behind the projects. Linked worktrees are one, and clones may share reviews.
+//! The repositories behind the projects. Linked worktrees count as one repository, and a review
+//! that several clones share is listed once.
 
 use std::{
     collections::{BTreeSet, HashSet},
@@ -102,7 +103,8 @@ impl Repository {
     }
 }
 
-/// The commit of every review in every project. The inbox tells of a project that cannot be read.
+/// The tip of every review in every project. A project that cannot be read is skipped here, since
+/// the inbox reports it.
 pub fn all_review_tips(env: &Env) -> HashSet<Oid> {
     let mut tips = HashSet::new();
     for project in env.projects() {

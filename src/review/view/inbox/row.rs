@@ -25,22 +25,23 @@ use crate::{
     store::Summary,
 };
 
-/// For how long an open inbox makes do with one comparison of an approval with the work.
+/// How long an open inbox reuses its check that an approval still matches the work on disk.
 const COMPARISON_LIFETIME: Duration = Duration::from_secs(10);
 /// Roughly what a standing takes in memory.
 const STANDING_BYTES: usize = 1000;
 /// In a change of more files, lines are not counted.
 const MOST_COUNTED_FILES: usize = 1000;
-/// An approved plan cannot land, so it leaves the inbox after this long.
+/// A review of files or a document cannot land. Once approved, it leaves the inbox after this long
+/// without a change.
 const FINISHED_AFTER: TimeDelta = TimeDelta::days(1);
 
-/// When the work under an approval has to have been read.
+/// How recently the work on disk must have been read, to tell whether an approval still holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Freshness {
     Now,
     /// Within [`COMPARISON_LIFETIME`].
     Recently,
-    /// Its latest snapshot stands for it.
+    /// The work is not read, and the latest snapshot is used in its place.
     Never,
 }
 
@@ -116,7 +117,8 @@ impl InboxRow {
         }
     }
 
-    /// Diffs the change, unless it was before. The row does without the counts if that fails.
+    /// Fills in `lines` by diffing the change, or from the cache. If that fails, or the change has
+    /// too many files, the row is shown without counts.
     pub(super) fn count_lines(&mut self, repository: &Repository) {
         let env = repository.workspace.env();
         let Some(snapshot) = self.standing.snapshot else { return };
@@ -131,7 +133,7 @@ impl InboxRow {
     }
 }
 
-/// Whether a review is of files or of a document, and has been quiet for long.
+/// Whether a review is of files or of a document, and has not changed for [`FINISHED_AFTER`].
 pub(super) fn is_old_text(entry: &Catalogued) -> bool {
     entry.stage == Stage::CannotLand && Utc::now() - entry.updated > FINISHED_AFTER
 }
@@ -215,7 +217,7 @@ fn assess(
 
     // Without an approval, the work on disk decides nothing until it is put up for review.
     let has_approval = review.has_verdict(Verdict::Approve);
-    // The catalogue watches only the default branch.
+    // The catalogue records only landings on the default branch, so look for others here.
     let may_land_elsewhere = matches!(review.source.base(), Some(Revision::Branch { .. }));
     if has_approval || has_landed || may_land_elsewhere || !review.follows.is_empty() {
         standing.comparison = match freshness {

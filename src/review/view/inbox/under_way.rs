@@ -12,8 +12,8 @@ use crate::{
     review::{env::Env, workspace::Workspace},
 };
 
-/// An open inbox compares this many of a repository's old plans with their approvals, the latest to
-/// change first. The others are in the history, which compares those that it shows.
+/// How many of a repository's old reviews of files or documents an open inbox checks against the
+/// disk, newest first. The rest are in the history, which checks those that it shows.
 const MOST_COMPARED: usize = 50;
 /// In how many rows the lines of the change are counted.
 const MOST_COUNTED: usize = 50;
@@ -23,13 +23,14 @@ pub struct Inbox {
     pub rows: Vec<InboxRow>,
     /// How many reviews have landed on a default branch. They have no row here.
     pub landed: usize,
-    /// How many deleted reviews a remote does not know to be deleted.
+    /// How many reviews are deleted here, with the deletion not yet sent to a remote.
     pub unsent_deletions: usize,
     pub(in crate::review::view) repositories: Repositories,
 }
 
 impl Inbox {
-    /// Reads every project, and `current`, which need not be one.
+    /// Reads the reviews of every registered project, and of `current`, which need not be
+    /// registered.
     pub fn read(env: &Env, current: Option<&Workspace>, freshness: Freshness) -> Self {
         let repositories = Repositories::open(env, current);
         let mut rows = Vec::new();

@@ -150,7 +150,8 @@ impl<'a> Search<'a> {
         Ok(matches)
     }
 
-    /// The files on the page come first, and then those of the whole change that it leaves out.
+    /// The files to search: those on the page first, then the rest of the whole change, which a
+    /// comparison of rounds leaves out.
     fn files(&self) -> Result<Vec<FileChange>> {
         let mut files = Vec::new();
         for file in list_files(self.view)? {
@@ -170,7 +171,8 @@ impl<'a> Search<'a> {
 
     fn in_change(&self) -> Result<Vec<SearchMatch>> {
         let files = self.files()?;
-        // Reading the files is most of the time, and few have a match. So all cores look for those.
+        // Reading the files takes most of the time, and few have a match. So find those few in
+        // parallel.
         let pattern = &self.pattern;
         let may_match = bulk::map(self.view.workspace(), &files, |workspace, file| {
             match side_text(workspace, file, Side::New) {

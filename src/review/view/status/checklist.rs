@@ -20,7 +20,8 @@ pub fn checklist(assessment: &Assessment, me: &Author) -> Vec<ChecklistItem> {
     }
     let id = assessment.review;
     for blocker in &assessment.blockers {
-        // The line on approvals says what the others would.
+        // Skip this review's other blockers, such as "nobody approves". The requirements below say
+        // the same.
         let is_objection = matches!(
             blocker.cause,
             Cause::Veto(_) | Cause::UnreadableRecord(_) | Cause::ContentUnknown(Doubt::Veto, _)

@@ -29,7 +29,8 @@ const MOST_FILES: usize = 40;
 pub struct FinishForm<'a> {
     /// What the submission will publish, in the order written.
     pub drafts: Vec<DraftSummary<'a>>,
-    /// An approval only if this reviewer's own holds for what is shown.
+    /// The verdict that is preselected. It is `Approve` only if this reviewer already approves what
+    /// is shown.
     pub default_verdict: Verdict,
     /// Whether this reviewer's approval holds now. Any other verdict would end it.
     pub has_approved: bool,
@@ -126,7 +127,7 @@ fn why_not_counted(
     if facts.is_author(me) {
         return Some(NotCountedReason::Author);
     }
-    // The assessment has just read this policy, and reports any failure.
+    // Ignore an error here. The assessment has just read this policy, and reports any failure.
     if facts.needs_signatures()
         && let Ok(project) = approval::policy_of(view.review(), content)
         && !project.signers.knows(&me.email)

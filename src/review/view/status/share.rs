@@ -18,7 +18,8 @@ pub struct ShareForm {
     pub untracked: BTreeSet<RepoPath>,
     /// Those of them that git is told to ignore, which is where secrets are often kept.
     pub ignored: BTreeSet<RepoPath>,
-    /// The checks whose output the review holds though nobody chose that. It has to be ticked too.
+    /// The checks whose output is stored in the review without `--share-output`, as release 0.1
+    /// did. Publishing that output has to be ticked too.
     pub checks_with_output: BTreeSet<String>,
     /// The command that has git track a file, between backticks.
     pub command_to_track: &'static str,

@@ -16,7 +16,8 @@ pub struct Vetoes {
     pub may_dismiss: bool,
 }
 
-/// What a deleted review still holds against its change. `None` if that is nothing.
+/// The vetoes and unreadable records of a deleted review that still block its change. `None` if
+/// there are none.
 pub fn vetoes_of_deleted(open: &OpenReview) -> Result<Option<Vetoes>> {
     let assessment = approval::assess_now(open.workspace(), open.review())?;
     let has_policy = assessment.facts.policy.is_some();

@@ -44,7 +44,8 @@ pub fn threads_in_file<'a>(view: &'a ReviewView, file: &FileChange) -> Vec<Threa
                 let found = step.lines_of(&view.locator, file, thread);
                 found.map(|(side, position)| ThreadLines { side, position })
             }
-            // Its lines are in one commit alone.
+            // The thread's lines exist only in one commit, so the whole change has no place for
+            // them.
             None if thread.context.commit.is_some() => None,
             None => {
                 on_removed_lines(view, file, thread).or_else(|| on_own_side(view, file, thread))
@@ -57,7 +58,8 @@ pub fn threads_in_file<'a>(view: &'a ReviewView, file: &FileChange) -> Vec<Threa
 
 fn on_own_side(view: &ReviewView, file: &FileChange, thread: &Thread) -> Option<ThreadLines> {
     let anchor = thread.target.anchor()?;
-    // A comparison of rounds does not show the base. Such a thread stands where its lines were.
+    // The thread is on the base, which a comparison of rounds does not show. Put it at the
+    // corresponding lines of the new side.
     if anchor.side == Side::Old && view.since.is_some() {
         let position =
             view.locator.position_in(thread, anchor, Some(stored_entry(file, Side::New)?));
@@ -68,14 +70,17 @@ fn on_own_side(view: &ReviewView, file: &FileChange, thread: &Thread) -> Option<
     if position.start == 0 || position.start > position.end {
         return None;
     }
-    // What replaced lines of the base says nothing about a comment on them.
+    // The commented lines of the base are gone. Whatever replaced them is not what the comment is
+    // about, so show it at the top of the file.
     if position.outdated && anchor.side == Side::Old {
         return None;
     }
     Some(ThreadLines { side: anchor.side, position })
 }
 
-/// A comment that was written on a comparison's removed lines is anchored in the earlier round.
+/// Places a comment that was written on the removed lines of this comparison of rounds. Such a
+/// comment is anchored in the earlier round, and belongs on the old side. `None` for any other
+/// thread.
 fn on_removed_lines(view: &ReviewView, file: &FileChange, thread: &Thread) -> Option<ThreadLines> {
     let anchor = thread.target.anchor()?;
     let is_in_earlier_round = thread.snapshot == view.since?.record.id;
@@ -166,7 +171,9 @@ impl<'a> ThreadView<'a> {
     }
 }
 
-/// Above the code, only what is under way is unfolded. Earlier rounds would push the code away.
+/// Whether a thread starts unfolded. One that the agent has answered does, and so does an active
+/// one on a file. An active thread on the whole review does only if it has a message since the last
+/// submission, because threads from earlier rounds would push the code down the page.
 fn starts_open(view: &ReviewView, thread: &Thread) -> bool {
     if view.is_answered(thread) {
         return true;

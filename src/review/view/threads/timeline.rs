@@ -33,7 +33,7 @@ pub enum EventKind<'a> {
         proof: Proof,
     },
     Dismissal {
-        /// Whose veto it lifts. `None` for an unreadable record.
+        /// Whose veto it lifts. `None` for an unreadable record, or a veto from an earlier review.
         of: Option<&'a Author>,
         reason: Option<&'a str>,
         proof: Proof,
