@@ -81,7 +81,8 @@ impl Access {
             return Ok(());
         };
         let origin = origin.to_ascii_lowercase();
-        // A proxy may rewrite the host, and then only the browser can tell. No site can set this.
+        // A proxy may rewrite the `Host` header, and then the origin matches nothing here. Trust
+        // `Sec-Fetch-Site` in that case, since the browser sets it and no page can.
         let is_own_page = request.header("sec-fetch-site") == Some("same-origin");
         if origin != self.origin && origin != format!("http://{authority}") && !is_own_page {
             return Err(ErrorCode::Forbidden.error(
@@ -143,7 +144,8 @@ impl Access {
         response.with_another("Set-Cookie", &format!("{name}=; Path=/; Max-Age=0"))
     }
 
-    /// The viewer speaks only HTTP, so this is true only behind a proxy at the configured origin.
+    /// Whether the browser used HTTPS. The viewer speaks only HTTP, so this is true only behind a
+    /// proxy at the configured origin.
     fn came_by_https(&self, request: &Request) -> bool {
         match self.origin.strip_prefix("https://") {
             Some(authority) => request.header("host") == Some(authority),

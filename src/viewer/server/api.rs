@@ -195,7 +195,8 @@ pub fn manage(app: &App, id: &str, request: &Request) -> Result<Response> {
     Ok(Response::json(&json!({})))
 }
 
-/// Renders a comment that is still being written. Only in a review do its links lead anywhere.
+/// Renders a comment that is still being written. References to files become links only if `open`
+/// is given.
 pub fn preview(app: &App, open: Option<&OpenReview>, request: &Request) -> Result<Response> {
     let preview: Preview = params::body(request)?;
     let body = Body::new(&preview.body, app.env.config.limits.comment_bytes)?;

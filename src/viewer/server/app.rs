@@ -70,7 +70,8 @@ impl App {
         Ok(open)
     }
 
-    /// The same, for the poll of an open page. Its review did exist, so "not found" means deleted.
+    /// Like [`App::open`], for the poll of an open page. That page's review did exist, so "not
+    /// found" is reported as "deleted".
     pub fn open_again(&self, id: &str) -> Result<OpenReview> {
         self.open(id).map_err(|error| {
             match lifecycle::locate_review(&self.env, &IdQuery::new(id)) {
@@ -83,8 +84,8 @@ impl App {
         })
     }
 
-    /// Opens a deleted review that still stops its change. For any other, `error` stands, which is
-    /// what [`App::open`] gave.
+    /// Opens a deleted review whose vetoes still block its change. For any other review this
+    /// returns `error`, which is what [`App::open`] failed with.
     pub fn open_deleted(&self, id: &str, error: Error) -> Result<(OpenReview, Vetoes)> {
         let Ok(open) = lifecycle::open_deleted(&self.env, &IdQuery::new(id)) else {
             return Err(error);
@@ -98,7 +99,8 @@ impl App {
         if location.found_at.elapsed() >= LOCATION_LIFETIME {
             return None;
         }
-        // The review may have moved. If not, the full search meets this error and reports it.
+        // On an error, fall back to the full search. It finds a review that has moved, or else
+        // meets the same error and reports it.
         let workspace = Workspace::open(&self.env, &location.root).ok()?;
         OpenReview::open(&workspace, id).ok()
     }

@@ -77,7 +77,8 @@ pub fn create(app: &App, request: &Request) -> Result<Response> {
     let workspace = lifecycle::open_project(&app.env, Some(&IdQuery::new(&create.project)))?;
     let has_base = create.review.base.is_some();
     let for_form = |error| with_remedy_for_form(error, has_base);
-    // Applying the form to that review would rename it and move its base, and so end its approval.
+    // If the work has a review already, offer that one. Applying the form to it would rename it and
+    // move its base, which would end its approval.
     if let Some(open) = lifecycle::existing_review(&workspace, &create.review).map_err(for_form)? {
         let existing = open.review().name.clone();
         return Ok(Response::json(&NotCreated { review_id: open.id(), existing }));
@@ -86,7 +87,7 @@ pub fn create(app: &App, request: &Request) -> Result<Response> {
     Ok(Response::json(&Created { review_id: open.id() }))
 }
 
-/// The usual remedies name flags, and the form has none.
+/// Rewrites the hint of `error` for the form. The usual hints name command-line flags.
 fn with_remedy_for_form(error: Error, has_base: bool) -> Error {
     let hint = match error.code {
         ErrorCode::NoChanges => {
@@ -94,7 +95,8 @@ fn with_remedy_for_form(error: Error, has_base: bool) -> Error {
         }
         ErrorCode::NoFiles => "Name some files or folders, one a line.",
         ErrorCode::FileNotFound => "Give paths from the project's top folder, one a line.",
-        // For a name that was typed, the remedy is a spelling or a git command, which holds here too.
+        // If a base was typed, the usual hint suggests a spelling or a git command, which suits the
+        // form too.
         ErrorCode::BaseRefNotFound if !has_base => "Give a branch or a commit as the Base.",
         _ => return error,
     };

@@ -12,11 +12,13 @@ use crate::{
 };
 
 const SVG: &str = "image/svg+xml";
-/// As an `<img>`, an SVG can neither run nor fetch. This makes that so when it is opened by itself.
+/// The content security policy for SVGs. In an `<img>`, an SVG can neither run scripts nor fetch
+/// anything. This keeps it so when the SVG is opened in a tab of its own.
 const SANDBOX: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox";
 
-/// One side of a file, if it is an image. With `cell` and `output`, a picture in that notebook.
-/// An SVG counts only with `svg`, as when a document shows it.
+/// Serves one side of a file, if it is an image. With the parameters `cell` and `output`, it serves
+/// a picture from a notebook instead. An SVG is served only with the parameter `svg`, as when a
+/// rendered document shows it.
 pub fn file(open: &OpenReview, request: &Request) -> Result<Response> {
     let file = requested_file(open, request)?;
     let side = params::side(request);

@@ -63,7 +63,8 @@ pub struct ApiNews {
 /// What has happened since the viewer started.
 pub struct News {
     started: DateTime<Utc>,
-    /// The commits of the reviews at that time. Those are not news, or a restart would repeat it all.
+    /// The tips of all reviews when the viewer started. Those are not news, or every restart would
+    /// repeat all the notifications.
     tips_at_start: HashSet<Oid>,
     log: Mutex<Log>,
 }
@@ -109,7 +110,8 @@ impl News {
         ApiNews { cursor: log.cursor, events, inbox: log.inbox_version.clone(), review: None }
     }
 
-    /// Looks for news for as long as the viewer runs, so that the command is called with no page open.
+    /// Looks for news for as long as the viewer runs, so that the `[notify]` command runs even with
+    /// no page open.
     pub fn watch(&self, env: &Env) {
         loop {
             self.after(env, None);
@@ -142,7 +144,8 @@ impl News {
         before: Option<&Known>,
     ) -> Vec<(EventKind, Option<MessageId>)> {
         let mut events = Vec::new();
-        // Between two looks, the reviewer may have given a verdict and the agent have answered it.
+        // Needing the reviewer is news again if they have submitted since the last look. They may
+        // have given a verdict, and the agent have answered it, all between two looks.
         let needed_before = before.is_some_and(|before| {
             before.state == State::NeedsYou
                 && before.own_submissions == row.standing.own_submissions

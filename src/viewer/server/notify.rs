@@ -16,7 +16,8 @@ const LIMITS: Limits = Limits { time: Duration::from_secs(60), output_bytes: 1 <
 pub fn run_command(env: &Env, event: &impl Serialize) {
     let Some((program, arguments)) = env.config.notify.command.split_first() else { return };
     let mut command = Command::new(program);
-    // A viewer in the foreground may have been started in a repository, whose files must not run.
+    // Run it in the home folder. The viewer may have been started in a repository under review, and
+    // a relative path in the command must not run that repository's files.
     command.args(arguments).current_dir(&env.dirs.home);
     let line = format!("{}\n", serde_json::json!(event));
     let program = program.clone();

@@ -31,13 +31,15 @@ use crate::{
 
 /// A review's page, with its first screenful drawn.
 pub fn review(app: &App, open: &OpenReview, request: &Request) -> Result<Response> {
-    // The version is read first. Read last, it could cover a change that the page has missed.
+    // Read the version before the content. Otherwise a change in between would be in the version
+    // but not on the page, and polling would never bring it.
     let version = fingerprint(view::version(open)?);
     let spec = params::view_spec(request);
     let settings = params::settings(request);
     let content = content::current(open.workspace(), open.review())?;
 
-    // GET changes no review. So the page has its script take the snapshot, and comes back.
+    // A GET must not change the review. If a snapshot is needed, send a page whose script takes it
+    // and then loads this address again.
     let wants_latest = spec.snapshot == SnapshotRef::Latest && request.param("as-is").is_none();
     let may_name_a_new_commit = spec.step.is_some() && content.has_new_commits(open.review());
     let needs_snapshot = wants_latest && (content.is_new() || may_name_a_new_commit);
@@ -68,7 +70,8 @@ pub fn review(app: &App, open: &OpenReview, request: &Request) -> Result<Respons
     Ok(Response::html(200, html::review::page(&page)))
 }
 
-/// The page of a review that could not be opened because it is gone. For any other, `error` stands.
+/// The page for a review that failed to open with `error`, if the reason is that it is deleted.
+/// Otherwise this returns `error`.
 pub fn deleted_review(app: &App, id: &str, error: Error, request: &Request) -> Result<Response> {
     let settings = params::settings(request);
     match app.open_deleted(id, error.clone()) {
@@ -83,7 +86,8 @@ pub fn deleted_review(app: &App, id: &str, error: Error, request: &Request) -> R
     }
 }
 
-/// What a page polls for. Without `version` it always answers, and so looks at the files on disk.
+/// The state that a page polls for, or `null` if the parameter `version` is still current. A
+/// version does not cover the files on disk, so a page leaves it out to have those read again.
 pub fn state(app: &App, open: &OpenReview, request: &Request) -> Result<Response> {
     let version = fingerprint(view::version(open)?);
     if request.param("version") == Some(&version) {
@@ -122,8 +126,8 @@ pub(super) fn requested_file(open: &OpenReview, request: &Request) -> Result<Fil
     Ok(view::list_file(&view, &params::path(request)?)?.change)
 }
 
-/// The exact text of some lines, which the page may have folded or spelt out. Null if the file does
-/// not have those lines.
+/// The exact text of some lines. The page cannot take it from what it shows, where lines may be
+/// folded or characters spelt out. Null if the file does not have those lines.
 pub fn quote(open: &OpenReview, request: &Request) -> Result<Response> {
     let file = requested_file(open, request)?;
     let text = view::side_text(open.workspace(), &file, params::side(request))?;
@@ -158,7 +162,7 @@ pub fn check_output(open: &OpenReview, request: &Request) -> Result<Response> {
 
 /// The review's critique as Markdown, for the clipboard.
 pub fn markdown(open: &OpenReview) -> Result<Response> {
-    // A person reads this, and no agent, so its receipt is not confirmed.
+    // A person reads this and no agent does, so do not mark it as shown in the delivery log.
     let critique = agent::export(open, FeedbackOptions::default())?.output.into();
     Ok(Response::new(200, "text/plain; charset=utf-8", output::to_markdown(&critique)))
 }
@@ -176,7 +180,8 @@ pub fn editor_link(app: &App, open: &OpenReview, request: &Request) -> Result<Re
         return Err(ErrorCode::FileNotFound.error(message, "Check the work out first."));
     };
     let mut line = params::parsed(request, "line").unwrap_or(1).max(1);
-    // Any other line is not one of the snapshot's, so its number is as near as can be told.
+    // Follow the line from the snapshot to the file on disk. A line of the old side or of one
+    // commit cannot be followed, so its number is used as it is.
     if params::side(request) == Side::New && view.resolved().step.is_none() {
         (line, _) = file.lines(line, line);
     }

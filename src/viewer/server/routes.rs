@@ -46,7 +46,8 @@ fn route(app: &App, request: &Request) -> Result<Response> {
     }
     let permission = app.access.permission(request)?;
     if permission == Permission::PagesOnly && !is_page_or_picture(request, &segments) {
-        // A browser that is sent the signed-out page would find that it is signed in, and reload for ever.
+        // The browser has the cookie, so do not send it the signed-out page. That page would find
+        // that it is signed in, and reload for ever.
         return Err(if wants_json(request) { not_signed_in() } else { not_found() });
     }
     app.readers.note_request();
@@ -55,7 +56,8 @@ fn route(app: &App, request: &Request) -> Result<Response> {
         (false, ["history"]) => board::history(app, request),
         (false, ["signed-in"]) => Ok(Response::json(&true)),
         (false, ["board"]) => Ok(board::update(app, request)),
-        // A page's addresses are relative, and would be one folder too deep.
+        // Drop the trailing slash. The page's links are relative, and would resolve one folder too
+        // deep.
         (false, ["reviews", id]) if request.path.ends_with('/') && request.wants_page() => {
             Ok(Response::redirect(&format!("../{id}")))
         }

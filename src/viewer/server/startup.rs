@@ -42,8 +42,9 @@ impl Server {
         })?;
         let origin = config.origin(listener.port());
         let access = Access::new(env.dirs.token()?, config, &origin);
-        // `App::new` notes which reviews are old news. If the address were published first, a review
-        // that an agent then started at once could be taken for an old one, and call nobody.
+        // `App::new` notes which reviews exist already, so it must run before the address is
+        // published. Otherwise a review that an agent starts at once could be taken for an old one,
+        // and notify nobody.
         let app = Arc::new(App::new(env, access));
         let backend = start_backend(app.clone())?;
         let inbox_url = config.inbox_url(listener.port());

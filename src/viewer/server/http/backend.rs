@@ -58,7 +58,8 @@ impl Backend {
         use io::ErrorKind::{ConnectionRefused, NotFound};
         let mut server = self.server.lock();
         match platform::LocalStream::connect(&server.socket) {
-            // Once the process has run out of file descriptors, tiny_http never accepts again.
+            // Restart the server. Once the process has run out of file descriptors, tiny_http never
+            // accepts a connection again.
             Err(cause) if matches!(cause.kind(), ConnectionRefused | NotFound) => {
                 *server = RunningServer::start(&self.socket_dir, &self.handler)?;
                 platform::LocalStream::connect(&server.socket)
@@ -70,7 +71,8 @@ impl Backend {
 
 impl RunningServer {
     fn start(socket_dir: &Path, handler: &Handler) -> io::Result<Self> {
-        // A socket's path may have only about 100 bytes, and some file systems have no sockets.
+        // Fall back to the temporary folder. A socket's path may have only about 100 bytes, and
+        // some file systems cannot hold sockets.
         Self::start_in(socket_dir, handler)
             .or_else(|_| Self::start_in(Path::new(platform::SHORT_TEMP_DIR), handler))
     }
@@ -104,7 +106,8 @@ fn receive(server: &tiny_http::Server, handler: &Handler) {
                 // If no thread can be started, the request is dropped, and tiny_http answers 500.
                 let _ = thread::Builder::new().spawn(move || answer(request, &handler));
             }
-            // tiny_http has stopped accepting, but connections that it took still need an answer.
+            // Accepting a connection failed, and tiny_http accepts no more. Keep receiving, since
+            // the connections that it already has still need an answer.
             Err(cause) if cause.raw_os_error().is_some() => {}
             Err(_) => return,
         }
