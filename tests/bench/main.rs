@@ -4,6 +4,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod approval;
 mod bounds;
 mod files;
 mod history;
@@ -42,6 +43,9 @@ fn main() {
         ("bounds", bounds::run),
         ("pull", years::pull),
         ("gate", years::gate),
+        ("audit", years::audit),
+        ("rounds", approval::rounds),
+        ("branch", approval::long_branch),
         ("viewer", years::viewer),
         ("fetch", years::own_fetch),
         ("idle", years::idle),

@@ -23,6 +23,12 @@ pub fn time(mut command: Command) -> f64 {
     since(started)
 }
 
+pub fn time_failure(mut command: Command) -> f64 {
+    let started = Instant::now();
+    assert!(!command.stdin(Stdio::null()).output().unwrap().status.success(), "{command:?}");
+    since(started)
+}
+
 pub fn time_git(user: &User, arguments: &[&str]) -> f64 {
     let mut git = user.command("git");
     git.args(arguments);

@@ -90,13 +90,18 @@ pub fn gate() {
 
         touch(&user, 1, 1);
         user.commit("Edit after the approval");
-        let refuse = &mut |_| {
-            let started = Instant::now();
-            assert!(!user.suikou(&["gate", "HEAD"]).output().unwrap().status.success());
-            since(started)
-        };
+        let refuse = &mut |_| time_failure(user.suikou(&["gate", "HEAD"]));
         compare("`gate` that refuses", refuse, "`git for-each-ref`", list, 12.0);
     }
+}
+
+pub fn audit() {
+    let [year, decade] = SPANS.map(|(_, reviews)| pulled(reviews));
+    let audit = |user: &User| median(3, &mut |_| time(user.suikou(&["audit", "--json"])));
+    let log = median(7, &mut |_| time_git(&year, &["log", "-p", "-1000"]));
+    let of_year = audit(&year);
+    ratio("`audit`, a year", of_year, "`git log -p`", log, "ms", 3.0);
+    ratio("`audit`, a decade", audit(&decade), "A year", of_year, "ms", 12.0);
 }
 
 /// A private review of three edited files.

@@ -32,6 +32,7 @@ mod inbox;
 mod interruptions;
 mod jj;
 mod landing;
+mod landing_walk;
 mod layers;
 mod limits;
 mod many;

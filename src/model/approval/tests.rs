@@ -5,9 +5,10 @@ use uuid::Uuid;
 
 use super::*;
 use crate::model::{
-    Author, BearsOn, ChangeId, CheckoutId, Counted, Damaged, Dismissal, Dismissed, FORMAT, Facts,
-    Oid, Policy, Records, Review, ReviewId, ReviewRecord, Role, Signable, Signature, Snapshot,
-    SnapshotId, SnapshotRecord, Source, Stamp, SubmissionId, SubmissionRecord, Verdict, fold,
+    Author, BearsOn, ChangeId, CheckId, CheckRecord, CheckoutId, Counted, Damaged, Dismissal,
+    Dismissed, EarlierVeto, FORMAT, Facts, Oid, Policy, Records, Review, ReviewId, ReviewRecord,
+    Role, Signable, Signature, Snapshot, SnapshotId, SnapshotRecord, Source, Stamp, SubmissionId,
+    SubmissionRecord, Verdict, fold,
 };
 use Verdict::{Approve, Comment, RequestChanges as Veto};
 
@@ -113,9 +114,13 @@ fn dismiss(review: &mut Review, index: usize) {
     });
 }
 
+/// Compares the snapshots with `change`.
+fn only(change: char) -> impl Fn(SnapshotId) -> Match {
+    move |id| if id == snapshot_id(change) { Match::Same } else { Match::Different }
+}
+
 fn blockers(review: &Review, change: char) -> Vec<Reason> {
-    let matches = |id| if id == snapshot_id(change) { Match::Same } else { Match::Different };
-    assess(review, &Facts::default(), matches).reasons()
+    assess(review, &Facts::default(), only(change)).reasons()
 }
 
 #[test]
@@ -286,6 +291,90 @@ fn a_change_does_not_borrow_the_signature_of_a_submission_with_its_id() {
     assert!(assess(&review, &facts, |_| Match::Same).objects());
 }
 
+/// Adds a run of the one check, whose number is its place among the runs.
+fn run_check(review: &mut Review, change: char, passed: bool, knew_of: &[u128]) {
+    let id = |number| CheckId(Uuid::from_u128(number));
+    let tree = review.snapshots[0].tree;
+    review.checks.push(CheckRecord {
+        id: id(review.checks.len() as u128),
+        name: "tests".into(),
+        command: "true".into(),
+        snapshot: snapshot_id(change),
+        tree,
+        exit_status: i32::from(!passed),
+        duration_ms: 0,
+        output: tree,
+        output_sharing: Default::default(),
+        output_bytes: 0,
+        uncovered: Vec::new(),
+        supersedes: Some(knew_of.iter().copied().map(id).collect()),
+        stamp: stamp(review.checks.len(), "ci"),
+    });
+}
+
+/// Whether the run that counts for `change` has passed, and whether it is current.
+fn check_of(review: &Review, change: char) -> (bool, bool) {
+    let state = check_states(review, only(change)).remove(0);
+    (state.record.passed(), state.is_current)
+}
+
+#[test]
+fn a_failed_run_counts_until_a_run_on_the_same_change_has_known_of_it() {
+    let mut review = review(&[]);
+    run_check(&mut review, 'A', false, &[]);
+    run_check(&mut review, 'A', true, &[]);
+    assert_eq!(check_of(&review, 'A'), (false, true));
+    run_check(&mut review, 'B', true, &[0, 1]);
+    assert_eq!((check_of(&review, 'A'), check_of(&review, 'B')), ((false, true), (true, true)));
+    assert_eq!(check_of(&review, 'C'), (true, false));
+    run_check(&mut review, 'A', true, &[2]);
+    assert_eq!(check_of(&review, 'A'), (true, true));
+}
+
+fn candidate(assessment: Assessment) -> Candidate {
+    Candidate {
+        review: assessment.review,
+        name: String::new(),
+        sight: Sight::Seen,
+        assessment: Ok(assessment),
+        deleted_review_url: None,
+    }
+}
+
+fn passes(reviews: &[&Review], change: char) -> bool {
+    let assessed = reviews.iter().map(|review| assess(review, &Facts::default(), only(change)));
+    gate(&Vec::from_iter(assessed.map(candidate))).has_passed()
+}
+
+#[test]
+fn a_deleted_review_can_object_but_not_approve() {
+    let deleted = |verdict| Candidate {
+        deleted_review_url: Some(String::new()),
+        ..candidate(assess(&review(&[("bo", verdict, 'A')]), &Facts::default(), only('A')))
+    };
+    let approval = || Candidate { deleted_review_url: None, ..deleted(Approve) };
+    assert!(matches!(gate(&[deleted(Approve)]), GateDecision::Unseen));
+    assert!(gate(&[approval(), deleted(Comment)]).has_passed());
+    assert!(!gate(&[approval(), deleted(Veto)]).has_passed());
+}
+
+#[test]
+fn a_veto_that_was_taken_over_blocks_until_its_author_approves() {
+    let first = review(&[("cy", Comment, 'A'), ("cy", Comment, 'A'), ("bo", Veto, 'A')]);
+    let follow = |mut review: Review| {
+        let (id, author) = (submission_id(2), stamp(0, "bo").author);
+        review.inherited_vetoes.push(EarlierVeto { id, review: first.id, author, round: 1 });
+        review
+    };
+    let second = follow(review(&[("cy", Approve, 'B')]));
+    assert_eq!(blockers(&second, 'B'), [Vetoed(submission_id(2))]);
+
+    let mut second = follow(review(&[("bo", Approve, 'B')]));
+    assert!(!passes(&[&second], 'B'), "this approval was given without knowing of the veto");
+    second.submissions[0].supersedes.push(submission_id(2));
+    assert!(passes(&[&second, &first], 'B'));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 4000,
@@ -293,6 +382,21 @@ proptest! {
         failure_persistence: None,
         ..ProptestConfig::default()
     })]
+
+    #[test]
+    fn the_gate_passes_if_some_review_approves_and_none_objects(
+        reviews in prop::collection::vec((reviews(), matches()), 0..4),
+    ) {
+        let assessments = reviews.iter().map(|(review, matches)| assess_with(review, *matches));
+        let assessments = Vec::from_iter(assessments);
+        let expected = assessments.iter().any(Assessment::is_approved)
+            && !assessments.iter().any(Assessment::objects);
+        let decision = gate(&Vec::from_iter(assessments.into_iter().map(candidate)));
+        prop_assert_eq!(decision.has_passed(), expected);
+        if let GateDecision::Refused(refusal) = decision {
+            prop_assert!(!refusal.blockers.is_empty());
+        }
+    }
 
     #[test]
     fn a_standing_veto_always_blocks(review in reviews(), matches in matches()) {
