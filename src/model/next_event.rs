@@ -70,21 +70,21 @@ impl<'a> Undelivered<'a> {
     pub fn next_event(&self, assessment: &Assessment) -> Option<NextEvent<'a>> {
         if assessment.is_approved() {
             let approval = self.approval(assessment);
-            let earlier = self.first_alone(&approval.delivers, u64::MAX);
+            let earlier = self.first_single_event(&approval.delivers, u64::MAX);
             return Some(earlier.unwrap_or(approval));
         }
         let vetoes: Vec<_> =
             assessment.vetoes().filter_map(|veto| self.review.submission(veto.id)).collect();
         let causes: Vec<_> = self.items().filter(|item| self.declines(*item, &vetoes)).collect();
-        let Some(first) = causes.first() else { return self.first_alone(&[], u64::MAX) };
+        let Some(first) = causes.first() else { return self.first_single_event(&[], u64::MAX) };
         let decline = self.decline(&causes);
-        let earlier = self.first_alone(&decline.delivers, first.clock());
+        let earlier = self.first_single_event(&decline.delivers, first.clock());
         Some(earlier.unwrap_or(decline))
     }
 
     /// The oldest item, up to the clock `until`, that makes an event by itself. Items in `carried`
     /// are skipped, because a coming approval or decline delivers them.
-    fn first_alone(&self, carried: &[Uuid], until: u64) -> Option<NextEvent<'a>> {
+    fn first_single_event(&self, carried: &[Uuid], until: u64) -> Option<NextEvent<'a>> {
         for item in self.items().take_while(|item| item.clock() <= until) {
             let pending = match item {
                 _ if carried.contains(&item.id()) => continue,

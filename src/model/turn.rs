@@ -143,7 +143,7 @@ fn who_is_awaited(review: &Review, assessment: &Assessment, me: &Author) -> (Sta
             }
             Cause::Veto(veto) => awaited.push(veto.author.name.clone()),
             Cause::ContentUnknown(..) => return with_author("The work cannot be read now"),
-            Cause::Unmet(Requirement::Sound(_)) => {
+            Cause::Unmet(Requirement::ValidPolicy(_)) => {
                 return with_author("The policy cannot be applied");
             }
             Cause::Unmet(Requirement::Check { name, result: CheckResult::Failed, .. }) => {

@@ -216,7 +216,7 @@ fn refs_of(repo: &Repo, revision: &Revision) -> Vec<String> {
 pub fn tips_of(repo: &Repo, revision: &Revision) -> Result<Vec<Oid>> {
     let mut tips = Vec::new();
     if let Revision::Commit { id: Some(id) } = revision
-        && repo.size(*id).is_some()
+        && repo.has(*id)
     {
         tips.push(*id);
     }

@@ -199,7 +199,7 @@ impl Identity {
 
 /// The commits that `change` has and its base has not. There are none if they have been pruned.
 fn own_commits(repo: &Repo, change: &Changeset) -> Result<Vec<Identity>> {
-    let is_here = |commit: Oid| repo.size(commit).is_some();
+    let is_here = |commit: Oid| repo.has(commit);
     let Some(head) = change.head_commit else { return Ok(Vec::new()) };
     if change.base_commit == Some(head) || !is_here(head) || !change.base_commit.is_none_or(is_here)
     {

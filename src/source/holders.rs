@@ -90,7 +90,7 @@ fn landing_within(
     tip: Oid,
     most_commits: usize,
 ) -> Result<Option<Landing>> {
-    if change.base_commit.is_none_or(|base| repo.size(base).is_some()) {
+    if change.base_commit.is_none_or(|base| repo.has(base)) {
         return landing_on(repo, change, tip);
     }
     let edits = Edits::new(change.base_commit, &change.files);

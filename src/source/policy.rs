@@ -117,7 +117,7 @@ impl ProjectPolicy {
     fn edit_below(&self, repo: &Repo, change: &Changeset, name: &str) -> Result<Option<Edit>> {
         let (Some(tip), Some(base)) = (self.commit, change.base_commit) else { return Ok(None) };
         // A reviewer's clone may lack the commit. The gate always has it.
-        if repo.size(base).is_none() {
+        if !repo.has(base) {
             return Ok(None);
         }
         let new = file_in(repo, Some(base), name)?;

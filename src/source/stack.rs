@@ -24,7 +24,7 @@ pub fn source_after_landed_base(
     if base.branch().is_none() || tip_of(repo, base)?.is_some() {
         return Ok(None);
     }
-    let Some(old_base) = last.base_commit.filter(|commit| repo.size(*commit).is_some()) else {
+    let Some(old_base) = last.base_commit.filter(|commit| repo.has(*commit)) else {
         return Ok(None);
     };
     Ok(branch_that_took(repo, source, old_base)?.map(|base| source.clone().with_base(base)))

@@ -168,7 +168,7 @@ fn head_was_merged(repo: &Repo, source: &Source, last: &Changeset) -> Result<boo
     else {
         return Ok(false);
     };
-    let Some(head) = last.head_commit.filter(|head| repo.size(*head).is_some()) else {
+    let Some(head) = last.head_commit.filter(|head| repo.has(*head)) else {
         return Ok(false);
     };
     if last.base_commit == Some(head) || matches!(base, Revision::Commit { .. }) {

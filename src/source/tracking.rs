@@ -36,7 +36,7 @@ pub fn missing_from(
     mut paths: BTreeSet<RepoPath>,
     commits: &[Oid],
 ) -> Result<BTreeSet<RepoPath>> {
-    for commit in commits.iter().filter(|commit| repo.size(**commit).is_some()) {
+    for commit in commits.iter().filter(|commit| repo.has(**commit)) {
         let tree = repo.tree_of(Some(*commit))?;
         for path in paths.clone() {
             if file_at(repo, tree, &path)?.is_some() {

@@ -21,8 +21,7 @@ const MOST_COMMITS: usize = 250;
 /// edits there.
 pub fn moved_paths(repo: &Repo, change: &Changeset, tip: Oid) -> Result<Vec<RepoPath>> {
     // A reviewer's clone may lack the change's base. The gate always has it.
-    let Some(base) = change.base_commit.filter(|base| *base != tip && repo.size(*base).is_some())
-    else {
+    let Some(base) = change.base_commit.filter(|base| *base != tip && repo.has(*base)) else {
         return Ok(Vec::new());
     };
     let tree = repo.tree_of(Some(tip))?;
@@ -57,7 +56,7 @@ pub(super) fn start_of_work(
     let (Some(last), Some(fork_commit), Some(head)) = (reader.last, fork, head) else {
         return Ok(fork);
     };
-    let Some(last_base) = last.base_commit.filter(|commit| repo.size(*commit).is_some()) else {
+    let Some(last_base) = last.base_commit.filter(|commit| repo.has(*commit)) else {
         return Ok(fork);
     };
     if repo.is_ancestor(last_base, fork_commit)? {

@@ -127,7 +127,7 @@ impl<'a> Transaction<'a> {
         // A comment on an unchanged file keeps that file in the review. Its blob may be gone, if
         // the base was rewritten and `git gc` ran while the comment was a draft. The comment then
         // has only the lines that it quotes.
-        if let Some(blob) = record.context.file.filter(|blob| self.repo.size(*blob).is_some()) {
+        if let Some(blob) = record.context.file.filter(|blob| self.repo.has(*blob)) {
             self.repo.keep_blobs([blob])?;
             self.added.push((layout::kept_file_path(blob), Entry::file(blob)));
         }

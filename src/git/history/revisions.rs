@@ -179,6 +179,6 @@ impl Repo {
         // The walk ends at a commit that cannot be read, as it does where a shallow history ends.
         let commit = self.commit(id).ok()?;
         let parent = commit.parents.first().copied();
-        parent.filter(|parent| self.size(*parent).is_some())
+        parent.filter(|parent| self.has(*parent))
     }
 }

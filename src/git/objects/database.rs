@@ -128,6 +128,11 @@ impl Repo {
         self.staged.borrow().size(id).or_else(|| self.stored_size(id))
     }
 
+    /// Whether this clone has the object. A shallow or partial one may not, nor one that is behind.
+    pub fn has(&self, id: Oid) -> bool {
+        self.size(id).is_some()
+    }
+
     /// Whether the repository itself has the object.
     pub(in crate::git) fn is_stored(&self, id: Oid) -> bool {
         self.stored_size(id).is_some()

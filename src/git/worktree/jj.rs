@@ -33,7 +33,7 @@ impl Repo {
     /// ran. The caller then falls back to git's HEAD.
     pub fn jj_working_copy(&self) -> Result<Option<Oid>> {
         let Some(id) = read_working_copy(&self.root().join(".jj")) else { return Ok(None) };
-        if self.size(id).is_none() {
+        if !self.has(id) {
             return Ok(None);
         }
         let parent = self.commit(id)?.parents.first().copied();

@@ -33,7 +33,7 @@ pub fn assess(
     let (mut vetoes, lifted_vetoes) = votes.inherited_vetoes();
     vetoes.extend(own_vetoes);
 
-    let mut required = Vec::from_iter(facts.problem.clone().map(Requirement::Sound));
+    let mut required = Vec::from_iter(facts.problem.clone().map(Requirement::ValidPolicy));
     if let Some(policy) = &facts.policy {
         required.extend(requirements(policy, &votes, &reviewers, &vetoes, &mut matches));
     }

@@ -108,7 +108,7 @@ pub enum Requirement {
     },
     /// The policy cannot be applied, for this reason. This requirement is never met: it is listed
     /// only when there is a problem.
-    Sound(PolicyProblem),
+    ValidPolicy(PolicyProblem),
 }
 
 impl Requirement {
@@ -119,7 +119,7 @@ impl Requirement {
             Self::Check { result, .. } => *result == CheckResult::Passed,
             Self::Resolved { open } => *open == 0,
             Self::Signatures { unverified } => unverified.is_empty(),
-            Self::Sound(_) => false,
+            Self::ValidPolicy(_) => false,
         }
     }
 }

@@ -166,7 +166,7 @@ impl Refusal {
 
     /// The refusal of any change, under a policy that cannot be applied to it.
     pub fn of_policy(problem: PolicyProblem) -> Self {
-        Self::of(None, Cause::Unmet(Requirement::Sound(problem)))
+        Self::of(None, Cause::Unmet(Requirement::ValidPolicy(problem)))
     }
 
     /// The refusal of a change that no review has seen. `edited` is the review that approves an
@@ -227,7 +227,7 @@ impl Assessment {
     /// Applies the gate's `decision` to an assessment that approves: unless the gate passes the
     /// change too, the approval is replaced by the gate's blockers. If the change has landed,
     /// `decision` is about everything that the commit `landed_in` brought.
-    pub fn held_to(mut self, decision: GateDecision, landed_in: Option<Oid>) -> Self {
+    pub fn limited_by(mut self, decision: GateDecision, landed_in: Option<Oid>) -> Self {
         self.blockers = match decision {
             GateDecision::Passed(_) => return self,
             GateDecision::Refused(refusal) => refusal.blockers,

@@ -45,7 +45,7 @@ impl Blocker {
             }
             Cause::ContentUnknown(..)
             | Cause::UnreadableChange(_)
-            | Cause::Unmet(Requirement::Sound(PolicyProblem::ShallowClone)) => {
+            | Cause::Unmet(Requirement::ValidPolicy(PolicyProblem::ShallowClone)) => {
                 BlockerKind::ContentUnknown
             }
             Cause::UnreadableRecord(_) | Cause::UnreadableReview(_) => {
@@ -56,7 +56,7 @@ impl Blocker {
             Cause::Unmet(Requirement::Check { .. }) => BlockerKind::Check,
             Cause::Unmet(Requirement::Resolved { .. }) => BlockerKind::OpenThread,
             Cause::Unmet(Requirement::Signatures { .. }) => BlockerKind::Unsigned,
-            Cause::Unmet(Requirement::Sound(_)) => BlockerKind::Policy,
+            Cause::Unmet(Requirement::ValidPolicy(_)) => BlockerKind::Policy,
         }
     }
 
@@ -201,13 +201,13 @@ impl Requirement {
             Self::Signatures { unverified } => {
                 Vec::from_iter(unverified.iter().map(unverified_record)).join(". ")
             }
-            Self::Sound(PolicyProblem::Unreadable(cause)) => {
+            Self::ValidPolicy(PolicyProblem::Unreadable(cause)) => {
                 format!("The policy cannot be read: {cause}")
             }
-            Self::Sound(PolicyProblem::LeftBroken(cause)) => {
+            Self::ValidPolicy(PolicyProblem::LeftBroken(cause)) => {
                 format!("This change would break the policy: {cause}")
             }
-            Self::Sound(PolicyProblem::ShallowClone) => {
+            Self::ValidPolicy(PolicyProblem::ShallowClone) => {
                 "This clone is shallow, so it cannot tell whether the change has landed once \
                  already, as the policy asks"
                     .to_owned()
@@ -238,12 +238,12 @@ impl Requirement {
                 }
                 return hint;
             }
-            Self::Sound(PolicyProblem::Unreadable(_)) => {
+            Self::ValidPolicy(PolicyProblem::Unreadable(_)) => {
                 "Nothing is approved until it is mended. Whoever runs the gate has to let the \
                  correction past it."
             }
-            Self::Sound(PolicyProblem::LeftBroken(_)) => "Correct that in the change.",
-            Self::Sound(PolicyProblem::ShallowClone) => {
+            Self::ValidPolicy(PolicyProblem::LeftBroken(_)) => "Correct that in the change.",
+            Self::ValidPolicy(PolicyProblem::ShallowClone) => {
                 "Run `git fetch --unshallow`, or pass --fetch to the gate."
             }
         };

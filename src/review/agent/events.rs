@@ -101,7 +101,7 @@ pub fn next_event(
         Some(delivery) => delivery,
         None => Delivery { output: idle(open)?, receipt: Receipt::Nothing },
     };
-    let warning = content::warn_of_blind_spot(&workspace, open.review());
+    let warning = content::warn_of_unseen_work(&workspace, open.review());
     Ok(Delivery { output: Event { kind, warning }, receipt })
 }
 

@@ -103,7 +103,7 @@ pub fn export(open: &OpenReview, options: FeedbackOptions) -> Result<Delivery<Fe
     let mut feedback = gather(open, &content, options, &News::default());
     // Other warnings need the files on disk to be read, which would slow a quick look.
     if matches!(content.state, SourceState::Outgrown(..)) {
-        feedback.warning = content::blind_spot(open.workspace(), open.review(), &content);
+        feedback.warning = content::unseen_work_warning(open.workspace(), open.review(), &content);
     }
     let receipt = Receipt::Shown(feedback.read_marks());
     Ok(Delivery { output: feedback, receipt })

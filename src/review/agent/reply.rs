@@ -38,7 +38,7 @@ pub fn reply(open: &mut OpenReview, comment: MessageId, body: &Body) -> Result<R
         transaction.describe(format!("Reply: {}", shorten(body.as_str(), 60)));
         add_reply(transaction, thread, &delivered, review.round(), body)
     })?;
-    Ok(Replied { id, warning: content::warn_of_blind_spot(open.workspace(), open.review()) })
+    Ok(Replied { id, warning: content::warn_of_unseen_work(open.workspace(), open.review()) })
 }
 
 /// Detects a retry: the id of the thread's last message, if it ends in these very replies by

@@ -70,7 +70,7 @@ pub fn wait(open: &mut OpenReview, options: &WaitOptions) -> Result<Delivery<Wai
     if env.agent_name().is_none() {
         lifecycle::refresh_or_warn(open)?;
     }
-    let warning = content::warn_of_blind_spot(&workspace, open.review());
+    let warning = content::warn_of_unseen_work(&workspace, open.review());
     if open.is_unattended() {
         env.warn(&not_running().message);
     }
@@ -205,7 +205,7 @@ fn critique(
 
     let mut feedback = gather(open, content, options.feedback, &News { threads, submissions });
     let mut warnings =
-        Vec::from_iter(content::blind_spot(open.workspace(), open.review(), content));
+        Vec::from_iter(content::unseen_work_warning(open.workspace(), open.review(), content));
     let stack = open.workspace().env().or_warn(approval::stack(open.review(), content)).flatten();
     warnings.extend(stack.and_then(|it| it.warning(feedback.judgement.assessment.is_approved())));
     feedback.warning = (!warnings.is_empty()).then(|| warnings.join(" "));

@@ -59,7 +59,7 @@ pub(super) fn assess_change(
         }
     });
     let decision = decision.unwrap_or_else(|error| GateDecision::Refused(Refusal::of_error(error)));
-    own.held_to(decision, arrived.map(|arrived| arrived.landing.commit))
+    own.limited_by(decision, arrived.map(|arrived| arrived.landing.commit))
 }
 
 /// Where `change` has landed, if that can affect its assessment. In a review with no approval, a

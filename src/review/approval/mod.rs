@@ -12,7 +12,7 @@ mod stack;
 mod summary;
 
 pub(super) use earlier_vetoes::vetoes_to_take_over;
-pub(super) use gate::keep_gate_shut;
+pub(super) use gate::refuse_if_deletion_opens_gate;
 pub use gate::{GateReport, Nearest, gate};
 pub use judgement::{assess_current, current_checks, is_settled_elsewhere};
 pub(super) use judgement::{assess_now, assess_vetoes, policy_of, version};

@@ -101,7 +101,7 @@ fn find_restack(
     };
     let base = lower.review.branch.clone();
     if let Some(commit) = lower.landed {
-        let is_on_it = repo.size(start).is_some() && repo.is_ancestor(start, commit)?;
+        let is_on_it = repo.has(start) && repo.is_ancestor(start, commit)?;
         let has_landed = judge(review, content).landed.is_some();
         return Ok(
             (!is_on_it && !has_landed).then(|| Restack::BaseLanded { base, onto: root.clone() })

@@ -42,7 +42,7 @@ pub fn step_change(
 ) -> Result<Arc<Changeset>> {
     let repo = workspace.repo();
     let require = |commit: Option<Oid>| match commit {
-        Some(id) if repo.size(id).is_none() => Err(missing_commit(workspace, review, id)),
+        Some(id) if !repo.has(id) => Err(missing_commit(workspace, review, id)),
         _ => Ok(()),
     };
     let old;

@@ -122,7 +122,7 @@ fn add_if_changed(
 /// A file that has left the change, as the later base has it.
 fn in_later_base(repo: &Repo, now: &Changeset, file: &FileChange) -> Result<Option<Entry>> {
     // A reviewer's clone may lack that commit. The file is then taken to be as it was.
-    let Some(base) = now.base_commit.filter(|commit| repo.size(*commit).is_some()) else {
+    let Some(base) = now.base_commit.filter(|commit| repo.has(*commit)) else {
         return Ok(file.old);
     };
     let entry = repo.lookup(repo.tree_of(Some(base))?, file.base_path())?;

@@ -33,4 +33,4 @@ pub(super) use project::{
 };
 pub(super) use snapshot::{add_snapshot, artifact_id};
 pub(super) use untracked::{allow_sharing, command_to_track, shareable_files, untracked_files};
-pub(super) use warning::{blind_spot, source_warning, warn_of_blind_spot};
+pub(super) use warning::{source_warning, unseen_work_warning, warn_of_unseen_work};

@@ -60,7 +60,7 @@ pub fn unchanged_entry(
     }
     let entry = repo.lookup(repo.tree_of(Some(commit))?, path)?;
     let Some(entry) = entry.filter(Entry::is_regular) else { return Ok(None) };
-    if repo.size(entry.id).is_none() {
+    if !repo.has(entry.id) {
         repo.fetch_blobs(&[entry.id])?;
     }
     let limit = workspace.env().config.limits.file_bytes;

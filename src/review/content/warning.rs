@@ -32,13 +32,13 @@ pub fn source_warning(
 ) -> Option<String> {
     // This only gives advice, so failing to work it out must not cost the caller its result.
     let env = workspace.env();
-    let blind_spot = env.or_warn(find_blind_spot(workspace, review, content)).flatten();
-    blind_spot.or_else(|| env.or_warn(churn_warning(workspace, review)).flatten())
+    let unseen_work_warning = env.or_warn(find_unseen_work(workspace, review, content)).flatten();
+    unseen_work_warning.or_else(|| env.or_warn(churn_warning(workspace, review)).flatten())
 }
 
 /// The warning for the agent: [`source_warning`], and the files that a shared review withholds. The
 /// page has its own notice for those files.
-pub fn blind_spot(
+pub fn unseen_work_warning(
     workspace: &Workspace,
     review: &Review,
     content: &CurrentContent,
@@ -50,11 +50,11 @@ pub fn blind_spot(
     if warnings.is_empty() { None } else { Some(warnings.join(" ")) }
 }
 
-/// Gives [`blind_spot`] as a warning and returns it, for a caller that has not read the content.
-pub fn warn_of_blind_spot(workspace: &Workspace, review: &Review) -> Option<String> {
+/// Gives [`unseen_work_warning`] as a warning and returns it, for a caller that has not read the content.
+pub fn warn_of_unseen_work(workspace: &Workspace, review: &Review) -> Option<String> {
     let env = workspace.env();
-    let warning = if env.or_warn(may_have_blind_spot(workspace, review))? {
-        blind_spot(workspace, review, &env.or_warn(current(workspace, review))?)?
+    let warning = if env.or_warn(may_have_unseen_work(workspace, review))? {
+        unseen_work_warning(workspace, review, &env.or_warn(current(workspace, review))?)?
     } else {
         env.or_warn(churn_warning(workspace, review)).flatten()?
     };
@@ -62,9 +62,9 @@ pub fn warn_of_blind_spot(workspace: &Workspace, review: &Review) -> Option<Stri
     Some(warning)
 }
 
-/// A quick test of whether [`blind_spot`] could find anything. Reading the files on disk would
+/// A quick test of whether [`unseen_work_warning`] could find anything. Reading the files on disk would
 /// double the time of a reply, and most reviews need no warning.
-fn may_have_blind_spot(workspace: &Workspace, review: &Review) -> Result<bool> {
+fn may_have_unseen_work(workspace: &Workspace, review: &Review) -> Result<bool> {
     let repo = workspace.repo();
     let left_out = review.latest_snapshot().map_or(&[][..], |latest| &latest.record.left_out);
     let withholds_files = left_out.iter().any(|file| file.reason.is_withheld());
@@ -79,7 +79,7 @@ fn may_have_blind_spot(workspace: &Workspace, review: &Review) -> Result<bool> {
     }
 }
 
-fn find_blind_spot(
+fn find_unseen_work(
     workspace: &Workspace,
     review: &Review,
     content: &CurrentContent,

@@ -64,7 +64,7 @@ pub fn find_arrival(
         return Ok(landing.map(|landing| Arrived { landing, branch: branches.into_iter().next() }));
     }
 
-    let lacks_base = change.base_commit.is_some_and(|commit| repo.size(commit).is_none());
+    let lacks_base = change.base_commit.is_some_and(|commit| !repo.has(commit));
     for branch in branches {
         let landing = match (lacks_base, has_approval) {
             (false, _) => source::landing_on_branch(repo, change, &branch, searched)?,

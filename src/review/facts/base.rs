@@ -81,7 +81,7 @@ impl Base {
             found.tips = Vec::from_iter(arrived.landing.before);
         }
         // A clone that is behind the change's base cannot tell what a merge would do.
-        if change.base_commit.is_some_and(|commit| repo.size(commit).is_none()) {
+        if change.base_commit.is_some_and(|commit| !repo.has(commit)) {
             found.tips.clear();
         }
         Ok(found)
@@ -146,7 +146,7 @@ fn policy_commits(
 /// But if the tip already has some of the reviewed commits, it is the change's base, since those
 /// commits must not set their own rules.
 fn default_tip_before(repo: &Repo, change: &Changeset) -> Result<Option<Oid>> {
-    let is_here = |commit: &Oid| repo.size(*commit).is_some();
+    let is_here = |commit: &Oid| repo.has(*commit);
     let base = change.base_commit;
     let Some(tip) = source::published_default_tip(repo)? else { return Ok(base.filter(is_here)) };
     let Some(head) = change.head_commit.filter(is_here) else { return Ok(Some(tip)) };

@@ -92,7 +92,7 @@ fn authors(
 ) -> Result<HashSet<String>> {
     let mut emails = vec![review.creator.email.clone()];
     let mut recorded: Vec<CommitSummary> = Vec::new();
-    let is_here = |commit: Oid| repo.size(commit).is_some();
+    let is_here = |commit: Oid| repo.has(commit);
     match change.head_commit {
         Some(head) if is_here(head) && change.base_commit.is_none_or(is_here) => {
             for commit in repo.commits_between(change.base_commit, head, usize::MAX)? {
@@ -163,7 +163,7 @@ fn has_landed(
     let tips: HashSet<&Oid> = change.base_commit.iter().chain(&base.tips).collect();
     for tip in tips {
         // A reviewer's clone may lack the commits. The gate always has them.
-        if snapshot.record.base_commit == Some(*tip) || repo.size(*tip).is_none() {
+        if snapshot.record.base_commit == Some(*tip) || !repo.has(*tip) {
             continue;
         }
         if source::has_ever_landed(repo, &*workspace.store().changeset(snapshot)?, *tip)? {

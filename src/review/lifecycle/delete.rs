@@ -15,7 +15,7 @@ pub fn delete(workspace: &Workspace, id: ReviewId, role: Role) -> Result<()> {
     if workspace.sharing().is_shared(id) {
         pull_vetoes(workspace, id);
         OpenReview::open(workspace, id)?.write(role, |open, transaction| {
-            approval::keep_gate_shut(workspace, open.review())?;
+            approval::refuse_if_deletion_opens_gate(workspace, open.review())?;
             transaction.describe("Delete the review");
             let seen = Some(open.review().submissions.iter().map(|it| it.id).collect());
             transaction.add_change(open.review().round(), Change::DeleteReview { seen })
@@ -24,7 +24,7 @@ pub fn delete(workspace: &Workspace, id: ReviewId, role: Role) -> Result<()> {
         workspace.store().update_ref(&store::review_ref(id), |_, _| {
             match workspace.store().load(id) {
                 Ok(stored) if stored.review.deleted => return Err(review_not_found(id)),
-                Ok(stored) => approval::keep_gate_shut(workspace, &stored.review)?,
+                Ok(stored) => approval::refuse_if_deletion_opens_gate(workspace, &stored.review)?,
                 // Deleting is the last remedy for a review that cannot be read.
                 Err(error) if error.code == ErrorCode::DamagedReview => {}
                 Err(error) => return Err(error),
@@ -43,7 +43,7 @@ pub fn purge(workspace: &Workspace, id: ReviewId) -> Result<()> {
     workspace.store().update_ref(&store::review_ref(id), |tip, _| {
         let tip = tip.ok_or_else(|| review_not_found(id))?;
         match workspace.store().load_at(id, tip) {
-            Ok(Some(stored)) => approval::keep_gate_shut(workspace, &stored.review)?,
+            Ok(Some(stored)) => approval::refuse_if_deletion_opens_gate(workspace, &stored.review)?,
             // Purging again is how a purge that did not reach the remote is retried.
             Ok(None) => return Ok((RefEdit::Keep, ())),
             Err(error) if error.code == ErrorCode::DamagedReview => {}

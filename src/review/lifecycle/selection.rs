@@ -99,7 +99,7 @@ fn change_selection(
     }
     change_source(open, Home::Keep, |open| Ok(Source::FileSelection { paths: choose(open)? }))?;
     if open.is_home() {
-        content::warn_of_blind_spot(open.workspace(), open.review());
+        content::warn_of_unseen_work(open.workspace(), open.review());
     } else {
         open.workspace().env().warn(
             "This checkout is not the review's home, so no snapshot was taken. \

@@ -79,7 +79,7 @@ pub fn update(open: &mut OpenReview, base: Option<&str>, head: Option<&str>) -> 
         workspace.checkout().note_worktree_review(source.branch(), open.id(), base)?;
     }
     workspace.register();
-    content::warn_of_blind_spot(&workspace, open.review());
+    content::warn_of_unseen_work(&workspace, open.review());
     Ok(())
 }
 

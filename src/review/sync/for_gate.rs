@@ -98,7 +98,7 @@ fn find_base(
             let hint = "Name the commit that the work started from with --base.";
             return Err(ErrorCode::BaseRefNotFound.error(message, hint));
         }
-        let wanted = if repo.size(id).is_some() { None } else { Some(FetchTarget::Commit(id)) };
+        let wanted = if repo.has(id) { None } else { Some(FetchTarget::Commit(id)) };
         return Ok(Base { revision, wanted });
     }
     let prefixes = ["refs/heads/", &tracking, &format!("{remote}/")];

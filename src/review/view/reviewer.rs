@@ -97,7 +97,7 @@ impl Reviewer {
     }
 
     /// Whether the latest submission has yet to reach an agent in this checkout.
-    pub fn verdict_is_kept(open: &OpenReview) -> bool {
+    pub fn verdict_is_undelivered(open: &OpenReview) -> bool {
         let Some(latest) = open.review().submissions.last() else { return false };
         let delivered = open.workspace().delivery_log(open.id()).delivered(open.review());
         if delivered.handed.contains(&latest.id.0) {

@@ -57,7 +57,7 @@ fn has_unread_edit(repo: &Repo, seen: &Changeset, now: &Changeset) -> Result<boo
             return Ok(true);
         }
         // A reviewer's clone may lack the head, but has then seen every file of the change.
-        if let Some(head) = now.head_commit.filter(|head| repo.size(*head).is_some())
+        if let Some(head) = now.head_commit.filter(|head| repo.has(*head))
             && file_at(repo, repo.tree_of(Some(head))?, &file.path)?.is_some()
         {
             return Ok(true);

@@ -50,7 +50,7 @@ impl Edits {
     /// The whole tree of the base. `None` if this clone lacks that commit, as a reviewer's may.
     pub fn base_tree(&self, repo: &Repo) -> Result<Option<Oid>> {
         match self.base {
-            Some(commit) if repo.size(commit).is_none() => Ok(None),
+            Some(commit) if !repo.has(commit) => Ok(None),
             base => Ok(Some(repo.tree_of(base)?)),
         }
     }

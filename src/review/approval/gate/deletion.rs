@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// Fails if deleting `review` would let a change pass the gate that only this review now blocks.
-pub fn keep_gate_shut(workspace: &Workspace, review: &Review) -> Result<()> {
+pub fn refuse_if_deletion_opens_gate(workspace: &Workspace, review: &Review) -> Result<()> {
     // Most reviews have never blocked anything, and need no look at the others.
     let has_veto = review.has_verdict(Verdict::RequestChanges) || !review.follows.is_empty();
     if !review.source.kind().is_a_change() || !has_veto && review.damaged.is_empty() {

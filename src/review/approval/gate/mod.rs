@@ -11,7 +11,7 @@ mod parts;
 
 pub(super) use candidates::Gate;
 pub use command::{GateReport, gate};
-pub use deletion::keep_gate_shut;
+pub use deletion::refuse_if_deletion_opens_gate;
 pub(super) use index::ReviewIndex;
 pub use nearest::Nearest;
 pub(super) use nearest::{approved_changes, differing_files};

@@ -94,7 +94,7 @@ struct Point {
 fn points_of(gate: &Gate, change: &Changeset) -> Result<Option<Vec<Point>>> {
     let repo = gate.workspace.repo();
     let base = change.base_commit;
-    let is_here = |commit: Oid| repo.size(commit).is_some();
+    let is_here = |commit: Oid| repo.has(commit);
     let Some(head) = change.head_commit else { return Ok(None) };
     if !is_here(head) || !base.is_none_or(is_here) {
         return Ok(None);

@@ -85,7 +85,7 @@ fn start_of_first_review(workspace: &Workspace, tip: Oid) -> Result<Option<Oid>>
         let Some(stored) = ReviewIndex::load(workspace, indexed) else { continue };
         let Some(first) = stored.review.snapshots.first() else { continue };
         let Some(base) = first.record.base_commit else { return Ok(None) };
-        if repo.size(base).is_some()
+        if repo.has(base)
             && let Some(start) = repo.merge_base(base, tip)?
         {
             return Ok(Some(start));
@@ -124,9 +124,9 @@ pub fn audit_between(
     let reaches_range = |start: &usize| history.ends_from(*start)[0] > first;
     let start = (0..first).find(reaches_range).unwrap_or(first);
     let mut commits = Vec::new();
-    for (id, finding) in line[start..].iter().zip(history.findings_from(start)?).rev().take(wanted)
+    for (id, outcome) in line[start..].iter().zip(history.outcomes_from(start)?).rev().take(wanted)
     {
-        let Finding { state, approvals, files, .. } = finding;
+        let Outcome { state, approvals, files, .. } = outcome;
         commits.push(AuditedCommit {
             id: *id,
             subject: shorten(&repo.commit(*id)?.message, 200),
@@ -141,7 +141,7 @@ pub fn audit_between(
 
 /// The audit's result for one commit, or for a series of commits that landed one change.
 #[derive(Clone)]
-struct Finding {
+struct Outcome {
     state: LandingState,
     approvals: Vec<Approval>,
     /// For an edited change, the one that was approved.
@@ -149,7 +149,7 @@ struct Finding {
     files: Vec<RepoPath>,
 }
 
-impl Finding {
+impl Outcome {
     fn new(state: LandingState, approvals: Vec<Approval>) -> Self {
         Self { state, approvals, approved: None, files: Vec::new() }
     }
@@ -187,38 +187,38 @@ impl History<'_> {
         ends
     }
 
-    /// A finding for each commit after the place `first`, oldest first.
-    fn findings_from(&self, first: usize) -> Result<Vec<Finding>> {
+    /// An outcome for each commit after the place `first`, oldest first.
+    fn outcomes_from(&self, first: usize) -> Result<Vec<Outcome>> {
         let progress = &self.workspace.env().progress;
         let last = self.places.len() - 1;
-        let mut findings = Vec::new();
-        // The end and the finding of a series that a review has seen but does not approve. Some of
-        // its commits may still be approved by themselves. The others get this finding.
-        let mut blocked: Option<(usize, Finding)> = None;
-        while first + findings.len() < last {
-            let start = first + findings.len();
-            progress.set("Judging commits", findings.len(), last - first);
+        let mut outcomes = Vec::new();
+        // The end and the outcome of a series that a review has seen but does not approve. Some of
+        // its commits may still be approved by themselves. The others get this outcome.
+        let mut blocked: Option<(usize, Outcome)> = None;
+        while first + outcomes.len() < last {
+            let start = first + outcomes.len();
+            progress.set("Judging commits", outcomes.len(), last - first);
             blocked = blocked.filter(|(end, _)| *end > start);
             let mut settled = None;
             for end in self.ends_from(start) {
-                let finding = self.judge(start, end)?;
-                match finding.state {
+                let outcome = self.judge(start, end)?;
+                match outcome.state {
                     LandingState::Approved | LandingState::Vetoed => {
-                        settled = Some((end, finding));
+                        settled = Some((end, outcome));
                         break;
                     }
                     LandingState::Unreviewed => {}
-                    _ => blocked = blocked.or(Some((end, finding))),
+                    _ => blocked = blocked.or(Some((end, outcome))),
                 }
             }
             match (settled, &blocked) {
-                (Some((end, finding)), _) => findings.resize(end - first, finding),
-                (None, Some((_, finding))) => findings.push(finding.clone()),
-                (None, None) => findings.push(self.explain_unseen(start)?),
+                (Some((end, outcome)), _) => outcomes.resize(end - first, outcome),
+                (None, Some((_, outcome))) => outcomes.push(outcome.clone()),
+                (None, None) => outcomes.push(self.explain_unseen(start)?),
             }
         }
-        self.name_edited_files(first, &mut findings)?;
-        Ok(findings)
+        self.name_edited_files(first, &mut outcomes)?;
+        Ok(outcomes)
     }
 
     /// The change between two places, and the base that it landed on. `None` if it is too large for
@@ -234,11 +234,11 @@ impl History<'_> {
         }
     }
 
-    fn judge(&self, start: usize, end: usize) -> Result<Finding> {
-        let unreviewed = Finding::new(LandingState::Unreviewed, Vec::new());
+    fn judge(&self, start: usize, end: usize) -> Result<Outcome> {
+        let unreviewed = Outcome::new(LandingState::Unreviewed, Vec::new());
         let Some((change, base)) = self.read(start, end)? else { return Ok(unreviewed) };
         if change.files.is_empty() {
-            return Ok(Finding::new(LandingState::Approved, Vec::new()));
+            return Ok(Outcome::new(LandingState::Approved, Vec::new()));
         }
         let reviews = self.traces.reviews_of(&change);
         let gate =
@@ -248,7 +248,7 @@ impl History<'_> {
             if end == start + 1 { gate.decide(&change)? } else { gate.decide_whole(&change)? };
         let refusal = match decision {
             GateDecision::Passed(approvals) => {
-                return Ok(Finding::new(LandingState::Approved, approvals));
+                return Ok(Outcome::new(LandingState::Approved, approvals));
             }
             GateDecision::Refused(refusal) => refusal,
             GateDecision::Unseen => return Ok(unreviewed),
@@ -262,14 +262,14 @@ impl History<'_> {
                 return Ok(edited);
             }
         }
-        Ok(Finding::new(state, vec![so_far]))
+        Ok(Outcome::new(state, vec![so_far]))
     }
 
-    /// The finding for the commit after the place `start`, when no review has seen exactly its
+    /// The outcome for the commit after the place `start`, when no review has seen exactly its
     /// change. It may still contain a reviewed change, or be an edit of one.
-    fn explain_unseen(&self, start: usize) -> Result<Finding> {
+    fn explain_unseen(&self, start: usize) -> Result<Outcome> {
         let workspace = self.workspace;
-        let unreviewed = Finding::new(LandingState::Unreviewed, Vec::new());
+        let unreviewed = Outcome::new(LandingState::Unreviewed, Vec::new());
         let Some((change, base)) = self.read(start, start + 1)? else { return Ok(unreviewed) };
         let commit = change.head_commit.expect("it is a commit");
 
@@ -279,14 +279,14 @@ impl History<'_> {
             let review = &stored.review;
             let reviewed = recorded_change(workspace, review)?;
             let assessment = Matcher::new(workspace, review, &reviewed).assess(&base);
-            let finding = match LandingState::of(&assessment.blockers) {
+            let outcome = match LandingState::of(&assessment.blockers) {
                 LandingState::Approved | LandingState::Edited => {
                     self.edit_of(review, &base, |_| true)
                 }
-                state => Some(Finding::in_review(state, review, &assessment)),
+                state => Some(Outcome::in_review(state, review, &assessment)),
             };
-            if let Some(finding) = finding {
-                return Ok(finding);
+            if let Some(outcome) = outcome {
+                return Ok(outcome);
             }
         }
 
@@ -301,43 +301,43 @@ impl History<'_> {
         };
         for indexed in self.traces.unlanded_beside(&change).all() {
             if let Some(stored) = ReviewIndex::load(workspace, indexed)
-                && let Some(finding) = self.edit_of(&stored.review, &base, is_edited)
+                && let Some(outcome) = self.edit_of(&stored.review, &base, is_edited)
             {
-                return Ok(finding);
+                return Ok(outcome);
             }
         }
         Ok(unreviewed)
     }
 
-    /// An `Edited` finding that names the newest change which someone approves in `review` and for
+    /// An `Edited` outcome that names the newest change which someone approves in `review` and for
     /// which `suspected` is true. `None` if there is no such change.
     fn edit_of(
         &self,
         review: &Review,
         base: &Base,
         suspected: impl Fn(&Changeset) -> bool,
-    ) -> Option<Finding> {
+    ) -> Option<Outcome> {
         let mut changes = approved_changes(self.workspace, review).into_iter();
         changes.find_map(|approved| {
             if !suspected(&approved) {
                 return None;
             }
             let assessment = Matcher::new(self.workspace, review, &approved).assess(base);
-            let finding = Finding::in_review(LandingState::Edited, review, &assessment);
+            let outcome = Outcome::in_review(LandingState::Edited, review, &assessment);
             let is_approved_by_anyone = assessment.approvers().next().is_some();
-            is_approved_by_anyone.then_some(Finding { approved: Some(approved), ..finding })
+            is_approved_by_anyone.then_some(Outcome { approved: Some(approved), ..outcome })
         })
     }
 
     /// Fills in `files` for the edited commits, by comparing each series of them as a whole with
     /// the change that was approved.
-    fn name_edited_files(&self, first: usize, findings: &mut [Finding]) -> Result<()> {
+    fn name_edited_files(&self, first: usize, outcomes: &mut [Outcome]) -> Result<()> {
         let mut start = first;
-        let is_one_series = |one: &Finding, next: &Finding| {
+        let is_one_series = |one: &Outcome, next: &Outcome| {
             one.state == next.state && one.review() == next.review()
         };
         let repo = self.workspace.repo();
-        for series in findings.chunk_by_mut(is_one_series) {
+        for series in outcomes.chunk_by_mut(is_one_series) {
             let end = start + series.len();
             if let Some(approved) = series[0].approved.clone() {
                 // The approved commits may have landed first, and the edit right after them.
@@ -348,7 +348,7 @@ impl History<'_> {
                 });
                 if let Some((change, _)) = self.read(begin.unwrap_or(start), end)? {
                     let files = differing_files(self.workspace, &approved, &change);
-                    series.iter_mut().for_each(|finding| finding.files.clone_from(&files));
+                    series.iter_mut().for_each(|outcome| outcome.files.clone_from(&files));
                 }
             }
             start = end;

@@ -147,7 +147,7 @@ fn movement(repo: &Repo, old_tips: &[Oid], new_tips: &[Oid]) -> Movement {
 fn still_holds(workspace: &Workspace, stage: Stage, movement: &Movement) -> bool {
     match (stage, movement) {
         (Stage::CannotLand, _) => true,
-        (Stage::BaseMissing(base), Movement::Stayed) => workspace.repo().size(base).is_none(),
+        (Stage::BaseMissing(base), Movement::Stayed) => !workspace.repo().has(base),
         // A fetch may have brought what was missing.
         (Stage::Unreadable, _) => false,
         (Stage::Unlanded | Stage::Landed { .. }, Movement::Stayed) => true,
@@ -195,6 +195,6 @@ fn find_stage(
         let commit = landing.commit;
         return Ok(Stage::Landed { commit, time: repo.commit(commit)?.committed });
     }
-    let missing_base = change.base_commit.filter(|base| repo.size(*base).is_none());
+    let missing_base = change.base_commit.filter(|base| !repo.has(*base));
     Ok(missing_base.map_or(Stage::Unlanded, Stage::BaseMissing))
 }

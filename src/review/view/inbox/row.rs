@@ -63,7 +63,7 @@ pub struct InboxRow {
     pub unsent: bool,
     /// When it landed, or else when it last changed.
     pub time: DateTime<Utc>,
-    is_old_text: bool,
+    is_finished_document: bool,
 }
 
 impl InboxRow {
@@ -94,7 +94,7 @@ impl InboxRow {
             shared: workspace.sharing().is_shared(id),
             unsent: repository.unsent.contains(&id),
             time: time.unwrap_or(entry.updated),
-            is_old_text: is_old_text(entry),
+            is_finished_document: is_finished_document(entry),
         })
     }
 
@@ -105,7 +105,7 @@ impl InboxRow {
     /// Whether it belongs in the history.
     pub fn is_finished(&self) -> bool {
         self.state() == State::Landed
-            || self.state() == State::Approved && self.is_old_text && !self.unsent
+            || self.state() == State::Approved && self.is_finished_document && !self.unsent
     }
 
     /// The repository's name, and that of the linked worktree, if the review is in one.
@@ -134,7 +134,7 @@ impl InboxRow {
 }
 
 /// Whether a review is of files or of a document, and has not changed for [`FINISHED_AFTER`].
-pub(super) fn is_old_text(entry: &Catalogued) -> bool {
+pub(super) fn is_finished_document(entry: &Catalogued) -> bool {
     entry.stage == Stage::CannotLand && Utc::now() - entry.updated > FINISHED_AFTER
 }
 

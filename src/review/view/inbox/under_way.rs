@@ -4,7 +4,7 @@ use std::{cmp::Reverse, collections::HashMap};
 
 use super::{
     repositories::{ListedProject, Repositories, Repository},
-    row::{Freshness, InboxRow, is_old_text},
+    row::{Freshness, InboxRow, is_finished_document},
 };
 use crate::{
     error::Result,
@@ -99,9 +99,10 @@ fn rows_of(repository: &Repository, freshness: Freshness) -> Vec<InboxRow> {
     let mut rows = Vec::new();
     let mut old_texts = 0;
     for (id, entry) in entries {
-        old_texts += usize::from(is_old_text(entry));
-        let is_passed_over =
-            freshness == Freshness::Recently && is_old_text(entry) && old_texts > MOST_COMPARED;
+        old_texts += usize::from(is_finished_document(entry));
+        let is_passed_over = freshness == Freshness::Recently
+            && is_finished_document(entry)
+            && old_texts > MOST_COMPARED;
         let freshness = if is_passed_over { Freshness::Never } else { freshness };
         rows.extend(InboxRow::read(repository, *id, entry, freshness));
     }

@@ -61,7 +61,7 @@ pub fn header(open: &OpenReview, content: &CurrentContent) -> Result<Header> {
 fn agent_state(open: &OpenReview) -> AgentState {
     match open.waiting() {
         Some(waiting) => AgentState::Waiting(waiting),
-        None if open.is_home() && Reviewer::verdict_is_kept(open) => AgentState::VerdictKept,
+        None if open.is_home() && Reviewer::verdict_is_undelivered(open) => AgentState::VerdictKept,
         None if !open.is_home()
             && open.workspace().checkout().root_of(open.review().home).is_none() =>
         {
@@ -117,6 +117,6 @@ pub fn version(open: &OpenReview) -> Result<impl Hash + use<>> {
         open.waiting(),
         sync::share_status(open.workspace(), open.id())?,
         Reviewer::version(open),
-        Reviewer::verdict_is_kept(open),
+        Reviewer::verdict_is_undelivered(open),
     ))
 }
