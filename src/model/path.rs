@@ -37,7 +37,6 @@ impl RepoPath {
     /// `a/b.rs` and `.gitattributes`, these include `.gitattributes` and `a/.gitattributes`.
     pub fn beside_and_above(&self, name: &str) -> Vec<Self> {
         let mut paths = Vec::from_iter(self.ancestors().map(|folder| folder.join(name.as_bytes())));
-        paths.push(name.into());
         paths.reverse();
         paths
     }

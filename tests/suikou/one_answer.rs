@@ -298,6 +298,7 @@ fn a_veto_stands_in_a_new_review_of_the_same_work_until_it_is_lifted_in_either()
             place.submit_as("bo", "approve");
         } else {
             place.act(json!({ "action": "dismiss", "id": veto }));
+            assert!(!place.page("").contains("dismissed an unreadable"));
         }
         for _ in 0..2 {
             assert!(second.is_approved(), "{is_lifted_in_first} {by_approval}");

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::display;
 use super::{
     file_list::{Inclusion, ListedFile},
     files::{file_hunks, lfs_image, side_text},
@@ -12,7 +13,6 @@ use crate::{
     git::DisplayAttributes,
     model::{FileChange, Side},
     review::view::{
-        display,
         review_view::ReviewView,
         threads::thread_view::{ThreadInFile, threads_in_file},
     },

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::{
-    model::{Author, Dismissed, Facts, MessageId, Signable, Stamp, Verdict},
+    model::{Author, Dismissed, Facts, MessageId, Signable, Stamp, SubmissionId, Verdict},
     review::open_review::OpenReview,
 };
 
@@ -33,7 +33,7 @@ pub enum EventKind<'a> {
         proof: Proof,
     },
     Dismissal {
-        /// Whose veto it lifts. `None` for an unreadable record, or a veto from an earlier review.
+        /// Whose veto it lifts. `None` for an unreadable record.
         of: Option<&'a Author>,
         reason: Option<&'a str>,
         proof: Proof,
@@ -92,13 +92,18 @@ pub fn timeline<'a>(open: &'a OpenReview, facts: &Facts) -> Vec<Event<'a>> {
         events.push(Event { stamp: &submission.stamp, kind });
     }
     for dismissal in &review.dismissals {
-        let veto = match &dismissal.subject {
-            Dismissed::Vetoes(ids) => ids.iter().find_map(|id| review.submission(*id)),
+        let author_of = |id: &SubmissionId| {
+            let inherited = review.inherited_vetoes.iter().find(|veto| veto.id == *id);
+            let own = review.submission(*id).map(|veto| &veto.stamp.author);
+            own.or(inherited.map(|veto| &veto.author))
+        };
+        let of = match &dismissal.subject {
+            Dismissed::Vetoes(ids) => ids.iter().find_map(author_of),
             Dismissed::Record { .. } => None,
         };
         let record = Signable::Change(dismissal.id);
         let kind = EventKind::Dismissal {
-            of: veto.map(|veto| &veto.stamp.author),
+            of,
             reason: dismissal.reason.as_deref(),
             proof: Proof::of(record, facts),
             is_by_an_author: facts.is_by_an_author(record, &dismissal.stamp.author),
