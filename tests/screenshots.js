@@ -42,6 +42,12 @@ try {
       await page.evaluate(() => location.assign("#file=src/upload.rs"));
       await page.locator('[data-path="src/upload.rs"] [data-side="new"][data-line="20"]').click();
     });
+    await shoot("composer", id, async (page) => {
+      await page.evaluate(() => location.assign("#file=src/upload.rs"));
+      await page.locator('[data-path="src/upload.rs"] [data-side="new"][data-line="20"]').click();
+      await page.keyboard.type("Is a part safe to send twice?");
+      await page.getByRole("button", { name: "More ways to send" }).click();
+    });
     await shoot("finish", id, (page) => page.keyboard.press("F"));
   });
   ana.spawn("wait", id, "--questions");

@@ -1,6 +1,6 @@
 // What a reviewer sends is shown, and is sent once.
 
-import { button, createDiff, expect, number, section, test, thread } from "../support/fixtures.js";
+import { button, choose, createDiff, expect, number, section, test, thread } from "../support/fixtures.js";
 
 /** The next action reaches the viewer, and its answer is lost. */
 function loseNextAnswer(page) {
@@ -41,10 +41,10 @@ test("a comment and a submit whose answers are lost are each made once", async (
   const composer = page.locator(".composer");
   await composer.getByRole("textbox").fill("Once");
   await loseNextAnswer(page);
-  await button(composer, "Comment now").click();
+  await choose(composer, "Comment now");
   await expect(composer.getByText("cannot be reached")).toBeVisible();
   await page.reload();
-  await button(composer, "Comment now").click();
+  await choose(composer, "Comment now");
   await expect(composer).toHaveCount(0);
   expect(ana.comments(id)).toMatchObject([{ body: "Once" }]);
 

@@ -1,7 +1,7 @@
 // Text that is typed but not yet sent is never moved, erased or hidden.
 
 import {
-  button,
+  button, chooseType,
   commentOnLine,
   createDiff,
   expect,
@@ -99,14 +99,14 @@ test("an untouched edit is not unsent, a draft's type can change, and a question
   await page.keyboard.press("Escape");
   await expect(page.locator(".composer")).toHaveCount(0);
   await button(thread(page, "Draft"), "Edit").click();
-  await page.locator(".types").getByText("Note").click();
+  await chooseType(page, "Note");
   await button(page, "Save").click();
   await expect(thread(page, "Draft")).toHaveAttribute("data-type", "note");
 
   await number(page, "a.txt", 11).click();
-  await page.locator(".types").getByText("Fix").click();
+  await chooseType(page, "Note");
   await write(page, "Now", "Ask agent");
-  expect(ana.comments(id)).toMatchObject([{ body: "Now", critique_type: "fix_required" }]);
+  expect(ana.comments(id)).toMatchObject([{ body: "Now", critique_type: "note" }]);
 });
 
 test("a double click on Reopen or Delete acts once", async ({ ana, page }) => {

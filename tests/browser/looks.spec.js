@@ -32,6 +32,9 @@ for (const colorScheme of ["light", "dark"]) {
         await number(page, "src/upload.rs", 20).click();
         await expect(page.locator("[data-plain]")).toHaveCount(0);
         await expectSound(page);
+        await button(page, "More ways to send").click();
+        await expectSound(page);
+        await page.keyboard.press("Escape");
         await page.keyboard.press("Escape");
         for (const key of ["F", "?", "/"]) {
           await page.keyboard.press(key);

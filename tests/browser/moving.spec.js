@@ -1,7 +1,7 @@
 // Getting around: the keyboard, the filter, search and links, in a change of any size.
 
 import {
-  button,
+  button, choose,
   createDiff,
   expect,
   holdBack,
@@ -88,7 +88,7 @@ test("links lead to a line, a thread and a file, and the critique is copied", as
   await button(thread(page, "Far down"), "Copy link").click();
   const toThread = await clipboard(page);
   await number(page, name(300), 138).click();
-  await button(page.locator(".composer"), "Copy link").click();
+  await choose(page.locator(".composer"), "Copy link");
   const toLine = await clipboard(page);
   await button(page, "More").click();
   await button(page, "Copy as Markdown").click();

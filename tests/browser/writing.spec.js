@@ -1,7 +1,7 @@
 // Writing comments, and losing none of what was typed.
 
 import {
-  button,
+  button, choose, chooseType,
   commentOnLine,
   createDiff,
   expect,
@@ -17,25 +17,25 @@ import {
 const field = (page) => page.getByRole("textbox", { name: "Comment" });
 
 test("a drag, the old side, a file and the review each take a comment", async ({ ana, page }) => {
-  const id = createDiff(ana);
+  const id = createDiff(ana.write("z.txt", "zed\n").commit("Add z"));
   await ana.open(page, id);
   await number(page, "a.txt", 13).dragTo(number(page, "a.txt", 11));
-  await page.getByText("Needs answer").click();
+  await chooseType(page, "Needs answer");
   await write(page, "Dragged");
   await number(page, "a.txt", 10, "old").click();
-  await page.getByText("Note", { exact: true }).click();
+  await chooseType(page, "Note");
   await write(page, "Removed");
   await button(section(page, "a.txt"), "Comment").click();
   await write(page, "File");
   await button(page, "Comment on the review").first().click();
   await write(page, "Review");
-  await expect(page.locator("[data-tree-path]")).toHaveAttribute("data-open", "3");
+  await expect(page.locator("[data-tree-path]").first()).toHaveAttribute("data-open", "3");
 
   await button(page, "Finish review (4)").click();
   await expect(page.locator(".drafts .gist")).toHaveText(["Dragged", "Removed", "File", "Review"]);
   await expect(page.getByRole("radio", { name: "Request changes" })).toBeChecked();
   await page.getByText("Verdicts on single files").click();
-  await page.getByRole("dialog").getByRole("combobox").selectOption("Comment");
+  await page.getByRole("dialog").getByRole("combobox", { name: "a.txt" }).selectOption("Comment");
   await page.getByLabel("Summary").fill("Nearly there.");
   await page.keyboard.press("Control+Enter");
   await expect(page.getByText("Round 1 is submitted.")).toBeVisible();
@@ -49,6 +49,59 @@ test("a drag, the old side, a file and the review each take a comment", async ({
     { scope: "review", body: "Review" },
     { scope: "review", body: "Nearly there." },
   ]);
+});
+
+test("a composer shows one way to send, and its menu has the rest", async ({ ana, page }) => {
+  const id = createDiff(ana);
+  await ana.open(page, id);
+  await number(page, "a.txt", 10).click();
+  const composer = page.locator(".composer");
+  await expect(composer.getByRole("button")).toHaveText(["Suggest", "Preview", "Cancel", "Add to review", ""]);
+  await field(page).fill("Why?");
+  const more = button(composer, "More ways to send");
+  await more.click();
+  await expect(button(composer, "Ask agent")).toBeInViewport({ ratio: 1 });
+  await page.keyboard.press("Escape");
+  await expect(button(composer, "Ask agent")).toBeHidden();
+  await more.click();
+  await page.locator("#size").click();
+  await expect(button(composer, "Ask agent")).toBeHidden();
+  await expect(field(page)).toHaveValue("Why?");
+
+  await field(page).focus();
+  for (const key of ["Tab", "Tab", "Tab", "Enter", "Tab", "Enter"]) await page.keyboard.press(key);
+  await expect(thread(page, "Why?")).toContainText("Awaiting the agent's answer");
+  expect(ana.comments(id)).toMatchObject([{ body: "Why?", critique_type: "needs_answer" }]);
+});
+
+test("the menu opens upwards at the foot of a phone's window", async ({ ana, page }) => {
+  await page.setViewportSize({ width: 390, height: 480 });
+  await ana.open(page, createDiff(ana));
+  await number(page, "a.txt", 13).click();
+  await field(page).fill("Low down");
+  await button(page, "More ways to send").click();
+  await expect(page.locator(".composer .menu")).toBeInViewport({ ratio: 1 });
+  await page.keyboard.press("Escape");
+  await choose(page.locator(".composer"), "Comment now");
+  await expect(thread(page, "Low down")).toContainText("round 1");
+});
+
+test("verdicts on single files are offered for several, and shown once chosen", async ({ ana, page }) => {
+  const id = createDiff(ana);
+  await ana.open(page, id);
+  await button(page, "Finish review").click();
+  await expect(page.getByLabel("Summary")).toBeVisible();
+  await expect(page.getByText("Verdicts on single files")).toHaveCount(0);
+
+  await ana.write("z.txt", "zed\n").commit("Add z").open(page, id);
+  await button(page, "Finish review").click();
+  await page.getByText("Verdicts on single files").click();
+  const verdict = page.getByRole("combobox", { name: "z.txt" });
+  await verdict.selectOption("Approve");
+  await page.keyboard.press("Escape");
+  await button(page, "Finish review").click();
+  await expect(verdict).toBeVisible();
+  await expect(verdict).toHaveValue("approve");
 });
 
 test("a thread is edited, answered, resolved, reopened and deleted", async ({ ana, page }) => {

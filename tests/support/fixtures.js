@@ -81,11 +81,23 @@ export function lineAbove(thread) {
     .last();
 }
 
+/** Clicks one of a composer's buttons, opening its menu if the button is there. */
+export async function choose(composer, name) {
+  if (["Ask agent", "Comment now", "Copy link", "Open in editor"].includes(name))
+    await button(composer, "More ways to send").click();
+  await button(composer, name).click();
+}
+
+/** Chooses the type of the comment in the open composer. */
+export function chooseType(page, label) {
+  return page.getByRole("combobox", { name: "Type" }).selectOption(label);
+}
+
 /** Types into the open composer, sends it, and waits until it has gone. */
 export async function write(page, text, how = "Add to review") {
   const composer = page.locator(".composer:not([data-parked])");
   await composer.getByRole("textbox").fill(text);
-  await button(composer, how).click();
+  await choose(composer, how);
   await expect(composer).toHaveCount(0);
 }
 

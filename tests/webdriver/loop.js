@@ -18,6 +18,7 @@ const number = (line) => `[data-path="a.txt"] [data-line="${line}"][data-side="n
 async function write(browser, text, how) {
   await browser.click(`${COMPOSER} textarea`);
   await browser.type(text);
+  if (how !== "Add to review") await browser.click(`${COMPOSER} [aria-label="More ways to send"]`);
   await browser.click(`${COMPOSER} button`, how);
   await browser.find(THREAD, text);
 }
@@ -59,7 +60,7 @@ async function play(ana, browser, picture) {
     await browser.find('[data-path="plan.md"] p', "Retry up to"),
   );
   await browser.type("c");
-  await write(browser, "Which errors?", "Add to review");
+  await write(browser, "Which errors?", "Comment now");
   await picture("first-round");
 
   await browser.call(() => document.activeElement.blur());

@@ -1,9 +1,8 @@
-//! The dialogs of the review's page, and the composer that its script copies.
+//! The dialogs of the review's page.
 
 use maud::{Markup, html};
 
-use super::{layout::dialog, vetoes};
-use crate::model::CritiqueType;
+use super::{composer, layout::dialog, vetoes};
 
 /// The shortcuts by group. Each has its keys, with spaces between them, and what they do.
 const KEYS: [(&str, &[(&str, &str)]); 4] = [
@@ -76,7 +75,7 @@ pub fn for_review(has_editor: bool) -> Markup {
             .matches aria-live="polite" {}
         }
         #waiting {}
-        template #composer { (composer(has_editor)) }
+        template #composer { (composer::form(has_editor)) }
     }
 }
 
@@ -101,49 +100,6 @@ fn help() -> Markup {
                         }
                     }
                 }
-            }
-        }
-    }
-}
-
-fn composer(has_editor: bool) -> Markup {
-    let types = [CritiqueType::FixRequired, CritiqueType::NeedsAnswer, CritiqueType::Note];
-    html! {
-        form.composer {
-            .composer-head {
-                .switch.types role="radiogroup" aria-label="Type" {
-                    @for critique_type in types {
-                        label {
-                            input type="radio" name="type" value=(critique_type.name());
-                            (critique_type.label())
-                        }
-                    }
-                }
-                span.meta.where {}
-                span.composer-tools {
-                    button.quiet type="button" data-action="restore" hidden { "Restore text" }
-                    button.quiet type="button" data-action="suggest" { "Suggest" }
-                    button.quiet type="button" data-action="link-lines" { "Copy link" }
-                    @if has_editor { button.quiet type="button" data-action="editor" { "Open in editor" } }
-                    button.quiet type="button" data-action="preview" aria-pressed="false" {
-                        "Preview"
-                    }
-                }
-            }
-            pre.quote hidden {}
-            textarea name="body" rows="3" aria-label="Comment"
-                placeholder="Write in Markdown. Ctrl+Enter adds it to your review." {}
-            .markdown.preview hidden {}
-            p.error role="alert" hidden {}
-            .buttons {
-                button.quiet type="button" data-action="discard" { "Cancel" }
-                button type="submit" value="ask" title="Send it now, and wake the agent" {
-                    "Ask agent"
-                }
-                button type="submit" value="now" title="Send it now, without a verdict" {
-                    "Comment now"
-                }
-                button.primary type="submit" value="draft" { "Add to review" }
             }
         }
     }

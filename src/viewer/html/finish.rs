@@ -62,24 +62,9 @@ pub fn form(form: &FinishForm, step: Option<&str>) -> Markup {
                 textarea name="body" rows="3"
                     placeholder="Optional. It is published as a comment on the review." autofocus {}
             }
-            fieldset.choices {
-                legend { "Verdict" }
-                @for choice in &VERDICTS {
-                    label {
-                        input type="radio" name="verdict" value=(choice.value)
-                            checked[choice.verdict == form.default_verdict]
-                            aria-label=(choice.label);
-                        strong { (choice.label) }
-                        span.meta { (choice.meaning) }
-                    }
-                }
-            }
+            .verdicts { (verdict_choices(form.default_verdict)) (file_verdicts(&form.files)) }
             @if form.has_approved {
                 p.notice.warn.unless-approving { "You have approved this change. This verdict ends that approval." }
-            }
-            details.file-verdicts {
-                summary { "Verdicts on single files" }
-                @for path in &form.files { (file_verdict(path)) }
             }
             @if form.is_signed {
                 p.meta.signing {
@@ -88,6 +73,34 @@ pub fn form(form: &FinishForm, step: Option<&str>) -> Markup {
                 }
             }
             (form_end_after(&html! { strong #chosen {} }, "Submit review", "primary"))
+        }
+    }
+}
+
+fn verdict_choices(default: Verdict) -> Markup {
+    html! {
+        fieldset.choices {
+            legend { "Verdict" }
+            @for choice in &VERDICTS {
+                label {
+                    input type="radio" name="verdict" value=(choice.value)
+                        checked[choice.verdict == default] aria-label=(choice.label);
+                    strong { (choice.label) }
+                    span.meta { (choice.meaning) }
+                }
+            }
+        }
+    }
+}
+
+/// Few reviews need these, so they take no room until the reviewer asks for them.
+fn file_verdicts(files: &[&RepoPath]) -> Markup {
+    html! {
+        @if !files.is_empty() {
+            details.file-verdicts {
+                summary { "Verdicts on single files" }
+                @for path in files { (file_verdict(path)) }
+            }
         }
     }
 }
@@ -159,9 +172,7 @@ fn question(title: &str, explanation: &Markup, answers: [(&str, &str); 2]) -> Ma
 
 fn drafts(form: &FinishForm) -> Markup {
     html! {
-        @if form.drafts.is_empty() {
-            p.meta { "You have no drafts." }
-        } @else {
+        @if !form.drafts.is_empty() {
             h3 { (count(form.drafts.len(), "draft")) " to send" }
             ul.drafts {
                 @for summary in &form.drafts { li { (draft(summary)) } }

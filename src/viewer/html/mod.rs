@@ -5,6 +5,7 @@
 pub mod account;
 pub mod checks;
 pub mod commits;
+mod composer;
 pub mod deleted;
 pub mod dialogs;
 pub mod file;

@@ -165,6 +165,10 @@ fn summarize<'a>(view: &'a ReviewView, draft: &'a Draft) -> DraftSummary<'a> {
 
 fn files_to_judge<'a>(view: &'a ReviewView, being_read: Option<&RepoPath>) -> Vec<&'a RepoPath> {
     let mut paths: Vec<_> = view.change().files.iter().map(|file| &file.path).collect();
+    // The verdict on a change of one file is the verdict on that file.
+    if paths.len() == 1 {
+        return Vec::new();
+    }
     if paths.len() > MOST_FILES {
         paths.retain(|path| Some(*path) == being_read || view.active_threads_on(path) > 0);
     }

@@ -1,4 +1,4 @@
-// The buttons at the top of a composer: Suggest, Copy link and Preview.
+// A composer's tools: Suggest, Preview and Copy link.
 
 /** @import { Composer } from "../writing/composer.js" */
 import { copyLink } from "../navigation/links.js";

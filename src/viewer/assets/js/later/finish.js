@@ -92,6 +92,8 @@ async function openFinish() {
   field.value = summary?.body ?? "";
   const verdicts = new Map(Object.entries(summary?.files ?? {}));
   for (const select of fileVerdicts()) select.value = verdicts.get(select.dataset.file ?? "") ?? "";
+  // Folded, they would be sent unseen.
+  if (verdicts.size) finish.querySelector(".file-verdicts")?.setAttribute("open", "");
   choice = summary?.choice ?? choice;
   // An approval was chosen for one snapshot, and must not carry over to another.
   if (choice?.verdict === "approve" && choice.snapshot !== page.snapshot) choice = undefined;

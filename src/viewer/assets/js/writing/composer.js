@@ -2,6 +2,7 @@
 import { catchUp, sendAction } from "../page/live.js";
 import { submitForm } from "../shared/actions.js";
 import { closest, dropFocus, focusFirst, isComposing, one } from "../shared/dom.js";
+import { attachMenu } from "../shared/menu.js";
 import { newRequestId } from "../shared/server.js";
 import { linesOfPhrase } from "./phrase.js";
 import { saveUnsent } from "./unsent.js";
@@ -57,10 +58,12 @@ export class Composer {
     /** @type {HTMLTextAreaElement} */
     this.field = one("textarea", this.form);
     this.field.value = unsent.body;
+    this.menu = one(".menu", this.form);
+    attachMenu(this.menu, one(".more", this.form));
     this.updateControls();
     this.form.addEventListener("input", (event) => this.onInput(event));
     this.form.addEventListener("keydown", (event) => this.onKey(event));
-    this.form.addEventListener("click", (event) => this.onClick(event));
+    this.form.addEventListener("click", () => this.form.dataset.parked && this.focus());
     this.form.addEventListener("submit", (event) => {
       event.preventDefault();
       this.send(event.submitter?.getAttribute("value") ?? "draft");
@@ -85,20 +88,21 @@ export class Composer {
     const { kind, type, side, start } = unsent;
     form.dataset.kind = kind;
     form.toggleAttribute("data-blank", this.isBlank);
-    one(".types", form).hidden = kind !== "comment" && !type;
+    /** @type {HTMLSelectElement} */
+    const types = one(".types", form);
+    types.hidden = kind !== "comment" && !type;
+    types.value = type ?? "fix_required";
     this.field.classList.toggle("code", unsent.body.includes("```"));
     one(".where", form).textContent = heading(unsent);
-    /** @type {HTMLInputElement} */
-    const radio = one(`[name=type][value=${type ?? "fix_required"}]`, form);
-    radio.checked = true;
-    one("[data-action=link-lines]", form).hidden = !start;
+    one(".more", form).hidden = kind === "edit";
+    one(".on-lines", form).hidden = !start;
     one("[data-action=suggest]", form).hidden = start ? side === "old" : !unsent.quote;
     if (kind === "edit") one("[value=draft]", form).textContent = "Save";
     one("[data-action=discard]", form).textContent = this.isBlank || kind === "edit" ? "Cancel" : "Discard";
   }
 
   onInput(/** @type {Event} */ { target }) {
-    if (target instanceof HTMLInputElement) this.unsent.type = target.value;
+    if (target instanceof HTMLSelectElement) this.unsent.type = target.value;
     this.wasTypedIn = true;
     this.save();
   }
@@ -118,6 +122,8 @@ export class Composer {
   onKey(/** @type {KeyboardEvent} */ event) {
     if (isComposing(event)) return;
     if (event.key === "Escape") {
+      // The browser closes the menu.
+      if (this.menu.matches(":popover-open")) return;
       event.preventDefault();
       if (this.isBlank) this.close();
       else this.collapse();
@@ -133,12 +139,6 @@ export class Composer {
     // A hidden field would keep the focus, and so the keys, until the next frame.
     dropFocus();
     this.form.dataset.parked = `Unsent: ${this.unsent.body.trim().slice(0, 120)}`;
-  }
-
-  onClick(/** @type {MouseEvent} */ event) {
-    if (this.form.dataset.parked) this.focus();
-    // Choosing the type that is shown already is a click, and no input.
-    else if (closest(event.target, "[name=type]")) this.onInput(event);
   }
 
   /** @param {string} how `draft`, `now` or `ask`. */
