@@ -62,6 +62,9 @@ impl CommitSummary {
 }
 
 impl Series {
+    /// A longer change lists only its last commits.
+    pub const MOST_COMMITS: usize = 250;
+
     /// The commits, and then any uncommitted work.
     pub fn steps(&self) -> Vec<Step> {
         let mut steps: Vec<_> = self.commits.iter().map(|commit| Step::Commit(commit.id)).collect();

@@ -52,6 +52,8 @@ pub(super) struct Remembered {
     /// What the inbox shows of each review.
     pub standings: Cache<StandingKey, Arc<Standing>>,
     pub line_counts: Cache<SnapshotId, LineCounts>,
+    /// How many commits lie between a base and a head.
+    pub commit_counts: Cache<(Option<Oid>, Oid), usize>,
     /// What one commit changes, by the trees before and after it.
     pub step_changes: Cache<(Oid, Oid), Arc<Changeset>>,
     /// What a `textconv` command made of a blob, or why it failed.
@@ -95,6 +97,7 @@ impl Env {
                 unsent: Latest::default(),
                 standings: Cache::new(1 << 23),
                 line_counts: Cache::new(1 << 17),
+                commit_counts: Cache::new(1 << 14),
                 step_changes: Cache::new(1 << 20),
                 converted_texts: Cache::new(1 << 22),
                 project_paths: Cache::new(1 << 22),

@@ -20,7 +20,6 @@ use crate::{
 /// The most files that are listed from a snapshot. It is far above `limits.files`, and only stops a
 /// hostile tree that repeats its folders, which would take for ever to list.
 const MOST_FILES: usize = 1_000_000;
-const MOST_COMMITS: usize = 250;
 const LONGEST_COMMIT_MESSAGE: usize = 8000;
 
 /// Stages the folder for a snapshot of `change`. `moves` are the renames since the last snapshot.
@@ -89,7 +88,7 @@ fn summarise_commits(repo: &Repo, change: &Changeset) -> Result<Vec<CommitSummar
     if let Some(head) = change.head_commit
         && change.base_commit != Some(head)
     {
-        for id in repo.commits_between(change.base_commit, head, MOST_COMMITS)? {
+        for id in repo.commits_between(change.base_commit, head, Series::MOST_COMMITS)? {
             let commit = repo.commit(id)?;
             let message = commit.message.trim_end().chars().take(LONGEST_COMMIT_MESSAGE).collect();
             let author_email = Some(commit.author_email);

@@ -187,3 +187,47 @@ fn a_split_keeps_an_approval_and_its_commits_can_be_opened() {
     assert!(review.page(&format!("commit={second}")).contains("2 of 2"));
     assert!(review.is_approved());
 }
+
+#[test]
+fn a_commit_that_is_only_added_changes_no_message() {
+    let (ana, review, _) = three_commits();
+    review.submit("request_changes");
+    ana.edit("a.txt", "line 30\n", "thirty\n").commit("Spell thirty");
+    review.update();
+    let page = review.page("");
+    assert!(page.contains("4 commits") && page.contains(">New<"));
+    assert!(!page.contains("Messages changed"));
+}
+
+#[test]
+fn a_long_range_says_how_many_of_its_commits_are_listed() {
+    let ana = User::on_topic();
+    let mut stream = String::new();
+    for number in 2..=2000 {
+        let message = format!("Step {number}");
+        stream += "commit refs/heads/topic\ncommitter ana <ana@example.com> 2000000000 +0000\n";
+        stream += &format!("data {}\n{message}\n", message.len());
+        if number == 2 {
+            stream += "from refs/heads/topic^0\n";
+        }
+    }
+    ana.write(ana.home.join("stream"), stream);
+    ana.shell("git fast-import --quiet < ~/stream").succeeded();
+    let review = ana.create_diff(&[]);
+    assert!(review.page("").contains("The last 250 of 2,000 commits"));
+    let oldest_listed = ana.git(&["rev-parse", "HEAD~249"]);
+    let page = review.page(&format!("commit={oldest_listed}"));
+    assert!(page.contains("1,751 of 2,000") && page.contains("1,751. Step 1751"));
+
+    review.submit("request_changes");
+    ana.edit("a.txt", "ten", "10").commit("Fix");
+    review.update();
+    let page = review.page("");
+    assert!(page.contains("The last 250 of 2,001 commits") && !page.contains("Messages changed"));
+
+    let origin = ana.add_origin();
+    ana.ok(&["push", &review.id]);
+    let ben = origin.clone_as("ben", &[]);
+    ben.ok(&["pull"]);
+    assert!(ben.review(&review.id).page("").contains("The last 250 commits"));
+}

@@ -31,7 +31,7 @@ pub fn list(commits: &Commits, spec: ResolvedSpec) -> Markup {
             open[commits.have_changed()] {
             summary {
                 strong {
-                    (count(series.commits.len(), "commit"))
+                    (how_many(commits))
                     @if series.uncommitted { ", and uncommitted work" }
                 }
                 @if commits.have_changed() { span.badge.accent { "Messages changed" } }
@@ -59,6 +59,28 @@ pub fn list(commits: &Commits, spec: ResolvedSpec) -> Markup {
             }
         }
     }
+}
+
+fn how_many(commits: &Commits) -> String {
+    let listed = commits.series.commits.len();
+    match commits.unlisted {
+        Some(0) => count(listed, "commit"),
+        Some(unlisted) => format!("The last {listed} of {} commits", with_commas(listed + unlisted)),
+        None => format!("The last {listed} commits"),
+    }
+}
+
+/// The number of the step at `index` of the list, among all the steps of the change.
+fn step_number(commits: &Commits, index: usize) -> String {
+    with_commas(commits.unlisted.unwrap_or(0) + index + 1)
+}
+
+/// A number as in "2,000".
+fn with_commas(number: usize) -> String {
+    if number < 1000 {
+        return number.to_string();
+    }
+    format!("{},{:03}", with_commas(number / 1000), number % 1000)
 }
 
 fn list_item(commit: &CommitSummary, is_new: bool, spec: ResolvedSpec) -> Markup {
@@ -90,7 +112,7 @@ pub fn picker(commits: &Commits, spec: ResolvedSpec) -> Markup {
             option value=(address(spec, None)) selected[spec.step.is_none()] { "All commits" }
             @for (index, step) in steps.iter().enumerate() {
                 option value=(address(spec, Some(*step))) selected[spec.step == Some(*step)] {
-                    (index + 1) ". " (visible(shorten(label(*step), 60)))
+                    (step_number(commits, index)) ". " (visible(shorten(label(*step), 60)))
                 }
             }
             @if spec.step.is_some_and(|step| !steps.contains(&step)) {
@@ -113,7 +135,11 @@ pub fn shown_step(commits: &Commits, spec: ResolvedSpec) -> Markup {
         .step {
             .step-head {
                 @match index {
-                    Some(index) => span.meta { (index + 1) " of " (steps.len()) },
+                    Some(index) => span.meta {
+                        (step_number(commits, index)) " of "
+                        @if commits.unlisted.is_none() { "the last " }
+                        (step_number(commits, steps.len() - 1))
+                    },
                     None => span.badge.warn { "Since rewritten" },
                 }
                 @if let Some(commit) = commit {
