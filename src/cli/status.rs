@@ -100,6 +100,9 @@ fn print(ui: &Ui, env: &Env) -> Result<()> {
         }
     }
     let inbox = Inbox::read(env, workspace.as_ref(), Freshness::Now).with_lines();
+    for failure in inbox.sync_failures() {
+        ui.say(&failure)?;
+    }
     ui.say("")?;
     if inbox.unfinished().next().is_none() {
         ui.say("No review is under way. In a repository, `suikou diff` starts one.")?;
@@ -132,9 +135,10 @@ fn details(row: &InboxRow) -> Vec<String> {
     if let Some(author) = &standing.author {
         details.push(author.name.clone());
     }
-    details.push(match row.lines {
+    details.push(match row.new_lines.or(row.lines) {
         Some(lines) => {
-            format!("{} +{} -{}", count(standing.files, "file"), lines.added, lines.removed)
+            let since = if row.new_lines.is_some() { " since your review" } else { "" };
+            format!("{} +{} -{}{since}", count(lines.files, "file"), lines.added, lines.removed)
         }
         None => count(standing.files, "file"),
     });

@@ -51,7 +51,8 @@ pub(super) struct Remembered {
     pub unsent: Latest<BTreeMap<String, BTreeSet<ReviewId>>>,
     /// What the inbox shows of each review.
     pub standings: Cache<StandingKey, Arc<Standing>>,
-    pub line_counts: Cache<SnapshotId, LineCounts>,
+    /// The size of a snapshot, or of its difference from an earlier one.
+    pub line_counts: Cache<(SnapshotId, Option<SnapshotId>), LineCounts>,
     /// How many commits lie between a base and a head.
     pub commit_counts: Cache<(Option<Oid>, Oid), usize>,
     /// What one commit changes, by the trees before and after it.

@@ -22,6 +22,8 @@ pub struct Standing {
     pub is_own_doing: bool,
     /// The latest snapshot.
     pub snapshot: Option<SnapshotId>,
+    /// That of this person's last verdict, if there is a later one.
+    pub last_reviewed: Option<SnapshotId>,
     pub files: usize,
     pub checks: Vec<CheckMark>,
     /// The agents' answers to this person's questions.
@@ -58,9 +60,10 @@ pub struct Answer {
     pub time: DateTime<Utc>,
 }
 
-/// How many lines a change adds and removes.
+/// How many lines a change adds and removes, and in how many files.
 #[derive(Clone, Copy, Default)]
 pub struct LineCounts {
+    pub files: usize,
     pub added: usize,
     pub removed: usize,
 }

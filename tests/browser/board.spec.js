@@ -91,3 +91,30 @@ test("working changes that have a review are offered, and it is left as it is", 
   await expect(page).toHaveURL(/\/reviews\//);
   await expect(page).toHaveTitle(/First/);
 });
+
+test("New review with no project says how to add one, and then offers it", async ({ ana, page }) => {
+  const elsewhere = ana.world.user("ana", "elsewhere");
+  await elsewhere.open(page);
+  await button(page, "New review").click();
+  await expect(page.getByText("run suikou project create")).toBeVisible();
+  await expect(button(page, "Start review")).toBeHidden();
+  ana.suikou("project", "create");
+  await button(page, "Start review").click();
+  await expect(page.locator("#name")).toHaveText("Spell ten");
+});
+
+test("a button of the inbox keeps the focus when the list changes", async ({ ana, page }) => {
+  ana.suikou("review", "create-diff");
+  await ana.open(page);
+  const rename = button(page.getByRole("listitem").filter({ hasText: "Spell ten" }), "Rename");
+  await rename.focus();
+  ana.suikou("review", "create", "--files", "b.txt", "--name", "Bees");
+  await expect(page.getByRole("link", { name: "Bees" })).toBeVisible();
+  await expect(rename).toBeFocused();
+
+  await page.keyboard.press("Enter");
+  ana.suikou("review", "create", "--files", "a.txt", "--name", "Ants");
+  await expect(page.locator('[data-name="Ants"]')).toHaveCount(1);
+  await page.keyboard.press("Escape");
+  await expect(rename).toBeFocused();
+});

@@ -262,3 +262,60 @@ fn the_form_offers_a_branchs_review_and_speaks_of_no_flag() {
     let failure = create(json!({ "kind": "git_diff" }));
     assert_eq!(failure["hint"], "Give a branch or a commit as the Base.");
 }
+
+#[test]
+fn a_later_round_has_the_size_of_what_is_new_to_this_reviewer() {
+    let ana = User::on_topic();
+    ana.write("big.txt", lines(900)).commit("Add much");
+    let review = ana.create_diff(&[]);
+    review.submit("request_changes");
+    ana.run(&["status"]).prints("2 files +901 -1 · round 1");
+    ana.edit("big.txt", "line 5\n", "five\nand a half\n").commit("Fix");
+    ana.upstream(|ana| _ = ana.edit("a.txt", "line 25\n", "upstream\n"));
+    ana.git(&["rebase", "-q", "main"]);
+    review.update();
+    ana.run(&["status"]).prints("1 file +2 -1 since your review · round 2");
+    let page = ana.viewer().get("/").body;
+    assert!(page.contains(">+2<") && page.contains("since your review"), "{page}");
+    assert_eq!(inbox(&ana)[0]["added"], 902);
+
+    ana.git(&["config", "user.email", "bo@example.com"]);
+    ana.run(&["status"]).prints("2 files +902 -1 · round 2");
+}
+
+#[test]
+fn the_inbox_says_that_a_remote_is_down_though_nothing_is_unsent() {
+    let (_, theirs, origin) = team(MANUAL);
+    let bo = &theirs.user;
+    let warning = "The reviews of bo may be out of date. Cannot fetch from origin";
+    bo.git(&["remote", "set-url", "origin", &format!("{}-moved", origin.url())]);
+    bo.run(&["pull"]).failed("sync_failed");
+    assert!(bo.viewer().get("/").body.contains(warning));
+    bo.run(&["status"]).prints(warning);
+
+    bo.git(&["remote", "set-url", "origin", &origin.url()]);
+    bo.ok(&["pull"]);
+    assert!(!bo.viewer().get("/").body.contains("out of date"));
+}
+
+#[test]
+fn a_landed_review_is_found_by_its_project_and_its_id_and_says_that_it_landed() {
+    let ana = User::on_topic();
+    let review = ana.create_diff(&[]);
+    review.submit("approve");
+    ana.shell("git checkout -q main && git merge -q topic").succeeded();
+    let copy = ana.dir.with_file_name("Orchard");
+    fs::rename(&ana.dir, &copy).unwrap();
+    let moved = ana.at(&copy);
+    moved.ok(&["project", "create"]);
+
+    let viewer = moved.viewer();
+    let finds =
+        |query: &str| viewer.get(&format!("/history?q={query}")).body.contains("data-review");
+    let short_id = &review.id[review.id.len() - 8..];
+    for query in ["orchard", "orchard+a.txt", short_id, &review.id] {
+        assert!(finds(query), "{query}");
+    }
+    assert!(!finds("orchard+pears") && !finds(&review.id[9..18]));
+    assert!(moved.review(&review.id).page("").contains("Approved and landed"));
+}

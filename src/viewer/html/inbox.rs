@@ -53,6 +53,9 @@ pub fn list(inbox: &Inbox) -> Markup {
     let has_history = inbox.landed > 0 || !inbox.rows.is_empty();
     html! {
         @for project in inbox.projects() { (problem(project)) }
+        @for failure in inbox.sync_failures() {
+            p.notice.warn { span { (with_code(&visible(failure))) } }
+        }
         @if inbox.unsent_deletions > 0 {
             p.notice.warn {
                 "Not yet sent: the deletion of " (count(inbox.unsent_deletions, "shared review")) "."
@@ -90,7 +93,7 @@ pub fn history(rows: &[InboxRow], words: &str, limit: usize, settings: Settings)
         main.board {
             form role="search" {
                 input #words type="search" name="q" value=(words) aria-label="Search the history"
-                    placeholder="Search by name, path, person or comment…" autofocus[words.is_empty()];
+                    placeholder="Search by name, project, id, path, person or comment…" autofocus[words.is_empty()];
             }
             @if rows.is_empty() {
                 p.empty {
@@ -162,11 +165,12 @@ fn facts(row: &InboxRow) -> Markup {
     html! {
         (visible(row.place()))
         @if let Some(author) = &standing.author { " · " span title=(author.email) { (visible(&author.name)) } }
-        " · " (count(standing.files, "file"))
-        @if let Some(lines) = row.lines {
+        " · " (count(row.new_lines.map_or(standing.files, |lines| lines.files), "file"))
+        @if let Some(lines) = row.new_lines.or(row.lines) {
             " " span.added { "+" (lines.added) }
             @if lines.removed > 0 { " " span.removed { "−" (lines.removed) } }
         }
+        @if row.new_lines.is_some() { " since your review" }
         " · round " (summary.round)
         @if summary.threads > 0 { " · " (count(summary.threads, "open thread")) }
         @for check in &standing.checks {

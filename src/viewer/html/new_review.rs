@@ -2,8 +2,11 @@
 
 use maud::{Markup, html};
 
-use super::layout::form_end;
+use super::layout::{form_end, with_code};
 use crate::{model::ProjectId, review::view::Inbox, viewer::render::code::visible};
+
+const NO_PROJECT: &str = "There is no project yet. To add one, run `suikou project create` in its \
+    repository. It then shows up here.";
 
 /// `current` is the project that is chosen at first.
 pub fn form(inbox: &Inbox, current: Option<ProjectId>) -> Markup {
@@ -14,6 +17,8 @@ pub fn form(inbox: &Inbox, current: Option<ProjectId>) -> Markup {
     ];
     html! {
         form {
+            // The styles show this in place of the rest while there is no project to choose.
+            p.no-project { (with_code(NO_PROJECT)) }
             label.field { "Project" select name="project" required { (project_options(inbox, current)) } }
             fieldset.choices {
                 legend { "What to review" }

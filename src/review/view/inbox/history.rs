@@ -14,6 +14,7 @@ use crate::{
 
 /// How many reviews are searched at a time, before checking whether enough have been found.
 const BATCH: usize = 250;
+const SHORTEST_ID: usize = 4;
 
 /// The finished reviews that have every word of `query`, the latest first. There is one more than
 /// `limit` if there are too many.
@@ -52,6 +53,10 @@ fn search(
             Reverse((entry.landed_at().unwrap_or(entry.updated.timestamp()), entry.updated, **id))
         });
 
+        // Every review of a project has the words of its name.
+        let project = repository.project.name.to_lowercase();
+        let words = Vec::from_iter(words.iter().filter(|word| !project.contains(*word)).cloned());
+
         let mut found = Vec::new();
         for batch in entries.chunks(BATCH) {
             let mut matches = vec![true; batch.len()];
@@ -88,7 +93,12 @@ fn has_words(
         text.push_str(&format!("{}\n{}\n", file.path, file.base_path()));
     }
     let text = text.to_lowercase();
-    Ok(words.iter().all(|word| text.contains(word)))
+    Ok(words.iter().all(|word| text.contains(word) || is_start_of_id(word, id)))
+}
+
+/// A short word, or one from the middle of an id, would match many reviews by chance.
+fn is_start_of_id(word: &str, id: ReviewId) -> bool {
+    word.len() >= SHORTEST_ID && (id.short().starts_with(word) || id.to_string().starts_with(word))
 }
 
 /// A review's name, description, people and messages.

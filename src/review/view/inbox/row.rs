@@ -14,8 +14,8 @@ use crate::{
     error::Result,
     local::{Project, WaiterLock},
     model::{
-        Catalogued, CheckState, Oid, Review, ReviewId, Revision, Stage, State, Turn, Verdict,
-        answers_to,
+        Catalogued, CheckState, Oid, Review, ReviewId, Revision, SnapshotId, Stage, State, Turn,
+        Verdict, answers_to,
     },
     review::{
         approval, content,
@@ -56,6 +56,8 @@ pub struct InboxRow {
     pub home: Option<PathBuf>,
     /// `None` if they were not counted.
     pub lines: Option<LineCounts>,
+    /// What has changed since this person's last verdict. `None` if nothing has, or it was not counted.
+    pub new_lines: Option<LineCounts>,
     /// Since when an agent in this repository has been blocked on it.
     pub waiting_since: Option<DateTime<Utc>>,
     pub shared: bool,
@@ -90,6 +92,7 @@ impl InboxRow {
             project: repository.project.clone(),
             home: repository.home_of(entry),
             lines: None,
+            new_lines: None,
             waiting_since,
             shared: workspace.sharing().is_shared(id),
             unsent: repository.unsent.contains(&id),
@@ -126,10 +129,15 @@ impl InboxRow {
             return;
         }
         let remembered = &env.remembered.line_counts;
-        self.lines = remembered.get(&snapshot).or_else(|| {
-            let counts = env.or_warn(line_counts(repository, self.id, self.tip))?;
-            Some(remembered.put(snapshot, counts, 0))
-        });
+        let (id, tip) = (self.id, self.tip);
+        let count = |since: Option<SnapshotId>| {
+            remembered.get(&(snapshot, since)).or_else(|| {
+                let counts = env.or_warn(line_counts(repository, id, tip, since))?;
+                Some(remembered.put((snapshot, since), counts, 0))
+            })
+        };
+        self.lines = count(None);
+        self.new_lines = self.standing.last_reviewed.and_then(|since| count(Some(since)));
     }
 }
 
@@ -138,11 +146,26 @@ pub(super) fn is_finished_document(entry: &Catalogued) -> bool {
     entry.stage == Stage::CannotLand && Utc::now() - entry.updated > FINISHED_AFTER
 }
 
-fn line_counts(repository: &Repository, id: ReviewId, tip: Oid) -> Result<LineCounts> {
+/// The size of the latest snapshot, or with `since`, of what the page shows as changed since then.
+fn line_counts(
+    repository: &Repository,
+    id: ReviewId,
+    tip: Oid,
+    since: Option<SnapshotId>,
+) -> Result<LineCounts> {
     let workspace = &repository.workspace;
     let mut counts = LineCounts::default();
     let Some(stored) = workspace.store().load_at(id, tip)? else { return Ok(counts) };
-    for file in &workspace.store().latest_changeset(&stored.review)?.files {
+    let review = &stored.review;
+    let files = match (since.and_then(|since| review.snapshot(since)), review.latest_snapshot()) {
+        (Some(earlier), Some(latest)) => {
+            let locator = content::ThreadLocator::for_snapshot(workspace, review, latest)?;
+            content::compare(workspace, earlier, &locator, None)?.files
+        }
+        _ => workspace.store().latest_changeset(review)?.files.clone(),
+    };
+    counts.files = files.len();
+    for file in &files {
         for hunk in file_hunks(workspace, file, Whitespace::Compare)?.iter() {
             counts.added += hunk.new.len();
             counts.removed += hunk.old.len();
@@ -185,6 +208,7 @@ fn standing(
         author: None,
         is_own_doing: false,
         snapshot: None,
+        last_reviewed: None,
         files: 0,
         checks: Vec::new(),
         answers: Vec::new(),
@@ -209,6 +233,10 @@ fn assess(
     standing.is_own_doing = review.creator.is(me) && review.submissions.is_empty();
     standing.own_submissions = review.submissions_by(me).count();
     standing.snapshot = review.latest_snapshot().map(|snapshot| snapshot.record.id);
+    let last_verdict = review.submissions_by(me).next_back();
+    let last_reviewed = last_verdict.and_then(|submission| review.snapshot_of(submission));
+    standing.last_reviewed =
+        last_reviewed.map(|it| it.record.id).filter(|id| Some(*id) != standing.snapshot);
     for (thread, reply) in answers_to(review, me) {
         standing.answers.push(Answer { thread, reply: reply.id, time: reply.stamp.time });
     }

@@ -72,6 +72,19 @@ impl Inbox {
         self.rows.iter().filter(|row| !row.is_finished() || row.unsent)
     }
 
+    /// A few sentences on each remote whose last sync failed as a whole, as when it is down.
+    pub fn sync_failures(&self) -> Vec<String> {
+        let mut failures = Vec::new();
+        for Repository { project, workspace, .. } in &self.repositories.all {
+            let sharing = workspace.sharing();
+            for failure in sharing.remotes().filter_map(|(_, remote)| remote.failure.as_ref()) {
+                let name = &project.name;
+                failures.push(format!("The reviews of {name} may be out of date. {failure}"));
+            }
+        }
+        failures
+    }
+
     /// Every registered project, by name.
     pub fn projects(&self) -> &[ListedProject] {
         &self.repositories.projects

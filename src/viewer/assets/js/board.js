@@ -12,8 +12,8 @@ const PAUSE = 1000;
 
 /** The version of the list that is shown. The server answers null while it is still the latest. */
 let version = "";
-/** The options of the choice of a project, once a poll has brought newer ones. */
-let projects = "";
+/** @type {string | undefined} The options of the choice of a project, once a poll has brought them. */
+let projects;
 /** The id of the review that a dialog is open for. */
 let chosenReview = "";
 /** Whether the reader has come back to the page since the last poll. */
@@ -26,12 +26,28 @@ async function update() {
   /** @type {BoardUpdate | null} */
   const board = await response.json();
   if (!board) return;
-  const focusedReview = closest(document.activeElement, "[data-review]")?.dataset.review;
+  const focused = document.activeElement;
+  const focusedReview = closest(focused, "[data-review]")?.dataset.review;
   version = board.version;
   projects = board.projects;
   document.title = board.title;
   one("#board").replaceChildren(parse(board.list));
-  if (focusedReview) focusFirst(`[data-review="${focusedReview}"] a`);
+  if (focusedReview) focusInRow(focusedReview, closest(focused, "[data-action]")?.dataset.action);
+  // An open form keeps the reader's choice of a project, unless it had none to offer.
+  if (!one("#create select").firstChild) showProjects();
+}
+
+/**
+ * Focuses a button of a review's row, or without `action` its link.
+ * @param {string} review
+ * @param {string | undefined} action
+ */
+function focusInRow(review, action) {
+  focusFirst(`[data-review="${review}"] ${action ? `[data-action="${action}"]` : "a"}`);
+}
+
+function showProjects() {
+  if (projects !== undefined) one("#create select").replaceChildren(parse(projects));
 }
 
 /**
@@ -86,7 +102,7 @@ function offerExisting(id, name) {
 }
 
 onAction("create", (button) => {
-  if (projects) one("#create select").replaceChildren(parse(projects));
+  showProjects();
   showFields();
   openDialog("create", button);
 });
@@ -100,6 +116,8 @@ onAction("delete", (button) => {
   one("#doomed").textContent = openDialog("delete", button);
 });
 dialog("create").addEventListener("change", showFields);
+// The browser would return the focus to a button that a poll may have replaced.
+for (const id of ["rename", "delete"]) dialog(id).addEventListener("close", () => focusInRow(chosenReview, id));
 
 onSubmit("create", async (field) => {
   const lines = (field("files") ?? "").split("\n");
