@@ -289,3 +289,42 @@ fn a_bad_action_is_refused_and_writes_nothing() {
         review.refuses(action, code);
     }
 }
+
+#[test]
+fn threads_in_one_hunk_show_its_edit_once() {
+    let ana = User::on_topic();
+    let review = ana.create_diff(&[]);
+    let threads = [11, 10, 12, 25].map(|line| review.comment("a.txt", (line, line), "Fix", "draft"));
+    review.submit("request_changes");
+    ana.edit("a.txt", "ten\nline 11\nline 12\n", "X\nXI\nXII\n");
+    ana.edit("a.txt", "line 25\n", "XXV\n").commit("Fix");
+    review.update();
+    let counts = || {
+        let section = review.section("a.txt");
+        ["What changed here", "the thread above", ">Changed<"].map(|it| section.matches(it).count())
+    };
+    assert_eq!(counts(), [2, 2, 4]);
+
+    // A resolved thread is folded, so the one below it has to show the edit.
+    review.resolve(&threads[0]);
+    review.resolve(&threads[1]);
+    let section = review.section("a.txt");
+    let (_, last_open) = section.split_once(&format!("data-comment-id=\"{}", threads[2])).unwrap();
+    assert!(last_open.split("thread-foot").next().unwrap().contains("What changed here"));
+}
+
+#[test]
+fn the_lists_of_drafts_and_threads_say_what_each_is_about() {
+    let ana = User::on_topic();
+    let review = ana.create_diff(&[]);
+    review.comment("a.txt", (10, 10), "```suggestion\n10\n```", "draft");
+    let finding = ["--as", "critic", "--path", "a.txt", "--line", "9", "--body", "Off by one."];
+    ana.ok(&[&["annotate", &review.id][..], &finding].concat());
+    let threads = ana.viewer().get(&format!("/reviews/{}/threads", review.id)).body;
+    let (_, link) = threads.rsplit_once("#thread=").unwrap();
+    review.act(json!({ "action": "accept", "comment_id": link.split('"').next().unwrap() }));
+    for list in [review.part("finish"), review.part("threads")] {
+        assert!(list.contains("Suggests: 10") && list.contains("Off by one."), "{list}");
+        assert!(!list.contains("```") && !list.contains("Please deal"), "{list}");
+    }
+}

@@ -12,9 +12,9 @@ use super::{
 };
 use crate::{
     local::DraftPlace,
-    model::{NotCountedReason, RepoPath, SIGNERS_FILE, Verdict, count, shorten},
+    model::{NotCountedReason, RepoPath, SIGNERS_FILE, Verdict, count},
     review::view::{DraftSummary, FinishForm},
-    viewer::render::code::visible,
+    viewer::render::{code::visible, gist::gist},
 };
 
 struct VerdictChoice {
@@ -254,9 +254,10 @@ fn draft(summary: &DraftSummary) -> Markup {
         a href={ "#thread=" (draft.thread()) } {
             @match draft.place {
                 DraftPlace::Comment { critique_type, .. } => (type_badge(critique_type)),
+                DraftPlace::Reply { .. } if summary.accepts.is_some() => span.badge { "Accepted" },
                 DraftPlace::Reply { .. } => span.badge { "Reply" },
             }
-            span.gist { (visible(shorten(&draft.body, 100))) }
+            span.gist { (gist(summary.accepts.map_or(&draft.body, |finding| &finding.body), 100)) }
             span.meta {
                 (place_label(summary.path.as_ref(), summary.lines, summary.commit))
             }

@@ -12,6 +12,7 @@ use crate::{
     },
     viewer::render::{
         code::{ExcerptKind, excerpt, indentation, spell_out, visible},
+        gist::gist,
         prose::RenderedThread,
     },
 };
@@ -66,7 +67,8 @@ fn thread(RenderedThread { view: thread_view, bodies }: &RenderedThread) -> Mark
     let quote = anchor.map(|anchor| anchor.quote.as_str());
     let quoted_message = thread.context.commit.as_ref().and_then(|commit| commit.quote.as_deref());
     // What changed here starts with the lines as they were, so a quote would show them twice.
-    let is_shown = thread_view.shown_at.is_some() || is_changed(thread_view);
+    let has_edits = matches!(thread_view.changed_here, ChangedHere::Edits(_));
+    let is_shown = thread_view.shown_at.is_some() || has_edits && thread_view.is_changed();
     let shown_quote = if is_shown { None } else { quote.or(quoted_message) };
     let selection = anchor.and_then(|anchor| anchor.selection.as_ref());
     // The script looks for the selected phrase in these lines, and marks it there.
@@ -116,7 +118,7 @@ fn summary(thread_view: &ThreadView) -> Markup {
     let lines = thread_view.lines;
     // The lines of one commit were never in the whole change, so they have not gone from it.
     let is_outdated = commit.is_none() && lines.is_some_and(|lines| lines.position.outdated);
-    let gist = visible(shorten(&thread.comment.body, 90));
+    let gist = gist(&thread.comment.body, 90);
     html! {
         summary {
             @if let Some(resolution) = &thread.resolution {
@@ -149,7 +151,7 @@ fn summary(thread_view: &ThreadView) -> Markup {
                     (commit.id.short())
                 }
             }
-            @if is_changed(thread_view) {
+            @if thread_view.is_changed() {
                 span.badge.good { "Changed" }
             } @else if is_outdated {
                 span.badge.warn { "Outdated" }
@@ -158,12 +160,6 @@ fn summary(thread_view: &ThreadView) -> Markup {
             @if thread_view.awaits_agent { span.awaiting { "Awaiting the agent's answer" } }
         }
     }
-}
-
-/// Whether the thread's lines are gone because the author has edited them.
-fn is_changed(thread_view: &ThreadView) -> bool {
-    let is_outdated = thread_view.lines.is_some_and(|lines| lines.position.outdated);
-    is_outdated && matches!(thread_view.changed_here, ChangedHere::Edits(_))
 }
 
 fn writer(author: &Author) -> String {
@@ -221,10 +217,13 @@ fn changed_here(thread_view: &ThreadView) -> Markup {
     let is_answered = thread_view.is_answered;
     match &thread_view.changed_here {
         ChangedHere::Edits(edits) => html! {
-            details.changed data-key={ "changed" (id) (is_answered) } open[is_answered || is_changed(thread_view)] {
+            details.changed data-key={ "changed" (id) (is_answered) } open[thread_view.unfolds_edits()] {
                 summary { "What changed here" }
                 (excerpt(&edits.old, &edits.new, &edits.hunks, ExcerptKind::Edits))
             }
+        },
+        ChangedHere::AsAbove => html! {
+            p.changed.meta { "These lines are in the edit that the thread above shows." }
         },
         ChangedHere::Ending(change) => html! {
             p.changed.meta {

@@ -6,9 +6,9 @@ use maud::{Markup, html};
 
 use super::thread::place_label;
 use crate::{
-    model::{count, shorten},
+    model::count,
     review::view::{ThreadRow, ThreadStatus},
-    viewer::render::code::visible,
+    viewer::render::gist::gist,
 };
 
 const MOST_ROWS: usize = 500;
@@ -72,7 +72,7 @@ fn row(row: &ThreadRow) -> Markup {
     html! {
         a href={ "#thread=" (thread.id()) } {
             span class={ "badge " (class) } { (label(row.status)) }
-            span.gist { (visible(shorten(first_words, 140))) }
+            span.gist { (gist(first_words, 140)) }
             span.meta {
                 (place_label(row.path, row.lines, thread.context.commit.as_ref()))
             }

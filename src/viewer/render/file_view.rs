@@ -57,7 +57,7 @@ pub struct FileView<'a> {
     pub rows: Vec<Row>,
     /// The threads that have no row to stand under.
     pub threads_at_top: Vec<ThreadInFile<'a>>,
-    /// The other threads, each with the index of its row.
+    /// The other threads, each with the index of its row, from the top down.
     pub threads_under_rows: Vec<(usize, ThreadInFile<'a>)>,
 }
 
@@ -87,6 +87,7 @@ impl<'a> FileView<'a> {
                 None => threads_at_top.push(ThreadInFile { lines: None, ..in_file }),
             }
         }
+        threads_under_rows.sort_by_key(|(row, _)| *row);
         Ok(Self {
             spec: view.resolved(),
             layout,

@@ -75,12 +75,14 @@ impl<'a> FileSection<'a> {
             return Ok(Self { file_view, mark, body: None });
         }
         let prose = Prose::new(Some(view), highlighter);
-        let at_top = file_view.threads_at_top.iter();
+        let mut threads_at_top = Vec::new();
+        for (index, &in_file) in file_view.threads_at_top.iter().enumerate() {
+            let above = file_view.threads_at_top[..index].iter().copied();
+            threads_at_top.push(prose.thread(ThreadView::below(view, in_file, above)));
+        }
         let body = SectionBody {
             binary_sides: binary_sides(view, &file_view.diff)?,
-            threads_at_top: at_top
-                .map(|in_file| prose.thread(ThreadView::new(view, *in_file)))
-                .collect(),
+            threads_at_top,
             blocks: DrawnBlocks::new(view, highlighter, &file_view, request),
         };
         Ok(Self { file_view, mark, body: Some(body) })
@@ -97,9 +99,11 @@ impl<'a> DrawnBlocks<'a> {
     ) -> Self {
         let prose = Prose::new(Some(view), highlighter);
         let mut threads: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for &(row, in_file) in &file_view.threads_under_rows {
+        for (index, &(row, in_file)) in file_view.threads_under_rows.iter().enumerate() {
             if request.numbers.contains(&file_view.block_of(row)) {
-                threads.entry(row).or_default().push(prose.thread(ThreadView::new(view, in_file)));
+                let above = file_view.threads_under_rows[..index].iter().map(|(_, above)| *above);
+                let thread_view = ThreadView::below(view, in_file, above);
+                threads.entry(row).or_default().push(prose.thread(thread_view));
             }
         }
         let new_colours = side_colours(highlighter, file_view, Side::New, request.if_uncached);

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     local::Draft,
     model::{
-        CheckState, CommentedCommit, Facts, LeftOut, Message, NotCountedReason, RepoPath, Stance,
+        ACCEPTANCE, CheckState, CommentedCommit, Facts, LeftOut, Message, NotCountedReason, RepoPath, Stance,
         Thread, Verdict,
     },
     review::{
@@ -63,6 +63,8 @@ pub struct FinishForm<'a> {
 /// A draft, and where its thread stands.
 pub struct DraftSummary<'a> {
     pub draft: &'a Draft,
+    /// The finding that it accepts, if that is all that it says.
+    pub accepts: Option<&'a Message>,
     /// `None` if it is on the review as a whole.
     pub path: Option<RepoPath>,
     /// `None` unless it is on lines that are still there.
@@ -156,11 +158,13 @@ fn summarize<'a>(view: &'a ReviewView, draft: &'a Draft) -> DraftSummary<'a> {
     let mut threads = view.threads.values().flatten();
     let Some(thread) = threads.find(|thread| thread.id() == draft.thread()) else {
         // Every draft has a thread, unless the review has no readable snapshot.
-        return DraftSummary { draft, path: None, lines: None, commit: None };
+        return DraftSummary { draft, accepts: None, path: None, lines: None, commit: None };
     };
     let location = view.locator.locate(thread);
     let lines = ThreadLines::at(thread, &location).filter(|lines| !lines.position.outdated);
-    DraftSummary { draft, path: location.path, lines, commit: thread.context.commit.as_ref() }
+    let accepts = (thread.is_finding() && draft.body == ACCEPTANCE).then_some(&thread.comment);
+    let commit = thread.context.commit.as_ref();
+    DraftSummary { draft, accepts, path: location.path, lines, commit }
 }
 
 fn files_to_judge<'a>(view: &'a ReviewView, being_read: Option<&RepoPath>) -> Vec<&'a RepoPath> {

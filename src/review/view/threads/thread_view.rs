@@ -128,6 +128,8 @@ pub struct MessageView<'a> {
 /// What the author has done at a thread's lines since it was written.
 pub enum ChangedHere {
     Edits(Edits),
+    /// Edits that the nearest unfolded thread above it has too.
+    AsAbove,
     /// Their text is the same, but not how one of them ends.
     Ending(EndingChange),
     /// The lines are still there in a later snapshot, and nothing near them has changed.
@@ -168,6 +170,39 @@ impl<'a> ThreadView<'a> {
             messages,
             changed_here: changed_here(view, thread, &location),
         }
+    }
+
+    /// The same, for a thread that stands under those of `above`, which are in the order of the
+    /// page. Several threads in one hunk then show its edit once.
+    pub fn below(
+        view: &ReviewView,
+        in_file: ThreadInFile<'a>,
+        above: impl DoubleEndedIterator<Item = ThreadInFile<'a>>,
+    ) -> Self {
+        let mut shown = Self::new(view, in_file);
+        let ChangedHere::Edits(edits) = &shown.changed_here else { return shown };
+        let Some(nearest) = above.rev().find(|other| starts_open(view, other.thread)) else {
+            return shown;
+        };
+        let nearest = Self::new(view, nearest);
+        let ChangedHere::Edits(theirs) = &nearest.changed_here else { return shown };
+        let is_repeat = edits.hunks.iter().all(|hunk| theirs.hunks.contains(hunk))
+            && edits.old.as_str() == theirs.old.as_str();
+        if is_repeat && (nearest.unfolds_edits() || !shown.unfolds_edits()) {
+            shown.changed_here = ChangedHere::AsAbove;
+        }
+        shown
+    }
+
+    /// Whether its lines are gone because the author has edited them.
+    pub fn is_changed(&self) -> bool {
+        let is_outdated = self.lines.is_some_and(|lines| lines.position.outdated);
+        is_outdated && matches!(self.changed_here, ChangedHere::Edits(_) | ChangedHere::AsAbove)
+    }
+
+    /// Whether the edits at its lines are shown without being asked for.
+    pub fn unfolds_edits(&self) -> bool {
+        self.is_answered || self.is_changed()
     }
 }
 
