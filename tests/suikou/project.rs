@@ -149,3 +149,25 @@ fn a_clone_without_the_project_still_reads_the_thread_and_says_what_it_lacks() {
     assert!(page.contains("fn main") && page.contains("three tries") && !page.contains("Outdated"));
     assert!(theirs.part("search?q=retry&in=project").contains("git fetch"));
 }
+
+#[test]
+fn a_name_is_matched_whole_in_any_script() {
+    let ana = User::new();
+    ana.write("kept.py", "größe = 1\n").write("other.py", "übergröße = größeß = größe\u{301}\n");
+    ana.commit("Add code");
+    ana.git(&["checkout", "-qb", "topic"]);
+    ana.write("new.py", "print(größe)\n").write("newer.py", "print(größeä)\n").commit("Print");
+    let review = ana.create_diff(&[]);
+    assert_eq!(headings(&review.part("name?q=gr%C3%B6%C3%9Fe")), ["kept.py", "new.py"]);
+    assert_eq!(headings(&review.part("name?q=gr")), [""; 0]);
+}
+
+#[test]
+fn a_function_comes_before_local_variables_of_its_name() {
+    let ana = User::new();
+    ana.write("z.rs", "impl Z {\n    fn size(&self) -> u8 {\n        1\n    }\n}\n").commit("Add");
+    ana.git(&["checkout", "-qb", "topic"]);
+    let locals = "fn a() {\n    let size = z.size();\n    let mut size = 2;\n}\n";
+    ana.write("a.rs", locals).commit("Use it");
+    assert_eq!(headings(&ana.create_diff(&[]).part("name?q=size"))[..2], ["z.rs", "a.rs"]);
+}

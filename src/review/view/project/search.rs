@@ -2,12 +2,12 @@
 
 use std::{
     collections::HashSet,
-    ops::{ControlFlow, Range},
+    ops::ControlFlow,
 };
 
 use regex::{Regex, RegexBuilder};
 
-use super::definition::{is_definition, is_in_name};
+use super::definition::is_definition;
 use crate::{
     diff::Whitespace,
     error::{ErrorCode, Result},
@@ -54,7 +54,8 @@ pub struct SearchMatch {
     pub after: String,
 }
 
-/// The lines that have a name in them. Each list has those of the change first.
+/// The lines that have a name in them. Each list has those of the change first, but that local
+/// variables come after all other definitions.
 #[derive(Default)]
 pub struct NameMatches {
     pub definitions: Vec<SearchMatch>,
@@ -114,7 +115,18 @@ pub fn search_name(view: &ReviewView, name: &str) -> Result<NameMatches> {
             }
         }
     }
+    matches.definitions.sort_by_key(is_local_variable);
     Ok(matches)
+}
+
+/// Whether a definition is of a variable inside some block. A reader who clicks a name seldom means
+/// one of those, and many functions may each have their own.
+fn is_local_variable(definition: &SearchMatch) -> bool {
+    let is_indented = definition.before.starts_with([' ', '\t']);
+    let keyword = definition.before.split([' ', '\t', '(']).rfind(|word| !word.is_empty());
+    let is_declared = matches!(keyword, Some("let" | "mut" | "var" | "val" | "const"));
+    let is_assigned = definition.after.trim_start().starts_with(['=', ':']);
+    is_indented && (is_declared || keyword.is_none() && is_assigned)
 }
 
 impl<'a> Search<'a> {
@@ -133,9 +145,12 @@ impl<'a> Search<'a> {
             let message = format!("The text to find is over the limit of {LONGEST_QUERY} bytes");
             return Err(ErrorCode::TooLarge.error(message, "Search for a part of it."));
         }
-        let pattern = RegexBuilder::new(&regex::escape(needle.text))
-            .case_insensitive(needle.ignores_case)
-            .build();
+        let mut pattern = regex::escape(needle.text);
+        // `git grep -w` knows only ASCII letters. It finds too many lines, and this drops the rest.
+        if needle.is_whole_word {
+            pattern = format!(r"\b{{start-half}}{pattern}\b{{end-half}}");
+        }
+        let pattern = RegexBuilder::new(&pattern).case_insensitive(needle.ignores_case).build();
         let pattern = pattern.expect("a short text that is escaped is a valid pattern");
         Ok(Some(Self { view, needle, pattern, filter, limit }))
     }
@@ -245,11 +260,7 @@ impl<'a> Search<'a> {
 
     /// The first match in the line `number`, which has `text`.
     fn find(&self, path: &RepoPath, side: Side, number: usize, text: &str) -> Option<SearchMatch> {
-        let stands_alone = |found: &Range<usize>| {
-            !text[..found.start].ends_with(is_in_name) && !text[found.end..].starts_with(is_in_name)
-        };
-        let mut all = self.pattern.find_iter(text).map(|found| found.range());
-        let found = all.find(|found| !self.needle.is_whole_word || stands_alone(found))?;
+        let found = self.pattern.find(text)?.range();
         let start = text.floor_char_boundary(found.start.saturating_sub(MARGIN));
         let end = text.ceil_char_boundary(found.end + MARGIN);
         Some(SearchMatch {

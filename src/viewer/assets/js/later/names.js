@@ -4,6 +4,8 @@ import { fetchPart } from "../page/state.js";
 import { attempt, messageOf, onAction } from "../shared/actions.js";
 import { closest, one, parse } from "../shared/dom.js";
 
+const NOT_IN_NAME = /[^\p{L}\p{M}\p{N}_]/u;
+
 const panel = one("#names");
 const title = one("h2", panel);
 const results = one(".matches", panel);
@@ -27,7 +29,7 @@ function nameAt(/** @type {HTMLElement} */ code, /** @type {MouseEvent} */ { cli
   before.setEnd(caret.node, caret.offset);
   const offset = before.toString().length;
   const line = code.textContent ?? "";
-  const name = `${line.slice(0, offset).split(/\W/).at(-1)}${line.slice(offset).split(/\W/)[0]}`;
+  const name = line.slice(0, offset).split(NOT_IN_NAME).at(-1) + line.slice(offset).split(NOT_IN_NAME)[0];
   // A click beyond the end of the line would otherwise pick its last word.
   const text = new Range();
   text.selectNodeContents(code);
@@ -35,7 +37,7 @@ function nameAt(/** @type {HTMLElement} */ code, /** @type {MouseEvent} */ { cli
     ({ left, right, top, bottom }) =>
       left <= clientX && clientX <= right && top <= clientY && clientY <= bottom,
   );
-  return isOnText && /^[A-Za-z_]\w+$/.test(name) ? name : undefined;
+  return isOnText && /^[\p{L}_]./u.test(name) ? name : undefined;
 }
 
 async function showName(/** @type {string} */ name) {
@@ -57,6 +59,10 @@ export function watchNames() {
   onAction("close-names", () => panel.setAttribute("hidden", ""));
   document.addEventListener("keydown", ({ key }) => {
     if (key === "Escape") panel.hidden = true;
+  });
+  // It would cover the buttons of a composer at the foot of the window.
+  document.addEventListener("focusin", ({ target }) => {
+    if (closest(target, ".composer")) panel.hidden = true;
   });
   document.addEventListener("click", (event) => {
     const code = closest(event.target, ".row > code");
