@@ -143,3 +143,20 @@ fn a_filter_that_only_tidies_does_not_keep_a_review_from_being_shared() {
     ana.ok(&["push", &ana.worktree(&[]).id]);
     assert!(remote_has(&origin, "source") && !remote_has(&origin, "output"));
 }
+
+#[test]
+fn a_first_push_that_fails_gives_advice_that_shares_the_review() {
+    let ana = User::new();
+    let origin = ana.add_origin();
+    let review = ana.clone().with_topic().create_diff(&[]);
+    ana.git(&["remote", "set-url", "origin", &format!("{}-moved", origin.url())]);
+    ana.run(&["push", &review.id]).failed("sync_failed").says("share the review again");
+    let share = json!({ "action": "share", "as_branches": false, "include": [], "share_output": false });
+    let manage = format!("/reviews/{}/manage", review.id);
+    let share = || ana.viewer().post(&manage, share.to_string().as_bytes()).json();
+    assert!(text(&share()["hint"]).ends_with("share the review again."));
+
+    ana.git(&["remote", "set-url", "origin", &origin.url()]);
+    share();
+    assert!(review.page("").contains("Shared with origin"));
+}

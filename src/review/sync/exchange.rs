@@ -132,7 +132,7 @@ impl<'a> Exchange<'a> {
             std::thread::sleep(Duration::from_millis(attempt * jitter / 4));
         }
         for (id, reason) in raced {
-            self.note_refusal(id, &reason, "Fix what git reports, or run `suikou sync` again.");
+            self.note_refusal(id, &reason, "Fix what git reports, then run `suikou sync`.");
         }
         Ok(())
     }
@@ -315,8 +315,9 @@ impl<'a> Exchange<'a> {
                     self.note_sent(id, route);
                 }
                 Some(PushOutcome::Refused(reason)) if route == Route::Reviews => {
-                    let hint = "If it accepts only branches, run `suikou push --as-branches`.";
-                    self.note_refusal(id, &reason, hint);
+                    let command = format!("suikou push --as-branches {}", id.short());
+                    let hint = format!("If it accepts only branches, run `{command}`.");
+                    self.note_refusal(id, &reason, &hint);
                 }
                 Some(PushOutcome::Refused(reason)) => {
                     self.note_refusal(id, &reason, "Check that you may push to it.");

@@ -8,7 +8,7 @@ use super::{
     request::{Incoming, Outgoing, ShareRequest, SyncReport, SyncRequest},
 };
 use crate::{
-    error::Result,
+    error::{Error, Result},
     git::Attendance,
     local::Sharing,
     model::ReviewId,
@@ -56,9 +56,19 @@ pub(super) fn run(
 ) -> Result<SyncReport> {
     let named = named_reviews(workspace, &request.outgoing)?;
     let mut report = SyncReport::default();
+    let is_first_push = matches!(request.outgoing, Outgoing::All)
+        || named.iter().any(|id| !workspace.sharing().is_shared(*id));
+    let advise = |mut error: Error| {
+        // That command sends only what is shared already, so it would leave the review private.
+        if is_first_push {
+            error.hint = error.hint.replace("run `suikou sync`", "share the review again");
+        }
+        error
+    };
     for remote in choose_remotes(workspace, request, &named)? {
-        report.extend(run_with(workspace, &remote, request, &named, attendance)?);
+        report.extend(run_with(workspace, &remote, request, &named, attendance).map_err(advise)?);
     }
+    report.failures = report.failures.into_iter().map(|(id, error)| (id, advise(error))).collect();
     Ok(report)
 }
 
