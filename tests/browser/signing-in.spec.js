@@ -132,3 +132,21 @@ test("a sign-in link keeps the place that follows it", async ({ ana, page }) => 
   await page.goto(`${await ana.serve()}&next=/reviews/${id}#file=a.txt&line=10`);
   await expect(number(page, "a.txt", 10)).toHaveClass(/selected/);
 });
+
+test("a link with a wrong token says that it is refused", async ({ ana, page }) => {
+  const link = new URL(await ana.serve());
+  link.searchParams.set("token", "mistyped");
+  await page.goto(link.href);
+  await expect(page.getByRole("heading")).toHaveText("This sign-in link does not have the viewer's token");
+});
+
+test("a review that is opened as localhost goes on once the browser signs in", async ({ ana, context }) => {
+  const id = createDiff(ana);
+  const { port } = await ana.serve();
+  const tab = await context.newPage();
+  await tab.goto(`http://localhost:${port}/reviews/${id}?since=start#file=a.txt&line=10`);
+  await expect(tab.locator("main")).toContainText("Run suikou login");
+  await (await context.newPage()).goto(loginLink(ana));
+  await expect(number(tab, "a.txt", 10)).toHaveClass(/selected/);
+  expect(tab.url()).toContain("?since=start");
+});

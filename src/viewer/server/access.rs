@@ -105,6 +105,18 @@ impl Access {
         Ok(if has_key { Permission::Everything } else { Permission::PagesOnly })
     }
 
+    /// Sends a browser that asks `localhost` for a page on to the viewer's own address.
+    ///
+    /// A browser keeps the cookie for one host name, and sign-in links name `127.0.0.1`. A page at
+    /// `localhost` would wait for a sign-in for ever.
+    pub fn redirect_from_localhost(&self, request: &Request) -> Option<Response> {
+        let port = self.origin.strip_prefix("http://127.0.0.1:")?;
+        let is_localhost = request.header("host")?.eq_ignore_ascii_case(&format!("localhost:{port}"));
+        let is_page = request.wants_page() && !request.is_post && is_local_path(&request.path);
+        (is_localhost && is_page)
+            .then(|| Response::redirect(&format!("{}{}", self.origin, request.path_and_query())))
+    }
+
     /// Exchanges the `token` or the one-time `code` in the query for the cookie and the key, and goes
     /// on to `next` or to the inbox.
     pub fn sign_in(&self, dirs: &Dirs, request: &Request) -> Result<Response> {

@@ -44,7 +44,10 @@ fn route(app: &App, request: &Request) -> Result<Response> {
         (false, ["login"]) => return app.access.sign_in(&app.env.dirs, request),
         _ => {}
     }
-    let permission = app.access.permission(request)?;
+    let permission = match app.access.permission(request) {
+        Ok(permission) => permission,
+        Err(error) => return app.access.redirect_from_localhost(request).ok_or(error),
+    };
     if permission == Permission::PagesOnly && !is_page_or_picture(request, &segments) {
         // The browser has the cookie, so do not send it the signed-out page. That page would find
         // that it is signed in, and reload for ever.

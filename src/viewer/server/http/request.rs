@@ -29,6 +29,15 @@ impl Request {
         first_value(&self.query, name)
     }
 
+    /// The path, with its query if it has one.
+    pub fn path_and_query(&self) -> String {
+        if self.query.is_empty() {
+            return self.path.clone();
+        }
+        let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.query).finish();
+        format!("{}?{query}", self.path)
+    }
+
     /// The first cookie called `name`.
     pub fn cookie(&self, name: &str) -> Option<&str> {
         for cookie in self.header("cookie")?.split(';') {
