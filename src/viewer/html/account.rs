@@ -28,14 +28,27 @@ impl Chapter<'_> {
     }
 }
 
-/// Divides files, which are in the order of the page. A section that has none of them is left out.
-pub fn chapters<'a>(sections: &'a [RenderedSection], files: &'a [ListedFile]) -> Vec<Chapter<'a>> {
+/// Divides files, which are in the order of the page.
+///
+/// A section has no file if earlier ones named all of its own. The whole change still shows its
+/// text. A comparison of rounds does not, since there most sections have nothing that changed.
+pub fn chapters<'a>(
+    sections: &'a [RenderedSection],
+    files: &'a [ListedFile],
+    spec: ResolvedSpec,
+) -> Vec<Chapter<'a>> {
     let mut chapters = Vec::new();
     let mut first = 0;
-    for files in files.chunk_by(|a, b| a.section == b.section) {
-        let section = files[0].section.and_then(|index| sections.get(index));
-        chapters.push(Chapter { section, first, files });
-        first += files.len();
+    for (index, section) in sections.iter().enumerate() {
+        let length = files[first..].iter().take_while(|file| file.section == Some(index)).count();
+        if length > 0 || section.body.is_some() && spec.since.is_none() {
+            let files = &files[first..first + length];
+            chapters.push(Chapter { section: Some(section), first, files });
+        }
+        first += length;
+    }
+    if first < files.len() {
+        chapters.push(Chapter { section: None, first, files: &files[first..] });
     }
     chapters
 }
@@ -67,10 +80,16 @@ pub fn chapter_heading(chapter: &Chapter, number: usize) -> Markup {
             .chapter-head {
                 h2 { (chapter.title()) }
                 span.meta {
-                    (count(chapter.files.len(), "file"))
-                    @if chapter.section.is_some() { " · from the agent's guide" }
+                    @if chapter.files.is_empty() {
+                        "From the agent's guide"
+                    } @else {
+                        (count(chapter.files.len(), "file"))
+                        @if chapter.section.is_some() { " · from the agent's guide" }
+                    }
                 }
-                button.quiet data-action="mark-group" data-chapter=(number) { "Mark all viewed" }
+                @if !chapter.files.is_empty() {
+                    button.quiet data-action="mark-group" data-chapter=(number) { "Mark all viewed" }
+                }
             }
             @if let Some(RenderedSection { body: Some(body), .. }) = chapter.section {
                 .markdown { (body) }

@@ -111,7 +111,7 @@ pub fn refreshing(review: &Review, settings: Settings) -> Markup {
 
 /// The whole page.
 pub fn page(page: &ReviewPage) -> Markup {
-    let chapters = account::chapters(&page.guide, &page.files);
+    let chapters = account::chapters(&page.guide, &page.files, page.spec);
     let body = html! {
         (top_bar(page))
         .columns {

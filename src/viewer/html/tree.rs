@@ -24,7 +24,7 @@ pub fn tree(files: &[ListedFile], spec: ResolvedSpec) -> Markup {
 pub fn guided_tree(chapters: &[Chapter], spec: ResolvedSpec) -> Markup {
     html! {
         @for chapter in chapters {
-            details.section open {
+            details.section open hidden[chapter.files.is_empty()] {
                 summary title=(chapter.title()) { (chapter.title()) }
                 (mark_button(&chapter.title(), spec))
                 (subtree(chapter.files, spec, 0))

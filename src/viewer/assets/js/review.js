@@ -90,6 +90,9 @@ addEventListener("popstate", () => {
   attempt(() => (position ? restorePosition(position) : followHash()));
 });
 const start = positionInHistory() ?? (location.hash ? undefined : positionOnLastPage());
-attempt(() => (start ? restorePosition(start) : followHash()));
+// Going to a file that the filter hides would clear the filter.
+const lastPath = start ? start.path : new URLSearchParams(location.hash.slice(1)).get("file");
+const isFilteredOut = files.get(lastPath ?? "")?.section.hidden;
+if (!isFilteredOut) attempt(() => (start ? restorePosition(start) : followHash()));
 
 requestAnimationFrame(() => setTimeout(() => attempt(() => import("./later.js"))));

@@ -4,7 +4,7 @@ import { focusFilter } from "../navigation/filter.js";
 import { copyLink, reveal } from "../navigation/links.js";
 import { currentFile } from "../navigation/tree.js";
 import { draw, fileOf } from "../page/files.js";
-import { headerBottom, isInView, sectionsBetween, topOf } from "../page/scroll.js";
+import { headerBottom, isInView, scrollToTop, sectionsBetween, topOf } from "../page/scroll.js";
 import { attempt, onAction } from "../shared/actions.js";
 import { all, closest, dialog, dropFocus, isComposing, one } from "../shared/dom.js";
 import { compose } from "../writing/composers.js";
@@ -75,7 +75,12 @@ async function stepFile(/** @type {1 | -1} */ step) {
   const from = activeFile()?.section;
   const index = from ? sections.indexOf(from) : 0;
   const path = sections[index + step]?.dataset.path;
-  if (path === undefined) return;
+  if (path === undefined) {
+    // A guide may end with a section that has no file of its own.
+    const lastWords = from?.nextElementSibling;
+    if (step > 0 && lastWords?.matches(":not(.filtered) > .chapter")) scrollToTop(lastWords, 8);
+    return;
+  }
   dropFocus();
   putCursorIn(fileOf(sections[index + step]));
   await reveal(path);

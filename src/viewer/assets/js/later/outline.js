@@ -24,7 +24,10 @@ function showSizes(/** @type {PageOutline} */ outline) {
     total.removed += removed;
     for (const run of moved) if (run.side === "new") total.moved += run.length;
     const size = [added && `+${brief(added)}`, removed && `−${brief(removed)}`].filter(Boolean);
-    if (size.length) entries.get(path)?.setAttribute("data-size", size.join(" "));
+    const entry = entries.get(path);
+    if (!entry || !size.length) continue;
+    entry.dataset.size = size.join(" ");
+    entry.style.setProperty("--size-letters", String(entry.dataset.size.length));
   }
   const spell = (/** @type {number} */ lines) => lines.toLocaleString("en");
   const remarks = [

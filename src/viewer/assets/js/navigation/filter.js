@@ -51,8 +51,18 @@ function applyFilter() {
     if (filter.value && !folder.hidden) folder.setAttribute("open", "");
   }
   one("#no-match").hidden = !files.size || !!one("#entries").querySelector(MATCH);
+  keepInAddress();
   emit("filtered");
   emit("settled");
+}
+
+/** A reload then has the same filter. */
+function keepInAddress() {
+  const address = new URL(location.href);
+  if (filter.value === (address.searchParams.get("filter") ?? "")) return;
+  if (filter.value) address.searchParams.set("filter", filter.value);
+  else address.searchParams.delete("filter");
+  history.replaceState(history.state, "", address);
 }
 
 function clearFilter() {
@@ -84,6 +94,7 @@ export function focusFilter() {
 /** Filters as the reader types. */
 export function watchFilter() {
   on("unfilter", clearFilter);
+  addEventListener("popstate", keepInAddress);
   filter.addEventListener("input", () => setFilter(filter.value));
   onAction("unviewed", () => setFilter(filter.value === UNVIEWED ? "" : UNVIEWED));
   const inAddress = new URLSearchParams(location.search).get("filter");

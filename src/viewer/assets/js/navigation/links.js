@@ -51,8 +51,18 @@ export async function reveal(path, { thread, side = "new", line, unfold } = {}) 
   const found = find() ?? all(".prose > [data-line]", section).findLast(isBefore) ?? section;
   // A finding may be hidden until it is unfolded.
   if (found instanceof HTMLDetailsElement) found.open = true;
-  if (jump === lastJump) scrollToTop(found, found === section ? 8 : Math.min(MARGIN, innerHeight / 4));
+  if (jump !== lastJump) return found;
+  if (found === section) scrollToTop(withHeadings(section), 8);
+  else scrollToTop(found, Math.min(MARGIN, innerHeight / 4));
   return found;
+}
+
+/** Where a file begins for the reader: at the guide's text that leads up to it, if any does. */
+function withHeadings(/** @type {Element} */ section) {
+  let start = section;
+  while (start.previousElementSibling?.matches(":not(.filtered) > .chapter"))
+    start = start.previousElementSibling;
+  return start;
 }
 
 /**

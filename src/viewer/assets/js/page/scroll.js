@@ -75,9 +75,20 @@ function scrollAnchors() {
   return [...anchors, ...sections];
 }
 
+/** The line, thread or file that a comment is being sent on. The comment will appear under it. */
+function subjectBeingSent() {
+  const composer = all(".composer[aria-busy=true]", fileList).find(isInView);
+  if (!composer) return [];
+  let above = composer.previousElementSibling;
+  while (above && !above.matches(".row")) above = above.previousElementSibling;
+  const subject = closest(above, ".row") ?? closest(composer, ".thread, .file");
+  return subject ? [subject] : [];
+}
+
 /** Changes the markup, and scrolls so that the reader sees nothing move. */
 export function withoutJump(/** @type {() => void} */ change) {
-  const anchors = scrollY === 0 ? [] : scrollAnchors();
+  // At the very top the reader should see what arrives there, unless they are busy further down.
+  const anchors = [...subjectBeingSent(), ...(scrollY === 0 ? [] : scrollAnchors())];
   const before = anchors.map((element) => ({ find: finder(element), top: topOf(element) }));
   const focused = document.activeElement;
   change();

@@ -41,10 +41,9 @@ export async function watchCalls() {
   while (true) {
     if (permission() === "granted") {
       /** @type {ApiNews | undefined} The page's own poll tells of a viewer that cannot be reached. */
-      const news = await get("/api/news", { after }).then(
-        (answer) => answer.json(),
-        () => undefined,
-      );
+      const news = await get("/api/news", { after })
+        .then((answer) => answer.json())
+        .catch(() => undefined);
       after = news?.cursor ?? after;
       for (const event of news?.events ?? []) call(event);
     }

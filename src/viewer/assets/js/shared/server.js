@@ -17,15 +17,24 @@ export function addressOf(/** @type {string} */ path) {
   return new URL(path.replace(/^\//, "../../../"), import.meta.url).href;
 }
 
+/** Waits for the end of the answer too, since one that is cut off is as good as none. */
+async function fetchWhole(/** @type {string} */ address, /** @type {RequestInit} */ options) {
+  try {
+    const response = await fetch(address, options);
+    return { ok: response.ok, status: response.status, body: await response.arrayBuffer() };
+  } catch {
+    throw new Error("The viewer cannot be reached. What you typed is kept here.");
+  }
+}
+
 /** Fetches a path, or a whole address. */
 export async function request(/** @type {string} */ path, /** @type {RequestInit} */ options = {}) {
   const headers = { "X-Suikou": "page", "X-Suikou-Key": storedKey() };
-  const response = await fetch(addressOf(path), { ...options, headers }).catch(() => {
-    throw new Error("The viewer cannot be reached. What you typed is kept here.");
-  });
-  if (response.ok) return response;
+  const { ok, status, body } = await fetchWhole(addressOf(path), { ...options, headers });
+  const response = new Response(body);
+  if (ok) return response;
   // A proxy's error page is not JSON.
-  const fallback = { message: `The viewer answered ${response.status}`, hint: "" };
+  const fallback = { message: `The viewer answered ${status}`, hint: "" };
   const failure = await response.json().catch(() => fallback);
   throw new ServerError(failure.error, `${failure.message}. ${failure.hint}`.replaceAll("`", ""));
 }

@@ -1,7 +1,7 @@
 // The selected lines: chosen by click, drag, shift-click or keys. The *cursor* is their moving end.
 
 /** @import { FileSection, LineSelection } from "../../types/review.js" */
-import { fileOf } from "../page/files.js";
+import { fileOf, findLine } from "../page/files.js";
 import { headerBottom, isInView, sectionsBetween, topOf } from "../page/scroll.js";
 import { on } from "../page/signals.js";
 import { all, closest, dropFocus } from "../shared/dom.js";
@@ -13,6 +13,8 @@ let selection;
 let chosenFile;
 /** @type {"idle" | "dragging" | "dropped"} The click that follows a drop must not select again. */
 let mouse = "idle";
+/** @type {LineSelection | undefined} The line on which a drag began. */
+let dragStart;
 /** The side that the keys keep to, where a row has both. */
 let preferredSide = "new";
 
@@ -126,6 +128,25 @@ export function chooseSide(/** @type {string} */ side) {
   if (row) select(numberIn(row, side));
 }
 
+/** A comment is on one side. A drag from an old line to an added one takes the new lines between. */
+function dragTo(/** @type {EventTarget | null} */ target) {
+  const row = closest(target, ".row");
+  if (!dragStart || !row || fileOf(row) !== dragStart.file) return;
+  const { file, side, from } = dragStart;
+  const firstRow = findLine(file.section, side, from[0])?.parentElement;
+  const [number] = all(`[data-side="${side}"]`, row);
+  if (side === "old" && firstRow && closest(target, ".add, .fresh, .edited")) {
+    const rows = all(".row", file.section);
+    const ends = [rows.indexOf(firstRow), rows.indexOf(row)];
+    const between = rows.slice(Math.min(...ends), Math.max(...ends) + 1);
+    const numbers = between.flatMap((row) => all('[data-side="new"]', row)).map(linesOf);
+    if (numbers.length) selection = { file, side: "new", from: numbers[0], to: numbers[numbers.length - 1] };
+  } else if (number) {
+    selection = { file, side, from, to: linesOf(number) };
+  }
+  paint();
+}
+
 /** Lets the mouse select lines and comment on them. */
 export function watchSelection() {
   on("drawn", paint);
@@ -141,16 +162,15 @@ export function watchSelection() {
     if (!number || event.button !== 0) return;
     event.preventDefault();
     mouse = event.shiftKey || extendsByTap ? "idle" : "dragging";
-    if (mouse === "dragging") select(number);
+    if (mouse !== "dragging") return;
+    select(number);
+    dragStart = selection;
   });
   document.addEventListener("mouseover", (event) => {
-    const row = closest(event.target, ".row");
-    if (mouse !== "dragging" || !row || fileOf(row) !== selection?.file) return;
-    const [number] = all(`[data-side="${selection?.side}"]`, row);
-    if (number) extendSelection(number);
+    if (mouse === "dragging") dragTo(event.target);
   });
   document.addEventListener("mouseup", () => {
-    const hasMoved = selection?.from[0] !== selection?.to[0];
+    const hasMoved = selection?.from[0] !== selection?.to[0] || selection?.side !== dragStart?.side;
     mouse = mouse === "dragging" && hasMoved ? "dropped" : "idle";
     if (mouse === "dropped") commentOnSelection();
   });
