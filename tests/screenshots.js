@@ -1,6 +1,6 @@
 // Takes screenshots of the viewer, in both themes and at a phone's width, for a person to look over.
-// Usage: cargo test --no-run && node tests/screenshots.js <folder> [<name>…]
-// The README's picture is round-tall.png.
+// Usage: cargo test --no-run && node tests/screenshots.js <folder> [<scene>…]
+// The README's picture is round-tall.png, from the scene `rounds`.
 
 import { join } from "node:path";
 import { chromium } from "@playwright/test";
@@ -12,18 +12,19 @@ import { sampleReview } from "./support/sample.js";
 import { launchOptions, World } from "./support/world.js";
 
 const [folder = "screenshots", ...wanted] = process.argv.slice(2);
+const PHONE = { viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true };
 const looks = {
   light: { colorScheme: "light", viewport: { width: 1280, height: 800 } },
   tall: { colorScheme: "light", viewport: { width: 1280, height: 960 } },
   dark: { colorScheme: "dark", viewport: { width: 1280, height: 800 } },
-  phone: { colorScheme: "light", viewport: { width: 390, height: 800 } },
-  "phone-dark": { colorScheme: "dark", viewport: { width: 390, height: 800 } },
+  phone: { colorScheme: "light", ...PHONE },
+  "phone-dark": { colorScheme: "dark", ...PHONE },
 };
 const [world, browser] = [new World(), await chromium.launch(launchOptions)];
-let ana = world.user("Ana", "api");
+/** Whose viewer is shown. */
+let ana;
 
 async function shoot(name, review, prepare = async () => {}) {
-  if (wanted.length && !wanted.includes(name)) return;
   for (const [look, options] of Object.entries(looks)) {
     const page = await browser.newPage(options);
     await ana.open(page, review);
@@ -34,7 +35,15 @@ async function shoot(name, review, prepare = async () => {}) {
   }
 }
 
-try {
+/** Opens **Finish review**, and submits an approval. */
+async function approve(page) {
+  await page.getByRole("button", { name: "Finish review" }).click();
+  await page.getByRole("radio", { name: "Approve", exact: true }).check();
+  await page.getByRole("button", { name: "Submit review" }).click();
+}
+
+async function rounds() {
+  ana = world.user("Ana", "api");
   const id = await sampleReview(ana, async (id) => {
     await shoot("plan", id);
     await shoot("diff", id, async (page) => {
@@ -77,16 +86,23 @@ try {
   await ana.act(notes, { action: "submit", verdict: "request_changes" });
   await shoot("unsent", notes);
   await shoot("board", "");
+}
 
+async function evidence() {
   ana = world.user("Ben", "uploader");
   const first = firstRound(ana);
   await shoot("first", first);
   await shoot("finding", first, (page) => page.keyboard.press("i"));
   await shoot("commit", first, (page) => page.keyboard.press("."));
+  await shoot("tree", first, (page) => page.keyboard.press("f"));
+}
 
+async function documents() {
   ana = world.user("Cleo", "planner");
   await shoot("document", planReview(ana).id);
+}
 
+async function policy() {
   const guarded = guardedReview(world);
   await guarded.bo.act(guarded.id, { action: "submit", verdict: "approve" });
   await guarded.cy.act(guarded.id, { action: "submit", verdict: "request_changes", body: "Too long." });
@@ -99,11 +115,64 @@ try {
     await page.getByRole("button", { name: "Finish review" }).click();
     await page.getByRole("button", { name: "Dismiss veto" }).click();
   });
+}
 
+async function untracked() {
+  ana = world.user("Dev", "shop").start({ "cart.py": "items = []\n" });
+  const hub = world.user("shop-hub");
+  hub.git("init", "-q", "--bare");
+  ana.git("remote", "add", "origin", hub.dir);
+  ana.write("cart.py", "from pricing import total\n\nitems = []\n");
+  const id = ana.suikou("review", "--worktree", "--timeout", "0").reviewId;
+  ana.suikou("push", id);
+  ana.write("pricing.py", "total = sum\n").write(".env", "KEY=1\n").suikou("review", "update", id);
+  await shoot("withheld", id);
+  await shoot("finish-withheld", id, (page) => page.keyboard.press("F"));
+  await shoot("ask-untracked", id, approve);
+  await ana.act(id, { action: "comment", path: "cart.py", start_line: 1, body: "This import is unused." });
+  await shoot("ask-fixes", id, approve);
+  await shoot("ask-unsent", id, async (page) => {
+    await page.locator('[data-side="new"][data-line="3"]').click();
+    await page.keyboard.type("Should the cart not belong to a session?");
+    await approve(page);
+  });
+}
+
+async function landings() {
+  ana = world.user("Eve", "ledger").start({ "README.md": "# Ledger\n" });
+  const branch = (name, from, subject) => {
+    ana.git("checkout", "-qb", name, from);
+    ana.write(`${name}.txt`, `${subject}\n`).commit(subject);
+    return ana.suikou("review", "create-diff", "--base", from).review_id;
+  };
+  const land = async (name, subject, verdict) => {
+    const id = branch(name, "main", subject);
+    if (verdict) await ana.act(id, { action: "submit", verdict });
+    ana.git("checkout", "-q", "main");
+    ana.git("merge", "-q", "--no-ff", "--no-edit", name);
+    return id;
+  };
+  await land("totals", "Round the totals", "approve");
+  await land("typo", "Fix a typo");
+  await shoot("landed", await land("export", "Export as CSV", "request_changes"));
+  await shoot("history", "", (page) => page.keyboard.press("/"));
+
+  const bottom = branch("schema", "main", "Add the currency column");
+  const top = branch("display", "schema", "Show the currency");
+  await ana.act(bottom, { action: "submit", verdict: "request_changes", body: "It needs a default." });
+  await ana.act(top, { action: "submit", verdict: "approve" });
+  await shoot("stack", top);
+  await shoot("stack-inbox", "");
+}
+
+async function inbox() {
   ana = await busyInbox(world);
   await shoot("inbox", "", (page) => page.keyboard.press("j"));
-  world.user("Mia", "team/web").git("checkout", "-qB", "main", "work-19");
-  await shoot("history", "", (page) => page.keyboard.press("/"));
+}
+
+try {
+  for (const scene of [rounds, evidence, documents, policy, untracked, landings, inbox])
+    if (!wanted.length || wanted.includes(scene.name)) await scene();
 } finally {
   await browser.close();
   await world.close();
