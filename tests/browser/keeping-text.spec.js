@@ -1,7 +1,8 @@
 // Text that is typed but not yet sent is never moved, erased or hidden.
 
 import {
-  button, chooseType,
+  button,
+  chooseType,
   commentOnLine,
   createDiff,
   expect,

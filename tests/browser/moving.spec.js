@@ -1,7 +1,8 @@
 // Getting around: the keyboard, the filter, search and links, in a change of any size.
 
 import {
-  button, choose,
+  button,
+  choose,
   createDiff,
   expect,
   holdBack,

@@ -156,7 +156,9 @@ test.describe("on a phone", () => {
     await ana.open(page, id);
     const states = page.locator("#status > :visible");
     await expect(states).toHaveCount(3);
-    const cutOff = await states.evaluateAll((all) => all.filter((it) => it.scrollWidth > it.clientWidth).length);
+    const cutOff = await states.evaluateAll(
+      (all) => all.filter((it) => it.scrollWidth > it.clientWidth).length,
+    );
     expect(cutOff).toBe(0);
     expect((await number(page, "a.txt", 10).boundingBox()).height).toBeGreaterThanOrEqual(28);
 

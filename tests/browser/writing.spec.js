@@ -1,7 +1,9 @@
 // Writing comments, and losing none of what was typed.
 
 import {
-  button, choose, chooseType,
+  button,
+  choose,
+  chooseType,
   commentOnLine,
   createDiff,
   expect,
@@ -56,7 +58,13 @@ test("a composer shows one way to send, and its menu has the rest", async ({ ana
   await ana.open(page, id);
   await number(page, "a.txt", 10).click();
   const composer = page.locator(".composer");
-  await expect(composer.getByRole("button")).toHaveText(["Suggest", "Preview", "Cancel", "Add to review", ""]);
+  await expect(composer.getByRole("button")).toHaveText([
+    "Suggest",
+    "Preview",
+    "Cancel",
+    "Add to review",
+    "",
+  ]);
   await field(page).fill("Why?");
   const more = button(composer, "More ways to send");
   await more.click();

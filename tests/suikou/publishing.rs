@@ -151,7 +151,8 @@ fn a_first_push_that_fails_gives_advice_that_shares_the_review() {
     let review = ana.clone().with_topic().create_diff(&[]);
     ana.git(&["remote", "set-url", "origin", &format!("{}-moved", origin.url())]);
     ana.run(&["push", &review.id]).failed("sync_failed").says("share the review again");
-    let share = json!({ "action": "share", "as_branches": false, "include": [], "share_output": false });
+    let share =
+        json!({ "action": "share", "as_branches": false, "include": [], "share_output": false });
     let manage = format!("/reviews/{}/manage", review.id);
     let share = || ana.viewer().post(&manage, share.to_string().as_bytes()).json();
     assert!(text(&share()["hint"]).ends_with("share the review again."));

@@ -294,7 +294,8 @@ fn a_bad_action_is_refused_and_writes_nothing() {
 fn threads_in_one_hunk_show_its_edit_once() {
     let ana = User::on_topic();
     let review = ana.create_diff(&[]);
-    let threads = [11, 10, 12, 25].map(|line| review.comment("a.txt", (line, line), "Fix", "draft"));
+    let threads =
+        [11, 10, 12, 25].map(|line| review.comment("a.txt", (line, line), "Fix", "draft"));
     review.submit("request_changes");
     ana.edit("a.txt", "ten\nline 11\nline 12\n", "X\nXI\nXII\n");
     ana.edit("a.txt", "line 25\n", "XXV\n").commit("Fix");

@@ -65,7 +65,9 @@ fn how_many(commits: &Commits) -> String {
     let listed = commits.series.commits.len();
     match commits.unlisted {
         Some(0) => count(listed, "commit"),
-        Some(unlisted) => format!("The last {listed} of {} commits", with_commas(listed + unlisted)),
+        Some(unlisted) => {
+            format!("The last {listed} of {} commits", with_commas(listed + unlisted))
+        }
         None => format!("The last {listed} commits"),
     }
 }

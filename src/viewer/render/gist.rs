@@ -17,7 +17,9 @@ pub fn gist(body: &str, length: usize) -> String {
                 is_suggestion |= line[fence.len()..].trim() == "suggestion";
             }
             // A fence is closed by a run that is at least as long, with nothing after it.
-            (Some(open), Some(fence)) if fence == line && fence.starts_with(open) => open_fence = None,
+            (Some(open), Some(fence)) if fence == line && fence.starts_with(open) => {
+                open_fence = None
+            }
             (Some(_), _) => first_code = first_code.or(Some(line)),
         }
     }

@@ -111,7 +111,8 @@ impl Access {
     /// `localhost` would wait for a sign-in for ever.
     pub fn redirect_from_localhost(&self, request: &Request) -> Option<Response> {
         let port = self.origin.strip_prefix("http://127.0.0.1:")?;
-        let is_localhost = request.header("host")?.eq_ignore_ascii_case(&format!("localhost:{port}"));
+        let is_localhost =
+            request.header("host")?.eq_ignore_ascii_case(&format!("localhost:{port}"));
         let is_page = request.wants_page() && !request.is_post && is_local_path(&request.path);
         (is_localhost && is_page)
             .then(|| Response::redirect(&format!("{}{}", self.origin, request.path_and_query())))

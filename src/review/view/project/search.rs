@@ -1,9 +1,6 @@
 //! Searching the change, including what is folded or not on the page, and the rest of the project.
 
-use std::{
-    collections::HashSet,
-    ops::ControlFlow,
-};
+use std::{collections::HashSet, ops::ControlFlow};
 
 use regex::{Regex, RegexBuilder};
 

@@ -9,8 +9,8 @@ use super::{
 use crate::{
     local::Draft,
     model::{
-        ACCEPTANCE, CheckState, CommentedCommit, Facts, LeftOut, Message, NotCountedReason, RepoPath, Stance,
-        Thread, Verdict,
+        ACCEPTANCE, CheckState, CommentedCommit, Facts, LeftOut, Message, NotCountedReason,
+        RepoPath, Stance, Thread, Verdict,
     },
     review::{
         approval,

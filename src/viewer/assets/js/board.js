@@ -117,7 +117,8 @@ onAction("delete", (button) => {
 });
 dialog("create").addEventListener("change", showFields);
 // The browser would return the focus to a button that a poll may have replaced.
-for (const id of ["rename", "delete"]) dialog(id).addEventListener("close", () => focusInRow(chosenReview, id));
+for (const id of ["rename", "delete"])
+  dialog(id).addEventListener("close", () => focusInRow(chosenReview, id));
 
 onSubmit("create", async (field) => {
   const lines = (field("files") ?? "").split("\n");
