@@ -2,7 +2,18 @@
 
 use std::borrow::Cow;
 
-use encoding_rs::Encoding;
+use encoding_rs::{DecoderResult, Encoding};
+
+/// Names that git and iconv accept for an encoding, each with the one that encoding_rs knows.
+const ICONV_NAMES: [(&str, &str); 7] = [
+    ("latin-1", "latin1"),
+    ("eucjp", "euc-jp"),
+    ("euckr", "euc-kr"),
+    ("cp932", "shift_jis"),
+    ("cp936", "gbk"),
+    ("cp949", "euc-kr"),
+    ("cp950", "big5"),
+];
 
 /// What [`decode`] made of some bytes.
 pub struct Decoded<'a> {
@@ -10,14 +21,61 @@ pub struct Decoded<'a> {
     pub text: Cow<'a, str>,
     /// The encoding that was used.
     pub encoding: &'static Encoding,
-    /// Whether some bytes were invalid in that encoding. Each such run became U+FFFD.
-    pub malformed: bool,
+    /// Where in `text` a byte is spelt out, as `<E9>`, because it is invalid in that encoding.
+    pub invalid_bytes: Vec<usize>,
 }
 
-/// Decodes a file in the encoding that its byte-order mark names, or else in `assumed`.
+/// Decodes a file in the encoding that its byte-order mark names, or else in `assumed`. Nothing is
+/// guessed, and no byte is lost.
 pub fn decode<'a>(bytes: &'a [u8], assumed: &'static Encoding) -> Decoded<'a> {
-    let (text, encoding, malformed) = assumed.decode(bytes);
-    Decoded { text, encoding, malformed }
+    let (text, encoding, is_malformed) = assumed.decode(bytes);
+    if is_malformed {
+        return spell_out_invalid_bytes(bytes, encoding);
+    }
+    Decoded { text, encoding, invalid_bytes: Vec::new() }
+}
+
+/// encoding_rs puts U+FFFD for every invalid byte, which would hide a change from one to another.
+fn spell_out_invalid_bytes(bytes: &[u8], encoding: &'static Encoding) -> Decoded<'static> {
+    let mut decoder = encoding.new_decoder_with_bom_removal();
+    let mut text = String::new();
+    let mut invalid_bytes = Vec::new();
+    let mut piece = String::with_capacity(4096);
+    let mut done = 0;
+    loop {
+        let (result, read) =
+            decoder.decode_to_string_without_replacement(&bytes[done..], &mut piece, true);
+        done += read;
+        text += &piece;
+        piece.clear();
+        match result {
+            DecoderResult::InputEmpty => break,
+            DecoderResult::OutputFull => {}
+            DecoderResult::Malformed(length, read_beyond) => {
+                let end = done - usize::from(read_beyond);
+                for byte in &bytes[end - usize::from(length)..end] {
+                    invalid_bytes.push(text.len());
+                    text += &format!("<{byte:02X}>");
+                }
+            }
+        }
+    }
+    Decoded { text: text.into(), encoding, invalid_bytes }
+}
+
+/// The encoding that a commit's header or a git attribute names, if it is one that can be decoded.
+pub fn encoding_named(name: &[u8]) -> Option<&'static Encoding> {
+    let known = ICONV_NAMES.iter().find(|(other, _)| other.as_bytes().eq_ignore_ascii_case(name));
+    Encoding::for_label_no_replacement(known.map_or(name, |(_, label)| label.as_bytes()))
+}
+
+/// What git's attributes say about reading a file as text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Decoding {
+    /// From the `encoding` attribute. Without it, a file is UTF-8.
+    pub encoding: Option<&'static Encoding>,
+    /// From the `diff` attribute: the file is text even if it has a NUL.
+    pub is_always_text: bool,
 }
 
 /// Reads a name, a log or git's output as UTF-8, with U+FFFD for invalid bytes.

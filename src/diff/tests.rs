@@ -4,10 +4,11 @@ use imara_diff::Token;
 use proptest::{prelude::*, test_runner::RngSeed};
 
 use super::*;
+use crate::text::{Decoding, encoding_named};
 
 fn text(lines: &[String]) -> Text {
     let joined: String = lines.iter().map(|line| format!("{line}\n")).collect();
-    Text::decode(joined.into_bytes()).unwrap()
+    Text::of_str(&joined)
 }
 
 /// A file of functions that differ only in their names. Each takes four lines.
@@ -127,10 +128,22 @@ proptest! {
         prop_assert_eq!(track::occurrences(&tokens(&text), &tokens(&run)), places);
     }
 
+    // Comments are stored with line numbers, so these must not depend on the encoding.
     #[test]
-    fn any_bytes_decode_into_as_many_lines_as_git_sees(bytes in prop::collection::vec(1..0xfeu8, 0..60)) {
-        let text = Text::decode(bytes.clone()).unwrap();
+    fn any_bytes_decode_into_as_many_lines_as_git_sees(
+        bytes in prop::collection::vec(prop_oneof![4 => 1..0xfeu8, 1 => Just(b'\n')], 0..60),
+        name in prop::sample::select(&["utf-8", "latin1", "cp932", "eucJP", "gb18030", "big5"][..]),
+    ) {
+        let encoding = Some(encoding_named(name.as_bytes()).unwrap());
+        let text = Text::decode(&bytes, Decoding { encoding, is_always_text: false }).unwrap();
         prop_assert_eq!(text.lines().count(), bytes.split_inclusive(|byte| *byte == b'\n').count());
+    }
+
+    #[test]
+    fn invalid_bytes_hide_no_edit(old in stray_bytes(), new in stray_bytes()) {
+        let decode = |bytes| Text::decode(bytes, Decoding::default()).unwrap();
+        let hunks = hunks(&decode(&old), &decode(&new), Whitespace::Compare);
+        prop_assert_eq!(hunks.is_empty(), old == new);
     }
 }
 
@@ -155,7 +168,7 @@ fn a_byte_order_mark_names_the_encoding_and_is_no_part_of_the_first_line() {
         (b"\xfe\xff\0a\0\n", Some("UTF-16BE")),
     ];
     for (bytes, encoding) in files {
-        let text = Text::decode(bytes.to_vec()).unwrap();
+        let text = Text::decode(bytes, Decoding::default()).unwrap();
         assert_eq!(text.encoding, encoding);
         assert_eq!(text.lines().collect::<Vec<_>>(), ["a"]);
     }
@@ -196,11 +209,30 @@ fn a_function_added_to_a_long_file_is_shown_whole() {
     let function = |name: usize| format!("#[test]\nfn test_{name}() {{\n    run();\n}}\n\n");
     let file = |names: Vec<usize>| {
         let source: String = names.into_iter().map(function).collect();
-        Text::decode(source.into_bytes()).unwrap()
+        Text::of_str(&source)
     };
     let old = file((0..3000).filter(|name| name % 7 != 3).collect());
     let new = file((0..3000).collect());
     let starts: Vec<_> =
         hunks(&old, &new, Whitespace::Compare).iter().map(|hunk| hunk.new.start).collect();
     assert_eq!(starts, (3..3000).step_by(7).map(|name| name * 5).collect::<Vec<_>>());
+}
+
+/// Short texts of pieces that could be mistaken for each other once they are decoded.
+fn stray_bytes() -> impl Strategy<Value = Vec<u8>> {
+    const PIECES: [&[u8]; 6] = [b"\xe9", b"\xe8", b"<E9>", b"\xc3\xa9", b"\xef\xbf\xbd", b"\xc3"];
+    prop::collection::vec(prop::sample::select(&PIECES[..]), 0..3).prop_map(|parts| parts.concat())
+}
+
+#[test]
+fn an_invalid_byte_is_spelt_out_and_the_rest_is_untouched() {
+    let long = "é".repeat(5000);
+    let files = [
+        ([long.as_bytes(), b"\x92s \xe6\x97"].concat(), format!("{long}<92>s <E6><97>")),
+        (b"\xef\xbb\xbf\xc3\xa9\xe9".to_vec(), "é<E9>".to_owned()),
+        (b"\xff\xfea\0\0\xd8b\0c".to_vec(), "a<00><D8>b<63>".to_owned()),
+    ];
+    for (bytes, expected) in files {
+        assert_eq!(Text::decode(&bytes, Decoding::default()).unwrap().line(0), expected);
+    }
 }

@@ -1,14 +1,15 @@
-//! A file as lines. It is compared as bytes, and decoded only for display.
+//! A file as lines.
 
 use std::ops::Range;
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::UTF_8;
 
-use crate::text;
+use crate::text::{self, Decoding};
 
 /// The byte-order mark.
 const BOM: &str = "\u{feff}";
+/// No UTF-8 text has this byte.
+const INVALID_MARK: u8 = 0xff;
 
 /// The content of a text file, split into lines.
 #[derive(Debug, Default)]
@@ -16,70 +17,55 @@ pub struct Text {
     decoded: String,
     /// Where each line is in `decoded`, without its ending.
     lines: Vec<Range<usize>>,
-    undecoded: Option<Undecoded>,
+    /// For a file with invalid bytes, what is compared in place of `decoded`. It has
+    /// [`INVALID_MARK`] for the `<` of each, so that the byte E9 differs from the letters `<E9>`.
+    compared: Option<Vec<u8>>,
     /// The encoding's name, unless it is plain UTF-8.
     pub encoding: Option<&'static str>,
 }
 
-/// The bytes of a file whose encoding was guessed. They are what is compared, since a wrong guess
-/// could decode different lines to the same text and so hide an edit.
-#[derive(Debug)]
-struct Undecoded {
-    bytes: Vec<u8>,
-    lines: Vec<Range<usize>>,
-}
-
 impl Text {
-    /// `None` for a binary file. As in git, that is one with a NUL in its first 8,000 bytes, but
-    /// UTF-16 with a byte-order mark is text.
-    pub fn decode(bytes: Vec<u8>) -> Option<Self> {
+    /// `None` for a binary file. As in git, that is one with a NUL in its first 8,000 bytes, unless
+    /// its attributes say that it is text. The NUL bytes within UTF-16's letters do not count.
+    pub fn decode(bytes: &[u8], decoding: Decoding) -> Option<Self> {
+        let assumed = decoding.encoding.unwrap_or(UTF_8);
         // Only the start is decoded for this, or a large binary file would be decoded in vain.
-        let start = text::binary_probe(&bytes);
-        if text::is_binary(start) && text::decode(start, UTF_8).encoding == UTF_8 {
+        let has_nul = text::is_binary(bytes)
+            && text::decode(text::binary_probe(bytes), assumed).text.contains('\0');
+        if has_nul && !decoding.is_always_text {
             return None;
         }
 
-        let decoded = text::decode(&bytes, UTF_8);
-        let is_utf_16 = decoded.encoding != UTF_8;
-        if is_utf_16 {
-            if decoded.malformed || decoded.text.contains('\0') {
-                return None;
+        let decoded = text::decode(bytes, assumed);
+        // The mark is put back, since a critique gives a UTF-8 file's content byte for byte.
+        let mark = if bytes.starts_with(BOM.as_bytes()) { BOM } else { "" };
+        let mut text = Self::new([mark, &decoded.text].concat());
+        if !decoded.invalid_bytes.is_empty() {
+            let compared = text.compared.insert(text.decoded.clone().into_bytes());
+            for offset in decoded.invalid_bytes {
+                compared[mark.len() + offset] = INVALID_MARK;
             }
-            return Some(Self::new(decoded.text.into_owned(), Some(decoded.encoding.name())));
         }
-        if decoded.malformed {
-            return Some(Self::guess_encoding(bytes));
-        }
-        if bytes.starts_with(BOM.as_bytes()) {
-            // The mark is put back, since a critique gives a UTF-8 file's content byte for byte.
-            return Some(Self::new(format!("{BOM}{}", decoded.text), Some("UTF-8 with BOM")));
-        }
-        Some(Self::new(decoded.text.into_owned(), None))
+        text.encoding = if decoded.encoding != UTF_8 {
+            Some(decoded.encoding.name())
+        } else if text.compared.is_some() {
+            Some("Invalid UTF-8")
+        } else if !mark.is_empty() {
+            Some("UTF-8 with BOM")
+        } else {
+            None
+        };
+        Some(text)
     }
 
     /// Text that is known to be text, such as a part of a message.
     pub fn of_str(text: &str) -> Self {
-        Self::new(text.to_owned(), None)
+        Self::new(text.to_owned())
     }
 
-    fn guess_encoding(bytes: Vec<u8>) -> Self {
-        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        detector.feed(&bytes, true);
-        let decoded = text::decode(&bytes, detector.guess(None, Utf8Detection::Deny));
-        let mut text = Self::new(decoded.text.into_owned(), Some(decoded.encoding.name()));
-
-        let lines = line_ranges(&bytes);
-        // No guessed encoding uses the newline's byte inside a character, so the counts should
-        // agree. If they did not, a line's index would be out of bounds in one of the two.
-        if lines.len() == text.len() {
-            text.undecoded = Some(Undecoded { bytes, lines });
-        }
-        text
-    }
-
-    fn new(decoded: String, encoding: Option<&'static str>) -> Self {
+    fn new(decoded: String) -> Self {
         let lines = line_ranges(decoded.as_bytes());
-        Self { decoded, lines, undecoded: None, encoding }
+        Self { decoded, lines, compared: None, encoding: None }
     }
 
     /// The number of lines.
@@ -104,10 +90,8 @@ impl Text {
 
     /// The bytes that stand for line `index` in comparisons.
     pub(super) fn line_bytes(&self, index: usize) -> &[u8] {
-        match &self.undecoded {
-            Some(Undecoded { bytes, lines }) => &bytes[lines[index].clone()],
-            None => self.line(index).as_bytes(),
-        }
+        let bytes = self.compared.as_deref().unwrap_or(self.decoded.as_bytes());
+        &bytes[self.lines[index].clone()]
     }
 
     /// Whether line `index` ends in CRLF.

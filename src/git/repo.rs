@@ -2,6 +2,7 @@
 
 use std::{
     cell::{Cell, RefCell},
+    collections::HashSet,
     env,
     fs::{self, File},
     io,
@@ -18,7 +19,7 @@ use super::{
 use crate::{
     cache::Latest,
     error::{At, ErrorCode, FileAction, Result},
-    model::{Author, Role},
+    model::{Author, Oid, RepoPath, Role},
 };
 
 const BULK_CACHE_BYTES: usize = 2 << 20;
@@ -39,9 +40,23 @@ pub struct Repo {
     pub(super) index_file: Option<PathBuf>,
     pub(super) packed_refs: Latest<Option<Arc<packed::Buffer>>>,
     pub(super) chains: Arc<ChainCache>,
+    pub(super) base_attributes: RefCell<Option<BaseAttributes>>,
     /// Whether to try reading an object as a loose file before asking gix, which looks in the packs
     /// first. That is quicker for one recent review, and slower for thousands of old ones.
     pub(super) expects_loose_objects: bool,
+}
+
+/// What [`Repo::display_attributes`] has read of the last commit that it was asked about. Every file
+/// of a change is asked about in turn, and most have their folders in common.
+pub(super) struct BaseAttributes {
+    pub commit: Option<Oid>,
+    pub tree: Oid,
+    /// The paths at which a `.gitattributes` file was looked for.
+    pub looked_for: HashSet<RepoPath>,
+    /// Those that were found. gix takes them as an index.
+    pub files: gix::index::State,
+    pub stack: gix::worktree::Stack,
+    pub matches: gix::attrs::search::Outcome,
 }
 
 /// How a repository stores its refs.
@@ -144,6 +159,7 @@ impl Repo {
             quarantine: None,
             index_file: None,
             packed_refs: Latest::default(),
+            base_attributes: RefCell::default(),
             chains: Arc::default(),
             expects_loose_objects: true,
             gix,
@@ -178,6 +194,7 @@ impl Repo {
             quarantine: self.quarantine.clone(),
             index_file: self.index_file.clone(),
             packed_refs: Latest::default(),
+            base_attributes: RefCell::default(),
             chains: self.chains.clone(),
             expects_loose_objects: self.expects_loose_objects,
         }

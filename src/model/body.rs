@@ -52,7 +52,7 @@ impl From<Body> for String {
 pub fn decode_input(bytes: &[u8], what: &str) -> Result<String> {
     let decoded = text::decode(bytes, UTF_8);
     // UTF-16 without its mark can pass for UTF-8, with a NUL after every letter.
-    if decoded.malformed || decoded.text.contains('\0') {
+    if !decoded.invalid_bytes.is_empty() || decoded.text.contains('\0') {
         let message = format!("{what} is neither UTF-8 nor UTF-16 with a byte-order mark");
         return Err(ErrorCode::InvalidEncoding.error(message, "Save it as UTF-8."));
     }

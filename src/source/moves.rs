@@ -8,6 +8,7 @@ use crate::{
     error::Result,
     git::Repo,
     model::{Changeset, Entry, FileChange, Rename, RepoPath},
+    text::Decoding,
 };
 
 /// In a file of this many bytes or fewer, one edited line can hide a rename from git.
@@ -88,7 +89,7 @@ fn small_text(repo: &Repo, entry: Entry) -> Result<Option<Text>> {
     if !entry.is_regular() || repo.size(entry.id).is_none_or(|size| size > SMALL_FILE_BYTES) {
         return Ok(None);
     }
-    Ok(Text::decode(repo.blob(entry.id)?))
+    Ok(Text::decode(&repo.blob(entry.id)?, Decoding::default()))
 }
 
 /// Whether half the lines are the same. git weighs lines by their length, so it misses a short file

@@ -17,6 +17,7 @@ use crate::{
     error::{Error, ErrorCode, Result},
     git::{Repo, WriteLock},
     model::{Author, Changeset, Entry, Mode, Oid, Review, ReviewId, Snapshot, shorten},
+    text::Decoding,
 };
 
 /// Reviews, snapshots, texts and diffs that are kept in memory. Every key holds an object id, so no
@@ -24,12 +25,12 @@ use crate::{
 pub struct Caches {
     reviews: Cache<(ReviewId, Oid), Arc<Stored>>,
     changesets: Cache<Oid, Arc<Changeset>>,
-    texts: Cache<Oid, Option<Arc<Text>>>,
+    texts: Cache<(Oid, Decoding), Option<Arc<Text>>>,
     diffs: Cache<DiffKey, Arc<Vec<Hunk>>>,
 }
 
-/// The old blob, the new blob, and how their lines were compared.
-type DiffKey = (Option<Oid>, Option<Oid>, Whitespace);
+/// The old blob, the new blob, and how their lines were read and compared.
+type DiffKey = (Option<Oid>, Option<Oid>, Decoding, Whitespace);
 
 impl Default for Caches {
     fn default() -> Self {
@@ -140,19 +141,19 @@ impl Store {
     }
 
     /// The text of a file or a link. `None` for a binary file or a submodule.
-    pub fn text(&self, entry: Entry) -> Result<Option<Arc<Text>>> {
+    pub fn text(&self, entry: Entry, decoding: Decoding) -> Result<Option<Arc<Text>>> {
         if matches!(entry.mode, Mode::Submodule | Mode::Folder) || entry.id.is_zero() {
             return Ok(None);
         }
-        if let Some(text) = self.caches.texts.get(&entry.id) {
+        if let Some(text) = self.caches.texts.get(&(entry.id, decoding)) {
             return Ok(text);
         }
-        let text = Text::decode(self.repo.blob(entry.id)?).map(Arc::new);
+        let text = Text::decode(&self.repo.blob(entry.id)?, decoding).map(Arc::new);
         let bytes = match &text {
             Some(text) => text.as_str().len() + 24 * text.len(),
             None => 0,
         };
-        Ok(self.caches.texts.put(entry.id, text, bytes))
+        Ok(self.caches.texts.put((entry.id, decoding), text, bytes))
     }
 
     /// The lines that differ between two files. One that is missing or binary has no lines.
@@ -160,22 +161,23 @@ impl Store {
         &self,
         old: Option<Entry>,
         new: Option<Entry>,
+        decoding: Decoding,
         whitespace: Whitespace,
     ) -> Result<Arc<Vec<Hunk>>> {
-        let key = (old.map(|entry| entry.id), new.map(|entry| entry.id), whitespace);
+        let key = (old.map(|entry| entry.id), new.map(|entry| entry.id), decoding, whitespace);
         if let Some(hunks) = self.caches.diffs.get(&key) {
             return Ok(hunks);
         }
-        let old = self.lines_of(old)?;
-        let new = self.lines_of(new)?;
+        let old = self.lines_of(old, decoding)?;
+        let new = self.lines_of(new, decoding)?;
         let hunks = diff::hunks(&old, &new, whitespace);
         let bytes = hunks.len() * size_of::<Hunk>();
         Ok(self.caches.diffs.put(key, Arc::new(hunks), bytes))
     }
 
-    fn lines_of(&self, entry: Option<Entry>) -> Result<Arc<Text>> {
+    fn lines_of(&self, entry: Option<Entry>, decoding: Decoding) -> Result<Arc<Text>> {
         match entry {
-            Some(entry) => Ok(self.text(entry)?.unwrap_or_default()),
+            Some(entry) => Ok(self.text(entry, decoding)?.unwrap_or_default()),
             None => Ok(Arc::default()),
         }
     }

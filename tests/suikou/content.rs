@@ -141,9 +141,14 @@ fn other_encodings_are_decoded_with_their_true_line_numbers() {
         ("sjis", encoding_rs::SHIFT_JIS.encode(japanese).0.into_owned(), "二行目の文章です。"),
         // U+010A has the newline's byte in it.
         ("utf16", wide("\u{10a}\r\nsecond\r\n"), "second"),
-        ("bom", "\u{feff}first\nsecond\n".into(), "second"),
+        ("bom", "\u{feff}first\nzwölf\n".into(), "zwölf"),
     ];
     let ana = User::new();
+    ana.write(
+        ".gitattributes",
+        "latin encoding=ISO-8859-1\nsjis encoding=cp932\nbom encoding=latin1\n",
+    )
+    .commit("Name the encodings");
     cases.iter().for_each(|(name, bytes, _)| _ = ana.write(name, bytes));
     let review = ana.worktree(&[]);
     for (name, _, second) in cases {
@@ -154,6 +159,68 @@ fn other_encodings_are_decoded_with_their_true_line_numbers() {
         );
     }
     assert_eq!(rows(&review.section("bom"))[0], "|1|first");
+}
+
+#[test]
+fn a_stray_byte_is_spelt_out_and_garbles_nothing_else() {
+    let file = |stray: &[u8]| ["Größe\n日本語\nit".as_bytes(), stray, b"s\n"].concat();
+    let ana = User::new();
+    ana.write("notes.txt", file(b"\x92")).commit("Base");
+    // The change's own attributes do not count, or it could choose how it is read.
+    ana.write(".gitattributes", "notes.txt encoding=UTF-16LE\n");
+    let review = ana.write("notes.txt", file(b"\x91")).worktree(&[]);
+    let section = review.section("notes.txt");
+    let expected = ["1|1|Größe", "2|2|日本語", "3||it&lt;92&gt;s", "|3|it&lt;91&gt;s"];
+    assert_eq!(rows(&section), expected);
+    assert!(section.contains("Invalid UTF-8"));
+
+    let thread = review.comment("notes.txt", (3, 3), "Which quote?", "now");
+    ana.write("notes.txt", [&b"\xe9\n"[..], &file(b"\x91")].concat());
+    let anchor = review.thread(&thread)["anchor"].clone();
+    assert_eq!((&anchor["start_line"], &anchor["quote"]), (&json!(4), &json!("it<91>s")));
+}
+
+#[test]
+fn a_file_has_lines_exactly_if_git_diff_gives_it_any() {
+    let ana = User::new();
+    ana.git(&["config", "diff.always.binary", "false"]);
+    ana.git(&["config", "diff.never.binary", "true"]);
+    let marks = ["diff", "-diff", "binary", "text", "-text", "diff=always", "diff=never", "diff=x"];
+    let mut paths = Vec::new();
+    for (index, mark) in marks.iter().enumerate() {
+        ana.write(format!("{index}/.gitattributes"), format!("*.dat {mark}\n"));
+        paths.extend([format!("{index}/nul.dat"), format!("{index}/plain.dat")]);
+    }
+    ana.commit("Mark the files");
+    for path in &paths {
+        ana.write(path, if path.contains("nul") { "a\0b\n" } else { "ab\n" });
+    }
+    let review = ana.worktree(&[]);
+    ana.git(&["add", "."]);
+    for path in &paths {
+        let git_has_lines = !ana.git(&["diff", "--cached", "--numstat", path]).starts_with('-');
+        let has_lines = review.part(&format!("file?path={path}")).contains("data-line");
+        assert_eq!(has_lines, git_has_lines, "{path}");
+    }
+    let thread = review.comment("0/nul.dat", (1, 1), "Why a NUL?", "now");
+    assert_eq!(review.thread(&thread)["anchor"]["quote"], "a\0b");
+}
+
+#[test]
+fn a_commit_in_another_encoding_reads_as_in_git_log() {
+    for (name, encoding, subject) in [
+        ("ISO-8859-1", encoding_rs::WINDOWS_1252, "Größe prüfen"),
+        ("eucJP", encoding_rs::EUC_JP, "大きさを調べる"),
+    ] {
+        let ana = User::new();
+        ana.git(&["config", "i18n.commitEncoding", name]);
+        ana.write("../message", encoding.encode(subject).0);
+        ana.shell("git checkout -qb topic && echo x >> a.txt && git commit -qaF ../message")
+            .succeeded();
+        assert_eq!(ana.git(&["log", "-1", "--encoding=UTF-8", "--format=%s"]), subject);
+        assert!(ana.create_diff(&[]).page("").contains(subject), "{name}");
+        ana.run(&["why", "a.txt:31"]).succeeded().prints(subject);
+    }
 }
 
 #[test]

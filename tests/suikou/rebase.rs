@@ -149,3 +149,30 @@ fn no_edit_keeps_an_approval_and_no_anchor_lies() {
         }
     }
 }
+
+#[test]
+fn an_approval_holds_through_a_clean_rebase_in_a_partial_and_sparse_clone() {
+    let origin = User::new();
+    origin.git(&["config", "uploadpack.allowFilter", "true"]);
+    origin.write("app/main.txt", lines(40)).write("docs/old.txt", "old\n").commit("Add folders");
+    let ana = origin.clone_as("sparse", &["--filter=blob:none", "--sparse"]);
+    ana.shell("git sparse-checkout set app && git checkout -qb topic").succeeded();
+    ana.edit("app/main.txt", "line 10\n", "ten\n").commit("Spell ten");
+    let review = ana.create_diff(&["--base", "origin/main"]);
+    review.submit("approve");
+
+    // Neither rebase has to search for the moved file, so the clone never fetches `docs/`. A merge
+    // across both does search, among all the files that are new.
+    for upstream in [
+        "git mv app/main.txt app/moved.txt",
+        "echo more >> app/moved.txt && seq 60 > docs/new.txt && git add .",
+    ] {
+        origin.shell(&format!("{upstream} && git commit -qm Upstream")).succeeded();
+        ana.shell("git fetch -q && git rebase -q origin/main").succeeded();
+    }
+    let new_file = origin.git(&["rev-parse", "HEAD:docs/new.txt"]);
+    let objects = ana.git(&["rev-list", "--objects", "--missing=print", "HEAD"]);
+    assert!(objects.contains(&format!("?{new_file}")));
+    assert!(review.is_approved(), "{}", review.blockers());
+    ana.ok(&["gate", "--base", "origin/main"]);
+}

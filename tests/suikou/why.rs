@@ -93,3 +93,14 @@ fn a_place_that_cannot_be_traced_says_why() {
         .succeeded()
         .prints("in no commit yet");
 }
+
+#[test]
+fn a_list_of_commits_to_ignore_counts_if_it_is_there_and_does_no_harm_if_not() {
+    let ana = User::new();
+    ana.git(&["config", "--global", "blame.ignoreRevsFile", ".git-blame-ignore-revs"]);
+    ana.edit("a.txt", "line 3\n", "three\n").commit("Spell it");
+    let reformat = ana.edit("a.txt", "three\n", "  three\n").commit("Reformat");
+    ana.run(&["why", "a.txt:3"]).succeeded().prints("Reformat");
+    ana.write(".git-blame-ignore-revs", reformat + "\n");
+    ana.run(&["why", "a.txt:3"]).succeeded().prints("Spell it");
+}

@@ -18,10 +18,16 @@ impl Repo {
     /// Where a line of a file on disk comes from. `None` if it is in no commit yet.
     pub fn blame(&self, path: &RepoPath, line: u32) -> Result<Option<Origin>> {
         let action = format!("trace {path}:{line}");
-        let mut git = self.git();
-        git.args(["blame", "--porcelain", "--no-textconv", "-L", &format!("{line},{line}"), "--"]);
-        git.arg(platform::path_from_bytes(path.as_bytes()));
-        let output = command::run(&mut git, &[], &action)?;
+        let blame = |options: &[&str]| {
+            let mut git = self.git();
+            git.args(["blame", "--porcelain", "--no-textconv"]).args(options);
+            git.args(["-L", &format!("{line},{line}"), "--"]);
+            git.arg(platform::path_from_bytes(path.as_bytes()));
+            command::run(&mut git, &[], &action)
+        };
+        // git fails if `blame.ignoreRevsFile` names a file that it cannot read, and people set that
+        // once for all their repositories. Any other failure comes again, and is reported then.
+        let output = blame(&[]).or_else(|_| blame(&["--no-ignore-revs-file"]))?;
         let output = text::lossy(&output);
 
         let mut header = output.split_whitespace();

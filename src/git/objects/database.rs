@@ -19,6 +19,7 @@ use crate::{
         gix_types::{from_gix, to_gix},
     },
     model::{Entry, Oid, Stamp},
+    text,
 };
 
 /// How many seconds a commit's committer date lies before its true time: nearly 32 years.
@@ -174,11 +175,16 @@ impl Repo {
         if ids.is_empty() || !self.is_partial() {
             return Ok(());
         }
-        // Before git diffs two trees, it fetches every missing blob at once.
         let files = ids.iter().map(|id| (id.to_string().into_bytes(), Entry::file(*id)));
         let wanted = self.stage_tree(files.collect())?;
         let empty = self.stage_tree(Tree::new())?;
-        self.diff_trees(empty, wanted, &["--shortstat"])?;
+        self.fetch_differing_files(empty, wanted)
+    }
+
+    /// Has a partial clone fetch both sides of every file that differs between two trees.
+    pub(super) fn fetch_differing_files(&self, old: Oid, new: Oid) -> Result<()> {
+        // Before git counts the changed lines, it fetches every missing blob at once.
+        self.diff_trees(old, new, &["--shortstat"])?;
         Ok(())
     }
 
@@ -194,14 +200,19 @@ impl Repo {
             .map_err(|cause| failed(format_args!("read commit {id}"), cause))?;
         // git accepts commits with a malformed author, and their trees can still be reviewed.
         let author = commit.author().unwrap_or_default();
+        // git records `i18n.commitEncoding` in the commit, and `git log` converts from it.
+        let encoding = commit.encoding.and_then(|name| text::encoding_named(name));
+        let decode = |bytes: &[u8]| {
+            encoding.unwrap_or(encoding_rs::UTF_8).decode_without_bom_handling(bytes).0.into_owned()
+        };
         Ok(Commit {
             tree: from_gix(&commit.tree()),
             parents: commit.parents().map(|parent| from_gix(&parent)).collect(),
-            author: author.name.to_string(),
-            author_email: author.email.to_string(),
+            author: decode(author.name),
+            author_email: decode(author.email),
             written: author.seconds(),
             committed: commit.committer().unwrap_or_default().seconds(),
-            message: commit.message.to_string(),
+            message: decode(commit.message),
         })
     }
 

@@ -56,7 +56,14 @@ impl Repo {
         self.set_alternate(&mut git, &self.common_dir().join("objects"));
         git.args(["merge-tree", "--write-tree", "--no-messages"]);
         git.args([ours.to_string(), theirs.to_string()]);
-        let output = command::run_unchecked(&mut git, &[])?;
+        let mut output = command::run_unchecked(&mut git, &[])?;
+        // The scratch repository has no remote, so it cannot fetch what a partial clone lacks.
+        // Most merges need nothing more, which is why the files are fetched only after a failure.
+        if output.stdout.is_empty() && self.is_partial() {
+            self.fetch_differing_files(sides.ancestor, sides.ours)?;
+            self.fetch_differing_files(sides.ancestor, sides.theirs)?;
+            output = command::run_unchecked(&mut git, &[])?;
+        }
 
         let first_line = output.stdout.split(|byte| *byte == b'\n').next().unwrap_or_default();
         match (output.status.code(), parse_oid(first_line)) {

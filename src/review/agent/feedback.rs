@@ -151,7 +151,7 @@ pub(super) fn gather(
             verdict: verdicts.iter().find(|one| is_latest(one.submission)).map(|one| one.verdict),
             verdicts,
             threads: threads.into_iter().map(|thread| locator.located(thread)).collect(),
-            text: entry.and_then(|entry| locator.text(entry)),
+            text: entry.and_then(|entry| locator.text(&path, entry)),
             path,
         });
     }

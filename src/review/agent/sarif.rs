@@ -12,6 +12,7 @@ use crate::{
     diff::Whitespace,
     error::{ErrorCode, Result},
     model::{Body, Changeset, CritiqueType, FileChange, RepoPath, Side, shorten},
+    review::content,
     review::{open_review::OpenReview, workspace::Workspace},
 };
 
@@ -34,7 +35,7 @@ pub fn import_sarif(open: &mut OpenReview, report: &Report) -> Result<Annotated>
                     None => *files.entry(uri).or_insert_with(find),
                 };
                 if let Some(file) = file {
-                    findings.extend(finding_of(&workspace, run, result, file)?);
+                    findings.extend(finding_of(&workspace, run, result, change, file)?);
                 }
                 if findings.len() > MOST_FINDINGS {
                     return Err(ErrorCode::TooLarge.error(
@@ -85,6 +86,7 @@ fn finding_of(
     workspace: &Workspace,
     run: &Run,
     result: &SarifResult,
+    change: &Changeset,
     file: &FileChange,
 ) -> Result<Option<Finding>> {
     let Some((first, last)) = result.lines() else { return Ok(None) };
@@ -93,13 +95,14 @@ fn finding_of(
         return Ok(None);
     }
     let store = workspace.store();
-    let hunks = store.hunks(file.old, file.new, Whitespace::Compare)?;
+    let decoding = content::decoding(workspace, change, &file.path);
+    let hunks = store.hunks(file.old, file.new, decoding, Whitespace::Compare)?;
     let mut added = hunks.iter().map(|hunk| &hunk.new).filter(|lines| !lines.is_empty());
     if !added.any(|lines| lines.start < last as usize && first as usize <= lines.end) {
         return Ok(None);
     }
     // A result that runs to the end of the file names the line after its last.
-    let length = store.text(entry)?.map_or(0, |text| text.len());
+    let length = store.text(entry, decoding)?.map_or(0, |text| text.len());
     let last = last.min(length as u32);
 
     let mut body = run.message_of(result);

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::project::unchanged_entry;
+use super::{attributes::decoding, project::unchanged_entry};
 use crate::{
     error::{ErrorCode, Result},
     model::{Anchor, Changeset, FileChange, Oid, RepoPath, Side, Target},
@@ -40,7 +40,8 @@ pub fn target_in(
         return Ok((target, None));
     };
     let files = vec![FileChange::new(path.clone(), Some(entry), Some(entry))];
-    let alone = Changeset { files, ..Changeset::default() };
+    let project_commit = change.base_commit.or(change.project_commit);
+    let alone = Changeset { files, project_commit, ..Changeset::default() };
     let (target, _) = target_in(workspace, &alone, path, Some(Side::New), lines)?;
     Ok((target, Some(entry.id)))
 }
@@ -56,7 +57,9 @@ pub fn anchor(
     let file = file_in(change, path)?;
     let side = side.unwrap_or(if file.new.is_some() { Side::New } else { Side::Old });
     let text = match file.side(side) {
-        Some(entry) if !file.oversized => workspace.store().text(entry)?,
+        Some(entry) if !file.oversized => {
+            workspace.store().text(entry, decoding(workspace, change, path))?
+        }
         _ => None,
     };
     // A file that is missing, binary or oversized has no lines.

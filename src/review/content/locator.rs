@@ -6,6 +6,7 @@
 use std::{cell::RefCell, collections::HashMap, rc::Rc, sync::Arc};
 
 use super::{
+    attributes::decoding,
     current::CurrentContent,
     project::{project_commit, touches, unchanged_entry},
 };
@@ -18,6 +19,7 @@ use crate::{
     },
     review::workspace::Workspace,
     source::{Replay, replay},
+    text::Decoding,
 };
 
 /// How far from a thread's lines an edit still counts as its fix.
@@ -77,7 +79,7 @@ pub struct ThreadLocator<'a> {
 }
 
 /// Cached trackers, by the blob ids of the old and the new file. `None` if either is not text.
-type Trackers = HashMap<(Oid, Oid), Option<Rc<Tracker>>>;
+type Trackers = HashMap<(Oid, Oid, Decoding), Option<Rc<Tracker>>>;
 
 impl<'a> ThreadLocator<'a> {
     pub fn for_current(
@@ -188,7 +190,7 @@ impl<'a> ThreadLocator<'a> {
         if then.id == now.id {
             return as_written(anchor);
         }
-        match self.tracker(then, now) {
+        match self.path(thread).and_then(|path| self.tracker(&path, then, now)) {
             Some(tracker) => tracker.follow(anchor.start_line, anchor.end_line),
             None => lost,
         }
@@ -227,9 +229,14 @@ impl<'a> ThreadLocator<'a> {
         if repo.size(entry.id)? <= limit { Some(entry) } else { None }
     }
 
-    /// The text of a file. `None` if it is binary or cannot be read.
-    pub fn text(&self, entry: Entry) -> Option<Arc<Text>> {
-        self.or_warn(self.workspace.store().text(entry)).flatten()
+    /// How the file at `path` is read as text.
+    pub fn decoding(&self, path: &RepoPath) -> Decoding {
+        decoding(self.workspace, &self.change, path)
+    }
+
+    /// The text of a version of the file at `path`. `None` if it is binary or cannot be read.
+    pub fn text(&self, path: &RepoPath, entry: Entry) -> Option<Arc<Text>> {
+        self.or_warn(self.workspace.store().text(entry, self.decoding(path))).flatten()
     }
 
     /// What the author has changed at a thread's lines since it was written. `None` if it is not on
@@ -249,9 +256,9 @@ impl<'a> ThreadLocator<'a> {
             return None;
         }
         let at = self.position_in(thread, anchor, Some(before));
-        let tracker = self.tracker(before, after)?;
-        let old = self.text(before)?;
-        let new = self.text(after)?;
+        let tracker = self.tracker(&now.path, before, after)?;
+        let old = self.text(&now.path, before)?;
+        let new = self.text(&now.path, after)?;
         Some(Edits {
             hunks: tracker.edits_near(at.start, at.end, NEARBY_LINES).cloned().collect(),
             ending: ending_change(&old, at, &new, tracker.follow(at.start, at.end)),
@@ -260,15 +267,16 @@ impl<'a> ThreadLocator<'a> {
         })
     }
 
-    /// A tracker that follows lines from the file `then` to the file `now`. `None` unless both are
-    /// text.
-    pub fn tracker(&self, then: Entry, now: Entry) -> Option<Rc<Tracker>> {
+    /// A tracker that follows lines from the version `then` of the file at `path` to the version
+    /// `now`. `None` unless both are text.
+    pub fn tracker(&self, path: &RepoPath, then: Entry, now: Entry) -> Option<Rc<Tracker>> {
         let build = || {
-            let then = self.text(then)?;
-            let now = self.text(now)?;
+            let then = self.text(path, then)?;
+            let now = self.text(path, now)?;
             Some(Rc::new(Tracker::new(&then, &now)))
         };
-        self.trackers.borrow_mut().entry((then.id, now.id)).or_insert_with(build).clone()
+        let key = (then.id, now.id, self.decoding(path));
+        self.trackers.borrow_mut().entry(key).or_insert_with(build).clone()
     }
 
     /// A thread's file, as it was when the comment was written.

@@ -2,6 +2,7 @@
 //! thread stands.
 
 mod anchor;
+mod attributes;
 mod choose;
 mod churn;
 mod commits;
@@ -17,6 +18,7 @@ mod untracked;
 mod warning;
 
 pub(super) use anchor::{anchor, file_in, target_in};
+pub use attributes::{attributes, decoding};
 pub use choose::WorktreeOptions;
 pub(super) use choose::{has_content, nothing_to_review, read_chosen, read_with, worktree_source};
 pub(super) use commits::{current_series, path_at_the_end, step_change};

@@ -62,7 +62,7 @@ pub(super) fn place_in_step(open: &OpenReview, picked: PickedInStep) -> Result<P
         for &side in sides {
             if let Some(shown) = file.side(anchor.side)
                 && let Some(stored) = final_file.side(side)
-                && let Some(tracker) = locator.tracker(shown, stored)
+                && let Some(tracker) = locator.tracker(&final_path, shown, stored)
                 && let at = tracker.follow(anchor.start_line, anchor.end_line)
                 && !at.outdated
             {
@@ -105,7 +105,7 @@ fn on_message(
     let quote = match lines {
         None => commit.message.clone(),
         Some(lines) => {
-            let text = Text::decode(commit.message.clone().into_bytes()).unwrap_or_default();
+            let text = Text::of_str(&commit.message);
             text.quote(*lines.start(), *lines.end()).ok_or_else(|| {
                 let message = format!("The message has {}", count(text.len(), "line"));
                 ErrorCode::InvalidRange

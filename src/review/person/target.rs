@@ -103,7 +103,7 @@ fn target_in_comparison(
     for (snapshot, change, path, side) in versions {
         let stored = change.file(path).and_then(|file| file.side(side));
         let (Some(shown), Some(stored)) = (shown, stored) else { continue };
-        let Some(tracker) = locator.tracker(shown, stored) else { continue };
+        let Some(tracker) = locator.tracker(&file.path, shown, stored) else { continue };
         let at = tracker.follow(*lines.start(), *lines.end());
         if !at.outdated {
             let anchor = content::anchor(workspace, change, path, Some(side), at.start..=at.end)?;

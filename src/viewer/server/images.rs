@@ -2,12 +2,14 @@
 
 use super::{
     http::{Request, Response},
-    pages::requested_file,
     params,
 };
 use crate::{
     error::{ErrorCode, Result},
-    review::{OpenReview, view},
+    review::{
+        OpenReview,
+        view::{self, ReviewView},
+    },
     viewer::render::{diagram, notebook},
 };
 
@@ -20,11 +22,12 @@ const SANDBOX: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src da
 /// a picture from a notebook instead. An SVG is served only with the parameter `svg`, as when a
 /// rendered document shows it.
 pub fn file(open: &OpenReview, request: &Request) -> Result<Response> {
-    let file = requested_file(open, request)?;
+    let view = ReviewView::new(open, params::view_spec(request))?;
+    let file = view::list_file(&view, &params::path(request)?)?.change;
     let side = params::side(request);
     let bytes = match (params::parsed(request, "cell"), params::parsed(request, "output")) {
         (Some(cell), Some(output)) => {
-            let text = view::side_text(open.workspace(), &file, side)?.unwrap_or_default();
+            let text = view::side_text(&view, &file, side)?.unwrap_or_default();
             notebook::picture(&text, cell, output).unwrap_or_default()
         }
         _ => view::image_bytes(open.workspace(), &file, side)?,

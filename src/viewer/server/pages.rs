@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     error::{Error, ErrorCode, Result},
-    model::{FileChange, RepoPath, Side},
+    model::{RepoPath, Side},
     output,
     review::{
         OpenReview,
@@ -121,16 +121,12 @@ pub fn file(app: &App, open: &OpenReview, request: &Request) -> Result<Response>
     Ok(Response::html(200, markup))
 }
 
-pub(super) fn requested_file(open: &OpenReview, request: &Request) -> Result<FileChange> {
-    let view = ReviewView::new(open, params::view_spec(request))?;
-    Ok(view::list_file(&view, &params::path(request)?)?.change)
-}
-
 /// The exact text of some lines. The page cannot take it from what it shows, where lines may be
 /// folded or characters spelt out. Null if the file does not have those lines.
 pub fn quote(open: &OpenReview, request: &Request) -> Result<Response> {
-    let file = requested_file(open, request)?;
-    let text = view::side_text(open.workspace(), &file, params::side(request))?;
+    let view = ReviewView::new(open, params::view_spec(request))?;
+    let file = view::list_file(&view, &params::path(request)?)?.change;
+    let text = view::side_text(&view, &file, params::side(request))?;
     let quote = match (text, params::parsed(request, "start"), params::parsed(request, "end")) {
         (Some(text), Some(start), Some(end)) => text.quote(start, end),
         _ => None,

@@ -21,6 +21,7 @@ use crate::{
         workspace::Workspace,
     },
     source,
+    text::Decoding,
 };
 
 /// How many commits before the range are read too, since a reviewed series of commits may begin
@@ -378,11 +379,11 @@ fn changed_lines(workspace: &Workspace, file: &FileChange) -> Option<HashSet<(Si
     if file.oversized {
         return None;
     }
-    let hunks = store.hunks(file.old, file.new, Whitespace::Compare).ok()?;
+    let hunks = store.hunks(file.old, file.new, Decoding::default(), Whitespace::Compare).ok()?;
     let mut lines = HashSet::new();
     for side in [Side::Old, Side::New] {
         let Some(entry) = file.side(side) else { continue };
-        let text = store.text(entry).ok()??;
+        let text = store.text(entry, Decoding::default()).ok()??;
         for hunk in hunks.iter() {
             let range = if side == Side::Old { hunk.old.clone() } else { hunk.new.clone() };
             lines.extend(range.map(|index| (side, text.line(index).trim().to_owned())));

@@ -12,10 +12,11 @@ use crate::{
     },
     review::{
         approval::{gate::ReviewIndex, judgement::assess_change, notes::commits_holding},
-        content::ThreadLocator,
+        content::{self, ThreadLocator},
         workspace::Workspace,
     },
     source,
+    text::Decoding,
 };
 
 /// Where a line comes from.
@@ -78,7 +79,7 @@ fn explain(workspace: &Workspace, path: &RepoPath, line: u32, error: Error) -> E
     let repo = workspace.repo();
     let committed = repo.read_ref("HEAD").and_then(|head| repo.lookup(repo.tree_of(head)?, path));
     let text = match committed {
-        Ok(Some(entry)) if !entry.is_folder() => workspace.store().text(entry),
+        Ok(Some(entry)) if !entry.is_folder() => workspace.store().text(entry, Decoding::default()),
         Ok(_) => {
             let message = format!("{path} is not a committed file");
             return ErrorCode::FileNotFound.error(message, "Name a file that git tracks.");
@@ -148,12 +149,14 @@ fn suspect<'a>(
     let Some(new) = reviewed.new else { return Ok(None) };
     let mut line = origin.line;
     let mut adds_line = false;
+    let decoding = content::decoding(workspace, &change, &origin.path);
     if !reviewed.oversized
-        && let (Some(landed), Some(seen)) = (store.text(file)?, store.text(new)?)
+        && let (Some(landed), Some(seen)) =
+            (store.text(file, decoding)?, store.text(new, decoding)?)
     {
         let position = Tracker::new(&landed, &seen).follow(line, line);
         line = position.start;
-        let hunks = store.hunks(reviewed.old, reviewed.new, Whitespace::Compare)?;
+        let hunks = store.hunks(reviewed.old, reviewed.new, decoding, Whitespace::Compare)?;
         let is_added =
             hunks.iter().any(|hunk| hunk.new.contains(&(line as usize).saturating_sub(1)));
         adds_line = is_added && !position.outdated;

@@ -1,6 +1,4 @@
-//! What the project says about showing a file: its git attributes and its EditorConfig.
-//!
-//! Whatever folds or converts a file is read from the base, so that a change cannot hide itself.
+//! What the project says about showing a file: its `textconv` command and its EditorConfig.
 
 use std::sync::Arc;
 
@@ -10,26 +8,14 @@ use super::files::side_bytes;
 use crate::{
     diff::Text,
     error::Result,
-    git::{DisplayAttributes, Repo},
     model::{FileChange, RepoPath, Side},
     platform,
-    review::{content, view::review_view::ReviewView},
+    review::view::review_view::ReviewView,
+    text::Decoding,
 };
 
 const EDITORCONFIG: &str = ".editorconfig";
 const WIDEST_TAB: usize = 16;
-
-/// The attributes that a file has in the base.
-pub(super) fn attributes(view: &ReviewView, file: &FileChange) -> DisplayAttributes {
-    // It goes by its old name, or a rename would be enough to fold an edit away.
-    let path = file.base_path();
-    if !Repo::is_valid_path(path) {
-        return DisplayAttributes::default();
-    }
-    let base = content::project_commit(view.workspace(), view.change());
-    // If they cannot be read, the file is shown as it is, which hides nothing from the reviewer.
-    view.workspace().repo().display_attributes(base, path).unwrap_or_default()
-}
 
 /// One side of a file, as the `textconv` command turns it into text. The error says why it cannot.
 pub(super) fn converted_text(
@@ -49,8 +35,9 @@ pub(super) fn converted_text(
     let limit = workspace.env().config.limits.file_bytes;
     let converted = workspace.repo().convert_to_text(textconv, &file.path, &bytes, limit);
     let size = converted.as_ref().map_or(0, Vec::len);
-    let text =
-        converted.and_then(|bytes| Text::decode(bytes).ok_or("it printed no text".to_owned()));
+    let text = converted.and_then(|bytes| {
+        Text::decode(&bytes, Decoding::default()).ok_or("it printed no text".to_owned())
+    });
     known.put(key, text.map(Arc::new), 2 * size)
 }
 

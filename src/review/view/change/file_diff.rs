@@ -12,6 +12,7 @@ use crate::{
     error::Result,
     git::DisplayAttributes,
     model::{FileChange, Side},
+    review::content,
     review::view::{
         review_view::ReviewView,
         threads::thread_view::{ThreadInFile, threads_in_file},
@@ -41,7 +42,7 @@ pub enum FoldReason {
     VeryLongLines,
     /// `.gitattributes` says that it is generated.
     Generated,
-    /// `.gitattributes` marks it `-diff` or `binary`.
+    /// By `.gitattributes`, `git diff` would print no lines for it.
     NoDiff,
     Viewed,
 }
@@ -108,9 +109,9 @@ impl<'a> FileDiff<'a> {
         let hunks = if is_binary {
             Arc::new(diff::hunks(&old, &new, whitespace))
         } else {
-            file_hunks(view.workspace(), &file.change, whitespace)?
+            file_hunks(view, &file.change, whitespace)?
         };
-        let attributes = display::attributes(view, &file.change);
+        let attributes = content::attributes(view.workspace(), view.change(), &file.change.path);
         let has_tab = old.as_str().contains('\t') || new.as_str().contains('\t');
         let mut diff = Self {
             fold_reason: fold_reason(&file, &new, &attributes),
@@ -204,7 +205,7 @@ impl<'a> FileDiff<'a> {
 
 /// `None` if that side is binary, or stands for a picture in Git LFS.
 fn shown_text(view: &ReviewView, file: &FileChange, side: Side) -> Result<Option<Arc<Text>>> {
-    let text = side_text(view.workspace(), file, side)?;
+    let text = side_text(view, file, side)?;
     Ok(text.filter(|text| lfs_image(view.workspace(), text.as_str().as_bytes()).is_none()))
 }
 

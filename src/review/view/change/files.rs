@@ -6,7 +6,8 @@ use crate::{
     diff::{Hunk, Text, Whitespace},
     error::Result,
     model::{Entry, FileChange, Mode, Side},
-    review::workspace::Workspace,
+    review::{view::review_view::ReviewView, workspace::Workspace},
+    text::Decoding,
 };
 
 /// What one side of a file holds. `None` if that side is absent, or was too large to store.
@@ -23,27 +24,34 @@ pub fn side_bytes(workspace: &Workspace, file: &FileChange, side: Side) -> Resul
 }
 
 /// The same as text. `None` for a binary file or a submodule.
-pub fn side_text(
+pub fn side_text(view: &ReviewView, file: &FileChange, side: Side) -> Result<Option<Arc<Text>>> {
+    decode_side(view.workspace(), file, side, view.locator.decoding(&file.path))
+}
+
+/// Like [`side_text`], for a thread that has no view.
+pub fn decode_side(
     workspace: &Workspace,
     file: &FileChange,
     side: Side,
+    decoding: Decoding,
 ) -> Result<Option<Arc<Text>>> {
     match stored_entry(file, side) {
-        Some(entry) => workspace.store().text(entry),
+        Some(entry) => workspace.store().text(entry, decoding),
         None => Ok(Some(Arc::default())),
     }
 }
 
 /// The lines that differ between a file's two sides. An oversized file has none.
 pub fn file_hunks(
-    workspace: &Workspace,
+    view: &ReviewView,
     file: &FileChange,
     whitespace: Whitespace,
 ) -> Result<Arc<Vec<Hunk>>> {
     if file.oversized {
         return Ok(Arc::default());
     }
-    workspace.store().hunks(file.old, file.new, whitespace)
+    let decoding = view.locator.decoding(&file.path);
+    view.workspace().store().hunks(file.old, file.new, decoding, whitespace)
 }
 
 /// The bytes of one side of a file, or of the picture that it points to in Git LFS.

@@ -41,6 +41,7 @@ fn checkout_of(open: &OpenReview) -> Option<PathBuf> {
 pub fn working_file(view: &ReviewView, path: &RepoPath) -> Result<Option<WorkingFile>> {
     let env = view.workspace().env();
     let Some(shown) = view.locator.entry(path, Side::New) else { return Ok(None) };
+    let decoding = view.locator.decoding(path);
     let on_disk = if view.review().source.kind() == Kind::Document {
         view.open.document_file()
     } else {
@@ -52,8 +53,8 @@ pub fn working_file(view: &ReviewView, path: &RepoPath) -> Result<Option<Working
     let mut tracker = None;
     if metadata.is_file()
         && metadata.len() <= env.config.limits.file_bytes
-        && let Some(now) = Text::decode(fs::read(&path).at(FileAction::Read, &path)?)
-        && let Some(shown) = view.workspace().store().text(shown)?
+        && let Some(now) = Text::decode(&fs::read(&path).at(FileAction::Read, &path)?, decoding)
+        && let Some(shown) = view.workspace().store().text(shown, decoding)?
     {
         tracker = Some(Tracker::new(&shown, &now));
     }

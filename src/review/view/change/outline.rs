@@ -78,9 +78,9 @@ fn measure(
     sides: &mut Sides,
 ) -> Result<FileSize> {
     // A binary side has no lines.
-    let old = side_text(view.workspace(), file, Side::Old)?.unwrap_or_default();
-    let new = side_text(view.workspace(), file, Side::New)?.unwrap_or_default();
-    let hunks = file_hunks(view.workspace(), file, Whitespace::Compare)?;
+    let old = side_text(view, file, Side::Old)?.unwrap_or_default();
+    let new = side_text(view, file, Side::New)?.unwrap_or_default();
+    let hunks = file_hunks(view, file, Whitespace::Compare)?;
     sides.bytes_read += old.as_str().len() + new.as_str().len();
     let mut size = FileSize { path: file.path.clone(), added: 0, removed: 0 };
     for hunk in hunks.iter() {

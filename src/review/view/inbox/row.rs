@@ -20,7 +20,6 @@ use crate::{
     review::{
         approval, content,
         standing::{Answer, CheckMark, Comparison, LineCounts, Standing, StandingKey},
-        view::change::files::file_hunks,
     },
     store::Summary,
 };
@@ -157,16 +156,19 @@ fn line_counts(
     let mut counts = LineCounts::default();
     let Some(stored) = workspace.store().load_at(id, tip)? else { return Ok(counts) };
     let review = &stored.review;
+    let change = workspace.store().latest_changeset(review)?;
     let files = match (since.and_then(|since| review.snapshot(since)), review.latest_snapshot()) {
         (Some(earlier), Some(latest)) => {
             let locator = content::ThreadLocator::for_snapshot(workspace, review, latest)?;
             content::compare(workspace, earlier, &locator, None)?.files
         }
-        _ => workspace.store().latest_changeset(review)?.files.clone(),
+        _ => change.files.clone(),
     };
     counts.files = files.len();
-    for file in &files {
-        for hunk in file_hunks(workspace, file, Whitespace::Compare)?.iter() {
+    for file in files.iter().filter(|file| !file.oversized) {
+        let decoding = content::decoding(workspace, &change, &file.path);
+        let hunks = workspace.store().hunks(file.old, file.new, decoding, Whitespace::Compare)?;
+        for hunk in hunks.iter() {
             counts.added += hunk.new.len();
             counts.removed += hunk.old.len();
         }

@@ -14,7 +14,7 @@ use crate::{
         bulk, content,
         view::{
             change::file_list::list_files,
-            change::files::{file_hunks, side_text},
+            change::files::{decode_side, file_hunks, side_text},
             change::filter::Filter,
             review_view::ReviewView,
         },
@@ -186,8 +186,10 @@ impl<'a> Search<'a> {
         // Reading the files takes most of the time, and few have a match. So find those few in
         // parallel.
         let pattern = &self.pattern;
+        let change = self.view.change();
         let may_match = bulk::map(self.view.workspace(), &files, |workspace, file| {
-            match side_text(workspace, file, Side::New) {
+            let decoding = content::decoding(workspace, change, &file.path);
+            match decode_side(workspace, file, Side::New, decoding) {
                 Ok(text) => text.is_some_and(|text| pattern.is_match(text.as_str())),
                 // It is read again below, which reports the error.
                 Err(_) => true,
@@ -195,7 +197,7 @@ impl<'a> Search<'a> {
         })?;
         let mut matches = Vec::new();
         for (file, _) in files.iter().zip(may_match).filter(|(_, may_match)| *may_match) {
-            let text = side_text(self.view.workspace(), file, Side::New)?.unwrap_or_default();
+            let text = side_text(self.view, file, Side::New)?.unwrap_or_default();
             let lines = text.lines().enumerate();
             matches.extend(
                 lines
@@ -210,15 +212,14 @@ impl<'a> Search<'a> {
     }
 
     fn in_removed_lines(&self) -> Result<Vec<SearchMatch>> {
-        let workspace = self.view.workspace();
         let mut matches = Vec::new();
         for file in self.files()? {
             // A binary side has no lines. Looking at the text whole first saves diffing most files.
-            let text = side_text(workspace, &file, Side::Old)?.unwrap_or_default();
+            let text = side_text(self.view, &file, Side::Old)?.unwrap_or_default();
             if !self.pattern.is_match(text.as_str()) {
                 continue;
             }
-            let hunks = file_hunks(workspace, &file, Whitespace::Compare)?;
+            let hunks = file_hunks(self.view, &file, Whitespace::Compare)?;
             let removed = hunks.iter().flat_map(|hunk| hunk.old.clone());
             matches.extend(
                 removed

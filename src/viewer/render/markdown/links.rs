@@ -112,8 +112,7 @@ fn numbered_line(fragment: &str) -> Option<usize> {
 fn heading_lines(view: &ReviewView, path: &RepoPath) -> HeadingLines {
     let file = view::list_file(view, path);
     // If the file cannot be read, a link leads to its top, where the page reports the error.
-    let Ok(Some(text)) =
-        file.and_then(|file| view::side_text(view.workspace(), &file.change, Side::New))
+    let Ok(Some(text)) = file.and_then(|file| view::side_text(view, &file.change, Side::New))
     else {
         return HeadingLines::new();
     };
