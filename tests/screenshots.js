@@ -81,7 +81,7 @@ async function rounds() {
   ana.write(".gitignore", ".env\n").write(".env", "KEY=1\n").write("notes.md", "# Notes\n");
   const notes = ana.suikou("review", "create", "--files", "notes.md,.env").review_id;
   await shoot("share", notes, (page) => page.locator("[data-action=share]").dispatchEvent("click"));
-  ana.suikou("push", notes);
+  ana.suikou("push", notes, "--include", "notes.md", "--include", ".env");
   ana.git("remote", "set-url", "origin", `${hub.dir}-moved`);
   await ana.act(notes, { action: "submit", verdict: "request_changes" });
   await shoot("unsent", notes);
