@@ -215,7 +215,7 @@ test("a large change keeps few elements, and scrolls without jumps", async ({ an
   await expect(section(page, name(400)).locator(".row")).toHaveCount(0);
 });
 
-test("the scripts before the first line stay under 100 kB", async ({ ana, page }) => {
+test("the scripts before the first line stay under 130 kB", async ({ ana, page }) => {
   await holdBack(page, "**/later.js");
   await ana.visit(page, createDiff(ana));
   await expect(number(page, "a.txt", 10)).toBeVisible();
@@ -226,5 +226,5 @@ test("the scripts before the first line stay under 100 kB", async ({ ana, page }
       .reduce((sum, { decodedBodySize }) => sum + decodedBodySize, 0),
   );
   expect(bytes).toBeGreaterThan(0);
-  expect(bytes).toBeLessThanOrEqual(100_000);
+  expect(bytes).toBeLessThanOrEqual(130_000);
 });

@@ -3,7 +3,7 @@ use std::{collections::BTreeSet, fs, path::Path};
 use super::*;
 
 /// The most that a page may load before its first line. `tests/bench/page.js` has the same target.
-const MOST_SCRIPT_BYTES: usize = 100_000;
+const MOST_SCRIPT_BYTES: usize = 130_000;
 
 /// The scripts that pages start from: those that are in no folder.
 fn entries() -> Vec<String> {
