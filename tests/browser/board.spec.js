@@ -100,7 +100,7 @@ test("New review with no project says how to add one, and then offers it", async
   await expect(button(page, "Start review")).toBeHidden();
   ana.suikou("project", "create");
   await button(page, "Start review").click();
-  await expect(page.locator("#name")).toHaveText("Spell ten");
+  await expect(section(page, "a.txt")).toContainText("ten");
 });
 
 test("a button of the inbox keeps the focus when the list changes", async ({ ana, page }) => {
