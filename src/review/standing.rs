@@ -15,6 +15,8 @@ pub struct Standing {
     pub summary: Summary,
     pub turn: Turn,
     pub landed: Option<Landed>,
+    /// Whether it is approved, and yet cannot land because of a review below it in its stack.
+    pub is_held_back: bool,
     /// Who started it. `None` if it cannot be read.
     pub author: Option<Author>,
     /// Whether this person started the review, and it has no submission yet. They are then not

@@ -317,5 +317,7 @@ fn a_landed_review_is_found_by_its_project_and_its_id_and_says_that_it_landed() 
         assert!(finds(query), "{query}");
     }
     assert!(!finds("orchard+pears") && !finds(&review.id[9..18]));
-    assert!(moved.review(&review.id).page("").contains("Approved and landed"));
+    let page = moved.review(&review.id).page("");
+    assert!(page.contains("Approved and landed") && page.contains("It landed in"));
+    assert!(!page.contains("agent-state"));
 }

@@ -410,6 +410,7 @@ fn the_top_of_a_stack_shows_what_holds_it_back() {
     assert!(text(&top.poll(&[])["warning"]).contains("held back by that of `topic`"));
     assert_eq!(top.ok("show", &[])["stack"][0]["blockers"][0]["kind"], "veto");
     assert_eq!(turn_of(&top), "Held back by topic");
+    assert!(ana.viewer().get("/").body.contains(">Held back<"));
     let page = top.page("");
     assert!(page.contains("Approved, but held back") && page.contains("bo requested changes"));
 

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::{
     checks,
-    layout::form_end_after,
+    layout::{form_end_after, with_code},
     overview::{self, MOST_WITHHELD},
     status,
     thread::{place_label, type_badge},
@@ -148,7 +148,7 @@ fn approval_question(title: &str, explanation: &Markup) -> Markup {
 fn unsent_question() -> Markup {
     let explanation = html! {
         p { "You have typed this, and not yet added it to the review." }
-        ul.drafts {}
+        ul.typed {}
     };
     let answers = [("leave", "Submit without it"), ("add", "Submit with it")];
     question("Send what you typed?", &explanation, answers)
@@ -257,7 +257,7 @@ fn draft(summary: &DraftSummary) -> Markup {
                 DraftPlace::Reply { .. } if summary.accepts.is_some() => span.badge { "Accepted" },
                 DraftPlace::Reply { .. } => span.badge { "Reply" },
             }
-            span.gist { (gist(summary.accepts.map_or(&draft.body, |finding| &finding.body), 100)) }
+            span.gist { (with_code(&gist(summary.accepts.map_or(&draft.body, |finding| &finding.body), 100))) }
             span.meta {
                 (place_label(summary.path.as_ref(), summary.lines, summary.commit))
             }

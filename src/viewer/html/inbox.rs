@@ -134,6 +134,7 @@ fn review_row(row: &InboxRow, tools: &Markup) -> Markup {
         (Some(state @ LandingState::Approved), _) => ("good", state.label()),
         (Some(state), _) => ("bad", state.label()),
         (None, state @ State::NeedsYou) => ("accent", state.label()),
+        (None, State::Approved) if standing.is_held_back => ("warn", "Held back"),
         (None, state @ State::Approved) => ("good", state.label()),
         (None, state) => ("", state.label()),
     };

@@ -45,19 +45,19 @@ fn untracked_files(form: &ShareForm) -> Markup {
     html! {
         .notice.warn {
             div {
-                strong { "This review holds " (count(form.untracked.len(), "file")) " that git does not track. " }
-                (with_code(&remedies))
+                strong { "This review holds " (count(form.untracked.len(), "file")) " that git does not track." }
                 ul.paths.ticks {
                     @for path in &form.untracked {
                         li {
                             label {
                                 input type="checkbox" name="include" value=(path) required;
                                 code { (visible(path)) }
-                                @if form.ignored.contains(path) { strong { "ignored by git" } }
+                                @if form.ignored.contains(path) { span.badge.bad { "Ignored by git" } }
                             }
                         }
                     }
                 }
+                (with_code(&remedies))
             }
         }
     }

@@ -11,9 +11,12 @@ use crate::{
 
 /// What stands in the header.
 pub fn status(header: &Header) -> Markup {
+    // Once the work has landed, it is no news that no agent waits for it.
+    let is_over =
+        header.judgement.landed.is_some() && !matches!(header.agent, AgentState::Waiting(_));
     html! {
         (verdict(header))
-        (agent(header.agent))
+        @if !is_over { (agent(header.agent)) }
         (sharing(&header.sharing))
     }
 }
@@ -50,6 +53,9 @@ fn verdict(header: &Header) -> Markup {
         }
         #reviewers .menu popover {
             @for reviewer in reviewers { (account(reviewer)) }
+            @if let Some(landed) = header.judgement.landed {
+                p { "It landed in " code { (landed.commit.short()) } "." }
+            }
         }
     }
 }

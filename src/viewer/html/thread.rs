@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::layout::{age, agent_name};
+use super::layout::{age, agent_name, with_code};
 use crate::{
     diff::Position,
     model::{Author, CommentedCommit, CritiqueType, RepoPath, Side, shorten},
@@ -118,7 +118,7 @@ fn summary(thread_view: &ThreadView) -> Markup {
     let lines = thread_view.lines;
     // The lines of one commit were never in the whole change, so they have not gone from it.
     let is_outdated = commit.is_none() && lines.is_some_and(|lines| lines.position.outdated);
-    let gist = gist(&thread.comment.body, 90);
+    let gist = with_code(&gist(&thread.comment.body, 90));
     html! {
         summary {
             @if let Some(resolution) = &thread.resolution {

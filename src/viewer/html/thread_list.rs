@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use maud::{Markup, html};
 
-use super::thread::place_label;
+use super::{layout::with_code, thread::place_label};
 use crate::{
     model::count,
     review::view::{ThreadRow, ThreadStatus},
@@ -72,7 +72,7 @@ fn row(row: &ThreadRow) -> Markup {
     html! {
         a href={ "#thread=" (thread.id()) } {
             span class={ "badge " (class) } { (label(row.status)) }
-            span.gist { (gist(first_words, 140)) }
+            span.gist { (with_code(&gist(first_words, 140))) }
             span.meta {
                 (place_label(row.path, row.lines, thread.context.commit.as_ref()))
             }

@@ -207,6 +207,7 @@ fn standing(
         summary,
         turn: Turn::unreadable(),
         landed: None,
+        is_held_back: false,
         author: None,
         is_own_doing: false,
         snapshot: None,
@@ -274,6 +275,7 @@ fn assess(
         && let Some(stack) = approval::stack(review, &content)?
         && let Some(lower) = stack.holding_back()
     {
+        standing.is_held_back = true;
         standing.turn.reason = format!("Held back by {}", lower.review.branch);
     }
     Ok(())

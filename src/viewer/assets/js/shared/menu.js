@@ -3,7 +3,7 @@
 import { closest } from "./dom.js";
 
 /** The room that a menu needs under its button, in pixels. With less, it opens upwards. */
-const ROOM = 220;
+const ROOM = 190;
 
 /**
  * Has `button` open and close `menu`. Choosing an item closes it too.
