@@ -15,6 +15,7 @@ mod model;
 mod output;
 mod platform;
 mod progress;
+mod reading;
 mod review;
 mod source;
 mod store;

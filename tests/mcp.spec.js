@@ -16,6 +16,7 @@ test("no tool gives a verdict, resolves or runs a command", async ({ client }) =
     "annotate",
     "show",
     "diff",
+    "outline",
     "list_reviews",
     "gate",
   ]);
@@ -161,6 +162,10 @@ test("reviews are listed, and the gate answers without failing", async ({ ana, c
     warning: expect.stringContaining("1 of 2"),
   });
 
+  const outline = await call("outline", { review_id });
+  expect(outline.to_read).toBeGreaterThan(0);
+  expect(outline).toMatchObject({ changed_lines: outline.to_read, repeats: [] });
+
   expect(await call("gate", {})).toMatchObject({ approved: false, blockers: [{ kind: "no_approval" }] });
   await ana.act(review_id, { action: "submit", verdict: "approve" });
   expect(await call("gate", { revision: "topic", base: "main" })).toMatchObject({
@@ -173,7 +178,7 @@ test("reviews are listed, and the gate answers without failing", async ({ ana, c
 test("every tool that may reach a remote says so", async ({ client }) => {
   const { tools } = await client.listTools();
   const closed = tools.filter(({ annotations }) => !annotations.openWorldHint);
-  expect(closed.map(({ name }) => name)).toEqual(["export", "show", "diff", "list_reviews", "gate"]);
+  expect(closed.map(({ name }) => name)).toEqual(["export", "show", "diff", "outline", "list_reviews", "gate"]);
 });
 
 test("warnings are in the structured result", async ({ call }) => {

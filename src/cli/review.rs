@@ -13,7 +13,7 @@ use super::{
 use crate::{
     error::Result,
     model::{IdQuery, Role},
-    output::{Done, Files, Patch, ReviewList, Shown, Updated},
+    output::{Done, Files, Outline, Patch, ReviewList, Shown, Updated},
     review::{
         Env,
         content::{self, Part},
@@ -148,6 +148,15 @@ enum ReviewCommand {
         #[arg(long, value_enum, default_value = "json")]
         format: PatchFormat,
     },
+    /// Print which changed lines a reviewer has to read, and the repeated edits that explain others
+    #[command(after_help = "Example:\n  suikou review outline 5be1d2c4 --since 1")]
+    Outline {
+        #[command(flatten)]
+        review: Named,
+        /// Only the author's changes after this round's submission
+        #[arg(long, value_name = "ROUND")]
+        since: Option<u32>,
+    },
 }
 
 pub fn run(ui: &Ui, args: ReviewArgs) -> ExitCode {
@@ -197,6 +206,10 @@ pub fn run(ui: &Ui, args: ReviewArgs) -> ExitCode {
                 lifecycle::delete(&workspace, id, Role::Agent)?;
             }
             Ok(Done {})
+        }),
+        ReviewCommand::Outline { review, since } => ui.json(|env| {
+            let open = lifecycle::open_to_read(env, &review.id)?;
+            Ok(Outline::from(&view::current_reading(&open, since)?))
         }),
         ReviewCommand::Export(args) => critique::export(ui, &args),
         ReviewCommand::Wait(args) => critique::wait(ui, &args),

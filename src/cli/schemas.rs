@@ -98,6 +98,7 @@ fn schemas() -> BTreeMap<&'static str, Value> {
         ("output/review-update", line::<Updated>()),
         ("output/review-export", line::<Critique>()),
         ("output/review-diff", line::<Patch>()),
+        ("output/review-outline", line::<Outline>()),
         ("output/review-check", output::<HasChanges, HasChanges>()),
         ("output/wait", output::<Waited, Critique>()),
         ("output/event", output::<Event, Event>()),

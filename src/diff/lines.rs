@@ -85,3 +85,16 @@ pub fn edits(old: &[&str], new: &[&str]) -> Vec<Hunk> {
         intern(old.iter().map(|item| item.as_bytes()), new.iter().map(|item| item.as_bytes()));
     diff_lines(&input, |item| item)
 }
+
+/// The edits between two lists of hashes, such as those of tokens, in time that follows their length.
+pub fn differences(old: &[u64], new: &[u64]) -> Vec<Hunk> {
+    let input = intern(old.iter().copied(), new.iter().copied());
+    let region = edited_region(&input.before, &input.after);
+    if region.line_count() > MOST_LINES_AT_ONCE {
+        let no_indentation = |_| IndentLevel::for_ascii_line([b'x'], 1);
+        return diff_in_pieces(&input.before, &input.after, region, &no_indentation);
+    }
+    let mut diff = Diff::compute(Algorithm::Myers, &input);
+    diff.postprocess_no_heuristic(&input);
+    hunks_of(&diff)
+}

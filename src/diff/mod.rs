@@ -12,8 +12,8 @@ mod track;
 mod words;
 
 pub use hunk::Hunk;
-pub use lines::{Whitespace, edits, hunks};
-pub use moved::{ChangedLines, MovedRun};
+pub use lines::{Whitespace, differences, edits, hunks};
+pub use moved::{ChangedLines, LineAt, MovedRun};
 pub use text::Text;
 pub use track::{Position, Tracker};
 pub use words::changed_words;

@@ -7,12 +7,12 @@ use serde_json::{Map, Value};
 use crate::{
     error::{ErrorCode, Result},
     model::{Body, CritiqueType, Guide, IdQuery, RepoPath, Side, parse_lines},
-    output::{Annotated, Done, Patch, Shown},
+    output::{Annotated, Done, Outline, Patch, Shown},
     review::{
         Env,
         agent::{self, Finding, Report},
         content::{self, Part},
-        lifecycle,
+        lifecycle, view,
     },
 };
 
@@ -63,6 +63,13 @@ pub struct Diff {
     review_id: String,
     /// Only this commit, by the start of its id, or "uncommitted".
     commit: Option<String>,
+    /// Only the author's changes after this round's submission.
+    since: Option<u32>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct AskOutline {
+    review_id: String,
     /// Only the author's changes after this round's submission.
     since: Option<u32>,
 }
@@ -119,4 +126,9 @@ pub fn diff(env: &Env, input: Diff) -> Result<Patch> {
     let open = lifecycle::open(env, &IdQuery::new(&input.review_id))?;
     let part = Part::of(input.since, input.commit.as_deref())?;
     Patch::of(content::patch(open.workspace(), open.review(), part)?)
+}
+
+pub fn outline(env: &Env, input: AskOutline) -> Result<Outline> {
+    let open = lifecycle::open_to_read(env, &IdQuery::new(&input.review_id))?;
+    Ok(Outline::from(&view::current_reading(&open, input.since)?))
 }

@@ -23,7 +23,8 @@ use crate::{
     error::Result,
     model::parse_json,
     output::{
-        Annotated, Critique, Done, GateAnswer, Patch, Replied, ReviewList, Shown, Synced, Waited,
+        Annotated, Critique, Done, GateAnswer, Outline, Patch, Replied, ReviewList, Shown, Synced,
+        Waited,
     },
     review::{Env, Process},
 };
@@ -83,6 +84,11 @@ pub fn list() -> Vec<Tool> {
         "diff",
         "Read a review's change as a patch: all of it, one commit, or what changed since a round.",
     );
+    let outline = tool::<first_round::AskOutline, Outline>(
+        "outline",
+        "See what the reviewer has to read: the changed lines that no repeated edit, layout or \
+         moved definition explains. Before you wait, check that you meant each of them.",
+    );
     let list_reviews = tool::<repository::List, ReviewList>(
         "list_reviews",
         "List the repository's reviews, newest first. Use it to find a review's id.",
@@ -106,6 +112,7 @@ pub fn list() -> Vec<Tool> {
         annotate.annotate(may_sync().idempotent(true)),
         show.annotate(local().read_only(true)),
         diff.annotate(local().read_only(true)),
+        outline.annotate(local().read_only(true)),
         list_reviews.annotate(local().read_only(true)),
         gate.annotate(local().read_only(true)),
     ]
@@ -166,6 +173,7 @@ pub fn call(
         "annotate" => run(env, arguments, first_round::annotate),
         "show" => run(env, arguments, first_round::show),
         "diff" => run(env, arguments, first_round::diff),
+        "outline" => run(env, arguments, first_round::outline),
         "list_reviews" => run(env, arguments, repository::list),
         "gate" => run(env, arguments, repository::gate),
         _ => return None,

@@ -14,6 +14,7 @@ mod hook;
 mod inbox;
 mod listing;
 mod markdown;
+mod outline;
 mod policy;
 mod quickfix;
 mod results;
@@ -32,6 +33,7 @@ pub use hook::HookAnswer;
 pub use inbox::InboxReview;
 pub use listing::{Files, ProjectList, ReviewList, ReviewRow, Shown};
 pub use markdown::to_markdown;
+pub use outline::Outline;
 pub use policy::{PolicyShown, PolicyWritten};
 pub use quickfix::to_quickfix;
 pub use results::{

@@ -5,7 +5,12 @@ use std::{
     sync::Arc,
 };
 
-use super::standing::{LineCounts, Standing, StandingKey};
+use parking_lot::Mutex;
+
+use super::{
+    standing::{LineCounts, Standing, StandingKey},
+    to_read::{ChangeReading, ReadingKey},
+};
 use crate::{
     cache::{Cache, Latest},
     diff::Text,
@@ -61,6 +66,10 @@ pub(super) struct Remembered {
     pub converted_texts: Cache<(Oid, String), Result<Arc<Text>, String>>,
     /// The paths of all the files in a commit.
     pub project_paths: Cache<Oid, Arc<[RepoPath]>>,
+    /// What is to read in each view.
+    pub readings: Cache<ReadingKey, Arc<ChangeReading>>,
+    /// Held while one of those is worked out.
+    pub reading_turn: Mutex<()>,
 }
 
 /// The surroundings of one process. Its clones share their caches.
@@ -102,6 +111,8 @@ impl Env {
                 step_changes: Cache::new(1 << 20),
                 converted_texts: Cache::new(1 << 22),
                 project_paths: Cache::new(1 << 22),
+                readings: Cache::new(1 << 25),
+                reading_turn: Mutex::default(),
             }),
             progress: Progress::default(),
             agent_name: None,

@@ -14,6 +14,7 @@ mod open_review;
 pub mod person;
 mod standing;
 pub mod sync;
+pub mod to_read;
 pub mod view;
 mod workspace;
 

@@ -15,24 +15,30 @@ use syn::visit::{self, Visit};
 const SHARED: [&str; 7] = ["bounded", "cache", "error", "platform", "progress", "text", "model"];
 
 /// Each of the other layers, and what it may use besides [`SHARED`].
-const LAYERS: [(&str, &[&str]); 12] = [
+const LAYERS: [(&str, &[&str]); 13] = [
     ("lib", &["cli", "git"]),
     ("cli", &["viewer", "vscode", "mcp", "output", "review", "local"]),
-    ("viewer", &["output", "review", "local", "diff"]),
+    ("viewer", &["output", "review", "local", "reading", "diff"]),
     ("mcp", &["output", "review", "local"]),
-    ("output", &["review", "diff", "local"]),
-    ("review", &["store", "source", "local", "git", "diff"]),
+    ("output", &["review", "reading", "diff", "local"]),
+    ("review", &["store", "source", "local", "git", "reading", "diff"]),
     ("store", &["git", "diff"]),
     ("source", &["git", "diff"]),
     ("local", &["git", "diff"]),
     ("vscode", &[]),
     ("git", &[]),
+    ("reading", &["diff"]),
     ("diff", &[]),
 ];
 
 /// Paths into other crates, each with the one layer that may use it.
-const CONFINED: [(&str, &str); 4] =
-    [("gix", "git"), ("tiny_http", "viewer"), ("std::os", "platform"), ("rustix", "platform")];
+const CONFINED: [(&str, &str); 5] = [
+    ("gix", "git"),
+    ("tree_sitter", "reading"),
+    ("tiny_http", "viewer"),
+    ("std::os", "platform"),
+    ("rustix", "platform"),
+];
 
 #[test]
 fn each_layer_uses_only_those_below_it() {
@@ -70,7 +76,7 @@ fn each_outside_dependency_stays_in_its_layer() {
 fn the_model_and_the_diffs_read_no_file_and_no_clock() {
     let mut faults = Vec::new();
     for (module, file) in &Sources::read().files {
-        if !matches!(layer(module), "model" | "diff") {
+        if !matches!(layer(module), "model" | "diff" | "reading") {
             continue;
         }
         for path in file.all_paths() {

@@ -40,6 +40,7 @@ mod moved;
 mod notes;
 mod one_answer;
 mod outbox;
+mod outline;
 mod ownership;
 mod packs;
 mod policy;

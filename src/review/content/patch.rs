@@ -3,7 +3,7 @@
 use super::{
     commits::{current_series, find_step, step_change},
     compare::{Comparison, compare, round_snapshot},
-    current::current_or_warn,
+    current::{CurrentContent, current_or_warn},
     locator::ThreadLocator,
 };
 use crate::{
@@ -56,28 +56,42 @@ impl<'a> Part<'a> {
                 .error("`since` and `commit` cannot be combined", "Give one of them.")),
         }
     }
+
+    /// The review's content as it is now, and the files of this part of it. It takes no snapshot.
+    pub(in crate::review) fn read(
+        self,
+        workspace: &Workspace,
+        review: &Review,
+    ) -> Result<(CurrentContent, Comparison)> {
+        let content = current_or_warn(workspace, review)?;
+        let comparison = match self {
+            Self::Step(name) => {
+                let series = current_series(review, &content)?;
+                let step = find_step(workspace, &series, name)?;
+                let change = step_change(workspace, review, &series, &content.change, step)?;
+                Comparison { files: change.files.clone(), ..Comparison::default() }
+            }
+            Self::Since(round) => {
+                let later = ThreadLocator::for_current(workspace, review, &content);
+                compare(workspace, round_snapshot(review, round)?, &later, None)?
+            }
+            Self::Whole => {
+                Comparison { files: content.change.files.clone(), ..Comparison::default() }
+            }
+        };
+        let env = workspace.env();
+        for path in &comparison.conflicted {
+            env.warn(&format!(
+                "The rebase conflicted in {path}, so upstream's edits show there too."
+            ));
+        }
+        Ok((content, comparison))
+    }
 }
 
 pub fn patch<'a>(workspace: &'a Workspace, review: &Review, part: Part) -> Result<Patch<'a>> {
-    let content = current_or_warn(workspace, review)?;
-    let Comparison { files, conflicted } = match part {
-        Part::Step(name) => {
-            let series = current_series(review, &content)?;
-            let step = find_step(workspace, &series, name)?;
-            let change = step_change(workspace, review, &series, &content.change, step)?;
-            Comparison { files: change.files.clone(), ..Comparison::default() }
-        }
-        Part::Since(round) => {
-            let later = ThreadLocator::for_current(workspace, review, &content);
-            compare(workspace, round_snapshot(review, round)?, &later, None)?
-        }
-        Part::Whole => Comparison { files: content.change.files.clone(), ..Comparison::default() },
-    };
+    let (_, Comparison { files, conflicted }) = part.read(workspace, review)?;
     let env = workspace.env();
-    for path in &conflicted {
-        env.warn(&format!("The rebase conflicted in {path}, so upstream's edits show there too."));
-    }
-
     let mut old_files = Vec::new();
     let mut new_files = Vec::new();
     let mut omitted = Vec::new();

@@ -11,6 +11,7 @@ mod reviewer;
 mod spec;
 mod status;
 mod threads;
+mod to_read;
 
 pub use change::{
     binary::{BinaryKind, BinarySide, binary_sides},
@@ -57,3 +58,4 @@ pub use threads::{
     },
     timeline::{Event, EventKind, Proof, timeline},
 };
+pub use to_read::reading::{current_reading, reading, reading_if_known};

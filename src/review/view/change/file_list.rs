@@ -97,7 +97,8 @@ pub fn list_file(view: &ReviewView, path: &RepoPath) -> Result<ListedFile> {
     Ok(changed.unwrap_or_else(|| unchanged_file(view, path)))
 }
 
-fn changed_files(view: &ReviewView, only: Option<&RepoPath>) -> Result<Vec<ListedFile>> {
+/// The files that differ in this view, or `only` that one if it does.
+pub fn changed_files(view: &ReviewView, only: Option<&RepoPath>) -> Result<Vec<ListedFile>> {
     let Some(since) = view.since else {
         let changed = |file: &FileChange| ListedFile::new(view, file.clone(), Inclusion::Changed);
         let change = view.step.as_ref().map_or(view.change(), |step| &step.change);

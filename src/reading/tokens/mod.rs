@@ -1,0 +1,20 @@
+//! One side of a file as tokens: by its syntax tree if it has one, and otherwise as plain text.
+
+mod definitions;
+mod imports;
+mod jsx;
+mod language;
+mod layout;
+mod plain;
+mod source;
+mod syntax;
+mod token;
+mod tree;
+mod words;
+mod writer;
+
+pub use language::Language;
+pub(super) use source::{Clause, ClauseKind, Definition, Source};
+pub(super) use token::{Class, Context, Token, mix};
+
+pub(super) use self::{plain::plain_tokens, syntax::syntax_tokens};

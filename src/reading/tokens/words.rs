@@ -1,0 +1,114 @@
+//! Splitting text that has no grammar: a comment, a string, or a line of a plain file.
+
+use std::{iter, ops::Range};
+
+use super::token::{Class, Context};
+
+/// Booleans, negations, and the operators and control flow that are spelt as words.
+const LOGIC_WORDS: &[&str] = &[
+    "and",
+    "assert",
+    "await",
+    "break",
+    "case",
+    "catch",
+    "continue",
+    "defer",
+    "del",
+    "elif",
+    "else",
+    "except",
+    "fallthrough",
+    "false",
+    "finally",
+    "for",
+    "go",
+    "goto",
+    "if",
+    "in",
+    "infinity",
+    "instanceof",
+    "is",
+    "loop",
+    "nan",
+    "no",
+    "not",
+    "off",
+    "on",
+    "or",
+    "raise",
+    "return",
+    "sizeof",
+    "throw",
+    "true",
+    "try",
+    "typeof",
+    "unless",
+    "unsafe",
+    "until",
+    "while",
+    "xor",
+    "yes",
+    "yield",
+];
+const LONGEST_LOGIC_WORD: usize = 11;
+
+/// Whether a word is a number, or one of [`LOGIC_WORDS`] in either case.
+pub fn is_logic(word: &str) -> bool {
+    let lower_case = || word.bytes().map(|byte| byte.to_ascii_lowercase());
+    word.starts_with(char::is_numeric)
+        || word.len() <= LONGEST_LOGIC_WORD
+            && LOGIC_WORDS.binary_search_by(|known| known.bytes().cmp(lower_case())).is_ok()
+}
+
+pub fn is_in_word(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
+}
+
+/// Splits a line into words, runs of spaces and single signs. No byte is left out.
+pub fn split(line: &str, context: Context) -> impl Iterator<Item = (Range<usize>, Class)> {
+    let is_space = |letter| letter == ' ' || letter == '\t';
+    let mut start = 0;
+    iter::from_fn(move || {
+        let (before, rest) = line.split_at(start);
+        let first = rest.chars().next()?;
+        let (length, class) = if is_in_word(first) {
+            let word = &rest[..rest.find(|letter| !is_in_word(letter)).unwrap_or(rest.len())];
+            (word.len(), if is_logic(word) { Class::Logic } else { Class::Name })
+        } else if is_space(first) {
+            (rest.find(|letter| !is_space(letter)).unwrap_or(rest.len()), Class::Space)
+        } else {
+            let joins_words =
+                before.ends_with(is_in_word) && rest[first.len_utf8()..].starts_with(is_in_word);
+            (first.len_utf8(), class_of_sign(first, joins_words, context))
+        };
+        start += length;
+        Some((start - length..start, class))
+    })
+}
+
+fn class_of_sign(sign: char, joins_words: bool, context: Context) -> Class {
+    match sign {
+        '(' | '[' | '{' => Class::Open,
+        ')' | ']' | '}' => Class::Close,
+        ',' => Class::Comma,
+        '.' | ':' | '\'' | '"' | '`' | '@' => Class::Punctuation,
+        // These are parts of a name or a path, as in `docs/first-review`.
+        '-' | '/' if joins_words => Class::Punctuation,
+        '/' if context == Context::String => Class::Punctuation,
+        _ => Class::Logic,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_word_of_logic_is_found_in_either_case() {
+        for word in LOGIC_WORDS {
+            assert!(is_logic(word) && is_logic(&word.to_uppercase()), "{word}");
+        }
+        assert!(!is_logic("notice"));
+    }
+}

@@ -1,0 +1,91 @@
+//! `review outline`: what is to read, through the real binary. The rules are tested in `src/reading`.
+
+use crate::support::*;
+
+/// A file that calls `name` in `count` functions.
+fn callers(name: &str, count: usize) -> String {
+    (0..count).map(|n| format!("def f{n}(a):\n    return {name}(a) < {n}\n")).collect()
+}
+
+/// A branch that renames `fetch` to `load` in two files, and flips one comparison.
+fn renamed() -> User {
+    let ana = User::new();
+    ana.write("a.py", callers("fetch", 10)).write("b.py", callers("fetch", 5)).commit("Start");
+    ana.git(&["checkout", "-q", "-b", "topic"]);
+    ana.write("a.py", callers("load", 10)).write("b.py", callers("load", 5));
+    ana.edit("a.py", "< 3", "> 3").commit("Rename");
+    ana
+}
+
+fn file(path: &str, old: Value, new: Value) -> Value {
+    json!({ "path": path, "to_read": { "old": old, "new": new } })
+}
+
+#[test]
+fn the_one_odd_line_of_a_rename_is_to_read() {
+    let outline = renamed().create_diff(&[]).ok("outline", &[]);
+    assert_eq!([&outline["changed_lines"], &outline["to_read"]], [30, 2]);
+    assert_eq!(outline["repeats"], json!([{ "old": "fetch", "new": "load", "count": 15 }]));
+    let files =
+        [file("a.py", json!([[8, 8]]), json!([[8, 8]])), file("b.py", json!([]), json!([]))];
+    assert_eq!(outline["files"], json!(files));
+}
+
+#[test]
+fn since_a_round_it_has_only_what_is_new_even_before_a_snapshot() {
+    let ana = renamed();
+    let review = ana.worktree(&[]);
+    review.submit("request_changes");
+    ana.write("b.py", callers("read", 5).replace("< 4", "< 5"));
+
+    let outline = review.ok("outline", &["--since", "1"]);
+    assert_eq!(outline["repeats"], json!([{ "old": "load", "new": "read", "count": 5 }]));
+    assert_eq!(outline["files"], json!([file("b.py", json!([[10, 10]]), json!([[10, 10]]))]));
+    ana.fails(&["review", "outline", &review.id, "--since", "7"], "round_not_found");
+}
+
+#[test]
+fn an_old_name_that_the_rest_of_the_project_still_uses_is_reported() {
+    let ana = renamed();
+    let review = ana.create_diff(&[]);
+    assert!(!ana.run(&["review", "outline", &review.id]).stderr.contains("still used"));
+
+    ana.upstream(|main| {
+        main.write("docs/use.md", "# Use\n\nDo not prefetch.\nCall `fetch` first.\n");
+    });
+    ana.git(&["rebase", "-q", "main"]);
+    let warnings = ana.run(&["review", "outline", &review.id]).stderr;
+    assert!(
+        warnings.contains("`fetch` is replaced, and still used, as at docs/use.md:4."),
+        "{warnings}"
+    );
+}
+
+#[test]
+fn a_byte_order_mark_and_crlf_give_the_same_result() {
+    let saved = |text: String| format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let ana = User::new();
+    ana.write("a.py", saved(callers("fetch", 10))).write("b.py", saved(callers("fetch", 5)));
+    ana.commit("Start");
+    ana.git(&["checkout", "-q", "-b", "topic"]);
+    ana.write("a.py", saved(callers("load", 10))).write("b.py", saved(callers("load", 5)));
+    ana.edit("a.py", "< 3", "> 3").commit("Rename");
+
+    let outline = ana.create_diff(&[]).ok("outline", &[]);
+    let clean = renamed().create_diff(&[]).ok("outline", &[]);
+    assert_eq!([&outline["files"], &outline["repeats"]], [&clean["files"], &clean["repeats"]]);
+}
+
+#[test]
+fn the_target_of_a_link_is_never_folded() {
+    let ana = renamed();
+    ana.upstream(|main| {
+        std::os::unix::fs::symlink("lib/fetch", main.dir.join("link")).unwrap();
+    });
+    ana.git(&["rebase", "-q", "main"]);
+    ana.shell("ln -sfn lib/load link");
+    ana.commit("Point elsewhere");
+
+    let outline = ana.create_diff(&[]).ok("outline", &[]);
+    assert_eq!(outline["files"][2], file("link", json!([[1, 1]]), json!([[1, 1]])));
+}
