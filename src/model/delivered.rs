@@ -69,7 +69,7 @@ impl Delivered {
         has_edit || has_reopening || has_veto
     }
 
-    /// Counts every message in `shown` as delivered too.
+    /// Counts the messages that were merely printed, as by `export`, as delivered too.
     pub fn with_shown_as_handed(mut self) -> Self {
         self.handed.extend(&self.shown);
         self

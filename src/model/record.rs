@@ -60,7 +60,12 @@ impl Author {
     /// Whether the two are the same author. People are told apart by email, and those who have none
     /// by name. An agent is never the person whose git identity it borrows.
     pub fn is(&self, other: &Author) -> bool {
-        if self.role != other.role || !self.email.eq_ignore_ascii_case(&other.email) {
+        self.role == other.role && self.shares_identity_with(other)
+    }
+
+    /// Whether the two have the same git identity, as a person and their own agent do.
+    pub fn shares_identity_with(&self, other: &Author) -> bool {
+        if !self.email.eq_ignore_ascii_case(&other.email) {
             return false;
         }
         // People on different machines can have the same login name.

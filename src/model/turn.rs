@@ -111,7 +111,7 @@ fn news_for(review: &Review, person: &Author) -> Option<&'static str> {
     // A human author who answers one thread is waiting for a response, so that is news at once.
     let is_by_the_author = |message: &Message| {
         let writer = &message.stamp.author;
-        writer.is_person() && writer.is(&review.creator) && !writer.is(person)
+        writer.is_person() && writer.shares_identity_with(&review.creator) && !writer.is(person)
     };
     if replies.any(is_by_the_author) {
         return Some("The author has replied");

@@ -249,9 +249,11 @@ fn may_have_edit(repo: &Repo, edits: &Edits, edit: Edit, entry: Option<Entry>) -
 /// Whether `edits` arrived alone. They did if the diff from some earlier commit to `commit` is
 /// exactly `edits`.
 fn arrival_at(repo: &Repo, edits: &Edits, commit: Oid) -> Result<Arrival> {
-    // Try the change's own base first, which is the answer after a fast-forward.
+    // Try the oldest start first. The last commit of a rebased series would match by itself too,
+    // since a change stays the same when its base already has some of its edits.
     let earlier = repo.first_parents(commit).skip(1).take_while(|id| Some(*id) != edits.base);
-    for after in std::iter::once(edits.base).chain(earlier.take(MOST_COMMITS).map(Some)) {
+    let earlier = Vec::from_iter(earlier.take(MOST_COMMITS).map(Some));
+    for after in std::iter::once(edits.base).chain(earlier.into_iter().rev()) {
         if is_range(repo, edits, after, commit)? {
             return Ok(Arrival::Alone { after });
         }

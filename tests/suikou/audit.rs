@@ -68,6 +68,19 @@ fn merges_squashes_and_rebased_series_are_approved() {
 }
 
 #[test]
+fn a_rebased_series_with_a_fix_among_its_commits_is_approved_whole_and_nothing_before_it() {
+    let ana = User::on_topic();
+    ana.edit("a.txt", "ten", "10").commit("Use digits");
+    ana.write("c.txt", "sea\n").commit("More");
+    ana.create_diff(&[]).submit("approve");
+    ana.upstream(|main| _ = main.write("b.txt", "wasp\n"));
+    ana.upstream(|main| _ = main.write("d.txt", "dee\n"));
+    ana.upstream(|main| _ = main.git(&["rm", "-q", "d.txt"]));
+    land(&ana, REBASE);
+    assert_eq!(states(&ana), json!([["unreviewed"; 3], ["approved"; 3]].concat()));
+}
+
+#[test]
 fn each_way_of_landing_without_approval_has_its_state() {
     for how in [MERGE, SQUASH, REBASE] {
         let ana = User::new();

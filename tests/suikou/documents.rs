@@ -75,7 +75,7 @@ fn no_record_has_the_path_and_no_other_clone_reads_it() {
     let ana = User::new();
     let origin = ana.add_origin();
     let review = create(&ana, "One\n");
-    ana.run(&["push", &review.id]).succeeded().says(STORED);
+    ana.ok(&["push", &review.id]);
     let all = origin.shell("git cat-file --batch-all-objects --batch").stdout;
     assert!(!all.contains("private-plans"));
 

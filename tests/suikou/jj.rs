@@ -158,16 +158,15 @@ fn reviewing_neither_runs_jj_nor_changes_its_files() {
 
 #[test]
 #[ignore = "needs jj; tests/run runs it"]
-fn a_push_names_the_files_that_jj_added_by_itself() {
+fn a_push_is_refused_for_the_files_that_jj_added_by_itself() {
     let ana = colocated();
     ana.add_origin();
     ana.write("notes.txt", "n\n").write("plans/plan.md", "p\n");
     jj(&ana, "status");
     assert!(ana.git(&["ls-files"]).contains("notes.txt"));
     for review in [ana.worktree(&[]), ana.select("notes.txt,plans")] {
-        let pushed = ana.run(&["push", &review.id]).succeeded();
-        let said = pushed.stdout + &pushed.stderr;
-        assert!(said.contains("notes.txt") && said.contains("plans/plan.md"), "{said}");
+        let refused = ana.run(&["push", &review.id]).failed("sync_failed");
+        refused.says("notes.txt, plans/plan.md").says("jj commit");
     }
 }
 

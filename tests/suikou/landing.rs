@@ -70,15 +70,15 @@ fn more_work_on_the_branch_ends_the_approval_until_the_branch_is_gone() {
 }
 
 #[test]
-fn a_later_snapshot_does_not_hide_that_the_approved_one_landed() {
+fn a_review_is_under_way_again_once_it_has_a_snapshot_of_later_work() {
     let ana = User::on_topic();
     let review = ana.create_diff(&[]);
     review.submit("approve");
     ana.shell(&format!("{SQUASH} && git checkout -q topic")).succeeded();
-    let squashed = ana.git(&["rev-parse", "main"]);
     ana.write("unseen.txt", "u\n").commit("More");
+    assert_eq!(review.landed(), ana.git(&["rev-parse", "main"]));
     let critique = review.poll(&[]);
-    assert_eq!((&critique["landed"], &critique["approved"]), (&json!(squashed), &json!(false)));
+    assert_eq!((&critique["landed"], &critique["approved"]), (&Value::Null, &json!(false)));
     assert_eq!(review.paths(), json!(["a.txt", "unseen.txt"]));
 }
 

@@ -338,6 +338,16 @@ fn an_earlier_approval_cannot_be_made_to_lift_a_veto() {
 }
 
 #[test]
+fn rewriting_the_vetoed_commit_is_no_way_round_its_veto() {
+    let ana = User::on_topic();
+    ana.create_diff(&[]).submit_as("bo", "request_changes");
+    ana.edit("a.txt", "ten", "10").git(&["commit", "-qa", "--amend", "--no-edit"]);
+    for again in [ana.create_diff(&[]), ana.worktree(&[])] {
+        assert_eq!(again.blockers(), json!(["veto", "no_approval"]));
+    }
+}
+
+#[test]
 fn other_work_takes_over_no_veto() {
     let ana = User::on_topic();
     ana.create_diff(&[]).submit_as("bo", "request_changes");

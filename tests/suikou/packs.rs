@@ -7,6 +7,7 @@ fn add_files(review: &Review, round: usize, count: usize) {
     for number in 0..count {
         review.user.write(format!("many/{number}"), format!("{number} in round {round}\n"));
     }
+    review.user.git(&["add", "-N", "many"]);
     review.update();
 }
 

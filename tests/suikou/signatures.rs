@@ -146,13 +146,15 @@ fn a_signature_that_is_copied_to_another_record_or_review_is_refused() {
 #[ignore = "needs ssh-keygen; tests/run runs it"]
 fn a_signed_dismissal_does_nothing_in_another_review() {
     let first = signed_alone("ed25519", "ana@example.com KEY");
-    let second = first.user.create_diff(&[]);
-    for review in [&first, &second] {
+    let approve_and_damage = |review: &Review| {
         review.submit("approve");
         review.tamper("submissions/00/broken.json", Some("{"));
-    }
+    };
+    approve_and_damage(&first);
     first.act(json!({ "action": "dismiss", "id": "broken" }));
     assert!(first.is_approved());
+    let second = first.user.create_diff(&[]);
+    approve_and_damage(&second);
     for path in [first.stored("changes"), first.stored("signatures")].concat() {
         second.tamper(&path, Some(&first.stored_file(&path)));
     }

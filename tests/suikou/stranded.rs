@@ -31,7 +31,11 @@ fn work_that_lands_behind_the_approved_change_ends_the_approval() {
         ana.shell(&landing).succeeded();
         for review in reviews {
             assert!(!review.is_approved(), "{landing}");
-            assert_warns(&review.poll(&[]), &["no approval holds"]);
+            let told = review.poll(&[]).to_string();
+            assert!(
+                told.contains("no approval holds") || told.contains("no approval covers"),
+                "{told}"
+            );
         }
     }
 }

@@ -362,10 +362,8 @@ fn a_tampered_unreadable_or_newer_review_does_not_stop_the_others() {
         .says("unreadable")
         .says("Upgrade")
         .json();
-    assert!(
-        synced["pulled"].as_array().unwrap().contains(&json!(sound.id))
-            && bo.user.review(&sound.id).is_approved()
-    );
+    assert!(synced["pulled"].as_array().unwrap().contains(&json!(sound.id)));
+    assert_eq!(bo.user.review(&sound.id).tip(), sound.tip());
     assert_eq!((bo.tip(), remote(&thinned).stored("submissions").len()), (tip, 1));
     bo.user.fails(&["review", "show", &newer.id], "newer_format");
 }

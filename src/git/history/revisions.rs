@@ -140,6 +140,8 @@ impl Repo {
     /// The last `limit` commits that `head` has and `base` has not, oldest first.
     pub fn commits_between(&self, base: Option<Oid>, head: Oid, limit: usize) -> Result<Vec<Oid>> {
         if self.quarantine.is_some() {
+            // git takes no larger number.
+            let limit = i32::try_from(limit).unwrap_or(i32::MAX);
             let mut commits = self.rev_list(&format!("--max-count={limit}"), base, head)?;
             commits.reverse();
             return Ok(commits);

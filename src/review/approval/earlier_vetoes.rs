@@ -76,7 +76,7 @@ fn is_same_work(
     }
     let branch = source.branch().map(branch_name);
     let is_same_branch = branch.is_some() && earlier.source.branch().map(branch_name) == branch;
-    if is_same_branch && earlier.creator.is(&repo.author(Role::Human)) {
+    if is_same_branch && earlier.creator.shares_identity_with(&repo.author(Role::Human)) {
         return Ok(true);
     }
     let own_head = reviewed.head_commit.filter(|head| Some(*head) != reviewed.base_commit);

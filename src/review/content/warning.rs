@@ -32,8 +32,8 @@ pub fn source_warning(
 ) -> Option<String> {
     // This only gives advice, so failing to work it out must not cost the caller its result.
     let env = workspace.env();
-    let unseen_work_warning = env.or_warn(find_unseen_work(workspace, review, content)).flatten();
-    unseen_work_warning.or_else(|| env.or_warn(churn_warning(workspace, review)).flatten())
+    let unseen_work = env.or_warn(find_unseen_work(workspace, review, content)).flatten();
+    unseen_work.or_else(|| env.or_warn(churn_warning(workspace, review)).flatten())
 }
 
 /// The warning for the agent: [`source_warning`], and the files that a shared review withholds. The
@@ -50,7 +50,7 @@ pub fn unseen_work_warning(
     if warnings.is_empty() { None } else { Some(warnings.join(" ")) }
 }
 
-/// Gives [`unseen_work_warning`] as a warning and returns it, for a caller that has not read the content.
+/// Prints and returns [`unseen_work_warning`], for a caller that has not read the content.
 pub fn warn_of_unseen_work(workspace: &Workspace, review: &Review) -> Option<String> {
     let env = workspace.env();
     let warning = if env.or_warn(may_have_unseen_work(workspace, review))? {
@@ -135,7 +135,9 @@ fn work_outside_home(workspace: &Workspace, review: &Review) -> Result<Option<St
     let Reading::Live(here) = source::capture(&reader, &review.source)? else {
         return Ok(None);
     };
-    if here.change.files.is_empty() || source::same_change(workspace.repo(), &last, &here.change)? {
+    let here = &here.change;
+    let is_covered = here.files.is_empty() || source::same_change(workspace.repo(), &last, here)?;
+    if is_covered && here.unseen_files_since(&last).is_empty() {
         return Ok(None);
     }
     Ok(Some(format!(

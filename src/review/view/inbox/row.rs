@@ -69,7 +69,7 @@ pub struct InboxRow {
 
 impl InboxRow {
     /// `None`, with a warning, if not even its name can be read.
-    pub(in crate::review::view) fn read(
+    pub(super) fn read(
         repository: &Repository,
         id: ReviewId,
         entry: &Catalogued,

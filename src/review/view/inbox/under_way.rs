@@ -25,7 +25,7 @@ pub struct Inbox {
     pub landed: usize,
     /// How many reviews are deleted here, with the deletion not yet sent to a remote.
     pub unsent_deletions: usize,
-    pub(in crate::review::view) repositories: Repositories,
+    pub(super) repositories: Repositories,
 }
 
 impl Inbox {
