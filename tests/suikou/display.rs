@@ -159,6 +159,9 @@ fn a_diagram_is_an_image_that_can_do_nothing_and_a_bad_one_gives_its_reason() {
     assert_eq!(drawn.header("Content-Type"), Some("image/svg+xml"));
     assert!(drawn.header("Content-Security-Policy").unwrap().contains("sandbox"));
     assert!(draw("flowchart+LR%0AA--%3E|yes|B--%3ELast").body.contains(">Last<"));
+    // The longest source fits in an address, even if every byte has to be escaped.
+    let longest = format!("pie%0A%25%25{}%0A%22a%22:1", "%C3%A9".repeat(9990));
+    assert_eq!(draw(&longest).header("Content-Type"), Some("image/svg+xml"));
     assert!(draw("nonsense").body.contains("This diagram is not drawn"));
     assert!(draw(&"a".repeat(20_001)).body.contains("over 20000 bytes"));
 }

@@ -8,6 +8,8 @@ import { all, closest, one } from "../shared/dom.js";
 import { request } from "../shared/server.js";
 
 const UNSIZED = ".markdown img:not(.sized, .broken)";
+/** A diagram is scaled down to fit, but no further than this, past which it scrolls. */
+const SMALLEST_SCALE = 0.65;
 
 /** @type {Map<string, {width: number, height: number}>} By address. Markup is drawn many times. */
 const sizes = new Map();
@@ -17,6 +19,7 @@ function applySize(/** @type {HTMLImageElement} */ image) {
   if (!size) return;
   const width = Number(image.getAttribute("width")) || size.width;
   if (size.width) Object.assign(image, { width, height: (width * size.height) / size.width });
+  if (closest(image, ".diagram")) image.style.minWidth = `${size.width * SMALLEST_SCALE}px`;
   image.classList.add("sized");
 }
 

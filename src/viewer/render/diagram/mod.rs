@@ -3,15 +3,16 @@
 //! Each is drawn by a process of its own. Laying out a graph can take any time, or panic, and only a
 //! process can be ended.
 
+mod font;
+mod svg;
+mod theme;
+
 use std::{env, process::Command, time::Duration};
 
 use maud::{Markup, html};
-use merman::{
-    Engine, MermaidConfig, OperationControl, ParseOptions, RenderOutput, RenderRequest, Renderer,
-    SvgRequest,
-};
 use parking_lot::Mutex;
 
+pub use self::svg::draw_here;
 use super::{address::query, code::spell_out};
 use crate::{
     bounded::{self, Limits},
@@ -34,9 +35,12 @@ pub fn figure(source: &str) -> Markup {
     html! {
         figure.diagram {
             @if can_draw {
-                @for theme in ["light", "dark"] {
-                    img class=(theme) alt="Diagram" loading="lazy"
-                        src={ "../diagram?" (query(&[("theme", theme), ("source", source)])) };
+                // The keyboard can scroll only what can take the focus.
+                .canvas tabindex="0" {
+                    @for theme in ["light", "dark"] {
+                        img class=(theme) alt="Diagram" loading="lazy"
+                            src={ "../diagram?" (query(&[("theme", theme), ("source", source)])) };
+                    }
                 }
             } @else {
                 p.problem { "This diagram is not drawn, because it is over " (LONGEST_SOURCE) " bytes." }
@@ -64,18 +68,4 @@ pub fn draw(source: &str, theme: &str) -> Result<Vec<u8>> {
     let _turn = DRAWING.lock();
     bounded::run(command, source.as_bytes(), LIMITS)
         .map_err(|reason| not_drawn(shorten(&reason, 300)))
-}
-
-/// Draws a diagram in this process. The error says why it cannot be.
-pub fn draw_here(source: &str, theme: &str) -> Result<String, String> {
-    let theme = if theme == "dark" { "dark" } else { "default" };
-    let config = MermaidConfig::from_value(serde_json::json!({ "theme": theme }));
-    let renderer = Renderer::new()
-        .with_engine(Engine::new().with_site_config(config))
-        .with_parse_options(ParseOptions::strict());
-    let request = RenderRequest::svg(source, OperationControl::new(), SvgRequest::default());
-    match renderer.render(request).map_err(|cause| cause.to_string())? {
-        RenderOutput::Svg(Some(picture)) => Ok(picture.svg().to_owned()),
-        _ => Err("its first line names no kind of diagram".to_owned()),
-    }
 }
