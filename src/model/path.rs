@@ -28,6 +28,29 @@ impl RepoPath {
         Self::from(DOCUMENT_FOLDER).join(name.as_bytes())
     }
 
+    /// Where a link in the file `from` leads, or without a file, one that starts at the root.
+    /// `None` if it leads out of the project.
+    pub fn of_link(from: Option<&Self>, target: &str) -> Option<Self> {
+        let target: Vec<u8> = percent_encoding::percent_decode_str(target).collect();
+        let mut names: Vec<&[u8]> = Vec::new();
+        if let Some(from) = from
+            && !target.starts_with(b"/")
+        {
+            names.extend(from.components());
+            names.pop();
+        }
+        for name in target.split(|byte| *byte == b'/') {
+            match name {
+                b"" | b"." => {}
+                b".." => {
+                    names.pop()?;
+                }
+                name => names.push(name),
+            }
+        }
+        Some(Self::from_bytes(names.join(&b'/')))
+    }
+
     /// The folders that hold this path, from its parent up to the root.
     pub fn ancestors(&self) -> impl Iterator<Item = Self> + use<> {
         std::iter::successors(self.parent(), Self::parent)

@@ -139,6 +139,54 @@ fn what_cannot_be_a_document_is_refused_and_a_lost_file_approves_nothing() {
     ana.fails(&["review", "create", "--document", "a.txt"], "too_large").says("file_bytes");
 }
 
+/// What the viewer answers for each picture of a file, or `None` if that is shown as text.
+fn pictures(review: &Review, path: &str) -> Vec<Option<String>> {
+    let section = review.part(&format!("file?path={path}"));
+    let picture = |row: &str| {
+        let address = row.split_once(r#"<img src=".."#)?.1.split('"').next().unwrap();
+        Some(review.user.viewer().get(&address.replace("&amp;", "&")).body)
+    };
+    section.split("row prose").skip(1).map(picture).collect()
+}
+
+#[test]
+fn a_plan_shows_pictures_that_are_not_committed_unless_git_ignores_them() {
+    let ana = User::new();
+    ana.write(".gitignore", "private/\n").write("docs/old.gif", "GIF8 old").commit("Draw");
+    ana.write("docs/old.gif", "GIF8 redrawn").write("docs/a b.gif", "GIF8 new");
+    ana.write("docs/private/a.gif", "GIF8 ignored").write("docs/other.gif", "GIF8 unlinked");
+    ana.write("../away.gif", "GIF8 away").shell("ln -s ../../away.gif docs/link.gif").succeeded();
+    let links = ["a%20b.gif", "old.gif", "private/a.gif", "link.gif", "../../away.gif"];
+    ana.write("docs/plan.md", links.map(|link| format!("![]({link})\n\n")).concat());
+
+    let document = ana.ok(&["review", "create", "--document", "docs/plan.md"]);
+    let document = ana.review(&text(&document["review_id"]));
+    let expected = [Some("GIF8 new"), Some("GIF8 redrawn"), None, None, None];
+    for (review, path) in [(ana.select("docs/plan.md"), "docs/plan.md"), (document, STORED)] {
+        assert_eq!(pictures(&review, path), expected.map(|it| it.map(str::to_owned)), "{path}");
+        for link in ["other.gif", "private/a.gif", "link.gif"] {
+            let address = format!("/reviews/{}/image?path={path}&link={link}", review.id);
+            assert!(!ana.viewer().get(&address).body.contains("GIF8"), "{link}");
+        }
+        assert_eq!(review.paths(), json!([path]));
+    }
+
+    // Commits are shown as they would land, so a picture that was not committed is missing.
+    ana.shell("git checkout -qb topic && git add docs/plan.md && git commit -qm Plan").succeeded();
+    let shown = pictures(&ana.create_diff(&[]), "docs/plan.md");
+    assert_eq!(shown[..2], [None, Some("GIF8 old".to_owned())]);
+}
+
+#[test]
+fn a_document_from_elsewhere_shows_the_pictures_in_its_folder_and_in_the_project() {
+    let ana = User::new();
+    ana.write(ana.home.join("private-plans/img/a.svg"), "<svg/>").write("b.gif", "GIF8 project");
+    ana.write(ana.home.join("above.gif"), "GIF8 above");
+    let review = create(&ana, "![](img/a.svg)\n\n![](b.gif)\n\n![](../above.gif)\n");
+    let expected = [Some("<svg/>".to_owned()), Some("GIF8 project".to_owned()), None];
+    assert_eq!(pictures(&review, STORED), expected);
+}
+
 fn event(user: &User, conversation: &str, plan: &str) -> String {
     let input = json!({ "plan": plan, "planFilePath": "/somewhere/plan.md" });
     json!({ "session_id": conversation, "cwd": user.dir, "tool_name": "ExitPlanMode", "tool_input": input })

@@ -23,6 +23,7 @@ pub use change::{
     on_disk::{WorkingFile, working_file},
     outline::outline,
     overview::{FileOverview, Overview, overview},
+    pictures::picture_on_disk,
 };
 pub use inbox::{
     history::{history, recently_landed},

@@ -1,11 +1,14 @@
 //! The routes that serve pictures: files, a notebook's outputs, and diagrams.
 
+use std::fs;
+
 use super::{
     http::{Request, Response},
     params,
 };
 use crate::{
-    error::{ErrorCode, Result},
+    error::{At, Error, ErrorCode, FileAction, Result},
+    model::RepoPath,
     review::{
         OpenReview,
         view::{self, ReviewView},
@@ -20,10 +23,13 @@ const SANDBOX: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src da
 
 /// Serves one side of a file, if it is an image. With the parameters `cell` and `output`, it serves
 /// a picture from a notebook instead. An SVG is served only with the parameter `svg`, as when a
-/// rendered document shows it.
+/// rendered document shows it. With `link`, it serves the picture on disk that the file links to.
 pub fn file(open: &OpenReview, request: &Request) -> Result<Response> {
     let view = ReviewView::new(open, params::view_spec(request))?;
     let file = view::list_file(&view, &params::path(request)?)?.change;
+    if let Some(link) = request.param("link") {
+        return linked_from(&view, &file.path, link);
+    }
     let side = params::side(request);
     let bytes = match (params::parsed(request, "cell"), params::parsed(request, "output")) {
         (Some(cell), Some(output)) => {
@@ -37,10 +43,21 @@ pub fn file(open: &OpenReview, request: &Request) -> Result<Response> {
         None if request.param("svg").is_some() && file.path.extension() == "svg" => {
             Ok(picture(SVG, bytes))
         }
-        None => {
-            Err(ErrorCode::FileNotFound.error("That is not an image", "Open the review's page."))
-        }
+        None => Err(no_image()),
     }
+}
+
+fn linked_from(view: &ReviewView, file: &RepoPath, link: &str) -> Result<Response> {
+    let path = view::picture_on_disk(view, file, link)?.ok_or_else(no_image)?;
+    let bytes = fs::read(&path).at(FileAction::Read, &path)?;
+    let is_svg = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));
+    let media_type = view::image_type(&bytes).or(is_svg.then_some(SVG)).ok_or_else(no_image)?;
+    // The file can change at any time, so the browser is not to keep it.
+    Ok(uncached_picture(media_type, bytes))
+}
+
+fn no_image() -> Error {
+    ErrorCode::FileNotFound.error("That is not an image", "Open the review's page.")
 }
 
 /// The Mermaid diagram whose text is `source`, in the colours of `theme`.
@@ -50,7 +67,10 @@ pub fn diagram(request: &Request) -> Result<Response> {
 }
 
 fn picture(media_type: &str, bytes: Vec<u8>) -> Response {
-    let response =
-        Response::new(200, media_type, bytes).with("Cache-Control", "private, max-age=3600");
+    uncached_picture(media_type, bytes).with("Cache-Control", "private, max-age=3600")
+}
+
+fn uncached_picture(media_type: &str, bytes: Vec<u8>) -> Response {
+    let response = Response::new(200, media_type, bytes);
     if media_type == SVG { response.with("Content-Security-Policy", SANDBOX) } else { response }
 }

@@ -10,4 +10,5 @@ pub(super) mod filter;
 pub(super) mod on_disk;
 pub(super) mod outline;
 pub(super) mod overview;
+pub(super) mod pictures;
 pub(super) mod step;

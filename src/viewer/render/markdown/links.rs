@@ -8,7 +8,7 @@ use super::headings::headings;
 use crate::{
     model::{RepoPath, Side},
     review::view::{self, References, ReviewView},
-    viewer::render::address::{file_link, image_address, line_link},
+    viewer::render::address::{file_link, image_address, line_link, query},
 };
 
 /// The number of the line that has each heading, by the heading's anchor.
@@ -48,7 +48,15 @@ impl<'a> Links<'a> {
     /// The same, for loading that file as an image.
     pub(super) fn image(&self, url: &str) -> Option<String> {
         let (target, _fragment) = url.split_once('#').unwrap_or((url, ""));
-        let whole_change = self.view?.resolved().as_whole_change();
+        let view = self.view?;
+        let whole_change = view.resolved().as_whole_change();
+        // If the disk cannot be read, the project's own version is the best there is.
+        if let Some(file) = self.file
+            && let Ok(Some(_)) = view::picture_on_disk(view, file, target)
+        {
+            let address = image_address(whole_change, file, Side::New);
+            return Some(format!("{address}&{}", query(&[("link", target)])));
+        }
         Some(image_address(whole_change, &self.find_file(target)?, Side::New) + "&svg")
     }
 
@@ -64,7 +72,7 @@ impl<'a> Links<'a> {
         }
         let view = self.view?;
         let from = self.file.map(|file| view.resolved().shown_path(file));
-        let path = resolve(from.as_ref(), target)?;
+        let path = RepoPath::of_link(from.as_ref(), target)?;
         // Whatever the reason why it cannot be shown, the address then stays text.
         if view::whereabouts(view, &path).is_ok() { Some(path) } else { None }
     }
@@ -79,28 +87,6 @@ impl<'a> Links<'a> {
         let anchor = percent_decode_str(fragment).decode_utf8_lossy().to_lowercase();
         lines.get(&anchor).copied()
     }
-}
-
-/// `None` if `target` leads out of the project.
-fn resolve(from: Option<&RepoPath>, target: &str) -> Option<RepoPath> {
-    let target: Vec<u8> = percent_decode_str(target).collect();
-    let mut names: Vec<&[u8]> = Vec::new();
-    if let Some(from) = from
-        && !target.starts_with(b"/")
-    {
-        names.extend(from.components());
-        names.pop();
-    }
-    for name in target.split(|byte| *byte == b'/') {
-        match name {
-            b"" | b"." => {}
-            b".." => {
-                names.pop()?;
-            }
-            name => names.push(name),
-        }
-    }
-    Some(RepoPath::from_bytes(names.join(&b'/')))
 }
 
 /// The first line of a fragment such as `L10` or `L10-L20`.
