@@ -128,6 +128,87 @@ test("a diagram follows the theme, and one that fails shows its source and the r
   await expect(page.getByText("After.")).toBeVisible();
 });
 
+test("a diagram has its own size, shrinks to fit, and scrolls before it becomes too small", async ({
+  ana,
+  page,
+}) => {
+  const chain = (length) => Array.from({ length }, (_, index) => `Step${index}`).join(" --> ");
+  const fences = [2, 9, 30].map((length) => `\`\`\`mermaid\nflowchart LR\n  ${chain(length)}\n\`\`\`\n`);
+  ana.write("a.md", fences.join("\n"));
+  await ana.open(page, ana.suikou("review", "create", "--files", "a.md").review_id);
+  const images = page.locator(".diagram img.sized:visible");
+  await expect(images).toHaveCount(3);
+  const [small, wide, widest] = await images.evaluateAll((images) =>
+    images.map(({ width, naturalWidth, parentElement }) => ({
+      scale: width / naturalWidth,
+      scrolls: parentElement.scrollWidth > parentElement.clientWidth,
+    })),
+  );
+  expect(small).toEqual({ scale: 1, scrolls: false });
+  expect(wide.scale).toBeLessThan(1);
+  expect(wide.scrolls).toBe(false);
+  expect(widest).toEqual({ scale: expect.closeTo(0.65), scrolls: true });
+});
+
+test("a comment on a phrase is on the line that was selected", async ({ ana, page }) => {
+  const lines = [
+    "See [the guide](https://example.com/retry/retry) first.",
+    "Then `wait` and",
+    "retry *at most* twice,\\",
+    "and stop.",
+    "",
+    "<details>",
+    "",
+    "[Once](https://example.com/more) is",
+    "no more.",
+    "",
+    "</details>",
+  ];
+  ana.write("a.md", `${lines.join("\n")}\n`);
+  const id = ana.suikou("review", "create", "--files", "a.md").review_id;
+  await ana.open(page, id);
+  const expected = { guide: [1, 1], retry: [3, 3], stop: [4, 4], Once: [8, 8] };
+  for (const phrase of Object.keys(expected)) {
+    await selectPhrase(row(page, phrase).locator(".markdown"), phrase);
+    await page.keyboard.press("c");
+    await write(page, "Here.");
+  }
+  await expect(page.locator("mark.phrase")).toHaveText(Object.keys(expected));
+  await finish(page, "Comment");
+  const found = ana.comments(id).map(({ anchor }) => [anchor.selection, [anchor.start_line, anchor.end_line]]);
+  expect(Object.fromEntries(found)).toEqual(expected);
+});
+
+test("a table breaks no short word, and its removed rows line up with the rest", async ({ world, page }) => {
+  const long = "The worker tries again after a pause that doubles each time, until it gives up. ".repeat(3);
+  const table = (...rows) => `| Status | Owner | What happens | Reversible |\n|-|-|-|-|\n${rows.join("\n")}\n`;
+  const kept = `| Timeout | Platform | ${long} | Sometimes |`;
+  const ana = world.user("ana").start({ "a.md": table("| Unavailable for legal reasons | Us | No | No |", kept) });
+  ana.write("a.md", table(kept)).commit("Drop a row");
+  await ana.open(page, createDiff(ana));
+  await expect(page.locator(".prose.cells.gone")).toBeVisible();
+  const borders = () =>
+    page.locator(".one-row tr:not(.widths)").evaluateAll((rows) => {
+      const left = (cell) => Math.round(cell.getBoundingClientRect().left);
+      return new Set(rows.map((row) => [...row.cells].map(left).join())).size;
+    });
+  for (const width of [1280, 800, 390]) {
+    await page.setViewportSize({ width, height: 800 });
+    for (const word of ["Status", "Reversible", "Timeout", "Platform", "Sometimes"]) {
+      const lineCount = await page.getByText(word, { exact: true }).evaluate((cell) => {
+        const range = new Range();
+        range.selectNodeContents(cell);
+        return range.getClientRects().length;
+      });
+      expect(lineCount, `${word} at ${width}`).toBe(1);
+    }
+    expect(await borders(), `at ${width}`).toBe(1);
+  }
+  await page.getByText("Sometimes").scrollIntoViewIfNeeded();
+  await expect(page.getByText("Reversible")).toBeInViewport();
+  await expect.poll(borders).toBe(1);
+});
+
 test("a phrase in code is exported, and its own occurrence stays marked", async ({ ana, page }) => {
   ana.write("b.txt", "buzz and buzz again\n").commit("Buzz");
   const id = createDiff(ana);
@@ -162,6 +243,11 @@ test("a notebook shows cells, marks the changed line, and takes a comment on it"
 });
 
 const RUN = "window.ran=1";
+const HOSTILE_DIAGRAM = `%%{init: {"securityLevel": "loose", "themeCSS": "@import '/probe';"}}%%
+flowchart LR
+  A["<script>${RUN}</script><video src='/probe' poster='/probe'></video>a"] --> B
+  B --> C["<b style='background:url(/probe)' onmouseover='${RUN}'>c</b>"]
+  click B "javascript:${RUN}"`;
 const HOSTILE = [
   `<script>${RUN}</script>`,
   `<img src=x onerror="${RUN}"> <img src="https://example.com/a.png"> <img src="/probe">`,
@@ -169,7 +255,8 @@ const HOSTILE = [
   '<iframe src="/probe"></iframe><link rel="stylesheet" href="/probe"><style>@import "/probe";</style>',
   `<details open ontoggle="${RUN}"><summary style="background:url(/probe)">x</summary></details>`,
   `$\\href{javascript:${RUN}}{x}$ $\\text{<img src=/probe onerror=${RUN}>}$`,
-  `\`\`\`mermaid\nflowchart LR\n  A["<img src='/probe' onerror='${RUN}'>"] --> B\n  click B "javascript:${RUN}"\n\`\`\``,
+  `\`\`\`mermaid\n${HOSTILE_DIAGRAM}\n\`\`\``,
+  `\`\`\`mermaid\nflowchart LR\n  A["<img src='/probe' onerror='${RUN}'>"] --> B\n\`\`\``,
   `\`\`\`"><script>${RUN}</script>\n<script>${RUN}</script>\n\`\`\``,
   `| <script>${RUN}</script> |\n|---|\n| ![local](evil.svg) [^<img/src=/probe>] |`,
   `# <img src=/probe onerror=${RUN}>`,
@@ -193,7 +280,8 @@ test("markup neither runs nor fetches, in a file, a notebook, a description or a
   await ana.open(page, id);
 
   await expect(page.getByRole("heading", { name: "The end" })).toHaveCount(4);
-  await expect(page.locator(".diagram img.sized:visible, .diagram .problem")).toHaveCount(4);
+  await expect(page.locator(".diagram img.sized:visible")).toHaveCount(4);
+  await expect(page.locator(".diagram .problem", { hasText: "has an image in it" })).toHaveCount(4);
   for (const place of [section(page, "evil.md"), section(page, "evil.ipynb"), thread(page, "The end")])
     await expect(place).toContainText(`<script>${RUN}</script>`);
   const active = "script, iframe, link, style, [onerror], [ontoggle], [href^='javascript']";

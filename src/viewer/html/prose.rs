@@ -20,7 +20,7 @@ use crate::{
 const LEAST_HEADINGS: usize = 2;
 const MOST_HEADINGS: usize = 300;
 /// The most bytes of a block's source that are shown under it.
-const LONGEST_SOURCE: usize = 2000;
+const LONGEST_SOURCE: usize = 20_000;
 
 /// One block. `colours` are those of its fence, and `is_noted` says that it has an open thread.
 pub fn row(block: &Block, colours: Option<&Colours>, is_noted: bool) -> Markup {
@@ -30,6 +30,7 @@ pub fn row(block: &Block, colours: Option<&Colours>, is_noted: bool) -> Markup {
         BlockKind::Heading => "title",
         BlockKind::Item => "item",
         BlockKind::TableRow => "cells",
+        BlockKind::Diagram => "drawing",
         BlockKind::Caption => "opener",
         BlockKind::Code => "listing",
     };
@@ -72,7 +73,7 @@ fn source_change(old: &str, new: &str) -> Markup {
     let old = Text::of_str(old);
     let new = Text::of_str(new);
     let hunks = hunks(&old, &new, Whitespace::Compare);
-    html! { .suggestion { (excerpt(&old, &new, &hunks, ExcerptKind::Suggestion)) } }
+    html! { .suggestion { (excerpt(&old, &new, &hunks, ExcerptKind::EditsOfPart)) } }
 }
 
 /// A button that lists a document's headings.

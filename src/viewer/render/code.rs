@@ -127,6 +127,8 @@ fn push_escaped(html: &mut String, text: &str, hidden_so_far: &mut usize) {
 pub enum ExcerptKind {
     /// Edits to a file: only the changed lines, numbered, and cut short if there are many.
     Edits,
+    /// Edits to a part of a file: the same, without numbers.
+    EditsOfPart,
     /// A suggested replacement: every line, without numbers.
     Suggestion,
 }
@@ -136,7 +138,7 @@ pub fn excerpt(old: &Text, new: &Text, hunks: &[Hunk], kind: ExcerptKind) -> Mar
     let mut rows = Vec::new();
     let mut left_out = 0;
     match kind {
-        ExcerptKind::Edits => {
+        ExcerptKind::Edits | ExcerptKind::EditsOfPart => {
             for hunk in hunks {
                 push_hunk(&mut rows, hunk, Layout::Unified);
             }

@@ -46,6 +46,7 @@ pub enum BlockKind {
     /// Text in a list.
     Item,
     TableRow,
+    Diagram,
     /// The line that names a fence's language, or a notebook's cell.
     Caption,
     Code,
@@ -214,7 +215,8 @@ impl Splitter<'_> {
     fn add_whole(&mut self, nodes: &[Node]) {
         let (first, _) = lines_of(nodes[0]);
         let (_, last) = lines_of(nodes[nodes.len() - 1]);
-        let kind = match nodes[0].data.borrow().value {
+        let kind = match &nodes[0].data.borrow().value {
+            NodeValue::CodeBlock(code) if code.info.trim() == "mermaid" => BlockKind::Diagram,
             NodeValue::Heading(_) => BlockKind::Heading,
             _ if self.frames.is_empty() => BlockKind::Text,
             _ => BlockKind::Item,

@@ -3,11 +3,14 @@
 //! Blocks are compared by their source. Those that were edited are then compared word by word, in
 //! their HTML, so that the marks fall on what the reader sees.
 
-use std::{collections::VecDeque, ops::Range, sync::LazyLock};
+use std::{borrow::Cow, collections::VecDeque, ops::Range, sync::LazyLock};
 
 use regex::Regex;
 
-use super::blocks::{Block, BlockChange, Content};
+use super::{
+    blocks::{Block, BlockChange, BlockKind, Content},
+    table,
+};
 use crate::{
     diff::{Hunk, changed_words, edits},
     viewer::fingerprint::fingerprint,
@@ -28,6 +31,10 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
+/// The start of a list item's first line, up to its text.
+static NUMBER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^[\s>]*\d+[.)](\s+|$)").expect("the pattern is valid"));
+
 struct Word {
     bytes: Range<usize>,
     /// Its text, with the link and the emphasis that it is in. A change of those is a change too.
@@ -36,7 +43,11 @@ struct Word {
 
 /// The blocks of `new` with their changes marked, and among them those of `old` that are gone.
 pub fn mark_changes(old: Vec<Block>, new: Vec<Block>) -> Vec<Block> {
-    let hunks = edits(&sources(&old), &sources(&new));
+    let hunks = {
+        let [old, new] = [&old, &new].map(|blocks| Vec::from_iter(blocks.iter().map(compared)));
+        let [old, new] = [&old, &new].map(|texts| Vec::from_iter(texts.iter().map(AsRef::as_ref)));
+        edits(&old, &new)
+    };
 
     let mut old = old.into_iter();
     let mut new = new.into_iter();
@@ -51,7 +62,46 @@ pub fn mark_changes(old: Vec<Block>, new: Vec<Block>) -> Vec<Block> {
         done = hunk.new.end;
     }
     merged.extend(new);
+    align_removed_rows(&mut merged);
     merged
+}
+
+/// What is compared of a block: its source, less what changes when a list is renumbered. That is an
+/// item's number, and from the tenth item on, the indentation of all that is in it.
+fn compared(block: &Block) -> Cow<'_, str> {
+    if !block.opening.contains("<ol") {
+        return Cow::Borrowed(&block.source);
+    }
+    let text = match &block.content {
+        Content::Code(fence, line) => fence.text.line(*line).to_owned(),
+        Content::Html(_) => {
+            let source = NUMBER.replace(&block.source, "");
+            Vec::from_iter(source.lines().map(str::trim_start)).join("\n")
+        }
+    };
+    // The tags keep what the number and the indentation said: where it stands, and if it is an item.
+    let continuations = block.opening.matches(r#"class="more""#).count();
+    Cow::Owned(format!("{}{continuations} {text}", block.closing))
+}
+
+/// Gives each removed row of a table the widths that the table's columns have now.
+fn align_removed_rows(blocks: &mut [Block]) {
+    let is_row = |block: &Block| block.kind == BlockKind::TableRow;
+    for rows in blocks.chunk_by_mut(|one, next| is_row(one) && is_row(next)) {
+        let mut kept = rows
+            .iter()
+            .find(|row| row.change != BlockChange::Removed)
+            .map(|row| row.opening.clone());
+        for row in rows.iter_mut().filter(|row| is_row(row)) {
+            if row.change != BlockChange::Removed {
+                kept = Some(row.opening.clone());
+            } else if let Some(opening) = &kept
+                && table::column_count(opening) == table::column_count(&row.opening)
+            {
+                row.opening.clone_from(opening);
+            }
+        }
+    }
 }
 
 /// Adds the blocks of one hunk. An added block that is like a removed one is taken for its edit.
@@ -84,6 +134,11 @@ fn pair_up(
 
 /// Marks how `block` differs from `earlier`, if the two are alike. Says whether they are.
 fn mark_as_edit_of(earlier: &Block, block: &mut Block) -> bool {
+    // Between two pictures a changed arrow is hard to find, so the changed source is shown instead.
+    if earlier.kind == BlockKind::Diagram && block.kind == BlockKind::Diagram {
+        block.change = BlockChange::SourceWas(earlier.source.clone());
+        return true;
+    }
     let (old, new) = match (&earlier.content, &mut block.content) {
         (Content::Html(old), Content::Html(new)) if earlier.kind == block.kind => (old, new),
         (Content::Code(old, old_line), Content::Code(new, new_line)) => {
@@ -110,10 +165,6 @@ fn mark_as_edit_of(earlier: &Block, block: &mut Block) -> bool {
     *new = with_marks(new, &new_words, old, &old_words, &hunks);
     block.change = BlockChange::Reworded;
     true
-}
-
-fn sources(blocks: &[Block]) -> Vec<&str> {
-    blocks.iter().map(|block| block.source.as_str()).collect()
 }
 
 fn keys(words: &[Word]) -> Vec<&str> {

@@ -53,7 +53,7 @@ pub fn message(body: &str, quote: Option<&str>, links: &Links, colours: FenceCol
         Err(reason) => return html! { p { em { (reason) } } pre.source { (spell_out(body)) } },
     };
     let renderer =
-        Renderer { quote, keeps_breaks: true, ..Renderer::new(root, &source, links, colours) };
+        Renderer { quote, is_message: true, ..Renderer::new(root, &source, links, colours) };
     PreEscaped(renderer.render(&[root]))
 }
 
@@ -66,8 +66,8 @@ pub(super) struct Renderer<'a> {
     footnotes: HashMap<String, (usize, usize)>,
     quote: Option<&'a str>,
     quoted_bytes: Cell<usize>,
-    /// Whether a line break in a paragraph is kept, as people expect in a comment.
-    keeps_breaks: bool,
+    /// A message keeps the line breaks in its paragraphs, as people expect of a comment.
+    is_message: bool,
 }
 
 /// The HTML written so far, before it is sanitised.
@@ -80,6 +80,8 @@ struct Output {
     open_tags: Vec<&'static str>,
     has_writers_tags: bool,
     is_in_link: bool,
+    /// In a block of a document, the line of the source that the block starts on.
+    first_line: Option<usize>,
 }
 
 impl Output {
@@ -91,6 +93,14 @@ impl Output {
     fn part(&mut self, markup: Markup) {
         self.html += &format!(r#"{PART}{}"></span>"#, self.parts.len());
         self.parts.push(markup);
+    }
+
+    /// Notes that what follows is on this `line` of the source, so that the page can tell which
+    /// line a selected phrase is on. It is counted from the block's first.
+    fn mark_line(&mut self, line: usize) {
+        if let Some(first) = self.first_line.filter(|first| line > *first) {
+            self.part(html! { span data-below=(line - first) {} });
+        }
     }
 
     fn finish(self) -> String {
@@ -121,12 +131,14 @@ impl<'a> Renderer<'a> {
         }
         let lines = source.lines().collect();
         let quoted_bytes = Cell::new(0);
-        Self { links, colours, lines, footnotes, quote: None, quoted_bytes, keeps_breaks: false }
+        Self { links, colours, lines, footnotes, quote: None, quoted_bytes, is_message: false }
     }
 
     /// Some nodes that follow each other, as well-formed HTML.
     pub fn render(&self, nodes: &[Node]) -> String {
-        let mut output = Output::default();
+        let first = nodes.first().filter(|_| !self.is_message);
+        let first_line = first.map(|node| node.data.borrow().sourcepos.start.line);
+        let mut output = Output { first_line, ..Output::default() };
         for node in nodes {
             self.node(node, &mut output);
         }
@@ -186,7 +198,12 @@ impl<'a> Renderer<'a> {
     fn node(&self, node: Node, output: &mut Output) {
         let data = node.data.borrow();
         match &data.value {
-            NodeValue::Paragraph => self.wrap(r#"p dir="auto""#, node, output),
+            NodeValue::Paragraph => {
+                output.html += r#"<p dir="auto">"#;
+                output.mark_line(data.sourcepos.start.line);
+                self.children(node, output);
+                output.html += "</p>";
+            }
             NodeValue::Heading(heading) => {
                 self.wrap(&format!(r#"h{} dir="auto""#, heading.level), node, output)
             }
@@ -227,8 +244,11 @@ impl<'a> Renderer<'a> {
                 output.part(html! { table tabindex="0" { (PreEscaped(rows)) } });
             }
             NodeValue::ThematicBreak(_) => output.html += "<hr>",
-            NodeValue::SoftBreak if !self.keeps_breaks => output.html += "\n",
-            NodeValue::SoftBreak | NodeValue::LineBreak => output.html += "<br>\n",
+            NodeValue::SoftBreak | NodeValue::LineBreak => {
+                let is_kept = self.is_message || matches!(data.value, NodeValue::LineBreak);
+                output.html += if is_kept { "<br>\n" } else { "\n" };
+                output.mark_line(data.sourcepos.start.line + 1);
+            }
             NodeValue::Text(text) => self.text_with_references(text, output),
             NodeValue::Code(code) => {
                 output.html += "<code>";

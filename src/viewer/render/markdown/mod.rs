@@ -2,6 +2,7 @@
 
 mod blocks;
 mod changes;
+mod dollars;
 mod fence;
 mod fragment;
 mod headings;

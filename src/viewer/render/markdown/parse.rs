@@ -4,6 +4,7 @@ use std::fmt;
 
 use comrak::{Arena, Node, Options, arena_tree::NodeEdge};
 
+use super::dollars;
 use crate::diff::Text;
 
 /// How deep elements may be nested. comrak itself stops nesting quotes and lists here, in silence.
@@ -37,7 +38,6 @@ fn options() -> Options<'static> {
     options.extension.autolink = true;
     options.extension.footnotes = true;
     options.extension.math_code = true;
-    options.extension.math_dollars = true;
     options.extension.strikethrough = true;
     options.extension.table = true;
     options.extension.tasklist = true;
@@ -59,25 +59,31 @@ pub(super) fn parse_document<'a>(
 ) -> Result<Node<'a>, Unrenderable> {
     let mut options = options();
     options.extension.front_matter_delimiter = Some("---".to_owned());
-    parse(arena, source, &options)
+    parse(arena, source, options)
 }
 
 pub(super) fn parse_message<'a>(
     arena: &'a Arena<'a>,
     source: &str,
 ) -> Result<Node<'a>, Unrenderable> {
-    parse(arena, source, &options())
+    parse(arena, source, options())
 }
 
 fn parse<'a>(
     arena: &'a Arena<'a>,
     source: &str,
-    options: &Options,
+    mut options: Options,
 ) -> Result<Node<'a>, Unrenderable> {
     if most_cells(source) > source.len() + FREE_CELLS {
         return Err(Unrenderable::TooManyCells);
     }
-    let root = comrak::parse_document(arena, source, options);
+    let without_dollars = dollars::hide(source);
+    options.extension.math_dollars = without_dollars.is_some();
+    let root =
+        comrak::parse_document(arena, without_dollars.as_deref().unwrap_or(source), &options);
+    if without_dollars.is_some_and(|hidden| hidden != source) {
+        dollars::restore(root);
+    }
     if is_too_deep(root) {
         return Err(Unrenderable::TooDeep);
     }

@@ -6,33 +6,63 @@ use comrak::{
 };
 use maud::html;
 
-/// About how wide a letter is, and a cell's padding, in pixels.
+/// About how wide a letter is, in pixels. Within one word it may well be wider than on average.
 const LETTER_WIDTH: usize = 9;
+const WIDE_LETTER_WIDTH: usize = 10;
+/// A cell's padding and borders, in pixels.
 const PADDING: usize = 26;
 /// An empty column is as wide as this many letters.
 const LEAST_LETTERS: usize = 3;
+/// A longer word, such as an address, may be broken.
+const LONGEST_WORD: usize = 28;
 /// A column with longer text than this wraps.
-const MOST_LETTERS: usize = 48;
+const MOST_LETTERS: usize = 80;
+/// From here on are the scripts whose letters are twice as wide, and that can be broken anywhere.
+const FIRST_WIDE_LETTER: char = '\u{2e80}';
+
+/// The most letters that any cell of a column has, in one word and in all.
+#[derive(Clone, Copy)]
+struct Column {
+    word: usize,
+    text: usize,
+}
 
 /// The opening of a table whose columns are as wide as those of every other row of `table`.
+///
+/// It starts with a row of no height, which is the same for all of them. There, each cell asks for
+/// the width of the column's longest text, and holds a rule as wide as its longest word. So the
+/// browser wraps long cells first, and breaks no word, as it would in one table.
 pub(super) fn opening_for_one_row(table: Node) -> String {
-    let mut letters: Vec<usize> = Vec::new();
+    let mut columns: Vec<Column> = Vec::new();
     for row in table.children() {
-        for (column, cell) in row.children().enumerate() {
-            if column == letters.len() {
-                letters.push(LEAST_LETTERS);
+        for (index, cell) in row.children().enumerate() {
+            if index == columns.len() {
+                columns.push(Column { word: LEAST_LETTERS, text: LEAST_LETTERS });
             }
-            letters[column] = letters[column].max(cell.collect_text().chars().count());
+            let text = cell.collect_text();
+            let is_wide = |letter: char| letter >= FIRST_WIDE_LETTER;
+            let words = text.split(|letter: char| letter == ' ' || is_wide(letter));
+            let word = words.map(|word| word.chars().count()).max().unwrap_or(0);
+            let letters = text.chars().count() + text.matches(is_wide).count();
+            let column = &mut columns[index];
+            column.word = column.word.max(word.min(LONGEST_WORD));
+            column.text = column.text.max(letters.min(MOST_LETTERS));
         }
     }
-    let widths = Vec::from_iter(
-        letters.iter().map(|letters| letters.min(&MOST_LETTERS) * LETTER_WIDTH + PADDING),
-    );
-    let total: usize = widths.iter().sum();
-    let columns = html! {
-        @for width in widths { col width={ (format!("{:.1}", width as f64 * 100.0 / total as f64)) "%" }; }
+    let widths = html! {
+        tr.widths aria-hidden="true" {
+            @for Column { word, text } in columns {
+                // One more letter leaves room for the padding of code, or of a changed word.
+                td width=(text * LETTER_WIDTH + PADDING) { hr width=((word + 1) * WIDE_LETTER_WIDTH); }
+            }
+        }
     };
-    format!(r#"<table class="one-row" width="{total}">{}"#, columns.into_string())
+    format!(r#"<table class="one-row">{}"#, widths.into_string())
+}
+
+/// How many columns there are in a table from [`opening_for_one_row`].
+pub(super) fn column_count(opening: &str) -> usize {
+    opening.matches("<hr").count()
 }
 
 /// What `row` has beyond the header's columns. The parser drops it. `line` is the row's source.

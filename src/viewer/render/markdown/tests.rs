@@ -25,8 +25,10 @@ fn text_of(html: &str) -> String {
 }
 
 /// Ways to write, or to hide, the word `WORD`.
-const SHAPES: [&str; 36] = [
+const SHAPES: [&str; 38] = [
     "WORD",
+    "$1 WORD `$a`",
+    "[$](a$ '$ WORD') <b $> [^$]",
     "# WORD",
     "- WORD",
     "  1. [x] WORD",
@@ -85,6 +87,7 @@ proptest! {
                     || [" style=", " on", "javascript:"].iter().any(|text| tag.contains(text));
                 prop_assert!(!is_active, "{source}\n{html}");
             }
+            prop_assert!(!html.contains('\u{1ecb0}'), "a dollar sign was not put back: {html}");
             prop_assert_eq!(html.matches("<div").count(), html.matches("</div>").count());
         }
     }
@@ -157,4 +160,80 @@ fn changed_words_are_marked_and_removed_blocks_are_kept() {
         )
     );
     assert!(marked.contains(r#"<ins class="now">stop</ins></a>"#), "{marked}");
+}
+
+#[test]
+fn dollars_of_prices_and_variables_stay_text() {
+    for source in [
+        "It costs $10, so set `$CACHE`",
+        "`$a` costs $1 and `$b` costs $2, or `$$` and `$$`",
+        "Copy $HOME/$USER, ${A}/${B} and $(dir)/$(name)",
+        "From $5-$10, US$3 or CA$ 4",
+        "The PID is $$, so `echo $$`",
+        "$5 a month\n\nor 50$.",
+    ] {
+        let html = as_message(source);
+        assert_eq!(text_of(&html), source.replace(['`', '\n'], ""), "{html}");
+        assert_eq!(html.matches("<code>").count(), source.matches('`').count() / 2, "{html}");
+    }
+    let link = as_message("[$a](https://example.com/$b) **$3** \\$4 \n```$x\necho $1 $2\n```");
+    assert!(link.contains(r#"href="https://example.com/$b""#), "{link}");
+    assert!(link.contains("<strong>$3</strong> $4") && link.contains("echo $1 $2"), "{link}");
+    assert_eq!(text_of(&as_message("\u{1ecb0} $5")), "\u{1ecb0} $5");
+}
+
+#[test]
+fn formulas_are_found_among_other_dollars() {
+    for source in [
+        "$x$",
+        "For $5, ($x$) and `$y`",
+        "値は$x$です",
+        "$`x`$ and $2",
+        "$a \\$ b$",
+        "$a +\nb$",
+        "$$\na \\\\\nb\n$$",
+        "> $$\n> a\n> $$",
+        "- $$ a $$",
+    ] {
+        assert_eq!(as_message(source).matches("<math").count(), 1, "{source}");
+    }
+}
+
+#[test]
+fn a_new_step_stands_out_though_the_later_ones_are_renumbered() {
+    let list = |steps: &[usize]| {
+        let item = |(index, step): (usize, &usize)| {
+            let number = format!("{}. ", index + 1);
+            let pad = " ".repeat(number.len());
+            format!(
+                "{number}Do step {step}\n{pad}now.\n{pad}- Check\n{pad}```\n{pad}run\n{pad}```\n"
+            )
+        };
+        split(&String::from_iter(steps.iter().enumerate().map(item)))
+    };
+    let old = Vec::from_iter(1..=10);
+    let new = [&old[..2], &[99], &old[2..]].concat();
+    let mut marked = mark_changes(list(&old), list(&new));
+    marked.retain(|block| block.change != BlockChange::None);
+    assert!(marked.iter().all(|block| block.change == BlockChange::Added));
+    assert_eq!(marked.len(), list(&[99]).len());
+    assert!(marked.iter().any(|block| block.source.starts_with("3. Do step 99")));
+
+    // What the indentation means is still compared.
+    for (old, new) in [
+        ("1. a\n2. b\n", "1. a\n   1. b\n"),
+        ("1. a\n\n2. b\n", "1. a\n\n   b\n"),
+        ("1. a\n   ```\n   b\n   ```\n", "1. a\n   ```\n     b\n   ```\n"),
+    ] {
+        let marked = mark_changes(split(old), split(new));
+        assert!(marked.iter().any(|block| block.change != BlockChange::None), "{new}");
+    }
+}
+
+#[test]
+fn an_edited_diagram_is_shown_once_with_its_earlier_source() {
+    let diagram = |edge: &str| format!("```mermaid\nflowchart LR\n  {edge}\n```");
+    let marked = mark_changes(split(&diagram("A --> B")), split(&diagram("B --> A")));
+    let changes = Vec::from_iter(marked.into_iter().map(|block| block.change));
+    assert_eq!(changes, [BlockChange::SourceWas(diagram("A --> B"))]);
 }

@@ -4,7 +4,6 @@ import { submitForm } from "../shared/actions.js";
 import { closest, dropFocus, focusFirst, isComposing, one } from "../shared/dom.js";
 import { attachMenu } from "../shared/menu.js";
 import { newRequestId } from "../shared/server.js";
-import { linesOfPhrase } from "./phrase.js";
 import { saveUnsent } from "./unsent.js";
 
 /** Names what a message is written on. Each such key has at most one composer. */
@@ -29,8 +28,7 @@ function heading(/** @type {UnsentMessage} */ { kind, isDraft, commit, path, sid
 function actionFields(/** @type {UnsentMessage} */ unsent) {
   if (unsent.kind === "reply") return { comment_id: unsent.thread };
   if (unsent.kind === "edit") return { id: unsent.message, critique_type: unsent.type };
-  const { snapshot, commit, path, side, type, selection, selectionIndex } = unsent;
-  const { start, end } = linesOfPhrase(unsent);
+  const { snapshot, commit, path, side, start, end, type, selection, selectionIndex } = unsent;
   const since = unsent.since === "start" ? undefined : unsent.since;
   const lines = { side, start_line: start, end_line: end, selection, selection_index: selectionIndex };
   return { snapshot, since, commit, path, ...lines, critique_type: type };

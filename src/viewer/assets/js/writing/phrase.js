@@ -21,11 +21,12 @@ export function textNodes(/** @type {HTMLElement} */ cell) {
 }
 
 /**
- * Each place where `text` has `phrase`. Characters that `ignored` matches count in neither.
+ * Each place where `text` has `phrase`. Whitespace counts in neither.
  * @param {string} phrase
  * @param {string} text
  */
-export function placesOf(phrase, text, ignored = /\s/g) {
+export function placesOf(phrase, text) {
+  const ignored = /\s/g;
   const wanted = phrase.replace(ignored, "");
   const kept = text.split("").flatMap((unit, offset) => (unit.search(ignored) < 0 ? [offset] : []));
   const bare = kept.map((offset) => text[offset]).join("");
@@ -39,6 +40,29 @@ export function placesOf(phrase, text, ignored = /\s/g) {
 function within(/** @type {Range} */ range, /** @type {Text} */ node) {
   const start = node === range.startContainer ? range.startOffset : 0;
   return [start, node === range.endContainer ? range.endOffset : node.length];
+}
+
+/**
+ * The lines of the source that the selected part of a cell stands on. A rendered paragraph may have
+ * many, and has a mark wherever another one starts.
+ * @param {Range} range
+ * @param {HTMLElement} cell
+ */
+function linesIn(range, cell) {
+  const number = numberOf(cell);
+  const first = Number(number?.line);
+  const last = Number(number?.end ?? first);
+  const selected = textNodes(cell).filter(
+    (node) => range.intersectsNode(node) && node.data.slice(...within(range, node)).trim(),
+  );
+  const follows = (/** @type {Node} */ one, /** @type {Node} */ other) =>
+    other.compareDocumentPosition(one) & Node.DOCUMENT_POSITION_FOLLOWING;
+  const marks = all("[data-below]", cell);
+  const before = marks.filter((mark) => follows(selected[0], mark)).pop();
+  const after = marks.find((mark) => follows(mark, selected[selected.length - 1]));
+  const start = Math.min(first + Number(before?.dataset.below ?? 0), last);
+  const end = after ? first + Number(after.dataset.below) - 1 : last;
+  return { start, end: Math.max(start, Math.min(end, last)) };
 }
 
 /** The selected text, with its file and lines, if it is in one file. */
@@ -58,7 +82,6 @@ export function selectedPhrase() {
   const cells = touched.filter((cell) => numberOf(cell)?.side === side);
   if (!file || !side) return undefined;
 
-  const last = numberOf(cells[cells.length - 1]);
   const phrase = cells.map(textIn).join("\n").trim();
   const nodes = textNodes(cells[0]);
   const first = nodes.findIndex((node) => range.intersectsNode(node));
@@ -67,20 +90,6 @@ export function selectedPhrase() {
     .reduce((sum, node) => sum + node.length, within(range, nodes[first])[0]);
   const places = placesOf(phrase, nodes.map((node) => node.data).join(""));
   const selectionIndex = places.filter((place) => place.start < offset).length;
-  const lines = { start: Number(numberOf(cells[0])?.line), end: Number(last?.end ?? last?.line) };
+  const lines = { start: linesIn(range, cells[0]).start, end: linesIn(range, cells[cells.length - 1]).end };
   return { path: file.path, side, ...lines, selection: phrase, selectionIndex };
-}
-
-/**
- * A paragraph may have many lines. These are the ones that have the phrase, if that can be told.
- * @param {{start?: number, end?: number, quote?: string, selection?: string, selectionIndex?: number}} unsent
- */
-export function linesOfPhrase({ start, end, quote, selection, selectionIndex }) {
-  if (!start || !quote || !selection) return { start, end };
-  // The source has markup that the selected text lacks.
-  const place = placesOf(selection, quote, /[^\p{L}\p{N}]/gu)[selectionIndex ?? 0];
-  if (!place) return { start, end };
-  const lineAt = (/** @type {number} */ offset) => start + quote.slice(0, offset).split("\n").length - 1;
-  const lines = { start: lineAt(place.start), end: lineAt(place.end) };
-  return selection.includes("\n") && lines.start === lines.end ? { start, end } : lines;
 }
