@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use chrono::Utc;
 use merman::{
-    Engine, OperationControl, ParseOptions, RenderError, RenderOutput, RenderRequest, Renderer,
-    SvgEnvironment, SvgRequest, runtime::RuntimePolicy,
+    Engine, OperationControl, ParseDiagnosticSpanKind, ParseOptions, RenderError, RenderOutput,
+    RenderRequest, Renderer, SvgEnvironment, SvgRequest, runtime::RuntimePolicy,
 };
 use regex::Regex;
 use roxmltree::Document;
@@ -81,8 +81,13 @@ fn reason(error: &RenderError, source: &str) -> String {
     {
         return UNKNOWN_KIND.to_owned();
     }
-    let Some(before) = details.span.and_then(|span| source.get(..span.start)) else {
-        return error.to_string();
+    // Where merman does not know the place, it names the end of the source.
+    let span =
+        details.span.filter(|_| details.span_kind != Some(ParseDiagnosticSpanKind::Fallback));
+    let Some(before) = span.and_then(|span| source.get(..span.start)) else {
+        let message = error.to_string();
+        // It starts with merman's name for the kind of diagram, in brackets.
+        return message.split_once("): ").map_or(&*message, |(_, cause)| cause).to_owned();
     };
     // A mistake at the very end is in the last line that has any text.
     let index = before.matches('\n').count().min(source.trim_end().matches('\n').count());
@@ -129,7 +134,8 @@ fn as_image(picture: &Document, is_on_white: bool) -> Result<String, String> {
     let background = if is_on_white { "white" } else { "transparent" };
     let content = &picture.input_text()[first.range().start..last.range().end];
     // Where the reader's font is wider after all, a label runs over its box and is not cut off.
-    let style = "foreignObject{overflow:visible}";
+    // A Gantt chart's grid is black in any theme, unless it is given a colour.
+    let style = "foreignObject{overflow:visible}.tick line{stroke:#8886}";
     Ok(format!(
         r#"<svg id="{id}" xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="{width}" height="{height}" viewBox="{x} {y} {width} {height}" style="background:{background}">{content}<style>{style}</style></svg>"#
     ))
@@ -149,13 +155,14 @@ mod tests {
             ("flowchart LR\n  A[\"<img src='a.png'>\"]\n", "an image"),
             ("flowchart LR\n  A@{ img: \"a.png\" }\n", "an image"),
             ("flowchart LR\n  A@{ icon: \"fa:user\" }\n", "an icon"),
+            ("flowchart LR\n  A[f(x)] --> B\n  B --> C\n", "quote it"),
             ("flowchart LR\n  R&D --> Launch\n", "R&D would become two nodes"),
             ("flowchart LR\n  cli/mod.rs --> B\n", "line 2 is not understood"),
             ("erDiagram\n  A ||--o{ B : \"#35; of\"\n", "a character code"),
             ("erDiagram\n  A ||--o{ B : \"List<User>\"\n", "HTML"),
             (
-                "---\ntitle: T\n---\nflowchart LR\n  %% Größe\n  A --> B\n  B --> C[f(x)]\n  C --> D\n",
-                "its line 7 is not understood: B --> C[f(x)]",
+                "---\ntitle: T\n---\nflowchart LR\n  %% Größe\n  A --> B\n  B -> C\n  C --> D\n",
+                "its line 7 is not understood: B -> C",
             ),
             ("sequenceDiagram\n  A->>B: Hi\n  A=>B: Ho\n", "line 3 is not understood: A=>B: Ho"),
         ];
@@ -176,7 +183,11 @@ mod tests {
 
     #[test]
     fn a_gantt_chart_without_dates_starts_today() {
-        let drawn = draw_here("gantt\n  axisFormat year %Y\n  Build :3d\n", "light").unwrap();
+        let drawn = draw_here(
+            "gantt\n  dateFormat HH:mm\n  axisFormat year %Y\n  Build :09:00, 3h\n",
+            "light",
+        )
+        .unwrap();
         assert!(drawn.contains(">year 2") && !drawn.contains("year 1970"));
     }
 }

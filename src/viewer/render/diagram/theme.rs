@@ -40,7 +40,7 @@ const COLOURS: [(&[&str], &str, &str); 11] = [
         "#6f86cf",
     ),
     (&["clusterBkg", "compositeBackground", "altBackground", "rowEven"], "#f6f7f9", "#1c212a"),
-    (&["clusterBorder", "actorLineColor", "gridColor"], "#c3cad6", "#465063"),
+    (&["clusterBorder", "actorLineColor"], "#c3cad6", "#465063"),
     (
         &["edgeLabelBackground", "labelBackgroundColor", "pieStrokeColor", "pieOuterStrokeColor"],
         "#ffffff",
@@ -48,7 +48,7 @@ const COLOURS: [(&[&str], &str, &str); 11] = [
     ),
     (&["noteBkgColor"], "#fff5d9", "#302713"),
     (&["noteBorderColor"], "#d9bd72", "#7a6430"),
-    (&["noteTextColor"], "#1c2330", "#e2e7ef"),
+    (&["noteTextColor", "stateLabelColor"], "#1c2330", "#e2e7ef"),
     (&["taskBkgColor", "taskBorderColor"], "#3b5bdb", "#4263e0"),
     (&["critBkgColor"], "#c9303e", "#b0222f"),
     (&["pieSectionTextColor"], "#1c2330", "#1c2330"),
