@@ -16,7 +16,9 @@ const LEAST_CONTRAST = 3;
 test.use({ timezoneId: "UTC" });
 
 function examplesIn(file) {
-  const found = readFileSync(join(EXAMPLES, file), "utf8").matchAll(/^## (.+)\n\n```mermaid\n([^]*?)^```$/gm);
+  const found = readFileSync(join(EXAMPLES, file), "utf8").matchAll(
+    /^## (.+)\n\n```mermaid\n([\s\S]*?)^```$/gm,
+  );
   return [...found].map(([, name, source]) => ({ name, source }));
 }
 
@@ -53,7 +55,12 @@ function read(svg) {
   const left = Math.min(...boxes.map((box) => box.x));
   const span = Math.max(...boxes.map((box) => box.x + box.width)) - left;
   const bars = boxes.flatMap((box) => [box.x - left, box.width].map((length) => length / span));
-  return { labels: labels.filter(Boolean).sort(), edges: edges.sort(), bars, slices: all(".pieCircle").length };
+  return {
+    labels: labels.filter(Boolean).sort(),
+    edges: edges.sort(),
+    bars,
+    slices: all(".pieCircle").length,
+  };
 }
 
 /** Runs in the page. The labels of our picture that are cut off, too wide for their box, or faint. */
@@ -116,7 +123,11 @@ for (const file of readdirSync(EXAMPLES)) {
       for (const [theme, surface] of Object.entries({ light: [255, 255, 255], dark: [22, 26, 33] })) {
         const svg = await drawOurs(source, theme);
         expect.soft(await page.evaluate(read, svg), `${name}, ${theme}`).toEqual(expected);
-        const problems = await page.evaluate(illegibleLabels, { svg, surface, leastContrast: LEAST_CONTRAST });
+        const problems = await page.evaluate(illegibleLabels, {
+          svg,
+          surface,
+          leastContrast: LEAST_CONTRAST,
+        });
         expect.soft(problems, `${name}, ${theme}`).toEqual([]);
       }
     }

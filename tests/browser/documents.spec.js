@@ -175,17 +175,23 @@ test("a comment on a phrase is on the line that was selected", async ({ ana, pag
   }
   await expect(page.locator("mark.phrase")).toHaveText(Object.keys(expected));
   await finish(page, "Comment");
-  const found = ana.comments(id).map(({ anchor }) => [anchor.selection, [anchor.start_line, anchor.end_line]]);
+  const found = ana
+    .comments(id)
+    .map(({ anchor }) => [anchor.selection, [anchor.start_line, anchor.end_line]]);
   expect(Object.fromEntries(found)).toEqual(expected);
 });
 
 test("a table breaks no short word, and its removed rows line up with the rest", async ({ world, page }) => {
   const long = "The worker tries again after a pause that doubles each time, until it gives up. ".repeat(3);
-  const table = (...rows) => `| Status | Owner | What happens | Reversible |\n|-|-|-|-|\n${rows.join("\n")}\n`;
+  const table = (...rows) =>
+    `| Status | Owner | What happens | Reversible |\n|-|-|-|-|\n${rows.join("\n")}\n`;
   const kept = `| Timeout | Platform | ${long} | Sometimes |`;
-  const ana = world.user("ana").start({ "a.md": table("| Unavailable for legal reasons | Us | No | No |", kept) });
+  const ana = world
+    .user("ana")
+    .start({ "a.md": table("| Unavailable for legal reasons | Us | No | No |", kept) });
   ana.write("a.md", table(kept)).commit("Drop a row");
   await ana.open(page, createDiff(ana));
+  await page.getByText("Rendered", { exact: true }).click();
   await expect(page.locator(".prose.cells.gone")).toBeVisible();
   const borders = () =>
     page.locator(".one-row tr:not(.widths)").evaluateAll((rows) => {

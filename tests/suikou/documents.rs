@@ -187,6 +187,28 @@ fn a_document_from_elsewhere_shows_the_pictures_in_its_folder_and_in_the_project
     assert_eq!(pictures(&review, STORED), expected);
 }
 
+#[test]
+fn a_plan_reads_the_same_however_it_was_saved_or_says_why_not() {
+    let plan = "# Größe\n\nIt costs $5\nor $x$.\n\n```mermaid\nflowchart LR\n  A --> B\n```\n";
+    let wide = format!("\u{feff}{plan}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let files: [(&str, Vec<u8>); 5] = [
+        ("plain.md", plan.into()),
+        ("bom.md", format!("\u{feff}{plan}").into()),
+        ("crlf.md", plan.replace('\n', "\r\n").into()),
+        ("wide.md", wide),
+        ("cr.md", plan.replace('\n', "\r").into()),
+    ];
+    let ana = User::new();
+    files.iter().for_each(|(path, bytes)| _ = ana.write(path, bytes));
+    let review = ana.worktree(&[]);
+    let section = |path: &str| review.part(&format!("file?path={path}"));
+    let rows = |path: &str| section(path).split_once("row prose").unwrap().1.to_owned();
+    for path in ["bom.md", "crlf.md", "wide.md"] {
+        assert_eq!(rows(path), rows("plain.md"), "{path}");
+    }
+    assert!(section("cr.md").contains("end in carriage returns"));
+}
+
 fn event(user: &User, conversation: &str, plan: &str) -> String {
     let input = json!({ "plan": plan, "planFilePath": "/somewhere/plan.md" });
     json!({ "session_id": conversation, "cwd": user.dir, "tool_name": "ExitPlanMode", "tool_input": input })

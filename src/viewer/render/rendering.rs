@@ -47,6 +47,10 @@ impl Format {
 
 impl Rendering {
     pub fn new(view: &ReviewView, diff: &FileDiff, format: Format) -> Result<Self, Unrenderable> {
+        let is_one_line = diff.new.len() == 1 && diff.new.line(0).trim_end().contains('\r');
+        if format == Format::Markdown && is_one_line {
+            return Err(Unrenderable::OnlyCarriageReturns);
+        }
         let path = &diff.file.change.path;
         let links = Links::in_file(view, path, diff.new.as_str());
         let blocks_of = |side| match format {

@@ -149,16 +149,20 @@ fn mark_as_edit_of(earlier: &Block, block: &mut Block) -> bool {
         }
         _ => return false,
     };
-    let old_words = words(old);
-    let new_words = words(new);
+    let cell_count = |html: &str| html.matches("</td>").count() + html.matches("</th>").count();
+    let has_same_cells = block.kind == BlockKind::TableRow && cell_count(old) == cell_count(new);
+    let cells = if has_same_cells { cell_count(new) } else { 0 };
+    let old_words = words(old, has_same_cells);
+    let new_words = words(new, has_same_cells);
     let hunks = edits(&keys(&old_words), &keys(&new_words));
     if hunks.is_empty() {
         block.change = BlockChange::SourceWas(earlier.source.clone());
         return true;
     }
-    let shared = new_words.len() - hunks.iter().map(|hunk| hunk.new.len()).sum::<usize>();
+    let added: usize = hunks.iter().map(|hunk| hunk.new.len()).sum();
+    let shared = (new_words.len() - added).saturating_sub(cells);
     // Each shared word is in both blocks, so it counts twice in their total.
-    let total = old_words.len() + new_words.len();
+    let total = old_words.len() + new_words.len() - 2 * cells;
     if shared == 0 || 2 * shared * 100 < LEAST_SHARED_PERCENT * total {
         return false;
     }
@@ -171,8 +175,11 @@ fn keys(words: &[Word]) -> Vec<&str> {
     words.iter().map(|word| word.key.as_str()).collect()
 }
 
-fn words(html: &str) -> Vec<Word> {
+/// With `by_cell`, each cell of a row starts with an empty word, and its words match only those of
+/// the same column. Otherwise the old words of two cells could be shown together in the first.
+fn words(html: &str, by_cell: bool) -> Vec<Word> {
     let mut words = Vec::new();
+    let mut column = 0;
     let mut inline_tags: Vec<String> = Vec::new();
     for found in TOKEN.captures_iter(html) {
         let token = found.get_match();
@@ -181,12 +188,16 @@ fn words(html: &str) -> Vec<Word> {
             let link_or_emphasis = inline_tags.last().map_or("", String::as_str);
             words.push(Word {
                 bytes: token.range(),
-                key: format!("{link_or_emphasis}{}", token.as_str()),
+                key: format!("{column} {link_or_emphasis}{}", token.as_str()),
             });
             continue;
         }
         let tag = token.as_str();
         let name = tag.trim_matches(['<', '/', '>']).split(' ').next().unwrap_or_default();
+        if by_cell && matches!(name, "td" | "th") && !tag.starts_with("</") {
+            column += 1;
+            words.push(Word { bytes: token.end()..token.end(), key: column.to_string() });
+        }
         if !INLINE_TAGS.contains(&name) {
             continue;
         }

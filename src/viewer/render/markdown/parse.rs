@@ -17,6 +17,7 @@ const FREE_CELLS: usize = 10_000;
 pub enum Unrenderable {
     TooDeep,
     TooManyCells,
+    OnlyCarriageReturns,
     NotANotebook,
 }
 
@@ -27,6 +28,9 @@ impl fmt::Display for Unrenderable {
         match self {
             Self::TooDeep => write!(out, "it is nested more than {DEEPEST} deep."),
             Self::TooManyCells => write!(out, "its tables leave out too many cells."),
+            Self::OnlyCarriageReturns => {
+                write!(out, "its lines end in carriage returns, so that to git it is one line.")
+            }
             Self::NotANotebook => write!(out, "it is not a notebook in Jupyter's format 4."),
         }
     }

@@ -52,8 +52,10 @@ pub(super) fn opening_for_one_row(table: Node) -> String {
     let widths = html! {
         tr.widths aria-hidden="true" {
             @for Column { word, text } in columns {
+                // Where the table has to scroll, long text would otherwise get one word to a line.
+                @let least = word.max(text / 4);
                 // One more letter leaves room for the padding of code, or of a changed word.
-                td width=(text * LETTER_WIDTH + PADDING) { hr width=((word + 1) * WIDE_LETTER_WIDTH); }
+                td width=(text * LETTER_WIDTH + PADDING) { hr width=((least + 1) * WIDE_LETTER_WIDTH); }
             }
         }
     };

@@ -237,3 +237,12 @@ fn an_edited_diagram_is_shown_once_with_its_earlier_source() {
     let changes = Vec::from_iter(marked.into_iter().map(|block| block.change));
     assert_eq!(changes, [BlockChange::SourceWas(diagram("A --> B"))]);
 }
+
+#[test]
+fn a_changed_word_of_a_table_stays_in_its_cell() {
+    let table = |row: &str| split(&format!("|a|b|c|d|\n|-|-|-|-|\n|The queue is full|{row}|\n"));
+    let marked = mark_changes(table("503|Yes|Soon"), table("429|Always|"));
+    let cells =
+        Vec::from_iter(html_of(&marked[1]).split(r#"<td dir="auto">"#).skip(2).map(text_of));
+    assert_eq!(cells, ["503429", "YesAlways", "Soon"]);
+}
