@@ -3,6 +3,7 @@
 import { createServer, request } from "node:http";
 import {
   button,
+  chooseType,
   commentOnLine,
   createDiff,
   expect,
@@ -36,7 +37,7 @@ test("the inbox works by keyboard, and a submit offers the next review", async (
   await expect(page.getByRole("searchbox")).toBeFocused();
   await page.keyboard.type("a.txt\n");
   await expect(page).toHaveURL(/q=a.txt/);
-  await expect(page.getByRole("listitem")).toHaveText([/Landed.*Spell ten/]);
+  await expect(page.getByRole("listitem")).toHaveText([/Approved.*Spell ten.*Landed/]);
 });
 
 test("a notification calls the reviewer, and a click opens the place", async ({ ana, page }) => {
@@ -101,6 +102,7 @@ test("the viewer works under a proxy's folder", async ({ ana, page }) => {
     await page.goto(`http://127.0.0.1:${proxy.address().port}${FOLDER}/login${link.search}`);
     await page.getByRole("link", { name: "Plan" }).click();
     await number(page, "a.txt", 10).click();
+    await chooseType(page, "Note");
     await write(page, "Through the proxy.");
     for (const image of [
       page.getByAltText("Dot"),

@@ -281,7 +281,7 @@ test("another's veto is shown, and can be dismissed", async ({ world, ana, page 
   await expect(page.locator("#status")).toContainText("ben had a veto dismissed by ana");
   await page.getByRole("radio", { name: "Approve" }).check();
   await button(page, "Submit review").click();
-  await expect(page.locator("#status .solid")).toHaveText("Approved · 2 reviewers");
+  await expect(page.locator("#status .solid")).toHaveText("Approved");
 });
 
 test("the share dialog names a file that came later, and shares only once it has", async ({

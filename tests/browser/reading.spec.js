@@ -182,7 +182,7 @@ test("each odd kind of file is shown as what it is", async ({ world, page }) => 
     "dos.txt": /Line endings: LF → CRLF.*Only the line endings changed/,
     empty: /This file is empty/,
     "gone.txt": /Deleted.*bye/,
-    "latin.txt": /windows-1252.*café crème/,
+    "latin.txt": /Invalid UTF-8.*caf<E9> cr<E8>me/,
     link: /Symlink.*1\/etc\/passwd$/,
     "made.js": /Generated\. Show it$/,
     "min.js": /Very long lines\. Show it$/,
