@@ -68,12 +68,12 @@ test("a composer shows one way to send, and its menu has the rest", async ({ ana
   await field(page).fill("Why?");
   const more = button(composer, "More ways to send");
   await more.click();
-  await expect(button(composer, "Ask agent")).toBeInViewport({ ratio: 1 });
+  await expect(composer.getByText("Ask agent")).toBeInViewport({ ratio: 1 });
   await page.keyboard.press("Escape");
-  await expect(button(composer, "Ask agent")).toBeHidden();
+  await expect(composer.getByText("Ask agent")).toBeHidden();
   await more.click();
   await page.locator("#size").click();
-  await expect(button(composer, "Ask agent")).toBeHidden();
+  await expect(composer.getByText("Ask agent")).toBeHidden();
   await expect(field(page)).toHaveValue("Why?");
 
   await field(page).focus();

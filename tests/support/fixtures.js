@@ -85,7 +85,8 @@ export function lineAbove(thread) {
 export async function choose(composer, name) {
   if (["Ask agent", "Comment now", "Copy link", "Open in editor"].includes(name))
     await button(composer, "More ways to send").click();
-  await button(composer, name).click();
+  // In the menu, a button's name goes on to say what it does.
+  await composer.getByRole("button", { name }).click();
 }
 
 /** Chooses the type of the comment in the open composer. */

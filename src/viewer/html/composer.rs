@@ -63,8 +63,8 @@ fn menu(has_editor: bool) -> Markup {
 
 fn way_to_send(value: &str, label: &str, keys: &str, effect: &str) -> Markup {
     html! {
-        button type="submit" value=(value) aria-label=(label) aria-description=(effect) {
-            (label)
+        button type="submit" value=(value) {
+            (label) " "
             span.meta.shortcut { (keys) }
             span.meta.effect { (effect) }
         }
