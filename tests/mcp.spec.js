@@ -2,6 +2,7 @@
 
 import { expect } from "./support/fixtures.js";
 import { test } from "./support/mcp.js";
+import { code, notebook } from "./support/notebook.js";
 
 test("no tool gives a verdict, resolves or runs a command", async ({ client }) => {
   const { tools } = await client.listTools();
@@ -104,6 +105,19 @@ test("one agent explains its work, and another reads it and leaves findings", as
   await call("reply", { comment_id, body: "As I said.", as: "critic" });
   const { artifacts } = await call("wait", { review_id });
   expect(artifacts[0].comments).toMatchObject([{ id: comment_id, agent_name: "critic", answered: false }]);
+});
+
+test("a comment on a notebook comes by cell and line", async ({ ana, call }) => {
+  const file = notebook([code("import os"), code('x = 1\nname = "a"')]);
+  ana.write("n.ipynb", file).commit("Add a notebook");
+  const { review_id } = await call("start_review", { head: "topic" });
+  const start_line = file.split("\n").findIndex((line) => line.includes("name =")) + 1;
+  await ana.act(review_id, { action: "comment", path: "n.ipynb", start_line, body: "Rename it." });
+  await ana.act(review_id, { action: "submit", verdict: "request_changes" });
+  expect((await call("wait", { review_id })).artifacts[0].comments[0].anchor).toMatchObject({
+    cell: { number: 2, start_line: 2, end_line: 2 },
+    quote: 'name = "a"',
+  });
 });
 
 test("a document is given as text, and never read from a path", async ({ ana, call }) => {

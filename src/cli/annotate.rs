@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     error::{ErrorCode, Result},
-    model::{CritiqueType, Side, parse_lines},
+    model::{CritiqueType, Side, decode_input, parse_lines},
     output::Annotated,
     review::{
         Env, OpenReview,
@@ -74,7 +74,7 @@ pub fn run(env: &Env, args: &AnnotateArgs) -> Result<Annotated> {
     let finding = Finding {
         path: input::repo_path(args.path.as_deref().unwrap_or_default().as_encoded_bytes())
             .tidied(),
-        lines: args.line.clone(),
+        lines: args.line.clone().map(Into::into),
         side: args.side.map(|side| match side {
             SideName::Old => Side::Old,
             SideName::New => Side::New,
@@ -98,7 +98,10 @@ fn import(open: &mut OpenReview, file: &Path) -> Result<Annotated> {
             ErrorCode::TooLarge.error(message, "Run the linter on the changed files alone.")
         );
     }
-    let report = Report::parse(&bytes)?;
+    let text = decode_input(&bytes, "The SARIF report")?;
+    let report = Report::parse(&text)?;
     agent::note_reply_file(open.workspace(), file, &bytes);
-    Ok(agent::import_sarif(open, &report)?.into())
+    let here = input::current_folder()?;
+    let beside_report = here.join(file.parent().unwrap_or(Path::new("")));
+    Ok(agent::import_sarif(open, &report, &[here, beside_report])?.into())
 }

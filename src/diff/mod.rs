@@ -1,9 +1,10 @@
-//! Pure text algorithms: decoding, line and word diffs, and following lines through edits.
+//! Pure text algorithms: decoding, line and word diffs, notebooks, and following lines through edits.
 
 mod hunk;
 mod landmarks;
 mod lines;
 mod moved;
+pub mod notebook;
 mod pieces;
 #[cfg(test)]
 mod tests;

@@ -13,6 +13,7 @@ use std::{collections::HashSet, ops::Range};
 use imara_diff::Token;
 
 use super::{Hunk, Text, hunk::intern, lines::diff_lines};
+use crate::model::CellPlace;
 
 /// How many lines on each side are looked at to tell twins apart.
 const CONTEXT_LINES: usize = 8;
@@ -24,6 +25,8 @@ pub struct Position {
     pub end: u32,
     /// The lines are gone, and this points at what replaced them.
     pub outdated: bool,
+    /// The same place by cell, if it is in a notebook's cell.
+    pub cell: Option<CellPlace>,
 }
 
 /// How alike the surroundings of an old place and a new one are. Greater is more alike.
@@ -71,6 +74,7 @@ impl Tracker {
             start: self.clamp_to_new_text(first),
             end: self.clamp_to_new_text(last),
             outdated: found.is_none(),
+            cell: None,
         }
     }
 

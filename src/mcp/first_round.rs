@@ -92,8 +92,8 @@ pub fn annotate(env: &Env, input: Annotate) -> Result<Annotated> {
     let (path, body) = match (input.sarif, input.path, input.body) {
         (None, Some(path), Some(body)) => (path, body),
         (Some(sarif), None, None) => {
-            let report = Report::parse(Value::Object(sarif).to_string().as_bytes())?;
-            return Ok(agent::import_sarif(&mut open, &report)?.into());
+            let report = Value::Object(sarif).to_string();
+            return Ok(agent::import_sarif(&mut open, &Report::parse(&report)?, &[])?.into());
         }
         _ => {
             let message = "A finding needs `path` and `body`, or else `sarif` alone";
@@ -109,7 +109,7 @@ pub fn annotate(env: &Env, input: Annotate) -> Result<Annotated> {
     };
     let finding = Finding {
         path: path.tidied(),
-        lines,
+        lines: lines.map(Into::into),
         side: input.side,
         critique_type: input.critique_type.unwrap_or(CritiqueType::FixRequired),
         body: Body::new(&body, env.config.limits.comment_bytes)?,

@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 
 use encoding_rs::UTF_8;
-use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::{Value, value::RawValue};
 
 use crate::{
     error::{Error, ErrorCode, Result},
@@ -79,6 +79,20 @@ pub fn parse_json<T: DeserializeOwned>(
     let mut report = |key: serde_ignored::Path| unknown(key.to_string().replace(".?", ""));
     let deserializer = serde_ignored::Deserializer::new(value, &mut report);
     serde_path_to_error::deserialize(deserializer).map_err(|cause| shape_error(what, &cause))
+}
+
+/// Reads a JSON object straight into `T`, which may borrow from it. [`parse_json`] would take 25
+/// times the text's size in memory. `what` names the input, or the part of one that `text` is.
+pub fn parse_large_json<'a, T: Deserialize<'a>>(text: &'a str, what: &str) -> Result<T> {
+    let whole: &RawValue =
+        serde_json::from_str(text).map_err(|cause| syntax_error(what, &cause))?;
+    if !whole.get().starts_with('{') {
+        return Err(invalid_payload(format!("The {what} is not a JSON object")));
+    }
+    serde_path_to_error::deserialize(whole).map_err(|cause| {
+        let Error { message, .. } = shape_error("", &cause);
+        invalid_payload(format!("In the {what}: {}", message.trim_start_matches(": ")))
+    })
 }
 
 fn syntax_error(what: &str, cause: &serde_json::Error) -> Error {

@@ -3,6 +3,7 @@
 mod approval;
 mod body;
 mod catalogue;
+mod cell;
 mod changeset;
 mod check;
 mod commits;
@@ -39,8 +40,11 @@ pub use approval::{
     GateDecision, Landed, LandingState, Match, NotCountedReason, Refusal, Requirement,
     ReviewerState, Sight, Stance, Veto, assess, check_states, gate,
 };
-pub use body::{Body, clean_name, count, decode_input, parse_json, parse_lines, shorten};
+pub use body::{
+    Body, clean_name, count, decode_input, parse_json, parse_large_json, parse_lines, shorten,
+};
 pub use catalogue::{Catalogue, Catalogued, Stage};
+pub use cell::{CellPlace, PickedLines};
 pub use changeset::{Changeset, FileChange, FileStatus};
 pub use check::{CheckRecord, OutputSharing, quote_command};
 pub use commits::{CommitSummary, Series, Step};

@@ -113,6 +113,11 @@ impl RepoPath {
         text::lossy(self.components().last().unwrap_or(b""))
     }
 
+    /// Whether the name is that of a Jupyter notebook.
+    pub fn is_notebook(&self) -> bool {
+        self.extension() == "ipynb"
+    }
+
     /// What follows the last dot of the name, in lower case. Empty if there is no dot.
     pub fn extension(&self) -> String {
         match self.file_name().rsplit_once('.') {

@@ -9,8 +9,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ChangeId, CheckoutId, CommitSummary, Entry, GuideSection, MessageId, Oid, RepoPath, ReviewId,
-    RoundId, Series, SnapshotId, Source, SubmissionId,
+    CellPlace, ChangeId, CheckoutId, CommitSummary, Entry, GuideSection, MessageId, Oid, RepoPath,
+    ReviewId, RoundId, Series, SnapshotId, Source, SubmissionId,
 };
 
 /// The version of the storage format that this program reads and writes.
@@ -275,7 +275,8 @@ impl CritiqueType {
 pub struct Anchor {
     pub start_line: u32,
     pub end_line: u32,
-    /// The whole lines, joined by `\n`, with no final one.
+    /// The whole lines, joined by `\n`, with no final one. In a notebook's cell they are the cell's
+    /// own text, or the start of an output, and not the JSON around it.
     pub quote: String,
     pub side: Side,
     /// The phrase within them that the comment is about, as its writer saw it. In a rendered
@@ -285,6 +286,9 @@ pub struct Anchor {
     /// How many times the same phrase came before it, in those lines as they were shown.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub selection_index: Option<u32>,
+    /// Present in a notebook, if the lines are within one cell's text or outputs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cell: Option<CellPlace>,
 }
 
 /// What a comment is about.

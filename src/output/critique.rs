@@ -114,6 +114,9 @@ pub struct Comment {
     pub withdrawn: Option<MessageId>,
     /// The lines in the present text. If `outdated`, those that replaced the quote.
     pub anchor: Option<Anchor>,
+    /// Present with `anchor.cell`, if the notebook gives that cell an `id`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cell_id: Option<String>,
     /// Present if the comment is on a commit's message, or on lines that only that commit has.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub commit: Option<Commit>,
@@ -278,10 +281,10 @@ fn file_verdict(given: &content::FileVerdict) -> FileVerdict {
     FileVerdict { verdict: given.verdict, author_name: given.author.name.clone() }
 }
 
-fn comment(LocatedThread { thread, location }: &LocatedThread) -> Comment {
+fn comment(LocatedThread { thread, location, cell_id }: &LocatedThread) -> Comment {
     let anchor = match (thread.target.anchor(), location.position) {
         (Some(anchor), Some(at)) => {
-            Some(Anchor { start_line: at.start, end_line: at.end, ..anchor.clone() })
+            Some(Anchor { start_line: at.start, end_line: at.end, cell: at.cell, ..anchor.clone() })
         }
         _ => None,
     };
@@ -298,6 +301,7 @@ fn comment(LocatedThread { thread, location }: &LocatedThread) -> Comment {
         withdrawn: thread.withdrawal.map(|withdrawal| withdrawal.message),
         line_anchor: anchor.is_some() && !location.is_outdated(),
         anchor,
+        cell_id: cell_id.clone(),
         commit: Commit::of(thread),
         quote: thread.context.commit.as_ref().and_then(|commit| commit.quote.clone()),
         finding: thread.is_finding(),

@@ -76,6 +76,9 @@ pub struct ThreadItem {
     pub file: Option<RepoPath>,
     /// Null for a comment on a file or on the review.
     pub range: Option<LineRange>,
+    /// Present in a notebook: the same place by cell. `quote` is then in the cell's own text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cell: Option<Cell>,
     /// The new message. In a decision, the thread's new messages and its latest from a person.
     pub body: String,
     /// Present if a message in `body` has been edited. These words replace the earlier ones.
@@ -117,6 +120,25 @@ pub struct FileVerdictItem {
 pub struct LineRange {
     pub start_line: u32,
     pub end_line: u32,
+}
+
+/// Some lines of a notebook's cell, one of its outputs, or with neither, the whole cell.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Cell {
+    /// The first cell is 1, and cells of every type count.
+    pub number: u32,
+    /// Present if the notebook gives the cell one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    /// Lines of the cell's own text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start_line: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub end_line: Option<u32>,
+    /// The first output is 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output: Option<u32>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -195,6 +217,7 @@ fn verdicts_item(verdicts: &[FileVerdict]) -> ThreadItem {
             _ => None,
         },
         range: None,
+        cell: None,
         body: lines.join("\n"),
         edited: false,
         withdrawn: None,
@@ -211,7 +234,7 @@ fn verdicts_item(verdicts: &[FileVerdict]) -> ThreadItem {
 }
 
 fn item(EventThread { located, messages }: &EventThread) -> ThreadItem {
-    let LocatedThread { thread, location } = located;
+    let LocatedThread { thread, location, cell_id } = located;
     let anchor = thread.target.anchor();
     let mut bodies: Vec<_> = messages.iter().map(|message| message.body.as_str()).collect();
     // The reply that accepts a finding does not say what to do, and an agent may read only `body`.
@@ -225,6 +248,13 @@ fn item(EventThread { located, messages }: &EventThread) -> ThreadItem {
         thread_id: Some(thread.withdrawal.map_or(thread.id(), |withdrawal| withdrawal.thread)),
         file: location.path.clone(),
         range: location.position.map(|at| LineRange { start_line: at.start, end_line: at.end }),
+        cell: location.position.and_then(|at| at.cell).map(|place| Cell {
+            number: place.number,
+            id: cell_id.clone(),
+            start_line: place.start_line,
+            end_line: place.end_line,
+            output: place.output,
+        }),
         body: bodies.join("\n\n"),
         edited: messages.iter().any(Message::is_edited),
         withdrawn: thread.withdrawal.map(|withdrawal| withdrawal.message),

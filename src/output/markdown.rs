@@ -77,9 +77,11 @@ fn add_thread(blocks: &mut Vec<String>, comment: &Comment) {
 
 fn heading(comment: &Comment) -> String {
     let mut heading = format!("### {}", comment.critique_type.label());
-    if let Some(Anchor { start_line, end_line, side, .. }) = &comment.anchor {
+    if let Some(Anchor { start_line, end_line, side, cell, .. }) = &comment.anchor {
         heading.push_str(if *side == Side::Old { ", old " } else { ", " });
-        if start_line == end_line {
+        if let Some(cell) = cell {
+            heading.push_str(&cell.to_string());
+        } else if start_line == end_line {
             heading.push_str(&format!("line {start_line}"));
         } else {
             heading.push_str(&format!("lines {start_line}-{end_line}"));

@@ -29,6 +29,9 @@ pub fn to_quickfix(critique: &Critique, document: Option<&Path>) -> String {
 
 fn text(comment: &Comment) -> String {
     let mut text = format!("[{}", comment.critique_type.label());
+    if let Some(cell) = comment.anchor.as_ref().and_then(|anchor| anchor.cell) {
+        text += &format!(", {cell}");
+    }
     if comment.anchor.as_ref().is_some_and(|anchor| anchor.side == Side::Old) {
         text += ", on a line of the old file";
     } else if comment.outdated {

@@ -99,7 +99,7 @@ pub struct Annotated {
     comment_ids: Vec<MessageId>,
     /// How many findings are new.
     added: usize,
-    /// How many of a report's results are suppressed, or are not on changed lines.
+    /// How many of a report's results are suppressed, are not on changed lines, or match no file.
     skipped: usize,
 }
 

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     cache::{Cache, Latest},
-    diff::Text,
+    diff::{Text, notebook::Notebook},
     error::{Error, ErrorCode, Result},
     local::{Config, Dirs, Project, Sharing},
     model::{
@@ -70,6 +70,8 @@ pub(super) struct Remembered {
     pub readings: Cache<ReadingKey, Arc<ChangeReading>>,
     /// Held while one of those is worked out.
     pub reading_turn: Mutex<()>,
+    /// By its blob. A page asks for each picture by itself, and each would read the whole file.
+    pub notebooks: Cache<Oid, Option<Arc<Notebook>>>,
 }
 
 /// The surroundings of one process. Its clones share their caches.
@@ -113,6 +115,7 @@ impl Env {
                 project_paths: Cache::new(1 << 22),
                 readings: Cache::new(1 << 25),
                 reading_turn: Mutex::default(),
+                notebooks: Cache::new(1 << 25),
             }),
             progress: Progress::default(),
             agent_name: None,

@@ -11,7 +11,8 @@ import {
   thread,
   write,
 } from "../support/fixtures.js";
-import { lineOf, notebook, PLAN, planReview } from "../support/plan.js";
+import { code, markdown, notebook, plot } from "../support/notebook.js";
+import { lineOf, PLAN, planReview } from "../support/plan.js";
 
 const STORED = ".suikou-document/plan.md";
 
@@ -230,24 +231,6 @@ test("a phrase in code is exported, and its own occurrence stays marked", async 
   expect(await cell.innerHTML()).toMatch(/and.*<mark/);
 });
 
-test("a notebook shows cells, marks the changed line, and takes a comment on it", async ({ world, page }) => {
-  const ana = world.user("ana").start({ "n.ipynb": notebook("# Sums", "x = 1\nprint(x + 40)") });
-  const changed = notebook("# Sums", "x = 2\nprint(x + 40)");
-  ana.write("n.ipynb", changed).commit("Two");
-  const id = createDiff(ana);
-  await ana.open(page, id);
-  await expect(page.getByRole("heading", { name: "Sums" })).toBeVisible();
-  await expect(page.locator(".row.edited")).toHaveText(/x = 2/);
-  await expect(page.locator(".row.gone")).toHaveText(/x = 1/);
-  await expect(page.getByText("42", { exact: true }).and(page.locator("pre"))).toBeHidden();
-  await expectLoaded(page.getByAltText("The cell's output"));
-  await page.locator(".row.edited [data-line]").click();
-  await write(page, "Why two?");
-  await finish(page, "Comment");
-  const line = changed.split("\n").findIndex((line) => line.includes("x = 2")) + 1;
-  expect(ana.comments(id)[0].anchor).toMatchObject({ start_line: line, end_line: line });
-});
-
 const RUN = "window.ran=1";
 const HOSTILE_DIAGRAM = `%%{init: {"securityLevel": "loose", "themeCSS": "@import '/probe';"}}%%
 flowchart LR
@@ -279,7 +262,8 @@ test("markup neither runs nor fetches, in a file, a notebook, a description or a
   const probes = [];
   context.on("response", (response) => new URL(response.url()).pathname === "/probe" && probes.push(1));
   ana.write("evil.md", HOSTILE).write("evil.svg", HOSTILE_SVG);
-  ana.write("evil.ipynb", notebook(HOSTILE, HOSTILE, HOSTILE)).commit("Add markup");
+  const cells = [markdown(HOSTILE), code(HOSTILE, plot("", { "text/html": HOSTILE }))];
+  ana.write("evil.ipynb", notebook(cells)).commit("Add markup");
   const id = ana.suikou("review", "create-diff", "--description", HOSTILE).review_id;
   await ana.act(id, { action: "comment", path: "a.txt", start_line: 10, body: HOSTILE });
   await page.setViewportSize({ width: 1280, height: 9000 });

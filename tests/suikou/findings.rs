@@ -1,6 +1,9 @@
 //! A second agent's first pass: findings, SARIF reports, and `--as`.
 
-use crate::support::*;
+use crate::{
+    notebooks::{code, notebook},
+    support::*,
+};
 
 fn annotate(review: &Review, options: &[&str]) -> String {
     let arguments = ["annotate", &review.id, "--path", "a.txt", "--body", "Off by one"];
@@ -19,6 +22,34 @@ fn result(uri: &str, line: u32, message: &str) -> Value {
 fn report(results: &[Value]) -> String {
     let run = json!({ "tool": { "driver": { "name": "lint" } }, "results": results });
     json!({ "version": "2.1.0", "runs": [run] }).to_string()
+}
+
+/// A report of one run, which has `more` beside its results.
+fn report_with(results: &[Value], more: Value) -> String {
+    let mut report: Value = serde_json::from_str(&report(results)).unwrap();
+    report["runs"][0].as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    report.to_string()
+}
+
+/// The file and the first words of each finding.
+fn placed(review: &Review) -> Vec<String> {
+    let mut placed = Vec::new();
+    for artifact in review.ok("export", &["--all"])["artifacts"].as_array().unwrap() {
+        for comment in artifact["comments"].as_array().unwrap() {
+            let body = text(&comment["body"]);
+            placed.push(format!("{}: {}", text(&artifact["title"]), body.lines().next().unwrap()));
+        }
+    }
+    placed
+}
+
+fn review_adding(paths: &[&str]) -> Review {
+    let ana = User::on_topic();
+    for path in paths {
+        ana.write(path, format!("{path}\n"));
+    }
+    ana.commit("Add files");
+    ana.create_diff(&[])
 }
 
 #[test]
@@ -131,7 +162,8 @@ fn a_report_gives_its_results_on_changed_lines_once_each() {
 #[test]
 fn a_linters_plain_text_keeps_the_signs_that_markdown_would_take() {
     let review = User::on_topic().create_diff(&[]);
-    import(&review, report(&[result("a.txt", 10, "a*b*c in __init__, not `x*y`")])).succeeded();
+    import(&review, report(&[result("a.txt", 10, "a*b*c in \x1b[1m__init__\x1b[0m, not `x*y`")]))
+        .succeeded();
     let expected = "a\\*b\\*c in \\_\\_init\\_\\_, not `x*y`\n\nRule: `R1`";
     assert_eq!(column(&review.comments(&["--all"]), "body"), json!([expected]));
 }
@@ -168,4 +200,169 @@ fn a_second_agent_consumes_neither_the_authors_verdict_nor_its_questions() {
     assert_eq!(review.poll(&["--as", "other"])["approved"], true);
     assert_eq!(review.poll(&[])["approved"], true);
     assert_eq!(review.poll(&critic)["status"], "timeout");
+}
+
+#[test]
+fn a_report_that_was_made_in_a_subfolder_is_placed() {
+    let review = review_adding(&["app.py", "api/app.py", "api/pkg/db.py", "web/app.py"]);
+    let in_api = review.user.at(review.user.dir.join("api"));
+    let arguments = ["annotate", &review.id, "--sarif", "-"];
+    let results = [result("./app.py", 1, "Here"), result("../web/app.py", 1, "Beside")];
+    assert_eq!(in_api.pipe(&arguments, report(&results).as_bytes()).succeeded().stderr, "");
+    // Its other paths say where a report was made, wherever it is imported.
+    let from_api = [result("app.py", 1, "From api"), result("pkg/db.py", 1, "From api")];
+    import(&review, report(&from_api)).succeeded();
+    let from_root = [result("app.py", 1, "From the root"), result("b.txt", 1, "Unchanged")];
+    in_api.pipe(&arguments, report(&from_root).as_bytes()).succeeded();
+    assert_eq!(
+        placed(&review),
+        [
+            "api/app.py: Here",
+            "api/app.py: From api",
+            "api/pkg/db.py: From api",
+            "app.py: From the root",
+            "web/app.py: Beside"
+        ]
+    );
+}
+
+#[test]
+fn results_that_match_no_file_are_counted_in_a_warning() {
+    let review = review_adding(&["api/app.py", "web/app.py"]);
+    let results = [
+        result("app.py", 1, "In either folder"),
+        result("/elsewhere/none.py", 1, "In none"),
+        json!({ "message": { "text": "Nowhere" } }),
+        result("/elsewhere/b.txt", 1, "In an unchanged file"),
+    ];
+    let imported = import(&review, report(&results)).succeeded().says("3 results").says("none.py");
+    assert_eq!((&imported.json()["added"], &imported.json()["skipped"]), (&json!(0), &json!(4)));
+    import(&review, report_with(&[], json!({ "results": null }))).succeeded().says("lint failed");
+}
+
+#[test]
+fn a_base_that_names_another_is_resolved_through_it() {
+    let review = review_adding(&["m.c", "lib/m.c", "src/lib/m.c"]);
+    let within = |base: &str| {
+        let mut result = result("m.c", 1, base);
+        result["locations"][0]["physicalLocation"]["artifactLocation"]["uriBaseId"] = base.into();
+        result
+    };
+    let bases = json!({ "originalUriBaseIds": {
+        "ROOT": { "uri": "file:///C:/ci/project/" },
+        "SRC": { "uri": "src/", "uriBaseId": "ROOT" },
+        "LIB": { "uri": "lib/", "uriBaseId": "SRC" },
+        "UNSAID": {},
+        "OTHER": { "uri": "lib/", "uriBaseId": "UNSAID" },
+        "LOOP": { "uri": "lib/", "uriBaseId": "LOOP" },
+    }});
+    let results = ["LIB", "OTHER", "%SRCROOT%", "LOOP"].map(within);
+    import(&review, report_with(&results, bases)).succeeded().says("1 result ");
+    assert_eq!(placed(&review), ["lib/m.c: OTHER", "m.c: %SRCROOT%", "src/lib/m.c: LIB"]);
+}
+
+#[test]
+fn a_results_level_comes_from_its_kind_or_from_its_rule_wherever_that_is() {
+    let review = User::on_topic().create_diff(&[]);
+    let rule = |id, level| json!({ "id": id, "defaultConfiguration": { "level": level } });
+    let lowered =
+        json!({ "descriptor": { "id": "LOWERED" }, "configuration": { "level": "note" } });
+    let run = json!({
+        "tool": {
+            "driver": { "name": "lint", "rules": [rule("OWN", "error"), rule("LOWERED", "error")] },
+            "extensions": [{ "name": "pack", "guid": "g", "rules": [rule("PACK", "note")] }],
+        },
+        "invocations": [{ "ruleConfigurationOverrides": [lowered] }],
+    });
+    let cases = [
+        (json!({ "rule": { "index": 0, "toolComponent": { "index": 0 } } }), "note"),
+        (json!({ "ruleIndex": 0, "rule": { "toolComponent": { "guid": "g" } } }), "note"),
+        (json!({ "ruleId": "PACK/case", "ruleIndex": 0 }), "note"),
+        (json!({ "ruleId": "PACK", "level": "error" }), "fix_required"),
+        (json!({ "ruleIndex": 0 }), "fix_required"),
+        (json!({ "ruleId": "LOWERED" }), "note"),
+        (json!({ "ruleId": "OWN", "kind": "informational" }), "note"),
+        (json!({ "ruleId": "OWN", "kind": "review" }), "note"),
+    ];
+    let mut results = Vec::new();
+    for (index, (fields, _)) in cases.iter().enumerate() {
+        let mut result = result("a.txt", 10, &index.to_string());
+        result["ruleId"] = Value::Null;
+        result.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        results.push(result);
+    }
+    import(&review, report_with(&results, run)).succeeded();
+    let expected = cases.map(|(_, critique_type)| critique_type);
+    assert_eq!(column(&review.comments(&["--all"]), "critique_type"), json!(expected));
+}
+
+#[test]
+fn a_result_in_a_notebook_is_on_its_cells_line_or_else_on_the_file() {
+    let ana = User::on_topic();
+    let cells = |last: &str| {
+        let heading = json!({ "cell_type": "markdown", "source": "# Title" });
+        notebook(&[heading, code("import os\n", &[]), code("%%bash\nls", &[]), code(last, &[])])
+    };
+    ana.write("n.ipynb", cells("y = 2")).commit("Add a notebook");
+    ana.git(&["branch", "-f", "main"]);
+    let now = cells("y = 2\nprint(nothing)");
+    ana.write("n.ipynb", &now).commit("Print");
+    let review = ana.create_diff(&[]);
+    let at = |line: usize, message: &str, key: &str, value: Value| {
+        let mut result = result("n.ipynb", line as u32, message);
+        result["locations"][0]["physicalLocation"]["region"][key] = value;
+        result
+    };
+    let by_ruff = [
+        at(1, "Unchanged", "endColumn", json!(10)),
+        at(3, "Only its JSON has changed", "endColumn", json!(2)),
+        at(4, "Through all the code", "endColumn", json!(14)),
+        at(4, "Too wide", "endColumn", json!(40)),
+    ];
+    import(&review, report_with(&by_ruff, json!({ "tool": { "driver": { "name": "ruff" } } })))
+        .succeeded();
+    let in_json = now.lines().position(|line| line.contains("nothing")).unwrap() + 1;
+    let snippet = json!({ "text": "print(nothing)\n" });
+    let by_others = [
+        at(2, "Within its cell", "snippet", snippet.clone()),
+        at(in_json, "In the JSON", "snippet", snippet),
+        result("n.ipynb", 2, "Unknown"),
+    ];
+    import(&review, report(&by_others)).succeeded();
+
+    let threads = review.comments(&["--all"]);
+    let line = json!({ "number": 4, "start_line": 2, "end_line": 2 });
+    let cells = Vec::from_iter(threads.as_array().unwrap().iter().map(|it| &it["anchor"]["cell"]));
+    assert_eq!(json!(cells), json!([line, null, line, line, null]));
+    assert_eq!(threads[4]["scope"], "artifact");
+    assert!(text(&threads[4]["body"]).contains("At line 2"));
+}
+
+#[test]
+fn a_result_without_lines_is_on_its_file_and_a_damaged_one_is_named() {
+    let review = User::on_topic().create_diff(&[]);
+    let mut whole = result("a.txt", 1, "No licence");
+    whole["locations"][0]["physicalLocation"].as_object_mut().unwrap().remove("region");
+    let mut damaged = result("a.txt", 10, "Damaged");
+    damaged["locations"][0]["physicalLocation"]["region"]["startLine"] = "ten".into();
+    let refused = import(&review, report(&[whole.clone(), damaged])).failed("invalid_payload");
+    refused.says("result 2").says("startLine");
+    import(&review, "[[]]").failed("invalid_payload");
+    import(&review, report(&[whole])).succeeded();
+    assert_eq!(column(&review.comments(&["--all"]), "scope"), json!(["artifact"]));
+}
+
+/// The limit is on the memory that the process can write to, which is more than it uses.
+#[test]
+#[cfg(target_os = "linux")]
+fn a_large_report_takes_at_most_five_times_its_size_in_memory() {
+    let review = User::on_topic().create_diff(&[]);
+    let unchanged = format!("{},", result("b.txt", 1, "Unchanged")).repeat(120_000);
+    let results = format!(r#""results":[{unchanged}"#);
+    let report = report(&[result("a.txt", 10, "Changed")]).replace(r#""results":["#, &results);
+    let file = review.user.home.join("report.sarif");
+    review.user.write(&file, &report);
+    let (limit, id, file) = (report.len() * 5 / 1024, &review.id, file.display());
+    let script = format!("ulimit -d {limit} && suikou annotate {id} --sarif '{file}'");
+    assert_eq!(review.user.shell(&script).succeeded().json()["added"], 1);
 }

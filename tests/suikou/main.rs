@@ -37,6 +37,7 @@ mod layers;
 mod limits;
 mod many;
 mod moved;
+mod notebooks;
 mod notes;
 mod one_answer;
 mod outbox;

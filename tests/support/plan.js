@@ -63,22 +63,3 @@ export function planReview(user) {
   user.write(path, PLAN);
   return { id: user.suikou("review", "create", "--document", path).review_id, path };
 }
-
-const cell = (cell_type, source, outputs) => ({
-  cell_type,
-  metadata: {},
-  source: source.split(/(?<=\n)/),
-  outputs,
-});
-const PIXEL =
-  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
-
-/** A notebook as Jupyter saves it, with a cell of Markdown and one of code. */
-export function notebook(markdown, code, html = "<table></table>") {
-  const outputs = [
-    { output_type: "stream", name: "stdout", text: ["42\n"] },
-    { output_type: "display_data", metadata: {}, data: { "image/png": PIXEL, "text/html": [html] } },
-  ];
-  const cells = [cell("markdown", markdown), cell("code", code, outputs)];
-  return `${JSON.stringify({ cells, metadata: {}, nbformat: 4, nbformat_minor: 5 }, null, 1)}\n`;
-}

@@ -1,12 +1,12 @@
 //! Findings: what a second agent or a linter points out. They bind nobody until a person replies.
 
-use std::{collections::HashMap, ops::RangeInclusive};
+use std::collections::HashMap;
 
 use crate::{
     error::Result,
     model::{
-        Body, Changeset, CommentContext, CommentRecord, CritiqueType, MessageId, RepoPath, Role,
-        Sent, Side, count,
+        Anchor, Body, CellPlace, Changeset, CommentContext, CommentRecord, CritiqueType, MessageId,
+        PickedLines, RepoPath, Role, Sent, Side, count,
     },
     review::{
         content::{self, ThreadLocator},
@@ -18,7 +18,7 @@ use crate::{
 pub struct Finding {
     pub path: RepoPath,
     /// Without any, it is on the whole file.
-    pub lines: Option<RangeInclusive<u32>>,
+    pub lines: Option<PickedLines>,
     pub side: Option<Side>,
     pub critique_type: CritiqueType,
     pub body: Body,
@@ -38,7 +38,15 @@ pub struct Annotated {
 }
 
 /// What makes two findings the same: who said what, in which file, and at which line.
-type FindingKey = (Option<String>, String, Option<RepoPath>, Option<(Side, u32)>);
+type FindingKey = (Option<String>, String, Option<RepoPath>, Option<FirstLine>);
+
+/// A side and a line of the file. In a notebook, also the cell and the line there.
+type FirstLine = (Side, u32, Option<(u32, Option<u32>)>);
+
+fn first_line(anchor: &Anchor) -> FirstLine {
+    let in_cell = anchor.cell.map(|CellPlace { number, start_line, .. }| (number, start_line));
+    (anchor.side, anchor.start_line, in_cell)
+}
 
 /// Leaves one finding.
 pub fn annotate(open: &mut OpenReview, finding: &Finding) -> Result<Annotated> {
@@ -59,7 +67,7 @@ pub(super) fn add_findings(
         let mut known: HashMap<FindingKey, MessageId> = HashMap::new();
         for thread in review.threads.iter().filter(|thread| thread.is_finding()) {
             let target = locator.target(thread);
-            let line = target.anchor().map(|anchor| (anchor.side, anchor.start_line));
+            let line = target.anchor().map(first_line);
             let name = thread.comment.stamp.author.agent.clone();
             let body = thread.comment.body.clone();
             known.insert((name, body, target.path().cloned(), line), thread.id());
@@ -73,7 +81,7 @@ pub(super) fn add_findings(
             let (target, file) =
                 content::target_in(workspace, &content.change, &path, side, lines)?;
             let name = workspace.env().agent_name().map(str::to_owned).or(tool);
-            let line = target.anchor().map(|anchor| (anchor.side, anchor.start_line));
+            let line = target.anchor().map(first_line);
             let identity = (name.clone(), body.as_str().to_owned(), Some(path), line);
             if let Some(id) = known.get(&identity) {
                 annotated.threads.push(*id);

@@ -13,7 +13,6 @@ mod plan;
 mod reply;
 mod run_command;
 mod sarif;
-mod sarif_format;
 mod wait;
 
 pub use block::WaitLimit;
@@ -26,6 +25,5 @@ pub use findings::{Annotated, Finding, annotate};
 pub use payload::{PushPayload, apply_payload};
 pub use plan::{PlanReview, close_plan, put_up_plan, wait_for_plan};
 pub use reply::{Replied, note_reply_file, reply};
-pub use sarif::import_sarif;
-pub use sarif_format::Report;
+pub use sarif::{Report, import_sarif};
 pub use wait::{Standing, WaitOptions, WaitOutcome, WakeReason, wait};

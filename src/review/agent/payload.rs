@@ -117,8 +117,9 @@ impl PushPayload {
             let target = match comment.range {
                 Some(LineRange { start_line, end_line }) => {
                     let lines = start_line..=end_line;
-                    let anchor = content::anchor(workspace, change, &path, comment.side, lines)
-                        .map_err(|error| in_key("range", error))?;
+                    let anchor =
+                        content::anchor(workspace, change, &path, comment.side, lines.into())
+                            .map_err(|error| in_key("range", error))?;
                     Target::Located { path, anchor }
                 }
                 None => Target::File { path },

@@ -1,11 +1,10 @@
 //! Checking that a new comment is about a file, and lines, that the review has.
 
-use std::ops::RangeInclusive;
-
-use super::{attributes::decoding, project::unchanged_entry};
+use super::{attributes::decoding, notebook::read_notebook, project::unchanged_entry};
 use crate::{
+    diff::{Position, Text},
     error::{ErrorCode, Result},
-    model::{Anchor, Changeset, FileChange, Oid, RepoPath, Side, Target},
+    model::{Anchor, Changeset, FileChange, Oid, PickedLines, RepoPath, Side, Target},
     review::workspace::Workspace,
 };
 
@@ -26,7 +25,7 @@ pub fn target_in(
     change: &Changeset,
     path: &RepoPath,
     side: Option<Side>,
-    lines: Option<RangeInclusive<u32>>,
+    lines: Option<PickedLines>,
 ) -> Result<(Target, Option<Oid>)> {
     let Some(entry) = unchanged_entry(workspace, change, path)? else {
         file_in(change, path)?;
@@ -46,13 +45,34 @@ pub fn target_in(
     Ok((target, Some(entry.id)))
 }
 
+/// Where a comment on these lines of `file` stands, and what it quotes. `text` is that of `side`.
+/// `None` if the file does not have the lines.
+pub fn quote(
+    workspace: &Workspace,
+    file: &FileChange,
+    side: Side,
+    text: &Text,
+    lines: PickedLines,
+) -> Option<(Position, String)> {
+    let (start, end) = lines.range.into_inner();
+    let whole_lines = text.quote(start, end)?;
+    let at = Position { start, end, outdated: false, cell: None };
+    let entry = file.side(side).filter(|_| file.path.is_notebook());
+    let Some(notebook) = entry.and_then(|entry| read_notebook(workspace, entry, text)) else {
+        return Some((at, whole_lines));
+    };
+    let picked = lines.cell.and_then(|cell| notebook.confirm(cell, (start, end)));
+    let at = picked.unwrap_or(Position { cell: notebook.place_at((start, end)), ..at });
+    Some((at, notebook.quote(text, at)?))
+}
+
 /// The anchor for these lines of a file. By default they are on the new side, if it has one.
 pub fn anchor(
     workspace: &Workspace,
     change: &Changeset,
     path: &RepoPath,
     side: Option<Side>,
-    lines: RangeInclusive<u32>,
+    lines: PickedLines,
 ) -> Result<Anchor> {
     let file = file_in(change, path)?;
     let side = side.unwrap_or(if file.new.is_some() { Side::New } else { Side::Old });
@@ -64,15 +84,16 @@ pub fn anchor(
     };
     // A file that is missing, binary or oversized has no lines.
     let text = text.unwrap_or_default();
-    let (start_line, end_line) = lines.into_inner();
-    if let Some(quote) = text.quote(start_line, end_line) {
+    let (start_line, end_line) = lines.range.clone().into_inner();
+    if let Some((at, quote)) = quote(workspace, file, side, &text, lines) {
         return Ok(Anchor {
-            start_line,
-            end_line,
+            start_line: at.start,
+            end_line: at.end,
             quote,
             side,
             selection: None,
             selection_index: None,
+            cell: at.cell,
         });
     }
     let length = text.len();

@@ -8,14 +8,15 @@ use std::{cell::RefCell, collections::HashMap, rc::Rc, sync::Arc};
 use super::{
     attributes::decoding,
     current::CurrentContent,
+    notebook::read_notebook,
     project::{project_commit, touches, unchanged_entry},
 };
 use crate::{
-    diff::{Hunk, Position, Text, Tracker},
+    diff::{Hunk, Position, Text, Tracker, notebook::Notebook},
     error::Result,
     model::{
-        Anchor, Changeset, Entry, FileChange, Oid, Rename, RepoPath, Review, Side, Snapshot,
-        SnapshotId, Target, Thread,
+        Anchor, CellPlace, Changeset, Entry, FileChange, Oid, Rename, RepoPath, Review, Side,
+        Snapshot, SnapshotId, Target, Thread,
     },
     review::workspace::Workspace,
     source::{Replay, replay},
@@ -46,6 +47,8 @@ impl ThreadLocation {
 pub struct LocatedThread {
     pub thread: Thread,
     pub location: ThreadLocation,
+    /// The id of the notebook's cell that it stands in, if that has one.
+    pub cell_id: Option<String>,
 }
 
 /// What the author has changed at a thread's lines.
@@ -149,7 +152,9 @@ impl<'a> ThreadLocator<'a> {
             (Some(anchor), Some(path)) if thread.context.file.is_some() => {
                 Some(self.position_in(thread, anchor, self.entry_for(thread, path)))
             }
-            (Some(anchor), _) if self.is_snapshot(thread.snapshot) => Some(as_written(anchor)),
+            (Some(anchor), _) if self.is_snapshot(thread.snapshot) => {
+                Some(self.as_written(thread, anchor))
+            }
             (Some(anchor), Some(path)) => {
                 Some(self.position_in(thread, anchor, self.entry(path, anchor.side)))
             }
@@ -160,7 +165,15 @@ impl<'a> ThreadLocator<'a> {
 
     /// A copy of the thread, with where it stands.
     pub fn located(&self, thread: &Thread) -> LocatedThread {
-        LocatedThread { thread: thread.clone(), location: self.locate(thread) }
+        let location = self.locate(thread);
+        let cell_id = self.cell_id(thread, &location);
+        LocatedThread { thread: thread.clone(), location, cell_id }
+    }
+
+    fn cell_id(&self, thread: &Thread, location: &ThreadLocation) -> Option<String> {
+        let place = location.position?.cell?;
+        let entry = self.entry(location.path.as_ref()?, thread.target.anchor()?.side)?;
+        self.notebook(thread, entry)?.cell(place)?.id.clone()
     }
 
     fn is_snapshot(&self, id: SnapshotId) -> bool {
@@ -173,7 +186,12 @@ impl<'a> ThreadLocator<'a> {
         let Some(path) = location.path else { return Target::Review };
         match (thread.target.anchor(), location.position) {
             (Some(anchor), Some(at)) => {
-                let anchor = Anchor { start_line: at.start, end_line: at.end, ..anchor.clone() };
+                let anchor = Anchor {
+                    start_line: at.start,
+                    end_line: at.end,
+                    cell: at.cell,
+                    ..anchor.clone()
+                };
                 Target::Located { path, anchor }
             }
             _ => Target::File { path },
@@ -182,18 +200,55 @@ impl<'a> ThreadLocator<'a> {
 
     /// Where a thread's lines are in the file `entry`.
     pub fn position_in(&self, thread: &Thread, anchor: &Anchor, entry: Option<Entry>) -> Position {
-        let lost = Position { outdated: true, ..as_written(anchor) };
+        let written = self.as_written(thread, anchor);
+        let lost = Position { outdated: true, cell: None, ..written };
         let Some(now) = entry else { return lost };
         let Some(then) = self.commented_file(thread).and_then(|file| file.side(anchor.side)) else {
             return lost;
         };
         if then.id == now.id {
-            return as_written(anchor);
+            return written;
         }
-        match self.path(thread).and_then(|path| self.tracker(&path, then, now)) {
-            Some(tracker) => tracker.follow(anchor.start_line, anchor.end_line),
-            None => lost,
+        let Some(path) = self.path(thread) else { return lost };
+        let Some(tracker) = self.tracker(&path, then, now) else { return lost };
+        let by_lines = || tracker.follow(anchor.start_line, anchor.end_line);
+        let Some(place) = written.cell else { return by_lines() };
+        let (Some(earlier), Some(later)) =
+            (self.notebook(thread, then), self.notebook(thread, now))
+        else {
+            return by_lines();
+        };
+        let by_cell = earlier.follow(place, &later);
+        if let Some(at) = by_cell.filter(|at| !at.outdated) {
+            return at;
         }
+        // The lines may have gone to another cell, as when one is split in two.
+        let at = by_lines();
+        let cell = later.place_at((at.start, at.end)).filter(|cell| cell.lines().is_some());
+        let at = Position { cell, ..at };
+        let quote = cell.and_then(|_| later.quote(&*self.text(&path, now)?, at));
+        if !at.outdated && place.lines().is_some() && quote.as_ref() == Some(&anchor.quote) {
+            return at;
+        }
+        by_cell.unwrap_or(Position { outdated: true, cell: None, ..at })
+    }
+
+    /// Where a thread's lines were when it was written.
+    pub fn as_written(&self, thread: &Thread, anchor: &Anchor) -> Position {
+        let (start, end) = (anchor.start_line, anchor.end_line);
+        // Release 0.1 stored no cell.
+        let find_cell = || {
+            thread.target.path().filter(|path| path.is_notebook())?;
+            let entry = self.commented_file(thread)?.side(anchor.side)?;
+            self.notebook(thread, entry)?.place_at((start, end))
+        };
+        Position { start, end, outdated: false, cell: anchor.cell.or_else(find_cell) }
+    }
+
+    /// The cells of `entry`, which is a version of the thread's file. `None` if it is no notebook.
+    fn notebook(&self, thread: &Thread, entry: Entry) -> Option<Arc<Notebook>> {
+        let path = thread.target.path().filter(|path| path.is_notebook())?;
+        read_notebook(self.workspace, entry, &*self.text(path, entry)?)
     }
 
     /// The present version of the file of a thread that was opened on a file outside the change.
@@ -256,6 +311,14 @@ impl<'a> ThreadLocator<'a> {
             return None;
         }
         let at = self.position_in(thread, anchor, Some(before));
+        if let Some(place) = at.cell {
+            let (before, after) = (self.notebook(thread, before)?, self.notebook(thread, after)?);
+            return edits_in_cell(&before, place, &after);
+        }
+        // A notebook's other lines would show as JSON, with any picture nearby in base64.
+        if self.notebook(thread, after).is_some() {
+            return None;
+        }
         let tracker = self.tracker(&now.path, before, after)?;
         let old = self.text(&now.path, before)?;
         let new = self.text(&now.path, after)?;
@@ -312,6 +375,14 @@ fn ending_change(old: &Text, then: Position, new: &Text, now: Position) -> Optio
     })
 }
 
-fn as_written(anchor: &Anchor) -> Position {
-    Position { start: anchor.start_line, end: anchor.end_line, outdated: false }
+/// The edits to a cell's own text: near its lines, or for an output or the whole cell, anywhere.
+fn edits_in_cell(before: &Notebook, place: CellPlace, after: &Notebook) -> Option<Edits> {
+    let old = before.cell(place)?.source.clone();
+    let new = match before.follow(place, after) {
+        Some(at) => after.cell(at.cell?)?.source.clone(),
+        None => Arc::default(),
+    };
+    let (start, end) = place.lines().unwrap_or((1, old.len() as u32));
+    let hunks = Tracker::new(&old, &new).edits_near(start, end, NEARBY_LINES).cloned().collect();
+    Some(Edits { old, new, hunks, ending: None })
 }

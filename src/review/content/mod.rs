@@ -11,12 +11,14 @@ mod current;
 mod file_verdict;
 mod locator;
 mod moves;
+mod notebook;
 mod patch;
 mod project;
 mod snapshot;
 mod untracked;
 mod warning;
 
+pub use anchor::quote;
 pub(super) use anchor::{anchor, file_in, target_in};
 pub use attributes::{attributes, decoding};
 pub use choose::WorktreeOptions;
@@ -29,6 +31,7 @@ pub(super) use current::{
 };
 pub use file_verdict::{FileVerdict, file_verdicts};
 pub use locator::{Edits, EndingChange, LocatedThread, ThreadLocation, ThreadLocator};
+pub use notebook::read_notebook;
 pub use patch::{Part, Patch, patch};
 pub(super) use project::{
     missing_project, project_commit, project_paths, touches, unchanged_entry,

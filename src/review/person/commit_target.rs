@@ -7,8 +7,8 @@ use crate::{
     diff::Text,
     error::{ErrorCode, Result},
     model::{
-        CommentContext, CommentedCommit, RepoPath, Series, Side, Snapshot, SnapshotId, Step,
-        Target, count,
+        CommentContext, CommentedCommit, PickedLines, RepoPath, Series, Side, Snapshot, SnapshotId,
+        Step, Target, count,
     },
     review::{
         content::{self, ThreadLocator},
@@ -24,7 +24,7 @@ pub(super) struct PickedInStep<'a> {
     /// `None` for the message.
     pub path: Option<&'a RepoPath>,
     pub side: Option<Side>,
-    pub lines: Option<RangeInclusive<u32>>,
+    pub lines: Option<PickedLines>,
 }
 
 /// Decides where to store a comment that was made on one step. If its file or lines survive in the
@@ -35,7 +35,7 @@ pub(super) fn place_in_step(open: &OpenReview, picked: PickedInStep) -> Result<P
     let snapshot = picked.snapshot.record.id;
     let (series, step) = review.find_step(picked.snapshot, picked.step)?;
     let Some(path) = picked.path else {
-        let commit = on_message(&series, step, picked.lines)?;
+        let commit = on_message(&series, step, picked.lines.map(|lines| lines.range))?;
         let context = CommentContext { commit, ..CommentContext::default() };
         return Ok(Placed { snapshot, target: Target::Review, context });
     };
@@ -66,7 +66,7 @@ pub(super) fn place_in_step(open: &OpenReview, picked: PickedInStep) -> Result<P
                 && let at = tracker.follow(anchor.start_line, anchor.end_line)
                 && !at.outdated
             {
-                let lines = Some(at.start..=at.end);
+                let lines = Some(PickedLines { range: at.start..=at.end, cell: anchor.cell });
                 let (target, _) =
                     content::target_in(workspace, &whole, &final_path, Some(side), lines)?;
                 return Ok(Placed::ordinary(snapshot, target));

@@ -12,8 +12,8 @@ use crate::{
     error::{Error, ErrorCode, Result},
     local::{Draft, DraftPlace},
     model::{
-        ACCEPTANCE, Body, Change, CommentRecord, CritiqueType, Message, MessageId, ReplyRecord,
-        RepoPath, Role, Sent, Side, SnapshotId, Target, shorten,
+        ACCEPTANCE, Body, CellPlace, Change, CommentRecord, CritiqueType, Message, MessageId,
+        PickedLines, ReplyRecord, RepoPath, Role, Sent, Side, SnapshotId, Target, shorten,
     },
     review::{lifecycle::comment_not_found, open_review::OpenReview, view::Reviewer},
     store::Transaction,
@@ -28,6 +28,8 @@ pub struct NewComment {
     /// By default, `start_line`.
     pub end_line: Option<u32>,
     pub side: Option<Side>,
+    /// In a notebook, the place within those lines that is meant. By default, all that they hold.
+    pub cell: Option<CellPlace>,
     /// The phrase within those lines that the comment is about.
     pub selection: Option<String>,
     /// How many times the same phrase comes before it there. By default, none.
@@ -278,9 +280,11 @@ fn target_of(open: &OpenReview, comment: &NewComment) -> Result<Placed> {
         return Err(incomplete("path"));
     }
     let lines = match (comment.start_line, comment.end_line) {
-        (Some(start), end) => Some(start..=end.unwrap_or(start)),
-        (None, Some(_)) => return Err(incomplete("start_line")),
-        (None, None) => None,
+        (Some(start), end) => {
+            Some(PickedLines { range: start..=end.unwrap_or(start), cell: comment.cell })
+        }
+        (None, None) if comment.cell.is_none() => None,
+        (None, _) => return Err(incomplete("start_line")),
     };
     match (comment.commit.as_deref(), comment.path.as_ref()) {
         (Some(step), path) => {

@@ -1,10 +1,8 @@
 //! From the lines that a person picked on the page to an anchor in a stored snapshot.
 
-use std::ops::RangeInclusive;
-
 use crate::{
     error::{ErrorCode, Result},
-    model::{Changeset, CommentContext, RepoPath, Side, Snapshot, SnapshotId, Target},
+    model::{Changeset, CommentContext, PickedLines, RepoPath, Side, Snapshot, SnapshotId, Target},
     review::{
         content::{self, ThreadLocator},
         open_review::OpenReview,
@@ -15,7 +13,7 @@ use crate::{
 pub(super) struct Picked<'a> {
     pub path: &'a RepoPath,
     pub side: Option<Side>,
-    pub lines: Option<RangeInclusive<u32>>,
+    pub lines: Option<PickedLines>,
     /// The snapshot that the page shows.
     pub snapshot: &'a Snapshot,
     /// The earlier snapshot that the page compares it with, if any.
@@ -104,9 +102,10 @@ fn target_in_comparison(
         let stored = change.file(path).and_then(|file| file.side(side));
         let (Some(shown), Some(stored)) = (shown, stored) else { continue };
         let Some(tracker) = locator.tracker(&file.path, shown, stored) else { continue };
-        let at = tracker.follow(*lines.start(), *lines.end());
+        let at = tracker.follow(*lines.range.start(), *lines.range.end());
         if !at.outdated {
-            let anchor = content::anchor(workspace, change, path, Some(side), at.start..=at.end)?;
+            let lines = PickedLines { range: at.start..=at.end, cell: lines.cell };
+            let anchor = content::anchor(workspace, change, path, Some(side), lines)?;
             return Ok((snapshot.record.id, Target::Located { path: path.clone(), anchor }));
         }
     }

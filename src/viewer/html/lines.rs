@@ -6,7 +6,7 @@ use maud::{Markup, html};
 
 use super::{prose, thread};
 use crate::{
-    diff::{Text, changed_words},
+    diff::{Position, Text, changed_words},
     model::{Side, count, shorten},
     review::view::FileDiff,
     viewer::render::{
@@ -84,7 +84,12 @@ fn row(file_view: &FileView, drawn: &DrawnBlocks, row: &Row) -> Markup {
                 return Markup::default();
             };
             let block = &rendering.blocks[index];
-            let is_noted = has_open_thread(file_view, side, lines.start + 1..=lines.end);
+            let is_noted = match block.cell {
+                Some(cell) => has_open_thread_at(file_view, side, |at| {
+                    at.cell.is_some_and(|commented| commented.covers_part_of(cell))
+                }),
+                None => has_open_thread(file_view, side, lines.start + 1..=lines.end),
+            };
             prose::row(block, drawn.colours_in(&block.content), is_noted)
         }
     }
@@ -175,11 +180,15 @@ fn number_cell(file_view: &FileView, side: Side, line: Option<usize>, class: &st
 
 /// Whether an unresolved thread is about any of the lines `numbers`, counted from 1.
 fn has_open_thread(file_view: &FileView, side: Side, numbers: RangeInclusive<usize>) -> bool {
+    has_open_thread_at(file_view, side, |at| {
+        at.start as usize <= *numbers.end() && *numbers.start() <= at.end as usize
+    })
+}
+
+fn has_open_thread_at(file_view: &FileView, side: Side, is_at: impl Fn(Position) -> bool) -> bool {
     file_view.threads_under_rows.iter().any(|(_, in_file)| {
         let Some(lines) = in_file.lines else { return false };
-        let overlaps = lines.position.start as usize <= *numbers.end()
-            && *numbers.start() <= lines.position.end as usize;
-        let is_here = lines.side == side && !lines.position.outdated && overlaps;
+        let is_here = lines.side == side && !lines.position.outdated && is_at(lines.position);
         is_here && in_file.thread.is_open()
     })
 }

@@ -4,7 +4,7 @@ use maud::{Markup, PreEscaped, html};
 
 use crate::{
     diff::{Text, Whitespace, hunks},
-    model::{RepoPath, Side},
+    model::{CellPlace, RepoPath, Side},
     viewer::{
         fingerprint::fingerprint,
         render::{
@@ -33,6 +33,9 @@ pub fn row(block: &Block, colours: Option<&Colours>, is_noted: bool) -> Markup {
         BlockKind::Diagram => "drawing",
         BlockKind::Caption => "opener",
         BlockKind::Code => "listing",
+        BlockKind::Cell => "cell",
+        BlockKind::Output => "cell-output",
+        BlockKind::Folded => return html! { .gap { (content(block, None)) } },
     };
     let (change, side) = match block.change {
         BlockChange::None => ("", Side::New),
@@ -40,9 +43,16 @@ pub fn row(block: &Block, colours: Option<&Colours>, is_noted: bool) -> Markup {
         BlockChange::Added | BlockChange::CodeEdited(_) => (" edited fresh", Side::New),
         BlockChange::Reworded | BlockChange::SourceWas(_) => (" edited", Side::New),
     };
+    // In a notebook the gutter counts the lines of each cell, since those of the JSON mean nothing.
+    let number = match block.cell {
+        Some(cell) => cell.start_line.map(|line| line as usize),
+        None if block.kind == BlockKind::Output => None,
+        None => Some(first),
+    };
     html! {
         div class={ "row prose " (kind) (change) } {
-            span.n.noted[is_noted] data-line=(first) data-end=(last) data-side=(side.name()) { (first) }
+            span.n.noted[is_noted] data-line=(first) data-end=(last) data-side=(side.name())
+                data-place=[block.cell.map(place_attribute)] { @if let Some(number) = number { (number) } }
             .markdown {
                 (PreEscaped(&block.opening))
                 (content(block, colours))
@@ -51,6 +61,11 @@ pub fn row(block: &Block, colours: Option<&Colours>, is_noted: bool) -> Markup {
             }
         }
     }
+}
+
+/// A place in a notebook as the scripts read it, which is also how the API takes it.
+pub fn place_attribute(place: CellPlace) -> String {
+    serde_json::to_string(&place).expect("it holds only numbers")
 }
 
 fn content(block: &Block, colours: Option<&Colours>) -> Markup {

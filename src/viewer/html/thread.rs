@@ -2,7 +2,10 @@
 
 use maud::{Markup, html};
 
-use super::layout::{age, agent_name, with_code};
+use super::{
+    layout::{age, agent_name, with_code},
+    prose::place_attribute,
+};
 use crate::{
     diff::Position,
     model::{Author, CommentedCommit, CritiqueType, RepoPath, Side, shorten},
@@ -30,7 +33,10 @@ pub fn type_badge(critique_type: CritiqueType) -> Markup {
 /// A thread's lines in words, as in "old lines 3–5".
 fn lines_label(lines: ThreadLines) -> String {
     let old = if lines.side == Side::Old { "old " } else { "" };
-    let Position { start, end, .. } = lines.position;
+    let Position { start, end, cell, .. } = lines.position;
+    if let Some(cell) = cell {
+        return format!("{old}{cell}");
+    }
     if start == end { format!("{old}line {start}") } else { format!("{old}lines {start}–{end}") }
 }
 
@@ -78,13 +84,14 @@ fn thread(RenderedThread { view: thread_view, bodies }: &RenderedThread) -> Mark
         }
         _ => None,
     };
+    let place = thread_view.shown_at.and_then(|lines| lines.position.cell).map(place_attribute);
     let draft_type = if thread_view.is_draft { Some(thread.critique_type.name()) } else { None };
     let is_finding = thread.is_unaccepted();
     html! {
         details.thread.resolved[!thread.is_open()].draft[thread_view.is_draft].finding[is_finding]
             data-comment-id=(thread.id()) data-key={ (thread.id()) (thread.is_open()) (is_finding) (thread_view.is_answered) }
             data-selection=[selection] data-selection-index=[anchor.and_then(|anchor| anchor.selection_index)]
-            data-lines=[marked_lines] data-type=[draft_type]
+            data-lines=[marked_lines] data-place=[place] data-type=[draft_type]
             data-seen=(seen.join(",")) data-quote=[quote] open[thread_view.starts_open] {
             (summary(thread_view))
             @if let Some(quote) = shown_quote { pre.quote { (spell_out(&unindent(quote))) } }

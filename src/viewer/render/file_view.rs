@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::{
     markdown::Unrenderable,
-    rendering::{Format, Rendering},
+    rendering::{Format, Rendering, Unfolded},
     rows::{CONTEXT, Layout, Row, lay_out},
     settings::Settings,
 };
@@ -28,6 +28,8 @@ pub struct FileChoices {
     pub rendered: Option<bool>,
     /// Lines of context that were unfolded.
     pub unfolded: Vec<(Side, Range<usize>)>,
+    /// Unchanged cells of a notebook that were unfolded.
+    pub unfolded_cells: Vec<Range<usize>>,
     /// The thread to jump to.
     pub thread: Option<MessageId>,
     /// The line to jump to.
@@ -82,7 +84,7 @@ impl<'a> FileView<'a> {
         let mut threads_at_top = Vec::new();
         let mut threads_under_rows = Vec::new();
         for &in_file in &diff.threads {
-            match row_of_thread(&rows, in_file) {
+            match row_of_thread(&presentation, &rows, in_file) {
                 Some(row) => threads_under_rows.push((row, in_file)),
                 None => threads_at_top.push(ThreadInFile { lines: None, ..in_file }),
             }
@@ -121,7 +123,7 @@ impl<'a> FileView<'a> {
     pub fn block_to_jump_to(&self, choices: &FileChoices) -> Option<usize> {
         let mut threads = self.diff.threads.iter();
         let row = match threads.find(|in_file| Some(in_file.thread.id()) == choices.thread) {
-            Some(in_file) => row_of_thread(&self.rows, *in_file)?,
+            Some(in_file) => row_of_thread(&self.presentation, &self.rows, *in_file)?,
             None => {
                 let (side, line) = choices.line?;
                 row_of_line(&self.rows, side, line)?
@@ -149,7 +151,10 @@ fn present(view: &ReviewView, diff: &FileDiff, choices: &FileChoices) -> Present
     if !choices.rendered.unwrap_or(is_added || format == Format::Notebook) {
         return Presentation::Source;
     }
-    match Rendering::new(view, diff, format) {
+    let jumped_to = choices.line.map(|(side, line)| (side, line..line + 1));
+    let lines = choices.unfolded.iter().cloned().chain(jumped_to);
+    let lines = lines.filter(|(side, _)| *side == Side::New).map(|(_, lines)| lines).collect();
+    match Rendering::new(view, diff, format, &Unfolded { cells: &choices.unfolded_cells, lines }) {
         // A file of blank lines renders as nothing, which would leave no row to comment on.
         Ok(rendering) if rendering.blocks.is_empty() => Presentation::Source,
         Ok(rendering) => Presentation::Rendered(rendering),
@@ -172,8 +177,15 @@ fn wanted_lines(diff: &FileDiff, choices: &FileChoices) -> Vec<(Side, Range<usiz
 }
 
 /// A thread stands under the last of its lines.
-fn row_of_thread(rows: &[Row], in_file: ThreadInFile) -> Option<usize> {
+fn row_of_thread(
+    presentation: &Presentation,
+    rows: &[Row],
+    in_file: ThreadInFile,
+) -> Option<usize> {
     let lines = in_file.lines?;
+    if let (Presentation::Rendered(rendering), Some(cell)) = (presentation, lines.position.cell) {
+        return rendering.block_at(lines.side, cell);
+    }
     row_of_line(rows, lines.side, lines.position.end as usize - 1)
 }
 

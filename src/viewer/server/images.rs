@@ -8,12 +8,12 @@ use super::{
 };
 use crate::{
     error::{At, Error, ErrorCode, FileAction, Result},
-    model::RepoPath,
+    model::{FileChange, RepoPath, Side},
     review::{
-        OpenReview,
+        OpenReview, content,
         view::{self, ReviewView},
     },
-    viewer::render::{diagram, notebook},
+    viewer::render::diagram,
 };
 
 const SVG: &str = "image/svg+xml";
@@ -21,23 +21,20 @@ const SVG: &str = "image/svg+xml";
 /// anything. This keeps it so when the SVG is opened in a tab of its own.
 const SANDBOX: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox";
 
-/// Serves one side of a file, if it is an image. With the parameters `cell` and `output`, it serves
-/// a picture from a notebook instead. An SVG is served only with the parameter `svg`, as when a
-/// rendered document shows it. With `link`, it serves the picture on disk that the file links to.
+/// Serves one side of a file, if it is an image. With the parameter `picture`, it serves the picture
+/// in that notebook which has this hash. An SVG file is served only with the parameter `svg`, as
+/// when a rendered document shows it. With `link`, it serves the picture on disk that the file
+/// links to.
 pub fn file(open: &OpenReview, request: &Request) -> Result<Response> {
     let view = ReviewView::new(open, params::view_spec(request))?;
     let file = view::list_file(&view, &params::path(request)?)?.change;
     if let Some(link) = request.param("link") {
         return linked_from(&view, &file.path, link);
     }
-    let side = params::side(request);
-    let bytes = match (params::parsed(request, "cell"), params::parsed(request, "output")) {
-        (Some(cell), Some(output)) => {
-            let text = view::side_text(&view, &file, side)?.unwrap_or_default();
-            notebook::picture(&text, cell, output).unwrap_or_default()
-        }
-        _ => view::image_bytes(open.workspace(), &file, side)?,
-    };
+    if let Some(hash) = request.param("picture") {
+        return notebook_picture(&view, &file, hash);
+    }
+    let bytes = view::image_bytes(open.workspace(), &file, params::side(request))?;
     match view::image_type(&bytes) {
         Some(media_type) => Ok(picture(media_type, bytes)),
         None if request.param("svg").is_some() && file.path.extension() == "svg" => {
@@ -58,6 +55,20 @@ fn linked_from(view: &ReviewView, file: &RepoPath, link: &str) -> Result<Respons
 
 fn no_image() -> Error {
     ErrorCode::FileNotFound.error("That is not an image", "Open the review's page.")
+}
+
+fn notebook_picture(view: &ReviewView, file: &FileChange, hash: &str) -> Result<Response> {
+    for side in [Side::New, Side::Old] {
+        if let Some(entry) = file.side(side)
+            && let Some(text) = view::side_text(view, file, side)?
+            && let Some(notebook) = content::read_notebook(view.workspace(), entry, &text)
+            && let Some(found) = notebook.picture(hash)
+            && let Some(bytes) = found.bytes()
+        {
+            return Ok(picture(found.media_type, bytes));
+        }
+    }
+    Err(ErrorCode::FileNotFound.error("This picture is damaged", "Source has its data."))
 }
 
 /// The Mermaid diagram whose text is `source`, in the colours of `theme`.

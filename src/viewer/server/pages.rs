@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     error::{Error, ErrorCode, Result},
-    model::{RepoPath, Side},
+    model::{PickedLines, RepoPath, Side},
     output,
     review::{
         OpenReview,
@@ -126,9 +126,15 @@ pub fn file(app: &App, open: &OpenReview, request: &Request) -> Result<Response>
 pub fn quote(open: &OpenReview, request: &Request) -> Result<Response> {
     let view = ReviewView::new(open, params::view_spec(request))?;
     let file = view::list_file(&view, &params::path(request)?)?.change;
-    let text = view::side_text(&view, &file, params::side(request))?;
-    let quote = match (text, params::parsed(request, "start"), params::parsed(request, "end")) {
-        (Some(text), Some(start), Some(end)) => text.quote(start, end),
+    let side = params::side(request);
+    let cell = request.param("cell").and_then(|json| serde_json::from_str(json).ok());
+    let quote = match (params::parsed(request, "start"), params::parsed(request, "end")) {
+        (Some(start), Some(end)) => {
+            let lines = PickedLines { range: start..=end, cell };
+            let text = view::side_text(&view, &file, side)?.unwrap_or_default();
+            let quoted = content::quote(open.workspace(), &file, side, &text, lines);
+            quoted.map(|(_, quote)| quote)
+        }
         _ => None,
     };
     Ok(Response::json(&quote))

@@ -78,18 +78,20 @@ pub fn settings(request: &Request) -> Settings {
 
 /// What the reviewer has opened, closed or jumped to in the file that is asked for.
 pub fn file_choices(request: &Request) -> FileChoices {
-    let unfolded = request.param("open").unwrap_or_default();
+    let unfolded = request.param("open").unwrap_or_default().split(',');
+    let (cells, lines): (Vec<_>, Vec<_>) = unfolded.partition(|range| range.starts_with('c'));
     let line = request.param("line").and_then(line_range);
     FileChoices {
         folded: parsed(request, "folded"),
         rendered: parsed(request, "rendered"),
-        unfolded: unfolded.split(',').filter_map(line_range).collect(),
+        unfolded: lines.into_iter().filter_map(line_range).collect(),
+        unfolded_cells: cells.into_iter().filter_map(line_range).map(|(_, cells)| cells).collect(),
         thread: parsed(request, "thread"),
         line: line.map(|(side, lines)| (side, lines.start)),
     }
 }
 
-/// Reads `n10-29` or `o7-7`, which count from 1, as a range that counts from 0.
+/// Reads `n10-29`, `o7-7` or for a notebook's cells `c2-5`, which count from 1, as a range that counts from 0.
 fn line_range(text: &str) -> Option<(Side, Range<usize>)> {
     let (side, numbers) = text.split_at_checked(1)?;
     let side = if side == "o" { Side::Old } else { Side::New };

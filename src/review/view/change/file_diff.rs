@@ -226,7 +226,7 @@ fn fold_reason(
         Some(FoldReason::LockFile)
     } else if attributes.has_no_diff && text.len() > 0 {
         Some(FoldReason::NoDiff)
-    } else if path.extension() != "ipynb" && text.lines().any(|line| line.len() > LONGEST_LINE) {
+    } else if !path.is_notebook() && text.lines().any(|line| line.len() > LONGEST_LINE) {
         Some(FoldReason::VeryLongLines)
     } else if attributes.is_generated {
         Some(FoldReason::Generated)

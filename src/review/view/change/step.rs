@@ -96,8 +96,7 @@ impl ShownStep {
     ) -> Option<(Side, Position)> {
         let anchor = thread.target.anchor()?;
         if let Some(commit) = &thread.context.commit {
-            let position =
-                Position { start: anchor.start_line, end: anchor.end_line, outdated: false };
+            let position = locator.as_written(thread, anchor);
             return Some((self.side_of(commit, anchor.side)?, position));
         }
         if file.oversized {

@@ -7,6 +7,7 @@
  * @property {string} path
  * @property {HTMLElement} section
  * @property {Set<string>} unfolded The lines that were unfolded, as `n10-29`: a side, then a range.
+ *   A notebook's cells are as `c2-5`.
  * @property {Map<string, number>} heights What each block measured when it was last drawn.
  * @property {number} lastRequest Counts requests, so that only the last one's answer is used.
  * @property {number} openRequests How many of those are unanswered.
@@ -52,6 +53,7 @@
  * @property {string} [side]
  * @property {number} [start]
  * @property {number} [end]
+ * @property {CellPlace} [cell] In a notebook, the place within those lines.
  * @property {string} [selection] The phrase within the lines that it is about.
  * @property {number} [selectionIndex] How many times the same phrase comes before it there.
  * @property {{body: string, type?: string}} [before] For an edit, the message as it stands.
@@ -62,7 +64,14 @@
 /**
  * The selected lines. `from` is the row where the selection began and `to` is where the cursor is,
  * each as its first and last line, since a row of rendered Markdown stands for several.
- * @typedef {{file: FileSection, side: string, from: number[], to: number[]}} LineSelection
+ * @typedef {{file: FileSection, side: string, from: RowLines, to: RowLines}} LineSelection
+ */
+
+/** @typedef {number[] & {cell?: CellPlace}} RowLines */
+
+/**
+ * Some lines of a notebook's cell, one of its outputs, or with neither, the whole cell.
+ * @typedef {{number: number, start_line?: number, end_line?: number, output?: number}} CellPlace
  */
 
 export {};

@@ -19,7 +19,7 @@ use super::{
     safe_html::wrappers_opened,
     table,
 };
-use crate::{diff::Text, viewer::render::code::spell_out};
+use crate::{diff::Text, model::CellPlace, viewer::render::code::spell_out};
 
 /// What is nested deeper than this is one block, since each block repeats all that is around it.
 const DEEPEST_SPLIT: usize = 12;
@@ -36,6 +36,8 @@ pub struct Block {
     /// What is compared with another version.
     pub source: String,
     pub change: BlockChange,
+    /// What it shows of a notebook's cell.
+    pub cell: Option<CellPlace>,
 }
 
 /// What a block is, as far as its spacing goes.
@@ -47,9 +49,15 @@ pub enum BlockKind {
     Item,
     TableRow,
     Diagram,
-    /// The line that names a fence's language, or a notebook's cell.
+    /// The line that names a fence's language.
     Caption,
     Code,
+    /// The line that names a notebook's cell.
+    Cell,
+    /// An output of a cell, or a field such as its metadata.
+    Output,
+    /// It stands for unchanged cells, and takes no comments.
+    Folded,
 }
 
 pub enum Content {
@@ -85,6 +93,7 @@ impl Block {
             content,
             source,
             change,
+            cell: None,
         }
     }
 }

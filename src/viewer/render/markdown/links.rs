@@ -23,6 +23,8 @@ pub struct Links<'a> {
     pub(super) references: References,
     /// Kept for each file, or a table of contents would read its document once for every entry.
     headings: RefCell<HashMap<RepoPath, HeadingLines>>,
+    /// For a notebook's cell, the address of each picture that is attached to it, by its name.
+    pub attachments: HashMap<String, String>,
 }
 
 impl<'a> Links<'a> {
@@ -47,6 +49,9 @@ impl<'a> Links<'a> {
 
     /// The same, for loading that file as an image.
     pub(super) fn image(&self, url: &str) -> Option<String> {
+        if let Some(name) = url.strip_prefix("attachment:") {
+            return self.attachments.get(&*percent_decode_str(name).decode_utf8_lossy()).cloned();
+        }
         let (target, _fragment) = url.split_once('#').unwrap_or((url, ""));
         let view = self.view?;
         let whole_change = view.resolved().as_whole_change();

@@ -3,6 +3,7 @@
 import { fileOf } from "../page/files.js";
 import { on } from "../page/signals.js";
 import { all } from "../shared/dom.js";
+import { isPartOf, placeIn } from "../writing/cells.js";
 import { CELL, numberOf, placesOf, textNodes } from "../writing/phrase.js";
 
 /**
@@ -46,7 +47,12 @@ function markAll() {
     const { selection = "", selectionIndex, lines = "" } = thread.dataset;
     const [side, start, end] = lines.split(" ");
     if (!section) continue;
-    const nodes = cellsOf(section, side, Number(start), Number(end)).flatMap(textNodes);
+    const inNotebook = placeIn(thread.dataset);
+    const isMeant = (/** @type {HTMLElement} */ cell) => {
+      const row = placeIn(numberOf(cell));
+      return !row || !inNotebook || isPartOf(row, inNotebook);
+    };
+    const nodes = cellsOf(section, side, Number(start), Number(end)).filter(isMeant).flatMap(textNodes);
     const places = placesOf(selection, nodes.map((node) => node.data).join(""));
     const place = places[Number(selectionIndex ?? 0)] ?? places[0];
     if (place) mark(nodes, place.start, place.end);

@@ -4,23 +4,26 @@ import { submitForm } from "../shared/actions.js";
 import { closest, dropFocus, focusFirst, isComposing, one } from "../shared/dom.js";
 import { attachMenu } from "../shared/menu.js";
 import { newRequestId } from "../shared/server.js";
+import { placeLabel } from "./cells.js";
 import { saveUnsent } from "./unsent.js";
 
 /** Names what a message is written on. Each such key has at most one composer. */
 export function keyOf(/** @type {UnsentMessage} */ unsent) {
   const { kind, thread, message, snapshot, since, commit, path, side, start, end } = unsent;
   const lines = start ? [snapshot, side === "old" ? since : "", side, start, end] : [];
-  const more = [commit, unsent.selection].filter(Boolean);
+  const more = [commit, unsent.selection, unsent.cell].filter(Boolean);
   return `composer:${JSON.stringify([kind, thread, message, path, ...lines, ...more])}`;
 }
 
-function heading(/** @type {UnsentMessage} */ { kind, isDraft, commit, path, side, start, end, selection }) {
+function heading(/** @type {UnsentMessage} */ unsent) {
+  const { kind, isDraft, commit, path, side, start, end, cell, selection } = unsent;
   if (kind === "reply") return "Reply";
   if (kind === "edit") return isDraft ? "Edit" : "Edit. The agent gets the new words.";
   if (commit && !path) return `on the message of ${commit.slice(0, 7)}`;
   if (selection) return `on “${selection.slice(0, 60)}”`;
   if (!start) return path ? "on the file" : "on the review";
-  const lines = start === end ? `line ${start}` : `lines ${start}–${end}`;
+  const inFile = start === end ? `line ${start}` : `lines ${start}–${end}`;
+  const lines = cell ? placeLabel(cell) : inFile;
   return side === "old" ? `on old ${lines}` : `on ${lines}`;
 }
 
@@ -31,7 +34,7 @@ function actionFields(/** @type {UnsentMessage} */ unsent) {
   const { snapshot, commit, path, side, start, end, type, selection, selectionIndex } = unsent;
   const since = unsent.since === "start" ? undefined : unsent.since;
   const lines = { side, start_line: start, end_line: end, selection, selection_index: selectionIndex };
-  return { snapshot, since, commit, path, ...lines, critique_type: type };
+  return { snapshot, since, commit, path, ...lines, cell: unsent.cell, critique_type: type };
 }
 
 /** @type {Set<Composer>} Those that are open. */
@@ -94,7 +97,8 @@ export class Composer {
     one(".where", form).textContent = heading(unsent);
     one(".more", form).hidden = kind === "edit";
     one(".on-lines", form).hidden = !start;
-    one("[data-action=suggest]", form).hidden = start ? side === "old" : !unsent.quote;
+    const isEditable = start ? side !== "old" && !unsent.cell?.output : !!unsent.quote;
+    one("[data-action=suggest]", form).hidden = !isEditable;
     if (kind === "edit") one("[value=draft]", form).textContent = "Save";
     one("[data-action=discard]", form).textContent = this.isBlank || kind === "edit" ? "Cancel" : "Discard";
   }

@@ -7,6 +7,7 @@ import { on } from "../page/signals.js";
 import { fetchPart, page } from "../page/state.js";
 import { attempt } from "../shared/actions.js";
 import { all, move, one } from "../shared/dom.js";
+import { numbersAt } from "./cells.js";
 import { Composer, composers, keyOf } from "./composer.js";
 import { loadUnsent, unsentKeys } from "./unsent.js";
 
@@ -26,7 +27,7 @@ function isOrphan(/** @type {UnsentMessage} */ unsent) {
  * @returns {{parent?: Element | null, next?: Node | null}}
  */
 function placeOf(unsent) {
-  const { kind, thread, message, path, side, end } = unsent;
+  const { kind, thread, message, path, side, end, cell } = unsent;
   const section = files.get(path ?? "")?.section;
   if (isOrphan(unsent) || (kind === "comment" && !section)) return { parent: one("#loose") };
   const [edited] = kind === "edit" ? all(`[data-message-id="${message}"]`) : [];
@@ -37,8 +38,10 @@ function placeOf(unsent) {
     return { parent: foot?.parentElement, next: foot };
   }
   if (!section || !end) return { parent: section?.querySelector(".file-top") };
+  const isByCell = cell && section.querySelector(".rendered");
+  const number = isByCell ? numbersAt(section, side, cell).at(-1) : findLine(section, side, end);
   /** @type {Element | null | undefined} */
-  let last = findLine(section, side, end)?.parentElement;
+  let last = number?.parentElement;
   while (last?.nextElementSibling?.matches(".thread")) last = last.nextElementSibling;
   return { parent: last?.parentElement, next: last?.nextSibling };
 }
@@ -62,8 +65,9 @@ function attachAll() {
 function add(/** @type {UnsentMessage} */ unsent) {
   const composer = new Composer(unsent);
   // The line that it stands under must not be folded away when the file is drawn again.
-  const { path, side, end } = unsent;
-  if (end && !isOrphan(unsent)) files.get(path ?? "")?.unfolded.add(`${side?.[0]}${end}-${end}`);
+  const { path, side, end, cell } = unsent;
+  const range = cell && side === "new" ? `c${cell.number}-${cell.number}` : `${side?.[0]}${end}-${end}`;
+  if (end && !isOrphan(unsent)) files.get(path ?? "")?.unfolded.add(range);
   attach(composer);
   return composer;
 }
@@ -82,7 +86,7 @@ export function reopen(/** @type {UnsentMessage} */ unsent) {
 async function fetchQuote(/** @type {UnsentMessage} */ unsent) {
   const { path, side, start, end } = unsent;
   try {
-    const response = await fetchPart("quote", { path, side, start, end });
+    const response = await fetchPart("quote", { path, side, start, end, cell: JSON.stringify(unsent.cell) });
     unsent.quote = await response.json();
     return unsent.quote;
   } catch {

@@ -1,7 +1,9 @@
 // A phrase that the reader has selected in some lines, rendered or not.
 
+/** @import { CellPlace } from "../../types/review.js" */
 import { fileOf } from "../page/files.js";
 import { all, closest } from "../shared/dom.js";
+import { joinPlaces, placeIn } from "./cells.js";
 
 export const CELL = ".row > code, .row > .markdown";
 
@@ -47,11 +49,14 @@ function within(/** @type {Range} */ range, /** @type {Text} */ node) {
  * many, and has a mark wherever another one starts.
  * @param {Range} range
  * @param {HTMLElement} cell
+ * @returns {{start: number, end: number, place?: CellPlace}}
  */
 function linesIn(range, cell) {
   const number = numberOf(cell);
-  const first = Number(number?.line);
-  const last = Number(number?.end ?? first);
+  const inFile = { start: Number(number?.line), end: Number(number?.end ?? number?.line) };
+  const place = placeIn(number);
+  const first = place?.start_line ?? inFile.start;
+  const last = place?.end_line ?? inFile.end;
   const selected = textNodes(cell).filter(
     (node) => range.intersectsNode(node) && node.data.slice(...within(range, node)).trim(),
   );
@@ -61,8 +66,10 @@ function linesIn(range, cell) {
   const before = marks.filter((mark) => follows(selected[0], mark)).pop();
   const after = marks.find((mark) => follows(mark, selected[selected.length - 1]));
   const start = Math.min(first + Number(before?.dataset.below ?? 0), last);
-  const end = after ? first + Number(after.dataset.below) - 1 : last;
-  return { start, end: Math.max(start, Math.min(end, last)) };
+  const end = Math.max(start, Math.min(after ? first + Number(after.dataset.below) - 1 : last, last));
+  if (!place) return { start, end };
+  // In a notebook the marks count the lines of the cell, and the server finds those in the file.
+  return { ...inFile, place: place.start_line ? { ...place, start_line: start, end_line: end } : place };
 }
 
 /** The selected text, with its file and lines, if it is in one file. */
@@ -79,8 +86,11 @@ export function selectedPhrase() {
     (cell) => range.intersectsNode(cell) && textIn(cell).trim(),
   );
   const side = touched.length ? numberOf(touched[0])?.side : undefined;
-  const cells = touched.filter((cell) => numberOf(cell)?.side === side);
   if (!file || !side) return undefined;
+  const place = placeIn(numberOf(touched[0]));
+  const cells = touched.filter(
+    (cell) => numberOf(cell)?.side === side && placeIn(numberOf(cell))?.number === place?.number,
+  );
 
   const phrase = cells.map(textIn).join("\n").trim();
   const nodes = textNodes(cells[0]);
@@ -90,6 +100,15 @@ export function selectedPhrase() {
     .reduce((sum, node) => sum + node.length, within(range, nodes[first])[0]);
   const places = placesOf(phrase, nodes.map((node) => node.data).join(""));
   const selectionIndex = places.filter((place) => place.start < offset).length;
-  const lines = { start: linesIn(range, cells[0]).start, end: linesIn(range, cells[cells.length - 1]).end };
-  return { path: file.path, side, ...lines, selection: phrase, selectionIndex };
+  const [top, bottom] = [cells[0], cells[cells.length - 1]].map((cell) => linesIn(range, cell));
+  // A notebook's file has a cell's outputs before its text.
+  const lines = { start: Math.min(top.start, bottom.start), end: Math.max(top.end, bottom.end) };
+  return {
+    path: file.path,
+    side,
+    ...lines,
+    cell: joinPlaces(top.place, bottom.place),
+    selection: phrase,
+    selectionIndex,
+  };
 }

@@ -1,10 +1,11 @@
 // The selected lines: chosen by click, drag, shift-click or keys. The *cursor* is their moving end.
 
-/** @import { FileSection, LineSelection } from "../../types/review.js" */
-import { fileOf, findLine } from "../page/files.js";
+/** @import { FileSection, LineSelection, RowLines } from "../../types/review.js" */
+import { fileOf } from "../page/files.js";
 import { headerBottom, isInView, sectionsBetween, topOf } from "../page/scroll.js";
 import { on } from "../page/signals.js";
 import { all, closest, dropFocus } from "../shared/dom.js";
+import { isPartOf, joinPlaces, numbersAt, placeIn } from "./cells.js";
 import { compose } from "./composers.js";
 
 /** @type {LineSelection | undefined} */
@@ -18,15 +19,30 @@ let dragStart;
 /** The side that the keys keep to, where a row has both. */
 let preferredSide = "new";
 
+/** @returns {RowLines} */
 function linesOf(/** @type {HTMLElement} */ { dataset }) {
-  return [Number(dataset.line), Number(dataset.end ?? dataset.line)];
+  return Object.assign([Number(dataset.line), Number(dataset.end ?? dataset.line)], {
+    cell: placeIn(dataset),
+  });
+}
+
+function isSameRow(/** @type {RowLines} */ one, /** @type {RowLines} */ other) {
+  return one[0] === other[0] && JSON.stringify(one.cell) === JSON.stringify(other.cell);
+}
+
+/** Whether the selection can reach a line. It stays on one side of one file, and in one notebook cell. */
+function canReach(/** @type {HTMLElement | undefined} */ number) {
+  if (!number || !selection || selection.file !== fileOf(number)) return false;
+  const isSameCell = selection.from.cell?.number === placeIn(number.dataset)?.number;
+  return selection.side === number.dataset.side && isSameCell;
 }
 
 /** The selected range, if there is one. */
 export function selected() {
   if (!selection) return undefined;
   const { file, side, from, to } = selection;
-  return { path: file.path, side, start: Math.min(...from, ...to), end: Math.max(...from, ...to) };
+  const lines = { start: Math.min(...from, ...to), end: Math.max(...from, ...to) };
+  return { path: file.path, side, ...lines, cell: joinPlaces(from.cell, to.cell) };
 }
 
 function paint() {
@@ -34,8 +50,10 @@ function paint() {
   const range = selected();
   if (!selection || !range) return;
   for (const number of all(`[data-side="${range.side}"]`, selection.file.section)) {
-    const [line] = linesOf(number);
-    if (range.start <= line && line <= range.end) number.classList.add("selected");
+    const lines = linesOf(number);
+    const isInLines = range.start <= lines[0] && lines[0] <= range.end;
+    if (range.cell ? isPartOf(lines.cell, range.cell) : isInLines && !lines.cell)
+      number.classList.add("selected");
   }
 }
 
@@ -60,9 +78,9 @@ export function cursorFile() {
   return chosenFile && isInView(chosenFile.section) ? chosenFile : undefined;
 }
 
-/** Extends the selection to a line. In another file or side it starts anew, and returns false. */
+/** Extends the selection to a line. Out of its reach it starts anew, and returns false. */
 export function extendSelection(/** @type {HTMLElement | undefined} */ number) {
-  if (!number || !selection || selection.file !== fileOf(number) || selection.side !== number.dataset.side) {
+  if (!number || !selection || !canReach(number)) {
     select(number);
     return false;
   }
@@ -77,11 +95,24 @@ export function commentOnSelection() {
   if (range) compose({ kind: "comment", ...range });
 }
 
+/**
+ * The row that has these lines, if it is drawn.
+ * @param {FileSection} file
+ * @param {string} side
+ * @param {RowLines} lines
+ */
+function rowOf({ section }, side, lines) {
+  const [number] = lines.cell
+    ? numbersAt(section, side, lines.cell)
+    : all(`[data-side="${side}"][data-line="${lines[0]}"]:not([data-place])`, section);
+  return number?.parentElement;
+}
+
 /** The row of the cursor, if the reader can see it. */
 export function cursorRow() {
   if (!selection) return undefined;
   const { file, side, to } = selection;
-  const row = file.section.querySelector(`[data-side="${side}"][data-line="${to[0]}"]`)?.parentElement;
+  const row = rowOf(file, side, to);
   return row && isInView(row) ? row : undefined;
 }
 
@@ -91,7 +122,7 @@ function numberIn(/** @type {HTMLElement} */ row, /** @type {string | undefined}
 }
 
 function canExtendTo(/** @type {HTMLElement} */ row) {
-  return fileOf(row) === selection?.file && numberIn(row, selection?.side)?.dataset.side === selection?.side;
+  return canReach(numberIn(row, selection?.side));
 }
 
 /**
@@ -133,15 +164,16 @@ function dragTo(/** @type {EventTarget | null} */ target) {
   const row = closest(target, ".row");
   if (!dragStart || !row || fileOf(row) !== dragStart.file) return;
   const { file, side, from } = dragStart;
-  const firstRow = findLine(file.section, side, from[0])?.parentElement;
+  const firstRow = rowOf(file, side, from);
   const [number] = all(`[data-side="${side}"]`, row);
   if (side === "old" && firstRow && closest(target, ".add, .fresh, .edited")) {
     const rows = all(".row", file.section);
     const ends = [rows.indexOf(firstRow), rows.indexOf(row)];
     const between = rows.slice(Math.min(...ends), Math.max(...ends) + 1);
     const numbers = between.flatMap((row) => all('[data-side="new"]', row)).map(linesOf);
-    if (numbers.length) selection = { file, side: "new", from: numbers[0], to: numbers[numbers.length - 1] };
-  } else if (number) {
+    const inCell = numbers.filter(({ cell }) => cell?.number === numbers[0].cell?.number);
+    if (inCell.length) selection = { file, side: "new", from: inCell[0], to: inCell[inCell.length - 1] };
+  } else if (number && placeIn(number.dataset)?.number === from.cell?.number) {
     selection = { file, side, from, to: linesOf(number) };
   }
   paint();
@@ -170,7 +202,8 @@ export function watchSelection() {
     if (mouse === "dragging") dragTo(event.target);
   });
   document.addEventListener("mouseup", () => {
-    const hasMoved = selection?.from[0] !== selection?.to[0] || selection?.side !== dragStart?.side;
+    const hasMoved =
+      !!selection && (!isSameRow(selection.from, selection.to) || selection.side !== dragStart?.side);
     mouse = mouse === "dragging" && hasMoved ? "dropped" : "idle";
     if (mouse === "dropped") commentOnSelection();
   });
