@@ -33,8 +33,14 @@ async function open(/** @type {string} */ review, /** @type {string | null | und
   const current = shown.current();
   const thread = current?.threads.find(({ id }) => id === threadId);
   if (!current || !thread) return;
-  const file = current.listing.files.find(({ path }) => path === thread.path);
-  await shown.openFile(file, thread.start_line ?? 0);
+  await shown.openThread(thread);
+}
+
+/** The threads on a working file follow its edits. Saving must not start a viewer that was stopped. */
+function followSave() {
+  return shown.reload().catch((error) => {
+    if (!(error instanceof viewer.Unreachable)) throw error;
+  });
 }
 
 /** Called by the editor once it has started. */
@@ -55,6 +61,7 @@ async function activate(/** @type {vscode.ExtensionContext} */ context) {
     connect: () => viewer.connect("start").then(news.now),
     open,
     openFile: shown.openFile,
+    openThread: shown.openThread,
     showUnsent,
     showLatest: shown.showLatest,
     showWhole: () => shown.compareWith("start"),
@@ -85,8 +92,7 @@ async function activate(/** @type {vscode.ExtensionContext} */ context) {
     watchBoxes(),
     createFiles(attempt),
     createThreads(),
-    // The threads on a working file follow its edits.
-    vscode.workspace.onDidSaveTextDocument(() => attempt(shown.reload)),
+    vscode.workspace.onDidSaveTextDocument(() => attempt(followSave)),
   );
   // The editor brings back its tabs before the viewer can be asked for their review.
   await showOnly(bookmarks.latest()?.view);

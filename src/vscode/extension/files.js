@@ -1,6 +1,6 @@
 // The shown review's files in the side bar, with their viewed marks.
 
-/** @import { ApiFile } from "./types.js" */
+/** @import { ApiFile, ApiThread } from "./types.js" */
 /** @import { Unsent } from "./unsent.js" */
 const { isDeepStrictEqual } = require("node:util");
 const vscode = require("vscode");
@@ -10,7 +10,7 @@ const unsent = require("./unsent.js");
 const viewer = require("./viewer.js");
 const { count, gist } = require("./words.js");
 
-/** @typedef {ApiFile | Unsent | "newer" | "overview" | "unviewed"} Row */
+/** @typedef {ApiFile | ApiThread | Unsent | "newer" | "overview" | "unviewed"} Row */
 
 const { Checked, Unchecked } = vscode.TreeItemCheckboxState;
 
@@ -22,7 +22,12 @@ function currentRows() {
   if (!review) return rows;
   if (review.state.snapshot !== review.view.snapshot) rows.set("newer", "newer");
   rows.set("overview", "overview");
-  for (const file of review.listing.files) rows.set(`file:${file.path}`, file);
+  // A diff in a narrow window has no old side, and so does not show the threads there.
+  const onOldSide = review.threads.filter(({ side, resolved }) => side === "old" && !resolved);
+  for (const file of review.listing.files) {
+    rows.set(`file:${file.path}`, file);
+    for (const thread of onOldSide) if (thread.path === file.path) rows.set(thread.id, thread);
+  }
   if (review.listing.since && review.listing.unviewed) rows.set("unviewed", "unviewed");
   for (const text of unsent.current()) rows.set(text.id, text);
   return rows;
@@ -69,7 +74,14 @@ function itemOf(/** @type {Row} */ row) {
     item.command = { command: "suikou.showUnsent", title: "Show", arguments: [row] };
     return item;
   }
-  return fileItem(row);
+  return "messages" in row ? threadItem(row) : fileItem(row);
+}
+
+function threadItem(/** @type {ApiThread} */ thread) {
+  const item = new vscode.TreeItem(`Old line ${thread.start_line}: ${gist(thread.messages[0].body)}`);
+  item.iconPath = new vscode.ThemeIcon("comment");
+  item.command = { command: "suikou.openThread", title: "Show", arguments: [thread] };
+  return item;
 }
 
 function fileItem(/** @type {ApiFile} */ row) {
@@ -153,7 +165,7 @@ function createFiles(attempt) {
       try {
         for (const [key, state] of items) {
           const file = source.rowOf(key);
-          if (!place || typeof file !== "object" || "text" in file) continue;
+          if (!place || typeof file !== "object" || !("viewed" in file)) continue;
           const action = { action: "viewed", path: file.path, viewed: state === Checked };
           await viewer.act(place.review, { ...action, snapshot: place.snapshot });
         }

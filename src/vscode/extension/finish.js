@@ -156,7 +156,8 @@ async function confirm(review, chosen) {
 async function finish() {
   const view = shown.current()?.view;
   if (!view) return false;
-  const review = await shown.read(view);
+  const read = () => viewer.withViewer(() => shown.read(view));
+  const review = await read();
   const { state, listing } = review;
   const title = `Finish round ${listing.round} of ${state.name}`;
   const placeHolder = warningsOf(review) || `Your verdict. Drafts to send with it: ${state.drafts}`;
@@ -171,7 +172,7 @@ async function finish() {
     throw new Error(
       "Nothing was submitted, since another snapshot is shown by now. Finish the review again.",
     );
-  const verdict = await confirm(await shown.read(view), choice.verdict);
+  const verdict = await confirm(await read(), choice.verdict);
   if (!verdict) return false;
 
   const submit = { action: "submit", verdict, body, snapshot: view.snapshot, request_id: randomUUID() };

@@ -2,7 +2,7 @@
 
 /** @import { Unsent } from "./unsent.js" */
 const vscode = require("vscode");
-const { placeOf, uriOf } = require("./documents.js");
+const { isPicture, placeOf, uriOf } = require("./documents.js");
 const shown = require("./shown.js");
 const unsent = require("./unsent.js");
 const viewer = require("./viewer.js");
@@ -29,7 +29,7 @@ function edit(/** @type {Unsent | undefined} */ text) {
 
 /** The file that a text was typed in. If that is not listed, the text goes to the overview. */
 function fileOf(/** @type {Unsent} */ { path }) {
-  return shown.current()?.listing.files.find((file) => file.path === path);
+  return shown.current()?.listing.files.find((file) => file.path === path && !isPicture(path));
 }
 
 /**

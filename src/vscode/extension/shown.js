@@ -6,7 +6,8 @@
 /** @import { View } from "./documents.js" */
 const vscode = require("vscode");
 const bookmarks = require("./bookmarks.js");
-const { showFile, showOnly } = require("./tabs.js");
+const { followDescription, isPicture } = require("./documents.js");
+const { showFile, showOldSide, showOnly } = require("./tabs.js");
 const viewer = require("./viewer.js");
 const { plain } = require("./words.js");
 
@@ -42,6 +43,7 @@ function set(/** @type {Shown | undefined} */ now) {
   };
   for (const [key, value] of Object.entries(context))
     vscode.commands.executeCommand("setContext", `suikou.${key}`, value);
+  if (now) followDescription(now.view, now.state);
   changed.fire();
 }
 
@@ -83,7 +85,7 @@ async function show(choose) {
   let loaded;
   opening++;
   try {
-    loaded = await load(await choose());
+    loaded = await viewer.withViewer(async () => load(await choose()));
   } finally {
     opening--;
   }
@@ -188,6 +190,13 @@ async function openFile(/** @type {ApiFile | undefined} */ file, /** @type {numb
   if (shown) await showFile(shown.view, file, options);
 }
 
+/** Opens the document that a thread stands in. */
+async function openThread(/** @type {ApiThread} */ { path, side, start_line }) {
+  const file = shown?.listing.files.find((file) => file.path === path && !isPicture(path));
+  if (shown && file && side === "old") await showOldSide(shown.view, file.path, start_line ?? 1);
+  else await openFile(file, start_line ?? 0);
+}
+
 module.exports = {
   close,
   compareWith,
@@ -197,6 +206,7 @@ module.exports = {
   onChange: changed.event,
   open,
   openFile,
+  openThread,
   read,
   reload,
   restore,

@@ -3,7 +3,7 @@
 /** @import { ApiFile } from "./types.js" */
 /** @import { Place, View } from "./documents.js" */
 const vscode = require("vscode");
-const { modeOf, placeOf, uriOf } = require("./documents.js");
+const { isPicture, modeOf, placeOf, uriOf } = require("./documents.js");
 
 /** @type {View | undefined} */
 let shownView;
@@ -42,7 +42,10 @@ function closeTabs(/** @type {(tab: vscode.Tab) => boolean} */ isUnwanted) {
  */
 async function openTab(place, isDiff, remarks, options) {
   const name = uriOf(place).path.split("/").at(-1);
-  const title = remarks.length > 0 ? `${name} (${remarks.join(", ")})` : undefined;
+  const isText = !isPicture(place.path);
+  const title = isText && remarks.length > 0 ? `${name} (${remarks.join(", ")})` : undefined;
+  // The editor's own views of an SVG or a notebook show no threads, and take no comments.
+  if (isText) options = Object.assign({ override: true }, options);
   if (isDiff) {
     const sides = [uriOf({ ...place, side: "old" }), uriOf({ ...place, side: "new" })];
     await vscode.commands.executeCommand("vscode.diff", ...sides, title, options);
@@ -61,13 +64,42 @@ function rangeLabel(/** @type {View} */ view) {
  * @param {ApiFile | undefined} file Without one, the review's description is shown.
  * @param {vscode.TextDocumentShowOptions} [options]
  */
-function showFile(view, file, options = {}) {
+async function showFile(view, file, options = {}) {
+  await closeTabs((tab) => {
+    const place = placeIn(tab);
+    return isPicture(place?.path) && place?.side === "old" && place.path !== file?.path;
+  });
   if (!file) return openTab(view, false, [], options);
   /** @type {Place} */
   const place = { ...view, path: file.path, side: "new" };
   if (!file.status) return openTab(place, false, [], options);
+  if (isPicture(file.path)) return showPicture(place, file, options);
   const mode = modeOf(file);
   return openTab(place, true, mode ? [rangeLabel(view), mode] : [rangeLabel(view)], options);
+}
+
+/**
+ * Shows each side that a picture has in a tab of its own. In a diff, a missing side would be an error,
+ * and the editor would not tell which snapshot the tab is of.
+ * @param {Place} place
+ * @param {ApiFile} file
+ * @param {vscode.TextDocumentShowOptions} options
+ */
+async function showPicture(place, { old_mode, new_mode }, options) {
+  if (new_mode) await openTab(place, false, [], options);
+  const beside = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
+  if (old_mode) await openTab({ ...place, side: "old" }, false, [], new_mode ? beside : options);
+}
+
+/** Shows a line of a file's old side by itself. A narrow diff has no room for threads on that side. */
+function showOldSide(/** @type {View} */ view, /** @type {string} */ path, /** @type {number} */ line) {
+  const selection = new vscode.Range(line - 1, 0, line - 1, 0);
+  return openTab({ ...view, path, side: "old" }, false, ["before"], { selection });
+}
+
+/** The addresses of the documents that have a tab. */
+function addressesInTabs() {
+  return new Set(vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs.map((tab) => String(uriIn(tab)))));
 }
 
 /** Makes `view` the one that is shown, and closes the tabs of every other. */
@@ -91,6 +123,7 @@ async function correctTitle(/** @type {vscode.Tab} */ tab) {
   const remarks = [];
   if (isOutdated) remarks.push(place.review === shownView?.review ? "outdated" : "another review");
   else if (isDiff) remarks.push(rangeLabel(place));
+  else if (place.side === "old") remarks.push("before");
   const { viewColumn, isActive } = tab.group;
   const options = { viewColumn, preserveFocus: !isActive, preview: tab.isPreview };
   await openTab({ ...place, outdated: isOutdated || undefined }, isDiff, remarks, options);
@@ -117,4 +150,12 @@ function visibleOutdatedPlaces() {
   return places.filter(({ snapshot }) => snapshot !== shownView?.snapshot);
 }
 
-module.exports = { showFile, showOnly, uriIn, visibleOutdatedPlaces, watchTabs };
+module.exports = {
+  addressesInTabs,
+  showFile,
+  showOldSide,
+  showOnly,
+  uriIn,
+  visibleOutdatedPlaces,
+  watchTabs,
+};

@@ -1,12 +1,15 @@
 // The shown review's threads, in its diffs and on the working files.
 
 /** @import { ApiMessage, ApiThread, CritiqueType, OnDisk } from "./types.js" */
+/** @import { View } from "./documents.js" */
 const { readFileSync } = require("node:fs");
 const vscode = require("vscode");
-const { placeOf, uriOf } = require("./documents.js");
+const { isPicture, placeOf, uriOf } = require("./documents.js");
 const { lineInEditor } = require("./lines.js");
 const { restoreBoxes } = require("./restored.js");
 const shown = require("./shown.js");
+const { addressesInTabs } = require("./tabs.js");
+const unsent = require("./unsent.js");
 
 /** @typedef {vscode.Comment & {id: string, review: string}} Comment */
 
@@ -42,10 +45,11 @@ function kindOf(/** @type {ApiThread} */ thread) {
 }
 
 function labelOf(/** @type {ApiThread} */ thread) {
+  const isOnFile = thread.path !== null && thread.start_line === null && !thread.quote;
   const remarks = [
     thread.finding && "Finding",
     TYPES[thread.critique_type],
-    thread.path !== null && thread.start_line === null && !thread.quote && "on the file",
+    isOnFile && `on ${isPicture(thread.path) ? thread.path : "the file"}`,
     thread.outdated && `was on: ${thread.quote?.split("\n")[0].trim().slice(0, 80)}`,
     thread.awaits_agent && "waiting for the agent",
     thread.resolved && "resolved",
@@ -88,16 +92,32 @@ function fill(widget, review, thread) {
   if (hasNews && placeOf(widget.uri)) widget.collapsibleState = thread.resolved ? Collapsed : Expanded;
 }
 
+/**
+ * The documents that a thread stands in. The Comments panel lists it once for each, so that is the
+ * working file only while it has a tab, and both only while both have one.
+ * @param {View} view
+ * @param {ApiThread} thread
+ * @param {Set<string>} inTabs The addresses of the documents that have a tab.
+ */
+function placesOf(view, thread, inTabs) {
+  const { path, side, on_disk } = thread;
+  // The preview of a picture shows no threads.
+  if (path === null || isPicture(path)) return [{ uri: uriOf(view), range: rangeOf(thread) }];
+  const inReview = { uri: uriOf({ ...view, path, side: side ?? "new" }), range: rangeOf(thread) };
+  if (!on_disk || side !== "new" || !inTabs.has(String(vscode.Uri.file(on_disk.file)))) return [inReview];
+  const onDisk = { uri: vscode.Uri.file(on_disk.file), range: rangeOnDisk(on_disk) };
+  const address = String(inReview.uri);
+  const isInUse = inTabs.has(address) || unsent.current().some(({ tab }) => tab === address);
+  return isInUse ? [inReview, onDisk] : [onDisk];
+}
+
 function draw(/** @type {vscode.CommentController} */ controller) {
   const review = shown.current();
   const unused = new Map(widgets);
+  const inTabs = addressesInTabs();
   for (const thread of review?.threads ?? []) {
     if (!review) break;
-    const file = thread.path === null ? {} : { path: thread.path, side: thread.side ?? "new" };
-    const places = [{ uri: uriOf({ ...review.view, ...file }), range: rangeOf(thread) }];
-    if (thread.on_disk)
-      places.push({ uri: vscode.Uri.file(thread.on_disk.file), range: rangeOnDisk(thread.on_disk) });
-    for (const { uri, range } of places) {
+    for (const { uri, range } of placesOf(review.view, thread, inTabs)) {
       const key = `${thread.id} ${uri}`;
       const widget = widgets.get(key) ?? controller.createCommentThread(uri, range, []);
       widgets.set(key, widget);
@@ -126,6 +146,7 @@ function createThreads() {
     controller,
     restoreBoxes(controller),
     shown.onChange(() => draw(controller)),
+    vscode.window.tabGroups.onDidChangeTabs(() => draw(controller)),
   );
 }
 

@@ -14,6 +14,9 @@ class ViewerError extends Error {
   }
 }
 
+/** The viewer gave no answer. */
+class Unreachable extends Error {}
+
 /** @type {{origin: string, token: string} | undefined} */
 let connection;
 /** @type {Promise<void> | undefined} */
@@ -64,7 +67,10 @@ async function request(path, params, body) {
     if (value !== undefined) url.searchParams.set(name, String(value));
   }
   const headers = { Authorization: `Bearer ${connection?.token}` };
-  const response = await fetch(url, { method: body ? "POST" : "GET", headers, body: JSON.stringify(body) });
+  const options = { method: body ? "POST" : "GET", headers, body: JSON.stringify(body) };
+  const response = await fetch(url, options).catch((cause) => {
+    throw new Unreachable("The suikou viewer does not answer. Run `suikou start`.", { cause });
+  });
   if (response.ok) return response;
   const failure = /** @type {Record<string, string>} */ (await response.json());
   throw new ViewerError(failure.error, `${failure.message}. ${failure.hint}`);
@@ -86,20 +92,28 @@ async function getBytes(/** @type {string} */ path, /** @type {Params} */ params
 }
 
 /**
- * One of the reviewer's actions. If the viewer has gone, it is started and asked once more, so a
- * write needs a `request_id`.
- * @param {string} review
- * @param {Record<string, unknown>} action
+ * Runs a task that the reviewer has asked for. If the viewer has gone, it is started, and the task is
+ * run once more. What runs in the background must not do this, or nobody could stop the viewer.
+ * @template T
+ * @param {() => Promise<T>} task
  */
-async function act(review, action) {
-  const send = async () => (await request(`reviews/${review}/actions`, {}, action)).json();
+async function withViewer(task) {
   try {
-    return await send();
+    return await task();
   } catch (error) {
     if (error instanceof ViewerError) throw error;
     await connect("start");
-    return send();
+    return task();
   }
+}
+
+/**
+ * One of the reviewer's actions. It may be sent twice, so a write needs a `request_id`.
+ * @param {string} review
+ * @param {Record<string, unknown>} action
+ */
+function act(review, action) {
+  return withViewer(async () => (await request(`reviews/${review}/actions`, {}, action)).json());
 }
 
 /** Opens a page in the user's browser, signed in. The editor forwards the port of a remote machine. */
@@ -114,4 +128,4 @@ async function openPage(/** @type {string} */ path) {
   );
 }
 
-module.exports = { ViewerError, act, connect, get, getBytes, openPage };
+module.exports = { Unreachable, ViewerError, act, connect, get, getBytes, openPage, withViewer };

@@ -15,6 +15,12 @@ const { gist } = require("./words.js");
 
 /** @typedef {"draft" | "ask" | "now"} Send */
 
+/** For how many milliseconds after a text is sent the same again counts as a double click. */
+const DOUBLE_CLICK = 700;
+
+/** @type {Set<string>} The texts that are being sent, or have just been. */
+const sending = new Set();
+
 /**
  * The action that starts a thread in a document, on the snapshot of that very document.
  * @param {vscode.Uri} uri
@@ -58,8 +64,19 @@ async function postFromWidget(/** @type {vscode.CommentReply} */ reply, /** @typ
   if (!source) widget.dispose();
 }
 
-/** Sends the text of a box. */
+/** Sends the text of a box. The editor empties the box only afterwards, so it can be asked for twice. */
 async function write(/** @type {vscode.CommentReply | RestoredBox} */ box, /** @type {Send} */ send) {
+  const text = "unsent" in box ? box.body : box.text;
+  if (sending.has(text)) return;
+  sending.add(text);
+  try {
+    await writeOnce(box, send);
+  } finally {
+    setTimeout(() => sending.delete(text), DOUBLE_CLICK);
+  }
+}
+
+async function writeOnce(/** @type {vscode.CommentReply | RestoredBox} */ box, /** @type {Send} */ send) {
   if ("unsent" in box) {
     // The editor closes the box at any click. After a failure, the text can be opened again.
     const text = box.body;
