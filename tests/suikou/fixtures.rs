@@ -4,6 +4,7 @@ use std::{collections::BTreeSet, fs};
 
 use crate::support::*;
 
+const FOLDERS: [&str; 3] = ["format-1", "evidence", "follow"];
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures");
 
 /// A repository with the reviews of one folder of fixtures, and what was expected of them.
@@ -32,7 +33,7 @@ fn known(actual: &Value, expected: &Value) -> Value {
 
 #[test]
 fn every_command_gives_what_it_gave_when_the_reviews_were_stored() {
-    for folder in ["format-1", "evidence"] {
+    for folder in FOLDERS {
         let (ana, expected) = unbundled(folder);
         for (command, expected) in expected["commands"].as_object().unwrap() {
             let actual = ana.run(&command.split(' ').collect::<Vec<_>>()).json();
@@ -45,7 +46,7 @@ fn every_command_gives_what_it_gave_when_the_reviews_were_stored() {
 fn the_fixtures_have_every_kind_of_record() {
     let mut records = BTreeSet::new();
     let mut changes = BTreeSet::new();
-    for (ana, expected) in ["format-1", "evidence"].map(unbundled) {
+    for (ana, expected) in FOLDERS.map(unbundled) {
         for id in expected["reviews"].as_object().unwrap().values() {
             let review = ana.review(&text(id));
             records.extend(review.assert_records_valid());
@@ -60,7 +61,7 @@ fn the_fixtures_have_every_kind_of_record() {
     );
     assert_eq!(
         join(changes.iter().map(String::as_str).collect()),
-        "commits delete delete_review describe dismiss dismiss_record edit guide home rename reopen resolve source"
+        "commits delete delete_review describe dismiss dismiss_record edit follow guide home rename reopen resolve source"
     );
 }
 
@@ -114,4 +115,18 @@ fn a_stored_log_still_shows_and_is_published_only_on_request() {
     assert_eq!(ana.ok(&["push", &review.id, "--share-output"])["pushed"], json!([review.id]));
     review.ok("rename", &["--name", "Renamed"]);
     assert_eq!(origin.review(&review.id).tip(), review.tip());
+}
+
+#[test]
+fn a_stored_veto_that_was_taken_over_stands_and_a_private_log_shows_where_it_was_kept() {
+    let (ana, expected) = unbundled("follow");
+    ana.shell(&format!("cp -R '{FIXTURES}/follow/private' .git/suikou")).succeeded();
+    ana.ok(&["project", "create"]);
+    let review = ana.review(&text(&expected["reviews"]["second"]));
+    assert_eq!(review.blockers(), json!(["veto"]));
+    assert_eq!(review.poll(&[])["status"], "timeout", "the edit was delivered");
+    let logs = review.stored("checks").into_iter().filter(|path| path.ends_with(".json"));
+    let output =
+        |path: String| review.part(&format!("check?id={}", text(&review.record(&path)["id"])));
+    assert_eq!(BTreeSet::from_iter(logs.map(output)), ["private".into(), "shared".into()].into());
 }
