@@ -26,6 +26,9 @@ const END_GROUP: &str = r#"
 /// Ends the process whose id is its first line of input, with all its descendants. Each is stopped
 /// before its children are listed, so that it cannot start one that the list lacks. `/proc` lists
 /// them where there is no `pgrep`, as in a small container.
+///
+/// The pipe closes a moment before suikou is gone. A process that is stopped in that moment would be
+/// hung up on by the system, and its children lost. So the shell first waits to get a new parent.
 const END_DESCENDANTS: &str = r#"
     stop_all() {
         for pid; do
@@ -35,6 +38,7 @@ const END_DESCENDANTS: &str = r#"
     }
     read -r root || exit
     read -r _
+    while [ "$(ps -o ppid= -p $$)" -eq "$PPID" ]; do sleep 0.01; done
     all=$(stop_all "$root")
     kill -TERM $all
     kill -CONT $all

@@ -39,17 +39,6 @@ impl Terminal {
         Self { keyboard: outside.into(), path }
     }
 
-    fn await_text(&self, wanted: &str) {
-        let mut printed = Vec::new();
-        eventually("the terminal shows the text", || {
-            let mut bytes = [0; 4096];
-            // Reading fails until a program has opened the other end.
-            let count = (&self.keyboard).read(&mut bytes).unwrap_or(0);
-            printed.extend(&bytes[..count]);
-            String::from_utf8_lossy(&printed).contains(wanted)
-        });
-    }
-
     fn press(&self, keys: &str) {
         (&self.keyboard).write_all(keys.as_bytes()).unwrap();
     }
@@ -77,9 +66,10 @@ fn check_in_terminal(review: &Review, terminal: &Terminal, script: &str) -> Runn
     let script = format!("echo $PPID > ~/suikou; echo relayed\n{script}");
     review.user.script(review.user.home.join("script"), &script);
     let shell = in_session(&review.user, Some(terminal), &["sh", "-i"]);
-    terminal.press(&format!("suikou check {} tests -- ~/script\n", review.id));
+    terminal.press(&format!("suikou check {} tests -- ~/script 2> ~/output\n", review.id));
     // suikou passes output on only once its watchdog knows the command.
-    terminal.await_text("relayed");
+    let output = || fs::read_to_string(review.user.home.join("output")).unwrap_or_default();
+    eventually("suikou passes output on", || output().contains("relayed"));
     shell
 }
 
