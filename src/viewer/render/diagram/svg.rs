@@ -18,6 +18,13 @@ const UNKNOWN_KIND: &str =
 /// The space around a diagram, in pixels.
 const MARGIN: f64 = 8.0;
 
+/// Added to merman's styles. Where the reader's font is wider after all, a label runs over its box
+/// and is not cut off. A Gantt chart's grid, and the line under a static member of a class, would be
+/// black in any theme.
+const STYLE: &str = "foreignObject{overflow:visible}\
+    .tick line{stroke:#8886}\
+    .label{text-decoration-color:#888!important}";
+
 /// What merman leaves in some labels in place of a character code.
 const UNREAD_CODE: &str = "\u{fb02}°";
 
@@ -133,11 +140,8 @@ fn as_image(picture: &Document, is_on_white: bool) -> Result<String, String> {
     let id = root.attribute("id").unwrap_or_default();
     let background = if is_on_white { "white" } else { "transparent" };
     let content = &picture.input_text()[first.range().start..last.range().end];
-    // Where the reader's font is wider after all, a label runs over its box and is not cut off.
-    // A Gantt chart's grid is black in any theme, unless it is given a colour.
-    let style = "foreignObject{overflow:visible}.tick line{stroke:#8886}";
     Ok(format!(
-        r#"<svg id="{id}" xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="{width}" height="{height}" viewBox="{x} {y} {width} {height}" style="background:{background}">{content}<style>{style}</style></svg>"#
+        r#"<svg id="{id}" xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="{width}" height="{height}" viewBox="{x} {y} {width} {height}" style="background:{background}">{content}<style>{STYLE}</style></svg>"#
     ))
 }
 
