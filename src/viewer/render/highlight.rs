@@ -10,6 +10,7 @@ use std::{
 
 use syntect::parsing::{ParseState, Scope, ScopeStack, ScopeStackOp, SyntaxReference, SyntaxSet};
 
+use super::language;
 use crate::{
     cache::Cache,
     diff::Text,
@@ -55,22 +56,6 @@ const CLASSES: [(&str, Option<u8>); 24] = [
     ("markup.inserted", Some(b's')),
     ("markup.deleted", Some(b'k')),
     ("meta.interpolation", None),
-];
-
-/// Extensions and fences' languages that no grammar lists, each with one that is near enough.
-const KIN: [(&str, &str); 12] = [
-    ("jsonc", "json"),
-    ("json5", "json"),
-    ("jsonl", "json"),
-    ("mdx", "md"),
-    ("mjs", "js"),
-    ("cjs", "js"),
-    ("jsx", "tsx"),
-    ("Containerfile", "Dockerfile"),
-    ("shell", "sh"),
-    ("console", "sh"),
-    ("golang", "go"),
-    ("csharp", "cs"),
 ];
 
 /// A part of a line that has one colour.
@@ -246,38 +231,18 @@ fn run_worker(jobs: mpsc::Receiver<Job>, cache: &Cache<Subject, Arc<Colours>>) {
     }
 }
 
-/// Chooses a file's language by its whole name, by the start of its name as in `Dockerfile.prod`,
-/// by its extension, by an inner extension as in `a.toml.example`, and then by a `#!` line.
 fn syntax_for<'a>(
     syntaxes: &'a SyntaxSet,
     subject: &Subject,
     text: &Text,
 ) -> Option<&'a SyntaxReference> {
-    // syntect lists whole names, such as `Makefile`, among the extensions.
-    let find = |name: &str| {
-        let kin = KIN.iter().find(|(other, _)| other.eq_ignore_ascii_case(name));
-        syntaxes.find_syntax_by_extension(kin.map_or(name, |(_, kin)| kin))
-    };
-    let name = match subject {
-        Subject::Fence { language, .. } => {
-            return find(language).or_else(|| syntaxes.find_syntax_by_token(language));
+    match subject {
+        Subject::Fence { language, .. } => language::of_fence(syntaxes, language),
+        Subject::File { name, .. } => {
+            let first_line = text.lines().next().filter(|line| line.len() < LONGEST_LINE);
+            language::of_file(syntaxes, name, first_line.unwrap_or_default())
         }
-        Subject::File { name, .. } => name,
-    };
-    let mut extensions = name.rsplit('.').take(name.matches('.').count());
-    let start = name
-        .split('.')
-        .next()
-        .filter(|start| start.starts_with(char::is_uppercase) && start.ends_with("file"));
-    let candidates = [Some(name.as_str()), start, extensions.next(), extensions.next()];
-    if let Some(syntax) = candidates.into_iter().flatten().find_map(find) {
-        return Some(syntax);
     }
-    let first_line = text.lines().next()?;
-    if !first_line.starts_with("#!") || first_line.len() >= LONGEST_LINE {
-        return None;
-    }
-    syntaxes.find_syntax_by_first_line(first_line)
 }
 
 fn highlight(syntaxes: &SyntaxSet, syntax: &SyntaxReference, text: &Text) -> Colours {

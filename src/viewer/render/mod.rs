@@ -7,6 +7,7 @@ pub mod diagram;
 pub mod file_view;
 pub mod gist;
 pub mod highlight;
+mod language;
 pub mod markdown;
 pub mod notebook;
 pub mod prose;
