@@ -94,6 +94,11 @@ impl Text {
         &bytes[self.lines[index].clone()]
     }
 
+    /// Whether line `index` has a byte that is invalid in its encoding, and so is spelt out.
+    pub fn has_invalid_byte(&self, index: usize) -> bool {
+        self.compared.is_some() && self.line_bytes(index).contains(&INVALID_MARK)
+    }
+
     /// Whether line `index` ends in CRLF.
     pub fn ends_in_crlf(&self, index: usize) -> bool {
         self.decoded[self.lines[index].end..].starts_with("\r\n")

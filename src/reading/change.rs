@@ -1,6 +1,9 @@
 //! The steps from the files of a change to what is to read in it.
 
-use std::{cmp::Reverse, collections::HashMap};
+use std::{
+    cmp::Reverse,
+    collections::{HashMap, HashSet},
+};
 
 use super::{
     align::{self, Moved, Stretch},
@@ -8,14 +11,15 @@ use super::{
     file::{ChangedFile, File},
     imports,
     lines::Lines,
-    moves, parallel,
-    repeats::{self, Occurrence},
+    moves,
+    occurrence::Occurrence,
+    parallel, repeats,
     result::{FileReading, Place, Reading, Reason, Repeat},
 };
-use crate::model::Side;
+use crate::{diff::Hunk, model::Side};
 
 /// Files are compared by tokens until their texts add up to this. The others are simply to read.
-const MOST_BYTES: usize = 24 << 20;
+const MOST_BYTES: usize = 16 << 20;
 
 /// Works out which changed lines are to read.
 pub fn read(changed: &[ChangedFile]) -> Reading {
@@ -32,7 +36,7 @@ pub fn read(changed: &[ChangedFile]) -> Reading {
     }
     let mut lines = Lines::new(&files);
     for (index, comparison) in comparisons.iter().enumerate() {
-        lines.add(&files, comparison, |pair, edit| repeat_at.get(&(index, pair, edit)).copied());
+        lines.add(comparison, |pair, edit| repeat_at.get(&(index, pair, edit)).copied());
     }
     for comparison in &comparisons {
         lines.add_counterparts(comparison);
@@ -42,9 +46,22 @@ pub fn read(changed: &[ChangedFile]) -> Reading {
 
 /// The index of each file, and whether it is compared.
 fn within_limit(changed: &[ChangedFile]) -> Vec<(usize, bool)> {
+    // In a new file, only a definition from an old one can be folded, and likewise the other way.
+    let languages_with = |has_lines: fn(&Hunk) -> bool| -> HashSet<_> {
+        let files = changed.iter().filter(|file| file.hunks.iter().any(has_lines));
+        files.filter_map(ChangedFile::language).collect()
+    };
+    let losing = languages_with(|hunk| !hunk.old.is_empty());
+    let gaining = languages_with(|hunk| !hunk.new.is_empty());
+    let may_have_moves = |file: &ChangedFile| {
+        file.language()
+            .is_some_and(|language| losing.contains(&language) && gaining.contains(&language))
+    };
+
     let mut left = MOST_BYTES;
     let mut afford = |file: &ChangedFile| {
-        let cost = file.cost().filter(|cost| *cost <= left);
+        let can_fold = file.has_two_sides() || may_have_moves(file);
+        let cost = file.cost().filter(|cost| can_fold && *cost <= left);
         left -= cost.unwrap_or(0);
         cost.is_some()
     };

@@ -58,8 +58,7 @@ impl ChangedFile {
         let fits = |text: &&Arc<Text>| {
             text.as_str().len() <= MOST_BYTES && text.lines().all(|line| line.len() <= LONGEST_LINE)
         };
-        let can_fold = self.can_fold && (self.has_two_sides() || self.language().is_some());
-        (!self.hunks.is_empty() && can_fold && !self.is_recoded() && sides.iter().all(fits))
+        (self.can_fold && !self.hunks.is_empty() && !self.is_recoded() && sides.iter().all(fits))
             .then(|| sides.iter().map(|text| text.as_str().len()).sum())
     }
 
@@ -74,11 +73,11 @@ impl ChangedFile {
         self.has_two_sides() && self.old.encoding != self.new.encoding
     }
 
-    fn has_two_sides(&self) -> bool {
+    pub(super) fn has_two_sides(&self) -> bool {
         self.old.len() > 0 && self.new.len() > 0
     }
 
-    fn language(&self) -> Option<Language> {
+    pub(super) fn language(&self) -> Option<Language> {
         let language = Language::of_path(&self.new_path);
         language.filter(|_| language == Language::of_path(&self.old_path))
     }

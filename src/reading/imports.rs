@@ -1,6 +1,9 @@
 //! Pairing imports. A formatter sorts them after a rename, so they are not paired in order.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::{
+    collections::{BTreeMap, HashMap, HashSet, VecDeque},
+    mem,
+};
 
 use super::{
     align::{Clauses, MOST_PAIRS_WEIGHED, Stretch},
@@ -14,7 +17,7 @@ use crate::diff;
 #[derive(Default)]
 struct Group {
     old: Vec<usize>,
-    new: Vec<usize>,
+    new: VecDeque<usize>,
     pairs: Vec<Pair>,
 }
 
@@ -74,7 +77,11 @@ fn groups_in(stretch: &Stretch) -> Vec<Group> {
         groups.entry(stretch.pairs.partition_point(|pair| pair.0 < old)).or_default().old.push(old);
     }
     for new in imports(&stretch.new) {
-        groups.entry(stretch.pairs.partition_point(|pair| pair.1 < new)).or_default().new.push(new);
+        groups
+            .entry(stretch.pairs.partition_point(|pair| pair.1 < new))
+            .or_default()
+            .new
+            .push_back(new);
     }
     groups.into_values().collect()
 }
@@ -111,7 +118,7 @@ impl Group {
             new.is_none()
         });
         self.new = by_key.into_values().flatten().collect();
-        self.new.sort_unstable();
+        self.new.make_contiguous().sort_unstable();
     }
 
     /// Pairs each old import with the first new one that `fits`.
@@ -133,11 +140,11 @@ impl Group {
 
     /// Parts the pairs whose statements have changed places. Within a statement, any order will do.
     fn part_reordered(&mut self, stretch: &Stretch) {
-        let statement = |side: &Clauses, clause: Option<usize>| match clause
-            .map(|clause| side.source().clauses[clause].kind)
-        {
-            Some(ClauseKind::Import { statement }) => statement,
-            _ => 0,
+        let statement = |side: &Clauses, clause: Option<usize>| {
+            let ClauseKind::Import { statement } = side.source().clauses[clause?].kind else {
+                return None;
+            };
+            Some(statement)
         };
         let places =
             |pair: &Pair| (statement(&stretch.old, pair.old), statement(&stretch.new, pair.new));
@@ -145,10 +152,14 @@ impl Group {
         let old_order: Vec<u64> = (0..self.pairs.len() as u64).collect();
         let mut new_order = old_order.clone();
         new_order.sort_by_key(|&index| places(&self.pairs[index as usize]).1);
-        for hunk in diff::differences(&old_order, &new_order).into_iter().rev() {
-            for pair in self.pairs.drain(hunk.old) {
+        let hunks = diff::differences(&old_order, &new_order);
+        let reordered: HashSet<usize> = hunks.into_iter().flat_map(|hunk| hunk.old).collect();
+        for (index, pair) in mem::take(&mut self.pairs).into_iter().enumerate() {
+            if reordered.contains(&index) {
                 self.old.extend(pair.old);
                 self.new.extend(pair.new);
+            } else {
+                self.pairs.push(pair);
             }
         }
     }

@@ -15,6 +15,8 @@ use crate::{diff::LineAt, model::Side};
 pub(super) struct Lines {
     /// For each file, its old lines and its new ones, in order.
     files: Vec<[Vec<Line>; 2]>,
+    /// The files in which any changed line could be to blame for an edit.
+    unclear_files: BTreeSet<usize>,
 }
 
 #[derive(Default)]
@@ -36,17 +38,25 @@ impl Lines {
         let lines_of = |version: &Version| {
             let numbers = version.changed_lines().flatten();
             let numbers = numbers.take_while(|_| !version.source.tokens.is_empty());
-            numbers.map(|number| Line { number, ..Line::default() }).collect()
+            // An invalid byte has the same tokens as the letters that spell it out.
+            let is_unexplained = |number| version.text.has_invalid_byte(number);
+            numbers
+                .map(|number| Line {
+                    number,
+                    is_unexplained: is_unexplained(number),
+                    ..Line::default()
+                })
+                .collect()
         };
         Self {
             files: files.iter().map(|file| [lines_of(&file.old), lines_of(&file.new)]).collect(),
+            unclear_files: BTreeSet::new(),
         }
     }
 
     /// Marks the lines of a comparison. `repeat_of` is given the indices of a pair and of its edit.
     pub fn add(
         &mut self,
-        files: &[File],
         comparison: &Comparison,
         repeat_of: impl Fn(usize, usize) -> Option<usize>,
     ) {
@@ -63,8 +73,9 @@ impl Lines {
                         self.mark_repeat(version, tokens, edited, repeat);
                     }
                 } else {
+                    let is_whole = old.is_empty() || new.is_empty();
                     let shown = sides.map(|(version, tokens, edited)| {
-                        self.mark_unexplained(version, &tokens[edited.clone()])
+                        self.mark_unexplained(version, &tokens[edited.clone()], is_whole)
                     });
                     is_hidden |= shown == [false, false];
                     unexplained_pairs.push(pair);
@@ -74,7 +85,7 @@ impl Lines {
         self.mark_moved(&stretch.old, &stretch.new, unexplained_pairs.iter().map(|pair| pair.old));
         self.mark_moved(&stretch.new, &stretch.old, unexplained_pairs.iter().map(|pair| pair.new));
         if is_hidden {
-            self.show_all_around(files, comparison);
+            self.show_all_around(comparison);
         }
     }
 
@@ -96,13 +107,14 @@ impl Lines {
         }
     }
 
-    /// Returns whether any of the tokens is on a changed line.
-    fn mark_unexplained(&mut self, version: &Version, tokens: &[Token]) -> bool {
+    /// Returns whether any of the tokens is on a changed line. Of an import that is added or removed
+    /// whole, only the name counts, since the rest may stay for other names.
+    fn mark_unexplained(&mut self, version: &Version, tokens: &[Token], is_whole: bool) -> bool {
         let mut is_shown = false;
         for token in tokens {
             let Some(line) = self.line(version, token) else { continue };
             line.is_unexplained = true;
-            if !token.is_shared {
+            if !(is_whole && token.is_shared) {
                 is_shown = true;
                 line.unexplained.push(token.columns());
             }
@@ -135,7 +147,7 @@ impl Lines {
 
     /// An edit can lie on lines that the line diff shows as unchanged, as when that took one `}` for
     /// another. It is then unclear which changed line is to blame, so all that could be are to read.
-    fn show_all_around(&mut self, files: &[File], comparison: &Comparison) {
+    fn show_all_around(&mut self, comparison: &Comparison) {
         let sides = [&comparison.stretch.old, &comparison.stretch.new];
         let mut is_shown = false;
         for side in sides {
@@ -144,10 +156,7 @@ impl Lines {
             }
         }
         if !is_shown {
-            for file in sides.map(|side| &files[side.version.file]) {
-                self.show(&file.old, 0..usize::MAX);
-                self.show(&file.new, 0..usize::MAX);
-            }
+            self.unclear_files.extend(sides.map(|side| side.version.file));
         }
     }
 
@@ -197,7 +206,10 @@ impl Lines {
         &mut self.files[version.file][usize::from(version.side == Side::New)]
     }
 
-    pub fn finish(self, files: &[File]) -> Vec<FileReading> {
+    pub fn finish(mut self, files: &[File]) -> Vec<FileReading> {
+        for &file in &self.unclear_files {
+            self.files[file].iter_mut().flatten().for_each(|line| line.is_unexplained = true);
+        }
         let finish = |([old, new], file): ([Vec<Line>; 2], &File)| FileReading {
             old: runs_of(file, &file.old, old),
             new: runs_of(file, &file.new, new),

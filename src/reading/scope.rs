@@ -4,20 +4,63 @@ use std::collections::{HashMap, HashSet};
 
 use super::{
     file::File,
-    tokens::{Class, Context, Token},
+    tokens::{Class, Context, Source, hash_of},
 };
 
-/// Where each name was used before the change. A file is gone through when it is first asked about.
-pub(super) struct OldNames<'a> {
-    files: &'a [File<'a>],
-    by_file: HashMap<usize, HashMap<u64, Uses>>,
+/// One way in which a file uses a name.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Usage {
+    /// By itself, in this outermost function. 0 stands for the rest of the file.
+    InFunction(u32),
+    /// By itself, anywhere.
+    Anywhere,
+    /// Outside of functions and imports, as where a method, a field or a variant is declared.
+    Declared,
+    /// As a field or a method, as in `a.name`.
+    Member,
+    /// In a path, after the name with this hash, as in `a::name`.
+    After(u64),
 }
 
-#[derive(Default)]
-struct Uses {
-    as_member: bool,
-    /// The outermost functions that use it as a plain name. 0 stands for the rest of the file.
-    in_functions: HashSet<u32>,
+/// A name at one place in a clause.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Name {
+    key: u64,
+    is_member: bool,
+    /// The hash of the name before it in a path.
+    after: Option<u64>,
+    /// Whether it can be used by itself. The last name of an import can, as well as by its path.
+    is_bare: bool,
+}
+
+/// How each name was used before the change. A file is gone through when it is first asked about.
+pub(super) struct OldNames<'a> {
+    files: &'a [File<'a>],
+    by_file: HashMap<usize, HashSet<(u64, Usage)>>,
+}
+
+impl Name {
+    /// The token at `index` in a clause, if that is a name in code or in a string.
+    pub fn at(source: &Source, clause: usize, index: usize) -> Option<Self> {
+        let tokens = source.tokens_of(clause);
+        let token = &tokens[index];
+        if token.class != Class::Name || token.context == Context::Comment {
+            return None;
+        }
+        let is_import = source.clauses[clause].is_import();
+        let after = match &tokens[..index] {
+            [.., owner, sign]
+                if sign.class == Class::Punctuation && sign.context == Context::Code =>
+            {
+                let is_path = sign.hash == hash_of("::") || is_import && sign.hash == hash_of(".");
+                is_path.then_some(owner.hash)
+            }
+            _ => None,
+        };
+        let is_imported = is_import && !tokens[index + 1..].iter().any(|next| next.is_word());
+        let is_bare = is_imported || after.is_none() && !token.is_member;
+        Some(Self { key: token.key(), is_member: token.is_member, after, is_bare })
+    }
 }
 
 impl<'a> OldNames<'a> {
@@ -29,30 +72,33 @@ impl<'a> OldNames<'a> {
     ///
     /// A variable can clash with all that its function uses, and with what the file has outside of
     /// functions. A field or a method can clash with any other in the file.
-    pub fn has(&mut self, file: usize, function: u32, name: &Token) -> bool {
-        let names = self.by_file.entry(file).or_insert_with(|| uses_in(&self.files[file]));
-        let Some(uses) = names.get(&name.key()) else { return false };
-        if name.is_member {
-            uses.as_member || uses.in_functions.contains(&0)
-        } else if function == 0 {
-            !uses.in_functions.is_empty()
-        } else {
-            uses.in_functions.contains(&0) || uses.in_functions.contains(&function)
-        }
+    pub fn has(&mut self, file: usize, function: u32, name: Name) -> bool {
+        let usages =
+            self.by_file.entry(file).or_insert_with(|| usages(&self.files[file].old.source));
+        let has = |usage| usages.contains(&(name.key, usage));
+        let in_scope = if function == 0 { Usage::Anywhere } else { Usage::InFunction(function) };
+        has(Usage::Declared)
+            || name.is_member && has(Usage::Member)
+            || name.after.is_some_and(|owner| has(Usage::After(owner)))
+            || name.is_bare && (has(in_scope) || has(Usage::InFunction(0)))
     }
 }
 
-fn uses_in(file: &File) -> HashMap<u64, Uses> {
-    let mut names: HashMap<u64, Uses> = HashMap::new();
-    for token in &file.old.source.tokens {
-        if token.class == Class::Name && token.context != Context::Comment {
-            let uses = names.entry(token.key()).or_default();
-            if token.is_member {
-                uses.as_member = true;
-            } else {
-                uses.in_functions.insert(token.function);
-            }
+fn usages(source: &Source) -> HashSet<(u64, Usage)> {
+    let mut usages = HashSet::new();
+    for (clause, details) in source.clauses.iter().enumerate() {
+        for (index, token) in source.tokens_of(clause).iter().enumerate() {
+            let Some(name) = Name::at(source, clause, index) else { continue };
+            let is_declared = name.is_bare && token.function == 0 && !details.is_import();
+            let found = [
+                name.is_bare.then_some(Usage::InFunction(token.function)),
+                name.is_bare.then_some(Usage::Anywhere),
+                is_declared.then_some(Usage::Declared),
+                name.is_member.then_some(Usage::Member),
+                name.after.map(Usage::After),
+            ];
+            usages.extend(found.into_iter().flatten().map(|usage| (name.key, usage)));
         }
     }
-    names
+    usages
 }

@@ -64,7 +64,8 @@ fn split_paths(tokens: &[Token], nesting: usize) -> Option<Vec<Vec<Token>>> {
 /// The indices of the first opening brace and the one that closes it.
 fn list_in(tokens: &[Token]) -> Option<(usize, usize)> {
     let brace = hash_of("{");
-    let open = tokens.iter().position(|token| token.key() == brace)?;
+    let open =
+        tokens.iter().position(|token| token.hash == brace && token.context == Context::Code)?;
     let mut depth = 0;
     let length = tokens[open..].iter().position(|token| {
         depth += token.nesting();

@@ -21,6 +21,8 @@ impl<'a> Family<'a> {
     /// Whether the child at `index` is a comma or a semicolon that changes nothing.
     pub fn is_redundant_separator(&self, index: usize) -> bool {
         match self.children[index].kind {
+            // In `static; f() {}`, the semicolon turns a modifier into a field.
+            _ if self.node.kind == "class_body" => false,
             "," => self.is_redundant_comma(index),
             ";" => self.is_redundant_semicolon(index),
             "|" => index == 0 && self.language.is_script() && self.node.kind == "union_type",
@@ -50,8 +52,9 @@ impl<'a> Family<'a> {
             | "field_initializer_list" | "ordered_field_declaration_list" | "initializer_list"
             | "literal_value" | "struct_pattern" | "tuple_struct_pattern" | "slice_pattern"
             | "type_arguments" | "type_parameters" | "type_parameter_list" | "where_clause"
-            | "use_list" | "named_imports" | "export_clause" | "import_from_statement"
-            | "with_clause" => true,
+            | "use_list" | "named_imports" | "export_clause" | "import_from_statement" => true,
+            "with_clause" => self.children[0].kind == "(",
+            "tuple_type" if self.language.is_script() => true,
             // The comma is what makes a tuple of one.
             "tuple" | "tuple_expression" | "tuple_pattern" | "tuple_type" | "expression_list"
             | "pattern_list" | "subscript" | "type_parameter" => self.parts().count() > self.least_parts(),
@@ -123,11 +126,13 @@ impl<'a> Family<'a> {
     fn is_free(&self, inner: Node) -> bool {
         let needs_them = matches!(
             inner.kind,
-            "sequence_expression" | "comma_expression" | "named_expression" | "yield" | "list_splat"
+            "sequence_expression" | "comma_expression" | "named_expression" | "yield"
                 | "assignment_expression" | "struct_expression" | "composite_literal"
         );
         // `() => ({})` gives an object, and `() => {}` gives nothing.
-        if needs_them || self.language.is_script() && self.text_of(inner).starts_with('{') {
+        let is_object = self.language.is_script() && self.text_of(inner).starts_with('{');
+        let is_unpacked = self.language == Language::Python && self.text_of(inner).starts_with('*');
+        if needs_them || is_object || is_unpacked {
             return false;
         }
         // In C, any name may be a macro, whose text the parentheses hold together.
@@ -151,7 +156,8 @@ impl<'a> Family<'a> {
                 is_operand(inner) || self.binds_tighter(inner)
             }
             "ternary_expression" | "conditional_expression" => {
-                is_operand(inner) || precedence(inner).is_some()
+                let is_branch = inner.kind == "ternary_expression" && !self.is_first_child();
+                is_operand(inner) || precedence(inner).is_some() || is_branch
             }
             _ => false,
         }

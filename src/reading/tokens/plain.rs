@@ -18,8 +18,8 @@ pub fn plain_tokens(text: &Text) -> Source {
             source.push(Token {
                 hash: hash_of(&line[columns.clone()]),
                 line: index as u32,
-                start: columns.start as u32,
-                end: columns.end as u32,
+                start: columns.start as u16,
+                end: columns.end as u16,
                 function: 0,
                 class,
                 context,

@@ -5,13 +5,14 @@ use std::{mem, ops::Range};
 use tree_sitter::TreeCursor;
 
 use super::{
+    classes::class_of,
     definitions, imports, jsx,
     language::{Language, Role},
     layout::Family,
+    line_breaks,
     source::{ClauseKind, Definition, Source},
     token::{Class, Context, hash_of, mix},
-    tree::{self, Node},
-    words,
+    tree::{self, Mistakes, Node},
     writer::Writer,
 };
 use crate::diff::Text;
@@ -23,7 +24,7 @@ const MOST_NESTING: usize = 300;
 pub fn syntax_tokens(language: Language, text: &Text, condition: &str) -> Option<Source> {
     // Without a byte-order mark and carriage returns, the parser's columns are those of the lines.
     let text: String = text.lines().flat_map(|line| [line, "\n"]).collect();
-    let tree = tree::parse(language, &text)?;
+    let tree = tree::parse(language, &text, Mistakes::Refuse)?;
     let mut walker = Walker {
         language,
         text: &text,
@@ -33,8 +34,10 @@ pub fn syntax_tokens(language: Language, text: &Text, condition: &str) -> Option
         conditions: hash_of(condition),
         is_transparent: true,
         functions: 0,
+        returns: 0,
         open_brackets: 0,
         is_in_import: false,
+        comments: 0..0,
     };
     let mut root = Node::new(tree.root_node(), language);
     root.role = Role::Block;
@@ -61,8 +64,12 @@ struct Walker<'a> {
     is_transparent: bool,
     /// How many outermost functions there have been.
     functions: u32,
+    /// How many `return` statements the innermost function has had. What follows one may not run.
+    returns: u64,
     open_brackets: i32,
     is_in_import: bool,
+    /// The bytes from the end of some code to the end of the latest comments after it.
+    comments: Range<usize>,
 }
 
 /// The comments and attributes that stand right above the next statement.
@@ -84,7 +91,7 @@ impl<'a> Walker<'a> {
             Role::String => self.string(node)?,
             _ if node.raw.child_count() == 0 => self.leaf(node, parent),
             _ if node.kind == "jsx_element" => self.jsx_element(node)?,
-            Role::Function if self.out.function == 0 => self.outermost_function(node, parent)?,
+            Role::Function => self.function(node, parent)?,
             _ => self.children(node, parent)?,
         }
         self.nesting -= 1;
@@ -102,7 +109,8 @@ impl<'a> Walker<'a> {
         let is_macro_block = node.role == Role::MacroTokens && children[0].kind == "{";
         let first_statement =
             if is_block { end_of_header(node, &children) } else { children.len() };
-        if is_block && self.language == Language::Python && !self.is_aligned(&children) {
+        let statements = children.get(first_statement..).unwrap_or_default();
+        if !line_breaks::is_well_laid_out(self.language, self.text, statements) {
             return None;
         }
 
@@ -155,7 +163,8 @@ impl<'a> Walker<'a> {
         if !self.is_transparent {
             self.conditions = mix(self.conditions, self.out.statement_hash);
         }
-        let conditions = self.conditions;
+        let conditions = mix(self.conditions, self.returns);
+        self.returns += u64::from(node.kind == "return_statement");
         self.is_transparent = node.kind == "mod_item" && attributes.is_none();
         self.out.statement_hash = attributes.unwrap_or(0);
         self.open_brackets = 0;
@@ -222,6 +231,17 @@ impl<'a> Walker<'a> {
         }
     }
 
+    fn function(&mut self, node: Node<'a>, parent: Node<'a>) -> Option<()> {
+        let outer_returns = self.returns;
+        if self.out.function == 0 {
+            self.outermost_function(node, parent)?;
+        } else {
+            self.children(node, parent)?;
+        }
+        self.returns = outer_returns;
+        Some(())
+    }
+
     fn outermost_function(&mut self, node: Node<'a>, parent: Node<'a>) -> Option<()> {
         self.functions += 1;
         self.out.function = self.functions;
@@ -240,13 +260,20 @@ impl<'a> Walker<'a> {
     }
 
     fn comment(&mut self, node: Node, is_in_block: bool) {
-        let is_between_lines = self.language == Language::Python && self.open_brackets == 0;
-        if is_between_lines {
+        // This names the file's interpreter, but only if nothing stands before it.
+        if node.raw.start_byte() == 0 && self.text.starts_with("#!") {
+            self.out.exact_text(node.raw.end_byte(), Context::Code);
+            return self.out.end_clause();
+        }
+        let text = &self.text[node.bytes()];
+        let code_end = self.code_end();
+        let breaks_line = self.language == Language::Python || text.contains('\n');
+        if breaks_line && self.break_would_end_statement(node.raw.end_byte()) {
             self.out.end_clause();
         }
         self.skip_to(node.raw.start_byte());
         self.out.comment(node.bytes(), is_in_block || !self.out.is_in_clause());
-        let text = &self.text[node.bytes()];
+        self.comments = code_end..node.raw.end_byte();
         if self.language == Language::Go && text.starts_with("//go:build") {
             self.conditions = mix(self.conditions, hash_of(text));
         }
@@ -309,7 +336,7 @@ impl<'a> Walker<'a> {
         let bytes = node.bytes();
         let text = &self.text[bytes.clone()];
         if node.kind == "line_continuation" || text.trim_ascii().is_empty() {
-            return self.pass(node);
+            return;
         }
         self.skip_to(bytes.start);
         // The body of a C macro is not parsed, so its white space may matter.
@@ -348,35 +375,35 @@ impl<'a> Walker<'a> {
     fn skip_to(&mut self, end: usize) {
         let start = self.out.position.min(end);
         let text = self.text;
-        // The grammar accepts a line break in the middle of a statement, and Python does not.
-        let break_matters = self.language == Language::Python && self.open_brackets == 0;
         for (offset, letter) in text[start..end].char_indices() {
             let at = start + offset;
-            let is_layout = match letter {
-                ' ' | '\t' => true,
-                '\\' => text[at + 1..].starts_with('\n'),
-                '\n' => !break_matters || !self.out.is_in_clause() || text[..at].ends_with('\\'),
-                _ => false,
-            };
-            if letter == '\n' && !is_layout {
-                self.out.end_clause();
-            } else if !is_layout {
-                self.out.token(at..at + letter.len_utf8(), Class::Logic, Context::Code);
+            let is_continued = text[..at].ends_with('\\');
+            match letter {
+                ' ' | '\t' => {}
+                '\\' if text[at + 1..].starts_with('\n') => {}
+                '\n' => {
+                    if !is_continued
+                        && self.out.is_in_clause()
+                        && self.break_would_end_statement(end)
+                    {
+                        self.out.end_clause();
+                    }
+                }
+                _ => self.out.token(at..at + letter.len_utf8(), Class::Logic, Context::Code),
             }
         }
         self.out.position = self.out.position.max(end);
     }
 
-    /// Whether the statements of a block that start a line have the same indentation. The grammar
-    /// forgives those that do not, and Python refuses them.
-    fn is_aligned(&self, block: &[Node]) -> bool {
-        let mut indentations = block.iter().filter(|child| child.is_part()).filter_map(|child| {
-            let start = child.raw.start_byte();
-            let before = &self.text[start - child.raw.start_position().column..start];
-            before.trim_ascii().is_empty().then_some(before)
-        });
-        let first = indentations.next();
-        indentations.all(|indentation| Some(indentation) == first)
+    /// The byte at which the code so far ends, without the comments after it.
+    fn code_end(&self) -> usize {
+        if self.out.position == self.comments.end { self.comments.start } else { self.out.position }
+    }
+
+    /// Whether a line break between the code so far and that at `next` would end the statement.
+    fn break_would_end_statement(&self, next: usize) -> bool {
+        let (before, after) = (&self.text[..self.code_end()], &self.text[next..]);
+        line_breaks::ends_statement(self.language, before, after, self.open_brackets > 0)
     }
 }
 
@@ -388,33 +415,5 @@ fn end_of_header(block: Node, children: &[Node]) -> usize {
         }
         "preproc_if" | "preproc_ifdef" | "preproc_elif" | "preproc_elifdef" => 2,
         _ => 0,
-    }
-}
-
-fn class_of(text: &str, node: Node, parent: Node) -> Class {
-    let is_name = matches!(node.role, Role::Name | Role::Member);
-    if is_name || text.starts_with(words::is_in_word) {
-        // `delete` is an operator only where it is no name.
-        let is_logic =
-            words::is_logic(text) || parent.kind == "unary_expression" && !node.is_part();
-        return match (is_logic, is_name) {
-            (true, _) => Class::Logic,
-            (false, true) => Class::Name,
-            (false, false) => Class::Keyword,
-        };
-    }
-    match (text, parent.kind) {
-        ("(" | "[" | "{" | "${", _) | ("<", "type_arguments" | "type_parameters") => Class::Open,
-        (")" | "]" | "}", _) | (">", "type_arguments" | "type_parameters") => Class::Close,
-        (",", _) => Class::Comma,
-        (":", "ternary_expression" | "conditional_expression" | "slice" | "slice_expression") => {
-            Class::Logic
-        }
-        ("." | "::" | ":" | "->" | "'", _)
-        | ("!", "macro_invocation")
-        | ("&" | "*", "reference_type" | "pointer_type" | "pointer_declarator")
-        | ("=", "keyword_argument" | "default_parameter" | "typed_default_parameter")
-        | ("=", "jsx_attribute") => Class::Punctuation,
-        _ => Class::Logic,
     }
 }

@@ -12,9 +12,9 @@ pub struct Token {
     /// A hash of its text.
     pub hash: u64,
     pub line: u32,
-    /// Its columns, in bytes.
-    pub start: u32,
-    pub end: u32,
+    /// Its columns, in bytes. A file with a line too long for these is not compared.
+    pub start: u16,
+    pub end: u16,
     /// The outermost function that it is in, counted from 1. It is 0 outside of functions.
     pub function: u32,
     pub class: Class,
@@ -52,9 +52,11 @@ pub enum Context {
 }
 
 impl Token {
-    /// Two tokens are the same if this is. Code that is commented out is no longer the same.
+    /// Two tokens are the same if this is. Code that is commented out is no longer the same, and nor
+    /// is a `<` that has turned from a comparison into a bracket.
     pub fn key(&self) -> u64 {
-        self.hash.wrapping_add(self.context as u64)
+        let is_bracket = self.nesting() != 0;
+        self.hash.wrapping_add(2 * self.context as u64 + u64::from(is_bracket))
     }
 
     pub fn is_word(&self) -> bool {
@@ -68,6 +70,11 @@ impl Token {
             Class::Close => -1,
             _ => 0,
         }
+    }
+
+    /// Its line, as a range.
+    pub fn lines(&self) -> Range<usize> {
+        self.line as usize..self.line as usize + 1
     }
 
     pub fn columns(&self) -> Range<usize> {

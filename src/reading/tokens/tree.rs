@@ -1,6 +1,9 @@
 //! Parsing, within limits.
 
-use std::ops::{ControlFlow, Range};
+use std::{
+    iter,
+    ops::{ControlFlow, Range},
+};
 
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree, TreeCursor};
 
@@ -10,14 +13,22 @@ use super::language::{Language, Role};
 /// byte. Text that takes this many times as long is given up, so that no file can stall a review.
 const MOST_STEPS_PER_BYTE: usize = 20;
 
-/// The syntax tree of `text`. `None` if it has a mistake, or is too hard to parse.
-pub(super) fn parse(language: Language, text: &str) -> Option<Tree> {
+/// Whether a tree will do in which the parser has skipped or made up a part.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mistakes {
+    Allow,
+    Refuse,
+}
+
+/// The syntax tree of `text`. `None` if it is refused, or is too hard to parse.
+pub(super) fn parse(language: Language, text: &str, mistakes: Mistakes) -> Option<Tree> {
     let mut parser = Parser::new();
     parser.set_language(&language.grammar()).expect("the grammars fit this tree-sitter");
+    let is_strict = mistakes == Mistakes::Refuse;
     let mut steps = 0;
     let mut go_on = |state: &ParseState| {
         steps += 100;
-        if state.has_error() || steps > MOST_STEPS_PER_BYTE * (text.len() + 1000) {
+        if is_strict && state.has_error() || steps > MOST_STEPS_PER_BYTE * (text.len() + 1000) {
             ControlFlow::Break(())
         } else {
             ControlFlow::Continue(())
@@ -26,7 +37,7 @@ pub(super) fn parse(language: Language, text: &str) -> Option<Tree> {
     let options = ParseOptions::new().progress_callback(&mut go_on);
     let mut rest = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
     let tree = parser.parse_with_options(&mut rest, None, Some(options))?;
-    (!tree.root_node().has_error()).then_some(tree)
+    (!is_strict || !tree.root_node().has_error()).then_some(tree)
 }
 
 /// A node of a syntax tree, with what we ask of each.
@@ -51,6 +62,16 @@ impl<'a> Node<'a> {
     /// `cursor` may be anywhere in the same tree. It only saves making a new one.
     pub fn children(self, cursor: &mut TreeCursor<'a>) -> Vec<Self> {
         self.raw.children(cursor).map(|child| Self::new(child, self.language)).collect()
+    }
+
+    /// The nodes above it, from its parent up.
+    pub fn ancestors(self, tree: &'a Tree) -> Vec<Self> {
+        let down =
+            iter::successors(Some(tree.root_node()), |node| node.child_with_descendant(self.raw));
+        let above = down.take_while(|node| *node != self.raw);
+        let mut ancestors: Vec<_> = above.map(|node| Self::new(node, self.language)).collect();
+        ancestors.reverse();
+        ancestors
     }
 
     /// The child that the grammar calls `name`.

@@ -73,7 +73,7 @@ impl<'a> Writer<'a> {
             self.source.start_clause(kind, self.depth);
         }
         let column =
-            |byte: usize| (byte.min(self.line_bytes.end - 1) - self.line_bytes.start) as u32;
+            |byte: usize| (byte.min(self.line_bytes.end - 1) - self.line_bytes.start) as u16;
         let token = Token {
             hash: hash_of(text),
             line: self.line,
