@@ -171,3 +171,15 @@ fn a_function_comes_before_local_variables_of_its_name() {
     ana.write("a.rs", locals).commit("Use it");
     assert_eq!(headings(&ana.create_diff(&[]).part("name?q=size"))[..2], ["z.rs", "a.rs"]);
 }
+
+#[test]
+fn the_syntax_tree_tells_a_definition_where_there_is_one_and_the_line_does_elsewhere() {
+    let ana = User::new();
+    ana.write("kept.c", "static int\nretry (void)\n{\n}\n").commit("Add a function");
+    ana.git(&["checkout", "-qb", "topic"]);
+    ana.write("a.py", "text = '''\ndef retry():\n'''\n").write("b.rb", "def retry\nend\n");
+    ana.commit("Mention it");
+    let results = ana.create_diff(&[]).part("name?q=retry");
+    let (definitions, uses) = results.split_once(r#"class="uses""#).unwrap();
+    assert_eq!((headings(definitions), headings(uses)), (vec!["b.rb", "kept.c"], vec!["a.py"]));
+}

@@ -32,10 +32,9 @@ pub use inbox::{
     under_way::{Inbox, review_states},
 };
 pub use project::{
+    found::SearchMatch,
     paths::{MOST_PATHS, Whereabouts, unchanged_paths, whereabouts},
-    search::{
-        MOST_MATCHES, NameMatches, SearchMatch, SearchPlace, missing_project, search, search_name,
-    },
+    search::{MOST_MATCHES, NameMatches, SearchPlace, missing_project, search, search_name},
 };
 pub use review_view::ReviewView;
 pub use reviewer::Reviewer;

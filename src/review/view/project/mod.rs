@@ -1,5 +1,7 @@
 //! The rest of the project, beyond the change: finding files and names in it.
 
-pub(super) mod definition;
+pub(super) mod found;
+mod guess;
+mod mentions;
 pub(super) mod paths;
 pub(super) mod search;

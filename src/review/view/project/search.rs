@@ -4,12 +4,13 @@ use std::{collections::HashSet, ops::ControlFlow};
 
 use regex::{Regex, RegexBuilder};
 
-use super::definition::is_definition;
+use super::{found::SearchMatch, mentions::mentions};
 use crate::{
     diff::Whitespace,
     error::{ErrorCode, Result},
     git::Needle,
     model::{FileChange, RepoPath, Side},
+    reading::Mention,
     review::{
         bulk, content,
         view::{
@@ -36,19 +37,6 @@ pub enum SearchPlace {
     Removed,
     /// The files that it leaves alone.
     Project,
-}
-
-/// The first match in one line.
-pub struct SearchMatch {
-    pub path: RepoPath,
-    pub side: Side,
-    /// Counted from 1.
-    pub line: usize,
-    /// The text that leads up to the match.
-    pub before: String,
-    pub matched: String,
-    /// The text that follows the match.
-    pub after: String,
 }
 
 /// The lines that have a name in them. Each list has those of the change first, but that local
@@ -101,29 +89,23 @@ pub fn search_name(view: &ReviewView, name: &str) -> Result<NameMatches> {
     let Some(search) = Search::new(view, needle, &every_file, MOST_MATCHES)? else {
         return Ok(matches);
     };
+    let mut all = Vec::new();
     for place in [SearchPlace::Change, SearchPlace::Removed, SearchPlace::Project] {
         let found = search.run(place)?;
         matches.is_partial |= found.len() > MOST_MATCHES;
-        for found in found {
-            if is_definition(&found.before, &found.after) {
-                matches.definitions.push(found);
-            } else {
-                matches.uses.push(found);
-            }
+        all.extend(found);
+    }
+    // A reader who clicks a name seldom means a local variable, and many functions may have one.
+    let mut local_variables = Vec::new();
+    for (mention, found) in mentions(view, &search.files()?, &all).into_iter().zip(all) {
+        match mention {
+            Mention::Definition => matches.definitions.push(found),
+            Mention::LocalVariable => local_variables.push(found),
+            Mention::Use => matches.uses.push(found),
         }
     }
-    matches.definitions.sort_by_key(is_local_variable);
+    matches.definitions.append(&mut local_variables);
     Ok(matches)
-}
-
-/// Whether a definition is of a variable inside some block. A reader who clicks a name seldom means
-/// one of those, and many functions may each have their own.
-fn is_local_variable(definition: &SearchMatch) -> bool {
-    let is_indented = definition.before.starts_with([' ', '\t']);
-    let keyword = definition.before.split([' ', '\t', '(']).rfind(|word| !word.is_empty());
-    let is_declared = matches!(keyword, Some("let" | "mut" | "var" | "val" | "const"));
-    let is_assigned = definition.after.trim_start().starts_with(['=', ':']);
-    is_indented && (is_declared || keyword.is_none() && is_assigned)
 }
 
 impl<'a> Search<'a> {
@@ -265,6 +247,7 @@ impl<'a> Search<'a> {
             path: path.clone(),
             side,
             line: number,
+            column: found.start,
             before: text[start..found.start].to_owned(),
             after: text[found.end..end].to_owned(),
             matched: text[found].to_owned(),

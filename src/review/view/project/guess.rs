@@ -1,7 +1,9 @@
-//! Guessing whether a line defines a name, in any common language, from that line alone.
+//! Guessing from one line whether it defines a name, where there is no syntax tree to say so.
+
+use crate::reading::Mention;
 
 /// The words that introduce a name.
-const KEYWORDS: [&str; 26] = [
+const KEYWORDS: [&str; 24] = [
     "class",
     "const",
     "def",
@@ -15,10 +17,8 @@ const KEYWORDS: [&str; 26] = [
     "function",
     "interface",
     "let",
-    "macro_rules",
     "mod",
     "module",
-    "mut",
     "namespace",
     "record",
     "static",
@@ -35,19 +35,29 @@ const STATEMENTS: [&str; 12] = [
     "while",
 ];
 
-/// Whether a line defines the name that stands between `before` and `after`.
-pub fn is_definition(before: &str, after: &str) -> bool {
+/// What the name is that stands between `before` and `after`.
+pub fn guess(before: &str, after: &str) -> Mention {
+    let last_word = before.split([' ', '\t', '(']).rfind(|word| !word.is_empty());
+    let is_variable = matches!(last_word, Some("let" | "var" | "val" | "const"));
+    if !is_definition(before, after) {
+        Mention::Use
+    } else if is_variable && before.starts_with([' ', '\t']) {
+        Mention::LocalVariable
+    } else {
+        Mention::Definition
+    }
+}
+
+fn is_definition(before: &str, after: &str) -> bool {
     let mut words = before.split(|letter| !is_in_name(letter)).filter(|word| !word.is_empty());
     let lead = before.trim_end();
     let after = after.trim();
     if lead.trim_start().starts_with(['/', '*']) || lead.trim_start().starts_with("# ") {
         return false;
     }
-    let last_word = lead.trim_end_matches(['!', '*']).rsplit([' ', '\t', '#', '(']).next();
+    let last_word = lead.trim_end_matches('*').rsplit([' ', '\t', '#', '(']).next();
     match last_word {
-        // `&mut name` is a use, and `let mut name` is not.
-        Some("mut") => return words.any(|word| matches!(word, "let" | "static")),
-        // C names a type with its keyword wherever it is used, as in `struct name *pointer`.
+        // C++ names a type with its keyword wherever it is used, as in `struct name *pointer`.
         Some("struct" | "enum" | "union") if after.starts_with(|c| c == '*' || is_in_name(c)) => {
             return after.starts_with("where");
         }
@@ -55,15 +65,11 @@ pub fn is_definition(before: &str, after: &str) -> bool {
         Some("class" | "interface" | "define" | "type" | "const" | "var") => return true,
         _ => {}
     }
-    // A method in Go: `func (receiver) name(`.
-    if lead.starts_with("func (") && lead.ends_with(')') && lead.matches('(').count() == 1 {
-        return true;
-    }
     // A value at the top of a script.
     if before.is_empty() && after.starts_with('=') && !after.starts_with("==") {
         return true;
     }
-    // A function with no keyword, as in C, Java and the classes of JavaScript.
+    // A function with no keyword, as in C++ and C#.
     let is_plain_lead = !lead.contains(['=', '.', '(', '!', '|', '{']);
     let opens_body =
         after.ends_with('{') && after.matches('(').count() == after.matches(')').count();
@@ -74,8 +80,7 @@ pub fn is_definition(before: &str, after: &str) -> bool {
         && (opens_body || is_at_the_margin && !after.ends_with(';'))
 }
 
-/// Whether a letter can be part of a name, as `git grep -w` has it.
-pub fn is_in_name(letter: char) -> bool {
+fn is_in_name(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || letter == '_'
 }
 
@@ -91,20 +96,15 @@ mod tests {
     #[test]
     fn definitions_are_known_in_common_languages() {
         for line in [
-            "    pub(crate) async fn NAME<T>(a: u8) -> u8 {",
-            "pub struct NAME {",
-            "let mut NAME = 1;",
-            "macro_rules! NAME {",
-            "    def NAME(self):",
+            "    private fun NAME(a: Int): Int {",
+            "public struct NAME {",
+            "let NAME = 1",
+            "  def NAME(a)",
             "NAME = 30",
-            "export default class NAME extends Base {",
-            "function* NAME() {",
-            "  async NAME(request) {",
-            "func (s *Server) NAME(w Writer) error {",
-            "type NAME struct {",
+            "final class NAME extends Base {",
             "#define NAME 12",
             "static int NAME(struct file *file)",
-            "    public static void NAME(String[] args) throws Exception {",
+            "    public static void NAME(string[] args) {",
         ] {
             assert!(defines(line), "{line}");
         }
@@ -118,10 +118,8 @@ mod tests {
             "    NAME(a);",
             "    self.NAME(|a| {",
             "  NAME('a', () => {",
-            "    read(&mut NAME);",
             "    struct NAME *pointer;",
             "impl NAME for Thing {",
-            "use crate::NAME;",
             "// the function NAME()",
             "int NAME(void);",
             "    return NAME(a)",
