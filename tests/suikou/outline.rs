@@ -89,3 +89,18 @@ fn the_target_of_a_link_is_never_folded() {
     let outline = ana.create_diff(&[]).ok("outline", &[]);
     assert_eq!(outline["files"][2], file("link", json!([[1, 1]]), json!([[1, 1]])));
 }
+
+#[test]
+fn each_of_several_old_names_is_looked_for_whole_and_as_it_is_spelt() {
+    let ana = User::new();
+    let calls = |a: &str, b: &str| format!("{a}(1)\n{b}(2)\n").repeat(3);
+    ana.write("a.py", calls("größe", "os.path"));
+    ana.write("kept.py", "größer = os_path\nos.path\ngröße\n").commit("Start");
+    let review = ana.write("a.py", calls("size", "where")).worktree(&[]);
+
+    let warnings = ana.run(&["review", "outline", &review.id]).stderr;
+    for (name, line) in [("os.path", 2), ("größe", 3)] {
+        let warning = format!("`{name}` is replaced, and still used, as at kept.py:{line}.");
+        assert!(warnings.contains(&warning), "{warnings}");
+    }
+}

@@ -21,6 +21,7 @@ fn the_skills_commands_run_both_loops() {
         create_worktree,
         url,
         describe,
+        outline,
         check,
         wait,
         reply,
@@ -43,6 +44,7 @@ fn the_skills_commands_run_both_loops() {
         let review = ana.review(&text(&run(start, "", "")[key]));
         run(describe, &review.id, "");
         assert_eq!(review.ok("show", &[])["guide"]["sections"][0]["title"], "The plan");
+        assert_ne!(run(outline, &review.id, "")["to_read"], 0);
         assert_eq!(run(&check.replace("make test", "true"), &review.id, "")["passed"], true);
         assert_eq!(run(annotate, &review.id, "")["added"], 1);
         let thread = review.comment("docs/plan.md", (1, 1), "Why?", "ask");

@@ -16,7 +16,8 @@ use crate::{
     text,
 };
 
-/// Text to search for. It is taken literally, and not as a pattern.
+/// Text to search for. It is taken literally, and not as a pattern. If it has several lines, any of
+/// them will do.
 #[derive(Clone, Copy)]
 pub struct Needle<'a> {
     pub text: &'a str,
@@ -52,8 +53,9 @@ impl Repo {
         if needle.is_whole_word {
             git.arg("-w");
         }
-        if needle.ignores_case && !needle.text.is_ascii() {
-            git.args(["-E", "-e", &in_either_case(needle.text)]);
+        // git tries several fixed texts one by one, which for sixty takes ten times as long.
+        if needle.ignores_case && !needle.text.is_ascii() || needle.text.contains('\n') {
+            git.args(["-E", "-e", &as_pattern(needle)]);
         } else {
             git.args(["-F", "-e", needle.text]);
         }
@@ -95,12 +97,14 @@ impl Repo {
     }
 }
 
-/// A regular expression that matches the lower-case `text` in either case, such as `(é|É)`. `git
-/// grep -i` does that only for ASCII, unless the machine has a UTF-8 locale.
-fn in_either_case(text: &str) -> String {
+/// A regular expression for `needle`. If that ignores case, it is in lower case, and `é` becomes
+/// `(é|É)`: `git grep -i` does that only for ASCII, unless the machine has a UTF-8 locale.
+fn as_pattern(needle: Needle) -> String {
     let mut pattern = String::new();
-    for letter in text.chars() {
-        if !letter.is_ascii() {
+    for letter in needle.text.chars() {
+        if letter == '\n' {
+            pattern.push('|');
+        } else if needle.ignores_case && !letter.is_ascii() {
             pattern += &format!("({letter}|{})", letter.to_uppercase());
         } else if r"\.+*?()|[]{}^$".contains(letter) {
             pattern.extend(['\\', letter]);

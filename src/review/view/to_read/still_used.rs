@@ -25,6 +25,8 @@ const MOST_NAMES: usize = 200;
 const MOST_PLACES_OF_A_NAME: usize = 100;
 /// The search ends after this many matching lines, as it would take long for a name like `new`.
 const MOST_LINES: usize = 50_000;
+/// In a project of more files, only those of the change are searched. The rest would take seconds.
+const MOST_FILES: usize = 20_000;
 /// How many bytes of a line are kept on each side of a name.
 const MARGIN: usize = 80;
 
@@ -62,8 +64,7 @@ impl<'a> Search<'a> {
         let mut escaped: Vec<_> = names.iter().map(|name| regex::escape(name)).collect();
         // The first that matches is taken, and `a::b` has to come before `a`.
         escaped.sort_by_key(|name| usize::MAX - name.len());
-        let pattern =
-            format!(r"(?-u:\b{{start-half}})(?:{})(?-u:\b{{end-half}})", escaped.join("|"));
+        let pattern = format!(r"\b{{start-half}}(?:{})\b{{end-half}}", escaped.join("|"));
         let pattern = Regex::new(&pattern).ok().filter(|_| !names.is_empty())?;
         let found = names.iter().map(|name| (*name, StillUsed::default())).collect();
         Some(Self { pattern, found, lines: 0 })
@@ -95,7 +96,9 @@ impl<'a> Search<'a> {
         let Some(commit) = commit else {
             return Ok(content::missing_project(workspace, change).is_none());
         };
-        // git reads a line break as "or".
+        if content::project_paths(workspace, change)?.len() > MOST_FILES {
+            return Ok(false);
+        }
         let names = self.found.keys().copied().collect::<Vec<_>>().join("\n");
         let needle = Needle { text: &names, ignores_case: false, is_whole_word: true };
         workspace.repo().grep(commit, needle, |path, number, line| {
