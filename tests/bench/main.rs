@@ -9,6 +9,7 @@ mod bounds;
 mod files;
 mod history;
 mod measure;
+mod outline;
 mod pack;
 mod scene;
 #[allow(dead_code, unused_imports)]
@@ -36,6 +37,7 @@ fn main() {
         ("wait", wait),
         ("huge", huge),
         ("reading", reading),
+        ("outline", outline::run),
         ("snapshot", || snapshot("tokio")),
         ("linux", || snapshot("linux")),
         ("files", files::run),
