@@ -150,3 +150,29 @@ fn is_edited_in_place(file: &FileChange) -> bool {
     file.status() == FileStatus::Modified
         && file.old.zip(file.new).is_some_and(|(old, new)| old.mode == new.mode && new.is_regular())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Entry, Mode, Oid, RepoPath};
+
+    #[test]
+    fn a_new_deleted_or_moved_file_and_a_change_of_mode_link_or_submodule_need_a_look() {
+        let entry = |mode| Entry { mode, id: Oid::from_bytes(&[1; 20]).unwrap() };
+        let file = |old: Option<Mode>, new: Option<Mode>| {
+            FileChange::new(RepoPath::from_bytes("a.rs"), old.map(entry), new.map(entry))
+        };
+        let edited = file(Some(Mode::File), Some(Mode::File));
+        assert!(is_edited_in_place(&edited));
+        for file in [
+            file(None, Some(Mode::File)),
+            file(Some(Mode::File), None),
+            file(Some(Mode::File), Some(Mode::Executable)),
+            file(Some(Mode::Symlink), Some(Mode::Symlink)),
+            file(Some(Mode::Submodule), Some(Mode::Submodule)),
+            FileChange { old_path: Some(RepoPath::from_bytes("b.rs")), ..edited },
+        ] {
+            assert!(!is_edited_in_place(&file), "{file:?}");
+        }
+    }
+}
