@@ -1,6 +1,10 @@
 //! What is to read: `review outline`, and the same in the viewer.
 
+use std::time::Instant;
+
 use crate::{grow, measure::*, scene::*, support::*};
+
+const VIEWER_RUNS: usize = 9;
 
 pub fn run() {
     let user = corpus("tokio");
@@ -17,6 +21,8 @@ pub fn run() {
     );
     amount("Its memory", peak_memory(&user, &["review", "outline", &huge.id]), "MiB", 200.0);
 
+    in_viewer(&huge);
+
     user.git(&["checkout", "-qb", "topic"]);
     touch(&user, 20, 0);
     user.commit("Edit twenty files");
@@ -26,6 +32,22 @@ pub fn run() {
 
     growth("", |number| format!("fetch(a, {number});\n"));
     growth(" all alike", |_| "fetch(a);\n".to_owned());
+}
+
+/// Each run has a new viewer, which is asked twice.
+fn in_viewer(review: &Review) {
+    let user = &review.user;
+    let ask_twice = |_| {
+        let viewer = Viewer::start(user, user.suikou(&["--port", "0", "--no-open"]));
+        [(); 2].map(|()| {
+            let started = Instant::now();
+            assert_eq!(viewer.get(&format!("/reviews/{}/to-read", review.id)).status, 200);
+            since(started)
+        })
+    };
+    let times: Vec<_> = (0..VIEWER_RUNS).map(ask_twice).collect();
+    let [first, again] = [0, 1].map(|turn| median(VIEWER_RUNS, &mut |run| times[run][turn]));
+    ratio("The same again, unchanged, in the viewer", again, "The first", first, "ms", 0.1);
 }
 
 /// Renames a function on every line of a file.
