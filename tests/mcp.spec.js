@@ -192,7 +192,14 @@ test("reviews are listed, and the gate answers without failing", async ({ ana, c
 test("every tool that may reach a remote says so", async ({ client }) => {
   const { tools } = await client.listTools();
   const closed = tools.filter(({ annotations }) => !annotations.openWorldHint);
-  expect(closed.map(({ name }) => name)).toEqual(["export", "show", "diff", "outline", "list_reviews", "gate"]);
+  expect(closed.map(({ name }) => name)).toEqual([
+    "export",
+    "show",
+    "diff",
+    "outline",
+    "list_reviews",
+    "gate",
+  ]);
 });
 
 test("warnings are in the structured result", async ({ call }) => {

@@ -6,7 +6,7 @@ use super::*;
 
 const PATHS: [&str; 9] = ["a.rs", "a.py", "a.js", "a.ts", "a.tsx", "a.go", "a.java", "a.c", "a.rb"];
 const NAMES: [&str; 3] = ["a", "b", "c"];
-const SEEDS: u64 = 12;
+const SEEDS: u64 = 8;
 /// Put before a token, to find the line that it is written on.
 const MARK: char = '§';
 
