@@ -30,5 +30,5 @@ mod tokens;
 
 pub use change::read;
 pub use file::ChangedFile;
-pub use result::{FileReading, Place, Reading, Reason, Repeat, RepeatKind, Run, Span};
+pub use result::{FileReading, Place, Reason, Repeat, RepeatKind, Run, Span};
 pub use tokens::{Language, Mention, Syntax};

@@ -2,7 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
-    sync::Arc,
+    sync::{Arc, Weak},
 };
 
 use parking_lot::Mutex;
@@ -68,10 +68,14 @@ pub(super) struct Remembered {
     pub project_paths: Cache<Oid, Arc<[RepoPath]>>,
     /// What is to read in each view.
     pub readings: Cache<ReadingKey, Arc<ChangeReading>>,
+    /// The same for a snapshot since an earlier one, by their ids alone.
+    pub compared_readings: Cache<(SnapshotId, SnapshotId), Weak<ChangeReading>>,
     /// Held while one of those is worked out.
     pub reading_turn: Mutex<()>,
     /// By its blob. A page asks for each picture by itself, and each would read the whole file.
     pub notebooks: Cache<Oid, Option<Arc<Notebook>>>,
+    /// How many lines are to read in a snapshot, or since an earlier one. `None` if nothing folds.
+    pub lines_to_read: Cache<(SnapshotId, Option<SnapshotId>), Option<usize>>,
 }
 
 /// The surroundings of one process. Its clones share their caches.
@@ -114,8 +118,10 @@ impl Env {
                 converted_texts: Cache::new(1 << 22),
                 project_paths: Cache::new(1 << 22),
                 readings: Cache::new(1 << 25),
+                compared_readings: Cache::new(1 << 14),
                 reading_turn: Mutex::default(),
                 notebooks: Cache::new(1 << 25),
+                lines_to_read: Cache::new(1 << 17),
             }),
             progress: Progress::default(),
             agent_name: None,
@@ -142,6 +148,11 @@ impl Env {
     /// The same surroundings, for another kind of process.
     pub fn for_process(&self, process: Process) -> Self {
         Self { process, ..self.clone() }
+    }
+
+    /// The same surroundings, for work that is repeated in the background.
+    pub(super) fn without_warnings(&self) -> Self {
+        Self { warn: Arc::new(|_: &str| {}), ..self.clone() }
     }
 
     pub fn warn(&self, text: &str) {

@@ -1,7 +1,9 @@
-//! What is to read in a view, as plain data. `view::reading` works it out, and the viewer keeps it.
+//! What is to read in a view, as plain data. `view::folds` works it out, and the viewer keeps it.
+
+use std::collections::BTreeSet;
 
 use crate::{
-    model::{Entry, Oid, RepoPath, SnapshotId, Step},
+    model::{Entry, FileChange, Oid, RepoPath, SnapshotId, Step},
     reading::{FileReading, Repeat, Run},
 };
 
@@ -24,6 +26,8 @@ pub struct ChangeReading {
 #[derive(Debug)]
 pub struct FileToRead {
     pub path: RepoPath,
+    /// What was compared: its old side and its new one.
+    pub sides: [Option<Entry>; 2],
     /// Its changed lines, with white space compared and no `textconv` command run.
     pub lines: FileReading,
     /// Whether there is more to it than its lines: it is new, deleted, moved, binary or too large,
@@ -67,6 +71,18 @@ pub(super) struct ReadingKey {
     pub files: Vec<(RepoPath, Option<Entry>, Option<Entry>)>,
 }
 
+impl FileToRead {
+    /// If nothing in the file is to read, the indices of the repeats that are made in it.
+    pub fn explained_by(&self) -> Option<Vec<usize>> {
+        if self.needs_a_look || self.lines.to_read() > 0 || self.lines.changed_lines() == 0 {
+            return None;
+        }
+        let runs = self.lines.old.iter().chain(&self.lines.new);
+        let repeats: BTreeSet<_> = runs.flat_map(|run| run.repeats.iter().copied()).collect();
+        Some(repeats.into_iter().collect())
+    }
+}
+
 impl ChangeReading {
     /// How many lines are added or removed.
     pub fn changed_lines(&self) -> usize {
@@ -78,10 +94,10 @@ impl ChangeReading {
         self.files.iter().map(|file| file.lines.to_read()).sum()
     }
 
-    /// `None` for a file that has not changed in this view.
-    pub fn file(&self, path: &RepoPath) -> Option<&FileToRead> {
-        let index = self.files.binary_search_by(|file| file.path.cmp(path)).ok()?;
-        Some(&self.files[index])
+    /// `None` unless this very change of the file was read.
+    pub fn file(&self, change: &FileChange) -> Option<&FileToRead> {
+        let index = self.files.binary_search_by(|file| file.path.cmp(&change.path)).ok()?;
+        Some(&self.files[index]).filter(|file| file.sides == [change.old, change.new])
     }
 
     /// About how many bytes it takes.

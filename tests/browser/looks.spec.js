@@ -1,22 +1,12 @@
 // Themes, a phone's width, and accessibility.
 
-import axe from "axe-core";
 import { firstRound } from "../support/first-round.js";
 import { button, createDiff, expect, finish, number, section, test, write } from "../support/fixtures.js";
 import { busyInbox } from "../support/inbox.js";
 import { planReview } from "../support/plan.js";
 import { guardedReview } from "../support/policy.js";
 import { sampleReview } from "../support/sample.js";
-
-async function expectSound(page) {
-  await page.evaluate(axe.source);
-  const { violations } = await page.evaluate(() => axe.run({ preload: false }));
-  const grave = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-  expect(
-    grave.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)),
-  ).toEqual([]);
-  expect(await page.evaluate(() => document.documentElement.scrollWidth - innerWidth)).toBeLessThanOrEqual(0);
-}
+import { expectSound } from "../support/sound.js";
 
 for (const colorScheme of ["light", "dark"]) {
   for (const width of [1280, 390]) {

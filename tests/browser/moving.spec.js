@@ -162,7 +162,7 @@ test("the reader keeps their place through a reload, Back and the filter", async
 });
 
 test("a link, another layout and newer content all keep to the line", async ({ ana, page }) => {
-  const edited = lines(9000).replaceAll("0\n", "0 edited\n");
+  const edited = lines(9000).replaceAll("0\n", "0 + 1\n");
   ana.write("0.txt", lines(9000)).write("1.txt", lines(9000)).commit("Add");
   ana.write("0.txt", edited).write("1.txt", edited).write("b.txt", "bees\n");
   const id = ana.suikou("review", "--worktree", "--base", "HEAD", "--timeout", "0").reviewId;

@@ -129,8 +129,8 @@ for (const scrolled of [0, 120]) {
 test("a long name in the tree ends before its size", async ({ ana, page }) => {
   const path = `${"a-very-long-name-".repeat(4)}.txt`;
   ana.git("checkout", "-q", "main");
-  ana.write(path, lines(888, "old")).commit("Add it").git("checkout", "-qB", "topic");
-  await ana.open(page, createDiff(ana.write(path, lines(888, "new")).commit("Rewrite it")));
+  ana.write(path, lines(888, "1")).commit("Add it").git("checkout", "-qB", "topic");
+  await ana.open(page, createDiff(ana.write(path, lines(888, "2")).commit("Rewrite it")));
   const entry = page.locator('[data-size="+888 −888"]');
   const gap = await entry.evaluate((link) => {
     const { width, right } = getComputedStyle(link, "::after");

@@ -144,6 +144,11 @@ class User {
   /** Signs `page` in, and opens a review or else the inbox. It waits until all of the page works. */
   async open(page, review = "", rest = "") {
     await this.visit(page, review, rest);
+    await this.settle(page);
+  }
+
+  /** Waits until all of a page works. On a busy machine, its folds may take one more load. */
+  async settle(page) {
     await page.waitForFunction(() => {
       // A page that takes a snapshot first goes on to the review by itself.
       if (document.readyState === "loading" || document.querySelector("script[src$='/refresh.js']"))
@@ -151,6 +156,13 @@ class User {
       const script = document.querySelector("script[src$='/review.js']");
       return !script || import(new URL("later.js", script.src).href).then(() => true);
     });
+    await page.locator("#offer[hidden]").waitFor({ state: "detached" });
+    if (!(await page.locator("#offer").count())) return;
+    // A reload would go to where the plain page was scrolled, and not to what the address names.
+    const address = page.url();
+    await page.goto("about:blank");
+    await page.goto(address);
+    await this.settle(page);
   }
 
   /** The same, without waiting for the scripts that come after the first lines. */

@@ -26,6 +26,7 @@ pub use change::{
     pictures::picture_on_disk,
 };
 pub use inbox::{
+    ahead::read_ahead,
     history::{history, recently_landed},
     repositories::{ListedProject, all_review_tips},
     row::{Freshness, InboxRow},
@@ -58,4 +59,8 @@ pub use threads::{
     },
     timeline::{Event, EventKind, Proof, timeline},
 };
-pub use to_read::reading::{current_reading, reading, reading_if_known};
+pub use to_read::{
+    folding::{Folds, fold, folds, folds_within},
+    reading::current_reading,
+    repeats::{RepeatView, Snippet, places, repeats, uses},
+};

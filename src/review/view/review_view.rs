@@ -1,6 +1,9 @@
 //! What one reader looks at: a snapshot, perhaps compared with an earlier one, and its threads.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use super::{
     change::step::ShownStep,
@@ -16,6 +19,7 @@ use crate::{
     review::{
         content::{self, FileVerdict, ThreadLocator},
         open_review::OpenReview,
+        to_read::ChangeReading,
         workspace::Workspace,
     },
 };
@@ -36,7 +40,9 @@ pub struct ReviewView<'a> {
     /// The threads, including drafts, by the path of their file in this view. The key is `None` for
     /// those on the review as a whole.
     pub(super) threads: BTreeMap<Option<RepoPath>, Vec<Thread>>,
-    viewed: BTreeSet<RepoPath>,
+    pub(super) viewed: BTreeSet<RepoPath>,
+    /// Set if the view goes by what is to read.
+    pub(super) folds: Option<Arc<ChangeReading>>,
     file_verdicts: Vec<FileVerdict>,
 }
 
@@ -65,6 +71,7 @@ impl<'a> ReviewView<'a> {
             reviewer,
             threads: BTreeMap::new(),
             viewed: BTreeSet::new(),
+            folds: None,
             file_verdicts: Vec::new(),
         };
         match spec.step {
@@ -175,6 +182,11 @@ impl<'a> ReviewView<'a> {
     /// The files that the reviewer has marked as viewed.
     pub fn viewed(&self) -> &BTreeSet<RepoPath> {
         &self.viewed
+    }
+
+    /// What is to read, if the view goes by that.
+    pub fn folds(&self) -> Option<&ChangeReading> {
+        self.folds.as_deref()
     }
 
     /// The files that have a verdict of their own, each once for every verdict.

@@ -41,6 +41,7 @@ const KEYS: [(&str, &[(&str, &str)]); 4] = [
             ("x", "Unfold the nearest context"),
             ("o", "Fold or unfold the file"),
             ("m", "Rendered or source"),
+            ("d", "What is to read, or the plain diff"),
             ("s", "Split or unified"),
             ("w", "Hide whitespace changes"),
             ("z", "Wrap long lines"),

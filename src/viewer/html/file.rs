@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::{lines, media, prose, thread};
+use super::{explanation, lines, media, prose, thread};
 use crate::{
     diff::Whitespace,
     model::{FileChange, FileStatus, Mode, Thread, Verdict, count},
@@ -25,7 +25,7 @@ const MOST_FINDINGS_SHOWN: usize = 5;
 
 /// A section that the page has yet to fill.
 pub fn empty_section(file: &ListedFile) -> Markup {
-    html! { section.file.viewed[file.is_viewed] data-path=(file.change.path) {} }
+    html! { section.file.viewed[file.is_viewed].brief[file.explained_by.is_some()] data-path=(file.change.path) {} }
 }
 
 /// A file's section, with its header and whichever blocks are drawn.
@@ -67,6 +67,8 @@ fn why_folded(diff: &FileDiff) -> Option<&'static str> {
         // The tick in its header says so already.
         _ if diff.file.is_viewed => None,
         FoldReason::Viewed => None,
+        // Its header says why.
+        FoldReason::NothingToRead => None,
         FoldReason::LockFile => Some("Lock file"),
         FoldReason::VeryLongLines => Some("Very long lines"),
         FoldReason::Generated => Some("Generated"),
@@ -121,11 +123,27 @@ fn header(file_view: &FileView) -> Markup {
                 @if removed > 0 { span.removed { "−" (removed) } }
             }
             (badges(file_view))
+            (what_to_read(file_view))
             @if diff.file.active_threads > 0 && file_view.is_folded {
                 span.badge.accent { (diff.file.active_threads) " open" }
             }
             @if diff.file.has_answer && file_view.is_folded { span.badge.accent { "The agent has answered" } }
             (tools(file_view))
+        }
+    }
+}
+
+/// How much of a file is to read if not all is, or why nothing is.
+fn what_to_read(file_view: &FileView) -> Markup {
+    let (Some(folds), Some(reading)) = (file_view.folds, file_view.reading) else {
+        return Markup::default();
+    };
+    let to_read = reading.to_read();
+    html! {
+        @if file_view.diff.file.explained_by.is_some() {
+            (explanation::of_runs(folds, &reading.old, &reading.new))
+        } @else if to_read < reading.changed_lines() {
+            span.meta { (to_read) " to read" }
         }
     }
 }
@@ -157,7 +175,7 @@ fn tools(file_view: &FileView) -> Markup {
             }
             @if file.is_in_snapshot && file_view.spec.step.is_none() {
                 label.check {
-                    input type="checkbox" data-viewed checked[file.is_viewed];
+                    input type="checkbox" data-viewed checked[file.is_viewed] disabled[file.is_viewed_by_itself()];
                     "Viewed"
                 }
             }

@@ -172,6 +172,7 @@ fn facts(row: &InboxRow) -> Markup {
             @if lines.removed > 0 { " " span.removed { "−" (lines.removed) } }
         }
         @if row.new_lines.is_some() { " since your review" }
+        @if let Some(lines) = row.to_read { ", " strong { (lines) " to read" } }
         " · round " (summary.round)
         @if summary.threads > 0 { " · " (count(summary.threads, "open thread")) }
         @for check in &standing.checks {

@@ -4,10 +4,11 @@ use std::ops::{Range, RangeInclusive};
 
 use maud::{Markup, html};
 
-use super::{prose, thread};
+use super::{explanation, prose, thread};
 use crate::{
-    diff::{Position, Text, changed_words},
+    diff::{Hunk, Position, Text, changed_words},
     model::{Side, count, shorten},
+    reading::{Reason, Run},
     review::view::FileDiff,
     viewer::render::{
         code,
@@ -33,12 +34,31 @@ const MOST_INDENT_STEPS: usize = 8;
 /// How one line is marked. The default is for a line of context.
 #[derive(Default)]
 struct LineStyle {
-    /// `add`, `del`, or nothing.
+    /// `add`, `del`, or nothing. `dim` or `unexplained` may follow.
     class: &'static str,
     /// The bytes of the words that changed.
     changed_words: Vec<Range<usize>>,
     /// How many bytes the line shares with its partner before they differ.
     common_prefix: usize,
+    /// Why the line is dimmed. Only the first of several such lines says so.
+    why: Option<&'static str>,
+}
+
+impl LineStyle {
+    /// Dims a line that need not be read. In one that is to read, only what nothing explains is marked.
+    fn explain(&mut self, side: Side, line: usize, run: &Run) {
+        let is_old = side == Side::Old;
+        if run.reason != Reason::ToRead {
+            self.class = if is_old { "del dim" } else { "add dim" };
+            self.why = explanation::word(run).filter(|_| run.lines.start == line);
+            if run.reason != Reason::Repeats {
+                self.changed_words.clear();
+            }
+        } else if !run.unexplained.is_empty() || !run.repeats.is_empty() {
+            self.class = if is_old { "del unexplained" } else { "add unexplained" };
+            self.changed_words.clone_from(&run.unexplained);
+        }
+    }
 }
 
 /// Every block of a file. Those that are not drawn are left empty, for the page to ask for.
@@ -77,6 +97,7 @@ fn block(file_view: &FileView, drawn: &DrawnBlocks, number: usize, rows: Range<u
 fn row(file_view: &FileView, drawn: &DrawnBlocks, row: &Row) -> Markup {
     match *row {
         Row::Gap(ref lines) => gap_row(&file_view.diff.new, lines),
+        Row::Explained { ref lines, changed } => explained_row(file_view, lines, changed),
         Row::Context { old, new } => context_row(file_view, drawn, old, new),
         Row::Changed { old, new, partner } => changed_row(file_view, drawn, old, new, partner),
         Row::Prose(index, side, ref lines) => {
@@ -134,6 +155,17 @@ fn changed_row(
         let byte_pairs = old_text.bytes().zip(new_text.bytes());
         removed.common_prefix = byte_pairs.take_while(|(old, new)| old == new).count();
         added.common_prefix = removed.common_prefix;
+    }
+    for (side, line, style) in [(Side::Old, old, &mut removed), (Side::New, new, &mut added)] {
+        if let Some(line) = line
+            && let Some(run) = file_view.run_at(side, line)
+        {
+            style.explain(side, line, run);
+        }
+    }
+    // The new line says it for both.
+    if new.or(partner).is_some() {
+        removed.why = None;
     }
 
     let sides = [(Side::Old, old, &removed), (Side::New, new, &added)];
@@ -207,7 +239,7 @@ fn code_cell(
     // A link's target never ends in a newline, so that is not worth a remark.
     let is_link = file_view.diff.file.change.side(side).is_some_and(|entry| !entry.is_regular());
     html! {
-        code class=[class] data-cell=[column] data-indent=[hanging_indent(text.line(line), &file_view.diff)] {
+        code class=[class] data-cell=[column] data-why=[style.why] data-indent=[hanging_indent(text.line(line), &file_view.diff)] {
             @if text.line(line).len() > LONGEST_DRAWN {
                 (clipped_line(text.line(line), style.common_prefix))
             } @else {
@@ -244,26 +276,70 @@ fn bytes_not_shown(bytes: usize) -> Markup {
 }
 
 fn gap_row(text: &Text, lines: &Range<usize>) -> Markup {
-    let unfold = |start: usize, end: usize| format!("n{}-{end}", start + 1);
-    let is_long = lines.len() > UNFOLD_STEP;
     html! {
         .gap {
-            @if is_long && lines.start > 0 {
-                @let label = format!("Show the next {UNFOLD_STEP} lines");
-                button data-unfold=(unfold(lines.start, lines.start + UNFOLD_STEP))
-                    aria-label=(label) title=(label) { "↓" }
+            (step_buttons(text, lines))
+            button data-unfold=(line_range('n', lines)) { "Show " (lines.len()) " unchanged lines" }
+            (declaration_below(text, lines))
+        }
+    }
+}
+
+/// Stands for `changed` lines that need not be read, and for the unchanged ones among them.
+fn explained_row(file_view: &FileView, lines: &Hunk, changed: usize) -> Markup {
+    let (Some(folds), Some(reading)) = (file_view.folds, file_view.reading) else {
+        return Markup::default();
+    };
+    let text = &file_view.diff.new;
+    let old = runs_in(&reading.old, &lines.old);
+    let new = runs_in(&reading.new, &lines.new);
+    html! {
+        .gap.explained {
+            (step_buttons(text, &lines.new))
+            button data-unfold={ (line_range('O', &lines.old)) "," (line_range('N', &lines.new)) } {
+                "Show " (count(changed, "folded line"))
             }
-            @if is_long && lines.end < text.len() {
-                @let label = format!("Show the previous {UNFOLD_STEP} lines");
-                button data-unfold=(unfold(lines.end - UNFOLD_STEP, lines.end))
-                    aria-label=(label) title=(label) { "↑" }
-            }
-            button data-unfold=(unfold(lines.start, lines.end)) {
-                "Show " (lines.len()) " unchanged lines"
-            }
-            @if let Some(declaration) = enclosing_declaration(text, lines.end) {
-                span.heading { (code::visible(shorten(declaration, 120))) }
-            }
+            (explanation::of_runs(folds, old, new))
+            (declaration_below(text, &lines.new))
+        }
+    }
+}
+
+/// The runs that have any of these lines.
+fn runs_in<'a>(runs: &'a [Run], lines: &Range<usize>) -> &'a [Run] {
+    if lines.is_empty() {
+        return &[];
+    }
+    let start = runs.partition_point(|run| run.lines.end <= lines.start);
+    &runs[start..runs.partition_point(|run| run.lines.start < lines.end)]
+}
+
+/// Lines as the parameter `open` names them.
+fn line_range(letter: char, lines: &Range<usize>) -> String {
+    format!("{letter}{}-{}", lines.start + 1, lines.end)
+}
+
+/// The buttons that unfold a long gap a little at a time.
+fn step_buttons(text: &Text, lines: &Range<usize>) -> Markup {
+    let is_long = lines.len() > UNFOLD_STEP;
+    html! {
+        @if is_long && lines.start > 0 {
+            @let label = format!("Show the next {UNFOLD_STEP} lines");
+            button data-unfold=(line_range('n', &(lines.start..lines.start + UNFOLD_STEP)))
+                aria-label=(label) title=(label) { "↓" }
+        }
+        @if is_long && lines.end < text.len() {
+            @let label = format!("Show the previous {UNFOLD_STEP} lines");
+            button data-unfold=(line_range('n', &(lines.end - UNFOLD_STEP..lines.end)))
+                aria-label=(label) title=(label) { "↑" }
+        }
+    }
+}
+
+fn declaration_below(text: &Text, lines: &Range<usize>) -> Markup {
+    html! {
+        @if let Some(declaration) = enclosing_declaration(text, lines.end) {
+            span.heading { (code::visible(shorten(declaration, 120))) }
         }
     }
 }

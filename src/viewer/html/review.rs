@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use maud::{Markup, html};
 
 use super::{
-    account, checks, commits, dialogs, file, layout, overview, policy, status, thread, thread_list,
-    timeline,
+    account, checks, commits, dialogs, file, layout, overview, policy,
+    repeats::{self, Folding},
+    status, thread, thread_list, timeline,
     toolbar::{round_selects, toolbar},
     tree,
 };
@@ -47,6 +48,8 @@ pub struct ReviewPage<'a> {
     pub has_guide: bool,
     /// The sections that order `files`, if any do.
     pub guide: Vec<RenderedSection<'a>>,
+    pub folding: Folding<'a>,
+    /// Those with nothing to read come last.
     pub files: Vec<ListedFile>,
     /// The files that are drawn, by their index in `files`. The others get an empty section.
     pub sections: BTreeMap<usize, FileSection<'a>>,
@@ -54,6 +57,13 @@ pub struct ReviewPage<'a> {
     pub files_in_whole_change: usize,
     /// How many of those are not marked as viewed, if the reviewer uses the marks.
     pub unviewed_files: Option<usize>,
+}
+
+impl ReviewPage<'_> {
+    /// The files that have something to read, and the others.
+    fn split_files(&self) -> (&[ListedFile], &[ListedFile]) {
+        self.files.split_at(self.files.partition_point(|file| file.explained_by.is_none()))
+    }
 }
 
 /// What can change while a page is open, apart from its files.
@@ -111,7 +121,8 @@ pub fn refreshing(review: &Review, settings: Settings) -> Markup {
 
 /// The whole page.
 pub fn page(page: &ReviewPage) -> Markup {
-    let chapters = account::chapters(&page.guide, &page.files, page.spec);
+    let (to_read, explained) = page.split_files();
+    let chapters = account::chapters(&page.guide, to_read, page.spec);
     let body = html! {
         (top_bar(page))
         .columns {
@@ -122,10 +133,11 @@ pub fn page(page: &ReviewPage) -> Markup {
                     autocomplete="off";
                 #entries .late[page.files.len() > LONG_TREE] {
                     @if page.guide.is_empty() {
-                        (tree::tree(&page.files, page.spec))
+                        (tree::tree(to_read, page.spec))
                     } @else {
                         (tree::guided_tree(&chapters, page.spec))
                     }
+                    @if !explained.is_empty() { (tree::explained_tree(explained, page.spec)) }
                 }
                 #project-files {}
             }
@@ -139,6 +151,7 @@ pub fn page(page: &ReviewPage) -> Markup {
             a.button.primary { "Open it" }
             button.quiet.icon aria-label="Close" { "×" }
         }
+        @if matches!(page.folding, Folding::Pending) { (repeats::offer()) }
         (dialogs::for_review(page.has_editor))
     };
     layout::page(layout::Root::REVIEW, &page.state.title, Some("review.js"), page.settings, &body)
@@ -165,10 +178,12 @@ fn top_bar(page: &ReviewPage) -> Markup {
 
 fn main_column(page: &ReviewPage, chapters: &[account::Chapter]) -> Markup {
     let order = if page.spec.order == FileOrder::Path { "path" } else { "guide" };
+    let (to_read, explained) = page.split_files();
     html! {
         main #review data-review=(page.review.id) data-snapshot=(page.spec.snapshot)
             data-since=(since_param(page.spec)) data-commit=[page.spec.step] data-order=(order)
-            data-reviewed=[page.last_reviewed] data-state=(page.state.to_json()) {
+            data-reviewed=[page.last_reviewed] data-folding=[page.folding.name()]
+            data-state=(page.state.to_json()) {
             .overview {
                 #notices { (overview::notices(&page.live.notices)) }
                 @if let Some(round) = page.live.rounds.since {
@@ -177,21 +192,40 @@ fn main_column(page: &ReviewPage, chapters: &[account::Chapter]) -> Markup {
                     p.notice { "There is nothing to review in this round: the work was reverted." }
                 }
                 (about(page))
+                @if let Folding::Folded(reading, first) = &page.folding && !first.is_empty() {
+                    section #repeats aria-label="Repeats" { (repeats::list(reading, first, page.spec)) }
+                }
                 #discussion { (thread::threads(&page.live.discussion)) }
                 #loose {}
             }
             #files {
                 @for (number, chapter) in chapters.iter().enumerate() {
                     @if !page.guide.is_empty() { (account::chapter_heading(chapter, number)) }
-                    @for (index, listed) in (chapter.first..).zip(chapter.files) {
-                        @match page.sections.get(&index) {
-                            Some(section) => (file::section(section, page.settings)),
-                            None => (file::empty_section(listed)),
+                    (sections(page, chapter.first, chapter.files))
+                }
+                @if !explained.is_empty() {
+                    #explained .chapter {
+                        .chapter-head {
+                            h2 { "Nothing to read" }
+                            span.meta { (count(explained.len(), "file")) " with only repeats, moves or layout" }
                         }
                     }
+                    (sections(page, to_read.len(), explained))
                 }
             }
             p #no-match .empty hidden { "No file matches the filter." }
+        }
+    }
+}
+
+/// The sections of `files`, of which the first has the index `first` on the page.
+fn sections(page: &ReviewPage, first: usize, files: &[ListedFile]) -> Markup {
+    html! {
+        @for (index, listed) in (first..).zip(files) {
+            @match page.sections.get(&index) {
+                Some(section) => (file::section(section, page.settings)),
+                None => (file::empty_section(listed)),
+            }
         }
     }
 }
@@ -204,9 +238,13 @@ fn about(page: &ReviewPage) -> Markup {
         .about {
             #step { (commits::shown_step(&live.commits, page.spec)) }
             #size {
+                @if let Some(reading) = page.folding.reading() {
+                    strong.headline { (repeats::headline(reading)) }
+                }
                 strong { (count(changed_files(page), "file")) }
                 span.added {} span.removed {} span.meta {}
                 @if page.has_guide && !is_step { (account::order_switch(page.spec)) }
+                @if page.folding.reading().is_some() { (repeats::switch(&page.folding)) }
             }
             // These speak of the whole change, so they would mislead above one commit.
             div hidden[is_step] {

@@ -33,6 +33,17 @@ pub fn guided_tree(chapters: &[Chapter], spec: ResolvedSpec) -> Markup {
     }
 }
 
+/// The files that have nothing to read, as one group.
+pub fn explained_tree(files: &[ListedFile], spec: ResolvedSpec) -> Markup {
+    html! {
+        details.section.explained {
+            summary { "Nothing to read (" (files.len()) ")" }
+            (mark_button("the files with nothing to read", spec))
+            (subtree(files, spec, 0))
+        }
+    }
+}
+
 fn mark_button(group: &str, spec: ResolvedSpec) -> Markup {
     html! {
         @if spec.step.is_none() {
@@ -103,10 +114,14 @@ fn file_entry(file: &ListedFile, spec: ResolvedSpec, depth: usize) -> Markup {
         FileStatus::Renamed => "R",
     };
     let active_threads = if file.active_threads > 0 { Some(file.active_threads) } else { None };
+    let repeats = file
+        .explained_by
+        .as_ref()
+        .map(|indices| indices.iter().map(usize::to_string).collect::<Vec<_>>().join(" "));
     html! {
         a.viewed[file.is_viewed] href=(file_link(path)) data-tree-path=(path) data-status=(status)
             data-open=[active_threads] data-outside[!file.is_in_snapshot]
-            data-old-path=[&file.change.old_path] {
+            data-old-path=[&file.change.old_path] data-to-read=[file.to_read] data-repeats=[repeats] {
             (name(&spec.shown_path(path), depth, usize::MAX))
         }
     }

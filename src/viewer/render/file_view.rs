@@ -5,6 +5,7 @@
 use std::ops::Range;
 
 use super::{
+    folds::Explained,
     markdown::Unrenderable,
     rendering::{Format, Rendering, Unfolded},
     rows::{CONTEXT, Layout, Row, lay_out},
@@ -13,6 +14,8 @@ use super::{
 use crate::{
     error::Result,
     model::{MessageId, Side},
+    reading::{FileReading, Reason, Run},
+    review::to_read::ChangeReading,
     review::view::{FileDiff, ListedFile, ResolvedSpec, ReviewView, Textconv, ThreadInFile},
 };
 
@@ -30,6 +33,8 @@ pub struct FileChoices {
     pub unfolded: Vec<(Side, Range<usize>)>,
     /// Unchanged cells of a notebook that were unfolded.
     pub unfolded_cells: Vec<Range<usize>>,
+    /// Lines in which the changes were unfolded that need not be read.
+    pub opened: Vec<(Side, Range<usize>)>,
     /// The thread to jump to.
     pub thread: Option<MessageId>,
     /// The line to jump to.
@@ -57,6 +62,10 @@ pub struct FileView<'a> {
     pub is_folded: bool,
     pub presentation: Presentation,
     pub rows: Vec<Row>,
+    /// What is to read in the whole view, if the view goes by that.
+    pub folds: Option<&'a ChangeReading>,
+    /// The same for these lines. `None` if they are drawn as in the plain diff.
+    pub reading: Option<&'a FileReading>,
     /// The threads that have no row to stand under.
     pub threads_at_top: Vec<ThreadInFile<'a>>,
     /// The other threads, each with the index of its row, from the top down.
@@ -76,9 +85,18 @@ impl<'a> FileView<'a> {
         let presentation = present(view, &diff, choices);
         let can_split = diff.has_two_sides() && !matches!(presentation, Presentation::Rendered(_));
         let layout = if can_split { settings.layout } else { Layout::Unified };
-        let rows = match &presentation {
-            Presentation::Rendered(rendering) => rendering.rows(diff.new.len()),
-            _ => lay_out(&diff.hunks, diff.new.len(), &wanted_lines(&diff, choices), layout),
+        let reading = reading_of(view, &diff);
+        let wanted = wanted_lines(&diff, choices);
+        // Whoever unfolds a file that has nothing to read wants to see its changes.
+        let shows_all = diff.file.to_read == Some(0) && choices.folded == Some(false);
+        let rows = match (&presentation, reading) {
+            (Presentation::Rendered(rendering), _) => rendering.rows(diff.new.len()),
+            (_, Some(reading)) if !shows_all => {
+                let file =
+                    Explained { old: &diff.old, new: &diff.new, hunks: &diff.hunks, reading };
+                file.lay_out(&wanted, &choices.opened, layout)
+            }
+            _ => lay_out(&diff.hunks, diff.new.len(), &wanted, layout),
         };
 
         let mut threads_at_top = Vec::new();
@@ -96,6 +114,8 @@ impl<'a> FileView<'a> {
             is_folded: choices.folded.unwrap_or(diff.fold_reason.is_some()),
             presentation,
             rows,
+            folds: view.folds(),
+            reading,
             threads_at_top,
             threads_under_rows,
             diff,
@@ -105,6 +125,11 @@ impl<'a> FileView<'a> {
     /// Whether the rows are the blocks of a rendered file.
     pub fn is_rendered(&self) -> bool {
         matches!(self.presentation, Presentation::Rendered(_))
+    }
+
+    /// What is known of a changed line, if the file is drawn by what is to read.
+    pub fn run_at(&self, side: Side, line: usize) -> Option<&'a Run> {
+        self.reading?.run_at(side, line)
     }
 
     /// The rows of each block.
@@ -136,6 +161,14 @@ impl<'a> FileView<'a> {
         let usual = if self.is_rendered() { BLOCK_ROWS / 2 } else { BLOCK_ROWS };
         usual.max(self.rows.len().div_ceil(MOST_BLOCKS))
     }
+}
+
+/// `None` if nothing in the file is explained, or the lines that are shown are not its own.
+fn reading_of<'a>(view: &'a ReviewView, diff: &FileDiff) -> Option<&'a FileReading> {
+    let lines = &view.folds()?.file(&diff.file.change)?.lines;
+    let mut runs = lines.old.iter().chain(&lines.new);
+    let has_explanation = runs.any(|run| run.reason != Reason::ToRead || !run.repeats.is_empty());
+    (has_explanation && !diff.is_converted() && !diff.is_binary).then_some(lines)
 }
 
 fn present(view: &ReviewView, diff: &FileDiff, choices: &FileChoices) -> Presentation {

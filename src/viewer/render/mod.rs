@@ -5,6 +5,7 @@ pub mod code;
 pub mod declaration;
 pub mod diagram;
 pub mod file_view;
+pub mod folds;
 pub mod gist;
 pub mod highlight;
 mod language;

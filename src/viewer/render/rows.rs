@@ -7,13 +7,15 @@ use crate::{diff::Hunk, model::Side};
 /// How many unchanged lines are shown on each side of a hunk.
 pub const CONTEXT: usize = 3;
 /// Fewer lines than this are never folded, since the gap's own row would take as much room.
-const SHORTEST_GAP: usize = 3;
+pub const SHORTEST_GAP: usize = 3;
 
 /// One row of a file on the page. Lines are counted from 0.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Row {
     /// These lines of the new side are unchanged and folded.
     Gap(Range<usize>),
+    /// These lines are folded. `changed` of them are added or removed, and none of those is to read.
+    Explained { lines: Hunk, changed: usize },
     /// A line that is the same on both sides.
     Context { old: usize, new: usize },
     /// A removed line, an added one, or side by side, both. `partner` is the line on the other side

@@ -10,6 +10,8 @@ pub struct Settings {
     pub long_lines: LongLines,
     pub whitespace: Whitespace,
     pub theme: Theme,
+    /// Whether every changed line is shown alike, whatever is to read.
+    pub is_plain: bool,
 }
 
 impl Default for Settings {
@@ -19,6 +21,7 @@ impl Default for Settings {
             long_lines: LongLines::Wrap,
             whitespace: Whitespace::Compare,
             theme: Theme::System,
+            is_plain: false,
         }
     }
 }

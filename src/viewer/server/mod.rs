@@ -5,6 +5,7 @@ mod actions;
 mod api;
 mod app;
 mod board;
+mod folding;
 mod http;
 mod images;
 mod lookup;

@@ -4,6 +4,7 @@
 
 use super::{
     app::App,
+    folding::{PATIENCE, page_view},
     http::{Request, Response},
     params,
     state::{live_parts, page_state},
@@ -16,11 +17,15 @@ use crate::{
         OpenReview,
         agent::{self, FeedbackOptions},
         approval, content,
-        view::{self, ReviewView, SnapshotRef, ViewSpec},
+        view::{self, Folds, ReviewView, SnapshotRef, ViewSpec},
     },
     viewer::{
         fingerprint::fingerprint,
-        html::{self, review::ReviewPage},
+        html::{
+            self,
+            repeats::{FIRST_REPEATS, Folding},
+            review::ReviewPage,
+        },
         render::{
             file_view::FileView,
             prose::Prose,
@@ -48,9 +53,20 @@ pub fn review(app: &App, open: &OpenReview, request: &Request) -> Result<Respons
     }
 
     open.workspace().note_as_current();
-    let view = ReviewView::new(open, spec)?;
+    let mut view = ReviewView::new(open, spec)?;
+    let folds = view::folds_within(&view, PATIENCE)?;
+    let folding = match &folds {
+        Folds::None => Folding::None,
+        Folds::Unknown => Folding::Pending,
+        Folds::Some(reading) if settings.is_plain => Folding::Declined(reading),
+        Folds::Some(reading) => {
+            view::fold(&mut view, reading.clone())?;
+            Folding::Folded(reading, view::repeats(&view, reading, 0..FIRST_REPEATS)?)
+        }
+    };
     let prose = Prose::new(Some(&view), &app.highlighter);
-    let files = view::list_files(&view)?;
+    let mut files = view::list_files(&view)?;
+    files.sort_by_key(|file| file.explained_by.is_some());
     let page = ReviewPage {
         review: open.review(),
         project_name: open.workspace().project().name,
@@ -63,6 +79,7 @@ pub fn review(app: &App, open: &OpenReview, request: &Request) -> Result<Respons
         has_guide: open.review().guide_in(view.resolved().snapshot).is_some(),
         guide: prose.guide(),
         sections: first_screen(&view, &app.highlighter, &files, settings),
+        folding,
         files,
         files_in_whole_change: view.change().files.len(),
         unviewed_files: view.unviewed_count(),
@@ -93,7 +110,7 @@ pub fn state(app: &App, open: &OpenReview, request: &Request) -> Result<Response
     if request.param("version") == Some(&version) {
         return Ok(Response::unchanged());
     }
-    let view = ReviewView::new(open, params::view_spec(request))?;
+    let view = page_view(open, request)?;
     let content = content::current(open.workspace(), open.review())?;
     let prose = Prose::new(Some(&view), &app.highlighter);
     let mut state = page_state(&view, &content, version);
@@ -104,7 +121,7 @@ pub fn state(app: &App, open: &OpenReview, request: &Request) -> Result<Response
 
 /// A file's section with the `blocks` that were asked for, or with `bare`, those blocks alone.
 pub fn file(app: &App, open: &OpenReview, request: &Request) -> Result<Response> {
-    let view = ReviewView::new(open, params::view_spec(request))?;
+    let view = page_view(open, request)?;
     let file = view::list_file(&view, &params::path(request)?)?;
     let settings = params::settings(request);
     let choices = params::file_choices(request);
@@ -144,7 +161,10 @@ pub fn quote(open: &OpenReview, request: &Request) -> Result<Response> {
 pub fn finish(open: &OpenReview, request: &Request) -> Result<Response> {
     // A submission is about the whole change, and publishes the drafts on all its commits.
     let spec = params::view_spec(request);
-    let view = ReviewView::new(open, ViewSpec { step: None, ..spec })?;
+    let view = match spec.step {
+        Some(_) => ReviewView::new(open, ViewSpec { step: None, ..spec })?,
+        None => page_view(open, request)?,
+    };
     let content = content::current(open.workspace(), open.review())?;
     let being_read = request.param("path").map(RepoPath::from);
     let form = view::finish_form(&view, &content, being_read.as_ref());

@@ -68,6 +68,7 @@ pub fn settings(request: &Request) -> Settings {
             "split" => settings.layout = Layout::Split,
             "nowrap" => settings.long_lines = LongLines::Scroll,
             "nospace" => settings.whitespace = Whitespace::Ignore,
+            "plain" => settings.is_plain = true,
             "light" => settings.theme = Theme::Light,
             "dark" if settings.theme == Theme::System => settings.theme = Theme::Dark,
             _ => {}
@@ -78,14 +79,18 @@ pub fn settings(request: &Request) -> Settings {
 
 /// What the reviewer has opened, closed or jumped to in the file that is asked for.
 pub fn file_choices(request: &Request) -> FileChoices {
-    let unfolded = request.param("open").unwrap_or_default().split(',');
-    let (cells, lines): (Vec<_>, Vec<_>) = unfolded.partition(|range| range.starts_with('c'));
+    let ranges = |letters: &'static [char]| {
+        let all = request.param("open").unwrap_or_default().split(',');
+        all.filter(move |range| range.starts_with(letters)).filter_map(line_range)
+    };
     let line = request.param("line").and_then(line_range);
     FileChoices {
         folded: parsed(request, "folded"),
         rendered: parsed(request, "rendered"),
-        unfolded: lines.into_iter().filter_map(line_range).collect(),
-        unfolded_cells: cells.into_iter().filter_map(line_range).map(|(_, cells)| cells).collect(),
+        unfolded: ranges(&['o', 'n']).collect(),
+        unfolded_cells: ranges(&['c']).map(|(_, cells)| cells).collect(),
+        // A capital letter, as in `N10-29`, asks only for the changes within those lines.
+        opened: ranges(&['O', 'N']).collect(),
         thread: parsed(request, "thread"),
         line: line.map(|(side, lines)| (side, lines.start)),
     }
@@ -94,7 +99,7 @@ pub fn file_choices(request: &Request) -> FileChoices {
 /// Reads `n10-29`, `o7-7` or for a notebook's cells `c2-5`, which count from 1, as a range that counts from 0.
 fn line_range(text: &str) -> Option<(Side, Range<usize>)> {
     let (side, numbers) = text.split_at_checked(1)?;
-    let side = if side == "o" { Side::Old } else { Side::New };
+    let side = if side.eq_ignore_ascii_case("o") { Side::Old } else { Side::New };
     let (first, last) = numbers.split_once('-')?;
     let first: u32 = first.parse().ok()?;
     let last: u32 = last.parse().ok()?;

@@ -4,7 +4,7 @@ use super::{
     access::{Permission, not_signed_in},
     api,
     app::App,
-    board,
+    board, folding,
     http::{Request, Response, status_of},
     images, lookup, pages, reading,
 };
@@ -80,6 +80,9 @@ fn route(app: &App, request: &Request) -> Result<Response> {
         (false, ["reviews", id, "find"]) => lookup::find(&app.open(id)?, request),
         (false, ["reviews", id, "threads"]) => lookup::threads(&app.open(id)?, request),
         (false, ["reviews", id, "outline"]) => lookup::outline(&app.open(id)?, request),
+        (false, ["reviews", id, "to-read"]) => folding::headline(&app.open(id)?, request),
+        (false, ["reviews", id, "repeats"]) => folding::repeats(&app.open(id)?, request),
+        (false, ["reviews", id, "places"]) => folding::places(&app.open(id)?, request),
         (false, ["reviews", id, "check"]) => pages::check_output(&app.open(id)?, request),
         (false, ["reviews", id, "markdown"]) => pages::markdown(&app.open(id)?),
         (false, ["reviews", id, "editor"]) => pages::editor_link(app, &app.open(id)?, request),

@@ -5,6 +5,7 @@ use std::{net::Ipv4Addr, process, sync::Arc, thread};
 use super::{
     access::Access,
     app::App,
+    folding,
     http::{Backend, Listener},
     routes,
 };
@@ -65,6 +66,8 @@ impl Server {
             let app = self.app.clone();
             thread::spawn(move || app.news.watch(&app.env));
         }
+        let env = self.app.env.clone();
+        thread::spawn(move || folding::read_ahead(&env));
         self.listener.serve(self.backend, self.app.env.config.limits.request_bytes)
     }
 }

@@ -44,6 +44,7 @@ pub enum FoldReason {
     Generated,
     /// By `.gitattributes`, `git diff` would print no lines for it.
     NoDiff,
+    NothingToRead,
     Viewed,
 }
 
@@ -217,6 +218,9 @@ fn fold_reason(
     // An unchanged file is listed only for its threads, and folding it would hide them.
     if file.is_viewed && file.inclusion != Inclusion::Unchanged {
         return Some(FoldReason::Viewed);
+    }
+    if file.explained_by.is_some() {
+        return Some(FoldReason::NothingToRead);
     }
     if file.active_threads > 0 {
         return None;

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use crate::{
     error::Result,
-    model::{Entry, FileChange, RepoPath, Side},
+    model::{Entry, FileChange, RepoPath, Side, Thread},
     review::{
         content::{self, FileVerdict},
+        to_read::FileToRead,
         view::review_view::ReviewView,
     },
 };
@@ -54,11 +55,23 @@ pub struct ListedFile {
     /// Whether the agent has answered in one of its threads.
     pub has_answer: bool,
     pub verdicts: Vec<FileVerdict>,
+    /// How many of its lines are to read. `None` unless the view goes by that.
+    pub to_read: Option<usize>,
+    /// Set if it has nothing to read and no thread to deal with: the indices of its repeats.
+    pub explained_by: Option<Vec<usize>>,
 }
 
 impl ListedFile {
     fn new(view: &ReviewView, change: FileChange, inclusion: Inclusion) -> Self {
+        let reading = view.folds().and_then(|folds| folds.file(&change));
+        let is_settled = |thread: &Thread| {
+            !thread.is_open() && !view.is_active(thread) && !view.is_answered(thread)
+        };
+        let can_fold = inclusion == Inclusion::Changed
+            && view.threads_on(Some(&change.path)).iter().all(is_settled);
         Self {
+            to_read: reading.map(|file| file.lines.to_read()),
+            explained_by: reading.filter(|_| can_fold).and_then(FileToRead::explained_by),
             inclusion,
             is_in_snapshot: view.change().file(&change.path).is_some(),
             section: view.place_in_guide(&change.path).map(|place| place.section),
@@ -72,6 +85,11 @@ impl ListedFile {
             verdicts: view.verdicts_on(&change.path),
             change,
         }
+    }
+
+    /// Whether it counts as viewed with no mark, because it has no line and no repeat to read.
+    pub fn is_viewed_by_itself(&self) -> bool {
+        self.explained_by.as_ref().is_some_and(Vec::is_empty)
     }
 }
 

@@ -57,6 +57,8 @@ pub struct InboxRow {
     pub lines: Option<LineCounts>,
     /// What has changed since this person's last verdict. `None` if nothing has, or it was not counted.
     pub new_lines: Option<LineCounts>,
+    /// How many of the lines that its page opens with are to read. `None` if all are, or it is not known.
+    pub to_read: Option<usize>,
     /// Since when an agent in this repository has been blocked on it.
     pub waiting_since: Option<DateTime<Utc>>,
     pub shared: bool,
@@ -92,6 +94,7 @@ impl InboxRow {
             home: repository.home_of(entry),
             lines: None,
             new_lines: None,
+            to_read: None,
             waiting_since,
             shared: workspace.sharing().is_shared(id),
             unsent: repository.unsent.contains(&id),
@@ -124,6 +127,8 @@ impl InboxRow {
     pub(super) fn count_lines(&mut self, repository: &Repository) {
         let env = repository.workspace.env();
         let Some(snapshot) = self.standing.snapshot else { return };
+        let first_shown = (snapshot, self.standing.last_reviewed);
+        self.to_read = env.remembered.lines_to_read.get(&first_shown).flatten();
         if self.standing.files > MOST_COUNTED_FILES {
             return;
         }

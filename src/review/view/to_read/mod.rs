@@ -1,4 +1,6 @@
 //! Which changed lines a reader has to read.
 
+pub(super) mod folding;
 pub(super) mod reading;
+pub(super) mod repeats;
 mod still_used;

@@ -115,7 +115,8 @@ fn work_out(
     for (index, (file, lines)) in files.into_iter().zip(reading.files).enumerate() {
         let needs_a_look =
             !is_text[index] || !is_edited_in_place(&file) || changed[index].has_more_than_lines();
-        result.files.push(FileToRead { path: file.path, lines, needs_a_look });
+        let sides = [file.old, file.new];
+        result.files.push(FileToRead { path: file.path, sides, lines, needs_a_look });
     }
     result
 }

@@ -2,10 +2,10 @@
 
 import { focusFilter } from "../navigation/filter.js";
 import { copyLink, reveal } from "../navigation/links.js";
-import { currentFile } from "../navigation/tree.js";
+import { currentFile, hasNothingToRead } from "../navigation/tree.js";
 import { draw, fileOf } from "../page/files.js";
 import { headerBottom, isInView, scrollToTop, sectionsBetween, topOf } from "../page/scroll.js";
-import { attempt, onAction } from "../shared/actions.js";
+import { attempt, onAction, toast } from "../shared/actions.js";
 import { all, closest, dialog, dropFocus, isComposing, one } from "../shared/dom.js";
 import { compose } from "../writing/composers.js";
 import { selectedPhrase } from "../writing/phrase.js";
@@ -31,6 +31,12 @@ function activeThread() {
   return focused && isInView(focused) ? focused : closest(cursorRow()?.nextElementSibling, ".thread");
 }
 
+/** The repeat that has the focus. */
+function activeRepeat() {
+  const repeat = closest(document.activeElement, ".repeat");
+  return repeat && isInView(repeat) ? repeat : undefined;
+}
+
 function activeFile() {
   return fileOf(activeThread()) ?? cursorFile() ?? currentFile();
 }
@@ -38,6 +44,7 @@ function activeFile() {
 async function commentHere() {
   const phrase = selectedPhrase();
   if (phrase) return compose({ kind: "comment", ...phrase });
+  if (activeRepeat()) return clickIn(activeRepeat(), "[data-action=comment-repeat]");
   const file = activeFile();
   // An image or a folded file has no line to comment on.
   if (file && !file.section.querySelector("[data-line]")) return commentOnFile(file);
@@ -81,6 +88,8 @@ async function stepFile(/** @type {1 | -1} */ step) {
     if (step > 0 && lastWords?.matches(":not(.filtered) > .chapter")) scrollToTop(lastWords, 8);
     return;
   }
+  if (step > 0 && hasNothingToRead(path) && !hasNothingToRead(from?.dataset.path))
+    return toast("The other files have nothing to read.");
   dropFocus();
   putCursorIn(fileOf(sections[index + step]));
   await reveal(path);
@@ -145,11 +154,12 @@ const KEYS = {
     const thread = activeThread();
     if (thread?.matches(UNDECIDED)) await decideFinding(thread, "accept");
   },
-  v: () => clickIn(activeFile()?.section, "[data-viewed]"),
+  v: () => clickIn(activeRepeat() ?? activeFile()?.section, "[data-viewed]"),
   F: () => clickIn(document, "[data-action=finish]"),
   x: unfoldNearest,
   o: () => clickIn(activeFile()?.section, ".fold"),
   m: () => clickIn(activeFile()?.section, "[data-action=render][aria-pressed=false]"),
+  d: () => clickIn(document, "[data-action=choose-diff]:not([aria-pressed=true])"),
   s: toggleLayout,
   w: () => chooseSetting("nospace"),
   z: () => chooseSetting("wrap"),

@@ -26,6 +26,18 @@ const SETTINGS = {
   dark: { isOn: () => flags.has("dark"), set: "dark", clear: ["light"] },
 };
 
+function saveFlags() {
+  // biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store API needs HTTPS off localhost.
+  document.cookie = `suikou_settings=${[...flags].join(".")}; Path=/; Max-Age=${YEAR}; SameSite=Lax`;
+}
+
+/** Chooses between the plain diff and the folded one. The next page that is loaded goes by it. */
+export function choosePlain(/** @type {boolean} */ isPlain) {
+  if (isPlain) flags.add("plain");
+  else flags.delete("plain");
+  saveFlags();
+}
+
 function diffFlags() {
   return ["split", "nospace", "nowrap"].filter((flag) => flags.has(flag));
 }
@@ -48,8 +60,7 @@ export async function chooseSetting(/** @type {string} */ name) {
   if (set) flags.add(set);
   if (flip && flags.has(flip)) flags.delete(flip);
   else if (flip) flags.add(flip);
-  // biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store API needs HTTPS off localhost.
-  document.cookie = `suikou_settings=${[...flags].join(".")}; Path=/; Max-Age=${YEAR}; SameSite=Lax`;
+  saveFlags();
   for (const button of all("[data-setting]"))
     button.ariaPressed = String(SETTINGS[button.dataset.setting ?? ""].isOn());
   withoutJump(() => {

@@ -25,8 +25,9 @@ function showSizes(/** @type {PageOutline} */ outline) {
     for (const run of moved) if (run.side === "new") total.moved += run.length;
     const size = [added && `+${brief(added)}`, removed && `−${brief(removed)}`].filter(Boolean);
     const entry = entries.get(path);
-    if (!entry || !size.length) continue;
-    entry.dataset.size = size.join(" ");
+    if (!entry || !size.length || entry.dataset.toRead === "0") continue;
+    const { toRead } = entry.dataset;
+    entry.dataset.size = toRead ? `${brief(Number(toRead))} to read` : size.join(" ");
     entry.style.setProperty("--size-letters", String(entry.dataset.size.length));
   }
   const spell = (/** @type {number} */ lines) => lines.toLocaleString("en");

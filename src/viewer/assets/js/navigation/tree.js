@@ -16,6 +16,11 @@ export function currentFile() {
   return fileOf(sectionsBetween(headerBottom() + 24, Number.POSITIVE_INFINITY)[0]);
 }
 
+/** Whether a file is among those at the page's end, which have only repeats, moves or layout. */
+export function hasNothingToRead(path = "") {
+  return entries.get(path)?.dataset.repeats !== undefined;
+}
+
 /** For a file that got a section while the page was open. */
 function addEntry(/** @type {string} */ path) {
   const entry = document.createElement("a");
@@ -46,18 +51,23 @@ function showState() {
   const states = new Map(page.state.files);
   let viewed = 0;
   let viewable = 0;
+  let linesLeft = 0;
   for (const { path, section } of files.values()) {
     const entry = entries.get(path) ?? addEntry(path);
     const state = states.get(path);
     const isViewed = state?.viewed ?? false;
     if (isViewed) viewed++;
+    else linesLeft += Number(entry.dataset.toRead ?? 0);
     if (isViewed || !("outside" in entry.dataset)) viewable++;
     entry.classList.toggle("viewed", isViewed);
     showCount(entry, state);
     const wasNeverDrawn = !section.firstChild && !section.style.height;
     if (wasNeverDrawn) section.classList.toggle("viewed", isViewed);
   }
-  one("#progress").textContent = page.commit ? "" : `${viewed} of ${viewable} viewed`;
+  const left = linesLeft
+    ? `, ${linesLeft.toLocaleString("en")} ${linesLeft > 1 ? "lines" : "line"} left`
+    : "";
+  one("#progress").textContent = page.commit ? "" : `${viewed} of ${viewable} viewed${left}`;
   one("#open-count").textContent = `${page.state.threads.filter((thread) => thread.open).length} open`;
 }
 

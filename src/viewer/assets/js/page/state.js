@@ -18,6 +18,8 @@ export const page = {
   commit: dataset.commit,
   /** `guide` or `path`. */
   order: dataset.order,
+  /** `folded` if the page goes by what is to read, and `pending` if that was not known in time. */
+  folding: dataset.folding,
   /** @type {PageState} */
   state: JSON.parse(dataset.state ?? ""),
   /** How diffs are drawn, as the server reads it. */
@@ -27,5 +29,6 @@ export const page = {
 /** Fetches a part of the review, for this page's snapshots and settings. */
 export function fetchPart(/** @type {string} */ part, /** @type {Params} */ params = {}) {
   const view = { round: page.snapshot, since: page.since, commit: page.commit, settings: page.settings };
-  return get(`/reviews/${page.review}/${part}`, { ...view, order: page.order, ...params });
+  const fold = page.folding === "folded" || undefined;
+  return get(`/reviews/${page.review}/${part}`, { ...view, order: page.order, fold, ...params });
 }

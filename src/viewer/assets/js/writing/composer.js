@@ -11,14 +11,15 @@ import { saveUnsent } from "./unsent.js";
 export function keyOf(/** @type {UnsentMessage} */ unsent) {
   const { kind, thread, message, snapshot, since, commit, path, side, start, end } = unsent;
   const lines = start ? [snapshot, side === "old" ? since : "", side, start, end] : [];
-  const more = [commit, unsent.selection, unsent.cell].filter(Boolean);
+  const more = [commit, unsent.selection, unsent.cell, unsent.repeat].filter(Boolean);
   return `composer:${JSON.stringify([kind, thread, message, path, ...lines, ...more])}`;
 }
 
 function heading(/** @type {UnsentMessage} */ unsent) {
-  const { kind, isDraft, commit, path, side, start, end, cell, selection } = unsent;
+  const { kind, isDraft, commit, path, side, start, end, cell, selection, lead } = unsent;
   if (kind === "reply") return "Reply";
   if (kind === "edit") return isDraft ? "Edit" : "Edit. The agent gets the new words.";
+  if (lead) return "on all places of the repeat";
   if (commit && !path) return `on the message of ${commit.slice(0, 7)}`;
   if (selection) return `on “${selection.slice(0, 60)}”`;
   if (!start) return path ? "on the file" : "on the review";
@@ -145,13 +146,14 @@ export class Composer {
 
   /** @param {string} how `draft`, `now` or `ask`. */
   send(how) {
-    const { kind, body, thread, quote } = this.unsent;
+    const { kind, body, thread, quote, lead } = this.unsent;
     return submitForm(this.form, async () => {
       // The name is stored with the text, so that a retry after a reload has it too.
       this.unsent.requestId ??= newRequestId();
       this.save();
       if (this.unsent.selection) await this.pendingQuote;
-      const action = { action: kind, body, send: how, request_id: this.unsent.requestId };
+      const text = lead && body.trim() ? `${lead}\n\n${body}` : body;
+      const action = { action: kind, body: text, send: how, request_id: this.unsent.requestId };
       const { id } = await sendAction({ ...action, ...actionFields(this.unsent) });
       saveUnsent(keyOf(this.unsent), undefined);
       // What is typed from here on, or was while that was saved, is an edit of the message.
@@ -159,7 +161,7 @@ export class Composer {
       const isDraft = kind === "edit" ? this.unsent.isDraft : how === "draft";
       /** @type {UnsentMessage} */
       const edit = { kind: "edit", thread: thread ?? id, message, isDraft, body, before: { body }, quote };
-      this.unsent = edit;
+      this.unsent = { ...edit, lead };
       if (this.field.value !== body) this.save();
       await catchUp();
       if (!this.isBlank) return;

@@ -29,6 +29,8 @@ function isOrphan(/** @type {UnsentMessage} */ unsent) {
 function placeOf(unsent) {
   const { kind, thread, message, path, side, end, cell } = unsent;
   const section = files.get(path ?? "")?.section;
+  const [repeat] = unsent.repeat ? all(`[data-repeat="${CSS.escape(unsent.repeat)}"]`) : [];
+  if (repeat) return { parent: repeat, next: one(".matches", repeat) };
   if (isOrphan(unsent) || (kind === "comment" && !section)) return { parent: one("#loose") };
   const [edited] = kind === "edit" ? all(`[data-message-id="${message}"]`) : [];
   if (edited) return { parent: edited };
@@ -47,11 +49,12 @@ function placeOf(unsent) {
 }
 
 function attach(/** @type {Composer} */ { form, unsent }) {
-  const { path, quote } = unsent;
+  const { path, quote, lead } = unsent;
   const context = one(".quote", form);
-  context.textContent = [path, quote].filter(Boolean).join("\n");
-  context.hidden = !isOrphan(unsent) || !context.textContent;
+  context.textContent = [path, quote, lead].filter(Boolean).join("\n");
   const { parent, next } = placeOf(unsent);
+  const isAwayFromRepeat = lead && parent?.id === "loose";
+  context.hidden = !(isOrphan(unsent) || isAwayFromRepeat) || !context.textContent;
   if (parent) move(form, parent, next);
   else form.remove();
 }

@@ -1,0 +1,113 @@
+//! Folding a view by what is to read: when that is worth it, and what it means for each file.
+
+use std::{
+    collections::BTreeSet,
+    sync::{Arc, mpsc},
+    thread,
+    time::Duration,
+};
+
+use super::reading::{reading, reading_if_known};
+use crate::{
+    error::Result,
+    review::{
+        open_review::OpenReview,
+        to_read::ChangeReading,
+        view::{
+            change::file_list::changed_files,
+            review_view::ReviewView,
+            spec::{Since, SnapshotRef, ViewSpec},
+        },
+        workspace::Workspace,
+    },
+};
+
+/// Fewer explained lines than this, such as one blank line, are not worth a word on the page.
+const FEWEST_FOLDED: usize = 3;
+
+/// Whether a view has lines to fold.
+pub enum Folds {
+    None,
+    Some(Arc<ChangeReading>),
+    /// It is still being worked out.
+    Unknown,
+}
+
+/// What is to read in a view, if there is anything to fold. This waits until it is worked out.
+pub fn folds(view: &ReviewView) -> Result<Option<Arc<ChangeReading>>> {
+    if !can_fold(view) {
+        return Ok(None);
+    }
+    let Some(since) = view.since else { return Ok(worth_folding(reading(view)?)) };
+    // Merely listing a comparison's files can take a merge of each, and a page asks for every block.
+    let known = &view.workspace().env().remembered.compared_readings;
+    let key = (view.snapshot.record.id, since.record.id);
+    let compared = match known.get(&key).and_then(|weak| weak.upgrade()) {
+        Some(compared) => compared,
+        None => reading(view)?,
+    };
+    known.put(key, Arc::downgrade(&compared), 0);
+    Ok(worth_folding(compared))
+}
+
+/// Like [`folds`], but it waits no longer than `patience`. The work then goes on in the background.
+pub fn folds_within(view: &ReviewView, patience: Duration) -> Result<Folds> {
+    if !can_fold(view) {
+        return Ok(Folds::None);
+    }
+    // A failure counts as unknown. Whoever then calls `folds` meets it again, and reports it.
+    let known = reading_if_known(view)?.or_else(|| start(view).recv_timeout(patience).ok()?.ok());
+    Ok(match known {
+        Some(reading) => worth_folding(reading).map_or(Folds::None, Folds::Some),
+        None => Folds::Unknown,
+    })
+}
+
+/// Makes a view go by what is to read. A file that needs nothing read, not even a repeat, counts
+/// as viewed from then on. That is not stored, so it ends with the view.
+pub fn fold(view: &mut ReviewView, reading: Arc<ChangeReading>) -> Result<()> {
+    let has_such_a_file =
+        reading.files.iter().any(|file| file.explained_by().is_some_and(|it| it.is_empty()));
+    view.folds = Some(reading);
+    if has_such_a_file && view.step.is_none() {
+        let files = changed_files(view, None)?.into_iter();
+        let read = files.filter(|file| file.is_in_snapshot && file.is_viewed_by_itself());
+        let paths: BTreeSet<_> = read.map(|file| file.change.path).collect();
+        view.viewed.extend(paths);
+    }
+    Ok(())
+}
+
+/// Whole files have no edits to explain, and a document is read rendered.
+fn can_fold(view: &ReviewView) -> bool {
+    let spec = view.resolved();
+    !spec.is_plain_source && !spec.is_document
+}
+
+fn worth_folding(reading: Arc<ChangeReading>) -> Option<Arc<ChangeReading>> {
+    let explained = reading.changed_lines() - reading.to_read();
+    (explained >= FEWEST_FOLDED).then_some(reading)
+}
+
+/// Works the reading out on another thread, which has to open the same view for itself.
+fn start(view: &ReviewView) -> mpsc::Receiver<Result<Arc<ChangeReading>>> {
+    let env = view.workspace().env().clone();
+    let root = view.workspace().root().to_owned();
+    let shown = view.resolved();
+    let work = move || {
+        let open = OpenReview::open(&Workspace::open(&env, &root)?, shown.review)?;
+        let step = shown.step.map(|step| step.to_string());
+        let spec = ViewSpec {
+            snapshot: SnapshotRef::Id(shown.snapshot),
+            since: shown.since.map_or(Since::Start, |id| Since::Snapshot(SnapshotRef::Id(id))),
+            step: step.as_deref(),
+            order: shown.order,
+        };
+        let view = ReviewView::new(&open, spec)?;
+        reading(&view)
+    };
+    let (sender, receiver) = mpsc::channel();
+    // If nobody waits for the result any more, it is in the cache all the same.
+    thread::spawn(move || drop(sender.send(work())));
+    receiver
+}
