@@ -60,7 +60,7 @@ async function timeSteps(review, run) {
   const id = await page.locator("[data-comment-id]").getAttribute("data-comment-id");
   // Another file in each run, so that the server has never drawn it.
   const paths = await page
-    .locator("[data-tree-path$='.rs']")
+    .locator("[data-tree-path$='.rs']:not([data-to-read='0'])")
     .evaluateAll((all) => all.map((a) => a.dataset.treePath));
   const path = paths.at(-1 - ((run * 7) % paths.length));
   const jump = await click(`[data-tree-path="${path}"]`, `[data-path="${path}"] [data-line]`);
