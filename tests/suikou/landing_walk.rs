@@ -251,8 +251,13 @@ impl World {
             .each_ref()
             .map(|user| column(&user.run(&["audit", "--json", &range]).json()["commits"], "state"));
         assert!(audits.iter().all(|audit| *audit == audits[0]), "{step}: {audits:?}");
-        let is_all_approved = audits[0].as_array().unwrap().iter().all(|it| it == "approved");
-        assert!(is_judged_again || is_all_approved == landing.has_passed, "{step}: {audits:?}");
+        // A series that comes back to the content of its first commit has landed with that commit.
+        let states = audits[0].as_array().unwrap();
+        let is_approved = match states.len() {
+            ..3 => states.iter().all(|state| state == "approved"),
+            _ => states.last().unwrap() == "approved",
+        };
+        assert!(is_judged_again || is_approved == landing.has_passed, "{step}: {audits:?}");
         for (id, was_approved) in &landing.reviews {
             let (approved, landed_as) = self.ask(id, step);
             assert!(!landed_as.is_null(), "{id} has not landed, {step}");
