@@ -4,6 +4,7 @@
 //! data, so a reader who asks for one file does not pay for the others.
 
 mod change;
+mod files;
 mod inbox;
 mod project;
 mod review_view;
@@ -17,13 +18,15 @@ pub use change::{
     binary::{BinaryKind, BinarySide, binary_sides},
     commits::{Commits, PickedStep, commits},
     file_diff::{Conversion, FileDiff, FoldReason, LineEnding, Textconv},
-    file_list::{Inclusion, ListedFile, list_file, list_files},
-    files::{file_bytes, image_bytes, image_type, side_text},
-    filter::Filter,
     on_disk::{WorkingFile, working_file},
     outline::outline,
     overview::{FileOverview, Overview, overview},
     pictures::picture_on_disk,
+};
+pub use files::{
+    content::{file_bytes, image_bytes, image_type, side_text},
+    filter::Filter,
+    list::{Inclusion, ListedFile, list_file, list_files},
 };
 pub use inbox::{
     ahead::read_ahead,

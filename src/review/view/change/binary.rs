@@ -1,13 +1,13 @@
 //! What is shown of a file that has no lines: a picture, a submodule, or only its size.
 
-use super::{
-    file_diff::FileDiff,
-    files::{image_bytes, image_type},
-};
+use super::file_diff::FileDiff;
 use crate::{
     error::Result,
     model::{Mode, Oid, Side},
-    review::view::review_view::ReviewView,
+    review::view::{
+        files::content::{image_bytes, image_type},
+        review_view::ReviewView,
+    },
 };
 
 /// One side of a file that cannot be shown as lines.

@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use ec4rs::{ConfigParser, Properties, PropertiesSource, property::TabWidth};
 
-use super::files::side_bytes;
 use crate::{
     diff::Text,
     error::Result,
     model::{FileChange, RepoPath, Side},
     platform,
-    review::view::review_view::ReviewView,
+    review::view::{files::content::side_bytes, review_view::ReviewView},
     text::Decoding,
 };
 

@@ -3,10 +3,6 @@
 use std::sync::Arc;
 
 use super::display;
-use super::{
-    file_list::{Inclusion, ListedFile},
-    files::{file_hunks, lfs_image, side_text},
-};
 use crate::{
     diff::{self, Hunk, Text, Whitespace},
     error::Result,
@@ -14,6 +10,10 @@ use crate::{
     model::{FileChange, Side},
     review::content,
     review::view::{
+        files::{
+            content::{file_hunks, lfs_image, side_text},
+            list::{Inclusion, ListedFile},
+        },
         review_view::ReviewView,
         threads::thread_view::{ThreadInFile, threads_in_file},
     },

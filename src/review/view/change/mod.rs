@@ -1,12 +1,9 @@
-//! The files of the change, and their diffs.
+//! What has changed: diffs, commits, sizes and pictures.
 
 pub(super) mod binary;
 pub(super) mod commits;
 pub(super) mod display;
 pub(super) mod file_diff;
-pub(super) mod file_list;
-pub(super) mod files;
-pub(super) mod filter;
 pub(super) mod on_disk;
 pub(super) mod outline;
 pub(super) mod overview;

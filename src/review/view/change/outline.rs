@@ -2,15 +2,17 @@
 //!
 //! A page asks for this after its first lines are drawn.
 
-use super::{
-    file_list::{Inclusion, list_files},
-    files::{file_hunks, side_text},
-};
 use crate::{
     diff::{ChangedLines, MovedRun, Whitespace},
     error::Result,
     model::{FileChange, RepoPath, Side},
-    review::view::review_view::ReviewView,
+    review::view::{
+        files::{
+            content::{file_hunks, side_text},
+            list::{Inclusion, list_files},
+        },
+        review_view::ReviewView,
+    },
 };
 
 /// Once this many bytes have been read, the remaining files are left out.

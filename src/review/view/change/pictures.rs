@@ -7,12 +7,14 @@ use std::{fs, path::PathBuf};
 
 use percent_encoding::percent_decode_str;
 
-use super::files::side_text;
 use crate::{
     error::Result,
     model::{RepoPath, Side},
     platform,
-    review::{view::review_view::ReviewView, workspace::Workspace},
+    review::{
+        view::{files::content::side_text, review_view::ReviewView},
+        workspace::Workspace,
+    },
 };
 
 /// The file on disk that `link` means in the review's file `from`.

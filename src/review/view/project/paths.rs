@@ -5,7 +5,7 @@ use crate::{
     model::RepoPath,
     review::{
         content,
-        view::{change::filter::Filter, review_view::ReviewView},
+        view::{files::filter::Filter, review_view::ReviewView},
     },
 };
 

@@ -14,9 +14,11 @@ use crate::{
     review::{
         bulk, content,
         view::{
-            change::file_list::list_files,
-            change::files::{decode_side, file_hunks, side_text},
-            change::filter::Filter,
+            files::{
+                content::{decode_side, file_hunks, side_text},
+                filter::Filter,
+                list::list_files,
+            },
             review_view::ReviewView,
         },
     },

@@ -16,8 +16,7 @@ use crate::{
         approval,
         content::CurrentContent,
         view::{
-            change::file_list::page_order, review_view::ReviewView,
-            threads::thread_view::ThreadLines,
+            files::list::page_order, review_view::ReviewView, threads::thread_view::ThreadLines,
         },
     },
 };

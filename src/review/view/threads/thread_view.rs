@@ -8,7 +8,8 @@ use crate::{
     review::{
         content::{Edits, EndingChange, ThreadLocation},
         view::{
-            change::file_list::page_order, change::files::stored_entry, review_view::ReviewView,
+            files::{content::stored_entry, list::page_order},
+            review_view::ReviewView,
         },
     },
 };

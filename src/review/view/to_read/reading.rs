@@ -13,7 +13,7 @@ use crate::{
         open_review::OpenReview,
         to_read::{ChangeReading, FileToRead, ReadingKey, RepeatToRead},
         view::{
-            change::{file_list::changed_files, files::decode_side},
+            files::{content::decode_side, list::changed_files},
             review_view::ReviewView,
         },
         workspace::Workspace,

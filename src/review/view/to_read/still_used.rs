@@ -15,7 +15,7 @@ use crate::{
     review::{
         content,
         to_read::{StillUsed, Use},
-        view::change::files::decode_side,
+        view::files::content::decode_side,
         workspace::Workspace,
     },
 };

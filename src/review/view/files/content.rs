@@ -61,7 +61,7 @@ pub fn image_bytes(workspace: &Workspace, file: &FileChange, side: Side) -> Resu
 }
 
 /// The picture that `pointer` stands for, if it is one of Git LFS, and this clone has that.
-pub(super) fn lfs_image(workspace: &Workspace, pointer: &[u8]) -> Option<Vec<u8>> {
+pub(in crate::review::view) fn lfs_image(workspace: &Workspace, pointer: &[u8]) -> Option<Vec<u8>> {
     let content =
         workspace.repo().lfs_content(pointer, workspace.env().config.limits.file_bytes)?;
     image_type(&content).map(|_| content)
