@@ -357,10 +357,3 @@ fn every_answer_agrees_under_a_policy_on_another_walk() {
 fn every_answer_agrees_without_a_policy() {
     walk(3, false);
 }
-
-#[test]
-#[ignore]
-fn explore() {
-    let seed: u8 = std::env::var("SEED").unwrap().parse().unwrap();
-    walk(seed, seed % 3 != 0);
-}

@@ -77,7 +77,8 @@ fn the_agent_and_both_pages_are_told_of_a_withheld_file_and_the_remedies() {
 
 #[test]
 fn each_remedy_ends_the_warning() {
-    let remedies: [(&dyn Fn(&Review), bool); 5] = [
+    type Remedy<'a> = &'a dyn Fn(&Review);
+    let remedies: [(Remedy, bool); 5] = [
         (&|review| _ = review.user.git(&["add", "-N", "sub/new.rs"]), true),
         (&|review| _ = review.user.ok(&["push", "--include", "sub"]), true),
         (
