@@ -14,7 +14,7 @@ use crate::{
         open_review::OpenReview,
         to_read::ChangeReading,
         view::{
-            change::file_list::changed_files,
+            files::list::changed_files,
             review_view::ReviewView,
             spec::{Since, SnapshotRef, ViewSpec},
         },

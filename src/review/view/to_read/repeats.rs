@@ -10,7 +10,7 @@ use crate::{
     review::{
         to_read::{ChangeReading, RepeatToRead, StillUsed},
         view::{
-            change::{file_list::list_file, files::side_text},
+            files::{content::side_text, list::list_file},
             review_view::ReviewView,
         },
     },
