@@ -9,6 +9,7 @@ mod repeats;
 
 use std::sync::Arc;
 
+use super::result::Reading;
 use super::*;
 use crate::{
     diff::{self, Text, Whitespace},
