@@ -139,7 +139,8 @@ fn a_veto_that_cannot_be_compared_shuts_the_gate() {
     vetoed.submit("request_changes");
     let blob = ana.git(&["rev-parse", "HEAD:a.txt"]);
     ana.upstream(|main| _ = main.edit("a.txt", "line 1\n", "one\n"));
-    ana.git(&["rebase", "-q", "main"]);
+    // On the same branch, the new review would take the veto over.
+    ana.shell("git checkout -qb rebased && git rebase -q main").succeeded();
     ana.create_diff(&[]).submit("approve");
     std::fs::remove_file(ana.dir.join(".git/objects").join(&blob[..2]).join(&blob[2..])).unwrap();
 
