@@ -25,7 +25,7 @@ test("the checklist fills as the policy is met, and the agent waits until then",
   ada.suikou("check", id);
   expect((await waiter.json()).approved).toBe(true);
   await expect(page.locator("#policy summary")).toContainText("Met");
-  await page.locator("#status .solid").click();
+  await page.locator("#status").getByText("Approved, but held back").click();
   await expect(page.locator("#reviewers p")).toHaveText([/Bo approved. Verified/, /Sam approved. Verified/]);
 });
 
