@@ -11,7 +11,7 @@ use crate::{
     git::Repo,
     model::{Changeset, Oid, PolicyProblem, Revision, Source},
     review::workspace::Workspace,
-    source::{self, ProjectPolicy},
+    source::{self, Landing, ProjectPolicy},
 };
 
 /// What a change would land on.
@@ -63,10 +63,8 @@ impl Base {
         let repo = workspace.repo();
         let Some(base) = source.base() else { return Ok(Self::without_policy()) };
         if let Some(Arrived { landing, branch }) = arrived {
-            let published =
-                branch.as_ref().map(|it| source::published_tip(repo, it)).transpose()?;
             // Until a landing is pushed, the policy on the remote still has to be met.
-            if published.flatten().map_or(Ok(true), |tip| repo.is_ancestor(landing.commit, tip))? {
+            if is_published(repo, landing, branch.as_ref())? {
                 return Self::of_landing(repo, landing.before, landing.commit);
             }
         }
@@ -117,6 +115,15 @@ impl Base {
             Ok(()) => None,
         }
     }
+}
+
+/// Whether the remote's copy of `branch` has the landing, if there is such a copy.
+fn is_published(repo: &Repo, landing: &Landing, branch: Option<&Revision>) -> Result<bool> {
+    let Some(branch) = branch else { return Ok(true) };
+    let Some(published) = source::published_tip(repo, branch)? else { return Ok(true) };
+    // Few commits are unpushed, while the way from the tip back to an old landing is long.
+    let unpushed = repo.first_parents_after(Some(published), landing.tip)?;
+    Ok(unpushed.oldest_first().all(|step| step.commit != landing.commit))
 }
 
 /// The commits whose policies apply to a change on `base`. The remote's copy of a branch is
