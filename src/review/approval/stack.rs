@@ -1,6 +1,6 @@
 //! How the reviews below one in a stack stand, and whether it has to be rebased.
 
-use super::summary::judge;
+use super::{judgement::assess_current, landing::landed};
 use crate::{
     error::Result,
     model::{Blocker, BranchReview, Oid, Review, Revision},
@@ -76,9 +76,10 @@ pub fn stack(review: &Review, content: &CurrentContent) -> Result<Option<Stack>>
     let mut below = Vec::new();
     for lower in reviews_below(workspace, base, content.source.branch())?.into_iter().rev() {
         let stored = workspace.store().load(lower.id)?;
-        let judgement = judge(&stored.review, &content::current(workspace, &stored.review)?);
-        let landed = judgement.landed.map(|landed| landed.commit);
-        below.push(LowerReview { review: lower, landed, blockers: judgement.assessment.blockers });
+        let current = content::current(workspace, &stored.review)?;
+        let blockers = assess_current(&stored.review, &current).blockers;
+        let commit = landed(&stored.review, &current).map(|landed| landed.commit);
+        below.push(LowerReview { review: lower, landed: commit, blockers });
     }
     let Some(nearest) = below.last() else { return Ok(None) };
     let restack = find_restack(workspace, review, content, nearest, &below[0].review.base)?;
@@ -102,7 +103,7 @@ fn find_restack(
     let base = lower.review.branch.clone();
     if let Some(commit) = lower.landed {
         let is_on_it = repo.has(start) && repo.is_ancestor(start, commit)?;
-        let has_landed = judge(review, content).landed.is_some();
+        let has_landed = landed(review, content).is_some();
         return Ok(
             (!is_on_it && !has_landed).then(|| Restack::BaseLanded { base, onto: root.clone() })
         );
