@@ -28,6 +28,17 @@ fn in_clone(origin: &User, name: &str, review: &Review) -> Review {
     user.review(&review.id)
 }
 
+/// A shared review of `topic`, and a second clone that has that branch checked out.
+fn shared_with_ci(ana: &User) -> (Review, User) {
+    let origin = ana.add_origin();
+    let review = ana.configure(MANUAL).create_diff(&[]);
+    ana.git(&["push", "-q", "origin", "topic"]);
+    ana.ok(&["push", &review.id]);
+    let ci = in_clone(&origin, "ci", &review).user;
+    ci.git(&["checkout", "-q", "topic"]);
+    (review, ci)
+}
+
 /// Reviews `topic`, and a branch `top` on it.
 fn stack(ana: &User) -> (Review, Review) {
     let bottom = ana.create_diff(&[]);
@@ -61,12 +72,7 @@ fn a_rule_guards_the_path_to_which_the_base_has_moved_a_file() {
 #[test]
 fn of_runs_that_did_not_see_each_other_a_failure_counts() {
     let ana = under("[checks]\ntests = 'test ! -e ~/broken'");
-    let origin = ana.add_origin();
-    let review = ana.configure(MANUAL).create_diff(&[]);
-    ana.git(&["push", "-q", "origin", "topic"]);
-    ana.ok(&["push", &review.id]);
-    let ci = in_clone(&origin, "ci", &review).user;
-    ci.git(&["checkout", "-q", "topic"]);
+    let (review, ci) = shared_with_ci(&ana);
 
     review.submit("approve");
     ana.ok(&["check", &review.id]);
@@ -86,12 +92,7 @@ fn of_runs_that_did_not_see_each_other_a_failure_counts() {
 #[test]
 fn a_late_run_on_an_earlier_version_leaves_the_approval() {
     let ana = under("[checks]\ntests = 'true'");
-    let origin = ana.add_origin();
-    let review = ana.configure(MANUAL).create_diff(&[]);
-    ana.git(&["push", "-q", "origin", "topic"]);
-    ana.ok(&["push", &review.id]);
-    let ci = in_clone(&origin, "ci", &review).user;
-    ci.git(&["checkout", "-q", "topic"]);
+    let (review, ci) = shared_with_ci(&ana);
 
     ana.edit("a.txt", "ten", "10").commit("Use digits");
     ana.ok(&["check", &review.id]);
