@@ -148,7 +148,7 @@ enum ReviewCommand {
         #[arg(long, value_enum, default_value = "json")]
         format: PatchFormat,
     },
-    /// Print which changed lines a reviewer has to read, and the repeated edits that explain others
+    /// Print a change's flags, which lines a reviewer has to read, and the repeated edits
     #[command(after_help = "Example:\n  suikou review outline 5be1d2c4 --since 1")]
     Outline {
         #[command(flatten)]

@@ -87,7 +87,8 @@ pub fn list() -> Vec<Tool> {
     let outline = tool::<first_round::AskOutline, Outline>(
         "outline",
         "See what the reviewer has to read: the changed lines that no repeated edit, layout or \
-         moved definition explains. Before you wait, check that you meant each of them.",
+         moved definition explains, and the `flags` that they are told to look at. Before you wait, \
+         check that you meant each line, and mend each flag or explain it in the description.",
     );
     let list_reviews = tool::<repository::List, ReviewList>(
         "list_reviews",

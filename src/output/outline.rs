@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::{
     model::{RepoPath, Side},
+    reading::{Flag, FlagKind},
     review::to_read::{ChangeReading, FileToRead},
 };
 
@@ -17,10 +18,29 @@ pub struct Outline {
     changed_lines: usize,
     /// How many of those are not explained by a repeat, by layout or by a moved definition.
     to_read: usize,
+    /// What the reviewer is told to look at, with the most serious first. Mend or explain each.
+    flags: Vec<OutlineFlag>,
     /// The edits that are made in three places or more, with the most frequent first.
     repeats: Vec<OutlineRepeat>,
     /// Every changed file, by path.
     files: Vec<OutlineFile>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct OutlineFlag {
+    kind: FlagKind,
+    /// Null if it is about no file.
+    path: Option<RepoPath>,
+    /// Counted from 1. Null if it is about a whole file.
+    line: Option<usize>,
+    side: Side,
+    message: String,
+    /// The code as it was, where the message needs it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    before: Option<String>,
+    /// The code as it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    after: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -56,9 +76,17 @@ impl From<&ChangeReading> for Outline {
         Self {
             changed_lines: reading.changed_lines(),
             to_read: reading.to_read(),
+            flags: reading.flags.iter().map(OutlineFlag::from).collect(),
             repeats: repeats.collect(),
             files: reading.files.iter().map(OutlineFile::from).collect(),
         }
+    }
+}
+
+impl From<&Flag> for OutlineFlag {
+    fn from(flag: &Flag) -> Self {
+        let Flag { kind, path, side, line, message, before, after, .. } = flag.clone();
+        Self { kind, path, line: line.map(|line| line + 1), side, message, before, after }
     }
 }
 

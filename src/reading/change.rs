@@ -9,7 +9,7 @@ use super::{
     align::{self, Moved, Stretch},
     edits::Comparison,
     file::{ChangedFile, File},
-    imports,
+    flags, imports,
     lines::Lines,
     moves,
     occurrence::Occurrence,
@@ -41,7 +41,9 @@ pub fn read(changed: &[ChangedFile]) -> Reading {
     for comparison in &comparisons {
         lines.add_counterparts(comparison);
     }
-    with_repeats(lines.finish(&files), &repeats)
+    let mut readings = lines.finish(&files);
+    let flags = flags::find(changed, &mut readings);
+    Reading { flags, ..with_repeats(readings, &repeats) }
 }
 
 /// The index of each file, and whether it is compared.
@@ -101,7 +103,8 @@ fn with_repeats(mut files: Vec<FileReading>, found: &[Vec<Occurrence>]) -> Readi
             run.repeats.iter().filter_map(|index| final_index.get(index).copied()).collect();
         run.repeats.sort_unstable();
     }
-    Reading { files, repeats: repeats.into_iter().map(|(_, repeat)| repeat).collect() }
+    let repeats = repeats.into_iter().map(|(_, repeat)| repeat).collect();
+    Reading { files, repeats, ..Reading::default() }
 }
 
 fn describe(files: &[FileReading], occurrences: &[Occurrence]) -> Repeat {

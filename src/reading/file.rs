@@ -77,6 +77,12 @@ impl ChangedFile {
         self.old.len() > 0 && self.new.len() > 0
     }
 
+    /// The index of the hunk that has this line. `None` if the line has not changed.
+    pub(super) fn hunk_at(&self, side: Side, line: usize) -> Option<usize> {
+        let index = self.hunks.partition_point(|hunk| lines_in(hunk, side).end <= line);
+        self.hunks.get(index).filter(|hunk| lines_in(hunk, side).contains(&line)).map(|_| index)
+    }
+
     pub(super) fn language(&self) -> Option<Language> {
         let language = Language::of_path(&self.new_path);
         language.filter(|_| language == Language::of_path(&self.old_path))
@@ -89,6 +95,14 @@ impl ChangedFile {
             Some((old, syntax_tokens(language, &self.new, condition_in(&self.new_path))?))
         });
         parsed.unwrap_or_else(|| (plain_tokens(&self.old), plain_tokens(&self.new)))
+    }
+}
+
+/// The lines that a hunk has on one side.
+pub(super) fn lines_in(hunk: &Hunk, side: Side) -> Range<usize> {
+    match side {
+        Side::Old => hunk.old.clone(),
+        Side::New => hunk.new.clone(),
     }
 }
 
@@ -140,10 +154,7 @@ impl Version<'_> {
     }
 
     fn lines_in(&self, hunk: &Hunk) -> Range<usize> {
-        match self.side {
-            Side::Old => hunk.old.clone(),
-            Side::New => hunk.new.clone(),
-        }
+        lines_in(hunk, self.side)
     }
 
     pub fn text_of(&self, token: &Token) -> &str {

@@ -9,6 +9,7 @@
 //!    pairs the imports, which formatters sort.
 //! 4. `repeats` finds the edits that are made in three places or more.
 //! 5. `lines` marks the lines of all other edits as to read.
+//! 6. `flags` finds what is worth a glance, and makes its lines to read too.
 //!
 //! Every token is either kept or in an edit. So a poor pairing leaves more to read, and hides nothing.
 
@@ -16,6 +17,7 @@ mod align;
 mod change;
 mod edits;
 mod file;
+mod flags;
 mod imports;
 mod lines;
 mod moves;
@@ -30,5 +32,6 @@ mod tokens;
 
 pub use change::read;
 pub use file::ChangedFile;
+pub use flags::{Flag, FlagKind};
 pub use result::{FileReading, Place, Reason, Repeat, RepeatKind, Run, Span};
 pub use tokens::{Language, Mention, Syntax};

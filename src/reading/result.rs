@@ -1,8 +1,12 @@
 //! What is to read in a change. Lines count from 0, and columns are bytes within a line.
 
-use std::ops::Range;
+use std::{collections::BTreeSet, mem, ops::Range};
 
-use crate::{diff::LineAt, model::Side};
+use super::{file::lines_in, flags::Flag};
+use crate::{
+    diff::{Hunk, LineAt},
+    model::Side,
+};
 
 /// The result for a whole change.
 #[derive(Debug, Default)]
@@ -11,6 +15,8 @@ pub struct Reading {
     pub files: Vec<FileReading>,
     /// The one with the most places comes first.
     pub repeats: Vec<Repeat>,
+    /// The most serious comes first.
+    pub flags: Vec<Flag>,
 }
 
 /// The changed lines of one file. Each is in exactly one run, and the runs are in order.
@@ -105,6 +111,21 @@ impl FileReading {
         runs.get(index).filter(|run| run.lines.contains(&line))
     }
 
+    /// Makes some lines of one side to read, whatever explains them. Where a hunk edits line for
+    /// line, the same goes for their other sides.
+    pub fn unfold(&mut self, side: Side, lines: &BTreeSet<usize>, hunks: &[Hunk]) {
+        let other_side = if side == Side::Old { Side::New } else { Side::Old };
+        let mut counterparts = BTreeSet::new();
+        for hunk in hunks.iter().filter(|hunk| hunk.old.len() == hunk.new.len()) {
+            let (here, there) = (lines_in(hunk, side), lines_in(hunk, other_side));
+            counterparts.extend(lines.range(here.clone()).map(|at| there.start + at - here.start));
+        }
+        let (old, new) =
+            if side == Side::Old { (lines, &counterparts) } else { (&counterparts, lines) };
+        unfold_runs(&mut self.old, old);
+        unfold_runs(&mut self.new, new);
+    }
+
     /// How many lines are added or removed.
     pub fn changed_lines(&self) -> usize {
         self.old.iter().chain(&self.new).map(|run| run.lines.len()).sum()
@@ -127,6 +148,19 @@ impl FileReading {
         }
         ranges
     }
+}
+
+fn unfold_runs(runs: &mut Vec<Run>, lines: &BTreeSet<usize>) {
+    for mut run in mem::take(runs) {
+        let is_folded = run.reason != Reason::ToRead;
+        for &line in lines.range(run.lines.clone()).filter(|_| is_folded) {
+            runs.push(Run { lines: run.lines.start..line, ..run.clone() });
+            runs.push(Run { lines: line..line + 1, reason: Reason::ToRead, ..run.clone() });
+            run.lines.start = line + 1;
+        }
+        runs.push(run);
+    }
+    runs.retain(|run| !run.lines.is_empty());
 }
 
 impl Repeat {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::{
     model::{Entry, FileChange, Oid, RepoPath, SnapshotId, Step},
-    reading::{FileReading, Repeat, Run},
+    reading::{FileReading, Flag, Repeat, Run},
 };
 
 /// Which changed lines of a view are to read, and why the others are not.
@@ -17,6 +17,8 @@ pub struct ChangeReading {
     pub files: Vec<FileToRead>,
     /// The one with the most places comes first.
     pub repeats: Vec<RepeatToRead>,
+    /// Those that follow from the two sides of the change. The most serious comes first.
+    pub flags: Vec<Flag>,
     /// Whether the lines of some files are not counted, because the change is past a limit or they
     /// cannot be read. Those files need a look.
     pub is_partial: bool,
@@ -103,9 +105,10 @@ impl ChangeReading {
     /// About how many bytes it takes.
     pub(super) fn size(&self) -> usize {
         const PER_ITEM: usize = size_of::<Run>() + 64;
+        const PER_FLAG: usize = size_of::<Flag>() + 400;
         let runs = self.files.iter().map(|file| 2 + file.lines.old.len() + file.lines.new.len());
         let places =
             self.repeats.iter().map(|it| it.repeat.places.len() + it.still_used.places.len());
-        PER_ITEM * runs.chain(places).sum::<usize>()
+        PER_ITEM * runs.chain(places).sum::<usize>() + PER_FLAG * self.flags.len()
     }
 }

@@ -1,6 +1,7 @@
 //! The rules of what is to read, each on a small change.
 
 mod declarations;
+mod flags;
 mod layout;
 mod limits;
 mod moves;

@@ -101,8 +101,9 @@ fn work_out(
         loaded.push(file);
     }
     let is_partial = loaded.iter().any(Option::is_none);
+    let or_unread = |(loaded, file): (Option<_>, _)| loaded.unwrap_or((unread(file), false));
     let (changed, is_text): (Vec<_>, Vec<_>) =
-        loaded.into_iter().map(Option::unwrap_or_default).unzip();
+        loaded.into_iter().zip(&files).map(or_unread).unzip();
 
     let reading = reading::read(&changed);
     let still_used = still_used(workspace, whole, step, &reading.repeats);
@@ -110,6 +111,7 @@ fn work_out(
     let mut result = ChangeReading {
         files: Vec::new(),
         repeats: repeats.map(|(repeat, still_used)| RepeatToRead { repeat, still_used }).collect(),
+        flags: reading.flags,
         is_partial,
     };
     for (index, (file, lines)) in files.into_iter().zip(reading.files).enumerate() {
@@ -128,7 +130,7 @@ fn load(
     file: &FileChange,
 ) -> Result<(ChangedFile, bool)> {
     if file.oversized {
-        return Ok((ChangedFile::default(), false));
+        return Ok((unread(file), false));
     }
     let decoding = content::decoding(workspace, whole, &file.path);
     let old = decode_side(workspace, file, Side::Old, decoding)?;
@@ -136,14 +138,19 @@ fn load(
     let is_text = old.is_some() && new.is_some();
     let is_regular = [file.old, file.new].iter().flatten().all(|entry| entry.is_regular());
     let changed = ChangedFile {
-        old_path: file.base_path().to_string(),
-        new_path: file.path.to_string(),
         old: old.unwrap_or_default(),
         new: new.unwrap_or_default(),
         hunks: workspace.store().hunks(file.old, file.new, decoding, Whitespace::Compare)?,
         can_fold: is_text && is_regular,
+        ..unread(file)
     };
     Ok((changed, is_text))
+}
+
+/// A file of which only the paths are known. They can be enough for a flag.
+fn unread(file: &FileChange) -> ChangedFile {
+    let (old_path, new_path) = (file.base_path().to_string(), file.path.to_string());
+    ChangedFile { old_path, new_path, ..ChangedFile::default() }
 }
 
 /// Whether a file keeps its path and its mode, and is no link or submodule.
