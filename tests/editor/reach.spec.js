@@ -74,14 +74,15 @@ test("a double click makes one draft, and Finish starts a stopped viewer", async
   await expect(page.locator(".tab")).toHaveCount(1);
 });
 
-test("a review stays through a reload while no agent waits", async ({ ana, editor }) => {
+test("a review comes back after a reload, with a file open, while no agent waits", async ({ ana, editor }) => {
   ana.suikou("review", "--worktree", "--timeout", "0");
   await editor.row("Work on topic").click();
   await editor.row("upload.js").click();
   await expect(editor.line("const tries")).toBeVisible();
+  // This stands for a reload that comes before the editor has saved its list of tabs.
+  await editor.command("View: Close All Editors");
   await editor.reload();
   await expect(editor.row("Work on topic")).not.toContainText("agent is waiting");
-  await editor.row("upload.js").click();
   await expect(editor.line("const tries")).toBeVisible();
 });
 

@@ -7,7 +7,7 @@
 const vscode = require("vscode");
 const bookmarks = require("./bookmarks.js");
 const { followDescription, isPicture } = require("./documents.js");
-const { showFile, showOldSide, showOnly } = require("./tabs.js");
+const { hasTabs, showFile, showOldSide, showOnly } = require("./tabs.js");
 const viewer = require("./viewer.js");
 const { plain } = require("./words.js");
 
@@ -94,9 +94,13 @@ async function show(choose) {
   bookmarks.put({ view, lastReviewed: listing.last_reviewed, isFinished: false });
   set(loaded);
   await showOnly(view);
+  await showFirstUnviewed(loaded);
+}
+
+function showFirstUnviewed(/** @type {Shown} */ { view, listing }) {
   const unviewed = listing.files.filter((file) => !file.viewed);
   const first = unviewed.find((file) => file.status) ?? unviewed[0] ?? listing.files[0];
-  await showFile(view, first, { preserveFocus: true });
+  return showFile(view, first, { preserveFocus: true });
 }
 
 /** Takes a snapshot of newer work. If that cannot be read now, the last snapshot can still be reviewed. */
@@ -146,8 +150,11 @@ async function restore() {
   if (!view || shown || opening) return;
   try {
     const loaded = await load(view);
-    if (loaded?.state.landed) await close(view.review);
-    else if (loaded) set(loaded);
+    if (!loaded) return;
+    if (loaded.state.landed) return await close(view.review);
+    set(loaded);
+    // The editor saves its list of tabs only now and then, so a reload can lose the newest.
+    if (isUnfinished() && !hasTabs(view)) await showFirstUnviewed(loaded);
   } catch (error) {
     if (!(error instanceof viewer.ViewerError)) throw error;
     // The tabs go, so that nobody takes them for current. After a failure that may pass, the bookmark

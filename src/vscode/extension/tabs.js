@@ -102,6 +102,12 @@ function addressesInTabs() {
   return new Set(vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs.map((tab) => String(uriIn(tab)))));
 }
 
+/** Whether any document of a view has a tab. */
+function hasTabs(/** @type {View} */ view) {
+  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+  return tabs.some((tab) => placeIn(tab)?.snapshot === view.snapshot);
+}
+
 /** Makes `view` the one that is shown, and closes the tabs of every other. */
 function showOnly(/** @type {View | undefined} */ view) {
   return enqueue(async () => {
@@ -152,6 +158,7 @@ function visibleOutdatedPlaces() {
 
 module.exports = {
   addressesInTabs,
+  hasTabs,
   showFile,
   showOldSide,
   showOnly,
