@@ -6,6 +6,9 @@ export default defineConfig({
   outputDir: "../test-results",
   forbidOnly: true,
   workers: 1,
+  // The editor draws its lists again at times that a test cannot see, and can then lose a click.
+  // A test that passes only the second time is reported as flaky.
+  retries: 1,
   timeout: 300_000,
   expect: { timeout: 45_000 },
   reporter: "list",

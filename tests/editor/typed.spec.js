@@ -30,6 +30,8 @@ test("a half-typed comment is kept through newer changes and a reload", async ({
     await editor.answer(button);
   }
   await expect(restored).toHaveCount(1);
+  // The list reuses its rows as it is drawn again, so a click before that could hit another.
+  await expect(editor.row("Not sent")).toHaveCount(1);
   await editor.row("Not sent: Three").click();
   await editor.send(restored, " as well.", "Add to Review");
   await expect(restored).toHaveCount(0);
