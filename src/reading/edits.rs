@@ -88,6 +88,8 @@ impl Pair {
         let hunks = differences(old, new);
         // A whole statement that is added, removed or replaced is never a repeat.
         let stays = has_kept_token(old, &hunks) || old.len() == 1 && new.len() == 1;
+        // Most pairs have one edit, and a list that grows by itself would make room for four.
+        pair.edits.reserve_exact(hunks.len());
         for hunk in hunks {
             let key = if stays { key_of(old, new, &hunk) } else { None };
             pair.edits.push(Edit { old: hunk.old, new: hunk.new, key });

@@ -27,7 +27,8 @@ struct Line {
     /// Whether it is to read because it is the other side of such a line.
     is_counterpart: bool,
     has_kept_token: bool,
-    unexplained: Vec<Range<usize>>,
+    /// The columns of its unexplained tokens. A huge change has a million of these.
+    unexplained: Vec<Range<u16>>,
     repeats: Vec<usize>,
     moved: Option<LineAt>,
 }
@@ -116,7 +117,7 @@ impl Lines {
             line.is_unexplained = true;
             if !(is_whole && token.is_shared) {
                 is_shown = true;
-                line.unexplained.push(token.columns());
+                line.unexplained.push(token.start..token.end);
             }
         }
         is_shown
@@ -287,6 +288,7 @@ impl Line {
             let text = version.text.line(self.number);
             self.unexplained.sort_by_key(|columns| columns.start);
             for columns in self.unexplained.into_iter().filter(|columns| !columns.is_empty()) {
+                let columns = usize::from(columns.start)..usize::from(columns.end);
                 match unexplained.last_mut() {
                     Some(last)
                         if text[last.end.min(columns.start)..columns.start].trim().is_empty() =>

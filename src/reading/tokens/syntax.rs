@@ -48,6 +48,7 @@ pub fn syntax_tokens(language: Language, text: &Text, condition: &str) -> Option
     source.language = Some(language);
     source.definitions.sort_by_key(|definition| definition.header);
     source.tokens.shrink_to_fit();
+    source.clauses.shrink_to_fit();
     Some(source)
 }
 
