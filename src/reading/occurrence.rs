@@ -23,6 +23,16 @@ pub(super) struct Occurrence<'a> {
     edit: &'a Edit,
 }
 
+/// One side of an edit, with what tells it from the same tokens where they mean something else.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Replaced {
+    file: usize,
+    function: u32,
+    tokens: u64,
+    /// The hash of the thing that it is a part of, as `a` is in `a.name`.
+    owner: Option<u64>,
+}
+
 /// Every edit that could be a repeat.
 pub(super) fn occurrences<'a>(comparisons: &'a [Comparison<'a>]) -> Vec<Occurrence<'a>> {
     let mut all = Vec::new();
@@ -64,6 +74,17 @@ impl<'a> Occurrence<'a> {
     /// The function of the old side that it is in.
     pub fn function(&self) -> u32 {
         self.tokens().0.first().map_or(0, |token| token.function)
+    }
+
+    /// Its old side and its new one.
+    pub fn sides(&self) -> (Replaced, Replaced) {
+        let stretch = &self.comparison.stretch;
+        let name =
+            self.pair.old.and_then(|old| Name::at(stretch.old.source(), old, self.edit.old.start));
+        let owner = name.and_then(|name| name.after);
+        let side =
+            |tokens| Replaced { file: self.file(), function: self.function(), tokens, owner };
+        (side(self.key.old), side(self.key.new))
     }
 
     /// Its file, line and column, on the new side if it has one.

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::{
     edits::{Comparison, EditKey},
     file::File,
-    occurrence::{Occurrence, occurrences},
+    occurrence::{Occurrence, Replaced, occurrences},
     scope::OldNames,
 };
 
@@ -69,10 +69,10 @@ fn frequent(mut all: Vec<Occurrence>) -> Vec<Occurrence> {
 /// What the frequent edits of each file say of one another.
 #[derive(Default)]
 struct Doubts {
-    /// What some old tokens become in a file.
-    outcomes: HashMap<(usize, u64), HashSet<u64>>,
-    /// What becomes some new tokens in one function of a file.
-    origins: HashMap<(usize, u32, u64), HashSet<u64>>,
+    /// What some old tokens become.
+    outcomes: HashMap<Replaced, HashSet<u64>>,
+    /// What becomes some new tokens.
+    origins: HashMap<Replaced, HashSet<u64>>,
     /// The old and the new tokens of each edit in a file.
     edits: HashSet<(usize, u64, u64)>,
 }
@@ -83,20 +83,22 @@ impl Doubts {
         for it in all.iter().filter(|it| !it.is_in_comment()) {
             doubts.edits.insert((it.file(), it.key.old, it.key.new));
             if it.replaces() {
-                doubts.outcomes.entry((it.file(), it.key.old)).or_default().insert(it.key.new);
-                let origin = (it.file(), it.function(), it.key.new);
-                doubts.origins.entry(origin).or_default().insert(it.key.old);
+                let (old, new) = it.sides();
+                doubts.outcomes.entry(old).or_default().insert(it.key.new);
+                doubts.origins.entry(new).or_default().insert(it.key.old);
             }
         }
         doubts
     }
 
-    /// Whether one name becomes two, so that each place was a choice, or two names become one.
+    /// Whether, within its function, one name becomes two, so that each place was a choice, or two
+    /// names become one.
     fn is_one_of_two_ways(&self, it: &Occurrence) -> bool {
-        it.replaces()
-            && !it.is_in_comment()
-            && (self.outcomes[&(it.file(), it.key.old)].len() > 1
-                || self.origins[&(it.file(), it.function(), it.key.new)].len() > 1)
+        if !it.replaces() || it.is_in_comment() {
+            return false;
+        }
+        let (old, new) = it.sides();
+        self.outcomes[&old].len() > 1 || self.origins[&new].len() > 1
     }
 
     /// Whether its file also has the opposite edit, as when two names are swapped, or an import is

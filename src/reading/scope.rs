@@ -16,9 +16,9 @@ enum Usage {
     Anywhere,
     /// Outside of functions and imports, as where a method, a field or a variant is declared.
     Declared,
-    /// As a field or a method, as in `a.name`.
-    Member,
-    /// In a path, after the name with this hash, as in `a::name`.
+    /// As a key or the name of an argument in this function, as in `{name: 1}`.
+    Key(u32),
+    /// As a part of the thing with this hash, as in `a.name` or `a::name`.
     After(u64),
 }
 
@@ -27,8 +27,8 @@ enum Usage {
 pub(super) struct Name {
     key: u64,
     is_member: bool,
-    /// The hash of the name before it in a path.
-    after: Option<u64>,
+    /// The hash of the token before its `.`, `->` or `::`.
+    pub after: Option<u64>,
     /// Whether it can be used by itself. The last name of an import can, as well as by its path.
     is_bare: bool,
 }
@@ -52,14 +52,21 @@ impl Name {
             [.., owner, sign]
                 if sign.class == Class::Punctuation && sign.context == Context::Code =>
             {
-                let is_path = sign.hash == hash_of("::") || is_import && sign.hash == hash_of(".");
-                is_path.then_some(owner.hash)
+                let is_sign = |text| sign.hash == hash_of(text);
+                let is_path = is_sign("::") || is_import && is_sign(".");
+                let is_access = token.is_member && (is_sign(".") || is_sign("->"));
+                (is_path || is_access).then_some(owner.hash)
             }
             _ => None,
         };
         let is_imported = is_import && !tokens[index + 1..].iter().any(|next| next.is_word());
         let is_bare = is_imported || after.is_none() && !token.is_member;
         Some(Self { key: token.key(), is_member: token.is_member, after, is_bare })
+    }
+
+    /// Whether it is a key, the name of an argument, or a field where that is declared.
+    fn is_key(&self) -> bool {
+        self.is_member && self.after.is_none()
     }
 }
 
@@ -71,14 +78,16 @@ impl<'a> OldNames<'a> {
     /// Whether `name`, if it is put into this function of the old side, could be taken for another.
     ///
     /// A variable can clash with all that its function uses, and with what the file has outside of
-    /// functions. A field or a method can clash with any other in the file.
+    /// functions. A field or a method can clash with those that the file declares, and with those
+    /// that it uses on the same thing: `a.name` with another `a.name`, but not with `b.name`.
     pub fn has(&mut self, file: usize, function: u32, name: Name) -> bool {
         let usages =
             self.by_file.entry(file).or_insert_with(|| usages(&self.files[file].old.source));
         let has = |usage| usages.contains(&(name.key, usage));
         let in_scope = if function == 0 { Usage::Anywhere } else { Usage::InFunction(function) };
         has(Usage::Declared)
-            || name.is_member && has(Usage::Member)
+            || name.is_member && has(Usage::Key(0))
+            || name.is_key() && has(Usage::Key(function))
             || name.after.is_some_and(|owner| has(Usage::After(owner)))
             || name.is_bare && (has(in_scope) || has(Usage::InFunction(0)))
     }
@@ -94,7 +103,7 @@ fn usages(source: &Source) -> HashSet<(u64, Usage)> {
                 name.is_bare.then_some(Usage::InFunction(token.function)),
                 name.is_bare.then_some(Usage::Anywhere),
                 is_declared.then_some(Usage::Declared),
-                name.is_member.then_some(Usage::Member),
+                name.is_key().then_some(Usage::Key(token.function)),
                 name.after.map(Usage::After),
             ];
             usages.extend(found.into_iter().flatten().map(|usage| (name.key, usage)));

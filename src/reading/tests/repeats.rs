@@ -176,7 +176,12 @@ fn a_rename_onto_a_name_in_use_in_that_scope_is_to_read() {
         odd("def g(a):\n    a.count()\ndef h(a):\n    a.total()\n"),
         ["-a.«count»()", "+a.«total»()"]
     );
+    assert_eq!(
+        odd("class A:\n    total = 0\ndef g(a):\n    a.count()\n"),
+        ["-a.«count»()", "+a.«total»()"]
+    );
     // These are other scopes.
+    assert_eq!(odd("def g(a, b):\n    a.count = b.total\n"), [""; 0]);
     assert_eq!(odd("def g():\n    print(count)\ndef h(total):\n    pass\n"), [""; 0]);
     assert_eq!(odd("def g(a, total):\n    a.count = total\n"), [""; 0]);
 }
@@ -201,6 +206,17 @@ fn two_names_that_are_swapped_are_to_read() {
 fn a_name_that_becomes_two_or_two_that_become_one_are_to_read() {
     thrice("a.py", "get(#)\nget(a#)", "get_ref(#)\nget_mut(a#)").assert_none_folded();
     thrice("a.py", "def f#(a, b):\n    g(#)", "def f#(c, c):\n    g(#)").assert_none_folded();
+}
+
+#[test]
+fn namesakes_in_other_functions_or_of_other_things_may_get_other_names() {
+    let (old, new) = (
+        "def f#(p):\n    g(p)\ndef h#(p):\n    g(p)",
+        "def f#(a):\n    g(a)\ndef h#(b):\n    g(b)",
+    );
+    thrice("a.py", old, new).assert_all_folded();
+    thrice("a.py", "f#(a.inner)\ng#(b.inner)", "f#(a.pool)\ng#(b.sender)").assert_all_folded();
+    thrice("a.py", "f#(a.inner)\ng#(a.inner)", "f#(a.pool)\ng#(a.sender)").assert_none_folded();
 }
 
 #[test]
