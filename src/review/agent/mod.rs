@@ -11,6 +11,7 @@ mod findings;
 mod payload;
 mod plan;
 mod reply;
+mod report_paths;
 mod run_command;
 mod sarif;
 mod wait;

@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 use crate::{
     error::Result,
     model::{CritiqueType, parse_large_json},
+    review::agent::report_paths::Address,
 };
 
 /// A whole report. What it holds besides is ignored.
@@ -177,15 +178,6 @@ pub struct Snippet {
     pub text: Option<String>,
 }
 
-/// The file of a result, as the report names it.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Address {
-    /// With slashes, and without `file:` or percent signs.
-    pub path: String,
-    /// The name of the folder that a relative path starts from, if the report has one for it.
-    pub base: Option<String>,
-}
-
 /// JSON Schema calls `12.0` an integer. Some linters write 0 or -1 for none.
 fn line_or_column<'de, D: Deserializer<'de>>(input: D) -> Result<Option<u32>, D::Error> {
     match Option::<f64>::deserialize(input)? {
@@ -226,12 +218,6 @@ impl SarifResult {
 
     pub fn region(&self) -> Option<&Region> {
         Some(&self.locations.first()?.physical_location.region)
-    }
-}
-
-impl Address {
-    pub fn is_absolute(&self) -> bool {
-        self.path.starts_with('/') || self.path.get(1..3) == Some(":/")
     }
 }
 

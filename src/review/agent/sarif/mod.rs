@@ -1,17 +1,16 @@
 //! Importing a linter's report, in SARIF 2.1, as findings on the changed lines.
 
-mod files;
 mod format;
 mod notebook;
 
 use std::{collections::HashMap, path::PathBuf};
 
 pub use self::format::Report;
-use self::{
-    files::ProjectFiles,
-    format::{Address, Run, SarifResult},
+use self::format::{Run, SarifResult};
+use super::{
+    findings::{Annotated, Finding, add_findings},
+    report_paths::{Address, ProjectFiles},
 };
-use super::findings::{Annotated, Finding, add_findings};
 use crate::{
     diff::Whitespace,
     error::{ErrorCode, Result},

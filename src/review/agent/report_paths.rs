@@ -1,6 +1,6 @@
 //! Which file of the project a report's address means.
 //!
-//! A linter writes paths from the folder in which it ran, and seldom says which that was. It is taken
+//! A linter or a coverage tool writes paths from the folder in which it ran, and seldom says which that was. It is taken
 //! to be the folder from which the most of the report's paths lead to a file.
 
 use std::{
@@ -10,13 +10,27 @@ use std::{
     sync::Arc,
 };
 
-use super::format::Address;
 use crate::{
     error::Result,
     model::{Changeset, RepoPath},
     review::{content, workspace::Workspace},
     text,
 };
+
+/// A file, as a report names it.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Address {
+    /// With slashes, and without `file:` or percent signs.
+    pub path: String,
+    /// The name of the folder that a relative path starts from, if the report has one for it.
+    pub base: Option<String>,
+}
+
+impl Address {
+    pub fn is_absolute(&self) -> bool {
+        self.path.starts_with('/') || self.path.get(1..3) == Some(":/")
+    }
+}
 
 /// The folder that relative paths start from, for each name that the report has for one.
 type StartingFolders<'a> = HashMap<Option<&'a str>, String>;
@@ -28,7 +42,7 @@ pub struct ProjectFiles<'a> {
     unchanged: Arc<[RepoPath]>,
     /// The indexes of `unchanged`, in the order of the paths' bytes.
     sorted: Vec<usize>,
-    /// Where the linter may have run, the likeliest first. The root comes last, and is empty.
+    /// Where the tool may have run, the likeliest first. The root comes last, and is empty.
     likely: Vec<String>,
 }
 
@@ -67,7 +81,7 @@ impl<'a> ProjectFiles<'a> {
         if let Ok(inside) = Path::new(path).strip_prefix(self.root) {
             return self.file(&inside.to_string_lossy());
         }
-        // The linter ran in another checkout. The longest ending that is a file is the likeliest.
+        // The tool ran in another checkout. The longest ending that is a file is the likeliest.
         path.match_indices('/').find_map(|(slash, _)| self.file(&path[slash + 1..]))
     }
 
