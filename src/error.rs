@@ -29,6 +29,7 @@ pub enum ErrorCode {
     GitFailed,
     HeadRefNotFound,
     InvalidConfig,
+    InvalidCoverage,
     InvalidEncoding,
     InvalidPayload,
     InvalidPolicy,

@@ -18,6 +18,16 @@ impl Hunk {
     }
 }
 
+/// The old line that is the same as the line `new`, given all the hunks in order. `None` if a hunk
+/// adds that line.
+pub fn old_line(hunks: &[Hunk], new: usize) -> Option<usize> {
+    let before = &hunks[..hunks.partition_point(|hunk| hunk.new.start <= new)];
+    match before.last() {
+        Some(hunk) => Some(hunk.old.end + new.checked_sub(hunk.new.end)?),
+        None => Some(new),
+    }
+}
+
 /// Gives equal items equal numbers, which is the form that the diff works on.
 pub(super) fn intern<T: Hash + Eq + Default>(
     old: impl Iterator<Item = T>,

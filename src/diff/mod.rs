@@ -12,7 +12,7 @@ mod text;
 mod track;
 mod words;
 
-pub use hunk::Hunk;
+pub use hunk::{Hunk, old_line};
 pub use lines::{Whitespace, differences, edits, hunks};
 pub use moved::{ChangedLines, LineAt, MovedRun};
 pub use text::Text;

@@ -1,5 +1,7 @@
 //! Checks: commands that suikou ran on a review's change.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -33,8 +35,40 @@ pub struct CheckRecord {
     /// field supersedes all that have a lower clock.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub supersedes: Option<Vec<CheckId>>,
+    /// What the run's coverage report said of the lines that the change adds. A file that the report
+    /// left out is not here.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub coverage: Option<BTreeMap<RepoPath, FileCoverage>>,
     #[serde(flatten)]
     pub stamp: Stamp,
+}
+
+/// The added lines of one file that a coverage report lists. Each range is its first and its last
+/// line, counted from 1, and the ranges are in order.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct FileCoverage {
+    pub ran: Vec<[u32; 2]>,
+    pub not_run: Vec<[u32; 2]>,
+}
+
+impl FileCoverage {
+    /// Adds a line that comes after all the others.
+    pub fn push(&mut self, line: u32, has_run: bool) {
+        let ranges = if has_run { &mut self.ran } else { &mut self.not_run };
+        match ranges.last_mut() {
+            Some([_, last]) if *last + 1 == line => *last = line,
+            _ => ranges.push([line, line]),
+        }
+    }
+
+    /// `None` for a line that the report does not list, such as a comment.
+    pub fn has_run(&self, line: u32) -> Option<bool> {
+        let is_in = |ranges: &[[u32; 2]]| {
+            let index = ranges.partition_point(|[_, last]| *last < line);
+            ranges.get(index).is_some_and(|[first, _]| *first <= line)
+        };
+        if is_in(&self.not_run) { Some(false) } else { is_in(&self.ran).then_some(true) }
+    }
 }
 
 /// Whether a check's output may leave the clone that ran it.

@@ -29,6 +29,9 @@ pub struct Policy {
     /// The command of each check that has to pass, by its name.
     #[serde(deserialize_with = "checks")]
     pub checks: BTreeMap<String, String>,
+    /// The LCOV or Cobertura file that a check writes, by the check's name. Paths start at the root.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub coverage: BTreeMap<String, String>,
     #[serde(rename(deserialize = "rule"))]
     pub rules: Vec<Rule>,
 }
@@ -53,6 +56,7 @@ impl Default for Policy {
             resolved: false,
             signed: false,
             checks: BTreeMap::new(),
+            coverage: BTreeMap::new(),
             rules: Vec::new(),
         }
     }
@@ -62,10 +66,16 @@ impl Policy {
     /// Parses the policy file. The error names the file and the line, and says what is wrong there.
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
         let text = decode_input(bytes, POLICY_FILE).map_err(|error| error.message)?;
-        toml::from_str(&text).map_err(|cause| {
+        let policy: Self = toml::from_str(&text).map_err(|cause| {
             let line = line_of_mistake(&text, &cause);
             format!("{POLICY_FILE}, line {line}: {}", shorten(cause.message(), 300))
-        })
+        })?;
+        match policy.coverage.keys().find(|name| !policy.checks.contains_key(*name)) {
+            Some(name) => {
+                Err(format!("{POLICY_FILE}: [coverage] has {name:?}, and [checks] does not"))
+            }
+            None => Ok(policy),
+        }
     }
 
     /// The policy that asks for all that `self` or `other` does. If both have a check of one name,
@@ -82,6 +92,7 @@ impl Policy {
             resolved: self.resolved || other.resolved,
             signed: self.signed || other.signed,
             checks: other.checks.into_iter().chain(self.checks).collect(),
+            coverage: other.coverage.into_iter().chain(self.coverage).collect(),
             rules: self.rules,
         }
     }
@@ -171,6 +182,14 @@ mod tests {
         assert_eq!(expected.checks["tests"], "cargo test");
         assert_eq!(Policy::parse(saved.as_bytes()).unwrap(), expected);
         assert_eq!(Policy::parse(&utf16).unwrap(), expected);
+    }
+
+    #[test]
+    fn only_a_listed_check_can_have_a_coverage_report() {
+        let parse =
+            |name| Policy::parse(format!("[checks]\na = 'x'\n[coverage]\n{name} = 'f'").as_bytes());
+        assert_eq!(parse("a").unwrap().coverage["a"], "f");
+        assert!(parse("b").unwrap_err().contains("[coverage] has \"b\""));
     }
 
     #[test]

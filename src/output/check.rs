@@ -1,9 +1,11 @@
 //! Checks, as commands print them.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::model::{CheckRecord, CheckState, RepoPath};
+use crate::model::{CheckRecord, CheckState, FileCoverage, RepoPath};
 
 /// The latest run of one check.
 #[derive(Serialize, JsonSchema)]
@@ -37,13 +39,16 @@ pub struct Checked {
     duration_ms: u64,
     /// Work that was on disk and is not in the review, such as the untracked files of a shared one.
     uncovered: Vec<RepoPath>,
+    /// What the coverage report says of the added lines of each file that it has. Null without one.
+    coverage: Option<BTreeMap<RepoPath, FileCoverage>>,
 }
 
 impl From<CheckRecord> for Checked {
     fn from(record: CheckRecord) -> Self {
         let passed = record.passed();
-        let CheckRecord { name, command, exit_status, duration_ms, uncovered, .. } = record;
-        Self { name, command, passed, exit_status, duration_ms, uncovered }
+        let CheckRecord { name, command, exit_status, duration_ms, uncovered, coverage, .. } =
+            record;
+        Self { name, command, passed, exit_status, duration_ms, uncovered, coverage }
     }
 }
 

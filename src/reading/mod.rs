@@ -15,6 +15,7 @@
 
 mod align;
 mod change;
+mod coverage;
 mod edits;
 mod file;
 mod flags;
@@ -31,6 +32,7 @@ mod tests;
 mod tokens;
 
 pub use change::read;
+pub use coverage::{CoverageReport, parse_coverage};
 pub use file::ChangedFile;
 pub use flags::{Flag, FlagKind};
 pub use result::{FileReading, Place, Reason, Repeat, RepeatKind, Run, Span};

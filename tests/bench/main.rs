@@ -6,6 +6,7 @@
 
 mod approval;
 mod bounds;
+mod coverage;
 mod files;
 mod history;
 mod measure;
@@ -41,6 +42,7 @@ fn main() {
         ("snapshot", || snapshot("tokio")),
         ("linux", || snapshot("linux")),
         ("files", files::run),
+        ("coverage", coverage::run),
         ("growth", growth),
         ("bounds", bounds::run),
         ("pull", years::pull),

@@ -14,6 +14,7 @@ mod commands;
 mod commits;
 mod content;
 mod corrections;
+mod coverage;
 mod deletion;
 mod delivery;
 mod display;

@@ -307,6 +307,7 @@ fn run_check(review: &mut Review, change: char, passed: bool, knew_of: &[u128]) 
         output_sharing: Default::default(),
         output_bytes: 0,
         uncovered: Vec::new(),
+        coverage: None,
         supersedes: Some(knew_of.iter().copied().map(id).collect()),
         stamp: stamp(review.checks.len(), "ci"),
     });

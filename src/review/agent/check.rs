@@ -1,18 +1,21 @@
 //! Running a command on a review's change, and recording how it went.
 
-use std::io::Write;
+use std::{collections::BTreeMap, io::Write, path::PathBuf};
 
 use uuid::Uuid;
 
-use super::run_command::{Ran, run_command};
+use super::{
+    coverage::ExpectedReport,
+    run_command::{Ran, run_command},
+};
 use crate::{
     error::{Error, ErrorCode, Result},
     model::{
-        Changeset, CheckId, CheckRecord, LeftOutReason, OutputSharing, POLICY_FILE, RepoPath, Role,
-        Snapshot, clean_name, list_paths, quote_command,
+        Changeset, CheckId, CheckRecord, FileCoverage, LeftOutReason, OutputSharing, POLICY_FILE,
+        RepoPath, Role, Snapshot, clean_name, list_paths, quote_command,
     },
     review::{approval, content, lifecycle, open_review::OpenReview},
-    source::{self, DiskComparison},
+    source::{self, DiskComparison, Reader},
 };
 
 /// A check that is yet to be run.
@@ -22,12 +25,29 @@ pub struct Job {
     pub command: String,
     /// The program and its arguments.
     words: Vec<String>,
+    /// The coverage report that it writes, from the checkout's root.
+    pub coverage: Option<PathBuf>,
+}
+
+/// A run that is in the review.
+pub struct Recorded {
+    pub record: CheckRecord,
+    /// Why the record lacks the coverage that was asked for.
+    pub coverage_error: Option<Error>,
+}
+
+/// What there is to record of a run.
+struct Outcome {
+    ran: Ran,
+    uncovered: Vec<RepoPath>,
+    coverage: Option<BTreeMap<RepoPath, FileCoverage>>,
 }
 
 impl Job {
     /// A program, run with no shell.
     pub fn program(name: &str, words: &[String]) -> Result<Self> {
-        Ok(Self { name: clean_name(name)?, command: quote_command(words), words: words.to_vec() })
+        let command = quote_command(words);
+        Ok(Self { name: clean_name(name)?, command, words: words.to_vec(), coverage: None })
     }
 }
 
@@ -36,10 +56,12 @@ pub fn policy_jobs(open: &OpenReview, name: Option<&str>) -> Result<Vec<Job>> {
     let current = content::current(open.workspace(), open.review())?;
     let project = approval::policy_of(open.review(), &current)?;
     let mut jobs = Vec::new();
-    for (listed, command) in project.policy.clone().unwrap_or_default().checks {
+    let policy = project.policy.clone().unwrap_or_default();
+    for (listed, command) in policy.checks {
         if name.is_none_or(|name| name == listed) {
             let words = vec!["sh".to_owned(), "-c".to_owned(), command.clone()];
-            jobs.push(Job { name: listed, command, words });
+            let coverage = policy.coverage.get(&listed).map(PathBuf::from);
+            jobs.push(Job { name: listed, command, words, coverage });
         }
     }
     if jobs.is_empty() {
@@ -62,7 +84,7 @@ pub fn check<Echo: Write>(
     jobs: &[Job],
     output_sharing: OutputSharing,
     start: impl Fn(&Job) -> Echo,
-) -> Result<Vec<CheckRecord>> {
+) -> Result<Vec<Recorded>> {
     let workspace = open.workspace().clone();
     let root = workspace.workdir()?;
     lifecycle::refresh_or_warn(open)?;
@@ -84,9 +106,18 @@ pub fn check<Echo: Write>(
     let mut records = Vec::new();
     for job in jobs {
         let known_runs = open.review().latest_runs(&job.name);
+        let report = job.coverage.as_ref().map(|file| ExpectedReport::at(root.join(file)));
         let ran = run_command(&job.words, root, start(job))?;
+        // A run is recorded even if its report is refused, or a failure would leave no trace.
+        let coverage = report.map(|report| report.read(&workspace, &change, &before)).transpose();
+        let coverage_error = coverage.as_ref().err().cloned();
+        // A new reader knows that the report is no part of the work.
+        let reader = Reader { untracked: reader.untracked.clone(), ..workspace.reader(None) };
         ensure_unchanged(open, &before, source::read_disk(&reader, &base)?)?;
-        records.push(record(open, &snapshot, job, &ran, &uncovered, output_sharing, &known_runs)?);
+        let outcome =
+            Outcome { ran, uncovered: uncovered.clone(), coverage: coverage.unwrap_or_default() };
+        let record = record(open, &snapshot, job, &outcome, output_sharing, &known_runs)?;
+        records.push(Recorded { record, coverage_error });
     }
     Ok(records)
 }
@@ -132,8 +163,7 @@ fn record(
     open: &mut OpenReview,
     snapshot: &Snapshot,
     job: &Job,
-    ran: &Ran,
-    uncovered: &[RepoPath],
+    Outcome { ran, uncovered, coverage }: &Outcome,
     output_sharing: OutputSharing,
     known_runs: &[CheckId],
 ) -> Result<CheckRecord> {
@@ -158,6 +188,7 @@ fn record(
             output_bytes: ran.output_bytes,
             uncovered: uncovered.to_vec(),
             supersedes: Some(known_runs.to_vec()),
+            coverage: coverage.clone(),
             stamp: transaction.next_stamp(),
         };
         let result = if record.passed() { "passed" } else { "failed" };

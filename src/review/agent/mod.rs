@@ -3,6 +3,7 @@
 
 mod block;
 mod check;
+mod coverage;
 mod delivery;
 mod describe;
 mod events;
@@ -17,7 +18,7 @@ mod sarif;
 mod wait;
 
 pub use block::WaitLimit;
-pub use check::{Job, check, policy_jobs};
+pub use check::{Job, Recorded, check, policy_jobs};
 pub use delivery::{Receipt, confirm};
 pub use describe::{describe, parse_guide};
 pub use events::{Event, EventKind, EventRequest, EventThread, next_event};

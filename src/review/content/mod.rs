@@ -1,6 +1,7 @@
 //! What a review shows: its content now, its snapshots, what changed between them, and where each
 //! thread stands.
 
+mod added_lines;
 mod anchor;
 mod attributes;
 mod choose;
@@ -18,6 +19,7 @@ mod snapshot;
 mod untracked;
 mod warning;
 
+pub(super) use added_lines::added_lines;
 pub use anchor::quote;
 pub(super) use anchor::{anchor, file_in, target_in};
 pub use attributes::{attributes, decoding};
