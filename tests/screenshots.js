@@ -7,6 +7,7 @@ import { chromium } from "@playwright/test";
 import { firstRound } from "./support/first-round.js";
 import { busyInbox } from "./support/inbox.js";
 import { planReview } from "./support/plan.js";
+import { planted, UPLOAD } from "./support/planted.js";
 import { guardedReview } from "./support/policy.js";
 import { sampleReview } from "./support/sample.js";
 import { launchOptions, World } from "./support/world.js";
@@ -165,13 +166,25 @@ async function landings() {
   await shoot("stack-inbox", "");
 }
 
+async function flags() {
+  const review = await planted(world);
+  ana = review.ana;
+  await shoot("flags", review.id);
+  const sections = [
+    { title: "The retry", body: "Start here.", files: [`${UPLOAD}:3-5`] },
+    { title: "The result", body: "It is the second answer's status.", files: [`${UPLOAD}:6`] },
+  ];
+  ana.exec(world.binary, ["review", "describe", review.id, "--guide", "-"], JSON.stringify({ sections }));
+  await shoot("flags-guide", review.id, (page) => page.getByText("Show the whole change").click());
+}
+
 async function inbox() {
   ana = await busyInbox(world);
   await shoot("inbox", "", (page) => page.keyboard.press("j"));
 }
 
 try {
-  for (const scene of [rounds, evidence, documents, policy, untracked, landings, inbox])
+  for (const scene of [rounds, evidence, flags, documents, policy, untracked, landings, inbox])
     if (!wanted.length || wanted.includes(scene.name)) await scene();
 } finally {
   await browser.close();

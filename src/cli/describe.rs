@@ -21,7 +21,7 @@ pub struct DescribeArgs {
     #[command(flatten)]
     body: BodyArgs,
     /// The order to read in, or - for the standard input. It is JSON:
-    /// {"sections": [{"title", "body", "files": [path or folder]}]}
+    /// {"sections": [{"title", "body", "files": [path, folder or path:20-60]}]}
     #[arg(long, value_name = "PATH")]
     guide: Option<PathBuf>,
 }

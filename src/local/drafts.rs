@@ -1,7 +1,7 @@
-//! A reviewer's own state for one review: drafts and viewed marks.
+//! A reviewer's own state for one review: drafts, viewed marks and the ticks on flags.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fs,
     hash::Hash,
     path::{Path, PathBuf},
@@ -102,6 +102,10 @@ impl<'a> DraftStore<'a> {
         self.dir.join(format!("viewed/{}.json", self.review))
     }
 
+    fn ticked_file(&self) -> PathBuf {
+        self.dir.join(format!("ticked/{}.json", self.review))
+    }
+
     /// This reviewer's drafts in the order written, and the files that could not be read.
     ///
     /// People can share a git directory, so the drafts of others are left out. A draft is one's own
@@ -169,14 +173,24 @@ impl<'a> DraftStore<'a> {
         files::write_in_repo(self.repo, &self.viewed_file(), &files::to_json(&viewed))
     }
 
-    /// A value that changes whenever a draft or a viewed mark does.
+    /// The ids of the flags that are ticked off.
+    pub fn ticked(&self) -> BTreeSet<String> {
+        // Without the file, every flag shows as left.
+        files::read_json(&self.ticked_file()).unwrap_or_default()
+    }
+
+    pub fn set_ticked(&self, flags: &BTreeSet<String>) -> Result<()> {
+        files::write_in_repo(self.repo, &self.ticked_file(), &files::to_json(flags))
+    }
+
+    /// A value that changes whenever a draft, a viewed mark or a tick does.
     pub fn version(&self) -> impl Hash + use<> {
         let mut stamps = BTreeMap::new();
         for path in files::list(&self.drafts_dir()) {
             let stamp = time_and_size(&path);
             stamps.insert(path, stamp);
         }
-        (stamps, time_and_size(&self.viewed_file()))
+        (stamps, time_and_size(&self.viewed_file()), time_and_size(&self.ticked_file()))
     }
 
     /// Where the text of the drafts is kept once the review is gone.
@@ -213,6 +227,7 @@ impl<'a> DraftStore<'a> {
             files::remove_leftover(path);
         }
         files::remove_leftover(&self.viewed_file());
+        files::remove_leftover(&self.ticked_file());
     }
 }
 

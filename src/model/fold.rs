@@ -440,6 +440,11 @@ impl Review {
         Some(guide.with_paths(|path| self.follow(path, *written_on, snapshot)))
     }
 
+    /// The snapshot whose lines the guide names.
+    pub fn guide_snapshot(&self) -> Option<SnapshotId> {
+        self.guide.as_ref().map(|(snapshot, _)| *snapshot)
+    }
+
     /// The runs of the check `name` that a new run would supersede.
     pub fn latest_runs(&self, name: &str) -> Vec<CheckId> {
         latest_runs(&self.checks, name)

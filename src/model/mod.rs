@@ -24,6 +24,7 @@ mod oid;
 mod path;
 mod policy;
 mod record;
+mod retries;
 mod scope;
 mod shortfall;
 mod signers;
@@ -55,7 +56,7 @@ pub use entry::{Entry, Mode};
 pub use facts::{Facts, PolicyProblem, Signable, Signature, SignedBlobs};
 pub use fold::{BearsOn, Damaged, Records, Review, Snapshot, fold};
 pub use footprint::{Footprint, IndexedReview};
-pub use guide::{Guide, GuideIndex, GuidePlace, GuideSection};
+pub use guide::{Guide, GuideIndex, GuidePlace, GuideSection, split_lines};
 pub use id::{
     ChangeId, CheckId, CheckoutId, IdQuery, MessageId, ProjectId, ReviewId, RoundId, SnapshotId,
     SubmissionId,
@@ -66,6 +67,7 @@ pub use oid::Oid;
 pub use path::{RepoPath, list_paths};
 pub use policy::{POLICY_FILE, POLICY_FOLDER, Policy, Rule, SIGNERS_FILE};
 pub use record::*;
+pub use retries::{Failure, Retry, unmended_failures};
 pub use scope::RoundScope;
 pub use shortfall::find_shortfall;
 pub use signers::{NAMESPACE, Signed, Signers};

@@ -19,7 +19,7 @@ pub struct Check {
 }
 
 pub fn checks(states: &[CheckState]) -> Vec<Check> {
-    let check = |CheckState { record, is_current }: &CheckState| Check {
+    let check = |CheckState { record, is_current, .. }: &CheckState| Check {
         name: record.name.clone(),
         command: record.command.clone(),
         passed: record.passed(),

@@ -17,6 +17,7 @@ mod align;
 mod change;
 mod coverage;
 mod edits;
+mod evidence;
 mod file;
 mod flags;
 mod imports;
@@ -27,13 +28,18 @@ mod parallel;
 mod repeats;
 mod result;
 mod scope;
+mod test_files;
 #[cfg(test)]
 mod tests;
 mod tokens;
 
 pub use change::read;
 pub use coverage::{CoverageReport, parse_coverage};
+pub use evidence::{
+    AddedLine, RemovedFile, Requests, StepFiles, failed_checks, not_run, removed_files,
+};
 pub use file::ChangedFile;
 pub use flags::{Flag, FlagKind};
 pub use result::{FileReading, Place, Reason, Repeat, RepeatKind, Run, Span};
+pub use test_files::is_test_file;
 pub use tokens::{Language, Mention, Syntax};

@@ -1,13 +1,14 @@
 //! What every operation starts from: the configuration, the user's directories, and a way to warn.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
     sync::{Arc, Weak},
 };
 
 use parking_lot::Mutex;
 
 use super::{
+    evidence::Evidence,
     standing::{LineCounts, Standing, StandingKey},
     to_read::{ChangeReading, ReadingKey},
 };
@@ -21,6 +22,7 @@ use crate::{
         SignedBlobs, SnapshotId, clean_name,
     },
     progress::Progress,
+    reading::Flag,
     store::Caches,
 };
 
@@ -72,6 +74,12 @@ pub(super) struct Remembered {
     pub compared_readings: Cache<(SnapshotId, SnapshotId), Weak<ChangeReading>>,
     /// Held while one of those is worked out.
     pub reading_turn: Mutex<()>,
+    /// By the review's commit, the snapshot, and the one that it is compared with.
+    pub evidence: Cache<(Oid, SnapshotId, Option<SnapshotId>), Arc<Evidence>>,
+    /// The files that only a snapshot's commits have, by the last of those.
+    pub only_in_history: Cache<(SnapshotId, Option<Oid>), Arc<[Flag]>>,
+    /// The files of a snapshot that a program wrote.
+    pub generated_files: Cache<SnapshotId, Arc<HashSet<RepoPath>>>,
     /// By its blob. A page asks for each picture by itself, and each would read the whole file.
     pub notebooks: Cache<Oid, Option<Arc<Notebook>>>,
     /// How many lines are to read in a snapshot, or since an earlier one. `None` if nothing folds.
@@ -120,6 +128,9 @@ impl Env {
                 readings: Cache::new(1 << 25),
                 compared_readings: Cache::new(1 << 14),
                 reading_turn: Mutex::default(),
+                evidence: Cache::new(1 << 23),
+                only_in_history: Cache::new(1 << 20),
+                generated_files: Cache::new(1 << 20),
                 notebooks: Cache::new(1 << 25),
                 lines_to_read: Cache::new(1 << 17),
             }),

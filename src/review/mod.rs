@@ -8,6 +8,7 @@ pub mod approval;
 mod bulk;
 pub mod content;
 mod env;
+pub mod evidence;
 mod facts;
 pub mod lifecycle;
 mod open_review;

@@ -17,7 +17,7 @@ pub struct ChangeReading {
     pub files: Vec<FileToRead>,
     /// The one with the most places comes first.
     pub repeats: Vec<RepeatToRead>,
-    /// Those that follow from the two sides of the change. The most serious comes first.
+    /// In a view, only those that follow from the two sides of the change. The most serious comes first.
     pub flags: Vec<Flag>,
     /// Whether the lines of some files are not counted, because the change is past a limit or they
     /// cannot be read. Those files need a look.

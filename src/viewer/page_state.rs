@@ -25,7 +25,7 @@ pub struct PageState {
     pub guide: String,
     /// Whether other commits hold the same change now. A `refresh` then records them.
     pub has_new_commits: bool,
-    /// By path, the files that have threads, a verdict or a viewed mark.
+    /// By path, the files that have threads, a verdict, a viewed mark, flags or coverage.
     pub files: Vec<(String, FileState)>,
     /// In the order of the page.
     pub threads: Vec<ThreadState>,
@@ -84,6 +84,10 @@ pub struct PageParts {
     pub notices: String,
     /// The message of the one commit that is shown.
     pub step: String,
+    /// How many of the new lines ran.
+    pub coverage: String,
+    /// The list "Look here".
+    pub flags: String,
     /// The agent's description.
     pub description: String,
     /// The reviews that this one is stacked on.

@@ -244,7 +244,7 @@ test("folds that come late are offered, and nothing moves", async ({ world, page
   const paths = Array.from({ length: 10 }, (_, index) => `big${index}.py`);
   const ana = world.user("ana").start(Object.fromEntries(paths.map((it) => [it, callers("fetch", 4000)])));
   for (const path of paths) ana.write(path, callers("load", 4000));
-  const id = createDiff(ana.commit("Rename"));
+  const id = createDiff(ana.write("tox.ini", "[tox]\n").commit("Rename"));
   const release = await holdBack(page, /\/to-read\?/);
   // One commit's view is never worked out ahead.
   await ana.visit(page, id, `?commit=${ana.git("rev-parse", "HEAD")}`);
@@ -252,11 +252,14 @@ test("folds that come late are offered, and nothing moves", async ({ world, page
   await expect(line).toBeInViewport({ timeout: 60_000 });
   const before = await line.boundingBox();
   release();
-  await expect(page.locator("#offer")).toContainText("80,000 lines changed, 0 to read", { timeout: 90_000 });
+  await expect(page.locator("#offer")).toContainText("80,001 lines changed, 1 to read · 1 flag", {
+    timeout: 90_000,
+  });
   expect(await line.boundingBox()).toEqual(before);
   await expect(page.locator(".dim, .explained")).toHaveCount(0);
   await button(page, "Fold the rest").click();
   await expect(repeat(page)).toContainText("40,000 places in 10 files");
+  await expect(page.locator("#flags")).toContainText("tox.ini");
 });
 
 for (const [colorScheme, width] of [

@@ -246,6 +246,6 @@ test("outdated threads, and those on a file that is gone, keep their quote", asy
     await expect(page.locator("#open-count")).toHaveText("2 open");
   }
   await expect(section(page, "c.txt")).toContainText("No longer in the review");
-  const boxes = await page.getByLabel("Viewed").count();
+  const boxes = await page.getByLabel("Viewed", { exact: true }).count();
   await expect(page.locator("#progress")).toHaveText(`0 of ${boxes} viewed`);
 });

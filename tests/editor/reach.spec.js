@@ -15,6 +15,20 @@ test("a thread on a removed line is reached in a narrow window", async ({ ana, e
   await expect(editor.thread("Keep this.").getByRole("button", { name: "Delete Draft" })).toBeVisible();
 });
 
+test("a flag is listed, leads to its line, and is ticked off", async ({ ana, editor, page }) => {
+  const id = await putUp(ana, editor);
+  const script = "printf 'SF:src/upload.js\\nDA:10,0\\nend_of_record\\n' > lcov.info";
+  ana.suikou("check", id, "tests", "--coverage", "lcov.info", "--", "sh", "-c", script);
+  const flag = editor.row("The tests did not run 1 new line.");
+  await expect(flag).toBeVisible();
+  await flag.click();
+  await expect(editor.line("const tries")).toBeVisible();
+  await expect(page.locator(".statusbar")).toContainText("Ln 10");
+  await editor.shoot("flag");
+  await flag.getByRole("checkbox").click();
+  await expect.poll(async () => (await ana.api(`${id}/files`)).flags[0].ticked).toBe(true);
+});
+
 test("pictures are shown, and a drawing or a notebook as text", async ({ ana, editor, page }) => {
   const picture = Buffer.from(PIXEL, "base64");
   ana.write("edited.png", picture).git("add", "edited.png");
@@ -74,7 +88,10 @@ test("a double click makes one draft, and Finish starts a stopped viewer", async
   await expect(page.locator(".tab")).toHaveCount(1);
 });
 
-test("a review comes back after a reload, with a file open, while no agent waits", async ({ ana, editor }) => {
+test("a review comes back after a reload, with a file open, while no agent waits", async ({
+  ana,
+  editor,
+}) => {
   ana.suikou("review", "--worktree", "--timeout", "0");
   await editor.row("Work on topic").click();
   await editor.row("upload.js").click();

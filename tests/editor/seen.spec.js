@@ -68,7 +68,7 @@ test("the second round tells changed files from others, and counts the unviewed"
   ana.edit("src/upload.js", "tries = 3", "tries = 5").suikou("review", "update", id);
 
   await expect(editor.tab("upload.js (since your last review)")).toBeVisible();
-  await expect(editor.row("upload.js")).toContainText("modified");
+  await expect(editor.row("upload.js")).toContainText(["no thread was on it", "modified"]);
   await expect(editor.row("notes.md")).toContainText("unchanged");
   await editor.startFinishing();
   await expect(editor.input).toHaveAttribute("placeholder", /not marked 2 files as viewed/);

@@ -20,8 +20,8 @@ fn a_client_reads_files_and_threads_whole_or_since_the_last_review() {
 
     let listing = api("files?since=last", "files");
     assert_eq!((&listing["since"], &listing["round"]), (&json!(first), &json!(2)));
-    assert_eq!(column(&listing["files"], "status"), json!(["modified", "added"]));
-    assert_eq!(column(&listing["files"], "viewed"), json!([false, true]));
+    assert_eq!(column(&listing["files"], "status"), json!(["added", "modified"]), "flagged first");
+    assert_eq!(column(&listing["files"], "viewed"), json!([true, false]));
     assert_eq!(listing["unviewed"], 1);
     assert_eq!(bytes("path=a.txt").body, ana.read("a.txt"));
     assert_eq!(bytes("path=a.txt&side=old").body, lines(30));

@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, fs};
 
 use crate::support::*;
 
-const FOLDERS: [&str; 3] = ["format-1", "evidence", "follow"];
+const FOLDERS: [&str; 4] = ["format-1", "evidence", "follow", "coverage"];
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures");
 
 /// A repository with the reviews of one folder of fixtures, and what was expected of them.
@@ -129,4 +129,15 @@ fn a_stored_veto_that_was_taken_over_stands_and_a_private_log_shows_where_it_was
     let output =
         |path: String| review.part(&format!("check?id={}", text(&review.record(&path)["id"])));
     assert_eq!(BTreeSet::from_iter(logs.map(output)), ["private".into(), "shared".into()].into());
+}
+
+#[test]
+fn stored_coverage_shows_with_its_tick_and_with_a_guide_to_lines() {
+    let (ana, expected) = unbundled("coverage");
+    ana.shell(&format!("cp -R '{FIXTURES}/coverage/private' .git/suikou")).succeeded();
+    ana.ok(&["project", "create"]);
+    let page = ana.review(&text(&expected["reviews"]["change"])).settled_page("");
+    for shown in ["1 of 2 new lines ran", "1 flag, 0 left", "lines 2–3"] {
+        assert!(page.contains(shown), "{shown}");
+    }
 }

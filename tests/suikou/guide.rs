@@ -17,8 +17,8 @@ fn give_guide(review: &Review, guide: impl AsRef<[u8]>) -> Ran {
 }
 
 /// The titles and the files of a page, in order.
-fn order_on_page(review: &Review, query: &str) -> Vec<String> {
-    let page = review.page(query);
+pub fn order_on_page(review: &Review, query: &str) -> Vec<String> {
+    let page = review.settled_page(query);
     let mut found = Vec::new();
     for tag in page.split('<') {
         if let Some((_, rest)) = tag.split_once(" data-path=\"") {
@@ -103,12 +103,39 @@ fn a_guide_follows_a_rename_and_hides_no_later_file() {
 }
 
 #[test]
+fn a_section_on_lines_stands_above_them_and_follows_them() {
+    let (ana, review) = four_files();
+    let guide = json!({ "sections": [
+        { "title": "The end", "body": "Start here", "files": ["a.txt:25-27"] },
+        { "title": "The edit", "body": "Then *this*", "files": ["a.txt:10"] },
+    ] });
+    give_guide(&review, guide.to_string()).succeeded();
+    assert_eq!(review.ok("show", &[])["guide"], guide);
+    assert_eq!(order_on_page(&review, "")[..3], ["#", "a.txt", "#"]);
+    let section = review.section("a.txt");
+    let parts = ["Then <em>this</em>", ">line 9<", "lines 25–27", ">line 26<"];
+    let [words, before, second, unfolded] = parts.map(|text| section.find(text).expect(text));
+    assert!(before < words && words < second && second < unfolded);
+    assert!(!section.contains("Start here"), "that stands above the file");
+
+    ana.git(&["mv", "a.txt", "c.txt"]);
+    ana.edit("c.txt", "line 1\n", "zero\nline 1\n").commit("Move things");
+    review.update();
+    assert!(review.section("c.txt").contains("lines 26–28"));
+    give_guide(&review, guide.to_string().replace("a.txt", "c.txt")).succeeded();
+    assert!(review.section("c.txt").contains("lines 25–27"));
+}
+
+#[test]
 fn a_bad_guide_is_refused_with_its_fault_named() {
     let (_, review) = four_files();
     let tip = review.tip();
     for (guide, code, named) in [
         (r#"{"sections": [{"title": "A", "files": ["b.txt"]}]}"#, "file_not_found", "b.txt"),
         (r#"{"sections": [{"title": "A", "files": ["sr"]}]}"#, "file_not_found", "sr"),
+        (r#"{"sections": [{"title": "A", "files": ["src:1"]}]}"#, "file_not_found", "src:1"),
+        (r#"{"sections": [{"title": "A", "files": ["a.txt:9-31"]}]}"#, "invalid_range", "30 lines"),
+        (r#"{"sections": [{"title": "A", "files": ["a.txt:9-2"]}]}"#, "invalid_range", "a.txt:9-2"),
         (r#"{"sections": [{"title": " ", "files": []}]}"#, "invalid_payload", "sections[0].title"),
         (r#"{"sections": [{"title": "A"}]}"#, "invalid_payload", "files"),
         ("{", "invalid_payload", "guide"),

@@ -20,6 +20,7 @@ mod delivery;
 mod display;
 mod documents;
 mod events;
+mod evidence;
 mod faults;
 mod findings;
 mod first_tries;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::outcome::Match;
-use crate::model::{CheckId, CheckRecord, Review, SnapshotId};
+use crate::model::{CheckId, CheckRecord, Retry, Review, SnapshotId, unmended_failures};
 
 /// The run of one check that counts.
 #[derive(Clone, Debug)]
@@ -11,6 +11,8 @@ pub struct CheckState {
     pub record: CheckRecord,
     /// Whether the run was on the present change. As with an approval, it survives a clean rebase.
     pub is_current: bool,
+    /// Set if the run passed after a failure that no edit has mended. It counts all the same.
+    pub retry: Option<Retry>,
 }
 
 /// The state of each check, by name. `matches` compares a snapshot with the change.
@@ -29,6 +31,13 @@ pub fn check_states(
     let mut subject = |run: &CheckRecord| {
         if review.has_snapshot_of(run) { matches(run.snapshot) } else { Match::Unknown }
     };
+    let failures =
+        unmended_failures(&Vec::from_iter(&review.checks), |run| subject(run) == Match::Same);
+    let state = |run: &CheckRecord, is_current| {
+        let mut retries = failures.iter().filter_map(|failure| failure.retry);
+        let retry = retries.find(|(_, pass)| pass.id == run.id).map(|(retry, _)| retry);
+        CheckState { record: run.clone(), is_current, retry }
+    };
     let mut states = Vec::new();
     for runs in by_name.into_values() {
         let mut on_change = runs.clone();
@@ -40,14 +49,8 @@ pub fn check_states(
         let superseded = superseded_by(&on_change, &runs);
         on_change.retain(|run| !superseded.contains(&run.id));
         match on_change.into_iter().max_by_key(|run| !run.passed()) {
-            Some(run) => {
-                let is_current = subject(run) == Match::Same;
-                states.push(CheckState { record: run.clone(), is_current });
-            }
-            None => {
-                let last = runs.last().map(|run| (*run).clone());
-                states.extend(last.map(|record| CheckState { record, is_current: false }));
-            }
+            Some(run) => states.push(state(run, subject(run) == Match::Same)),
+            None => states.extend(runs.last().map(|run| state(run, false))),
         }
     }
     states

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::model::{RepoPath, Side};
+use crate::model::{Oid, RepoPath, Side};
 
 /// What a flag is about. The most serious kind comes first.
 #[derive(
@@ -50,6 +50,17 @@ pub struct Flag {
     /// The code as it was and as it is, each on one line, where the message needs them.
     pub before: Option<String>,
     pub after: Option<String>,
+    /// What the agent has said of the file in a reply. It clears nothing.
+    pub reply: Option<String>,
+    /// The commit that has the file, if the change itself does not.
+    pub commit: Option<Oid>,
+}
+
+impl FlagKind {
+    /// Whether a line with such a flag is shown even if a repeat explains it.
+    pub fn unfolds_a_repeat(self) -> bool {
+        !matches!(self, Self::NotRun | Self::UnaskedEdit)
+    }
 }
 
 impl Flag {
@@ -58,7 +69,18 @@ impl Flag {
     pub fn new(kind: FlagKind, path: Option<RepoPath>, message: String, code: &str) -> Self {
         let path_text = path.as_ref().map(RepoPath::to_string).unwrap_or_default();
         let id = hex::encode(&Sha256::digest(format!("{kind:?}\n{path_text}\n{code}"))[..8]);
-        Self { id, kind, path, side: Side::New, line: None, message, before: None, after: None }
+        Self {
+            id,
+            kind,
+            path,
+            side: Side::New,
+            line: None,
+            message,
+            before: None,
+            after: None,
+            reply: None,
+            commit: None,
+        }
     }
 
     /// The same flag, on one line of its file.

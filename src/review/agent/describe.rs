@@ -4,8 +4,11 @@ use std::{collections::HashSet, iter};
 
 use crate::{
     error::{Error, ErrorCode, Result},
-    model::{Body, Change, Changeset, Guide, RepoPath, Role, clean_name, decode_input, parse_json},
-    review::{content, env::Env, open_review::OpenReview},
+    model::{
+        Body, Change, Changeset, Guide, RepoPath, Role, clean_name, count, decode_input,
+        parse_json, split_lines,
+    },
+    review::{content, env::Env, open_review::OpenReview, workspace::Workspace},
 };
 
 const MOST_SECTIONS: usize = 200;
@@ -34,8 +37,12 @@ pub fn describe(
             // The guide may name files that are newer than the last snapshot.
             let content = content::current_or_warn(&open.workspace().for_snapshot(), review)?;
             require_paths(guide, &content.change)?;
+            require_lines(&content.read_in, guide, &content.change)?;
             let snapshot = content::add_snapshot(transaction, review, &content)?;
-            if transaction.review().guide_in(snapshot).unwrap_or_default() != *guide {
+            let is_known = transaction.review().guide_in(snapshot).unwrap_or_default() == *guide;
+            // The same numbers mean other lines in another snapshot.
+            let has_other_lines = guide.names_lines() && review.guide_snapshot() != Some(snapshot);
+            if !is_known || has_other_lines {
                 let change = Change::Guide { snapshot, sections: guide.sections.clone() };
                 transaction.add_change(transaction.review().round(), change)?;
                 transaction.describe("Guide the reader");
@@ -84,7 +91,9 @@ fn require_paths(guide: &Guide, change: &Changeset) -> Result<()> {
         known.extend(iter::successors(Some(file.path.clone()), RepoPath::parent));
     }
     let named = guide.sections.iter().flat_map(|section| &section.files);
-    let unknown = named.filter(|path| !known.contains(*path));
+    let names_lines =
+        |path| split_lines(path).is_some_and(|(file, _)| change.file(&file).is_some());
+    let unknown = named.filter(|path| !known.contains(*path) && !names_lines(path));
     let unknown: Vec<_> = unknown.take(MOST_NAMED).map(RepoPath::to_string).collect();
     if unknown.is_empty() {
         return Ok(());
@@ -93,4 +102,23 @@ fn require_paths(guide: &Guide, change: &Changeset) -> Result<()> {
         format!("The guide names what is not in this review: {}", unknown.join(", ")),
         "`suikou review files <review-id>` lists the files. Nothing was written.",
     ))
+}
+
+fn require_lines(workspace: &Workspace, guide: &Guide, change: &Changeset) -> Result<()> {
+    for entry in guide.sections.iter().flat_map(|section| &section.files) {
+        let Some((path, lines)) = split_lines(entry) else { continue };
+        let Some(file) = change.file(&path) else { continue };
+        let mut length = 0;
+        if let Some(new) = file.new.filter(|_| !file.oversized) {
+            let decoding = content::decoding(workspace, change, &path);
+            length = workspace.store().text(new, decoding)?.map_or(0, |text| text.len());
+        }
+        if lines.is_empty() || *lines.start() == 0 || *lines.end() as usize > length {
+            return Err(ErrorCode::InvalidRange.error(
+                format!("The guide names {entry}, and that file has {}", count(length, "line")),
+                "Count from 1, in the file as it is now. Nothing was written.",
+            ));
+        }
+    }
+    Ok(())
 }

@@ -40,30 +40,10 @@ pub fn step_change(
     whole: &Changeset,
     step: Step,
 ) -> Result<Arc<Changeset>> {
-    let repo = workspace.repo();
-    let require = |commit: Option<Oid>| match commit {
-        Some(id) if !repo.has(id) => Err(missing_commit(workspace, review, id)),
-        _ => Ok(()),
-    };
-    let old;
-    let new;
-    match step {
-        Step::Commit(id) => {
-            require(Some(id))?;
-            let commit = repo.commit(id)?;
-            let parent = commit.parents.first().copied();
-            require(parent)?;
-            old = repo.tree_of(parent)?;
-            new = commit.tree;
-        }
-        Step::Uncommitted if series.commits.is_empty() => return Ok(Arc::new(whole.clone())),
-        Step::Uncommitted => {
-            require(series.head_commit)?;
-            require(series.base_commit)?;
-            old = repo.tree_of(series.head_commit)?;
-            new = source::apply_change(repo, repo.tree_of(series.base_commit)?, whole)?;
-        }
+    if step == Step::Uncommitted && series.commits.is_empty() {
+        return Ok(Arc::new(whole.clone()));
     }
+    let (old, new) = step_trees(workspace, review, series, whole, step)?;
     let known = &workspace.env().remembered.step_changes;
     if let Some(change) = known.get(&(old, new)) {
         return Ok(change);
@@ -71,6 +51,31 @@ pub fn step_change(
     let files = source::compare_trees(&workspace.reader(None), old, new)?;
     let bytes = 200 * files.len();
     Ok(known.put((old, new), Arc::new(Changeset { files, ..Changeset::default() }), bytes))
+}
+
+/// The project's tree before one step of `series`, and after it.
+pub fn step_trees(
+    workspace: &Workspace,
+    review: &Review,
+    series: &Series,
+    whole: &Changeset,
+    step: Step,
+) -> Result<(Oid, Oid)> {
+    let repo = workspace.repo();
+    let tree_of = |commit: Option<Oid>| match commit {
+        Some(id) if !repo.has(id) => Err(missing_commit(workspace, review, id)),
+        _ => repo.tree_of(commit),
+    };
+    match step {
+        Step::Commit(id) => {
+            let new = tree_of(Some(id))?;
+            Ok((tree_of(repo.commit(id)?.parents.first().copied())?, new))
+        }
+        Step::Uncommitted => {
+            let old = tree_of(series.head_commit)?;
+            Ok((old, source::apply_change(repo, tree_of(series.base_commit)?, whole)?))
+        }
+    }
 }
 
 fn missing_commit(workspace: &Workspace, review: &Review, commit: Oid) -> Error {

@@ -25,7 +25,7 @@ pub(super) use anchor::{anchor, file_in, target_in};
 pub use attributes::{attributes, decoding};
 pub use choose::WorktreeOptions;
 pub(super) use choose::{has_content, nothing_to_review, read_chosen, read_with, worktree_source};
-pub(super) use commits::{current_series, path_at_the_end, step_change};
+pub(super) use commits::{current_series, path_at_the_end, step_change, step_trees};
 pub use compare::{compare, round_snapshot};
 pub use current::{CurrentContent, current};
 pub(super) use current::{

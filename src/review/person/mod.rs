@@ -9,10 +9,12 @@ mod signing;
 mod submit;
 mod target;
 mod threads;
+mod ticks;
 mod viewed;
 
 pub use dismiss::dismiss;
 pub use messages::{NewComment, Send, accept, comment, delete_message, edit_message, reply};
 pub use submit::{Submission, submit};
 pub use threads::{reopen, resolve};
+pub use ticks::tick_flags;
 pub use viewed::{mark_viewed, unmark_viewed};

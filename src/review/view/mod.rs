@@ -5,6 +5,7 @@
 
 mod change;
 mod files;
+mod flags;
 mod inbox;
 mod project;
 mod review_view;
@@ -27,7 +28,10 @@ pub use files::{
     content::{file_bytes, image_bytes, image_type, side_text},
     filter::Filter,
     list::{Inclusion, ListedFile, list_file, list_files},
+    named_lines::{NamedLines, named_lines},
+    order::{FileGroup, is_in_path_order},
 };
+pub use flags::Flags;
 pub use inbox::{
     ahead::read_ahead,
     history::{history, recently_landed},
@@ -63,7 +67,7 @@ pub use threads::{
     timeline::{Event, EventKind, Proof, timeline},
 };
 pub use to_read::{
-    folding::{Folds, fold, folds, folds_within},
+    folding::{Folds, add_flags, fold, folds, folds_within},
     reading::current_reading,
     repeats::{RepeatView, Snippet, places, repeats, uses},
 };

@@ -1,12 +1,14 @@
 //! What one reader looks at: a snapshot, perhaps compared with an earlier one, and its threads.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    cell::OnceCell,
+    collections::{BTreeMap, BTreeSet, HashSet},
     sync::Arc,
 };
 
 use super::{
     change::step::ShownStep,
+    flags::Flags,
     reviewer::Reviewer,
     spec::{FileOrder, ResolvedSpec, Since, ViewSpec},
 };
@@ -34,7 +36,8 @@ pub struct ReviewView<'a> {
     pub(super) step: Option<ShownStep>,
     /// The guide, if it orders the files of this view.
     pub(super) guide: Option<(Guide, GuideIndex)>,
-    order: FileOrder,
+    pub(super) order: FileOrder,
+    pub(super) generated_files: OnceCell<Arc<HashSet<RepoPath>>>,
     pub(super) locator: ThreadLocator<'a>,
     pub(super) reviewer: Reviewer,
     /// The threads, including drafts, by the path of their file in this view. The key is `None` for
@@ -43,6 +46,7 @@ pub struct ReviewView<'a> {
     pub(super) viewed: BTreeSet<RepoPath>,
     /// Set if the view goes by what is to read.
     pub(super) folds: Option<Arc<ChangeReading>>,
+    pub(super) flags: Flags,
     file_verdicts: Vec<FileVerdict>,
 }
 
@@ -72,6 +76,8 @@ impl<'a> ReviewView<'a> {
             threads: BTreeMap::new(),
             viewed: BTreeSet::new(),
             folds: None,
+            flags: Flags::default(),
+            generated_files: OnceCell::new(),
             file_verdicts: Vec::new(),
         };
         match spec.step {
@@ -168,6 +174,17 @@ impl<'a> ReviewView<'a> {
         // A folder in the guide covers only the changed files in it, not unchanged ones that are
         // shown.
         self.change().file(path).and(index.place_of(path))
+    }
+
+    /// Whether the guide names lines of a file. A comparison of rounds leaves that aside, since most
+    /// of those lines have not changed.
+    pub fn guide_names_lines_of(&self, path: &RepoPath) -> bool {
+        self.since.is_none() && self.guide.as_ref().is_some_and(|(_, it)| it.names_lines_of(path))
+    }
+
+    /// There are none until `add_flags` has been called.
+    pub fn flags(&self) -> &Flags {
+        &self.flags
     }
 
     /// How many files of the whole change are not marked as viewed. `None` for a reviewer who has

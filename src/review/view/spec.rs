@@ -29,7 +29,7 @@ impl ViewSpec<'_> {
 /// The order of a view's files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileOrder {
-    /// That of the agent's guide, if there is one.
+    /// That of the agent's guide. Files that it does not place follow by their [group](super::FileGroup).
     Guide,
     Path,
 }

@@ -4,12 +4,14 @@ use maud::{Markup, html};
 
 use super::layout::{age, agent_name};
 use crate::{
-    model::count,
-    review::view::{FileOrder, ListedFile, ResolvedSpec},
+    model::{Side, count},
+    review::view::{FileOrder, ListedFile, NamedLines, ResolvedSpec},
     viewer::render::{
-        address::page_address,
+        address::{line_link, page_address},
         code::visible,
+        notes::Notes,
         prose::{RenderedDescription, RenderedSection},
+        section::DrawnBlocks,
     },
 };
 
@@ -20,6 +22,8 @@ pub struct Chapter<'a> {
     /// The index of the first of them among all the page's files.
     pub first: usize,
     pub files: &'a [ListedFile],
+    /// The lines that its section names.
+    pub lines: Vec<&'a NamedLines>,
 }
 
 impl Chapter<'_> {
@@ -32,8 +36,10 @@ impl Chapter<'_> {
 ///
 /// A section has no file if earlier ones named all of its own. The whole change still shows its
 /// text. A comparison of rounds does not, since there most sections have nothing that changed.
+/// If it names lines, its text stands above those, and it needs no heading.
 pub fn chapters<'a>(
     sections: &'a [RenderedSection],
+    named_lines: &'a [NamedLines],
     files: &'a [ListedFile],
     spec: ResolvedSpec,
 ) -> Vec<Chapter<'a>> {
@@ -41,14 +47,16 @@ pub fn chapters<'a>(
     let mut first = 0;
     for (index, section) in sections.iter().enumerate() {
         let length = files[first..].iter().take_while(|file| file.section == Some(index)).count();
-        if length > 0 || section.body.is_some() && spec.since.is_none() {
+        let lines = Vec::from_iter(named_lines.iter().filter(|lines| lines.section == index));
+        let has_text_to_show = section.body.is_some() && spec.since.is_none() && lines.is_empty();
+        if length > 0 || has_text_to_show {
             let files = &files[first..first + length];
-            chapters.push(Chapter { section: Some(section), first, files });
+            chapters.push(Chapter { section: Some(section), first, files, lines });
         }
         first += length;
     }
     if first < files.len() {
-        chapters.push(Chapter { section: None, first, files: &files[first..] });
+        chapters.push(Chapter { section: None, first, files: &files[first..], lines: Vec::new() });
     }
     chapters
 }
@@ -94,15 +102,50 @@ pub fn chapter_heading(chapter: &Chapter, number: usize) -> Markup {
             @if let Some(RenderedSection { body: Some(body), .. }) = chapter.section {
                 .markdown { (body) }
             }
+            @if !chapter.lines.is_empty() {
+                p.chapter-lines {
+                    @for lines in &chapter.lines {
+                        a href=(link_to(lines)) { (visible(lines.path.file_name())) ", " (numbers(lines)) }
+                    }
+                }
+            }
         }
     }
 }
 
-/// The switch between the guide's order and that of the paths.
-pub fn order_switch(spec: ResolvedSpec) -> Markup {
+/// What the guide says of the lines that start at a row, or for `None` of those that have no row.
+pub fn passages(notes: &Notes, drawn: &DrawnBlocks, row: Option<usize>) -> Markup {
+    let passages = notes.passages.iter().zip(&drawn.passage_bodies);
+    html! {
+        @for ((_, passage), body) in passages.filter(|((at, _), _)| *at == row) {
+            .passage {
+                .chapter-head {
+                    h3 { (visible(passage.title)) }
+                    span.meta { (numbers(&passage.lines)) " · from the agent's guide" }
+                    @if let Some((title, next)) = &passage.next {
+                        a href=(link_to(next)) { "Next: " (visible(title)) }
+                    }
+                }
+                @if let Some(body) = body { .markdown { (body) } }
+            }
+        }
+    }
+}
+
+fn link_to(lines: &NamedLines) -> String {
+    format!("{}&end={}", line_link(&lines.path, Side::New, lines.start), lines.end)
+}
+
+fn numbers(NamedLines { start, end, .. }: &NamedLines) -> String {
+    if start == end { format!("line {start}") } else { format!("lines {start}–{end}") }
+}
+
+/// The switch between the order of the paths and that of the guide, or without one, that of the groups.
+pub fn order_switch(spec: ResolvedSpec, has_guide: bool) -> Markup {
+    let first = if has_guide { "Guide" } else { "Suggested" };
     html! {
         .switch.order role="group" aria-label="Order of files" {
-            @for (order, label) in [(FileOrder::Guide, "Guide"), (FileOrder::Path, "Path order")] {
+            @for (order, label) in [(FileOrder::Guide, first), (FileOrder::Path, "Path order")] {
                 @let is_current = if order == spec.order { Some("true") } else { None };
                 a href=(page_address(ResolvedSpec { order, ..spec })) aria-current=[is_current] {
                     (label)

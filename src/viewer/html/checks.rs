@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use crate::{
-    model::{CheckRecord, CheckState, ReviewId, list_paths},
+    model::{CheckRecord, CheckState, Retry, ReviewId, list_paths},
     review::view::CheckView,
     viewer::render::code::{spell_out, visible},
 };
@@ -16,18 +16,20 @@ pub fn checks(review: ReviewId, checks: &[CheckView]) -> Markup {
 }
 
 fn check(review: ReviewId, view: &CheckView) -> Markup {
-    let CheckState { record, is_current } = &view.state;
-    let class = match (record.passed(), is_current) {
-        (false, _) => "bad",
-        (true, true) => "good",
-        (true, false) => "",
+    let CheckState { record, is_current, retry } = &view.state;
+    let (class, result) = match retry {
+        _ if !record.passed() => ("bad", "Failed"),
+        Some(Retry::OtherCommand) => ("warn", "Passed with another command"),
+        Some(Retry::NoEdit) => ("warn", "Passed on a retry"),
+        None if *is_current => ("good", "Passed"),
+        None => ("", "Passed"),
     };
     let author = &record.stamp.author;
     html! {
         details.fact.run data-check=(record.name) data-key=(record.id) {
             summary {
                 strong { (visible(&record.name)) }
-                span class={ "badge " (class) } { @if record.passed() { "Passed" } @else { "Failed" } }
+                span class={ "badge " (class) } { (result) }
                 @if !is_current { span.badge.warn { "Not current" } }
                 @if !record.uncovered.is_empty() { span.badge.warn { "With unseen files" } }
                 code.gist { (visible(&record.command)) }

@@ -15,6 +15,7 @@ const KEYS: [(&str, &[(&str, &str)]); 4] = [
             ("] [", "Next, previous file"),
             ("n p", "Next, previous open thread"),
             ("a", "Next answered thread"),
+            ("g", "Next flag"),
             ("i", "Next finding"),
             ("t", "List the threads"),
             (". ,", "Next, previous commit"),
@@ -25,11 +26,11 @@ const KEYS: [(&str, &[(&str, &str)]); 4] = [
     (
         "Write",
         &[
-            ("c", "Comment on the lines, or on selected text"),
+            ("c", "Comment on the lines, selected text or a flag"),
             ("C", "Comment on the file"),
             ("R", "Comment on the review"),
             ("r", "Reply"),
-            ("e", "Resolve, set aside or reopen"),
+            ("e", "Resolve, set aside, tick off or reopen"),
             ("A", "Accept the finding"),
             ("v", "Mark the file viewed"),
             ("F", "Finish the review"),

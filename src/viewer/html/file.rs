@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::{explanation, lines, media, prose, thread};
+use super::{account, explanation, flags, lines, media, prose, thread};
 use crate::{
     diff::Whitespace,
     model::{FileChange, FileStatus, Mode, Thread, Verdict, count},
@@ -94,6 +94,8 @@ fn body(file_view: &FileView, body: &SectionBody, settings: Settings) -> Markup 
     html! {
         .file-top {
             (media::notes(file_view, &body.binary_sides))
+            (account::passages(&file_view.notes, &body.blocks, None))
+            (flags::in_file(file_view.notes.all_flags, file_view.notes.flags_at(None)))
             (thread::threads(&body.threads_at_top))
         }
         div class={ "lines " (class) }
@@ -124,6 +126,7 @@ fn header(file_view: &FileView) -> Markup {
             }
             (badges(file_view))
             (what_to_read(file_view))
+            (flags::file_coverage(file_view.notes.lines_run))
             @if diff.file.active_threads > 0 && file_view.is_folded {
                 span.badge.accent { (diff.file.active_threads) " open" }
             }

@@ -214,6 +214,9 @@ fn warnings(form: &FinishForm) -> Markup {
             }
         }
         (checks::warning(&form.doubtful_checks))
+        @if form.flags_left > 0 {
+            p.notice { "You have not ticked off " (count(form.flags_left, "flag")) "." }
+        }
         @if form.unviewed_files > 0 {
             p.notice {
                 span { "You have not marked " (count(form.unviewed_files, "file")) " as viewed." }

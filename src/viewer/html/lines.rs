@@ -4,11 +4,11 @@ use std::ops::{Range, RangeInclusive};
 
 use maud::{Markup, html};
 
-use super::{explanation, prose, thread};
+use super::{account, explanation, flags, prose, thread};
 use crate::{
     diff::{Hunk, Position, Text, changed_words},
     model::{Side, count, shorten},
-    reading::{Reason, Run},
+    reading::{FlagKind, Reason, Run},
     review::view::FileDiff,
     viewer::render::{
         code,
@@ -84,11 +84,18 @@ pub fn drawn_blocks(file_view: &FileView, drawn: &DrawnBlocks) -> Markup {
 }
 
 fn block(file_view: &FileView, drawn: &DrawnBlocks, number: usize, rows: Range<usize>) -> Markup {
+    let notes = &file_view.notes;
     html! {
         .block data-block=(number) data-rows=(rows.len()) data-plain[drawn.lacks_colours()] {
             @for index in rows {
+                // A flag on lines that did not run is about those below it. Any other is about the one above.
+                @let (above, below): (Vec<_>, Vec<_>) =
+                    notes.flags_at(Some(index)).partition(|flag| flag.kind == FlagKind::NotRun);
+                (account::passages(notes, drawn, Some(index)))
+                (flags::in_file(notes.all_flags, above.into_iter()))
                 (row(file_view, drawn, &file_view.rows[index]))
                 @if let Some(threads) = drawn.threads.get(&index) { (thread::threads(threads)) }
+                (flags::in_file(notes.all_flags, below.into_iter()))
             }
         }
     }
@@ -204,8 +211,10 @@ fn number_cell(file_view: &FileView, side: Side, line: Option<usize>, class: &st
         return html! { span class={ "n " (class) } { (number) } };
     }
     let is_noted = has_open_thread(file_view, side, number..=number);
+    let is_not_run = side == Side::New && file_view.notes.is_not_run(line);
     html! {
-        span class={ "n " (class) @if is_noted { " noted" } }
+        span class={ "n " (class) @if is_noted { " noted" } @if is_not_run { " not-run" } }
+            title=[is_not_run.then_some("The tests did not run this line")]
             data-line=(number) data-side=(side.name()) { (number) }
     }
 }

@@ -11,6 +11,7 @@ pub mod dialogs;
 mod explanation;
 pub mod file;
 pub mod finish;
+mod flags;
 pub mod inbox;
 pub mod layout;
 pub mod lines;

@@ -80,12 +80,13 @@ pub fn switch(folding: &Folding) -> Markup {
     }
 }
 
-/// The banner with which a plain page offers the folded one. It lies over the page, so nothing moves.
+/// The banner with which a plain page offers its folds and flags. It lies over the page, so nothing moves.
 pub fn offer() -> Markup {
     html! {
         aside #offer .banner aria-label="Folded diff" hidden {
             span role="status" {}
             button.primary data-action="choose-diff" value="folded" { "Fold the rest" }
+            button.primary data-action="show-flags" hidden { "Show" }
             button.quiet.icon data-action="close-offer" aria-label="Close" { "×" }
         }
     }

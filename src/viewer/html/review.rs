@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use maud::{Markup, html};
 
 use super::{
-    account, checks, commits, dialogs, file, layout, overview, policy,
+    account, checks, commits, dialogs, file, flags, layout, overview, policy,
     repeats::{self, Folding},
     status, thread, thread_list, timeline,
     toolbar::{round_selects, toolbar},
@@ -14,8 +14,8 @@ use super::{
 use crate::{
     model::{Review, SnapshotId, count},
     review::view::{
-        CheckView, ChecklistItem, Commits, Event, FileOrder, Header, Inclusion, ListedFile,
-        NewerContent, Notices, ResolvedSpec, Rounds, ThreadStatus,
+        CheckView, ChecklistItem, Commits, Event, FileOrder, Flags, Header, Inclusion, ListedFile,
+        NamedLines, NewerContent, Notices, ResolvedSpec, Rounds, ThreadStatus, is_in_path_order,
     },
     viewer::{
         page_state::{PageParts, PageState},
@@ -48,6 +48,7 @@ pub struct ReviewPage<'a> {
     pub has_guide: bool,
     /// The sections that order `files`, if any do.
     pub guide: Vec<RenderedSection<'a>>,
+    pub named_lines: Vec<NamedLines>,
     pub folding: Folding<'a>,
     /// Those with nothing to read come last.
     pub files: Vec<ListedFile>,
@@ -64,6 +65,11 @@ impl ReviewPage<'_> {
     fn split_files(&self) -> (&[ListedFile], &[ListedFile]) {
         self.files.split_at(self.files.partition_point(|file| file.explained_by.is_none()))
     }
+
+    /// Whether the files to read come in another order than that of their paths.
+    fn is_reordered(&self) -> bool {
+        !is_in_path_order(self.split_files().0.iter().map(|file| &file.change.path))
+    }
 }
 
 /// What can change while a page is open, apart from its files.
@@ -73,6 +79,7 @@ pub struct LiveParts<'a> {
     pub notices: Notices<'a>,
     pub description: Option<RenderedDescription<'a>>,
     pub checklist: Vec<ChecklistItem>,
+    pub flags: &'a Flags,
     pub checks: Vec<CheckView>,
     pub commits: Commits,
     pub thread_counts: BTreeMap<ThreadStatus, usize>,
@@ -89,6 +96,8 @@ pub fn parts(live: &LiveParts, spec: ResolvedSpec) -> PageParts {
         picker: commits::picker(&live.commits, spec).into_string(),
         notices: overview::notices(&live.notices).into_string(),
         step: commits::shown_step(&live.commits, spec).into_string(),
+        coverage: flags::coverage(live.flags.coverage(), &live.checks, spec).into_string(),
+        flags: flags::list(live.flags, spec).into_string(),
         description: account::description(live.description.as_ref()).into_string(),
         stack: policy::stack(live.header.stack.as_ref()).into_string(),
         policy: policy::checklist(&live.checklist).into_string(),
@@ -122,7 +131,7 @@ pub fn refreshing(review: &Review, settings: Settings) -> Markup {
 /// The whole page.
 pub fn page(page: &ReviewPage) -> Markup {
     let (to_read, explained) = page.split_files();
-    let chapters = account::chapters(&page.guide, to_read, page.spec);
+    let chapters = account::chapters(&page.guide, &page.named_lines, to_read, page.spec);
     let body = html! {
         (top_bar(page))
         .columns {
@@ -132,10 +141,12 @@ pub fn page(page: &ReviewPage) -> Markup {
                 input #filter type="search" placeholder="Filter, or open any file…" aria-label="Filter files"
                     autocomplete="off";
                 #entries .late[page.files.len() > LONG_TREE] {
-                    @if page.guide.is_empty() {
-                        (tree::tree(to_read, page.spec))
-                    } @else {
+                    @if !page.guide.is_empty() {
                         (tree::guided_tree(&chapters, page.spec))
+                    } @else if page.is_reordered() {
+                        (tree::grouped_tree(to_read, page.spec))
+                    } @else {
+                        (tree::tree(to_read, page.spec))
                     }
                     @if !explained.is_empty() { (tree::explained_tree(explained, page.spec)) }
                 }
@@ -234,6 +245,8 @@ fn sections(page: &ReviewPage, first: usize, files: &[ListedFile]) -> Markup {
 fn about(page: &ReviewPage) -> Markup {
     let live = &page.live;
     let is_step = page.spec.step.is_some();
+    let has_guide = page.has_guide && !is_step;
+    let has_two_orders = has_guide || page.spec.order == FileOrder::Path || page.is_reordered();
     html! {
         .about {
             #step { (commits::shown_step(&live.commits, page.spec)) }
@@ -243,9 +256,11 @@ fn about(page: &ReviewPage) -> Markup {
                 }
                 strong { (count(changed_files(page), "file")) }
                 span.added {} span.removed {} span.meta {}
-                @if page.has_guide && !is_step { (account::order_switch(page.spec)) }
+                span #coverage { (flags::coverage(live.flags.coverage(), &live.checks, page.spec)) }
+                @if has_two_orders { (account::order_switch(page.spec, has_guide)) }
                 @if page.folding.reading().is_some() { (repeats::switch(&page.folding)) }
             }
+            #flags { (flags::list(live.flags, page.spec)) }
             // These speak of the whole change, so they would mislead above one commit.
             div hidden[is_step] {
                 #stack { (policy::stack(live.header.stack.as_ref())) }

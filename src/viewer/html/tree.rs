@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::account::Chapter;
 use crate::{
     model::{FileStatus, RepoPath},
-    review::view::{Inclusion, ListedFile, ResolvedSpec},
+    review::view::{FileGroup, Inclusion, ListedFile, ResolvedSpec},
     viewer::render::{address::file_link, code::visible},
 };
 
@@ -18,6 +18,25 @@ pub fn tree(files: &[ListedFile], spec: ResolvedSpec) -> Markup {
         return html! { @for file in files { (file_entry(file, spec, 0)) } };
     }
     subtree(files, spec, 0)
+}
+
+/// A tree for each group of files.
+pub fn grouped_tree(files: &[ListedFile], spec: ResolvedSpec) -> Markup {
+    html! {
+        @for group in files.chunk_by(|a, b| a.group == b.group) {
+            @let title = match group[0].group {
+                Some(FileGroup::Flagged) => "With flags",
+                Some(FileGroup::Source) | None => "Source",
+                Some(FileGroup::Tests) => "Tests",
+                Some(FileGroup::Generated) => "Generated",
+            };
+            details.section open {
+                summary { (title) }
+                (mark_button(title, spec))
+                (subtree(group, spec, 0))
+            }
+        }
+    }
 }
 
 /// A tree for each chapter of a guide.

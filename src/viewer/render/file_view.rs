@@ -7,6 +7,7 @@ use std::ops::Range;
 use super::{
     folds::Explained,
     markdown::Unrenderable,
+    notes::Notes,
     rendering::{Format, Rendering, Unfolded},
     rows::{CONTEXT, Layout, Row, lay_out},
     settings::Settings,
@@ -66,6 +67,7 @@ pub struct FileView<'a> {
     pub folds: Option<&'a ChangeReading>,
     /// The same for these lines. `None` if they are drawn as in the plain diff.
     pub reading: Option<&'a FileReading>,
+    pub notes: Notes<'a>,
     /// The threads that have no row to stand under.
     pub threads_at_top: Vec<ThreadInFile<'a>>,
     /// The other threads, each with the index of its row, from the top down.
@@ -86,7 +88,8 @@ impl<'a> FileView<'a> {
         let can_split = diff.has_two_sides() && !matches!(presentation, Presentation::Rendered(_));
         let layout = if can_split { settings.layout } else { Layout::Unified };
         let reading = reading_of(view, &diff);
-        let wanted = wanted_lines(&diff, choices);
+        let mut notes = Notes::new(view, &diff.file);
+        let wanted = [wanted_lines(&diff, choices), notes.wanted_lines(reading)].concat();
         // Whoever unfolds a file that has nothing to read wants to see its changes.
         let shows_all = diff.file.to_read == Some(0) && choices.folded == Some(false);
         let rows = match (&presentation, reading) {
@@ -98,6 +101,10 @@ impl<'a> FileView<'a> {
             }
             _ => lay_out(&diff.hunks, diff.new.len(), &wanted, layout),
         };
+        // What a textconv command prints has other lines than the file.
+        if !diff.is_converted() {
+            notes.place(&rows);
+        }
 
         let mut threads_at_top = Vec::new();
         let mut threads_under_rows = Vec::new();
@@ -116,6 +123,7 @@ impl<'a> FileView<'a> {
             rows,
             folds: view.folds(),
             reading,
+            notes,
             threads_at_top,
             threads_under_rows,
             diff,

@@ -11,6 +11,7 @@ pub mod highlight;
 mod language;
 pub mod markdown;
 pub mod notebook;
+pub mod notes;
 pub mod prose;
 pub mod rendering;
 pub mod rows;

@@ -7,6 +7,8 @@ use std::{
     sync::Arc,
 };
 
+use maud::Markup;
+
 use super::{
     file_view::{FileChoices, FileView, Presentation},
     highlight::{Colours, Highlighter, IfUncached},
@@ -55,6 +57,8 @@ pub struct DrawnBlocks<'a> {
     pub numbers: BTreeSet<usize>,
     /// By the index of the row that they stand under.
     pub threads: BTreeMap<usize, Vec<RenderedThread<'a>>>,
+    /// The text of each of the file's passages of the guide, if it has one.
+    pub passage_bodies: Vec<Option<Markup>>,
     /// `None` if they were not ready, as for `new_colours`.
     old_colours: Option<Arc<Colours>>,
     new_colours: Option<Arc<Colours>>,
@@ -109,7 +113,11 @@ impl<'a> DrawnBlocks<'a> {
         let new_colours = side_colours(highlighter, file_view, Side::New, request.if_uncached);
         let old_colours = side_colours(highlighter, file_view, Side::Old, request.if_uncached);
         let fence_colours = fence_colours(highlighter, file_view, &request);
-        Self { numbers: request.numbers, threads, old_colours, new_colours, fence_colours }
+        let passages = file_view.notes.passages.iter();
+        let passage_bodies =
+            passages.map(|(_, it)| it.body.map(|body| prose.render(body, None))).collect();
+        let numbers = request.numbers;
+        Self { numbers, threads, passage_bodies, old_colours, new_colours, fence_colours }
     }
 
     /// The colours of the fence that `content` is a line of, if it is one and they were ready.
@@ -207,12 +215,16 @@ pub fn first_screen<'a>(
 
 /// A text that changes whenever a file's section has to be drawn again.
 ///
-/// It is empty for a file with no thread, verdict or viewed mark, since the page's state omits those.
+/// It is empty for a file that the page's state omits, since there is nothing to say of it.
 pub fn mark(view: &ReviewView, path: &RepoPath) -> String {
     let threads = view.threads_on(Some(path));
     let is_viewed = view.viewed().contains(path);
     let verdicts: Vec<_> = view.verdicts_on(path).iter().map(|given| given.submission).collect();
-    if threads.is_empty() && verdicts.is_empty() && !is_viewed {
+    let flags = view.flags();
+    let ticks = Vec::from_iter(flags.on(path).map(|it| (&it.id, &it.reply, flags.is_ticked(it))));
+    let lines_run = flags.lines_run(path);
+    let has_evidence = !ticks.is_empty() || lines_run.is_some();
+    if threads.is_empty() && verdicts.is_empty() && !is_viewed && !has_evidence {
         return String::new();
     }
     let mut messages = Vec::new();
@@ -223,5 +235,5 @@ pub fn mark(view: &ReviewView, path: &RepoPath) -> String {
         .iter()
         .map(|thread| (thread.is_open(), thread.critique_type.name(), view.is_answered(thread)))
         .collect();
-    fingerprint((messages, states, verdicts, is_viewed))
+    fingerprint((messages, states, verdicts, is_viewed, ticks, lines_run))
 }

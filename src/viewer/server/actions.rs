@@ -1,5 +1,7 @@
 //! The reviewer's actions, as the HTTP API takes and answers them.
 
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
@@ -66,6 +68,12 @@ pub enum Action {
         viewed: bool,
         snapshot: Option<SnapshotId>,
     },
+    /// Ticks flags off until their code changes, or takes that back.
+    Tick {
+        /// Their ids.
+        flags: BTreeSet<String>,
+        ticked: bool,
+    },
     Submit(Submission),
     /// Takes a snapshot, if the content has changed.
     Refresh,
@@ -114,6 +122,7 @@ pub fn perform(open: &mut OpenReview, action: Action) -> Result<Outcome> {
         Action::Resolve { comment_id, seen } => person::resolve(open, comment_id, seen.as_deref())?,
         Action::Reopen { comment_id } => person::reopen(open, comment_id)?,
         Action::Dismiss { id, reason } => person::dismiss(open, &id, reason.as_deref())?,
+        Action::Tick { flags, ticked } => person::tick_flags(open, &flags, ticked)?,
         Action::Viewed { path, mut paths, viewed, snapshot } => {
             paths.extend(path);
             if paths.is_empty() {

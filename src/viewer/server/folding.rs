@@ -2,6 +2,8 @@
 
 use std::{thread, time::Duration};
 
+use serde_json::json;
+
 use super::{
     http::{Request, Response},
     params,
@@ -31,9 +33,13 @@ pub fn read_ahead(env: &Env) {
 }
 
 /// The view that a page asks about. A page that was drawn folded says so with `fold`, and all its
-/// parts are then folded too, however long that takes. Those of a plain page never are.
+/// parts are then folded too, however long that takes. Those of a plain page never are. The
+/// same goes for `flags`.
 pub fn page_view<'a>(open: &'a OpenReview, request: &Request) -> Result<ReviewView<'a>> {
     let mut view = ReviewView::new(open, params::view_spec(request))?;
+    if request.param("flags").is_some() {
+        view::add_flags(&mut view)?;
+    }
     if request.param("fold").is_some()
         && let Some(reading) = view::folds(&view)?
     {
@@ -42,10 +48,12 @@ pub fn page_view<'a>(open: &'a OpenReview, request: &Request) -> Result<ReviewVi
     Ok(view)
 }
 
-/// How much is to read, once that is worked out. Null if there is nothing to fold.
-pub fn headline(open: &OpenReview, request: &Request) -> Result<Response> {
-    let view = ReviewView::new(open, params::view_spec(request))?;
-    Ok(Response::json(&view::folds(&view)?.as_deref().map(html::repeats::headline)))
+/// What a page lacks that was drawn before its folds and flags were worked out.
+pub fn late_reading(open: &OpenReview, request: &Request) -> Result<Response> {
+    let mut view = ReviewView::new(open, params::view_spec(request))?;
+    view::add_flags(&mut view)?;
+    let headline = view::folds(&view)?.as_deref().map(html::repeats::headline);
+    Ok(Response::json(&json!({ "headline": headline, "flags": view.flags().left() })))
 }
 
 /// The next repeats, from the index `from` on.

@@ -55,6 +55,9 @@ pub fn review(app: &App, open: &OpenReview, request: &Request) -> Result<Respons
     open.workspace().note_as_current();
     let mut view = ReviewView::new(open, spec)?;
     let folds = view::folds_within(&view, PATIENCE)?;
+    if !matches!(folds, Folds::Unknown) {
+        view::add_flags(&mut view)?;
+    }
     let folding = match &folds {
         Folds::None => Folding::None,
         Folds::Unknown => Folding::Pending,
@@ -78,6 +81,7 @@ pub fn review(app: &App, open: &OpenReview, request: &Request) -> Result<Respons
         live: live_parts(open, &view, &content, &prose)?,
         has_guide: open.review().guide_in(view.resolved().snapshot).is_some(),
         guide: prose.guide(),
+        named_lines: view::named_lines(&view),
         sections: first_screen(&view, &app.highlighter, &files, settings),
         folding,
         files,
@@ -161,10 +165,12 @@ pub fn quote(open: &OpenReview, request: &Request) -> Result<Response> {
 pub fn finish(open: &OpenReview, request: &Request) -> Result<Response> {
     // A submission is about the whole change, and publishes the drafts on all its commits.
     let spec = params::view_spec(request);
-    let view = match spec.step {
+    let mut view = match spec.step {
         Some(_) => ReviewView::new(open, ViewSpec { step: None, ..spec })?,
         None => page_view(open, request)?,
     };
+    // The flags are counted even if the page came too soon to show them.
+    view::add_flags(&mut view)?;
     let content = content::current(open.workspace(), open.review())?;
     let being_read = request.param("path").map(RepoPath::from);
     let form = view::finish_form(&view, &content, being_read.as_ref());

@@ -13,6 +13,7 @@ use crate::{
     error::{ErrorCode, Result},
     model::{CritiqueType, FileStatus, MessageId, Mode, RepoPath, Role, Side, SnapshotId, State},
     output::InboxReview,
+    reading::{Flag, FlagKind},
     review::{
         OpenReview,
         view::{
@@ -47,6 +48,28 @@ pub struct ApiFiles {
     unviewed: Option<usize>,
     /// In the order of the page.
     files: Vec<ApiFile>,
+    /// The most serious first.
+    flags: Vec<ApiFlag>,
+}
+
+/// A fact about the change that is worth a glance.
+#[derive(Serialize, JsonSchema)]
+struct ApiFlag {
+    /// It changes with the flagged code. The action `tick` takes it.
+    id: String,
+    kind: FlagKind,
+    /// Null if it is about a check. It need not be one of `files`.
+    path: Option<RepoPath>,
+    side: Side,
+    /// Counted from 1. Null if it is about no line.
+    line: Option<usize>,
+    /// One sentence, with code between backticks.
+    message: String,
+    /// The code or the command as it was and as it is, where that matters.
+    before: Option<String>,
+    after: Option<String>,
+    /// Whether this reviewer has ticked it off.
+    ticked: bool,
 }
 
 /// A file that has changed, or has threads.
@@ -147,7 +170,8 @@ pub fn news(app: &App, request: &Request) -> Result<Response> {
 }
 
 pub fn files(open: &OpenReview, request: &Request) -> Result<Response> {
-    let view = ReviewView::new(open, params::api_spec(request))?;
+    let mut view = ReviewView::new(open, params::api_spec(request))?;
+    view::add_flags(&mut view)?;
     let spec = view.resolved();
     let mut files = Vec::new();
     for listed in view::list_files(&view)? {
@@ -172,7 +196,24 @@ pub fn files(open: &OpenReview, request: &Request) -> Result<Response> {
         last_reviewed: rounds.last_reviewed,
         unviewed: view.unviewed_count(),
         files,
+        flags: view.flags().all.iter().map(|flag| api_flag(&view, flag)).collect(),
     }))
+}
+
+fn api_flag(view: &ReviewView, flag: &Flag) -> ApiFlag {
+    let ticked = view.flags().is_ticked(flag);
+    let Flag { id, kind, path, side, line, message, before, after, .. } = flag.clone();
+    ApiFlag {
+        id,
+        kind,
+        path,
+        side,
+        line: line.map(|line| line + 1),
+        message,
+        before,
+        after,
+        ticked,
+    }
 }
 
 /// The bytes of one side of a file. A side that does not exist is empty.

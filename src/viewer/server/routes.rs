@@ -80,7 +80,7 @@ fn route(app: &App, request: &Request) -> Result<Response> {
         (false, ["reviews", id, "find"]) => lookup::find(&app.open(id)?, request),
         (false, ["reviews", id, "threads"]) => lookup::threads(&app.open(id)?, request),
         (false, ["reviews", id, "outline"]) => lookup::outline(&app.open(id)?, request),
-        (false, ["reviews", id, "to-read"]) => folding::headline(&app.open(id)?, request),
+        (false, ["reviews", id, "to-read"]) => folding::late_reading(&app.open(id)?, request),
         (false, ["reviews", id, "repeats"]) => folding::repeats(&app.open(id)?, request),
         (false, ["reviews", id, "places"]) => folding::places(&app.open(id)?, request),
         (false, ["reviews", id, "check"]) => pages::check_output(&app.open(id)?, request),

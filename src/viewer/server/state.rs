@@ -1,5 +1,7 @@
 //! Gathering what a review's page tells its scripts.
 
+use std::collections::BTreeSet;
+
 use crate::{
     error::Result,
     review::{
@@ -18,7 +20,8 @@ use crate::{
 /// The state of the page that shows `view`, without the markup that only a poll needs.
 pub fn page_state(view: &ReviewView, content: &CurrentContent, version: String) -> PageState {
     let mut files = Vec::new();
-    for path in view.paths_with_threads().chain(view.viewed()).chain(view.judged_paths()) {
+    let paths = view.paths_with_threads().chain(view.viewed()).chain(view.judged_paths());
+    for path in BTreeSet::from_iter(paths.chain(view.flags().paths())) {
         let file = FileState {
             mark: section::mark(view, path),
             open: view.active_threads_on(path),
@@ -71,6 +74,7 @@ pub fn live_parts<'a>(
         notices: view::notices(view, content, assessment)?,
         checklist: view::checklist(assessment, &open.me()),
         description: prose.description(),
+        flags: view.flags(),
         checks: view::checks(view, content),
         commits: view::commits(view, content)?,
         thread_counts: view::thread_counts(view),

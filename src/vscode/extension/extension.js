@@ -61,6 +61,7 @@ async function activate(/** @type {vscode.ExtensionContext} */ context) {
     connect: () => viewer.connect("start").then(news.now),
     open,
     openFile: shown.openFile,
+    openFlag: shown.openFlag,
     openThread: shown.openThread,
     showUnsent,
     showLatest: shown.showLatest,

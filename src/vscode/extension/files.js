@@ -1,6 +1,6 @@
-// The shown review's files in the side bar, with their viewed marks.
+// The shown review's files in the side bar, with their viewed marks, and its flags above them.
 
-/** @import { ApiFile, ApiThread } from "./types.js" */
+/** @import { ApiFile, ApiFlag, ApiThread } from "./types.js" */
 /** @import { Unsent } from "./unsent.js" */
 const { isDeepStrictEqual } = require("node:util");
 const vscode = require("vscode");
@@ -10,7 +10,10 @@ const unsent = require("./unsent.js");
 const viewer = require("./viewer.js");
 const { count, gist } = require("./words.js");
 
-/** @typedef {ApiFile | ApiThread | Unsent | "newer" | "overview" | "unviewed"} Row */
+/** @typedef {ApiFile | ApiFlag | ApiThread | Unsent | "more-flags" | "newer" | "overview" | "unviewed"} Row */
+
+/** More flags would push the files out of sight. The page has them all, in groups. */
+const MOST_FLAGS = 10;
 
 const { Checked, Unchecked } = vscode.TreeItemCheckboxState;
 
@@ -22,6 +25,12 @@ function currentRows() {
   if (!review) return rows;
   if (review.state.snapshot !== review.view.snapshot) rows.set("newer", "newer");
   rows.set("overview", "overview");
+  let flagsLeft = 0;
+  for (const flag of review.listing.flags) {
+    if (!flag.ticked && ++flagsLeft > MOST_FLAGS) break;
+    rows.set(`flag:${flag.id}`, flag);
+  }
+  if (flagsLeft > MOST_FLAGS) rows.set("more-flags", "more-flags");
   // A diff in a narrow window has no old side, and so does not show the threads there.
   const onOldSide = review.threads.filter(({ side, resolved }) => side === "old" && !resolved);
   for (const file of review.listing.files) {
@@ -68,6 +77,13 @@ function itemOf(/** @type {Row} */ row) {
     item.command = { command: "suikou.showWhole", title: "Show" };
     return item;
   }
+  if (row === "more-flags") {
+    const item = new vscode.TreeItem("There are more flags. Open the page");
+    item.iconPath = new vscode.ThemeIcon("link-external");
+    item.command = { command: "suikou.openPage", title: "Open" };
+    return item;
+  }
+  if ("ticked" in row) return flagItem(row);
   if ("text" in row) {
     const item = new vscode.TreeItem(`Not sent: ${gist(row.text)}`);
     item.iconPath = new vscode.ThemeIcon("comment-draft", new vscode.ThemeColor("charts.yellow"));
@@ -75,6 +91,19 @@ function itemOf(/** @type {Row} */ row) {
     return item;
   }
   return "messages" in row ? threadItem(row) : fileItem(row);
+}
+
+function flagItem(/** @type {ApiFlag} */ flag) {
+  const message = flag.message.replaceAll("`", "");
+  const place = [flag.path, flag.line].filter(Boolean).join(":");
+  const item = new vscode.TreeItem(message);
+  item.iconPath = new vscode.ThemeIcon("eye", new vscode.ThemeColor("charts.yellow"));
+  item.description = place;
+  const details = [flag.before && `Before: ${flag.before}`, flag.after && `After: ${flag.after}`];
+  item.tooltip = [message, place, ...details].filter(Boolean).join("\n");
+  item.checkboxState = { state: flag.ticked ? Checked : Unchecked, tooltip: "Ticked off" };
+  item.command = { command: "suikou.openFlag", title: "Show", arguments: [flag] };
+  return item;
 }
 
 function threadItem(/** @type {ApiThread} */ thread) {
@@ -164,9 +193,13 @@ function createFiles(attempt) {
       const place = shown.current()?.view;
       try {
         for (const [key, state] of items) {
-          const file = source.rowOf(key);
-          if (!place || typeof file !== "object" || !("viewed" in file)) continue;
-          const action = { action: "viewed", path: file.path, viewed: state === Checked };
+          const row = source.rowOf(key);
+          if (!place || typeof row !== "object") continue;
+          const isOn = state === Checked;
+          if ("ticked" in row)
+            await viewer.act(place.review, { action: "tick", flags: [row.id], ticked: isOn });
+          if (!("viewed" in row)) continue;
+          const action = { action: "viewed", path: row.path, viewed: isOn };
           await viewer.act(place.review, { ...action, snapshot: place.snapshot });
         }
       } catch (error) {

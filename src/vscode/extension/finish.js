@@ -29,8 +29,10 @@ function requiresFix(/** @type {ApiThread} */ thread) {
 /** What the reviewer should know before they choose. */
 function warningsOf(/** @type {Shown} */ { view, state, listing, threads }) {
   const unfixed = threads.filter(requiresFix);
+  const flagsLeft = listing.flags.filter((flag) => !flag.ticked).length;
   const warnings = [
     state.snapshot !== view.snapshot && "There are newer changes, which your verdict does not cover.",
+    flagsLeft && `You have not ticked off ${count(flagsLeft, "flag")}.`,
     listing.unviewed && `You have not marked ${count(listing.unviewed, "file")} as viewed.`,
     unfixed.length > 0 && `Open threads that require a fix: ${unfixed.length}.`,
   ];

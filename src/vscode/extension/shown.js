@@ -2,7 +2,7 @@
 //
 // A review stays on its snapshot until the reviewer asks for the latest, or has given a verdict.
 
-/** @import { ApiFile, ApiFiles, ApiThread, ApiThreads, ReviewState } from "./types.js" */
+/** @import { ApiFile, ApiFiles, ApiFlag, ApiThread, ApiThreads, ReviewState } from "./types.js" */
 /** @import { View } from "./documents.js" */
 const vscode = require("vscode");
 const bookmarks = require("./bookmarks.js");
@@ -198,10 +198,19 @@ async function openFile(/** @type {ApiFile | undefined} */ file, /** @type {numb
 }
 
 /** Opens the document that a thread stands in. */
-async function openThread(/** @type {ApiThread} */ { path, side, start_line }) {
+async function openThread(
+  /** @type {Pick<ApiThread, "path" | "side" | "start_line">} */ { path, side, start_line },
+) {
   const file = shown?.listing.files.find((file) => file.path === path && !isPicture(path));
   if (shown && file && side === "old") await showOldSide(shown.view, file.path, start_line ?? 1);
   else await openFile(file, start_line ?? 0);
+}
+
+/** Opens a flag's line. One on a check, or on a file that is not listed, is explained on the page. */
+async function openFlag(/** @type {ApiFlag} */ { path, side, line }) {
+  if (shown?.listing.files.some((file) => file.path === path))
+    await openThread({ path, side, start_line: line });
+  else if (shown) await viewer.openPage(`/reviews/${shown.view.review}`);
 }
 
 module.exports = {
@@ -213,6 +222,7 @@ module.exports = {
   onChange: changed.event,
   open,
   openFile,
+  openFlag,
   openThread,
   read,
   reload,

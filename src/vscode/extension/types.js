@@ -21,6 +21,21 @@
  * @property {string | null} last_reviewed The snapshot of this reviewer's last submission.
  * @property {number | null} unviewed How many files of the whole change are not marked as viewed. Null if this reviewer has marked none.
  * @property {Array<ApiFile>} files In the order of the page.
+ * @property {Array<ApiFlag>} flags The most serious first.
+ */
+
+/**
+ * A fact about the change that is worth a glance.
+ * @typedef {object} ApiFlag
+ * @property {string} id It changes with the flagged code. The action `tick` takes it.
+ * @property {FlagKind} kind
+ * @property {string | null} path Null if it is about a check. It need not be one of `files`.
+ * @property {Side} side
+ * @property {number | null} line Counted from 1. Null if it is about no line.
+ * @property {string} message One sentence, with code between backticks.
+ * @property {string | null} before The code or the command as it was and as it is, where that matters.
+ * @property {string | null} after
+ * @property {boolean} ticked Whether this reviewer has ticked it off.
  */
 
 /**
@@ -118,6 +133,11 @@
 /**
  * What a change does to a file.
  * @typedef {"added" | "modified" | "deleted" | "renamed"} FileStatus
+ */
+
+/**
+ * What a flag is about. The most serious kind comes first.
+ * @typedef {"test_removed" | "assertion_changed" | "check_retried" | "check_silenced" | "rules_changed" | "unasked_edit" | "leftover_use" | "not_run" | "dependency_added" | "only_in_history"} FlagKind
  */
 
 /**

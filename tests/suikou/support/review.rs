@@ -186,6 +186,13 @@ impl Review {
         self.part(&format!("?{query}"))
     }
 
+    /// The page of the whole change, once its folds and flags are worked out.
+    #[track_caller]
+    pub fn settled_page(&self, query: &str) -> String {
+        self.part(&format!("to-read?since=start&{query}"));
+        self.page(&format!("since=start&{query}"))
+    }
+
     /// One of the page's own routes, with any query.
     #[track_caller]
     pub fn part(&self, route: &str) -> String {

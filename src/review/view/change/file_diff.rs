@@ -12,6 +12,7 @@ use crate::{
     review::view::{
         files::{
             content::{file_hunks, lfs_image, side_text},
+            generated::is_lock_file,
             list::{Inclusion, ListedFile},
         },
         review_view::ReviewView,
@@ -23,17 +24,6 @@ use crate::{
 const LONGEST_LINE: usize = 10_000;
 
 const USUAL_TAB_WIDTH: usize = 4;
-
-/// The lock files whose names do not end in `.lock`.
-const LOCK_FILES: [&str; 7] = [
-    "package-lock.json",
-    "npm-shrinkwrap.json",
-    "pnpm-lock.yaml",
-    "go.sum",
-    "packages.lock.json",
-    "Package.resolved",
-    "gradle.lockfile",
-];
 
 /// Why a file starts out folded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -222,11 +212,11 @@ fn fold_reason(
     if file.explained_by.is_some() {
         return Some(FoldReason::NothingToRead);
     }
-    if file.active_threads > 0 {
+    if file.active_threads > 0 || file.has_marked_line {
         return None;
     }
     let path = &file.change.path;
-    if path.extension() == "lock" || LOCK_FILES.contains(&&*path.file_name()) {
+    if is_lock_file(path) {
         Some(FoldReason::LockFile)
     } else if attributes.has_no_diff && text.len() > 0 {
         Some(FoldReason::NoDiff)

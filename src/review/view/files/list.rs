@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::order::{FileGroup, group_of, page_order};
 use crate::{
     error::Result,
     model::{Entry, FileChange, RepoPath, Side, Thread},
@@ -49,6 +50,10 @@ pub struct ListedFile {
     pub is_untracked: bool,
     /// The index of the guide's section that it is in.
     pub section: Option<usize>,
+    /// `None` if the guide places it, or the files are in path order.
+    pub group: Option<FileGroup>,
+    /// Whether a flag or the guide points at one of its lines, so that it must not be folded.
+    pub has_marked_line: bool,
     pub is_viewed: bool,
     /// How many of its threads are unresolved, or have a draft.
     pub active_threads: usize,
@@ -67,11 +72,20 @@ impl ListedFile {
         let is_settled = |thread: &Thread| {
             !thread.is_open() && !view.is_active(thread) && !view.is_answered(thread)
         };
+        let explained_by = reading.and_then(FileToRead::explained_by);
+        let has_repeats = explained_by.as_ref().is_some_and(|repeats| !repeats.is_empty());
+        let mut flags_on_lines = view.flags().on(&change.path).filter(|flag| flag.line.is_some());
+        let has_marked_line = flags_on_lines
+            .any(|flag| flag.kind.unfolds_a_repeat() || !has_repeats)
+            || view.guide_names_lines_of(&change.path);
         let can_fold = inclusion == Inclusion::Changed
+            && !has_marked_line
             && view.threads_on(Some(&change.path)).iter().all(is_settled);
         Self {
             to_read: reading.map(|file| file.lines.to_read()),
-            explained_by: reading.filter(|_| can_fold).and_then(FileToRead::explained_by),
+            explained_by: explained_by.filter(|_| can_fold),
+            group: group_of(view, &change.path),
+            has_marked_line,
             inclusion,
             is_in_snapshot: view.change().file(&change.path).is_some(),
             section: view.place_in_guide(&change.path).map(|place| place.section),
@@ -156,16 +170,4 @@ fn outside_entry(view: &ReviewView, path: &RepoPath) -> Option<Entry> {
         Some(thread) => view.locator.entry_for(thread, path),
         None => view.locator.entry(path, Side::New),
     }
-}
-
-/// A key to sort a view's paths by: the guide's order, and then the tree's.
-pub fn page_order(view: &ReviewView, path: &RepoPath) -> impl Ord + use<> {
-    let place = view.place_in_guide(path);
-    (place.is_none(), place, tree_order(path))
-}
-
-/// A key to sort paths by. Within a folder, its folders come before its files.
-fn tree_order(path: &RepoPath) -> Vec<(bool, Vec<u8>)> {
-    let last = path.components().count() - 1;
-    path.components().enumerate().map(|(index, name)| (index == last, name.to_vec())).collect()
 }

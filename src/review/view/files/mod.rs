@@ -2,4 +2,7 @@
 
 pub(super) mod content;
 pub(super) mod filter;
+pub(super) mod generated;
 pub(super) mod list;
+pub(super) mod named_lines;
+pub(super) mod order;

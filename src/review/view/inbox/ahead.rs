@@ -10,7 +10,7 @@ use crate::{
         view::{
             review_view::ReviewView,
             spec::{Since, SnapshotRef, ViewSpec},
-            to_read::folding::folds,
+            to_read::folding::{add_flags, folds},
         },
         workspace::Workspace,
     },
@@ -47,6 +47,7 @@ fn lines_to_read(
     let open = OpenReview::open(workspace, review)?;
     let since = since.map_or(Since::Start, |id| Since::Snapshot(SnapshotRef::Id(id)));
     let spec = ViewSpec { snapshot: SnapshotRef::Id(snapshot), since, ..ViewSpec::WHOLE_CHANGE };
-    let view = ReviewView::new(&open, spec)?;
+    let mut view = ReviewView::new(&open, spec)?;
+    add_flags(&mut view)?;
     Ok(folds(&view)?.filter(|reading| !reading.is_partial).map(|reading| reading.to_read()))
 }

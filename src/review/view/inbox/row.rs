@@ -286,7 +286,7 @@ fn assess(
     Ok(())
 }
 
-fn check_mark(CheckState { record, is_current }: &CheckState) -> CheckMark {
+fn check_mark(CheckState { record, is_current, .. }: &CheckState) -> CheckMark {
     CheckMark {
         name: record.name.clone(),
         command: record.command.clone(),

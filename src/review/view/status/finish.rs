@@ -16,7 +16,7 @@ use crate::{
         approval,
         content::CurrentContent,
         view::{
-            files::list::page_order, review_view::ReviewView, threads::thread_view::ThreadLines,
+            files::order::page_order, review_view::ReviewView, threads::thread_view::ThreadLines,
         },
     },
 };
@@ -45,6 +45,8 @@ pub struct FinishForm<'a> {
     pub doubtful_checks: Vec<CheckState>,
     /// How many files are not marked as viewed. It is 0 for a reviewer who does not use the marks.
     pub unviewed_files: usize,
+    /// How many of the view's flags the reviewer has not ticked off.
+    pub flags_left: usize,
     /// How many findings nobody has accepted or set aside.
     pub undecided_findings: usize,
     /// The vetoes that would outweigh this reviewer's approval.
@@ -110,6 +112,7 @@ pub fn finish_form<'a>(
         unfixed_threads: unfixed_threads(view),
         doubtful_checks,
         unviewed_files: view.unviewed_count().unwrap_or(0),
+        flags_left: view.flags().left(),
         undecided_findings: undecided.count(),
         vetoes_of_others: vetoes_of_others(&assessment, &view.reviewer.author),
         is_signed: assessment.facts.needs_signatures(),

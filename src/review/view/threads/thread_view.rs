@@ -8,7 +8,7 @@ use crate::{
     review::{
         content::{Edits, EndingChange, ThreadLocation},
         view::{
-            files::{content::stored_entry, list::page_order},
+            files::{content::stored_entry, order::page_order},
             review_view::ReviewView,
         },
     },

@@ -1,4 +1,4 @@
-//! Folding a view by what is to read: when that is worth it, and what it means for each file.
+//! Making a view go by what is to read: its folds, when they are worth it, and its flags.
 
 use std::{
     collections::BTreeSet,
@@ -7,14 +7,19 @@ use std::{
     time::Duration,
 };
 
-use super::reading::{reading, reading_if_known};
+use super::{
+    evidence::Version,
+    reading::{reading, reading_if_known},
+};
 use crate::{
     error::Result,
     review::{
+        evidence::Evidence,
         open_review::OpenReview,
         to_read::ChangeReading,
         view::{
             files::list::changed_files,
+            flags::Flags,
             review_view::ReviewView,
             spec::{Since, SnapshotRef, ViewSpec},
         },
@@ -35,10 +40,46 @@ pub enum Folds {
 
 /// What is to read in a view, if there is anything to fold. This waits until it is worked out.
 pub fn folds(view: &ReviewView) -> Result<Option<Arc<ChangeReading>>> {
+    Ok(reading_of(view)?.and_then(worth_folding))
+}
+
+/// Gives a view its flags and its coverage. This waits until they are worked out. Call it before
+/// [`fold`], since a flag keeps its file from being folded.
+pub fn add_flags(view: &mut ReviewView) -> Result<()> {
+    let evidence = evidence(view);
+    let reading = reading_of(view)?;
+    let in_text = reading.as_ref().map_or(&[][..], |reading| &reading.flags);
+    view.flags = Flags::new(in_text, evidence, view.workspace().drafts(view.open.id()).ticked());
+    Ok(())
+}
+
+/// One commit by itself has none, since checks and rounds are about the whole change.
+fn evidence(view: &ReviewView) -> Arc<Evidence> {
+    if view.step.is_some() {
+        return Arc::default();
+    }
+    let known = &view.workspace().env().remembered.evidence;
+    let key = (view.open.tip(), view.snapshot.record.id, view.since.map(|since| since.record.id));
+    known.get(&key).unwrap_or_else(|| {
+        let version = Version {
+            workspace: view.workspace(),
+            review: view.review(),
+            locator: &view.locator,
+            snapshot: Some(view.snapshot),
+            series: view.review().series(view.snapshot),
+            since: view.since,
+        };
+        let evidence = version.evidence();
+        let size = evidence.size();
+        known.put(key, Arc::new(evidence), size)
+    })
+}
+
+fn reading_of(view: &ReviewView) -> Result<Option<Arc<ChangeReading>>> {
     if !can_fold(view) {
         return Ok(None);
     }
-    let Some(since) = view.since else { return Ok(worth_folding(reading(view)?)) };
+    let Some(since) = view.since else { return Ok(Some(reading(view)?)) };
     // Merely listing a comparison's files can take a merge of each, and a page asks for every block.
     let known = &view.workspace().env().remembered.compared_readings;
     let key = (view.snapshot.record.id, since.record.id);
@@ -47,7 +88,7 @@ pub fn folds(view: &ReviewView) -> Result<Option<Arc<ChangeReading>>> {
         None => reading(view)?,
     };
     known.put(key, Arc::downgrade(&compared), 0);
-    Ok(worth_folding(compared))
+    Ok(Some(compared))
 }
 
 /// Like [`folds`], but it waits no longer than `patience`. The work then goes on in the background.
@@ -104,6 +145,8 @@ fn start(view: &ReviewView) -> mpsc::Receiver<Result<Arc<ChangeReading>>> {
             order: shown.order,
         };
         let view = ReviewView::new(&open, spec)?;
+        // Whoever finds the reading goes on to the flags, and should not have to wait again.
+        evidence(&view);
         reading(&view)
     };
     let (sender, receiver) = mpsc::channel();

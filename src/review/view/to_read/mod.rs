@@ -1,5 +1,6 @@
 //! Which changed lines a reader has to read.
 
+mod evidence;
 pub(super) mod folding;
 pub(super) mod reading;
 pub(super) mod repeats;

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use super::still_used::still_used;
+use super::{evidence::Version, still_used::still_used};
 use crate::{
     diff::Whitespace,
     error::Result,
     model::{Changeset, FileChange, FileStatus, Side, Step},
-    reading::{self, ChangedFile},
+    reading::{self, ChangedFile, Flag},
     review::{
-        content::{self, Part},
+        content::{self, Part, ThreadLocator},
         open_review::OpenReview,
         to_read::{ChangeReading, FileToRead, ReadingKey, RepeatToRead},
         view::{
@@ -49,12 +49,23 @@ pub fn reading_if_known(view: &ReviewView) -> Result<Option<Arc<ChangeReading>>>
     Ok(view.workspace().env().remembered.readings.get(&key))
 }
 
-/// The same for a review's content as it is now, or for what has changed in it since a round. It
-/// warns of old names that are still used, since an agent can mend those before anyone looks.
+/// The same for a review's content as it is now, or for what has changed in it since a round. It has
+/// every kind of flag. It warns of old names that are still used, since an agent can mend those before anyone looks.
 pub fn current_reading(open: &OpenReview, since: Option<u32>) -> Result<ChangeReading> {
     let workspace = open.workspace();
     let (content, part) = Part::of(since, None)?.read(workspace, open.review())?;
-    let reading = work_out(workspace, &content.change, None, part.files);
+    let mut reading = work_out(workspace, &content.change, None, part.files);
+    let review = open.review();
+    let version = Version {
+        workspace,
+        review,
+        locator: &ThreadLocator::for_current(workspace, review, &content),
+        snapshot: review.latest_snapshot().filter(|_| !content.is_new()),
+        series: content::current_series(review, &content)?,
+        since: since.and_then(|round| review.snapshot_in_round(round)),
+    };
+    reading.flags.extend(version.evidence().flags);
+    Flag::sort(&mut reading.flags);
     if reading.is_partial {
         let warning = "Some files are too large or cannot be read, so their lines are not counted.";
         workspace.env().warn(warning);

@@ -18,25 +18,26 @@ import { files, findLine } from "./page/files.js";
 import { watchState } from "./page/live.js";
 import { watchViewport } from "./page/viewport.js";
 import { attempt, hasHandler } from "./shared/actions.js";
-import { closest, one } from "./shared/dom.js";
+import { closest, focusFirst, one } from "./shared/dom.js";
 import { keepReading } from "./shared/reading.js";
 import { restoreComposers } from "./writing/composers.js";
 import { extendSelection, select, watchSelection } from "./writing/selection.js";
 
-/** Goes where the address says: `#thread=<id>`, or `#file=<path>` with `side`, `line` and `end`. */
+/** Goes where the address says: `#thread=<id>`, or `#file=<path>` with `side`, `line`, `end` and `flag`. */
 async function followHash() {
   const target = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-  const { thread, file: path, line, end } = target;
+  const { thread, file: path, line, end, flag } = target;
   const side = target.side === "old" ? "old" : "new";
   if (thread) return revealThread(thread, "replace");
   if (!path) return;
   if (!files.has(path)) await openFile(path, target);
   const file = files.get(path);
   if (!file) return;
-  const found = await reveal(path, { side, line: Number(line) || undefined });
+  const found = await reveal(path, { side, line: Number(line) || undefined, unfold: !!flag });
   // Otherwise the keys would scroll the tree that was clicked, and not the file.
   file.section.tabIndex = -1;
   file.section.focus({ preventScroll: true });
+  if (flag) focusFirst(`[data-flag="${CSS.escape(flag)}"]`, file.section);
   if (!found?.dataset.line) return;
   select(found);
   const last = findLine(file.section, side, Number(end));

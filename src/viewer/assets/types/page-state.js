@@ -148,6 +148,8 @@
  * @property {string} picker The toolbar's picker of commits.
  * @property {string} notices The notices above the files.
  * @property {string} step The message of the one commit that is shown.
+ * @property {string} coverage How many of the new lines ran.
+ * @property {string} flags The list "Look here".
  * @property {string} description The agent's description.
  * @property {string} stack The reviews that this one is stacked on.
  * @property {string} policy The policy's checklist.
@@ -168,7 +170,7 @@
  * @property {string | null} newer The banner's text, if there is newer content than the page shows.
  * @property {string} guide Changes whenever the guide does. A page keeps the order that it was loaded with.
  * @property {boolean} has_new_commits Whether other commits hold the same change now. A `refresh` then records them.
- * @property {Array<[string, FileState]>} files By path, the files that have threads, a verdict or a viewed mark.
+ * @property {Array<[string, FileState]>} files By path, the files that have threads, a verdict, a viewed mark, flags or coverage.
  * @property {Array<ThreadState>} threads In the order of the page.
  * @property {PageParts | null} [parts] Sent only in answer to a poll, since a new page has this markup already.
  */

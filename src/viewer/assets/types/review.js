@@ -57,6 +57,7 @@
  * @property {string} [selection] The phrase within the lines that it is about.
  * @property {number} [selectionIndex] How many times the same phrase comes before it there.
  * @property {string} [repeat] The id of the repeat that it is about.
+ * @property {string} [flag] The id of the flag that it was made from.
  * @property {string} [lead] What is sent before the text, to name that repeat.
  * @property {{body: string, type?: string}} [before] For an edit, the message as it stands.
  * @property {string} [quote] The text of the lines.

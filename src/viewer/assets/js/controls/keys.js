@@ -37,13 +37,20 @@ function activeRepeat() {
   return repeat && isInView(repeat) ? repeat : undefined;
 }
 
+/** The flag that has the focus. */
+function activeFlag() {
+  const flag = closest(document.activeElement, ".flag");
+  return flag && isInView(flag) ? flag : undefined;
+}
+
 function activeFile() {
-  return fileOf(activeThread()) ?? cursorFile() ?? currentFile();
+  return fileOf(activeThread() ?? activeFlag()) ?? cursorFile() ?? currentFile();
 }
 
 async function commentHere() {
   const phrase = selectedPhrase();
   if (phrase) return compose({ kind: "comment", ...phrase });
+  if (activeFlag()) return clickIn(activeFlag(), "[data-action=comment-flag]");
   if (activeRepeat()) return clickIn(activeRepeat(), "[data-action=comment-repeat]");
   const file = activeFile();
   // An image or a folded file has no line to comment on.
@@ -133,6 +140,7 @@ const KEYS = {
   p: () => stepThread(-1, "open"),
   a: () => stepThread(1, "answered"),
   i: () => stepThread(1, "finding"),
+  g: () => clickIn(document, "[data-action=next-flag]"),
   t: showThreadList,
   ".": () => stepCommit(1),
   ",": () => stepCommit(-1),
@@ -146,6 +154,7 @@ const KEYS = {
   R: () => compose({ kind: "comment" }),
   r: () => clickIn(activeThread(), "[data-action=reply]"),
   e: () => {
+    if (activeFlag()) return clickIn(activeFlag(), "[data-action=tick-flag]");
     const thread = activeThread();
     if (thread?.matches(UNDECIDED)) return decideFinding(thread, "set aside");
     clickIn(thread, "[data-action=resolve], [data-action=reopen]");

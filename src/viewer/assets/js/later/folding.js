@@ -1,4 +1,4 @@
-// The switch between the folded diff and the plain one, and the offer of folds that came late.
+// The switch between the folded diff and the plain one, and the offer of folds and flags that came late.
 
 import { choosePlain } from "../controls/settings.js";
 import { savePosition } from "../navigation/position.js";
@@ -10,7 +10,11 @@ import { one } from "../shared/dom.js";
 function chooseDiff(/** @type {HTMLElement} */ button) {
   if (button.ariaPressed === "true") return;
   choosePlain(button.getAttribute("value") === "plain");
-  // Whoever takes the offer has yet to see the repeats, which are at the top.
+  reload(button);
+}
+
+function reload(/** @type {HTMLElement} */ button) {
+  // Whoever takes the offer has yet to see the flags and the repeats, which are at the top.
   if (button.closest("#offer")) scrollTo(0, 0);
   savePosition();
   location.reload();
@@ -21,12 +25,21 @@ export async function watchFolding() {
   onAction("choose-diff", chooseDiff);
   if (page.folding !== "pending") return;
   const offer = one("#offer");
+  onAction("show-flags", reload);
   onAction("close-offer", () => offer.setAttribute("hidden", ""));
   // Without an answer the page stays plain, which hides nothing. Its poll reports an outage.
   const response = await fetchPart("to-read").catch(() => undefined);
-  /** @type {string | null | undefined} */
-  const headline = await response?.json();
-  if (!headline) return offer.remove();
+  if (!response) return offer.remove();
+  /** @type {{headline: string | null, flags: number}} */
+  const { headline, flags } = await response.json();
+  if (!headline && !flags) {
+    // The page lacks nothing, so flags that come from now on can be shown as on any other.
+    page.folding = undefined;
+    return offer.remove();
+  }
+  const flagCount = flags && `${flags} ${flags > 1 ? "flags" : "flag"} to look at`;
+  one("span", offer).textContent = [headline, flagCount].filter(Boolean).join(" · ");
+  one("[data-action=choose-diff]", offer).hidden = !headline;
+  one("[data-action=show-flags]", offer).hidden = !!headline;
   offer.hidden = false;
-  one("span", offer).textContent = headline;
 }

@@ -30,5 +30,6 @@ export const page = {
 export function fetchPart(/** @type {string} */ part, /** @type {Params} */ params = {}) {
   const view = { round: page.snapshot, since: page.since, commit: page.commit, settings: page.settings };
   const fold = page.folding === "folded" || undefined;
-  return get(`/reviews/${page.review}/${part}`, { ...view, order: page.order, fold, ...params });
+  const flags = page.folding !== "pending" || undefined;
+  return get(`/reviews/${page.review}/${part}`, { ...view, order: page.order, fold, flags, ...params });
 }

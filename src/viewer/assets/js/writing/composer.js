@@ -11,7 +11,7 @@ import { saveUnsent } from "./unsent.js";
 export function keyOf(/** @type {UnsentMessage} */ unsent) {
   const { kind, thread, message, snapshot, since, commit, path, side, start, end } = unsent;
   const lines = start ? [snapshot, side === "old" ? since : "", side, start, end] : [];
-  const more = [commit, unsent.selection, unsent.cell, unsent.repeat].filter(Boolean);
+  const more = [commit, unsent.selection, unsent.cell, unsent.repeat, unsent.flag].filter(Boolean);
   return `composer:${JSON.stringify([kind, thread, message, path, ...lines, ...more])}`;
 }
 
@@ -146,7 +146,7 @@ export class Composer {
 
   /** @param {string} how `draft`, `now` or `ask`. */
   send(how) {
-    const { kind, body, thread, quote, lead } = this.unsent;
+    const { kind, body, thread, quote, lead, flag } = this.unsent;
     return submitForm(this.form, async () => {
       // The name is stored with the text, so that a retry after a reload has it too.
       this.unsent.requestId ??= newRequestId();
@@ -155,6 +155,7 @@ export class Composer {
       const text = lead && body.trim() ? `${lead}\n\n${body}` : body;
       const action = { action: kind, body: text, send: how, request_id: this.unsent.requestId };
       const { id } = await sendAction({ ...action, ...actionFields(this.unsent) });
+      if (flag) await sendAction({ action: "tick", flags: [flag], ticked: true });
       saveUnsent(keyOf(this.unsent), undefined);
       // What is typed from here on, or was while that was saved, is an edit of the message.
       const message = id ?? this.unsent.message;
