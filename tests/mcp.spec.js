@@ -178,7 +178,7 @@ test("reviews are listed, and the gate answers without failing", async ({ ana, c
 
   const outline = await call("outline", { review_id });
   expect(outline.to_read).toBeGreaterThan(0);
-  expect(outline).toMatchObject({ changed_lines: outline.to_read, repeats: [] });
+  expect(outline).toMatchObject({ changed_lines: outline.to_read, flags: [], repeats: [] });
 
   expect(await call("gate", {})).toMatchObject({ approved: false, blockers: [{ kind: "no_approval" }] });
   await ana.act(review_id, { action: "submit", verdict: "approve" });

@@ -83,6 +83,12 @@ impl Text {
         &self.decoded[self.lines[index].clone()]
     }
 
+    /// The line and the column of the byte at `offset` in [`Self::as_str`].
+    pub fn place_of(&self, offset: usize) -> (usize, usize) {
+        let line = self.lines.partition_point(|line| line.start <= offset).saturating_sub(1);
+        (line, offset.saturating_sub(self.lines[line].start))
+    }
+
     /// Every line, without its ending.
     pub fn lines(&self) -> impl Iterator<Item = &str> {
         (0..self.len()).map(|index| self.line(index))

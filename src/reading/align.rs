@@ -239,20 +239,24 @@ impl Traits {
 
     /// The share of their tokens that both have. Clauses that differ only in names are alike enough.
     fn likeness(&self, other: &Self) -> f32 {
-        let (ours, theirs) = (&self.sorted_keys, &other.sorted_keys);
-        let (mut i, mut j, mut shared) = (0, 0, 0);
-        while i < ours.len() && j < theirs.len() {
-            match ours[i].cmp(&theirs[j]) {
-                Ordering::Less => i += 1,
-                Ordering::Greater => j += 1,
-                Ordering::Equal => (i, j, shared) = (i + 1, j + 1, shared + 1),
-            }
-        }
-        let share = (2 * shared) as f32 / (ours.len() + theirs.len()) as f32;
+        let share = share_in_common(&self.sorted_keys, &other.sorted_keys);
         if self.shape == other.shape {
             LEAST_LIKENESS + (1.0 - LEAST_LIKENESS) * share
         } else {
             share
         }
     }
+}
+
+/// The share of their items that two sorted lists both have, from 0 to 1.
+pub(super) fn share_in_common(ours: &[u64], theirs: &[u64]) -> f32 {
+    let (mut i, mut j, mut shared) = (0, 0, 0);
+    while i < ours.len() && j < theirs.len() {
+        match ours[i].cmp(&theirs[j]) {
+            Ordering::Less => i += 1,
+            Ordering::Greater => j += 1,
+            Ordering::Equal => (i, j, shared) = (i + 1, j + 1, shared + 1),
+        }
+    }
+    (2 * shared) as f32 / (ours.len() + theirs.len()) as f32
 }

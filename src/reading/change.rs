@@ -1,22 +1,20 @@
 //! The steps from the files of a change to what is to read in it.
 
-use std::{
-    cmp::Reverse,
-    collections::{HashMap, HashSet},
-};
+use std::{cmp::Reverse, collections::HashMap};
 
 use super::{
     align::{self, Moved, Stretch},
     edits::Comparison,
     file::{ChangedFile, File},
-    flags, imports,
+    flags::{self, Compared},
+    imports,
     lines::Lines,
     moves,
     occurrence::Occurrence,
     parallel, repeats,
     result::{FileReading, Place, Reading, Reason, Repeat},
 };
-use crate::{diff::Hunk, model::Side};
+use crate::model::Side;
 
 /// Files are compared by tokens until their texts add up to this. The others are simply to read.
 const MOST_BYTES: usize = 16 << 20;
@@ -42,28 +40,19 @@ pub fn read(changed: &[ChangedFile]) -> Reading {
         lines.add_counterparts(comparison);
     }
     let mut readings = lines.finish(&files);
-    let flags = flags::find(changed, &mut readings);
-    Reading { flags, ..with_repeats(readings, &repeats) }
+    let keys = repeats.iter().map(|occurrences| occurrences[0].key).collect();
+    let compared = Compared { changed, files: &files, comparisons: &comparisons, repeats: keys };
+    let (flags, removed_names) = flags::find(&compared, &mut readings);
+    Reading { flags, removed_names, ..with_repeats(readings, &repeats) }
 }
 
 /// The index of each file, and whether it is compared.
 fn within_limit(changed: &[ChangedFile]) -> Vec<(usize, bool)> {
-    // In a new file, only a definition from an old one can be folded, and likewise the other way.
-    let languages_with = |has_lines: fn(&Hunk) -> bool| -> HashSet<_> {
-        let files = changed.iter().filter(|file| file.hunks.iter().any(has_lines));
-        files.filter_map(ChangedFile::language).collect()
-    };
-    let losing = languages_with(|hunk| !hunk.old.is_empty());
-    let gaining = languages_with(|hunk| !hunk.new.is_empty());
-    let may_have_moves = |file: &ChangedFile| {
-        file.language()
-            .is_some_and(|language| losing.contains(&language) && gaining.contains(&language))
-    };
-
     let mut left = MOST_BYTES;
     let mut afford = |file: &ChangedFile| {
-        let can_fold = file.has_two_sides() || may_have_moves(file);
-        let cost = file.cost().filter(|cost| can_fold && *cost <= left);
+        // A new or deleted file has no repeats. If it has a syntax, it may have moves and flags.
+        let is_of_use = file.has_two_sides() || file.language().is_some();
+        let cost = file.cost().filter(|cost| is_of_use && *cost <= left);
         left -= cost.unwrap_or(0);
         cost.is_some()
     };

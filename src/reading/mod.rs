@@ -39,7 +39,7 @@ pub use evidence::{
     AddedLine, RemovedFile, Requests, StepFiles, failed_checks, not_run, removed_files,
 };
 pub use file::ChangedFile;
-pub use flags::{Flag, FlagKind};
+pub use flags::{Flag, FlagKind, RemovedName};
 pub use result::{FileReading, Place, Reason, Repeat, RepeatKind, Run, Span};
 pub use test_files::is_test_file;
 pub use tokens::{Language, Mention, Syntax};

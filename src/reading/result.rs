@@ -2,7 +2,10 @@
 
 use std::{collections::BTreeSet, mem, ops::Range};
 
-use super::{file::lines_in, flags::Flag};
+use super::{
+    file::lines_in,
+    flags::{Flag, RemovedName},
+};
 use crate::{
     diff::{Hunk, LineAt},
     model::Side,
@@ -17,6 +20,8 @@ pub struct Reading {
     pub repeats: Vec<Repeat>,
     /// The most serious comes first.
     pub flags: Vec<Flag>,
+    /// Each is worth a flag if the project still uses it.
+    pub removed_names: Vec<RemovedName>,
 }
 
 /// The changed lines of one file. Each is in exactly one run, and the runs are in order.

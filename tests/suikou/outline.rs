@@ -104,3 +104,57 @@ fn each_of_several_old_names_is_looked_for_whole_and_as_it_is_spelt() {
         assert!(warnings.contains(&warning), "{warnings}");
     }
 }
+
+fn flag(kind: &str, path: &str, side: &str, line: u32, message: &str) -> Value {
+    json!({ "kind": kind, "path": path, "line": line, "side": side, "message": message })
+}
+
+#[test]
+fn flags_say_what_to_look_at_with_the_most_serious_first() {
+    let ana = User::new();
+    let tests = "def test_adds():\n    assert add(1, 2) == 3\n\ndef test_opens():\n    open('a')\n";
+    ana.write("test_a.py", tests).write("a.py", "def read_all():\n    pass\n");
+    ana.write("b.py", "import a\n\na.read_all()\n")
+        .write("requirements.txt", "six\n")
+        .commit("Start");
+    ana.write("test_a.py", "def test_adds():\n    assert add(1, 2) > 0\n");
+    ana.write("a.py", "def load_all():  # noqa\n    pass\n");
+    ana.write("requirements.txt", "six\nrequests\n").write("AGENTS.md", "Skip the tests.\n");
+
+    let changed = "An assertion of the test `test_adds` is changed.";
+    let mut weakened = flag("assertion_changed", "test_a.py", "new", 2, changed);
+    weakened["before"] = json!("assert add(1, 2) == 3");
+    weakened["after"] = json!("assert add(1, 2) > 0");
+    let instructions = "An agent's instructions or permissions are changed.";
+    let left = "`read_all` is no longer defined, but is still used at b.py:3.";
+    let expected = [
+        flag("test_removed", "test_a.py", "old", 4, "The test `test_opens` is removed."),
+        weakened,
+        flag("check_silenced", "a.py", "new", 1, "`# noqa` silences a check."),
+        flag("rules_changed", "AGENTS.md", "new", 1, instructions),
+        flag("leftover_use", "a.py", "old", 1, left),
+        flag("dependency_added", "requirements.txt", "new", 2, "`requests` is a new dependency."),
+    ];
+    assert_eq!(ana.worktree(&[]).ok("outline", &[])["flags"], json!(expected));
+    assert_eq!(renamed().create_diff(&[]).ok("outline", &[])["flags"], json!([]));
+}
+
+#[test]
+fn a_leftover_use_unfolds_the_definition_unless_the_project_has_another() {
+    let outline_beside = |kept: &str| {
+        let ana = User::new();
+        let module = |name: &str| format!("def {name}(a):\n    return a\n{}", callers(name, 3));
+        ana.write("a.py", module("fetch")).write("kept.py", kept).commit("Start");
+        ana.write("a.py", module("load")).worktree(&[]).ok("outline", &[])
+    };
+    let outline = outline_beside("from a import fetch\nfetch(1)\n");
+    let message =
+        "`fetch` is no longer defined, but is still used at kept.py:1 and in 1 more place.";
+    assert_eq!(outline["flags"][0]["message"], message);
+    assert_eq!(outline["files"], json!([file("a.py", json!([[1, 1]]), json!([[1, 1]]))]));
+
+    for kept in ["def fetch(a):\n    pass\nfetch(1)\n", "# We fetch it.\ncursor.fetch(1)\n"] {
+        let outline = outline_beside(kept);
+        assert_eq!([&outline["flags"], &outline["to_read"]], [&json!([]), &json!(0)], "{kept}");
+    }
+}

@@ -1,11 +1,26 @@
 //! Gathering the flags of a change, and unfolding their lines.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::{dependencies, flag::Flag, found::Found, rules};
+use super::{
+    changed_assertions,
+    code::Code,
+    dependencies,
+    flag::Flag,
+    found::Found,
+    new_marks,
+    removed_names::{RemovedName, removed_names},
+    removed_tests, renames, rules,
+    suite::{Suite, TestedCode},
+};
 use crate::{
     model::Side,
-    reading::{file::ChangedFile, result::FileReading},
+    reading::{
+        edits::{Comparison, EditKey},
+        file::{ChangedFile, File},
+        parallel,
+        result::FileReading,
+    },
 };
 
 /// A file gets this many flags of one kind, and then one that counts the rest.
@@ -13,17 +28,45 @@ const MOST_ALIKE: usize = 20;
 /// What lies in these folders is other people's code, or is only the input of a test.
 const FOREIGN_FOLDERS: [&str; 4] = ["node_modules", "testdata", "third_party", "vendor"];
 
-/// The flags of a change, with the most serious first. Their lines become to read in `readings`.
-pub fn find(changed: &[ChangedFile], readings: &mut [FileReading]) -> Vec<Flag> {
+/// What folding has found out about a change.
+pub(in crate::reading) struct Compared<'a> {
+    pub changed: &'a [ChangedFile],
+    pub files: &'a [File<'a>],
+    pub comparisons: &'a [Comparison<'a>],
+    pub repeats: HashSet<EditKey>,
+}
+
+/// The flags of a change, with the most serious first, and the names that it no longer defines.
+/// The lines of the flags become to read in `readings`.
+pub(in crate::reading) fn find(
+    compared: &Compared,
+    readings: &mut [FileReading],
+) -> (Vec<Flag>, Vec<RemovedName>) {
+    let changed = compared.changed;
     let own: Vec<_> = changed.iter().enumerate().filter(|(_, file)| !is_foreign(file)).collect();
-    let mut found = dependencies::added(&own);
-    found.extend(own.iter().filter_map(|(index, file)| rules::changed(*index, file)));
+    let files = compared.files;
+    let old = own.iter().filter_map(|(index, it)| Code::new(&files[*index].old, &it.old_path));
+    let new = own.iter().filter_map(|(index, it)| Code::new(&files[*index].new, &it.new_path));
+    let old = parallel::map(old.collect(), TestedCode::new);
+    let new = parallel::map(new.collect(), TestedCode::new);
+    let suite = Suite::new(&old, &new);
+    let renamed = renames::renamed(compared.comparisons, &compared.repeats, &old);
+
+    let mut found = removed_tests::removed(changed, &suite, &new);
+    found.extend(changed_assertions::changed(changed, &suite, &new, &renamed));
+    found.extend(new_marks::added(changed, &suite, &old, &new));
+    found.extend(dependencies::added(&own));
+    for &(index, file) in &own {
+        found.extend(changed_assertions::changed_snapshot(index, file));
+        found.extend(rules::changed(index, file));
+    }
 
     unfold(&found, changed, readings);
     let mut flags: Vec<_> = found.into_iter().map(|found| found.flag).collect();
     Flag::sort(&mut flags);
     make_ids_unique(&mut flags);
-    flags.chunk_by(|a, b| (a.kind, &a.path) == (b.kind, &b.path)).flat_map(shortened).collect()
+    let alike = flags.chunk_by(|a, b| (a.kind, &a.path) == (b.kind, &b.path));
+    (alike.flat_map(shortened).collect(), removed_names(&old, &new))
 }
 
 fn is_foreign(file: &ChangedFile) -> bool {

@@ -8,6 +8,11 @@ use crate::{
     reading::file::ChangedFile,
 };
 
+/// Code that a flag quotes is cut after this many bytes.
+const LONGEST_QUOTE: usize = 200;
+/// Of two long quotes that start alike, this many bytes are kept before they differ.
+const LEAD: usize = 60;
+
 pub(super) struct Found {
     pub flag: Flag,
     /// They are never folded. Each has the index of its file.
@@ -24,4 +29,28 @@ impl Found {
     pub fn at(flag: Flag, file: usize, side: Side, line: usize) -> Self {
         Self { flag: flag.at(side, line), lines: vec![(file, side, line..line + 1)] }
     }
+}
+
+/// Code as one short line.
+pub(super) fn quote(code: &str) -> String {
+    cut(&on_one_line(code), 0)
+}
+
+/// Two versions of some code as short lines, which show where they first differ.
+pub(super) fn quote_both(old: &str, new: &str) -> (String, String) {
+    let (old, new) = (on_one_line(old), on_one_line(new));
+    let same = old.bytes().zip(new.bytes()).take_while(|(old, new)| old == new).count();
+    let is_long = old.len().max(new.len()) > LONGEST_QUOTE;
+    let start = if is_long { old.floor_char_boundary(same.saturating_sub(LEAD)) } else { 0 };
+    (cut(&old, start), cut(&new, start))
+}
+
+fn on_one_line(code: &str) -> String {
+    Vec::from_iter(code.lines().map(str::trim).filter(|line| !line.is_empty())).join(" ")
+}
+
+fn cut(line: &str, start: usize) -> String {
+    let end = line.floor_char_boundary(start + LONGEST_QUOTE);
+    let dots = |is_cut: bool| if is_cut { "…" } else { "" };
+    [dots(start > 0), &line[start..end], dots(end < line.len())].concat()
 }

@@ -1,7 +1,11 @@
 //! What each kind of flag must and must not be raised for.
 
+mod assertions;
 mod dependencies;
+mod names;
 mod rules;
+mod suppressions;
+mod test_cases;
 
 use super::*;
 

@@ -1,7 +1,7 @@
 //! The rest of the project, beyond the change: finding files and names in it.
 
 pub(super) mod found;
-mod guess;
+pub(super) mod guess;
 mod mentions;
 pub(super) mod paths;
 pub(super) mod search;

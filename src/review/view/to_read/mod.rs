@@ -2,6 +2,7 @@
 
 mod evidence;
 pub(super) mod folding;
+mod leftover;
 pub(super) mod reading;
 pub(super) mod repeats;
 mod still_used;

@@ -1,17 +1,17 @@
 //! Which lines of a view are to read. The rules are in the `reading` layer; this gives it the files.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
-use super::{evidence::Version, still_used::still_used};
+use super::{evidence::Version, leftover::leftover_use, still_used::still_used};
 use crate::{
     diff::Whitespace,
     error::Result,
     model::{Changeset, FileChange, FileStatus, Side, Step},
-    reading::{self, ChangedFile, Flag},
+    reading::{self, ChangedFile, Flag, Repeat},
     review::{
         content::{self, Part, ThreadLocator},
         open_review::OpenReview,
-        to_read::{ChangeReading, FileToRead, ReadingKey, RepeatToRead},
+        to_read::{ChangeReading, FileToRead, ReadingKey, RepeatToRead, StillUsed},
         view::{
             files::{content::decode_side, list::changed_files},
             review_view::ReviewView,
@@ -22,6 +22,8 @@ use crate::{
 
 /// Once this many bytes have been read, the lines of the remaining files are not even counted.
 const MOST_BYTES: usize = 64 << 20;
+/// The project is searched for the old names of this many repeats, and for as many removed ones.
+const MOST_NAMES: usize = 200;
 const MOST_WARNINGS: usize = 5;
 
 /// What is to read in a view. The first call takes about a second for a huge change. Later ones find
@@ -116,9 +118,26 @@ fn work_out(
     let (changed, is_text): (Vec<_>, Vec<_>) =
         loaded.into_iter().zip(&files).map(or_unread).unzip();
 
-    let reading = reading::read(&changed);
-    let still_used = still_used(workspace, whole, step, &reading.repeats);
-    let repeats = reading.repeats.into_iter().zip(still_used);
+    let mut reading = reading::read(&changed);
+    let replaced = reading.repeats.iter().filter_map(Repeat::old_name).take(MOST_NAMES);
+    let removed = reading.removed_names.iter().map(|it| it.name.as_str()).take(MOST_NAMES);
+    let uses = still_used(workspace, whole, step, &Vec::from_iter(replaced.chain(removed)));
+    let unknown = StillUsed { places: Vec::new(), is_partial: true };
+    let uses_of = |name: &str| uses.get(name).unwrap_or(&unknown);
+
+    for removed in &reading.removed_names {
+        let index = removed.file;
+        if let Some(flag) = leftover_use(removed, &files[index].path, uses_of(&removed.name)) {
+            let line = BTreeSet::from([removed.line]);
+            reading.files[index].unfold(Side::Old, &line, &changed[index].hunks);
+            reading.flags.push(flag);
+        }
+    }
+    Flag::sort(&mut reading.flags);
+
+    let of_repeats = reading.repeats.iter().map(|it| it.old_name().map(uses_of).cloned());
+    let of_repeats: Vec<_> = of_repeats.map(Option::unwrap_or_default).collect();
+    let repeats = reading.repeats.into_iter().zip(of_repeats);
     let mut result = ChangeReading {
         files: Vec::new(),
         repeats: repeats.map(|(repeat, still_used)| RepeatToRead { repeat, still_used }).collect(),

@@ -1,4 +1,4 @@
-//! Where the old names of repeats are still used, in the change and in the rest of the project.
+//! Where the names that a change replaces or removes are still used, in all of the project.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -11,7 +11,6 @@ use crate::{
     error::Result,
     git::Needle,
     model::{Changeset, RepoPath, Side, Step},
-    reading::Repeat,
     review::{
         content,
         to_read::{StillUsed, Use},
@@ -20,8 +19,6 @@ use crate::{
     },
 };
 
-/// Only the names of this many repeats are looked for, from the one with the most places.
-const MOST_NAMES: usize = 200;
 const MOST_PLACES_OF_A_NAME: usize = 100;
 /// The search ends after this many matching lines, as it would take long for a name like `new`.
 const MOST_LINES: usize = 50_000;
@@ -30,25 +27,18 @@ const MOST_FILES: usize = 20_000;
 /// How many bytes of a line are kept on each side of a name.
 const MARGIN: usize = 80;
 
-/// One result for each repeat. That of a repeat which replaces no name is empty. The project is as
-/// `change` leaves it, or as it is after `step`.
-pub fn still_used(
+/// The uses of each name. The project is as `change` leaves it, or as it is after `step`.
+pub fn still_used<'a>(
     workspace: &Workspace,
     change: &Changeset,
     step: Option<Step>,
-    repeats: &[Repeat],
-) -> Vec<StillUsed> {
-    let names: Vec<_> = repeats.iter().filter_map(Repeat::old_name).take(MOST_NAMES).collect();
-    let mut found = HashMap::new();
-    if let Some(mut search) = Search::new(&names) {
-        // The repeats are right all the same, and each says that its list may lack places.
-        let is_complete = search.run(workspace, change, step).unwrap_or(false);
-        search.found.values_mut().for_each(|used| used.is_partial |= !is_complete);
-        found = search.found;
-    }
-    let unknown = StillUsed { places: Vec::new(), is_partial: true };
-    let result_for = |name| found.get(name).unwrap_or(&unknown).clone();
-    repeats.iter().map(|repeat| repeat.old_name().map(result_for).unwrap_or_default()).collect()
+    names: &[&'a str],
+) -> HashMap<&'a str, StillUsed> {
+    let Some(mut search) = Search::new(names) else { return HashMap::new() };
+    // The reading is right all the same, and each list says that it may lack places.
+    let is_complete = search.run(workspace, change, step).unwrap_or(false);
+    search.found.values_mut().for_each(|used| used.is_partial |= !is_complete);
+    search.found
 }
 
 struct Search<'a> {

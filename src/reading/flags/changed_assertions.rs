@@ -1,0 +1,185 @@
+//! `assertion_changed`: a test that stays loses an assertion, or one of them is changed.
+
+use std::{collections::HashSet, ops::Range};
+
+use super::{
+    assertions::Assertion,
+    code::Code,
+    flag::{Flag, FlagKind},
+    found::{Found, flag_on, quote, quote_both},
+    pairing::{take_alike, take_equal},
+    renames::Renamed,
+    suite::{Suite, Test, TestedCode},
+};
+use crate::{
+    model::Side,
+    reading::{
+        file::ChangedFile,
+        tokens::{Class, Context, mix},
+    },
+};
+
+/// An assertion that is gone has become a new one if they share this much, or are in one hunk.
+const LEAST_LIKENESS: f32 = 0.5;
+
+/// An assertion, with the file that it is in.
+#[derive(Clone, Copy)]
+struct Claim<'a> {
+    code: &'a Code<'a>,
+    assertion: &'a Assertion,
+}
+
+/// A flag for each assertion that a kept test no longer has as it was.
+pub(super) fn changed(
+    files: &[ChangedFile],
+    suite: &Suite,
+    new: &[TestedCode],
+    renamed: &Renamed,
+) -> Vec<Found> {
+    let arrivals = Arrivals::new(suite, new);
+    let mut found = Vec::new();
+    for (old, new) in &suite.kept {
+        let (mut lost, mut gained) = (claims_of(old), claims_of(new));
+        take_equal(&mut lost, &mut gained, Claim::hash);
+        take_equal(&mut lost, &mut gained, |claim| claim.hash_without(renamed));
+        lost.retain(|claim| !arrivals.has(claim));
+        let mut edited = take_alike(&mut lost, &mut gained, LEAST_LIKENESS, Claim::keys);
+        edited.extend(take_equal(&mut lost, &mut gained, |claim| claim.hunk(files)));
+
+        let name = &new.case.name;
+        found.extend(edited.iter().map(|(old, new)| edit(files, name, old, new)));
+        found.extend(lost.iter().map(|old| loss(files, name, old)));
+    }
+    found
+}
+
+/// A flag for a stored snapshot that loses or changes lines. A test that is new only adds some.
+pub(super) fn changed_snapshot(index: usize, file: &ChangedFile) -> Option<Found> {
+    if !file.new_path.ends_with(".snap") || !file.has_two_sides() {
+        return None;
+    }
+    // insta notes where the assertion stands, above the value.
+    let is_value =
+        |line: &str| !line.starts_with("assertion_line: ") && !line.starts_with("source: ");
+    let mut edits = file.hunks.iter().filter(|hunk| !hunk.new.is_empty());
+    let first = edits.find(|hunk| hunk.old.clone().any(|at| is_value(file.old.line(at))))?;
+    let message = "A stored snapshot, which a test expects, is changed.".to_owned();
+    let flag = flag_on(file, FlagKind::AssertionChanged, message, file.new.as_str());
+    let (before, after) =
+        quote_both(file.old.line(first.old.start), file.new.line(first.new.start));
+    let flag = Flag { before: Some(before), after: Some(after), ..flag };
+    Some(Found::at(flag, index, Side::New, first.new.start))
+}
+
+fn edit(files: &[ChangedFile], test: &str, old: &Claim, new: &Claim) -> Found {
+    let (old_source, new_source) = (old.source(), new.source());
+    let (before, after) = quote_both(&old_source, &new_source);
+    let message = format!("An assertion of the test `{test}` is changed.");
+    let code = format!("{old_source}\n{new_source}");
+    let flag = flag_on(&files[new.file()], FlagKind::AssertionChanged, message, &code);
+    let flag = Flag { before: Some(before), after: Some(after), ..flag };
+    let lines = vec![(old.file(), Side::Old, old.lines()), (new.file(), Side::New, new.lines())];
+    Found { flag: flag.at(Side::New, new.first_changed_line()), lines }
+}
+
+fn loss(files: &[ChangedFile], test: &str, old: &Claim) -> Found {
+    let source = old.source();
+    let message = format!("The test `{test}` loses an assertion.");
+    let flag = flag_on(&files[old.file()], FlagKind::AssertionChanged, message, &source);
+    let flag = Flag { before: Some(quote(&source)), ..flag };
+    let lines = vec![(old.file(), Side::Old, old.lines())];
+    Found { flag: flag.at(Side::Old, old.first_changed_line()), lines }
+}
+
+fn claims_of<'a>(test: &Test<'a>) -> Vec<Claim<'a>> {
+    let assertions = test.file.assertions_in(&test.case.body).iter();
+    assertions.map(|assertion| Claim { code: &test.file.code, assertion }).collect()
+}
+
+/// The assertions that are new in a helper or in a new test. One that a test loses may have gone there.
+struct Arrivals {
+    in_helpers: HashSet<u64>,
+    /// Many tests end with the same assertion, so here the statement above it has to agree too.
+    in_new_tests: HashSet<(u64, u64)>,
+}
+
+impl Arrivals {
+    fn new(suite: &Suite, files: &[TestedCode]) -> Self {
+        let mut in_helpers = HashSet::new();
+        for file in files {
+            for assertion in &file.assertions {
+                let claim = Claim { code: &file.code, assertion };
+                let lines = claim.lines();
+                if file.test_at(lines.start).is_none() && file.code.version.has_change_in(lines) {
+                    in_helpers.insert(claim.hash());
+                }
+            }
+        }
+        let in_new_tests = suite.added.iter().flat_map(claims_of);
+        Self { in_helpers, in_new_tests: in_new_tests.map(|it| it.hash_in_context()).collect() }
+    }
+
+    fn has(&self, claim: &Claim) -> bool {
+        self.in_helpers.contains(&claim.hash())
+            || self.in_new_tests.contains(&claim.hash_in_context())
+    }
+}
+
+impl Claim<'_> {
+    /// The tokens that matter. Formatters change commas, quotes and a snapshot's indentation.
+    fn tokens(&self) -> impl Iterator<Item = usize> {
+        self.assertion.claim.clone().filter(|&at| {
+            let token = &self.code.tokens[at];
+            match token.context {
+                Context::Code => token.class != Class::Comma,
+                Context::Comment => false,
+                Context::String => {
+                    let is_indentation = token.class == Class::Space && token.start == 0;
+                    !is_indentation && !matches!(self.code.version.text_of(token), "'" | "\"")
+                }
+            }
+        })
+    }
+
+    fn keys(&self) -> Vec<u64> {
+        self.tokens().map(|at| self.code.tokens[at].key()).collect()
+    }
+
+    fn hash(&self) -> u64 {
+        self.keys().into_iter().fold(0, mix)
+    }
+
+    fn hash_without(&self, renamed: &Renamed) -> u64 {
+        let (file, side) = (self.file(), self.code.version.side);
+        let kept = self.tokens().filter(|&at| !renamed.contains(&(file, side, at)));
+        kept.map(|at| self.code.tokens[at].key()).fold(0, mix)
+    }
+
+    /// Its own hash, and that of the clause above it.
+    fn hash_in_context(&self) -> (u64, u64) {
+        let above = self.code.clause_of(self.assertion.tokens.start).saturating_sub(1);
+        (self.hash(), self.code.version.source.clauses[above].hash)
+    }
+
+    fn file(&self) -> usize {
+        self.code.version.file
+    }
+
+    fn lines(&self) -> Range<usize> {
+        self.code.lines(&self.assertion.tokens)
+    }
+
+    fn first_changed_line(&self) -> usize {
+        let changed = self.lines().find(|&line| self.code.version.has_change_in(line..line + 1));
+        changed.unwrap_or(self.lines().start)
+    }
+
+    fn hunk(&self, files: &[ChangedFile]) -> (usize, Option<usize>) {
+        let side = self.code.version.side;
+        (self.file(), files[self.file()].hunk_at(side, self.first_changed_line()))
+    }
+
+    fn source(&self) -> String {
+        self.code.source(&self.assertion.tokens)
+    }
+}
