@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::Arc};
 
-use super::tokens::{Language, Source, Token, plain_tokens, syntax_tokens};
+use super::tokens::{Language, Mistakes, Source, Token, plain_tokens, syntax_tokens};
 use crate::{
     diff::{Hunk, Text},
     model::Side,
@@ -91,8 +91,9 @@ impl ChangedFile {
     /// The tokens of both sides, by their syntax if both can be parsed.
     fn sources(&self) -> (Source, Source) {
         let parsed = self.language().and_then(|language| {
-            let old = syntax_tokens(language, &self.old, condition_in(&self.old_path))?;
-            Some((old, syntax_tokens(language, &self.new, condition_in(&self.new_path))?))
+            let tokens =
+                |text, path| syntax_tokens(language, text, condition_in(path), Mistakes::Refuse);
+            Some((tokens(&self.old, &self.old_path)?, tokens(&self.new, &self.new_path)?))
         });
         parsed.unwrap_or_else(|| (plain_tokens(&self.old), plain_tokens(&self.new)))
     }
@@ -127,6 +128,20 @@ impl<'a> File<'a> {
             new: Version { file, side: Side::New, text: &changed.new, source: new, hunks },
             hunks,
         }
+    }
+
+    /// If it was compared as plain text, the same file by what the parser can make of it. That is
+    /// good enough for a flag, and never for a fold.
+    pub fn despite_mistakes(&self, language: Language) -> Option<Self> {
+        let is_plain = |it: &Version| it.source.language.is_none() && !it.source.tokens.is_empty();
+        if !is_plain(&self.old) && !is_plain(&self.new) {
+            return None;
+        }
+        let parse = |version: &Version<'a>| {
+            let source = syntax_tokens(language, version.text, "", Mistakes::Allow)?;
+            Some(Version { source, ..*version })
+        };
+        Some(Self { old: parse(&self.old)?, new: parse(&self.new)?, hunks: self.hunks })
     }
 
     /// False for a file that is new or deleted.

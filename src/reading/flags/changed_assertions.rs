@@ -33,10 +33,11 @@ struct Claim<'a> {
 pub(super) fn changed(
     files: &[ChangedFile],
     suite: &Suite,
+    old: &[TestedCode],
     new: &[TestedCode],
     renamed: &Renamed,
 ) -> Vec<Found> {
-    let arrivals = Arrivals::new(suite, new);
+    let arrivals = Arrivals::new(suite, old, new);
     let mut found = Vec::new();
     for (old, new) in &suite.kept {
         let (mut lost, mut gained) = (claims_of(old), claims_of(new));
@@ -104,17 +105,8 @@ struct Arrivals {
 }
 
 impl Arrivals {
-    fn new(suite: &Suite, files: &[TestedCode]) -> Self {
-        let mut in_helpers = HashSet::new();
-        for file in files {
-            for assertion in &file.assertions {
-                let claim = Claim { code: &file.code, assertion };
-                let lines = claim.lines();
-                if file.test_at(lines.start).is_none() && file.code.version.has_change_in(lines) {
-                    in_helpers.insert(claim.hash());
-                }
-            }
-        }
+    fn new(suite: &Suite, old: &[TestedCode], new: &[TestedCode]) -> Self {
+        let in_helpers = &outside_of_tests(new) - &outside_of_tests(old);
         let in_new_tests = suite.added.iter().flat_map(claims_of);
         Self { in_helpers, in_new_tests: in_new_tests.map(|it| it.hash_in_context()).collect() }
     }
@@ -123,6 +115,16 @@ impl Arrivals {
         self.in_helpers.contains(&claim.hash())
             || self.in_new_tests.contains(&claim.hash_in_context())
     }
+}
+
+fn outside_of_tests(files: &[TestedCode]) -> HashSet<u64> {
+    let mut hashes = HashSet::new();
+    for file in files {
+        let claims = file.assertions.iter().map(|assertion| Claim { code: &file.code, assertion });
+        let outside = claims.filter(|claim| file.test_at(claim.lines().start).is_none());
+        hashes.extend(outside.map(|claim| claim.hash()));
+    }
+    hashes
 }
 
 impl Claim<'_> {

@@ -10,6 +10,14 @@ use crate::reading::{
 
 const TEST_FOLDERS: [&str; 6] = ["test", "tests", "testing", "__tests__", "spec", "e2e"];
 
+/// Whether a file's name or one of its folders says that it has tests.
+pub(super) fn is_test_path(path: &str) -> bool {
+    let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
+    let mut words = name.split(['.', '_', '-']);
+    words.any(|word| matches!(word, "test" | "tests" | "spec") || word.ends_with("Test"))
+        || folders.split('/').any(|folder| TEST_FOLDERS.contains(&folder))
+}
+
 /// One side of a file in a language that has a syntax tree. If it was not parsed, it has no tokens.
 #[derive(Clone, Copy)]
 pub(super) struct Code<'a> {
@@ -24,14 +32,6 @@ impl<'a> Code<'a> {
         let is_parsed = version.source.language.is_some();
         let tokens = if is_parsed { &version.source.tokens[..] } else { &[] };
         Some(Self { version, path, language: Language::of_path(path)?, tokens })
-    }
-
-    /// Whether its name or one of its folders says that it has tests.
-    pub fn has_test_path(&self) -> bool {
-        let (folders, name) = self.path.rsplit_once('/').unwrap_or(("", self.path));
-        let mut words = name.split(['.', '_', '-']);
-        words.any(|word| matches!(word, "test" | "tests" | "spec") || word.ends_with("Test"))
-            || folders.split('/').any(|folder| TEST_FOLDERS.contains(&folder))
     }
 
     /// The text of a token of code. It is empty in a string, in a comment and past the end.

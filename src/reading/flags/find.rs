@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::{
     changed_assertions,
-    code::Code,
+    code::{Code, is_test_path},
     dependencies,
     flag::Flag,
     found::Found,
@@ -44,16 +44,24 @@ pub(in crate::reading) fn find(
 ) -> (Vec<Flag>, Vec<RemovedName>) {
     let changed = compared.changed;
     let own: Vec<_> = changed.iter().enumerate().filter(|(_, file)| !is_foreign(file)).collect();
-    let files = compared.files;
-    let old = own.iter().filter_map(|(index, it)| Code::new(&files[*index].old, &it.old_path));
-    let new = own.iter().filter_map(|(index, it)| Code::new(&files[*index].new, &it.new_path));
-    let old = parallel::map(old.collect(), TestedCode::new);
-    let new = parallel::map(new.collect(), TestedCode::new);
+    // Folding gives up on a file with a mistake. The macros of C's test frameworks count as one.
+    let parsed_again = parallel::map(own.clone(), |(index, changed)| {
+        let file = &compared.files[index];
+        let has_tests = is_test_path(&changed.new_path) || changed.old.as_str().contains("#[test]");
+        file.despite_mistakes(changed.language().filter(|_| has_tests)?)
+    });
+    let (mut old, mut new) = (Vec::new(), Vec::new());
+    for (&(index, changed), again) in own.iter().zip(&parsed_again) {
+        let file = again.as_ref().unwrap_or(&compared.files[index]);
+        old.extend(Code::new(&file.old, &changed.old_path));
+        new.extend(Code::new(&file.new, &changed.new_path));
+    }
+    let (old, new) = (parallel::map(old, TestedCode::new), parallel::map(new, TestedCode::new));
     let suite = Suite::new(&old, &new);
     let renamed = renames::renamed(compared.comparisons, &compared.repeats, &old);
 
-    let mut found = removed_tests::removed(changed, &suite, &new);
-    found.extend(changed_assertions::changed(changed, &suite, &new, &renamed));
+    let mut found = removed_tests::removed(changed, compared.files, &suite);
+    found.extend(changed_assertions::changed(changed, &suite, &old, &new, &renamed));
     found.extend(new_marks::added(changed, &suite, &old, &new));
     found.extend(dependencies::added(&own));
     for &(index, file) in &own {

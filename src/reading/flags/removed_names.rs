@@ -77,8 +77,7 @@ fn defined_names<'a>(code: &'a Code<'a>) -> impl Iterator<Item = usize> {
         let has_value = matches!(code.text(at + 1), "=" | ":");
         match code.text_before(at) {
             // The syntax tree does not look into Rust's macros.
-            "fn" | "trait" | "#define" => true,
-            "!" => code.text_before(at - 1) == "macro_rules",
+            "fn" | "trait" | "macro_rules!" | "#define" => true,
             "const" | "static" | "var" => has_value,
             _ => code.text(at + 1) == "=" && !code.text(at).contains(char::is_lowercase),
         }

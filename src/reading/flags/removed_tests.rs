@@ -3,14 +3,20 @@
 use super::{
     flag::FlagKind,
     found::{Found, flag_on},
-    suite::{Suite, Test, TestedCode},
+    suite::{Suite, Test},
 };
-use crate::{model::Side, reading::file::ChangedFile};
+use crate::{
+    model::Side,
+    reading::file::{ChangedFile, File},
+};
 
 /// A flag for each test that has become no other, or one for all that go with their file.
-pub(super) fn removed(changed: &[ChangedFile], suite: &Suite, new: &[TestedCode]) -> Vec<Found> {
-    let unparsed = new.iter().filter(|file| file.code.tokens.is_empty());
-    let unparsed: Vec<_> = unparsed.map(|file| file.code.version.text.as_str()).collect();
+pub(super) fn removed(changed: &[ChangedFile], files: &[File], suite: &Suite) -> Vec<Found> {
+    let unparsed = changed.iter().zip(files).filter(|(changed, file)| {
+        changed.language().is_some() && file.new.source.language.is_none()
+    });
+    let unparsed: Vec<_> = unparsed.map(|(changed, _)| changed.new.as_str()).collect();
+    // Not every test is found in a file that has a mistake, or is too large.
     let may_have_moved = |test: &Test| unparsed.iter().any(|text| text.contains(&test.case.name));
     let removed: Vec<_> = suite.removed.iter().filter(|test| !may_have_moved(test)).collect();
 

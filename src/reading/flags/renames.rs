@@ -36,6 +36,10 @@ pub(super) fn renamed(
         let Ok(index) = old.binary_search_by_key(&old_file, |it| it.code.version.file) else {
             continue;
         };
+        // The edits of a file with a mistake are of plain tokens, and its assertions are not.
+        if stretch.old.source().language.is_none() {
+            continue;
+        }
         let (file, code) = (&old[index], &old[index].code);
         for (pair, edit) in
             pairs.iter().flat_map(|pair| pair.edits.iter().map(move |it| (pair, it)))

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{
     assertions::{Assertion, assertions},
-    code::Code,
+    code::{Code, is_test_path},
     pairing::{take_alike, take_equal},
     test_cases::{TestCase, test_cases},
 };
@@ -48,7 +48,7 @@ impl<'a> TestedCode<'a> {
     }
 
     pub fn is_about_tests(&self) -> bool {
-        !self.tests.is_empty() || self.code.has_test_path()
+        !self.tests.is_empty() || is_test_path(self.code.path)
     }
 
     /// The first test that ends on this line or below it.

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::code::Code;
+use super::code::{Code, is_test_path};
 use crate::reading::tokens::{Context, Language};
 
 const JAVA_ANNOTATIONS: [&str; 5] =
@@ -30,7 +30,7 @@ pub(super) struct TestCase {
 
 /// The tests in order. One that lies inside another is a part of that.
 pub(super) fn test_cases(code: &Code) -> Vec<TestCase> {
-    let has_test_path = code.has_test_path();
+    let has_test_path = is_test_path(code.path);
     let test_at = |at| match code.language {
         Language::Rust => rust(code, at),
         Language::Java => java(code, at, has_test_path),

@@ -20,5 +20,6 @@ pub use declarations::{Mention, Syntax};
 pub use language::Language;
 pub(super) use source::{ClauseKind, Definition, Source};
 pub(super) use token::{Class, Context, Token, hash_of, mix};
+pub(super) use tree::Mistakes;
 
 pub(super) use self::{plain::plain_tokens, syntax::syntax_tokens};

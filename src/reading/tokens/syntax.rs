@@ -21,12 +21,18 @@ use crate::diff::Text;
 const MOST_NESTING: usize = 300;
 
 /// `None` if the text cannot be parsed. `condition` is what its file's name says of when it is built.
-pub fn syntax_tokens(language: Language, text: &Text, condition: &str) -> Option<Source> {
+pub fn syntax_tokens(
+    language: Language,
+    text: &Text,
+    condition: &str,
+    mistakes: Mistakes,
+) -> Option<Source> {
     // Without a byte-order mark and carriage returns, the parser's columns are those of the lines.
     let text: String = text.lines().flat_map(|line| [line, "\n"]).collect();
-    let tree = tree::parse(language, &text, Mistakes::Refuse)?;
+    let tree = tree::parse(language, &text, mistakes)?;
     let mut walker = Walker {
         language,
+        mistakes,
         text: &text,
         cursor: tree.walk(),
         out: Writer::new(&text),
@@ -55,6 +61,7 @@ pub fn syntax_tokens(language: Language, text: &Text, condition: &str) -> Option
 /// Goes through a tree in the order of the text. Its methods return `None` to give up.
 struct Walker<'a> {
     language: Language,
+    mistakes: Mistakes,
     text: &'a str,
     cursor: TreeCursor<'a>,
     out: Writer<'a>,
@@ -111,7 +118,9 @@ impl<'a> Walker<'a> {
         let first_statement =
             if is_block { end_of_header(node, &children) } else { children.len() };
         let statements = children.get(first_statement..).unwrap_or_default();
-        if !line_breaks::is_well_laid_out(self.language, self.text, statements) {
+        if self.mistakes == Mistakes::Refuse
+            && !line_breaks::is_well_laid_out(self.language, self.text, statements)
+        {
             return None;
         }
 

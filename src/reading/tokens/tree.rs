@@ -15,7 +15,7 @@ const MOST_STEPS_PER_BYTE: usize = 20;
 
 /// Whether a tree will do in which the parser has skipped or made up a part.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Mistakes {
+pub enum Mistakes {
     Allow,
     Refuse,
 }

@@ -155,3 +155,30 @@ fn a_repeat_does_not_fold_a_mark() {
     thrice("a.test.js", "it('#', f#);", "it.concurrent('#', f#);").assert_all_folded();
     thrice("a.test.js", "it('#', f#);", "it.skip('#', f#);").assert_none_folded();
 }
+
+#[test]
+fn a_mistake_elsewhere_in_the_file_hides_no_flag() {
+    let old = "def test_a():\n    assert f() == 3\n\ndef test_b():\n    g()\n\nx = = 1\n";
+    let case = edit("test_a.py", old, "def test_a():\n    assert f()\n\nx = = 1\n");
+    let kinds = Vec::from_iter(case.reading.flags.iter().map(|flag| flag.kind));
+    assert_eq!(kinds, [FlagKind::TestRemoved, FlagKind::AssertionChanged]);
+}
+
+#[test]
+fn a_test_that_is_cut_anywhere_has_its_flags_on_lines_that_are_there() {
+    for (path, text) in TESTS {
+        let whole = test(text, "adds", "");
+        for (start, length) in
+            (0..whole.len()).flat_map(|start| [(start, 1), (start, 9), (start, 999)])
+        {
+            let cut = [&whole[..start], whole.get(start + length..).unwrap_or_default()].concat();
+            for case in [edit(path, &whole, &cut), edit(path, &cut, &whole)] {
+                for flag in &case.reading.flags {
+                    let file = &case.files[0];
+                    let text = if flag.side == Side::Old { &file.old } else { &file.new };
+                    assert!(flag.line.unwrap() < text.len(), "{cut}");
+                }
+            }
+        }
+    }
+}
