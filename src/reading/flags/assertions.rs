@@ -23,6 +23,9 @@ pub(super) struct Assertion {
     pub tokens: Range<usize>,
     /// Those of them that say what is expected. A message for the case of failure does not.
     pub claim: Range<usize>,
+    /// Those that compute the value which is checked, as `f()` in `expect(f()).toBe(3)`. It is empty
+    /// where that cannot be told from what is expected.
+    pub actual: Range<usize>,
 }
 
 /// The assertions in order, also those outside of tests. None lies inside another.
@@ -40,8 +43,9 @@ pub(super) fn assertions(code: &Code) -> Vec<Assertion> {
         };
         found.truncate(found.partition_point(|earlier| earlier.tokens.end <= tokens.start));
         let claim = tokens.start..end_of_rust_claim(code, at).unwrap_or(tokens.end);
+        let actual = actual_value(code, at, &claim).unwrap_or_default();
         at = tokens.end.max(at + 1);
-        found.push(Assertion { tokens, claim });
+        found.push(Assertion { tokens, claim, actual });
     }
     found
 }
@@ -116,13 +120,42 @@ fn end_of_expression(code: &Code, start: usize) -> usize {
         // Each line of a string is a clause.
         let is_in_string = code.is_in(last, Context::String) && code.is_in(at, Context::String);
         let starts_clause = code.clause_of(at) != code.clause_of(last) && !is_in_string;
-        let ends_with_item = text == "as" && code.language == Language::Python;
+        let is_last = code.clause_around(at).end == at + 1 || code.is_in(at + 1, Context::Comment);
+        let ends_with_item =
+            code.language == Language::Python && (text == "as" || text == ":" && is_last);
         if matches!(text, "," | ";") || opens_block || starts_clause || ends_with_item {
             break;
         }
         last = code.close_of(at);
     }
     last + 1
+}
+
+/// The tokens that compute the value which the check at `at` looks at.
+fn actual_value(code: &Code, at: usize, claim: &Range<usize>) -> Option<Range<usize>> {
+    let find = |start, sign| {
+        code.siblings(start).take_while(|at| *at < claim.end).find(|&at| code.text(at) == sign)
+    };
+    // People write `a == b` in either order. It is clear only if `b` is a literal or a constant.
+    let before_constant = |start: usize, sign: usize| {
+        let text = code.text_after(sign);
+        (text == "vec" || !text.starts_with(char::is_lowercase)).then_some(start..sign)
+    };
+    // In `f().is_ok() == true`, what is expected is in the name.
+    if claim.clone().any(|at| matches!(code.text(at), "true" | "false" | "True" | "False")) {
+        return None;
+    }
+    match (code.language, code.text(at), code.text(at + 1)) {
+        (Language::Python, "assert", _) => before_constant(at + 1, find(at + 1, "==")?),
+        (_, "assertEqual", "(") => before_constant(at + 2, find(at + 2, ",")?),
+        (_, "expect" | "assertThat", "(") => Some(at + 2..code.close_of(at + 1)),
+        (Language::Java, "assertThrows", "(") => Some(find(at + 2, ",")?..code.close_of(at + 1)),
+        (Language::Rust, name, "!") if name.starts_with("assert_") => match find(at + 3, ",") {
+            Some(comma) => before_constant(at + 3, comma),
+            None => Some(at + 3..code.close_of(at + 2)),
+        },
+        _ => None,
+    }
 }
 
 /// Where the message starts in one of Rust's own macros, or would start.

@@ -1,6 +1,9 @@
 //! `assertion_changed`: a test that stays loses an assertion, or one of them is changed.
 
-use std::{collections::HashSet, ops::Range};
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Range,
+};
 
 use super::{
     assertions::Assertion,
@@ -12,10 +15,11 @@ use super::{
     suite::{Suite, Test, TestedCode},
 };
 use crate::{
+    diff,
     model::Side,
     reading::{
         file::ChangedFile,
-        tokens::{Class, Context, mix},
+        tokens::{Class, Context, Token, mix},
     },
 };
 
@@ -29,7 +33,14 @@ struct Claim<'a> {
     assertion: &'a Assertion,
 }
 
-/// A flag for each assertion that a kept test no longer has as it was.
+/// An assertion of a test, before and after.
+struct Edit<'a> {
+    test: &'a str,
+    old: Claim<'a>,
+    new: Claim<'a>,
+}
+
+/// A flag for each assertion that a kept test loses, and for each way in which they are edited.
 pub(super) fn changed(
     files: &[ChangedFile],
     suite: &Suite,
@@ -38,7 +49,7 @@ pub(super) fn changed(
     renamed: &Renamed,
 ) -> Vec<Found> {
     let arrivals = Arrivals::new(suite, old, new);
-    let mut found = Vec::new();
+    let (mut found, mut edits) = (Vec::new(), Vec::new());
     for (old, new) in &suite.kept {
         let (mut lost, mut gained) = (claims_of(old), claims_of(new));
         take_equal(&mut lost, &mut gained, Claim::hash);
@@ -47,10 +58,21 @@ pub(super) fn changed(
         let mut edited = take_alike(&mut lost, &mut gained, LEAST_LIKENESS, Claim::keys);
         edited.extend(take_equal(&mut lost, &mut gained, |claim| claim.hunk(files)));
 
-        let name = &new.case.name;
-        found.extend(edited.iter().map(|(old, new)| edit(files, name, old, new)));
-        found.extend(lost.iter().map(|old| loss(files, name, old)));
+        edited.retain(|(old, new)| !old.expects_the_same_as(new));
+
+        let test = &new.case.name;
+        edits.extend(edited.into_iter().map(|(old, new)| Edit { test, old, new }));
+        found.extend(lost.iter().map(|old| loss(files, test, old)));
     }
+
+    edits.sort_by_key(|edit| (edit.new.file(), edit.new.assertion.tokens.start));
+    let mut alike: HashMap<_, Vec<Edit>> = HashMap::new();
+    for edit in edits {
+        alike.entry((edit.new.file(), edit.difference())).or_default().push(edit);
+    }
+    let mut alike: Vec<_> = alike.into_values().collect();
+    alike.sort_by_key(|edits| (edits[0].new.file(), edits[0].new.assertion.tokens.start));
+    found.extend(alike.iter().map(|edits| edit(files, edits)));
     found
 }
 
@@ -72,14 +94,21 @@ pub(super) fn changed_snapshot(index: usize, file: &ChangedFile) -> Option<Found
     Some(Found::at(flag, index, Side::New, first.new.start))
 }
 
-fn edit(files: &[ChangedFile], test: &str, old: &Claim, new: &Claim) -> Found {
-    let (old_source, new_source) = (old.source(), new.source());
-    let (before, after) = quote_both(&old_source, &new_source);
-    let message = format!("An assertion of the test `{test}` is changed.");
-    let code = format!("{old_source}\n{new_source}");
-    let flag = flag_on(&files[new.file()], FlagKind::AssertionChanged, message, &code);
+/// One flag for the assertions of a file that are all edited in the same way.
+fn edit(files: &[ChangedFile], edits: &[Edit]) -> Found {
+    let Edit { test, old, new } = &edits[0];
+    let message = match edits.len() - 1 {
+        0 => format!("An assertion of the test `{test}` is changed."),
+        more => format!(
+            "An assertion of the test `{test}` is changed, and {more} more in the same way."
+        ),
+    };
+    let code = Vec::from_iter(edits.iter().flat_map(|it| [it.old.source(), it.new.source()]));
+    let flag = flag_on(&files[new.file()], FlagKind::AssertionChanged, message, &code.join("\n"));
+    let (before, after) = quote_both(&old.source(), &new.source());
     let flag = Flag { before: Some(before), after: Some(after), ..flag };
-    let lines = vec![(old.file(), Side::Old, old.lines()), (new.file(), Side::New, new.lines())];
+    let claims = edits.iter().flat_map(|edit| [edit.old, edit.new]);
+    let lines = claims.map(|it| (it.file(), it.code.version.side, it.lines())).collect();
     Found { flag: flag.at(Side::New, new.first_changed_line()), lines }
 }
 
@@ -127,7 +156,34 @@ fn outside_of_tests(files: &[TestedCode]) -> HashSet<u64> {
     hashes
 }
 
+impl Edit<'_> {
+    /// The keys of the tokens that it removes, and of those that it adds.
+    fn difference(&self) -> Vec<(Vec<u64>, Vec<u64>)> {
+        let (old, new) = (self.old.keys(), self.new.keys());
+        let hunks = diff::differences(&old, &new).into_iter();
+        hunks.map(|hunk| (old[hunk.old].to_vec(), new[hunk.new].to_vec())).collect()
+    }
+}
+
 impl Claim<'_> {
+    /// Whether `new` expects the same, and only gets at the value in another way, as after a change
+    /// of an API. It has to keep most names for that, and to add no literal or operator.
+    fn expects_the_same_as(&self, new: &Self) -> bool {
+        let keys = |claim: &Self, is_actual: bool, fits: fn(&Token) -> bool| -> Vec<u64> {
+            let part = claim.tokens().filter(|at| claim.assertion.actual.contains(at) == is_actual);
+            part.map(|at| &claim.code.tokens[at]).filter(|it| fits(it)).map(Token::key).collect()
+        };
+        let is_name = |it: &Token| it.class == Class::Name && it.context == Context::Code;
+        let is_value = |it: &Token| it.class == Class::Logic || it.context == Context::String;
+        let old_names = keys(self, true, is_name);
+        let new_names: HashSet<_> = keys(new, true, is_name).into_iter().collect();
+        let kept_names = old_names.iter().filter(|name| new_names.contains(name)).count();
+        let mut old_values = keys(self, true, is_value).into_iter();
+        keys(self, false, |_| true) == keys(new, false, |_| true)
+            && 2 * kept_names > old_names.len()
+            && keys(new, true, is_value).iter().all(|value| old_values.any(|old| old == *value))
+    }
+
     /// The tokens that matter. Formatters change commas, quotes and a snapshot's indentation.
     fn tokens(&self) -> impl Iterator<Item = usize> {
         self.assertion.claim.clone().filter(|&at| {

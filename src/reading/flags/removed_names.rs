@@ -41,14 +41,18 @@ pub(super) fn removed_names(old: &[TestedCode], new: &[TestedCode]) -> Vec<Remov
         let code = &file.code;
         let new_side = new.binary_search_by_key(&code.version.file, |it| it.code.version.file);
         let imported = new_side.map(|at| imported_names(&new[at].code)).unwrap_or_default();
+        let is_deleted = new_side.is_ok_and(|at| new[at].code.version.text.len() == 0);
         for at in defined_names(code) {
             let (name, line) = (code.text(at), code.line(at));
             let depth = code.version.source.clauses[code.clause_of(at)].depth;
             let is_member = depth > 1 || code.text_before(at) == ")";
             // A search cannot tell one type's `close` from another's, and the language calls `__eq__`.
             let is_ambiguous = is_member && is_one_word(name) || name.starts_with("__");
+            // The type's own name is looked for then. A library's type may well have such a method.
+            let goes_with_type = is_member && is_deleted;
             let is_test = file.test_at(line).is_some();
-            if !is_ambiguous && !is_test && !imported.contains(name) && known.insert(name) {
+            let can_be_judged = !is_ambiguous && !goes_with_type && !is_test;
+            if can_be_judged && !imported.contains(name) && known.insert(name) {
                 let (name, path) = (name.to_owned(), code.path.to_owned());
                 removed.push(RemovedName { name, file: code.version.file, line, path, is_member });
             }
@@ -120,8 +124,9 @@ impl RemovedName {
         let (before, after) = (before.trim_start(), after.trim());
         let is_go_method = before.starts_with("func (") && before.ends_with(") ");
         let has_type = after.starts_with([':', '?']) && !after.starts_with("::") && after.len() > 1;
-        let has_value = after.starts_with('=') && !after.starts_with("==");
-        let starts_entry = matches!(before, "" | "self." | "this." | "pub " | "readonly ");
+        let has_value =
+            after.starts_with('=') && !after.starts_with("==") && !after.starts_with("=>");
+        let starts_entry = matches!(before, "" | "self." | "pub " | "readonly ");
         let is_java_header = self.path.ends_with(".java")
             && ["public ", "protected ", "private ", "void "]
                 .iter()
@@ -131,7 +136,8 @@ impl RemovedName {
         is_go_method
             || is_java_header
             || before.ends_with(" as ")
-            || starts_entry && (has_type || has_value)
+            || has_value
+            || starts_entry && has_type
     }
 
     /// Whether a line of the file at `path` seems to mean this definition. It has the name between

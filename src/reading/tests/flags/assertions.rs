@@ -102,7 +102,8 @@ fn following_a_rename_changes_nothing_and_stays_folded() {
 fn a_repeat_that_is_made_only_in_assertions_is_flagged_and_unfolded() {
     let calls = |check: &str| copies(3, &format!("assert!(f(#).{check}());"));
     let case = edit_test("a.rs", &calls("is_ok"), &calls("is_err"));
-    assert_eq!(changes(&case).len(), 3);
+    let expected = "a.rs:+3 An assertion of the test `a` is changed, and 2 more in the same way.";
+    assert_eq!(case.flags(FlagKind::AssertionChanged), [expected]);
     case.assert_none_folded();
 }
 
@@ -144,13 +145,15 @@ fn a_stored_snapshot_is_flagged_if_it_changes_and_not_if_it_grows() {
 #[test]
 fn an_id_lasts_until_the_flagged_code_changes() {
     let ids = |new: &str| {
-        let flags = edit_test("a.rs", "assert!(a == 1);\nassert!(a == 1);", new).reading.flags;
+        let flags = edit_test("a.rs", "assert!(a == 1);", new).reading.flags;
         Vec::from_iter(flags.into_iter().map(|flag| flag.id))
     };
-    let first = ids("assert!(a == 2);\nassert!(a == 2);");
-    assert_ne!(first[0], first[1]);
-    assert_eq!(ids("run();\n\nassert!(a == 2);\nassert!(a == 2);"), first);
-    assert!(!first.contains(&ids("assert!(a == 3);\nassert!(a == 3);")[0]));
+    let first = ids("assert!(a == 2);");
+    assert_eq!(ids("run();\n\nassert!(a == 2);"), first);
+    assert_ne!(ids("assert!(a == 3);"), first);
+
+    let twins = edit_test("a.rs", "assert!(a);\nassert!(a);", "").reading.flags;
+    assert_ne!(twins[0].id, twins[1].id);
 }
 
 #[test]
@@ -161,4 +164,35 @@ fn a_byte_order_mark_and_crlf_give_the_same_flags() {
     let clean = edit("test_a.py", old, new).reading.flags;
     assert_eq!(clean.len(), 3);
     assert_eq!(edit("test_a.py", &saved(old), &saved(new)).reading.flags, clean);
+}
+
+#[test]
+fn another_way_to_get_the_same_value_changes_nothing() {
+    for (path, old, new) in [
+        ("a.rs", "assert_ok!(io.flush(cx));", "assert_ok!(flush_bytes(io, cx));"),
+        ("a.rs", "assert_eq!(sum(a, b), 3);", "assert_eq!(sum(a, b, options), 3);"),
+        ("test_a.py", "assert sorted(list(a)) == [1]", "assert sorted(a) == [1]"),
+        ("a.test.ts", "expect(render(a)).toBe(b)", "expect(render(a).html).toBe(b)"),
+        (
+            "A.java",
+            "assertThrows(E.class, () -> a.set(new B(1)));",
+            "assertThrows(E.class, () -> a.set(b));",
+        ),
+    ] {
+        edit_test(path, old, new).assert_no_flag();
+    }
+}
+
+#[test]
+fn another_input_another_value_or_one_that_may_be_the_expected_one_is_a_change() {
+    for (path, old, new) in [
+        ("a.rs", "assert_eq!(half(a, 5), 2);", "assert_eq!(half(a, 4), 2);"),
+        ("a.rs", "assert_eq!(cart.total(), 0);", "assert_eq!(cart.len(), 0);"),
+        ("a.rs", "assert_eq!(Time::secs(a), took);", "assert_eq!(Time::millis(a), took);"),
+        ("test_a.py", "assert total(a) == 3", "assert 3 == 3"),
+        ("a.test.ts", "expect(f(a)).toBe(3)", "expect(f(a) ?? 3).toBe(3)"),
+        ("a.test.ts", "expect(f(a).isOk()).toBe(true)", "expect(f(a).isErr()).toBe(true)"),
+    ] {
+        assert_eq!(changes(&edit_test(path, old, new)).len(), 1, "{new}");
+    }
 }

@@ -20,8 +20,11 @@ fn a_definition_that_is_removed_or_renamed_is_looked_for_and_one_that_moves_is_n
         ("a.c", "#define NAME 3\n"),
     ] {
         let old = text.replace("NAME", "OLD_NAME");
-        assert_eq!(names(&edit(path, &old, "")), ["OLD_NAME"], "{text}");
-        assert_eq!(names(&edit(path, &old, &text.replace("NAME", "NEW_NAME"))), ["OLD_NAME"]);
+        assert_eq!(
+            names(&edit(path, &old, &text.replace("NAME", "NEW_NAME"))),
+            ["OLD_NAME"],
+            "{text}"
+        );
         assert_eq!(names(&change(&[(path, &old, ""), (&format!("b/{path}"), "", &old)])), [""; 0]);
     }
 }
@@ -40,6 +43,11 @@ fn a_name_that_a_search_cannot_judge_is_not_looked_for() {
     ] {
         assert_eq!(names(&edit(path, old, new)), [""; 0], "{old}");
     }
+}
+
+#[test]
+fn of_a_deleted_file_the_types_are_looked_for_and_not_their_methods() {
+    assert_eq!(names(&edit("A.java", "class Item { void getCode() {} }\n", "")), ["Item"]);
 }
 
 #[test]
