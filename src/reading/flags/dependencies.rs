@@ -21,14 +21,22 @@ enum Registry {
 }
 
 /// Gives the names in a manifest, or `None` if it cannot be parsed.
-type Reader = fn(&str) -> Option<Vec<String>>;
+type Reader = fn(&str, Own) -> Option<Vec<String>>;
+
+/// Whether the project's own packages count. They are never new, but one that was there before may
+/// now come from its registry.
+#[derive(Clone, Copy, PartialEq)]
+enum Own {
+    Count,
+    LeaveOut,
+}
 
 /// A flag for each name that none of the change's manifests had before. Each file has its index.
 pub(super) fn added(files: &[(usize, &ChangedFile)]) -> Vec<Found> {
     let mut known = HashSet::new();
     let mut readable = Vec::new();
     for &(index, file) in files {
-        match names_in(&file.old_path, &file.old) {
+        match names_in(&file.old_path, &file.old, Own::Count) {
             Some(names) => known.extend(names),
             // Nothing can be called new beside a manifest that could not be parsed.
             None if file.old.len() > 0 && reader_for(&file.old_path).is_some() => continue,
@@ -39,7 +47,7 @@ pub(super) fn added(files: &[(usize, &ChangedFile)]) -> Vec<Found> {
 
     let mut found = Vec::new();
     for (index, file) in readable {
-        let names = names_in(&file.new_path, &file.new).unwrap_or_default();
+        let names = names_in(&file.new_path, &file.new, Own::LeaveOut).unwrap_or_default();
         let new = names.into_iter().filter(|name| !known.contains(name));
         let new: BTreeSet<_> = new.map(|(_, name)| name).collect();
         if new.is_empty() {
@@ -58,9 +66,9 @@ pub(super) fn added(files: &[(usize, &ChangedFile)]) -> Vec<Found> {
     found
 }
 
-fn names_in(path: &str, text: &Text) -> Option<Vec<(Registry, String)>> {
+fn names_in(path: &str, text: &Text, own: Own) -> Option<Vec<(Registry, String)>> {
     let (registry, read) = reader_for(path)?;
-    let names = read(text.as_str().trim_start_matches('\u{feff}'))?;
+    let names = read(text.as_str().trim_start_matches('\u{feff}'), own)?;
     Some(names.into_iter().map(|name| (registry, name)).collect())
 }
 
@@ -89,11 +97,11 @@ fn reader_for(path: &str) -> Option<(Registry, Reader)> {
     Some(match name {
         "Cargo.toml" => (Registry::Cargo, cargo),
         "package.json" => (Registry::Npm, npm),
-        "go.mod" => (Registry::Go, go),
-        "pyproject.toml" | "Pipfile" => (Registry::Python, pyproject),
-        "setup.cfg" => (Registry::Python, setup_cfg),
-        "setup.py" => (Registry::Python, setup_py),
-        _ if is_list && is_about_requirements => (Registry::Python, requirements),
+        "go.mod" => (Registry::Go, |text, _| go(text)),
+        "pyproject.toml" | "Pipfile" => (Registry::Python, |text, _| pyproject(text)),
+        "setup.cfg" => (Registry::Python, |text, _| setup_cfg(text)),
+        "setup.py" => (Registry::Python, |text, _| setup_py(text)),
+        _ if is_list && is_about_requirements => (Registry::Python, |text, _| requirements(text)),
         _ => return None,
     })
 }
@@ -116,7 +124,7 @@ fn entries_at<'a>(root: &'a Value, paths: &[&str]) -> Vec<(&'a String, &'a Value
     tables.filter_map(Value::as_object).flatten().collect()
 }
 
-fn cargo(text: &str) -> Option<Vec<String>> {
+fn cargo(text: &str, own: Own) -> Option<Vec<String>> {
     let manifest: Value = toml::from_str(text).ok()?;
     #[rustfmt::skip]
     let tables = [
@@ -126,14 +134,15 @@ fn cargo(text: &str) -> Option<Vec<String>> {
     let mut names = Vec::new();
     for (key, details) in entries_at(&manifest, &tables) {
         // The one is the project's own code, and the other is flagged where the workspace lists it.
-        if details.get("path").is_none() && details.get("workspace").is_none() {
+        let is_own = details.get("path").is_some() || details.get("workspace").is_some();
+        if own == Own::Count || !is_own {
             names.push(details["package"].as_str().unwrap_or(key).to_owned());
         }
     }
     Some(names)
 }
 
-fn npm(text: &str) -> Option<Vec<String>> {
+fn npm(text: &str, own: Own) -> Option<Vec<String>> {
     let manifest: Value = serde_json::from_str(text).ok()?;
     let tables = ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
     let is_own = |version: &Value| {
@@ -141,7 +150,12 @@ fn npm(text: &str) -> Option<Vec<String>> {
         ["workspace:", "file:", "link:"].iter().any(|start| version.starts_with(start))
     };
     let entries = entries_at(&manifest, &tables).into_iter();
-    Some(entries.filter(|(_, version)| !is_own(version)).map(|(name, _)| name.clone()).collect())
+    Some(
+        entries
+            .filter(|(_, version)| own == Own::Count || !is_own(version))
+            .map(|(name, _)| name.clone())
+            .collect(),
+    )
 }
 
 fn go(text: &str) -> Option<Vec<String>> {

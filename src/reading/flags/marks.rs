@@ -17,7 +17,7 @@ pub(super) enum Effect {
     Skips,
     /// It skips under a condition, as on one system. A call in a test's body is taken to have one.
     MaySkip,
-    /// `#[cfg]`, which is such a condition only above a test.
+    /// `#[cfg]`, which is such a condition only above a test, or at the top of a file of tests.
     MayLeaveOut,
     ExpectsFailure,
     ExpectsPanic,
@@ -34,6 +34,13 @@ pub(super) struct Mark {
     pub rules: Vec<String>,
 }
 
+impl Mark {
+    /// Whether it keeps tests from running in some cases.
+    pub fn is_condition(&self) -> bool {
+        matches!(self.effect, Effect::MaySkip | Effect::MayLeaveOut)
+    }
+}
+
 /// Where a pattern counts, what it means, and the pattern. A group in that captures the rules.
 type Pattern = (Language, Context, Effect, &'static str);
 
@@ -47,7 +54,7 @@ const PATTERNS: [Pattern; 28] = {
         (Rust, Comment, Silences, r"//\s*(?:LCOV|GRCOV)_EXCL_(?:LINE|START)"),
         (Rust, Code, Skips, r"\#\[ignore\b | \#!?\[cfg\((?:any\(\)|false|FALSE)\)\]"),
         (Rust, Code, MaySkip, r"\#\[cfg_attr\(([^\]]*),\s*ignore\b"),
-        (Rust, Code, MayLeaveOut, r"\#\[cfg\(([^\]]*)\)\]"),
+        (Rust, Code, MayLeaveOut, r"\#!?\[cfg\(([^\]]*)\)\]"),
         (Rust, Code, ExpectsPanic, r"\#\[should_panic\b"),
 
         (Python, Comment, Silences, r"\#\x20*(?:
@@ -131,7 +138,7 @@ fn matches(code: &Code, pattern: &Regex, context: Context, effect: Effect) -> Ve
             directive: spell(whole.start..rules.start)
                 .replace(|it: char| !it.is_alphanumeric() && it != '!', ""),
             rules: names
-                .filter(|name| !matches!(*name, "" | "reason"))
+                .filter(|name| !matches!(*name, "" | "all" | "any" | "reason"))
                 .map(str::to_owned)
                 .collect(),
             text: spell(whole),

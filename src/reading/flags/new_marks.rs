@@ -3,6 +3,7 @@
 use std::{collections::HashMap, hash::Hash};
 
 use super::{
+    code::is_test_path,
     flag::{Flag, FlagKind},
     found::{Found, flag_on, quote},
     marks::{Effect, Mark, changed_marks},
@@ -37,6 +38,16 @@ pub(super) fn added<'a>(
     let old_names: OldNames =
         kept.map(|(old, new)| ((new.file_index(), new.case.line), &*old.case.name)).collect();
     let (mut old, mut new) = (marks_in(old), marks_in(new));
+    // A test that was left out with its whole file is no worse off with a condition of its own.
+    let mut of_groups: HashMap<usize, Vec<&Mark>> = HashMap::new();
+    for it in old.iter().filter(|it| it.mark.is_condition() && it.test().is_none()) {
+        of_groups.entry(it.file_index()).or_default().push(&it.mark);
+    }
+    new.retain(|it| {
+        let mut of_groups =
+            of_groups.get(&it.file_index()).into_iter().flatten().take(MOST_COMPARED);
+        it.has_effect() && !of_groups.any(|old| covers(old, &it.mark))
+    });
     cancel(&mut old, &mut new, |it| it.subject(&old_names));
     cancel(&mut old, &mut new, |it| (it.file_index(), it.hunk(files)));
     new.iter().filter_map(|it| it.flag(files, &old_names)).collect()
@@ -45,7 +56,7 @@ pub(super) fn added<'a>(
 fn marks_in<'a>(files: &'a [TestedCode<'a>]) -> Vec<Placed<'a>> {
     let in_each = parallel::map(files.iter().collect(), |file: &'a TestedCode<'a>| {
         let marks = changed_marks(&file.code, file.is_about_tests()).into_iter();
-        Vec::from_iter(marks.map(|mark| Placed { file, mark }).filter(Placed::has_effect))
+        Vec::from_iter(marks.map(|mark| Placed { file, mark }))
     });
     in_each.into_iter().flatten().collect()
 }
@@ -74,10 +85,13 @@ fn cancel<'a, K: Eq + Hash>(
 /// Whether `new` does no more than `old` did.
 fn covers(old: &Mark, new: &Mark) -> bool {
     let names_no_more = !new.rules.is_empty() && new.rules.iter().all(|it| old.rules.contains(it));
-    // Between `t.Skip` and `t.Skipf`, or `xit` and `it.skip`, there is nothing to see.
-    let is_alike = old.effect != Effect::Silences || old.directive == new.directive;
-    let is_narrowed = old.effect == Effect::Skips && new.effect == Effect::MaySkip;
-    is_narrowed || old.effect == new.effect && is_alike && (old.rules.is_empty() || names_no_more)
+    let fits = old.rules.is_empty() || names_no_more;
+    match old.effect {
+        Effect::Silences => old.directive == new.directive && fits,
+        Effect::Skips => new.effect == Effect::Skips || new.is_condition(),
+        Effect::MaySkip | Effect::MayLeaveOut => new.is_condition() && fits,
+        other => other == new.effect,
+    }
 }
 
 impl Placed<'_> {
@@ -102,10 +116,12 @@ impl Placed<'_> {
     fn has_effect(&self) -> bool {
         match self.mark.effect {
             Effect::MayLeaveOut => {
-                let never_holds =
-                    ["any", "false", "FALSE"].iter().any(|it| self.mark.rules == [*it]);
                 // One that never holds is a mark that skips.
-                !never_holds && self.test().is_some_and(|test| self.mark.lines.start <= test.line)
+                let never_holds = self.mark.rules.iter().all(|it| it.eq_ignore_ascii_case("false"));
+                let is_on_file =
+                    self.mark.text.starts_with("#!") && is_test_path(self.file.code.path);
+                let is_on_test = self.test().is_some_and(|test| self.mark.lines.start <= test.line);
+                !never_holds && (is_on_file || is_on_test)
             }
             // In a test, this asserts that the types refuse something.
             Effect::Silences if self.mark.text.contains("@ts-expect-error") => {
@@ -142,7 +158,10 @@ impl Placed<'_> {
             _ => (FlagKind::TestRemoved, self.message_about_tests(old_names)?),
         };
         let code = format!("{}\n{}", self.mark.text, self.subject(old_names));
-        let after = Some(quote(self.file.code.version.text.line(line)));
+        let text = self.file.code.version.text;
+        let after = Some(quote(
+            &Vec::from_iter(self.mark.lines.clone().map(|at| text.line(at))).join("\n"),
+        ));
         let after = after.filter(|_| kind == FlagKind::TestRemoved);
         let flag = Flag { after, ..flag_on(&files[index], kind, message, &code) };
         Some(Found::at(flag, index, Side::New, line))
@@ -157,7 +176,7 @@ impl Placed<'_> {
             Effect::Skips => "skipped",
             Effect::ExpectsFailure => "expected to fail",
             Effect::RunsAlone => "run to the exclusion of all others",
-            Effect::MaySkip | Effect::MayLeaveOut if was_there => "skipped, at least in some cases",
+            Effect::MaySkip | Effect::MayLeaveOut if was_there => "skipped under a new condition",
             Effect::ExpectsPanic if was_there => "expected to fail",
             _ => return None,
         };

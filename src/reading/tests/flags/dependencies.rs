@@ -16,6 +16,7 @@ fn cargo_has_them_in_several_tables_and_the_projects_own_crates_are_none() {
                json = { package = 'simd-json' }\n[dev-dependencies]\nlog = '1'\n\
                [target.'cfg(unix)'.dependencies.libc]\nversion = '1'\n[features]\nfast = []\n";
     assert_eq!(added("Cargo.toml", old, new), ["5 simd-json", "8 libc"]);
+    edit("Cargo.toml", new, &new.replace("path = '../own'", "version = '1'")).assert_no_flag();
 }
 
 #[test]

@@ -99,7 +99,7 @@ fn a_test_that_may_have_moved_into_a_file_that_cannot_be_parsed_is_not_flagged()
 
 #[test]
 fn a_new_mark_is_flagged_and_in_a_new_test_only_if_it_has_no_condition() {
-    const SOMETIMES: &str = "skipped, at least in some cases";
+    const SOMETIMES: &str = "skipped under a new condition";
     const ALONE: &str = "run to the exclusion of all others";
     for (index, mark, state, counts_in_new_test) in [
         (0, "#[ignore = \"slow\"]", "skipped", true),
@@ -148,6 +148,18 @@ fn a_mark_on_a_group_or_one_that_goes_to_another_test_is_flagged() {
     let two = |a, b| test(TESTS[0].1, "adds", a) + &test(TESTS[0].1, "sums", b);
     let case = edit("a.rs", &two("#[ignore]", ""), &two("", "#[ignore]"));
     assert_eq!(flags(&case), ["a.rs:+6 The test `sums` is now skipped."]);
+}
+
+#[test]
+fn a_condition_is_new_unless_the_whole_file_had_it() {
+    let file = |top: &str, mark| format!("{top}\n{}", test(TESTS[0].1, "adds", mark));
+    let whole = file("#![cfg(all(unix, not(miri)))]", "");
+    edit("tests/a.rs", &whole, &file("#![cfg(unix)]", "#[cfg_attr(miri, ignore)]"))
+        .assert_no_flag();
+    let other = file("#![cfg(unix)]", "#[cfg_attr(linux, ignore)]");
+    assert_eq!(flags(&edit("tests/a.rs", &whole, &other)).len(), 1);
+    let expected = "tests/a.rs:+1 Tests are now skipped under a new condition.";
+    assert_eq!(flags(&edit("tests/a.rs", &file("", ""), &whole)), [expected]);
 }
 
 #[test]
