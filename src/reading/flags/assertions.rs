@@ -42,7 +42,8 @@ pub(super) fn assertions(code: &Code) -> Vec<Assertion> {
             continue;
         };
         found.truncate(found.partition_point(|earlier| earlier.tokens.end <= tokens.start));
-        let claim = tokens.start..end_of_rust_claim(code, at).unwrap_or(tokens.end);
+        let end_of_claim = end_of_rust_claim(code, at).or_else(|| end_of_pytest_claim(code, at));
+        let claim = tokens.start..end_of_claim.unwrap_or(tokens.end);
         let actual = actual_value(code, at, &claim).unwrap_or_default();
         at = tokens.end.max(at + 1);
         found.push(Assertion { tokens, claim, actual });
@@ -52,7 +53,8 @@ pub(super) fn assertions(code: &Code) -> Vec<Assertion> {
 
 fn is_check(code: &Code, at: usize) -> bool {
     let word = code.text(at);
-    if !word.starts_with(char::is_alphabetic) {
+    let is_declared = matches!(code.text_before(at), "def" | "fn" | "func" | "function");
+    if is_declared || !word.starts_with(char::is_alphabetic) {
         return false;
     }
     let is_called = matches!(code.text(at + 1), "(" | "!" | "." | "<");
@@ -170,4 +172,16 @@ fn end_of_rust_claim(code: &Code, at: usize) -> Option<usize> {
     let mut later_commas = commas.skip(arguments - 1);
     let before_message = later_commas.find(|&comma| code.is_in(code.next(comma), Context::String));
     Some(before_message.unwrap_or(code.close_of(at + 2)))
+}
+
+/// In `raises(Error, function, argument)`, only the first is expected, and the rest is what runs.
+fn end_of_pytest_claim(code: &Code, at: usize) -> Option<usize> {
+    let start = match [code.text(at), code.text(at + 1)] {
+        ["raises" | "warns", "("] => code.siblings(at + 2).find(|&at| code.text(at) == ","),
+        ["deprecated_call", "("] => Some(at + 1),
+        _ => return None,
+    };
+    let is_named = |before: usize| code.text_after(code.next(before)) == "=";
+    let before_function = start.filter(|&before| !is_named(before));
+    Some(before_function.map_or(code.close_of(at + 1), |before| before + 1))
 }

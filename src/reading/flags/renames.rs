@@ -16,8 +16,9 @@ use crate::{
 };
 
 #[rustfmt::skip]
-const DECLARING_WORDS: [&str; 12] = [
-    "class", "const", "def", "enum", "fn", "func", "function", "let", "mut", "struct", "type", "var",
+const DECLARING_WORDS: [&str; 13] = [
+    "class", "const", "def", "enum", "fn", "for", "func", "function", "let", "mut", "struct", "type",
+    "var",
 ];
 
 /// The tokens that renames remove and add, each as its file, its side and its index.

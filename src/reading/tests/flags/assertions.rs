@@ -172,6 +172,10 @@ fn another_way_to_get_the_same_value_changes_nothing() {
         ("a.rs", "assert_ok!(io.flush(cx));", "assert_ok!(flush_bytes(io, cx));"),
         ("a.rs", "assert_eq!(sum(a, b), 3);", "assert_eq!(sum(a, b, options), 3);"),
         ("test_a.py", "assert sorted(list(a)) == [1]", "assert sorted(a) == [1]"),
+        ("test_a.py", "pytest.raises(E, f, 1)", "with pytest.raises(E): f(1)"),
+        ("test_a.py", "pytest.deprecated_call(f)", "with pytest.deprecated_call(): f()"),
+        ("a.rs", "for a in all { assert!(a); }", "for b in all { assert!(b); }"),
+        ("a.test.ts", "function assertOk(a: A) {}", "function assertOk(a: B) {}"),
         ("a.test.ts", "expect(render(a)).toBe(b)", "expect(render(a).html).toBe(b)"),
         (
             "A.java",
