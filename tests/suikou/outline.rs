@@ -153,7 +153,12 @@ fn a_leftover_use_unfolds_the_definition_unless_the_project_has_another() {
     assert_eq!(outline["flags"][0]["message"], message);
     assert_eq!(outline["files"], json!([file("a.py", json!([[1, 1]]), json!([[1, 1]]))]));
 
-    for kept in ["def fetch(a):\n    pass\nfetch(1)\n", "# We fetch it.\ncursor.fetch(1)\n"] {
+    for kept in [
+        "def fetch(a):\n    pass\nfetch(1)\n",
+        "# We fetch it.\ncursor.fetch(1)\n",
+        "from web import fetch\nfetch(1)\n",
+        "def f(fetch: Callable):\n    fetch(1)\n",
+    ] {
         let outline = outline_beside(kept);
         assert_eq!([&outline["flags"], &outline["to_read"]], [&json!([]), &json!(0)], "{kept}");
     }

@@ -98,6 +98,12 @@ fn imported_names<'a>(code: &Code<'a>) -> HashSet<&'a str> {
     imports.flat_map(|clause| clause.tokens.clone()).map(|at| code.text(at)).collect()
 }
 
+/// Whether a line that starts with this text is an import.
+fn is_import(start: &str) -> bool {
+    let mut words = start.split_whitespace().skip_while(|word| word.starts_with("pub"));
+    matches!(words.next(), Some("import" | "from" | "use"))
+}
+
 /// Whether a name could as well be a word of prose, unlike `read_all` or `readAll`.
 fn is_one_word(name: &str) -> bool {
     let has_hump =
@@ -123,10 +129,10 @@ impl RemovedName {
     pub fn may_be_declared(&self, before: &str, after: &str) -> bool {
         let (before, after) = (before.trim_start(), after.trim());
         let is_go_method = before.starts_with("func (") && before.ends_with(") ");
-        let has_type = after.starts_with([':', '?']) && !after.starts_with("::") && after.len() > 1;
+        let has_type = after.starts_with(": ") || after.starts_with("?: ");
         let has_value =
             after.starts_with('=') && !after.starts_with("==") && !after.starts_with("=>");
-        let starts_entry = matches!(before, "" | "self." | "pub " | "readonly ");
+        let is_in_pattern = before.starts_with("let ") && !before.contains('=');
         let is_java_header = self.path.ends_with(".java")
             && ["public ", "protected ", "private ", "void "]
                 .iter()
@@ -137,7 +143,8 @@ impl RemovedName {
             || is_java_header
             || before.ends_with(" as ")
             || has_value
-            || starts_entry && has_type
+            || has_type
+            || is_in_pattern
     }
 
     /// Whether a line of the file at `path` seems to mean this definition. It has the name between
@@ -158,15 +165,24 @@ impl RemovedName {
         if !self.is_member && !before.ends_with("...") && owner.is_some_and(|it| !is_ours(it)) {
             return false;
         }
-        if !is_one_word(&self.name) {
-            return true;
-        }
         let start = before.trim_start();
-        let is_import = ["import ", "from ", "use "].iter().any(|word| start.starts_with(word));
         let is_comment = start.starts_with(['*', '#']) || start.contains("//");
+        if !is_one_word(&self.name) {
+            // A string that is just the name is a label, unlike the path in `patch("net.read_all")`.
+            return !before.ends_with(['"', '\'']);
+        }
         let is_in_string = start.matches(['"', '\'', '`']).count() % 2 == 1;
-        let is_capital = self.name.starts_with(char::is_uppercase);
-        !is_comment && !is_in_string && (is_import || is_capital || after.starts_with('('))
+        !is_comment && !is_in_string && (is_import(before) || after.starts_with('('))
+    }
+
+    /// If a line imports the name, whether it names the module that defined it.
+    pub fn is_imported_from_its_module(&self, before: &str, after: &str) -> Option<bool> {
+        let is_entry = |name: &&str| matches!(*name, "mod" | "lib" | "index" | "__init__" | "src");
+        let without_ending = self.path.rsplit_once('.')?.0;
+        let module = without_ending.rsplit('/').find(|name| !is_entry(name))?;
+        let has_module =
+            |text: &str| text.split([' ', '.', ':', '/', '"', '\'', '{']).any(|it| it == module);
+        is_import(before).then(|| has_module(before) || has_module(after))
     }
 
     /// The flag on the old definition. `uses` are paths with lines, of which there has to be one.

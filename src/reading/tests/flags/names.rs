@@ -61,7 +61,7 @@ fn a_line_uses_a_name_only_where_it_can_mean_that_definition() {
         assert!(is_meant(0, "b.py", line) && is_meant(1, "b.py", line), "{line}");
         assert!(!is_meant(0, "b.js", line) && !is_meant(1, "CHANGELOG.md", line), "{line}");
     }
-    assert!(!is_meant(1, "b.py", "cursor.NAME()"));
+    assert!(!is_meant(1, "b.py", "cursor.NAME()") && !is_meant(1, "b.py", "log('NAME')"));
     for (path, prose) in [("b.py", "# We NAME(twice)"), ("docs/use.md", "Call `NAME`.")] {
         assert!(!is_meant(0, path, prose) && is_meant(1, path, prose), "{prose}");
     }

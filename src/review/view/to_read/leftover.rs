@@ -17,7 +17,10 @@ pub fn leftover_use(removed: &RemovedName, path: &RepoPath, used: &StillUsed) ->
             && (guess(&it.before, &it.after) != Mention::Use
                 || removed.may_be_declared(&it.before, &it.after))
     };
-    if used.is_partial || used.places.iter().any(defines) {
+    let origin = |it: &Use| removed.is_imported_from_its_module(&it.before, &it.after);
+    let origins: Vec<_> = used.places.iter().filter_map(origin).collect();
+    let is_from_a_library = !origins.is_empty() && !origins.contains(&true);
+    if used.is_partial || is_from_a_library || used.places.iter().any(defines) {
         return None;
     }
     let is_meant = |it: &&Use| removed.is_meant_in(&it.path.to_string(), &it.before, &it.after);
