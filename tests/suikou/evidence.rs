@@ -126,6 +126,28 @@ fn a_comment_on_the_whole_review_asks_for_any_edit_in_the_next_round() {
 }
 
 #[test]
+fn a_fix_may_bring_a_new_test_and_a_changelog_entry_and_may_not_edit_a_test() {
+    let (ana, review, thread) = with_a_thread();
+    ana.write("tests/old.txt", "one\n").commit("Add a test");
+    review.update();
+    review.submit("request_changes");
+    ana.write("tests/old.txt", "one\ntwo\n").write("tests/new.txt", "new\n");
+    ana.write("CHANGELOG.md", "Fixed\n").commit("Add tests");
+    assert_eq!(flags(&review), json!([]));
+    ana.edit("tests/old.txt", "one", "1").commit("Edit a test");
+    assert_eq!(flags(&review), json!([["unasked_edit", "tests/old.txt", 1]]));
+
+    review.resolve(&thread);
+    review.submit("approve");
+    ana.write("tests/new.txt", "new\nnewer\n").commit("Add to a test");
+    assert_eq!(
+        flags(&review),
+        json!([["unasked_edit", "tests/new.txt", 2]]),
+        "no fix was asked for"
+    );
+}
+
+#[test]
 fn a_rebase_and_a_move_of_a_file_with_a_thread_are_no_unasked_edits() {
     let (ana, review, _) = with_a_thread();
     review.submit("request_changes");
@@ -140,8 +162,8 @@ fn a_rebase_and_a_move_of_a_file_with_a_thread_are_no_unasked_edits() {
 fn a_file_that_is_added_and_removed_again_is_flagged_and_one_that_moved_is_not() {
     let ana = User::on_topic();
     ana.write(".env", "KEY=1\n").write("draft.txt", "first\nsecond\n").write("late.txt", "late\n");
-    let added_in = ana.commit("Add files");
-    ana.git(&["rm", "-q", ".env", "b.txt"]);
+    let added_in = ana.write("changelog/1.md", "Fixed\n").commit("Add files");
+    ana.git(&["rm", "-q", ".env", "b.txt", "changelog/1.md"]);
     ana.git(&["mv", "draft.txt", "final.txt"]);
     ana.commit("Tidy up");
     let review = ana.create_diff(&[]);

@@ -1,5 +1,6 @@
 //! The flags that come from a review's records and commits, and not from the change's text.
 
+mod changelog;
 mod failed_checks;
 mod not_run;
 mod only_in_history;

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use super::changelog::is_changelog;
 use crate::{
     model::{Entry, FileChange, Oid, RepoPath, Step},
     reading::{Flag, FlagKind},
@@ -54,7 +55,8 @@ pub fn removed_files(steps: &[StepFiles]) -> Vec<RemovedFile> {
             }
         }
     }
-    removed.into_values().collect()
+    // The pieces of a changelog are meant to go, once a release has gathered them.
+    removed.into_values().filter(|file| !is_changelog(&file.path)).collect()
 }
 
 impl RemovedFile {

@@ -2,9 +2,11 @@
 
 use std::collections::HashSet;
 
+use super::changelog::is_changelog;
 use crate::{
+    diff::Hunk,
     model::{FileChange, Message, RepoPath, SubmissionRecord, Target, Thread, Verdict, shorten},
-    reading::{Flag, FlagKind},
+    reading::{Flag, FlagKind, is_test_file},
 };
 
 const LONGEST_REPLY: usize = 240;
@@ -58,9 +60,15 @@ impl<'a> Requests<'a> {
         Some(Self { round: verdict.round, files, replies })
     }
 
-    /// The flag for a file that differs from the one that the verdict was on, unless it had a thread.
-    pub fn flag(&self, file: &FileChange) -> Option<Flag> {
-        if self.files.contains(&file.path) || self.files.contains(file.base_path()) {
+    /// The flag for a file that differs by `hunks` from the one that the verdict was on, unless the
+    /// edit was asked for.
+    pub fn flag(&self, file: &FileChange, hunks: &[Hunk]) -> Option<Flag> {
+        let has_thread = self.files.contains(&file.path) || self.files.contains(file.base_path());
+        // Whoever asks for a fix expects its test and its entry in the changelog.
+        let only_adds = !hunks.is_empty() && hunks.iter().all(|hunk| hunk.old.is_empty());
+        let is_test_or_changelog = is_test_file(&file.path.to_string()) || is_changelog(&file.path);
+        let goes_with_a_fix = !self.files.is_empty() && only_adds && is_test_or_changelog;
+        if has_thread || goes_with_a_fix {
             return None;
         }
         let edit = match (file.old, file.new) {

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use crate::{
-    diff::Whitespace,
+    diff::{Hunk, Whitespace},
     error::{ErrorCode, Result},
     model::{CheckRecord, FileChange, Kind, Match, Review, Series, Side, Snapshot, Step},
     reading::{self, AddedLine, Flag, RemovedFile, Requests, StepFiles},
@@ -136,8 +136,14 @@ impl Version<'_> {
         };
         let mut flags = Vec::new();
         for file in content::compare(workspace, earlier, locator, None)?.files {
-            let Some(flag) = requests.flag(&file) else { continue };
-            flags.push(match self.first_edited_line(&file)? {
+            let mut hunks = Arc::default();
+            if !file.oversized {
+                let decoding = locator.decoding(&file.path);
+                hunks =
+                    workspace.store().hunks(file.old, file.new, decoding, Whitespace::Compare)?;
+            }
+            let Some(flag) = requests.flag(&file, &hunks) else { continue };
+            flags.push(match self.first_edited_line(&file, &hunks)? {
                 Some(line) => flag.at(Side::New, line),
                 None => flag,
             });
@@ -146,14 +152,12 @@ impl Version<'_> {
     }
 
     /// `None` for a file that has no lines worth unfolding, or is new or gone as a whole.
-    fn first_edited_line(&self, file: &FileChange) -> Result<Option<usize>> {
+    fn first_edited_line(&self, file: &FileChange, hunks: &[Hunk]) -> Result<Option<usize>> {
         let is_edited = file.old.is_some() && file.new.is_some() && !file.oversized;
         if !is_edited || is_generated(self.workspace, self.locator.change(), &file.path) {
             return Ok(None);
         }
         let decoding = self.locator.decoding(&file.path);
-        let hunks =
-            self.workspace.store().hunks(file.old, file.new, decoding, Whitespace::Compare)?;
         let text = decode_side(self.workspace, file, Side::New, decoding)?.unwrap_or_default();
         // Lines that were removed from the end leave none after them.
         Ok(hunks.first().and_then(|hunk| Some(hunk.new.start.min(text.len().checked_sub(1)?))))
