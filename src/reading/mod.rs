@@ -41,5 +41,5 @@ pub use evidence::{
 pub use file::ChangedFile;
 pub use flags::{Flag, FlagKind, RemovedName};
 pub use result::{FileReading, Place, Reason, Repeat, RepeatKind, Run, Span};
-pub use test_files::is_test_file;
+pub use test_files::is_test_path;
 pub use tokens::{Language, Mention, Syntax};

@@ -6,7 +6,7 @@ use super::changelog::is_changelog;
 use crate::{
     diff::Hunk,
     model::{FileChange, Message, RepoPath, SubmissionRecord, Target, Thread, Verdict, shorten},
-    reading::{Flag, FlagKind, is_test_file},
+    reading::{Flag, FlagKind, is_test_path},
 };
 
 const LONGEST_REPLY: usize = 240;
@@ -66,7 +66,7 @@ impl<'a> Requests<'a> {
         let has_thread = self.files.contains(&file.path) || self.files.contains(file.base_path());
         // Whoever asks for a fix expects its test and its entry in the changelog.
         let only_adds = !hunks.is_empty() && hunks.iter().all(|hunk| hunk.old.is_empty());
-        let is_test_or_changelog = is_test_file(&file.path.to_string()) || is_changelog(&file.path);
+        let is_test_or_changelog = is_test_path(&file.path.to_string()) || is_changelog(&file.path);
         let goes_with_a_fix = !self.files.is_empty() && only_adds && is_test_or_changelog;
         if has_thread || goes_with_a_fix {
             return None;

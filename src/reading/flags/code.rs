@@ -8,16 +8,6 @@ use crate::reading::{
     tokens::{Context, Language, Token},
 };
 
-const TEST_FOLDERS: [&str; 6] = ["test", "tests", "testing", "__tests__", "spec", "e2e"];
-
-/// Whether a file's name or one of its folders says that it has tests.
-pub(super) fn is_test_path(path: &str) -> bool {
-    let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
-    let mut words = name.split(['.', '_', '-']);
-    words.any(|word| matches!(word, "test" | "tests" | "spec") || word.ends_with("Test"))
-        || folders.split('/').any(|folder| TEST_FOLDERS.contains(&folder))
-}
-
 /// One side of a file in a language that has a syntax tree. If it was not parsed, it has no tokens.
 #[derive(Clone, Copy)]
 pub(super) struct Code<'a> {

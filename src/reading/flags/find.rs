@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::{
     changed_assertions,
-    code::{Code, is_test_path},
+    code::Code,
     dependencies,
     flag::Flag,
     found::Found,
@@ -18,7 +18,7 @@ use crate::{
     reading::{
         edits::{Comparison, EditKey},
         file::{ChangedFile, File},
-        parallel,
+        is_test_path, parallel,
         result::FileReading,
     },
 };

@@ -3,7 +3,6 @@
 use std::{collections::HashMap, hash::Hash};
 
 use super::{
-    code::is_test_path,
     flag::{Flag, FlagKind},
     found::{Found, flag_on, quote},
     marks::{Effect, Mark, changed_marks},
@@ -12,7 +11,7 @@ use super::{
 };
 use crate::{
     model::Side,
-    reading::{file::ChangedFile, parallel},
+    reading::{file::ChangedFile, is_test_path, parallel},
 };
 
 /// A new mark is compared with at most this many old ones in its place.

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use super::{
     assertions::{Assertion, assertions},
-    code::{Code, is_test_path},
+    code::Code,
     pairing::{take_alike, take_equal},
     test_cases::{TestCase, test_cases},
 };
-use crate::reading::tokens::mix;
+use crate::reading::{is_test_path, tokens::mix};
 
 /// Two tests with other names are the same if they share this much of their bodies.
 const LEAST_LIKENESS: f32 = 0.6;

@@ -4,8 +4,11 @@
 
 use std::ops::Range;
 
-use super::code::{Code, is_test_path};
-use crate::reading::tokens::{Context, Language};
+use super::code::Code;
+use crate::reading::{
+    is_test_path,
+    tokens::{Context, Language},
+};
 
 const JAVA_ANNOTATIONS: [&str; 5] =
     ["Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate"];

@@ -5,7 +5,7 @@ use std::{collections::HashSet, sync::Arc};
 use super::generated::is_generated;
 use crate::{
     model::RepoPath,
-    reading::is_test_file,
+    reading::is_test_path,
     review::view::{review_view::ReviewView, spec::FileOrder},
 };
 
@@ -36,7 +36,7 @@ pub fn group_of(view: &ReviewView, path: &RepoPath) -> Option<FileGroup> {
         FileGroup::Flagged
     } else if is_generated {
         FileGroup::Generated
-    } else if is_test_file(&path.to_string()) {
+    } else if is_test_path(&path.to_string()) {
         FileGroup::Tests
     } else {
         FileGroup::Source
