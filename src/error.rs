@@ -23,6 +23,7 @@ pub enum ErrorCode {
     ContentDiffers,
     DamagedReview,
     DiskFull,
+    EditConflict,
     FileExists,
     FileNotFound,
     Forbidden,

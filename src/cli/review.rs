@@ -13,9 +13,9 @@ use super::{
 use crate::{
     error::Result,
     model::{IdQuery, Role},
-    output::{Done, Files, Outline, Patch, ReviewList, Shown, Updated},
+    output::{Applied, Done, Files, Outline, Patch, ReviewList, Shown, Updated},
     review::{
-        Env,
+        Env, agent,
         content::{self, Part},
         lifecycle, view,
     },
@@ -133,6 +133,15 @@ enum ReviewCommand {
     /// Block until a reviewer submits, then print the critique
     #[command(after_help = "Example:\n  suikou review wait 5be1d2c4 --timeout 90")]
     Wait(critique::WaitArgs),
+    /// Write the reviewers' suggestions to the working files, all or none
+    #[command(after_help = "Example:\n  suikou review apply 5be1d2c4")]
+    Apply {
+        #[command(flatten)]
+        review: Named,
+        /// Only the suggestion in this thread. May be repeated
+        #[arg(long, value_name = "COMMENT")]
+        comment: Vec<IdQuery>,
+    },
     /// Print the change as a patch
     #[command(after_help = "Example:\n  suikou review diff 5be1d2c4 --since 1 --format patch")]
     Diff {
@@ -210,6 +219,10 @@ pub fn run(ui: &Ui, args: ReviewArgs) -> ExitCode {
         ReviewCommand::Outline { review, since } => ui.json(|env| {
             let open = lifecycle::open_to_read(env, &review.id)?;
             Ok(Outline::from(&view::current_reading(&open, since)?))
+        }),
+        ReviewCommand::Apply { review, comment } => ui.json(|env| {
+            let open = lifecycle::open(env, &review.id)?;
+            Ok(Applied::from(agent::apply(&open, &comment)?))
         }),
         ReviewCommand::Export(args) => critique::export(ui, &args),
         ReviewCommand::Wait(args) => critique::wait(ui, &args),

@@ -97,6 +97,7 @@ fn schemas() -> BTreeMap<&'static str, Value> {
         ("output/review-files", line::<Files>()),
         ("output/review-update", line::<Updated>()),
         ("output/review-export", line::<Critique>()),
+        ("output/review-apply", line::<Applied>()),
         ("output/review-diff", line::<Patch>()),
         ("output/review-outline", line::<Outline>()),
         ("output/review-check", output::<HasChanges, HasChanges>()),

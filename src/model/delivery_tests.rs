@@ -156,6 +156,7 @@ impl History {
             files: BTreeMap::new(),
             published: std::mem::take(&mut self.unpublished),
             summary: None,
+            edits: None,
             supersedes,
             stamp,
         });

@@ -71,6 +71,11 @@ impl Facts {
         self.policy.as_ref().is_some_and(|policy| policy.signed)
     }
 
+    /// Whether someone may approve what they wrote, be it the change or some edits to it.
+    pub fn allows_self_approval(&self) -> bool {
+        self.policy.as_ref().is_none_or(|policy| policy.self_approval)
+    }
+
     pub fn signature(&self, record: Signable) -> &Signature {
         self.signatures.get(&record).unwrap_or(&Signature::Missing)
     }

@@ -131,6 +131,8 @@ pub struct Review {
     /// A note for each message that a person has deleted, in the order of the threads.
     pub withdrawals: Vec<Thread>,
     pub submissions: Vec<SubmissionRecord>,
+    /// The approvals with edits whose edits some snapshot of the work has had.
+    pub made_edits: BTreeSet<SubmissionId>,
     pub description: Option<Description>,
     /// The latest guide, with the snapshot that its paths refer to.
     guide: Option<(SnapshotId, Guide)>,
@@ -173,6 +175,7 @@ pub fn fold(records: &Records) -> Review {
         threads,
         withdrawals,
         submissions,
+        made_edits: BTreeSet::new(),
         description: None,
         guide: None,
         rewrites: Vec::new(),
@@ -279,6 +282,7 @@ fn apply_change(review: &mut Review, record: &ChangeRecord) {
                 }
             }
         }
+        Change::EditsMade { approval } => review.note_edits_made(*approval),
         Change::Dismiss { submissions, note } => {
             add_dismissal(review, record, Dismissed::Vetoes(submissions.clone()), note);
         }
@@ -402,9 +406,9 @@ impl Review {
         self.submissions.iter().any(|submission| submission.verdict == verdict)
     }
 
-    /// The snapshot that was taken last.
+    /// The snapshot that was last taken of the work.
     pub fn latest_snapshot(&self) -> Option<&Snapshot> {
-        self.snapshots.last()
+        self.snapshots_of_work().next_back()
     }
 
     /// The snapshot with this id, if it is here.
@@ -426,8 +430,8 @@ impl Review {
     /// The content of a round: what was last submitted in it, or else its latest snapshot.
     pub fn snapshot_in_round(&self, round: u32) -> Option<&Snapshot> {
         match self.submissions.iter().rfind(|submission| submission.round == round) {
-            Some(submission) => self.snapshot_of(submission),
-            None => self.snapshots.iter().rfind(|snapshot| snapshot.record.round == round),
+            Some(submission) => self.snapshot_reviewed_in(submission),
+            None => self.snapshots_of_work().rfind(|snapshot| snapshot.record.round == round),
         }
     }
 
@@ -525,6 +529,8 @@ impl Review {
     }
 
     fn snapshot_index(&self, id: SnapshotId) -> Option<usize> {
+        // A reviewer's edits move no file, whatever the author had moved by then.
+        let id = self.snapshot(id)?.record.edited_from.unwrap_or(id);
         self.snapshots.iter().position(|snapshot| snapshot.record.id == id)
     }
 }

@@ -12,6 +12,7 @@ mod delivery;
 #[cfg(test)]
 mod delivery_tests;
 mod dismissal;
+mod edits;
 mod entry;
 mod facts;
 mod fold;

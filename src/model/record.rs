@@ -144,6 +144,10 @@ pub struct SnapshotRecord {
     /// For a file selection, the commit that was checked out. It has the rest of the project.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub project_commit: Option<Oid>,
+    /// Present if a reviewer made this from that snapshot, by approving it with their edits. It is
+    /// then not the author's work, and never the review's latest snapshot.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub edited_from: Option<SnapshotId>,
     #[serde(flatten)]
     pub stamp: Stamp,
 }
@@ -363,6 +367,9 @@ pub struct CommentContext {
     /// Whether it is an agent's finding, which binds nobody until a person replies to it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub finding: bool,
+    /// Whether it suggests that its file be put back as it is in the base.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub undo: bool,
 }
 
 /// The commit that a comment is about, as it was then.
@@ -429,8 +436,29 @@ pub struct SubmissionRecord {
     pub summary: Option<MessageId>,
     /// The reviewer's latest submissions when this one was made. A signed one names them all.
     pub supersedes: Vec<SubmissionId>,
+    /// Present on an approval whose snapshot has the reviewer's own edits.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub edits: Option<ApprovedEdits>,
     #[serde(flatten)]
     pub stamp: Stamp,
+}
+
+/// The edits that an approval was given with.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ApprovedEdits {
+    /// The request for changes that was given with it, on the content without the edits.
+    pub request: SubmissionId,
+    pub threads: Vec<ApprovedEdit>,
+}
+
+/// A thread that an approval resolves once its edits are made, as a `resolve` change would.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ApprovedEdit {
+    pub comment: MessageId,
+    /// The message that holds the edit: that comment, or a reply to it.
+    pub suggestion: MessageId,
+    pub seen: Vec<MessageId>,
+    pub supersedes: Vec<ChangeId>,
 }
 
 /// `changes/<xx>/<id>.json`
@@ -513,6 +541,10 @@ pub enum Change {
     Follow {
         review: ReviewId,
         vetoes: Vec<EarlierVeto>,
+    },
+    /// The work has come to be exactly what this approval with edits approves.
+    EditsMade {
+        approval: SubmissionId,
     },
     /// A kind from a later version.
     #[serde(other)]

@@ -91,6 +91,7 @@ pub(super) fn records(steps: &[(usize, Step)]) -> Records {
                 files: Default::default(),
                 published: Vec::new(),
                 summary: None,
+                edits: None,
                 supersedes: vec![SubmissionId(other)],
                 stamp,
             }),

@@ -3,8 +3,9 @@
 use uuid::Uuid;
 
 use super::{
-    Act, Author, Change, ChangeRecord, CommentContext, CommentRecord, CritiqueType, Message,
-    MessageId, ReplyRecord, Sent, SnapshotId, Target, Withdrawal,
+    Act, ApprovedEdit, Author, Change, ChangeId, ChangeRecord, CommentContext, CommentRecord,
+    CritiqueType, Message, MessageId, ReplyRecord, Sent, SnapshotId, SubmissionRecord, Target,
+    Withdrawal,
 };
 
 /// The reply by which a person accepts a finding.
@@ -117,6 +118,20 @@ impl Thread {
     /// was written in another clone at the same time, and that nobody has read.
     fn is_resolved_by(&self, change: &Change) -> bool {
         let Change::Resolve { seen, supersedes, .. } = change else { return false };
+        self.was_all_seen(seen, supersedes)
+    }
+
+    /// Resolves the thread in the name of `approval`, whose `edit` has been made, unless a person
+    /// has added something that the approver had not seen.
+    pub(super) fn resolve_as_made(&mut self, edit: &ApprovedEdit, approval: &SubmissionRecord) {
+        if self.is_open() && self.was_all_seen(&edit.seen, &edit.supersedes) {
+            let by = approval.stamp.author.clone();
+            self.resolution =
+                Some(Resolution { round: approval.round, by, seen: edit.seen.clone() });
+        }
+    }
+
+    fn was_all_seen(&self, seen: &[MessageId], supersedes: &[ChangeId]) -> bool {
         let mut from_people = self.replies.iter().filter(|reply| reply.is_from_person());
         let saw_replies = from_people.all(|reply| seen.contains(&reply.id));
         let saw_reopenings =

@@ -76,6 +76,9 @@ fn whose_turn(review: &Review, assessment: &Assessment, me: &Author) -> (State, 
     match own.map(|own| &own.stance) {
         Some(Stance::RequestsChanges) => match news {
             Some(news) => needs_me(news),
+            None if assessment.awaits_edits_of(me) => {
+                (State::WithAuthor, "Waiting for your edits to be made".to_owned())
+            }
             None => (State::WithAuthor, "Waiting for the fix".to_owned()),
         },
         _ if is_author => who_is_awaited(review, assessment, me),
@@ -99,7 +102,8 @@ fn news_for(review: &Review, person: &Author) -> Option<&'static str> {
     let Some(last) = review.submissions_by(person).next_back() else {
         return Some("Not yet reviewed by you");
     };
-    if review.latest_snapshot().is_some_and(|latest| latest.record.id != last.snapshot) {
+    let shown = review.snapshot_shown_for(last);
+    if review.latest_snapshot().is_some_and(|latest| latest.record.id != shown) {
         return Some("Changed since your review");
     }
     // Find the open threads whose last message came after `person`'s submission. An agent replies

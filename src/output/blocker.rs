@@ -7,7 +7,7 @@ use crate::model::{self, BlockerKind};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Blocker {
-    kind: BlockerKind,
+    pub(super) kind: BlockerKind,
     message: String,
 }
 

@@ -46,7 +46,7 @@ pub enum EventKind {
         /// Present while changes are requested and the work has not been edited since.
         #[serde(skip_serializing_if = "std::ops::Not::not")]
         declined: bool,
-        /// Present while somebody has approved, and the project's policy asks for more.
+        /// Present while somebody has approved, and their edits or the project's policy ask for more.
         #[serde(skip_serializing_if = "Vec::is_empty")]
         blockers: Vec<Blocker>,
     },
@@ -57,6 +57,9 @@ pub enum EventKind {
         /// With an approval, the work that it does not cover.
         #[serde(skip_serializing_if = "Option::is_none")]
         uncovered: Option<Vec<RepoPath>>,
+        /// Present when declined, if someone approves once their edits are made.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        blockers: Vec<Blocker>,
     },
 }
 
@@ -168,12 +171,12 @@ impl Event {
                 file_verdicts = files;
                 EventKind::Comment(verdicts_item(&file_verdicts))
             }
-            agent::EventKind::Declined { threads, files } => {
+            agent::EventKind::Declined { threads, files, pending_edits } => {
                 file_verdicts = files;
-                decision(Decision::Declined, &threads, None)
+                decision(Decision::Declined, &threads, None, blockers(&pending_edits))
             }
             agent::EventKind::Approved { threads, uncovered } => {
-                decision(Decision::Approved, &threads, Some(uncovered))
+                decision(Decision::Approved, &threads, Some(uncovered), Vec::new())
             }
             agent::EventKind::Idle { owed, is_declined: declined, lacking } => {
                 let viewer_running = env.dirs.is_serving();
@@ -195,8 +198,14 @@ fn decision(
     verdict: Decision,
     threads: &[EventThread],
     uncovered: Option<Vec<RepoPath>>,
+    blockers: Vec<Blocker>,
 ) -> EventKind {
-    EventKind::Decision { verdict, comments: threads.iter().map(item).collect(), uncovered }
+    EventKind::Decision {
+        verdict,
+        comments: threads.iter().map(item).collect(),
+        uncovered,
+        blockers,
+    }
 }
 
 fn file_verdict(FileVerdict { path, verdict, author, .. }: FileVerdict) -> FileVerdictItem {

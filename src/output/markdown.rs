@@ -1,7 +1,7 @@
 //! The critique as Markdown, for pasting.
 
 use super::critique::{Comment, CommentScope, Critique, Reply};
-use crate::model::{Anchor, Role, Side, Verdict};
+use crate::model::{Anchor, BlockerKind, Role, Side, Verdict};
 
 pub fn to_markdown(critique: &Critique) -> String {
     let mut blocks = vec![format!("# {}", critique.name), verdict_line(critique)];
@@ -38,6 +38,9 @@ fn verdict_line(critique: &Critique) -> String {
         None => "no verdict",
     };
     let mut line = format!("Round {}: {verdict}.", critique.round);
+    if critique.blockers.iter().any(|blocker| blocker.kind == BlockerKind::EditsPending) {
+        line.push_str(" The reviewer approves once exactly their suggested edits are made.");
+    }
     if critique.stale {
         line.push_str(" The content has changed since the last submission.");
     }

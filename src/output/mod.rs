@@ -37,6 +37,6 @@ pub use outline::Outline;
 pub use policy::{PolicyShown, PolicyWritten};
 pub use quickfix::to_quickfix;
 pub use results::{
-    Annotated, Created, Done, Notes, Patch, ProjectCreated, Replied, Synced, Updated,
+    Annotated, Applied, Created, Done, Notes, Patch, ProjectCreated, Replied, Synced, Updated,
 };
 pub use why::Why;

@@ -53,6 +53,20 @@ impl From<agent::Replied> for Replied {
 }
 
 #[derive(Serialize, JsonSchema)]
+pub struct Applied {
+    /// The threads whose suggestions the files now have.
+    comment_ids: Vec<MessageId>,
+    /// The files that were written or removed. None are if they had the edits already.
+    files: Vec<RepoPath>,
+}
+
+impl From<agent::Applied> for Applied {
+    fn from(agent::Applied { threads, files }: agent::Applied) -> Self {
+        Self { comment_ids: threads, files }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
 pub struct Patch {
     /// What `git apply` takes.
     patch: String,

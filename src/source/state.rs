@@ -41,6 +41,8 @@ pub enum SourceState {
 
 /// The changes of a review to look for on its base, to learn whether it has landed.
 pub struct SeenChanges {
+    /// The last snapshot's with a reviewer's edits. They may be made and land with no snapshot.
+    pub edited: Vec<Arc<Changeset>>,
     /// That of the last snapshot.
     pub last: Arc<Changeset>,
     /// Earlier ones that somebody approved, newest first.
@@ -54,7 +56,7 @@ impl SeenChanges {
         repo: &Repo,
         source: &Source,
     ) -> Result<Option<(Landing, Arc<Changeset>)>> {
-        for change in std::iter::once(&self.last).chain(&self.approved) {
+        for change in self.edited.iter().chain([&self.last]).chain(&self.approved) {
             if let Some(landing) = find_landing(repo, source, change)? {
                 return Ok(Some((landing, change.clone())));
             }

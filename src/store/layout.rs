@@ -20,6 +20,11 @@ pub const TOMBSTONE: &str = "purged.json";
 pub const REQUIRES: &str = "requires";
 /// The feature of a review that took over vetoes. A reader that skipped them would approve wrongly.
 pub const FOLLOW: &str = "follow";
+/// The feature of a review with an approval with edits. A reader that lacked it would take the
+/// edited snapshot for the author's work, and so call that approved.
+pub const EDITS: &str = "edits";
+/// The features that this version knows.
+pub const FEATURES: [&str; 2] = [FOLLOW, EDITS];
 
 pub const ROUNDS: &str = "rounds";
 pub const SNAPSHOTS: &str = "snapshots";

@@ -102,7 +102,8 @@ pub(super) fn read_header(repo: &Repo, id: ReviewId, root: &Tree) -> Result<Revi
         return Err(newer(format!("is in format {format}, and this suikou reads format {FORMAT}")));
     }
     let required = repo.folder(root.get(layout::REQUIRES.as_bytes()))?;
-    if let Some(feature) = required.into_keys().find(|name| name != layout::FOLLOW.as_bytes()) {
+    let is_known = |name: &[u8]| layout::FEATURES.iter().any(|known| known.as_bytes() == name);
+    if let Some(feature) = required.into_keys().find(|name| !is_known(name)) {
         let feature = RepoPath::from_bytes(feature).to_string();
         return Err(newer(format!("requires the feature {feature:?}")));
     }

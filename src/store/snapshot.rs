@@ -22,7 +22,15 @@ use crate::{
 const MOST_FILES: usize = 1_000_000;
 const LONGEST_COMMIT_MESSAGE: usize = 8000;
 
-/// Stages the folder for a snapshot of `change`. `moves` are the renames since the last snapshot.
+/// Where the content of a snapshot comes from.
+pub(super) enum Origin<'a> {
+    /// It is the author's work. These are the renames since the last snapshot.
+    Work(Vec<Rename>),
+    /// It is this snapshot, with a reviewer's edits.
+    EditsTo(&'a Snapshot),
+}
+
+/// Stages the folder for a snapshot of `change`.
 ///
 /// The change's commits are named as data and never made parents. That would publish unpushed
 /// history, and break shallow clones.
@@ -30,7 +38,7 @@ pub(super) fn stage_snapshot(
     repo: &Repo,
     change: &Changeset,
     round: u32,
-    moves: Vec<Rename>,
+    origin: Origin,
     stamp: Stamp,
 ) -> Result<Snapshot> {
     let mut contents = Vec::new();
@@ -52,13 +60,18 @@ pub(super) fn stage_snapshot(
     let blobs = entries.filter(|entry| entry.mode != Mode::Submodule);
     repo.keep_blobs(blobs.map(|entry| entry.id))?;
 
+    let (commits, moves, edited_from) = match origin {
+        Origin::Work(moves) => (summarise_commits(repo, change)?, moves, None),
+        // A reviewer's clone may lack the commits.
+        Origin::EditsTo(shown) => (shown.record.commits.clone(), Vec::new(), Some(shown.record.id)),
+    };
     let record = SnapshotRecord {
         id: SnapshotId(Uuid::now_v7()),
         round,
         base_commit: change.base_commit,
         head_commit: change.head_commit,
         uncommitted: change.uncommitted,
-        commits: summarise_commits(repo, change)?,
+        commits,
         renames,
         moves,
         oversized,
@@ -66,6 +79,7 @@ pub(super) fn stage_snapshot(
         untracked: change.untracked.clone(),
         unfiltered: change.unfiltered.clone(),
         project_commit: change.project_commit,
+        edited_from,
         stamp,
     };
     contents.push((layout::SNAPSHOT.into(), Some(stage_record(repo, &record)?)));

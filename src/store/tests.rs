@@ -113,6 +113,7 @@ fn add_verdict(transaction: &mut Transaction) {
         files: Default::default(),
         published: Vec::new(),
         summary: None,
+        edits: None,
         supersedes: Vec::new(),
         stamp: transaction.next_stamp(),
     };

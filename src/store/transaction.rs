@@ -6,7 +6,7 @@ use uuid::Uuid;
 use super::{
     layout::{self, record_path, stage_record},
     read::Stored,
-    snapshot::stage_snapshot,
+    snapshot::{Origin, stage_snapshot},
     stamp::stamp_now,
     summary::Summary,
 };
@@ -16,8 +16,8 @@ use crate::{
     model::{
         Change, ChangeId, ChangeRecord, Changeset, CheckRecord, CheckoutId, CommentRecord, Entry,
         FORMAT, MessageId, Oid, Records, Rename, ReplyRecord, RepoPath, Review, ReviewId,
-        ReviewRecord, Role, RoundId, RoundRecord, Sent, Signable, SignedBlobs, SnapshotId, Source,
-        Stamp, SubmissionRecord, TombstoneRecord, fold, shorten,
+        ReviewRecord, Role, RoundId, RoundRecord, Sent, Signable, SignedBlobs, Snapshot,
+        SnapshotId, Source, Stamp, SubmissionRecord, TombstoneRecord, fold, shorten,
     },
 };
 
@@ -161,13 +161,20 @@ impl<'a> Transaction<'a> {
     }
 
     pub fn add_change(&mut self, round: u32, change: Change) -> Result<()> {
-        self.affects_verdict |= matches!(change, Change::DeleteReview { .. });
+        self.affects_verdict |=
+            matches!(change, Change::DeleteReview { .. } | Change::EditsMade { .. });
         if matches!(change, Change::Follow { .. }) {
-            let path = RepoPath::from(layout::REQUIRES).join(layout::FOLLOW.as_bytes());
-            self.added.retain(|(known, _)| *known != path);
-            self.added.push((path, Entry::file(self.repo.stage_blob(Vec::new())?)));
+            self.require(layout::FOLLOW)?;
         }
         self.add_change_as(ChangeId(Uuid::now_v7()), round, change)
+    }
+
+    /// Has a suikou that does not know `feature` refuse the review.
+    fn require(&mut self, feature: &str) -> Result<()> {
+        let path = RepoPath::from(layout::REQUIRES).join(feature.as_bytes());
+        self.added.retain(|(known, _)| *known != path);
+        self.added.push((path, Entry::file(self.repo.stage_blob(Vec::new())?)));
+        Ok(())
     }
 
     /// Adds a change that dismisses something, and returns its id.
@@ -205,13 +212,34 @@ impl<'a> Transaction<'a> {
         change: &Changeset,
         moves: Vec<Rename>,
     ) -> Result<SnapshotId> {
-        let snapshot = stage_snapshot(self.repo, change, round, moves, self.next_stamp())?;
-        let id = snapshot.record.id;
-        self.added.push((record_path(layout::SNAPSHOTS, id), Entry::folder(snapshot.tree)));
-        self.awaits_response = true;
-        self.records.snapshots.push(snapshot);
+        let id = self.add_snapshot_from(Origin::Work(moves), round, change)?.record.id;
         self.open_round(round, id)?;
         Ok(id)
+    }
+
+    /// Adds a snapshot of `change`, which is the snapshot `shown` with a reviewer's edits.
+    pub fn add_edited_snapshot(
+        &mut self,
+        round: u32,
+        change: &Changeset,
+        shown: &Snapshot,
+    ) -> Result<Snapshot> {
+        self.require(layout::EDITS)?;
+        self.add_snapshot_from(Origin::EditsTo(shown), round, change)
+    }
+
+    fn add_snapshot_from(
+        &mut self,
+        origin: Origin,
+        round: u32,
+        change: &Changeset,
+    ) -> Result<Snapshot> {
+        let snapshot = stage_snapshot(self.repo, change, round, origin, self.next_stamp())?;
+        let path = record_path(layout::SNAPSHOTS, snapshot.record.id);
+        self.added.push((path, Entry::folder(snapshot.tree)));
+        self.awaits_response = true;
+        self.records.snapshots.push(snapshot.clone());
+        Ok(snapshot)
     }
 
     /// Adds the record of a round, unless there is one with that number.

@@ -60,6 +60,7 @@ test("a composer shows one way to send, and its menu has the rest", async ({ ana
   const composer = page.locator(".composer");
   await expect(composer.getByRole("button")).toHaveText([
     "Suggest",
+    "Undo change",
     "Preview",
     "Cancel",
     "Add to review",

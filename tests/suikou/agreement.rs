@@ -1,6 +1,6 @@
 //! A seeded walk of three clones, in which the gate, `export` and the event loop have to agree.
 //!
-//! The author edits, commits and rebases. All three give verdicts and go offline. The model knows a
+//! The author edits, commits and rebases. All three give verdicts, some with edits, and go offline. The model knows a
 //! change by the version of each edited line, and knows which submissions each clone has. From that
 //! alone it works out what the answer has to be.
 
@@ -95,6 +95,35 @@ impl World {
         self.votes.push(Vote { reviewer, verdict, version: self.copies[reviewer].shown.version });
     }
 
+    /// Approves with the other version of the first file. That is a veto on what is shown, and an
+    /// approval of the result.
+    fn approve_with_edits(&mut self, reviewer: usize) {
+        let review = &self.reviews[reviewer];
+        let shown = self.copies[reviewer].shown.version;
+        let edited = [1 - shown[0], shown[1]];
+        let file = review.user.viewer().get(&format!("/api/reviews/{}/file?path=a.txt", review.id));
+        let line =
+            file.body.lines().position(|line| line.starts_with("version")).unwrap() as u32 + 1;
+        review.suggest("a.txt", (line, line), &format!("version {}\n", edited[0]));
+        review.approve_with_edits();
+        for (verdict, version) in [("request_changes", shown), ("approve", edited)] {
+            self.copies[reviewer].votes.insert(self.votes.len());
+            self.votes.push(Vote { reviewer, verdict, version });
+        }
+    }
+
+    /// Has the author make the edits that `reviewer` has just approved with, if those have arrived.
+    fn apply_edits(&mut self, reviewer: usize) {
+        let has_arrived = self.copies[0].votes.contains(&(self.votes.len() - 1));
+        if has_arrived
+            && !self.offline[reviewer]
+            && self.copies[reviewer].shown.version == self.version
+        {
+            self.reviews[0].ok("apply", &[]);
+            self.version[0] = 1 - self.version[0];
+        }
+    }
+
     fn sync(&mut self, clone: usize) {
         if self.offline[clone] {
             return;
@@ -143,7 +172,7 @@ impl World {
         assert_eq!(self.reviews[0].is_approved(), expected, "export, after {step}");
         assert_eq!(gate.json()["approved"], expected, "the gate, after {step}: {}", gate.stdout);
         let mut event = self.author().event(&[]);
-        while event["verdict"] == "declined" {
+        while event["verdict"] == "declined" || event["type"] == "comment" {
             event = self.author().event(&[]);
         }
         assert_eq!(event["verdict"] == "approved", expected, "the event loop, after {step}");
@@ -174,7 +203,7 @@ fn walk(seed: u8) {
     let mut answers = BTreeSet::new();
     for number in 0..STEPS {
         let clone = random.below(3);
-        let step = match random.below(12) {
+        let step = match random.below(14) {
             0..3 => {
                 world.edit(random.below(2), random.below(2));
                 "an edit"
@@ -195,6 +224,20 @@ fn walk(seed: u8) {
                 [0, 1, 2, 0].into_iter().for_each(|clone| world.sync(clone));
                 "everyone's sync"
             }
+            7 | 8 => {
+                world.sync(0);
+                world.sync(clone);
+                world.approve_with_edits(clone);
+                world.sync(clone);
+                world.sync(0);
+                answers.insert(
+                    world.check(&format!("step {number} of seed {seed}, before the edits")),
+                );
+                if random.below(3) > 0 {
+                    world.apply_edits(clone);
+                }
+                "an approval with edits"
+            }
             _ => {
                 let verdict = ["approve", "approve", "approve", "comment", "request_changes"]
                     [random.below(5)];
@@ -209,6 +252,7 @@ fn walk(seed: u8) {
         answers.insert(world.check(&format!("step {number} of seed {seed}, {step}")));
     }
     assert_eq!(answers.len(), 2, "seed {seed} never tells approved from not approved");
+    assert!(!world.reviews[0].stored("requires").is_empty(), "seed {seed} has no edits");
 }
 
 #[test]

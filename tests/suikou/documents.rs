@@ -268,6 +268,37 @@ fn a_plan_is_denied_with_its_critique_and_then_allowed_in_the_next_round() {
 }
 
 #[test]
+fn a_plan_that_is_approved_with_edits_is_allowed_as_soon_as_it_has_them() {
+    let ana = User::new();
+    let (hook, review) = present(&ana, "one", "# Plan\n\nOne");
+    review.suggest(".suikou-document/document.md", (3, 3), "Two\n");
+    review.approve_with_edits();
+    let denied = decision(hook);
+    assert_eq!(denied["behavior"], "deny");
+    let message = text(&denied["message"]);
+    assert!(
+        message.contains("exactly their suggested edits") && message.contains("\nTwo\n"),
+        "{message}"
+    );
+    ana.fails(&["review", "apply", &review.id], "file_not_found");
+
+    let again = ana.pipe(&["hook", "plan"], event(&ana, "one", "# Plan\n\nTwo").as_bytes());
+    assert!(again.stdout.contains(r#""behavior":"allow""#), "{}", again.transcript());
+}
+
+#[test]
+fn edits_are_written_to_the_file_that_a_document_follows() {
+    let ana = User::new();
+    let review = create(&ana, "# Plan\r\n\r\nOne\r\n");
+    review.refuses(json!({ "action": "comment", "path": STORED, "undo": true }), "edit_conflict");
+    review.suggest(STORED, (3, 3), "Two\n");
+    review.approve_with_edits();
+    assert_eq!(review.ok("apply", &[])["files"], json!(["plan.md"]));
+    assert_eq!(content(&review), "# Plan\r\n\r\nTwo\r\n");
+    assert!(review.is_approved());
+}
+
+#[test]
 fn edits_and_deletions_reach_a_hook_with_the_next_verdict() {
     let ana = User::new();
     let (hook, review) = present(&ana, "one", "First\n");

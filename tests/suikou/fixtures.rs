@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, fs};
 
 use crate::support::*;
 
-const FOLDERS: [&str; 4] = ["format-1", "evidence", "follow", "coverage"];
+const FOLDERS: [&str; 5] = ["format-1", "evidence", "follow", "coverage", "edits"];
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures");
 
 /// A repository with the reviews of one folder of fixtures, and what was expected of them.
@@ -61,7 +61,7 @@ fn the_fixtures_have_every_kind_of_record() {
     );
     assert_eq!(
         join(changes.iter().map(String::as_str).collect()),
-        "commits delete delete_review describe dismiss dismiss_record edit follow guide home rename reopen resolve source"
+        "commits delete delete_review describe dismiss dismiss_record edit edits_made follow guide home rename reopen resolve source"
     );
 }
 

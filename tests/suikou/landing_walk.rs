@@ -2,7 +2,7 @@
 //!
 //! Ana works on one branch after another. Each edits a line of its own in one file, which `main`
 //! moves in and out of a guarded folder. She lands a branch whether or not it is approved. Bo and Cy
-//! give verdicts, and all three run checks.
+//! give verdicts, some with edits, and all three run checks.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -118,6 +118,29 @@ impl World {
         self.users[reviewer].review(review).submit(verdict);
         let given = self.work.verdicts.entry((review.to_owned(), reviewer)).or_default();
         given.push((verdict, self.work.version));
+    }
+
+    /// Approves with the other text in the line. That is a veto on this text, and an approval of that.
+    fn approve_with_edits(&mut self, id: &str, reviewer: usize) {
+        let Work { line, version, .. } = self.work;
+        let review = self.users[reviewer].review(id);
+        let path = text(&review.state()["files"][0]["path"]);
+        review.suggest(
+            &path,
+            (line as u32, line as u32),
+            &format!("edit {line}.{}\n", 1 - version),
+        );
+        review.approve_with_edits();
+        let given = self.work.verdicts.entry((id.to_owned(), reviewer)).or_default();
+        given.extend([("request_changes", version), ("approve", 1 - version)]);
+    }
+
+    fn apply_edits(&mut self, id: &str) {
+        self.sync();
+        assert!(!self.check_work("before the edits"), "the work passes without the edits");
+        self.ana().review(id).ok("apply", &[]);
+        self.run("git commit -qam 'Make the edits'");
+        self.work.version = 1 - self.work.version;
     }
 
     /// Runs the check in each of these clones, of which none sees the others' runs.
@@ -327,6 +350,15 @@ fn walk(seed: u8, is_strict: bool) {
     let mut answers = BTreeSet::new();
     world.sync();
     for number in 0..STEPS {
+        // The walk is too short to leave these to chance. The last edits stay pending.
+        if let Some(turn) = [4, 11, 18].iter().position(|at| *at == number) {
+            let review = world.work.reviews[0].clone();
+            world.approve_with_edits(&review, 1 + turn % 2);
+            if turn < 2 {
+                world.apply_edits(&review);
+            }
+            world.sync();
+        }
         let kind = world.step(&mut random);
         let step = format!("after step {number} of seed {seed}, {kind}");
         world.sync();

@@ -3,6 +3,7 @@
 
 mod agreement;
 mod anchors;
+mod apply;
 mod approval;
 mod assessment;
 mod audit;
@@ -19,6 +20,7 @@ mod deletion;
 mod delivery;
 mod display;
 mod documents;
+mod edits;
 mod events;
 mod evidence;
 mod faults;

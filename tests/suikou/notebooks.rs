@@ -108,6 +108,21 @@ fn a_comment_on_a_plot_names_it_and_later_shows_the_edit_to_its_cell() {
 }
 
 #[test]
+fn a_suggestion_on_a_cell_is_written_as_jupyter_would_save_it() {
+    let with = |first: &str, second: &str| notebook(&[code(first, &[]), code(second, &[])]);
+    let review = change(&with("a = 0", "c = 0"), &with("a = 1\nb = 2", "c = 3\nd = 4"));
+    let saved = review.user.read(PATH);
+    let line = |words| saved.lines().position(|line| line.contains(words)).unwrap() as u32 + 1;
+    review.suggest(PATH, (line("b = 2"), line("b = 2")), "b = \"é\"\nprint(b)\n");
+    review.suggest(PATH, (line("d = 4"), line("d = 4")), "");
+    review.approve_with_edits();
+    review.ok("apply", &[]);
+    assert_eq!(review.user.read(PATH), with("a = 1\nb = \"é\"\nprint(b)", "c = 3"));
+    review.user.commit("Make the edits");
+    assert!(review.is_approved());
+}
+
+#[test]
 fn a_comment_that_was_stored_without_a_cell_gets_one() {
     let review = change(&notebook(&[]), &notebook(&[code("x = 1\ny = 2", &[])]));
     let id = comment_on(&review, "y = 2");

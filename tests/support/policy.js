@@ -16,7 +16,7 @@ reviewers = ["sam@example.com"]
 `;
 
 /** Gives a user a signing key, and returns their line of the signers. */
-function signer(user) {
+export function signer(user) {
   user.exec("sh", ["-c", "ssh-keygen -q -t ed25519 -N '' -C '' -f ~/key"]);
   user.git("config", "--global", "suikou.signingKey", "~/key");
   return `${user.git("config", "--global", "user.email")} ${user.exec("sh", ["-c", "cat ~/key.pub"])}`;

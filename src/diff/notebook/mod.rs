@@ -7,6 +7,7 @@
 mod pairing;
 mod places;
 mod read;
+mod replace;
 #[cfg(test)]
 mod tests;
 

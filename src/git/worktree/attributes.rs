@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use encoding_rs::Encoding;
 use gix::{
     attrs::{AssignmentRef, StateRef},
     worktree::stack::state::attributes::Source,
@@ -11,7 +12,7 @@ use crate::{
     error::Result,
     git::{Repo, command, failure::failed, gix_types::parse_oid},
     model::{Oid, RepoPath},
-    platform,
+    platform, text,
 };
 
 /// What a file's attributes ask `git add` to do with it.
@@ -90,6 +91,24 @@ impl Repo {
         let mut add = at_path("hash-object");
         let added = command::run(add.arg("--stdin"), &checked_out.stdout, "run a filter")?;
         Ok(parse_oid(added.trim_ascii_end()) != Some(id))
+    }
+
+    /// The bytes that a checkout of the blob `id` would write at `path`.
+    pub fn checked_out(&self, path: &RepoPath, id: Oid) -> Result<Vec<u8>> {
+        let mut git = self.git();
+        git.args(["cat-file", "--filters", "--path"])
+            .arg(platform::path_from_bytes(path.as_bytes()));
+        command::run(git.arg(id.to_string()), &[], &format!("read {path} from the base"))
+    }
+
+    /// The encoding that `path` has on disk, if git converts it from another than UTF-8.
+    pub fn working_tree_encoding(&self, path: &RepoPath) -> Result<Option<&'static Encoding>> {
+        let mut encoding = None;
+        self.visit_attributes(&["working-tree-encoding"], [path].into_iter(), |_, assignments| {
+            let name = assignments.first().and_then(|assignment| assignment.state.as_bstr());
+            encoding = name.and_then(|name| text::encoding_named(name));
+        })?;
+        Ok(encoding)
     }
 
     /// Those of `paths` for which any of the attributes `names` passes `test`.

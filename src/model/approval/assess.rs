@@ -43,7 +43,10 @@ pub fn assess(
         causes.push(Cause::UnreadableRecord(damaged.path.clone()));
     }
     let nobody_approves = why_nobody_approves(&reviewers, &approvals);
-    causes.extend(nobody_approves.clone());
+    // Where making some edits is what it takes, "nobody has approved" would only mislead.
+    if !vetoes.iter().any(|veto| veto.awaits_edits) {
+        causes.extend(nobody_approves.clone());
+    }
     if !possible_vetoes.is_empty() && !matches!(nobody_approves, Some(Cause::ContentUnknown(..))) {
         causes.push(Cause::ContentUnknown(Doubt::Veto, None));
     }
@@ -82,9 +85,7 @@ pub fn assess(
         dismissed: votes.counted.dismissals.keys().copied().collect(),
         damaged: votes.counted.damaged.iter().copied().cloned().collect(),
         verdict,
-        stale: latest.is_some_and(|latest| {
-            matches!(votes.subject(latest), Match::Different | Match::SameWithUnseenFile)
-        }),
+        stale: latest.is_some_and(|latest| votes.is_stale(latest)),
         approved_round,
         approval_mark,
         facts: facts.clone(),

@@ -76,6 +76,8 @@ pub struct Veto {
     pub is_standing: bool,
     /// Whether it was given on this very change, or may have been.
     pub is_about_change: bool,
+    /// Whether it was given with an approval of this very change once some edits are made.
+    pub awaits_edits: bool,
 }
 
 /// One thing that a policy asks of a change, with what the review has so far to meet it.

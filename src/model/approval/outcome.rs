@@ -108,6 +108,16 @@ impl Assessment {
         self.blockers.iter().filter_map(Blocker::veto)
     }
 
+    /// Whether `person` approves the change once their edits are made.
+    pub fn awaits_edits_of(&self, person: &Author) -> bool {
+        self.vetoes().any(|veto| veto.awaits_edits && veto.author.is(person))
+    }
+
+    /// The blockers that making a reviewer's edits would lift.
+    pub fn pending_edits(&self) -> impl Iterator<Item = &Blocker> {
+        self.blockers.iter().filter(|blocker| blocker.veto().is_some_and(|veto| veto.awaits_edits))
+    }
+
     /// The blockers that were found in other reviews of the change, or in how it landed.
     pub fn outside_blockers(&self) -> impl Iterator<Item = &Blocker> {
         self.blockers.iter().filter(|blocker| blocker.review != Some(self.review))

@@ -52,6 +52,8 @@ pub(super) fn requirements(
         all.push(Requirement::Check { name: name.clone(), command: command.clone(), result });
     }
     if policy.resolved {
+        let approvals = Vec::from_iter(votes.approvals_of_change().iter().map(|it| it.id));
+        let review = review.with_edits_of(&approvals);
         let open = review.threads.iter().filter(|thread| thread.requires_fix()).count();
         all.push(Requirement::Resolved { open });
     }

@@ -5,10 +5,10 @@ use uuid::Uuid;
 
 use super::*;
 use crate::model::{
-    Author, BearsOn, ChangeId, CheckId, CheckRecord, CheckoutId, Counted, Damaged, Dismissal,
-    Dismissed, EarlierVeto, FORMAT, Facts, Oid, Policy, Records, Review, ReviewId, ReviewRecord,
-    Role, Signable, Signature, Snapshot, SnapshotId, SnapshotRecord, Source, Stamp, SubmissionId,
-    SubmissionRecord, Verdict, fold,
+    ApprovedEdits, Author, BearsOn, ChangeId, CheckId, CheckRecord, CheckoutId, Counted, Damaged,
+    Dismissal, Dismissed, EarlierVeto, FORMAT, Facts, Oid, Policy, Records, Review, ReviewId,
+    ReviewRecord, Role, Signable, Signature, Snapshot, SnapshotId, SnapshotRecord, Source, Stamp,
+    SubmissionId, SubmissionRecord, Verdict, fold,
 };
 use Verdict::{Approve, Comment, RequestChanges as Veto};
 
@@ -69,6 +69,7 @@ fn review(votes: &[(&str, Verdict, char)]) -> Review {
     for change in CHANGES {
         let record = SnapshotRecord {
             project_commit: None,
+            edited_from: None,
             id: snapshot_id(change),
             round: 1,
             base_commit: None,
@@ -97,6 +98,7 @@ fn review(votes: &[(&str, Verdict, char)]) -> Review {
             files: Default::default(),
             published: Vec::new(),
             summary: None,
+            edits: None,
             supersedes: previous.map(submission_id).into_iter().collect(),
             stamp: stamp(index, name),
         });
@@ -171,6 +173,44 @@ fn a_vetoed_change_stays_blocked_until_that_reviewer_approves_it_or_is_dismissed
     assert_eq!(blockers(&review(&votes), 'B'), []);
     dismiss(&mut fixed, 1);
     assert_eq!(blockers(&fixed, 'B'), []);
+}
+
+/// A review in which bo approves `A` with the edits that make it `B`, and then come the `later` votes.
+fn with_edits(later: &[(&str, Verdict, char)]) -> Review {
+    let mut review = review(&[&[("bo", Veto, 'A'), ("bo", Approve, 'B')], later].concat());
+    review.submissions[1].edits =
+        Some(ApprovedEdits { request: submission_id(0), threads: Vec::new() });
+    review
+}
+
+fn kinds(review: &Review, facts: &Facts, change: char) -> Vec<BlockerKind> {
+    let matches = |id| if id == snapshot_id(change) { Match::Same } else { Match::Different };
+    assess(review, facts, matches).blockers.iter().map(Blocker::kind).collect()
+}
+
+#[test]
+fn an_approval_with_edits_is_of_the_edited_change_alone() {
+    let review = with_edits(&[]);
+    assert_eq!(kinds(&review, &Facts::default(), 'A'), [BlockerKind::EditsPending]);
+    assert_eq!(blockers(&review, 'B'), []);
+    assert_eq!(blockers(&review, 'C'), [Changed]);
+    let approved_as_it_is = with_edits(&[("ana", Approve, 'A'), ("bo", Comment, 'A')]);
+    assert_eq!(kinds(&approved_as_it_is, &Facts::default(), 'A'), [BlockerKind::EditsPending]);
+    assert_eq!(blockers(&with_edits(&[("bo", Approve, 'A')]), 'A'), []);
+}
+
+#[test]
+fn edits_are_pending_only_while_making_them_would_bring_an_approval() {
+    let vetoed = with_edits(&[("bo", Veto, 'A')]);
+    assert!(!kinds(&vetoed, &Facts::default(), 'A').contains(&BlockerKind::EditsPending));
+    assert!(!blockers(&vetoed, 'B').is_empty());
+
+    let unsigned = Policy { signed: true, ..Policy::default() };
+    for policy in [unsigned, Policy { self_approval: false, ..Policy::default() }] {
+        let facts = Facts { policy: Some(policy), ..Facts::default() };
+        assert_eq!(kinds(&with_edits(&[]), &facts, 'A')[0], BlockerKind::Veto);
+        assert!(!kinds(&with_edits(&[]), &facts, 'B').is_empty());
+    }
 }
 
 #[test]

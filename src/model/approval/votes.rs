@@ -64,6 +64,7 @@ impl<'a> Votes<'a> {
                 round: record.round,
                 is_standing: standing.iter().any(|other| other.id == record.id),
                 is_about_change: subject != Match::Different,
+                awaits_edits: subject.has_same_content() && self.has_approved_edits(record),
             };
             if veto.is_standing || subject.has_same_content() {
                 blocking.push(veto);
@@ -72,6 +73,22 @@ impl<'a> Votes<'a> {
             }
         }
         (blocking, possible)
+    }
+
+    /// Whether `request` was given with an approval of some edits, which would count once they are made.
+    fn has_approved_edits(&self, request: &SubmissionRecord) -> bool {
+        let Some(approval) = self.review.approval_given_with(request) else { return false };
+        let is_in_force = self.counted.approvals_with_edits().iter().any(|it| it.id == approval.id);
+        is_in_force && self.not_counted(approval).is_none()
+    }
+
+    /// Whether `submission` was about another change. An approval with edits is about the change
+    /// both before and after them.
+    pub fn is_stale(&self, submission: &SubmissionRecord) -> bool {
+        let request = submission.edits.as_ref().and_then(|it| self.review.submission(it.request));
+        let is_about_other =
+            |it| matches!(self.subject(it), Match::Different | Match::SameWithUnseenFile);
+        is_about_other(submission) && request.is_none_or(is_about_other)
     }
 
     /// Of the vetoes that were taken over from earlier reviews, those that still block, and those
@@ -89,6 +106,7 @@ impl<'a> Votes<'a> {
                 round: earlier.round,
                 is_standing,
                 is_about_change: self.counted.lifts(earlier, &self.approvals_of_change()),
+                awaits_edits: false,
             };
             if !is_standing {
                 lifted.push(veto);
@@ -99,7 +117,7 @@ impl<'a> Votes<'a> {
         (blocking, lifted)
     }
 
-    fn approvals_of_change(&self) -> Submissions<'a> {
+    pub fn approvals_of_change(&self) -> Submissions<'a> {
         let mut approvals = self.counted.with_verdict(Verdict::Approve);
         approvals.retain(|approval| self.subject(approval).has_same_content());
         approvals
@@ -132,7 +150,8 @@ impl<'a> Votes<'a> {
     /// Why the policy does not let this approval count, if it does not.
     pub fn not_counted(&self, approval: &SubmissionRecord) -> Option<NotCountedReason> {
         let record = Signable::Submission(approval.id);
-        if self.facts.is_by_an_author(record, &approval.stamp.author) {
+        let is_of_own_edits = approval.edits.is_some() && !self.facts.allows_self_approval();
+        if is_of_own_edits || self.facts.is_by_an_author(record, &approval.stamp.author) {
             Some(NotCountedReason::Author)
         } else if self.facts.spent.contains(&approval.snapshot) {
             Some(NotCountedReason::Spent)

@@ -20,6 +20,7 @@ use crate::{
 pub enum BlockerKind {
     NoApproval,
     Veto,
+    EditsPending,
     ContentChanged,
     ContentUnknown,
     UnreadableRecord,
@@ -39,6 +40,7 @@ impl Blocker {
             Cause::UnreadableChange(error) if error.code == ErrorCode::NoChanges => {
                 BlockerKind::NoApproval
             }
+            Cause::Veto(Veto { awaits_edits: true, .. }) => BlockerKind::EditsPending,
             Cause::Veto(_) => BlockerKind::Veto,
             Cause::ContentChanged | Cause::Unseen(_) | Cause::LandedWithOtherWork(_) => {
                 BlockerKind::ContentChanged
@@ -123,6 +125,14 @@ impl Blocker {
                 "A reviewer has to approve it. If the review is shared, `suikou pull` fetches their \
                  verdict."
             }
+            Cause::Veto(Veto { awaits_edits: true, review, .. }) => {
+                return format!(
+                    "`suikou review apply {}` makes them, or make exactly those by hand. Then run \
+                     the checks, commit if the review is of commits, and wait. Any other edit needs \
+                     another round.",
+                    review.short()
+                );
+            }
             Cause::Veto(Veto { is_standing: true, .. }) => {
                 "Only their approval, or a dismissal by a person, lifts it."
             }
@@ -150,6 +160,10 @@ impl Blocker {
 
 fn veto_message(veto: &Veto) -> String {
     let Veto { author, round, review, .. } = veto;
+    if veto.awaits_edits {
+        let name = &author.name;
+        return format!("{name} approved review {review} with edits, which are yet to be made");
+    }
     let who = format!("{} requested changes in round {round} of review {review}", author.name);
     if veto.is_standing {
         format!("{who}, and that veto stands")

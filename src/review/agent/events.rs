@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::{
+    apply::show_made_edits,
     block::{WaitLimit, block},
     delivery::{Delivery, Receipt},
 };
@@ -56,7 +57,12 @@ pub enum EventKind {
     /// A person has judged single files, in a submission that decides nothing.
     FileVerdicts(Vec<FileVerdict>),
     /// Changes are requested. These are the threads that the agent owes something on.
-    Declined { threads: Vec<EventThread>, files: Vec<FileVerdict> },
+    Declined {
+        threads: Vec<EventThread>,
+        files: Vec<FileVerdict>,
+        /// One for each reviewer who approves once their edits are made.
+        pending_edits: Vec<Blocker>,
+    },
     /// The work is approved. These threads were published with the approval.
     Approved { threads: Vec<EventThread>, uncovered: Vec<RepoPath> },
     /// Nothing happened in time.
@@ -101,6 +107,9 @@ pub fn next_event(
         Some(delivery) => delivery,
         None => Delivery { output: idle(open)?, receipt: Receipt::Nothing },
     };
+    if matches!(kind, EventKind::Approved { .. }) {
+        show_made_edits(open)?;
+    }
     let warning = content::warn_of_unseen_work(&workspace, open.review());
     Ok(Delivery { output: Event { kind, warning }, receipt })
 }
@@ -110,12 +119,15 @@ fn idle(open: &OpenReview) -> Result<EventKind> {
     let latest = review.latest_snapshot().map(|snapshot| snapshot.record.id);
     let standing = approval::assess_vetoes(open.workspace(), review)?;
     let mut vetoes = standing.vetoes().filter_map(|veto| review.submission(veto.id));
-    let is_declined = vetoes.any(|veto| Some(veto.snapshot) == latest);
+    let mut is_declined = vetoes.any(|veto| Some(veto.snapshot) == latest);
     let mut lacking = Vec::new();
     if review.has_verdict(Verdict::Approve) {
         let now = approval::assess_now(open.workspace(), review)?;
         let has_earlier_veto = now.vetoes().any(|veto| veto.review != review.id);
+        let awaits_edits = now.pending_edits().next().is_some();
+        is_declined |= awaits_edits;
         if !now.requirements.is_empty()
+            || awaits_edits
             || has_earlier_veto
             || now.outside_blockers().next().is_some()
         {
@@ -136,6 +148,8 @@ fn pending_event(open: &OpenReview, delivered: &Delivered) -> Result<Option<Deli
     }
     let content = content::current_or_warn(workspace, review)?;
     let assessment = approval::assess_current(review, &content);
+    let review = review.with_edits_of(&assessment.approvals);
+    let review = &*review;
     let next = Undelivered::of(review, delivered).next_event(&assessment);
     let Some(next) = next else { return Ok(None) };
 
@@ -159,6 +173,7 @@ fn pending_event(open: &OpenReview, delivered: &Delivered) -> Result<Option<Deli
         Pending::Declined(threads, submissions) => EventKind::Declined {
             threads: threads.iter().map(whole).collect(),
             files: content::file_verdicts(&locator, submissions),
+            pending_edits: assessment.pending_edits().cloned().collect(),
         },
         Pending::Approved(threads) => EventKind::Approved {
             threads: threads.iter().map(whole).collect(),

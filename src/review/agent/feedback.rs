@@ -117,8 +117,9 @@ pub(super) fn gather(
     news: &News,
 ) -> Feedback {
     let workspace = open.workspace();
-    let review = open.review();
-    let judgement = approval::judge(review, content);
+    let judgement = approval::judge(open.review(), content);
+    let review = open.review().with_edits_of(&judgement.assessment.approvals);
+    let review = &*review;
     let locator = ThreadLocator::for_current(workspace, review, content);
     let new_ids: HashSet<_> = news.threads.iter().map(|thread| thread.id()).collect();
     let is_wanted = |thread: &Thread| {

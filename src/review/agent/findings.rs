@@ -95,7 +95,7 @@ pub(super) fn add_findings(
                 round,
                 snapshot,
                 target,
-                context: CommentContext { finding: true, file, commit: None },
+                context: CommentContext { finding: true, file, ..CommentContext::default() },
                 critique_type,
                 body: body.into(),
                 sent: Sent::Now,

@@ -1,6 +1,7 @@
 //! The agent's side: explaining its work, running checks, waiting for feedback, replying, and
 //! leaving findings.
 
+mod apply;
 mod block;
 mod check;
 mod coverage;
@@ -16,7 +17,9 @@ mod report_paths;
 mod run_command;
 mod sarif;
 mod wait;
+mod write_files;
 
+pub use apply::{Applied, apply};
 pub use block::WaitLimit;
 pub use check::{Job, Recorded, check, policy_jobs};
 pub use delivery::{Receipt, confirm};

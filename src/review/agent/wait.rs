@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use uuid::Uuid;
 
 use super::{
+    apply::show_made_edits,
     block::{WaitLimit, block},
     delivery::{Delivery, Receipt},
     feedback::{Detail, Feedback, FeedbackOptions, News, gather},
@@ -84,6 +85,9 @@ pub fn wait(open: &mut OpenReview, options: &WaitOptions) -> Result<Delivery<Wai
     let mut has_lapsed = false;
     let check = |open: &OpenReview| find_news(open, &delivered, options, &mut has_lapsed);
     if let Some(delivery) = block(open, &options.limit, options.waiting, check)? {
+        if matches!(delivery.output, WaitOutcome::Woken(WakeReason::Approved, _)) {
+            show_made_edits(open)?;
+        }
         return Ok(delivery);
     }
     let standing = match options.feedback.detail {

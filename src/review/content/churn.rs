@@ -12,7 +12,10 @@ const LARGE_BYTES: u64 = 1 << 20;
 
 /// A warning if the latest snapshot has stored such a file again.
 pub(super) fn churn_warning(workspace: &Workspace, review: &Review) -> Result<Option<String>> {
-    let [.., previous, latest] = &review.snapshots[..] else { return Ok(None) };
+    let mut newest_first = review.snapshots_of_work().rev();
+    let (Some(latest), Some(previous)) = (newest_first.next(), newest_first.next()) else {
+        return Ok(None);
+    };
     let mut untracked = &latest.record.untracked & &previous.record.untracked;
     // The warning suggests ignoring the file, which has no effect on one that was chosen by name.
     untracked.retain(|path| !review.source.selections().contains(path));

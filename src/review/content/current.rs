@@ -291,9 +291,10 @@ fn not_chosen_here(review: &Review) -> Error {
 
 fn seen_changes(workspace: &Workspace, review: &Review) -> Result<SeenChanges> {
     let store = workspace.store();
-    let mut seen =
-        SeenChanges { last: facts::recorded_change(workspace, review)?, approved: Vec::new() };
-    for snapshot in review.snapshots.iter().rev().skip(1) {
+    let last = facts::recorded_change(workspace, review)?;
+    let mut seen = SeenChanges { edited: Vec::new(), last, approved: Vec::new() };
+    let latest = review.latest_snapshot().map(|latest| latest.record.id);
+    for snapshot in review.snapshots.iter().rev().filter(|it| Some(it.record.id) != latest) {
         let mut about =
             review.submissions.iter().filter(|vote| vote.snapshot == snapshot.record.id);
         // Skip an unreadable snapshot, whose landing could not be found anyway. The assessment
@@ -301,7 +302,11 @@ fn seen_changes(workspace: &Workspace, review: &Review) -> Result<SeenChanges> {
         if about.any(|vote| vote.verdict == Verdict::Approve)
             && let Ok(change) = store.changeset(snapshot)
         {
-            seen.approved.push(change);
+            if snapshot.record.edited_from == latest {
+                seen.edited.push(change);
+            } else {
+                seen.approved.push(change);
+            }
         }
     }
     Ok(seen)

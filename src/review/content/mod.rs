@@ -9,6 +9,7 @@ mod churn;
 mod commits;
 mod compare;
 mod current;
+mod edited;
 mod file_verdict;
 mod locator;
 mod moves;
@@ -16,6 +17,7 @@ mod notebook;
 mod patch;
 mod project;
 mod snapshot;
+mod suggestion;
 mod untracked;
 mod warning;
 
@@ -31,6 +33,7 @@ pub use current::{CurrentContent, current};
 pub(super) use current::{
     current_of_document, current_of_source, current_or_warn, note_mark, read_document, recorded,
 };
+pub(super) use edited::{EditedChange, edited_change};
 pub use file_verdict::{FileVerdict, file_verdicts};
 pub use locator::{Edits, EndingChange, LocatedThread, ThreadLocation, ThreadLocator};
 pub use notebook::read_notebook;
@@ -39,5 +42,9 @@ pub(super) use project::{
     missing_project, project_commit, project_paths, touches, unchanged_entry,
 };
 pub(super) use snapshot::{add_snapshot, artifact_id};
+pub(super) use suggestion::{
+    FileEdit, LineEdits, Suggestion, edit_conflict, edits_by_file, require_unchanged,
+    require_undoable,
+};
 pub(super) use untracked::{allow_sharing, command_to_track, shareable_files, untracked_files};
 pub(super) use warning::{source_warning, unseen_work_warning, warn_of_unseen_work};

@@ -6,11 +6,29 @@ use super::current::CurrentContent;
 use crate::{
     error::Result,
     model::{Change, Rename, RepoPath, Review, SnapshotId, count},
+    review::facts::Matcher,
     store::{self, Transaction},
 };
 
 /// Adds a snapshot of `content` if it is new, and returns the id of the one that holds it.
 pub fn add_snapshot(
+    transaction: &mut Transaction,
+    review: &Review,
+    content: &CurrentContent,
+) -> Result<SnapshotId> {
+    // Whether two changes are the same is beyond the fold, which has to know that in order to
+    // resolve the threads of the edits.
+    let mut matcher = Matcher::new(&content.read_in, review, &content.change);
+    for approval in review.approvals_awaiting_edits() {
+        if matcher.compare(approval.snapshot).has_same_content() {
+            transaction.describe("Note that the approved edits are made");
+            transaction.add_change(approval.round, Change::EditsMade { approval: approval.id })?;
+        }
+    }
+    add_if_new(transaction, review, content)
+}
+
+fn add_if_new(
     transaction: &mut Transaction,
     review: &Review,
     content: &CurrentContent,

@@ -246,7 +246,8 @@ fn feedback_left_behind(
 }
 
 fn has_open_feedback(review: &Review) -> bool {
-    if !Counted::all(review).standing_vetoes().is_empty() {
+    let awaits_edits = !review.approvals_awaiting_edits().is_empty();
+    if awaits_edits || !Counted::all(review).standing_vetoes().is_empty() {
         return true;
     }
     let last_verdict = review.submissions.last().map(|last| last.verdict);

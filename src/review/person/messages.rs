@@ -7,6 +7,7 @@ use uuid::Uuid;
 use super::{
     commit_target::{PickedInStep, place_in_step},
     target::{Picked, Placed, find_target},
+    undo::suggest_undoing,
 };
 use crate::{
     error::{Error, ErrorCode, Result},
@@ -22,7 +23,11 @@ use crate::{
 /// Without `path` it is on the review, and without `start_line` on the file.
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct NewComment {
-    pub body: String,
+    /// Required, unless `undo` is set.
+    pub body: Option<String>,
+    /// Suggests the base's text, for the hunks at those lines or else for the whole file.
+    #[serde(default)]
+    pub undo: bool,
     pub path: Option<RepoPath>,
     pub start_line: Option<u32>,
     /// By default, `start_line`.
@@ -62,14 +67,13 @@ pub enum Send {
 
 /// Opens a thread.
 pub fn comment(open: &mut OpenReview, comment: &NewComment) -> Result<MessageId> {
-    let Placed { snapshot, mut target, context } = target_of(open, comment)?;
-    add_selection(&mut target, comment)?;
+    let (Placed { snapshot, target, context }, body) = place_and_body(open, comment)?;
     let critique_type = comment.critique_type.unwrap_or(match comment.send {
         Send::Ask => CritiqueType::NeedsAnswer,
         Send::Draft | Send::Now => CritiqueType::FixRequired,
     });
     let place = DraftPlace::Comment { snapshot, target, critique_type, context };
-    let draft = new_draft(open, comment.request_id, &comment.body, place)?;
+    let draft = new_draft(open, comment.request_id, &body, place)?;
     save_or_publish(open, &draft, comment.send)
 }
 
@@ -272,6 +276,18 @@ fn drafted_comment<'a>(
     }
 }
 
+fn place_and_body(open: &OpenReview, comment: &NewComment) -> Result<(Placed, String)> {
+    let mut placed = target_of(open, comment)?;
+    if comment.undo {
+        let (placed, text) = suggest_undoing(open, open.snapshot(comment.snapshot)?, &placed)?;
+        let reason = comment.body.as_deref().unwrap_or_default().trim();
+        return Ok((placed, if reason.is_empty() { text } else { format!("{reason}\n\n{text}") }));
+    }
+    add_selection(&mut placed.target, comment)?;
+    let no_body = || ErrorCode::InvalidPayload.error("A comment needs `body`", "Add it.");
+    Ok((placed, comment.body.clone().ok_or_else(no_body)?))
+}
+
 fn target_of(open: &OpenReview, comment: &NewComment) -> Result<Placed> {
     let snapshot = open.snapshot(comment.snapshot)?;
     let side = comment.side;
@@ -335,6 +351,12 @@ fn own_message<'a>(
         return Err(
             ErrorCode::NotAuthor.error("Only its author can edit or delete a message", hint)
         );
+    }
+    // The agent would be told of other words than those that are approved.
+    if open.review().is_pending_edit(id) {
+        let hint =
+            "Reply with another suggestion, or resolve the thread. Then finish the review again.";
+        return Err(ErrorCode::EditConflict.error("You have approved with this edit", hint));
     }
     Ok(message)
 }

@@ -4,12 +4,14 @@
 
 mod commit_target;
 mod dismiss;
+mod edits;
 mod messages;
 mod signing;
 mod submit;
 mod target;
 mod threads;
 mod ticks;
+mod undo;
 mod viewed;
 
 pub use dismiss::dismiss;

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use uuid::Uuid;
 
 use super::{
+    edits::{OwnEdits, make_own_edits},
     messages::{discard_published, new_draft, publish},
     signing::Signing,
 };
@@ -14,8 +15,9 @@ use crate::{
     error::{ErrorCode, Result},
     local::{Draft, DraftPlace},
     model::{
-        Author, CommentContext, Counted, CritiqueType, RepoPath, Review, Role, Sent, Signable,
-        Snapshot, SnapshotId, SubmissionId, SubmissionRecord, Target, Thread, Verdict,
+        ApprovedEdits, Author, CommentContext, Counted, CritiqueType, Facts, Oid, RepoPath, Review,
+        Role, Sent, Signable, Snapshot, SnapshotId, SubmissionId, SubmissionRecord, Target, Thread,
+        Verdict,
     },
     review::{approval, content, open_review::OpenReview, view::Reviewer},
     store::Transaction,
@@ -24,6 +26,11 @@ use crate::{
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct Submission {
     pub verdict: Verdict,
+    /// Approves the snapshot as it is with this reviewer's suggestions made, and not as it stands.
+    #[serde(default)]
+    pub with_edits: bool,
+    /// The page's own fingerprint of the edits that it showed. Any others are refused.
+    pub shown_edits: Option<Oid>,
     /// The summary.
     pub body: Option<String>,
     /// Verdicts on single files. An approval has none.
@@ -55,8 +62,14 @@ fn add_submission(
         return Ok(made.clone());
     }
     let verdict = submission.verdict;
-    let Reviewer { author, mut drafts, .. } = Reviewer::of(open);
+    let reviewer = Reviewer::of(open);
     let snapshot = open.snapshot(submission.snapshot)?;
+    let standing = approval::assess_vetoes(open.workspace(), review)?;
+    let edits = own_edits(open, &reviewer, snapshot, &standing.facts, submission)?;
+    let Reviewer { author, mut drafts, .. } = reviewer;
+    if let Some(edits) = &edits {
+        require_fixes(&mut drafts, edits);
+    }
     let round = review.round_for(&author, Some(snapshot));
     let files = file_verdicts(open, snapshot, submission)?;
 
@@ -76,7 +89,7 @@ fn add_submission(
         }
     }
 
-    let signing = Signing::under(&approval::assess_vetoes(open.workspace(), review)?);
+    let signing = Signing::under(&standing);
     let earlier = match signing {
         // Under a signed policy, name all the reviewer's earlier submissions. One without a good
         // signature supersedes nothing, so a chain of `supersedes` through it would break.
@@ -86,7 +99,7 @@ fn add_submission(
     let mut supersedes = Vec::from_iter(earlier.iter().map(|earlier| earlier.id));
     let inherited = review.inherited_vetoes.iter().filter(|veto| veto.author.is(&author));
     supersedes.extend(inherited.map(|veto| veto.id));
-    let record = SubmissionRecord {
+    let mut record = SubmissionRecord {
         id,
         review: review.id,
         round,
@@ -97,21 +110,84 @@ fn add_submission(
         published: drafts.iter().map(|draft| draft.id).collect(),
         summary: summary_id,
         supersedes,
+        edits: None,
         stamp: transaction.next_stamp(),
     };
-    transaction.describe(format!("Round {round}: {} {}", author.name, verdict.past_tense()));
+    let manner = if edits.is_some() { " with edits" } else { "" };
+    transaction.describe(format!(
+        "Round {round}: {} {}{manner}",
+        author.name,
+        verdict.past_tense()
+    ));
+    if let Some(edits) = edits {
+        record = request_edits(transaction, record, snapshot, edits)?;
+    }
     transaction.add_submission(record.clone())?;
     signing.apply(transaction, Signable::Submission(id))?;
     Ok(record)
+}
+
+/// The edits that `submission` approves with, if it does.
+fn own_edits(
+    open: &OpenReview,
+    reviewer: &Reviewer,
+    snapshot: &Snapshot,
+    facts: &Facts,
+    submission: &Submission,
+) -> Result<Option<OwnEdits>> {
+    if !submission.with_edits {
+        return Ok(None);
+    }
+    if submission.verdict != Verdict::Approve {
+        let hint = "Leave out `with_edits`. The suggestions are published all the same.";
+        return Err(ErrorCode::InvalidPayload.error("Only an approval can be with edits", hint));
+    }
+    make_own_edits(open, reviewer, snapshot, facts, submission.shown_edits).map(Some)
+}
+
+/// Has each comment among `drafts` that holds one of the edits require a fix, whatever its type was.
+fn require_fixes(drafts: &mut [Draft], edits: &OwnEdits) {
+    for draft in drafts {
+        if let DraftPlace::Comment { critique_type, .. } = &mut draft.place
+            && edits.threads.iter().any(|edit| edit.comment == draft.id)
+        {
+            *critique_type = CritiqueType::FixRequired;
+        }
+    }
+}
+
+/// Adds a request for changes on `shown`, and a snapshot that has the edits made. Returns `approval`
+/// as one of that snapshot. The request needs no signature, since a veto counts without one.
+fn request_edits(
+    transaction: &mut Transaction,
+    approval: SubmissionRecord,
+    shown: &Snapshot,
+    edits: OwnEdits,
+) -> Result<SubmissionRecord> {
+    let request = SubmissionId(Uuid::new_v5(&approval.id.0, b"request for the edits"));
+    let verdict = Verdict::RequestChanges;
+    transaction.add_submission(SubmissionRecord { id: request, verdict, ..approval.clone() })?;
+    let edited = transaction.add_edited_snapshot(approval.round, &edits.change, shown)?;
+    Ok(SubmissionRecord {
+        snapshot: edited.record.id,
+        tree: edited.tree,
+        supersedes: [&approval.supersedes[..], &[request]].concat(),
+        edits: Some(ApprovedEdits { request, threads: edits.threads }),
+        stamp: transaction.next_stamp(),
+        ..approval
+    })
 }
 
 /// The submission's id. It is a hash of `request_id` and the content, so a retry gets the same id
 /// and is recorded once. A different verdict with the same `request_id` must not be dropped as a
 /// retry.
 fn submission_id(open: &OpenReview, submission: &Submission) -> SubmissionId {
-    let Submission { verdict, body, files, snapshot, request_id } = submission;
+    let Submission { verdict, with_edits, shown_edits, body, files, snapshot, request_id } =
+        submission;
     let Some(request_id) = request_id else { return SubmissionId(Uuid::now_v7()) };
-    let name = serde_json::json!([request_id, verdict, body, files, snapshot]).to_string();
+    let name =
+        serde_json::json!([request_id, verdict, with_edits, shown_edits, body, files, snapshot])
+            .to_string();
     SubmissionId(open.workspace().drafts(open.id()).id_for(name.as_bytes()))
 }
 

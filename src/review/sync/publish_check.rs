@@ -110,7 +110,14 @@ fn inspect(workspace: &Workspace, review: &Review, there: &OnRemote) -> Result<P
         taken_untracked.extend(snapshot.record.untracked.iter().cloned());
         publication.unfiltered.extend(snapshot.record.unfiltered.iter().cloned());
         let change = workspace.store().changeset(snapshot)?;
+        // A reviewer's edits add only the files that they alter. That clone may lack the others'
+        // objects in Git LFS.
+        let unedited = snapshot.record.edited_from.and_then(|id| review.snapshot(id));
+        let unedited = unedited.map(|it| workspace.store().changeset(it)).transpose()?;
         for file in change.files.iter().filter(|file| !file.oversized) {
+            if unedited.as_ref().is_some_and(|unedited| unedited.file(&file.path) == Some(file)) {
+                continue;
+            }
             let Some(entry) = file.new else { continue };
             let blob = Some(entry).filter(Entry::is_regular).map(|entry| entry.id);
             publication.files.entry(file.path.clone()).or_default().extend(blob);

@@ -50,6 +50,7 @@ pub use spec::{FileOrder, ResolvedSpec, Since, SnapshotRef, ViewSpec};
 pub use status::{
     checklist::{ChecklistItem, checklist},
     checks::{CheckView, check_output, checks},
+    edits::EditPreview,
     finish::{DraftSummary, FinishForm, finish_form},
     header::{AgentState, Header, NewerContent, SharingState, header, newer_content, version},
     notices::{Notices, notices},

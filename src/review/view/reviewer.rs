@@ -9,7 +9,10 @@ use crate::{
         Author, CritiqueType, FileChange, Message, MessageId, RepoPath, Review, Role, Sent,
         Snapshot, SnapshotId, Stamp, Target, Thread, Verdict,
     },
-    review::{content::ThreadLocator, open_review::OpenReview},
+    review::{
+        content::{Suggestion, ThreadLocator},
+        open_review::OpenReview,
+    },
     source::same_file,
 };
 
@@ -46,7 +49,25 @@ impl Reviewer {
     /// The snapshot of this reviewer's last submission.
     pub fn last_reviewed<'a>(&self, review: &'a Review) -> Option<&'a Snapshot> {
         let submission = review.submissions_by(&self.author).next_back()?;
-        review.snapshot_of(submission)
+        review.snapshot_reviewed_in(submission)
+    }
+
+    /// The edits that this reviewer can approve `snapshot` with: in each of `threads`, their last
+    /// suggestion. One that is published counts only in an open thread on that very snapshot, since
+    /// the author has had the others, and has dealt with them as they saw fit.
+    pub(in crate::review) fn suggestions<'a>(
+        &self,
+        threads: impl Iterator<Item = &'a Thread>,
+        snapshot: SnapshotId,
+    ) -> Vec<Suggestion<'a>> {
+        let own_in = |thread: &'a Thread| {
+            let is_current = thread.is_open() && thread.snapshot == snapshot;
+            Suggestion::last_in(thread, |message| {
+                self.draft(message.id).is_some()
+                    || (is_current && message.stamp.author.is(&self.author))
+            })
+        };
+        threads.filter_map(own_in).collect()
     }
 
     /// The threads as they will be once the drafts are published.

@@ -10,8 +10,9 @@ use crate::model::CritiqueType;
 const TYPES: [CritiqueType; 3] =
     [CritiqueType::FixRequired, CritiqueType::NeedsAnswer, CritiqueType::Note];
 
-/// The form. `has_editor` says whether the configuration has a link to an editor.
-pub fn form(has_editor: bool) -> Markup {
+/// The form. `has_editor` says whether the configuration has a link to an editor, and `has_base`
+/// whether the review is of a change, which can be undone.
+pub fn form(has_editor: bool, has_base: bool) -> Markup {
     html! {
         form.composer {
             .composer-head {
@@ -24,6 +25,10 @@ pub fn form(has_editor: bool) -> Markup {
                 span.composer-tools {
                     button.quiet type="button" data-action="restore" hidden { "Restore text" }
                     button.quiet type="button" data-action="suggest" { "Suggest" }
+                    @if has_base {
+                        button.quiet type="button" data-action="undo-change"
+                            title="Suggest the base's text" { "Undo change" }
+                    }
                     button.quiet type="button" data-action="preview" aria-pressed="false" {
                         "Preview"
                     }

@@ -61,8 +61,8 @@ const KEYS: [(&str, &[(&str, &str)]); 4] = [
     ),
 ];
 
-/// Every dialog of a review's page, closed.
-pub fn for_review(has_editor: bool) -> Markup {
+/// Every dialog of a review's page, closed. The arguments are those of [`composer::form`].
+pub fn for_review(has_editor: bool, has_base: bool) -> Markup {
     html! {
         (dialog("finish", "Finish your review", &html! { #finish-body {} }))
         (vetoes::dialog())
@@ -77,7 +77,7 @@ pub fn for_review(has_editor: bool) -> Markup {
             .matches aria-live="polite" {}
         }
         #waiting {}
-        template #composer { (composer::form(has_editor)) }
+        template #composer { (composer::form(has_editor, has_base)) }
     }
 }
 

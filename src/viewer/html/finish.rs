@@ -12,9 +12,12 @@ use super::{
 };
 use crate::{
     local::DraftPlace,
-    model::{NotCountedReason, RepoPath, SIGNERS_FILE, Verdict, count},
-    review::view::{DraftSummary, FinishForm},
-    viewer::render::{code::visible, gist::gist},
+    model::{FileStatus, NotCountedReason, RepoPath, SIGNERS_FILE, Verdict, count},
+    review::view::{DraftSummary, EditPreview, FinishForm},
+    viewer::render::{
+        code::{ExcerptKind, excerpt, visible},
+        gist::gist,
+    },
 };
 
 struct VerdictChoice {
@@ -62,7 +65,8 @@ pub fn form(form: &FinishForm, step: Option<&str>) -> Markup {
                 textarea name="body" rows="3"
                     placeholder="Optional. It is published as a comment on the review." autofocus {}
             }
-            .verdicts { (verdict_choices(form.default_verdict)) (file_verdicts(&form.files)) }
+            .verdicts { (verdict_choices(form)) (file_verdicts(&form.files)) }
+            (own_edits(form))
             @if form.has_approved {
                 p.notice.warn.unless-approving { "You have approved this change. This verdict ends that approval." }
             }
@@ -77,18 +81,61 @@ pub fn form(form: &FinishForm, step: Option<&str>) -> Markup {
     }
 }
 
-fn verdict_choices(default: Verdict) -> Markup {
+fn verdict_choices(form: &FinishForm) -> Markup {
+    const WITH_EDITS: &str = "Approve with my edits";
     html! {
         fieldset.choices {
             legend { "Verdict" }
             @for choice in &VERDICTS {
                 label {
                     input type="radio" name="verdict" value=(choice.value)
-                        checked[choice.verdict == default] aria-label=(choice.label);
+                        checked[choice.verdict == form.default_verdict] aria-label=(choice.label);
                     strong { (choice.label) }
                     span.meta { (choice.meaning) }
                 }
+                @if choice.verdict == Verdict::Approve && form.edits.is_some() {
+                    label {
+                        input type="radio" name="verdict" value="approve_with_edits" aria-label=(WITH_EDITS);
+                        strong { (WITH_EDITS) }
+                        span.meta { "It may land once they are made, with no second look." }
+                    }
+                }
             }
+        }
+    }
+}
+
+/// What the reviewer's edits change. It is shown while they are to be approved with, and the script
+/// replaces it whenever the review changes.
+fn own_edits(form: &FinishForm) -> Markup {
+    let fingerprint = form.edits.iter().flatten().next().map(|edits| edits.fingerprint);
+    html! {
+        #own-edits data-fingerprint=[fingerprint] {
+            @match &form.edits {
+                Some(Ok(edits)) => @for file in &edits.files { (edit_preview(file)) },
+                Some(Err(error)) => p.notice.bad { span { (visible(error.with_hint())) } },
+                None => {},
+            }
+        }
+    }
+}
+
+fn edit_preview(file: &EditPreview) -> Markup {
+    // What an undone file goes back to is on the page already, and may be very long.
+    let kind = if file.is_undone { ExcerptKind::Edits } else { ExcerptKind::AllEdits };
+    html! {
+        .suggestion {
+            .caption {
+                (visible(&file.shown.path))
+                @if file.is_undone {
+                    @match file.shown.status() {
+                        FileStatus::Added => " is deleted",
+                        FileStatus::Renamed => { " goes back to " (visible(file.shown.base_path())) ", as in the base" },
+                        FileStatus::Modified | FileStatus::Deleted => " is put back as in the base",
+                    }
+                }
+            }
+            (excerpt(&file.before, &file.after, &file.hunks, kind))
         }
     }
 }
@@ -109,21 +156,34 @@ fn file_verdicts(files: &[&RepoPath]) -> Markup {
 fn approval_questions(form: &FinishForm) -> Markup {
     html! {
         @if form.drafted_fixes > 0 {
-            (approval_question("Approve without the fixes?", &html! {
+            (approval_question("approve", "Approve without the fixes?", &html! {
                 p {
-                    (form.drafted_fixes) " of your drafts "
-                    @if form.drafted_fixes == 1 { "requires" } @else { "require" }
+                    (drafts_require(form.drafted_fixes))
                     " a fix. If you approve, the agent stops, and the change may land as it is."
                 }
             }))
         }
-        @if !form.unseen_files.is_empty() {
-            (approval_question("Approve without the untracked files?", &html! {
-                div { (unseen_files(form)) }
-                p { "Your approval will not cover them. If one belongs to the work, ask the author to track it." }
+        @if form.fixes_beyond_edits > 0 {
+            (approval_question("approve_with_edits", "Approve without the other fixes?", &html! {
+                p {
+                    (drafts_require(form.fixes_beyond_edits))
+                    " a fix, with no suggestion. The change may land with your edits alone."
+                }
             }))
         }
+        @if !form.unseen_files.is_empty() {
+            @for verdict in ["approve", "approve_with_edits"] {
+                (approval_question(verdict, "Approve without the untracked files?", &html! {
+                    div { (unseen_files(form)) }
+                    p { "Your approval will not cover them. If one belongs to the work, ask the author to track it." }
+                }))
+            }
+        }
     }
+}
+
+fn drafts_require(number: usize) -> String {
+    format!("{number} of your drafts {}", if number == 1 { "requires" } else { "require" })
 }
 
 /// Names the untracked files that a shared review has left out.
@@ -138,10 +198,10 @@ fn unseen_files(form: &FinishForm) -> Markup {
     }
 }
 
-/// A question that the reviewer answers by approving all the same, or by requesting changes.
-fn approval_question(title: &str, explanation: &Markup) -> Markup {
-    let answers = [("approve", "Approve anyway"), ("request_changes", "Request changes")];
-    html! { template.before-approving { (question(title, explanation, answers)) } }
+/// A question that the reviewer answers by giving `verdict` all the same, or by requesting changes.
+fn approval_question(verdict: &str, title: &str, explanation: &Markup) -> Markup {
+    let answers = [(verdict, "Approve anyway"), ("request_changes", "Request changes")];
+    html! { template data-before=(verdict) { (question(title, explanation, answers)) } }
 }
 
 /// Asked before any verdict, if a composer still has text. The script fills in the list.

@@ -163,7 +163,7 @@ pub fn page(page: &ReviewPage) -> Markup {
             button.quiet.icon aria-label="Close" { "×" }
         }
         @if matches!(page.folding, Folding::Pending) { (repeats::offer()) }
-        (dialogs::for_review(page.has_editor))
+        (dialogs::for_review(page.has_editor, page.review.source.kind().is_a_change()))
     };
     layout::page(layout::Root::REVIEW, &page.state.title, Some("review.js"), page.settings, &body)
 }

@@ -29,6 +29,8 @@ fn verdict(header: &Header) -> Markup {
     let is_held_back = header.stack.as_ref().is_some_and(|stack| stack.holding_back().is_some());
     let objects = |reviewer: &ReviewerState| matches!(reviewer.stance, Stance::RequestsChanges);
     let class = if reviewers.iter().any(objects) { "bad" } else { "" };
+    let lacks_only_edits = assessment.pending_edits().next().is_some()
+        && assessment.vetoes().all(|veto| assessment.awaits_edits_of(&veto.author));
     let (class, label) = match &reviewers[..] {
         [] if landed.is_some() => return html! { span.badge.bad { "Landed without approval" } },
         [] => return Markup::default(),
@@ -38,6 +40,7 @@ fn verdict(header: &Header) -> Markup {
         _ if assessment.is_approved() && landed.is_some() => ("solid", "Approved and landed"),
         _ if assessment.is_approved() && is_held_back => ("warn", "Approved, but held back"),
         _ if assessment.is_approved() => ("solid", "Approved"),
+        _ if lacks_only_edits => ("warn", "Edits pending"),
         [only] if !has_more_to_say(only) => {
             return html! { span class={ "badge " (class) } title=(only.author.email) { (stance(only)) } };
         }
@@ -52,7 +55,15 @@ fn verdict(header: &Header) -> Markup {
             @if counted > 1 { " · " (count(counted, "reviewer")) }
         }
         #reviewers .menu popover {
-            @for reviewer in reviewers { (account(reviewer)) }
+            @for reviewer in reviewers {
+                @if assessment.awaits_edits_of(&reviewer.author) {
+                    p title=(reviewer.author.email) {
+                        (visible(&reviewer.author.name)) " approves once their edits are made."
+                    }
+                } @else {
+                    (account(reviewer))
+                }
+            }
             @if let Some(landed) = header.judgement.landed {
                 p { "It landed in " code { (landed.commit.short()) } "." }
             }

@@ -50,6 +50,9 @@ fn sentence(event: &Event) -> String {
         EventKind::Description => format!("{who} described the change"),
         EventKind::Check { name, passed: true } => format!("The check {} passed", visible(name)),
         EventKind::Check { name, passed: false } => format!("The check {} failed", visible(name)),
+        EventKind::Submission { has_edits: true, round, .. } => {
+            format!("{who} approved with edits in round {round}")
+        }
         EventKind::Submission { verdict, round, .. } => {
             format!("{who} {} in round {round}", verdict.past_tense())
         }

@@ -11,8 +11,13 @@ pub fn notices(vetoes: &Vetoes) -> Markup {
         @for veto in &vetoes.list {
             .notice.bad {
                 span {
-                    (visible(&veto.author.name)) " requested changes in round " (veto.round)
-                    ". While that veto stands, the change is not approved."
+                    (visible(&veto.author.name))
+                    @if veto.awaits_edits {
+                        " approved with edits. Until those are made, that is a veto on what you see."
+                    } @else {
+                        " requested changes in round " (veto.round)
+                        ". While that veto stands, the change is not approved."
+                    }
                     @if !vetoes.may_dismiss { " As one of its authors, you cannot dismiss it." }
                 }
                 @if vetoes.may_dismiss {

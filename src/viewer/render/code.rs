@@ -127,6 +127,8 @@ fn push_escaped(html: &mut String, text: &str, hidden_so_far: &mut usize) {
 pub enum ExcerptKind {
     /// Edits to a file: only the changed lines, numbered, and cut short if there are many.
     Edits,
+    /// The same, but never cut short.
+    AllEdits,
     /// Edits to a part of a file: the same, without numbers.
     EditsOfPart,
     /// A suggested replacement: every line, without numbers.
@@ -145,6 +147,11 @@ pub fn excerpt(old: &Text, new: &Text, hunks: &[Hunk], kind: ExcerptKind) -> Mar
             left_out = rows.len().saturating_sub(LONGEST_EXCERPT);
             rows.truncate(LONGEST_EXCERPT);
         }
+        ExcerptKind::AllEdits => {
+            for hunk in hunks {
+                push_hunk(&mut rows, hunk, Layout::Unified);
+            }
+        }
         ExcerptKind::Suggestion => {
             let every_line = [(Side::New, 0..new.len())];
             rows = lay_out(hunks, new.len(), &every_line, Layout::Unified);
@@ -162,7 +169,7 @@ fn excerpt_row(old: &Text, new: &Text, row: &Row, kind: ExcerptKind) -> Markup {
     let draw = |class: &str, text: &Text, index: usize, emphasis: &[Range<usize>]| {
         html! {
             div class={ "line " (class) } {
-                @if kind == ExcerptKind::Edits { span.number { (index + 1) } }
+                @if matches!(kind, ExcerptKind::Edits | ExcerptKind::AllEdits) { span.number { (index + 1) } }
                 code { (line(text.line(index), &[], emphasis)) }
             }
         }

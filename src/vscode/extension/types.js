@@ -101,7 +101,7 @@
 
 /**
  * Later versions may add kinds. Every kind blocks.
- * @typedef {"no_approval" | "veto" | "content_changed" | "content_unknown" | "unreadable_record" | "approvals" | "rule" | "check" | "open_thread" | "unsigned" | "policy"} BlockerKind
+ * @typedef {"no_approval" | "veto" | "edits_pending" | "content_changed" | "content_unknown" | "unreadable_record" | "approvals" | "rule" | "check" | "open_thread" | "unsigned" | "policy"} BlockerKind
  */
 
 /**

@@ -180,6 +180,23 @@ impl Review {
         self.act(json!({ "action": "submit", "verdict": verdict }))
     }
 
+    /// Drafts a suggestion for lines of the new side. Each line of `text` ends in a newline.
+    #[track_caller]
+    pub fn suggest(&self, path: &str, lines: (u32, u32), text: &str) -> String {
+        self.comment(path, lines, &format!("```suggestion\n{text}```"), "draft")
+    }
+
+    /// Drafts the undoing of a whole file.
+    #[track_caller]
+    pub fn undo(&self, path: &str) -> String {
+        text(&self.act(json!({ "action": "comment", "path": path, "undo": true }))["id"])
+    }
+
+    #[track_caller]
+    pub fn approve_with_edits(&self) -> Value {
+        self.act(json!({ "action": "submit", "verdict": "approve", "with_edits": true }))
+    }
+
     /// The review's page. `query` is what follows the `?`.
     #[track_caller]
     pub fn page(&self, query: &str) -> String {

@@ -151,7 +151,9 @@ fn trace(workspace: &Workspace, indexed: &IndexedReview, tip: Oid) -> Result<Opt
         let judged = workspace.store().changeset(snapshot)?;
         if judged.base_commit != change.base_commit || judged.files != change.files {
             versions.extend(judged.files.iter().map(version));
-            let until = latest.map_or(tip, |landing| landing.commit);
+            // A reviewer's edits can be made and land after the latest change, with no snapshot.
+            let ends_search = latest.filter(|_| snapshot.record.edited_from.is_none());
+            let until = ends_search.map_or(tip, |landing| landing.commit);
             earlier.extend(source::landing_without_base(repo, &judged, until)?);
         }
     }

@@ -157,7 +157,9 @@ fn verdict_line(
     let author = &submission.stamp.author;
     let mut reviewers = assessment.iter().flat_map(|assessment| &assessment.reviewers);
     let stance = reviewers.find(|state| state.author.is(author)).map(|state| &state.stance);
-    let record = Signable::Submission(submission.id);
+    // An approval with edits names the request that it came with, so one signature covers both.
+    let approval = review.approval_given_with(submission);
+    let record = Signable::Submission(approval.unwrap_or(submission).id);
     let is_trusted = assessment.is_none_or(|assessment| assessment.facts.trusts(record));
     let is_dismissed = assessment.is_some_and(|it| it.dismissed.contains(&submission.id));
 
@@ -172,6 +174,7 @@ fn verdict_line(
         (Verdict::RequestChanges, _) if is_dismissed => {
             ("Changes requested", dismissal_remark(review, submission.id))
         }
+        (Verdict::RequestChanges, _) if approval.is_some() => ("Edits requested", String::new()),
         (Verdict::RequestChanges, _) => ("Changes requested", String::new()),
     };
     let proof = match assessment {

@@ -242,7 +242,7 @@ fn assess(
     standing.own_submissions = review.submissions_by(me).count();
     standing.snapshot = review.latest_snapshot().map(|snapshot| snapshot.record.id);
     let last_verdict = review.submissions_by(me).next_back();
-    let last_reviewed = last_verdict.and_then(|submission| review.snapshot_of(submission));
+    let last_reviewed = last_verdict.and_then(|submission| review.snapshot_reviewed_in(submission));
     standing.last_reviewed =
         last_reviewed.map(|it| it.record.id).filter(|id| Some(*id) != standing.snapshot);
     for (thread, reply) in answers_to(review, me) {

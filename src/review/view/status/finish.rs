@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::{
+    edits::{OwnEdits, own_edits},
     header::{NewerContent, newer_content},
     verdicts::{Vetoes, vetoes_of_others},
 };
 use crate::{
+    error::Result,
     local::Draft,
     model::{
         ACCEPTANCE, CheckState, CommentedCommit, Facts, LeftOut, Message, NotCountedReason,
@@ -39,6 +41,11 @@ pub struct FinishForm<'a> {
     pub newer: Option<NewerContent>,
     /// How many of the drafts ask for a fix, by opening a thread or by accepting a finding.
     pub drafted_fixes: usize,
+    /// What the reviewer's suggestions would change, or why they cannot be made. `None` if there are
+    /// none, or the policy lets nobody approve their own edits.
+    pub edits: Option<Result<OwnEdits>>,
+    /// How many of `drafted_fixes` are not among those edits.
+    pub fixes_beyond_edits: usize,
     /// How many open threads require a fix.
     pub unfixed_threads: usize,
     /// The checks that failed, or that were run on another version of the change.
@@ -91,24 +98,34 @@ pub fn finish_form<'a>(
     let own = reviewers.find(|other| other.author.is(&view.reviewer.author));
     let stance = own.map(|own| &own.stance);
     let has_approved = matches!(stance, Some(Stance::Approves));
-    let default_verdict =
-        if has_asked_for_fix(view) || matches!(stance, Some(Stance::RequestsChanges)) {
-            Verdict::RequestChanges
-        } else if has_approved && newer.is_none() {
-            Verdict::Approve
-        } else {
-            Verdict::Comment
-        };
+    let has_vetoed = matches!(stance, Some(Stance::RequestsChanges))
+        && !assessment.awaits_edits_of(&view.reviewer.author);
+    let default_verdict = if has_asked_for_fix(view) || has_vetoed {
+        Verdict::RequestChanges
+    } else if has_approved && newer.is_none() {
+        Verdict::Approve
+    } else {
+        Verdict::Comment
+    };
     let unseen_files = view.change().unseen_files();
     let left_out = content.change.left_out.iter().filter(|file| !unseen_files.contains(&file.path));
     let left_out = left_out.collect();
+    let suggestions =
+        view.reviewer.suggestions(view.threads.values().flatten(), view.snapshot.record.id);
+    let offers_edits = !suggestions.is_empty() && assessment.facts.allows_self_approval();
+    let drafted_fixes = Vec::from_iter(fix_requests(view).filter(|it| view.is_draft(it)));
+    let is_edit = |fix: &Message| {
+        suggestions.iter().any(|it| it.thread.messages().any(|message| message.id == fix.id))
+    };
     FinishForm {
         drafts: drafts.iter().map(|draft| summarize(view, draft)).collect(),
         default_verdict,
         has_approved,
         files: files_to_judge(view, being_read),
         newer,
-        drafted_fixes: fix_requests(view).filter(|it| view.reviewer.draft(it.id).is_some()).count(),
+        drafted_fixes: drafted_fixes.len(),
+        edits: offers_edits.then(|| own_edits(view, &suggestions)),
+        fixes_beyond_edits: drafted_fixes.iter().filter(|fix| !is_edit(fix)).count(),
         unfixed_threads: unfixed_threads(view),
         doubtful_checks,
         unviewed_files: view.unviewed_count().unwrap_or(0),

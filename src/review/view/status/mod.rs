@@ -2,6 +2,7 @@
 
 pub(super) mod checklist;
 pub(super) mod checks;
+pub(super) mod edits;
 pub(super) mod finish;
 pub(super) mod header;
 pub(super) mod notices;

@@ -26,6 +26,7 @@ pub enum EventKind<'a> {
     },
     Submission {
         verdict: Verdict,
+        has_edits: bool,
         round: u32,
         /// How many comments and replies it published.
         messages: usize,
@@ -67,7 +68,7 @@ impl Proof {
 pub fn timeline<'a>(open: &'a OpenReview, facts: &Facts) -> Vec<Event<'a>> {
     let review = open.review();
     let mut events = Vec::new();
-    for snapshot in &review.snapshots {
+    for snapshot in review.snapshots_of_work() {
         let kind = EventKind::Snapshot(snapshot.record.round);
         events.push(Event { stamp: &snapshot.record.stamp, kind });
     }
@@ -81,9 +82,13 @@ pub fn timeline<'a>(open: &'a OpenReview, facts: &Facts) -> Vec<Event<'a>> {
         let kind = EventKind::Check { name: &check.name, passed: check.passed() };
         events.push(Event { stamp: &check.stamp, kind });
     }
-    for submission in &review.submissions {
+    // To the reviewer, an approval with edits and the request that came with it were one verdict.
+    for submission in
+        review.submissions.iter().filter(|it| review.approval_given_with(it).is_none())
+    {
         let kind = EventKind::Submission {
             verdict: submission.verdict,
+            has_edits: submission.edits.is_some(),
             round: submission.round,
             messages: submission.published.len(),
             summary: submission.summary,

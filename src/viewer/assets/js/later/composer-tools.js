@@ -1,4 +1,4 @@
-// A composer's tools: Suggest, Preview and Copy link.
+// A composer's tools: Suggest, Undo, Preview and Copy link.
 
 /** @import { Composer } from "../writing/composer.js" */
 import { copyLink } from "../navigation/links.js";
@@ -56,6 +56,7 @@ async function togglePreview(/** @type {Composer} */ composer, /** @type {HTMLEl
 /** Handles the buttons. */
 export function watchComposerTools() {
   onComposerAction("suggest", suggest);
+  onComposerAction("undo-change", (composer) => composer.send("draft", { undo: true }));
   onComposerAction("preview", togglePreview);
   onComposerAction("link-lines", ({ unsent }) =>
     copyLink({ file: unsent.path, side: unsent.side, line: unsent.start, end: unsent.end }),

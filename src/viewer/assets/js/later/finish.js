@@ -20,6 +20,8 @@ import { offerNextReview } from "./next-review.js";
  */
 
 const finish = dialog("finish");
+/** A fingerprint that no edits have. */
+const NO_EDITS = "0".repeat(40);
 
 /** @type {{sent: string, requestId: string} | undefined} The last submit, if it got no answer. */
 let unanswered = loadUnsent("submit");
@@ -96,7 +98,7 @@ async function openFinish() {
   if (verdicts.size) finish.querySelector(".file-verdicts")?.setAttribute("open", "");
   choice = summary?.choice ?? choice;
   // An approval was chosen for one snapshot, and must not carry over to another.
-  if (choice?.verdict === "approve" && choice.snapshot !== page.snapshot) choice = undefined;
+  if (choice?.verdict.startsWith("approve") && choice.snapshot !== page.snapshot) choice = undefined;
   checkVerdict(choice?.verdict);
   warnOfUnsent();
   if (!finish.open) finish.showModal();
@@ -105,7 +107,7 @@ async function openFinish() {
 /** Shows the vetoes, content and drafts that have arrived, and leaves what the reviewer has entered alone. */
 async function updateFacts() {
   const form = await fetchForm();
-  one("#finish-facts").replaceWith(one("#finish-facts", form));
+  for (const part of ["#finish-facts", "#own-edits"]) one(part).replaceWith(one(part, form));
 }
 
 function unsentRow(/** @type {Composer} */ composer) {
@@ -143,16 +145,17 @@ async function settleUnsent() {
 
 /** Asks the server's questions about an approval. Returns whether to go on, maybe with another verdict. */
 async function settleApproval() {
-  if (readForm().verdict !== "approve") return true;
+  const chosen = readForm().verdict;
+  if (!chosen.startsWith("approve")) return true;
   // A draft may have been added a moment ago, here or in another tab.
   await updateFacts();
   /** @type {HTMLTemplateElement[]} */
-  const templates = all("template.before-approving", finish);
+  const templates = all(`template[data-before="${chosen}"]`, finish);
   for (const template of templates) {
     const verdict = await ask(questionFrom(template));
     if (!verdict) return false;
     checkVerdict(verdict);
-    if (verdict !== "approve") break;
+    if (verdict !== chosen) break;
   }
   return true;
 }
@@ -172,10 +175,15 @@ function forgetSubmit() {
 
 function submit() {
   return submitForm(one("form", finish), async () => {
+    // The questions below may add a draft, or bring one from another tab. The server then refuses
+    // the approval, so that it is never of edits that the reviewer has not seen.
+    const shownEdits = one("#own-edits").dataset.fingerprint ?? NO_EDITS;
     if (!(await settleUnsent()) || !(await settleApproval())) return;
     const { body, verdict, files: chosen } = readForm();
-    const files = verdict === "approve" ? undefined : chosen;
-    const action = { action: "submit", verdict, body, files, snapshot: page.snapshot };
+    const files = verdict.startsWith("approve") ? undefined : chosen;
+    const withEdits = { verdict: "approve", with_edits: true, shown_edits: shownEdits };
+    const decision = verdict === "approve_with_edits" ? withEdits : { verdict };
+    const action = { action: "submit", ...decision, body, files, snapshot: page.snapshot };
     const { round } = await sendAction({ ...action, request_id: nameSubmit(action) });
     forgetSubmit();
     choice = undefined;
@@ -200,7 +208,11 @@ export function watchFinish() {
   });
   finish.addEventListener("input", onInput);
   // Choosing the verdict that is chosen already is a click, and no input.
-  finish.addEventListener("click", (event) => closest(event.target, "[name=verdict]") && onInput(event));
+  finish.addEventListener("click", (event) => {
+    if (!closest(event.target, "[name=verdict]")) return;
+    onInput(event);
+    one("#own-edits").scrollIntoView({ block: "nearest" });
+  });
   finish.addEventListener("submit", (event) => {
     event.preventDefault();
     submit();

@@ -1,7 +1,7 @@
 /** @import { UnsentMessage } from "../../types/review.js" */
 import { catchUp, sendAction } from "../page/live.js";
 import { submitForm } from "../shared/actions.js";
-import { closest, dropFocus, focusFirst, isComposing, one } from "../shared/dom.js";
+import { all, closest, dropFocus, focusFirst, isComposing, one } from "../shared/dom.js";
 import { attachMenu } from "../shared/menu.js";
 import { newRequestId } from "../shared/server.js";
 import { placeLabel } from "./cells.js";
@@ -36,6 +36,12 @@ function actionFields(/** @type {UnsentMessage} */ unsent) {
   const since = unsent.since === "start" ? undefined : unsent.since;
   const lines = { side, start_line: start, end_line: end, selection, selection_index: selectionIndex };
   return { snapshot, since, commit, path, ...lines, cell: unsent.cell, critique_type: type };
+}
+
+/** Whether a comment is on a file or on lines of the whole change, for which the base has a text. */
+function canUndo(/** @type {UnsentMessage} */ { kind, path, commit, start, side, since, cell }) {
+  const isOnEarlierRound = start && side === "old" && since !== "start";
+  return kind === "comment" && !!path && !commit && !cell && !isOnEarlierRound;
 }
 
 /** @type {Set<Composer>} Those that are open. */
@@ -100,6 +106,10 @@ export class Composer {
     one(".on-lines", form).hidden = !start;
     const isEditable = start ? side !== "old" && !unsent.cell?.output : !!unsent.quote;
     one("[data-action=suggest]", form).hidden = !isEditable;
+    for (const button of all("[data-action=undo-change]", form)) {
+      button.hidden = !canUndo(unsent);
+      button.textContent = start ? "Undo change" : "Undo file";
+    }
     if (kind === "edit") one("[value=draft]", form).textContent = "Save";
     one("[data-action=discard]", form).textContent = this.isBlank || kind === "edit" ? "Cancel" : "Discard";
   }
@@ -144,8 +154,11 @@ export class Composer {
     this.form.dataset.parked = `Unsent: ${this.unsent.body.trim().slice(0, 120)}`;
   }
 
-  /** @param {string} how `draft`, `now` or `ask`. */
-  send(how) {
+  /**
+   * @param {string} how `draft`, `now` or `ask`.
+   * @param {{undo?: boolean}} [options] With `undo`, the server adds a suggestion of the base's text.
+   */
+  send(how, options = {}) {
     const { kind, body, thread, quote, lead, flag } = this.unsent;
     return submitForm(this.form, async () => {
       // The name is stored with the text, so that a retry after a reload has it too.
@@ -154,7 +167,7 @@ export class Composer {
       if (this.unsent.selection) await this.pendingQuote;
       const text = lead && body.trim() ? `${lead}\n\n${body}` : body;
       const action = { action: kind, body: text, send: how, request_id: this.unsent.requestId };
-      const { id } = await sendAction({ ...action, ...actionFields(this.unsent) });
+      const { id } = await sendAction({ ...action, ...actionFields(this.unsent), ...options });
       if (flag) await sendAction({ action: "tick", flags: [flag], ticked: true });
       saveUnsent(keyOf(this.unsent), undefined);
       // What is typed from here on, or was while that was saved, is an edit of the message.
