@@ -47,6 +47,7 @@ pub enum ErrorCode {
     NotADocument,
     NotAFileSelection,
     NotAGitRepo,
+    NotAPicture,
     NotARepoRoot,
     NotApproved,
     NotAuthor,

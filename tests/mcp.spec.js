@@ -225,3 +225,26 @@ test("a timeout tells of a result that the host dropped", async ({ ana, call }) 
     artifacts: [{ comments: [{ body: "Fix it.", answered: false }] }],
   });
 });
+
+test("pictures come and go as content, and never by a path", async ({ ana, client, call }) => {
+  const { review_id } = await call("start_review", {});
+  const gif = "R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==";
+  await call("describe", {
+    review_id,
+    description: "Blue now.",
+    attachments: [{ data: gif, name: "After" }],
+  });
+  const markdown = ana.suikou("review", "show", review_id).description.split("\n").at(-1);
+  expect(markdown).toMatch(/^!\[After\]\(attachment:\w+\.gif\)$/);
+  const { id } = await ana.act(review_id, { action: "comment", body: markdown, send: "ask" });
+
+  const { content, structuredContent } = await client.callTool({ name: "wait", arguments: { review_id } });
+  expect(content.filter(({ type }) => type === "image")).toEqual([
+    { type: "image", data: gif, mimeType: "image/gif" },
+  ]);
+  const [{ path }] = structuredContent.artifacts[0].comments[0].attachments;
+  const reply = (attachment) => call("reply", { comment_id: id, body: "Here.", attachments: [attachment] });
+  expect((await reply({ path })).error).toBe("invalid_payload");
+  expect((await reply({ data: path })).error).toBe("not_a_picture");
+  expect(await reply({ data: gif })).toHaveProperty("reply_id");
+});

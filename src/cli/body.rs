@@ -7,8 +7,8 @@ use clap::Args;
 use super::input;
 use crate::{
     error::{Error, ErrorCode, Result},
-    model::{Body, decode_input},
-    review::{Env, Workspace, agent},
+    model::{Body, Picture, decode_input},
+    review::{Env, OpenReview, Workspace, agent},
 };
 
 // clap would show a doc comment as a command's help.
@@ -59,6 +59,34 @@ impl BodyArgs {
             return Err(Error::too_large("The body's size in bytes", limit, "comment_bytes"));
         }
         Ok(bytes)
+    }
+}
+
+#[derive(Args)]
+pub struct AttachArgs {
+    /// A PNG, JPEG, GIF or WebP picture to show under the text. May be repeated
+    #[arg(long, value_name = "PATH")]
+    attach: Vec<PathBuf>,
+}
+
+impl AttachArgs {
+    pub fn is_given(&self) -> bool {
+        !self.attach.is_empty()
+    }
+
+    /// `body` with the pictures, each under the name of its file.
+    pub fn add_to(&self, body: Body, open: &OpenReview) -> Result<Body> {
+        let env = open.workspace().env();
+        let limit = env.config.limits.picture_bytes;
+        let mut pictures = Vec::new();
+        for file in &self.attach {
+            let name = file.file_name().filter(|name| *name != "-").unwrap_or_default();
+            let label = name.to_string_lossy().into_owned();
+            let picture = Picture::new(input::read(file, limit)?, &label, limit)?;
+            agent::note_attached_file(open, file, &picture)?;
+            pictures.push((label, picture));
+        }
+        Ok(body.with_pictures(pictures))
     }
 }
 

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use clap::{Args, Subcommand};
 
 use super::{
-    body::{AgentArgs, BodyArgs},
+    body::{AgentArgs, AttachArgs, BodyArgs},
     ui::Ui,
 };
 use crate::{
@@ -30,6 +30,8 @@ pub struct ReplyArgs {
     #[command(flatten)]
     body: BodyArgs,
     #[command(flatten)]
+    pictures: AttachArgs,
+    #[command(flatten)]
     agent: AgentArgs,
 }
 
@@ -39,6 +41,6 @@ pub fn run(ui: &Ui, CommentCommand::Reply(args): CommentCommand) -> ExitCode {
 
 fn reply(env: &Env, args: &ReplyArgs) -> Result<Replied> {
     let (mut open, comment) = lifecycle::open_comment(env, &args.id)?;
-    let body = args.body.read(open.workspace())?;
+    let body = args.pictures.add_to(args.body.read(open.workspace())?, &open)?;
     Ok(agent::reply(&mut open, comment, &body)?.into())
 }

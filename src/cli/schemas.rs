@@ -127,6 +127,7 @@ fn schemas() -> BTreeMap<&'static str, Value> {
         ("api/threads", output::<viewer::ApiThreads, Done>()),
         ("api/news", output::<viewer::ApiNews, Done>()),
         ("output/notify", written::<viewer::NewsEvent>()),
+        ("api/picture", output::<viewer::DraftedPicture, Done>()),
         ("api/action", accepted::<viewer::Action>()),
         ("api/action-result", output::<viewer::Outcome, Done>()),
         ("page/review", written::<viewer::PageState>()),

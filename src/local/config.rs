@@ -144,6 +144,8 @@ pub struct Limits {
     pub files: usize,
     /// The longest comment or reply.
     pub comment_bytes: u64,
+    /// The largest picture in a message.
+    pub picture_bytes: u64,
     /// The largest request or payload.
     pub request_bytes: u64,
 }
@@ -177,6 +179,7 @@ impl Default for Limits {
             file_bytes: 10 << 20,
             files: 20_000,
             comment_bytes: 1 << 20,
+            picture_bytes: 5 << 20,
             request_bytes: 16 << 20,
         }
     }

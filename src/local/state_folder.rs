@@ -4,7 +4,7 @@
 use std::{fs::File, io, path::PathBuf};
 
 use super::files;
-use crate::{git::Repo, platform};
+use crate::{error::Result, git::Repo, platform};
 
 /// One of the folders in which a repository's state may be kept.
 pub(super) enum StateFolder {
@@ -19,6 +19,14 @@ impl StateFolder {
     pub fn path(&self, name: &str) -> PathBuf {
         match self {
             Self::InRepo(dir) | Self::Private(dir) => dir.join(name),
+        }
+    }
+
+    /// Replaces the file `name` as a whole.
+    pub fn write(&self, repo: &Repo, name: &str, bytes: &[u8]) -> Result<()> {
+        match self {
+            Self::InRepo(_) => files::write_in_repo(repo, &self.path(name), bytes),
+            Self::Private(_) => files::write_private(&self.path(name), bytes),
         }
     }
 

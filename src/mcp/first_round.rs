@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::pictures::{self, GivenPicture};
 use crate::{
     error::{ErrorCode, Result},
     model::{Body, CritiqueType, Guide, IdQuery, RepoPath, Side, parse_lines},
@@ -22,6 +23,8 @@ pub struct Describe {
     /// What you changed and why, in Markdown.
     #[serde(alias = "body")]
     description: Option<String>,
+    /// Pictures to show under the description, such as before and after.
+    attachments: Option<Vec<GivenPicture>>,
     /// The order to read the files in.
     guide: Option<Guide>,
 }
@@ -80,8 +83,13 @@ pub fn describe(env: &Env, input: Describe) -> Result<Done> {
         let hint = "Give `description`, `guide` or both.";
         return Err(ErrorCode::InvalidPayload.error("There is nothing to write", hint));
     }
-    let limit = env.config.limits.comment_bytes;
-    let description = input.description.map(|text| Body::new(&text, limit)).transpose()?;
+    if input.description.is_none() && input.attachments.as_ref().is_some_and(|all| !all.is_empty())
+    {
+        let message = "Pictures are a part of the description";
+        return Err(ErrorCode::InvalidPayload.error(message, "Give `description` too."));
+    }
+    let with_pictures = |text: String| pictures::body_with(env, &text, input.attachments);
+    let description = input.description.map(with_pictures).transpose()?;
     agent::describe(&mut open, description.as_ref(), input.guide.as_ref())?;
     Ok(Done {})
 }

@@ -4,6 +4,7 @@
 //! more.
 
 mod first_round;
+mod pictures;
 mod repository;
 mod review_loop;
 mod server;

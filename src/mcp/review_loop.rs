@@ -10,7 +10,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{repository, transport::Receipt};
+use super::{
+    pictures::{self, GivenPicture},
+    repository,
+    transport::Receipt,
+};
 use crate::{
     error::{ErrorCode, Result},
     local::Waiting,
@@ -91,6 +95,8 @@ pub struct Reply {
     comment_id: String,
     /// What you did, or your answer, in Markdown.
     body: String,
+    /// Pictures to show under it, such as the result of a fix.
+    attachments: Option<Vec<GivenPicture>>,
     /// Your name, if you are not the work's author. Your reply then answers nothing for them.
     #[serde(rename = "as")]
     agent: Option<String>,
@@ -242,7 +248,7 @@ pub fn export(env: &Env, input: &Export, receipt: &mut Option<Receipt>) -> Resul
 pub fn reply(env: &Env, input: Reply) -> Result<Replied> {
     let env = &env.as_agent(input.agent.as_deref())?;
     let (mut open, comment) = lifecycle::open_comment(env, &IdQuery::new(&input.comment_id))?;
-    let body = Body::new(&input.body, env.config.limits.comment_bytes)?;
+    let body = pictures::body_with(env, &input.body, input.attachments)?;
     Ok(agent::reply(&mut open, comment, &body)?.into())
 }
 

@@ -15,7 +15,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use super::{
-    first_round, repository,
+    first_round, pictures, repository,
     review_loop::{self, Started},
     transport::Receipt,
 };
@@ -159,15 +159,22 @@ pub fn call(
     });
     let env = env.map(|env| env.for_process(Process::McpServer));
     let mut receipt = None;
+    let mut images = Vec::new();
     let outcome = match name {
         "start_review" => run(env, arguments, review_loop::start),
         "update_review" => run(env, arguments, review_loop::update),
         "wait" => run(env, arguments, |env, input| {
-            review_loop::wait(env, &input, cancelled, &mut receipt)
+            let waited = review_loop::wait(env, &input, cancelled, &mut receipt)?;
+            if let Waited::Critique(critique) = &waited {
+                images = pictures::as_content(env, critique);
+            }
+            Ok(waited)
         }),
-        "export" => {
-            run(env, arguments, |env, input| review_loop::export(env, &input, &mut receipt))
-        }
+        "export" => run(env, arguments, |env, input| {
+            let critique = review_loop::export(env, &input, &mut receipt)?;
+            images = pictures::as_content(env, &critique);
+            Ok(critique)
+        }),
         "reply" => run(env, arguments, review_loop::reply),
         "share" => run(env, arguments, |env, input| review_loop::share(env, input, cancelled)),
         "describe" => run(env, arguments, first_round::describe),
@@ -191,7 +198,7 @@ pub fn call(
         }
     };
     let blocks = warnings.iter().map(|text| ContentBlock::text(format!("warning: {text}")));
-    result.content.extend(blocks);
+    result.content.extend(blocks.chain(images));
     Some((result, receipt))
 }
 

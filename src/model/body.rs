@@ -6,6 +6,7 @@ use encoding_rs::UTF_8;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, value::RawValue};
 
+use super::Picture;
 use crate::{
     error::{Error, ErrorCode, Result},
     text,
@@ -19,7 +20,10 @@ const MAX_NAME_LENGTH: usize = 1000;
 
 /// The text of a comment or reply: not blank, within the limit, with `\n` line ends.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Body(String);
+pub struct Body {
+    text: String,
+    pictures: Vec<Picture>,
+}
 
 impl Body {
     /// Checks `text`, and normalises its line ends. `limit` is in bytes.
@@ -33,18 +37,33 @@ impl Body {
             let hint = "Write some text, then send it.";
             return Err(ErrorCode::BlankBody.error("The body is blank", hint));
         }
-        Ok(Self(text))
+        Ok(Self { text, pictures: Vec::new() })
+    }
+
+    /// Adds a paragraph that shows these pictures, each with its label.
+    pub fn with_pictures(self, labelled: Vec<(String, Picture)>) -> Self {
+        if labelled.is_empty() {
+            return self;
+        }
+        let shown = Vec::from_iter(labelled.iter().map(|(label, picture)| picture.markdown(label)));
+        let text = format!("{}\n\n{}", self.text.trim_end(), shown.join(" "));
+        Self { text, pictures: labelled.into_iter().map(|(_, picture)| picture).collect() }
+    }
+
+    /// The pictures that have to be stored with it.
+    pub fn pictures(&self) -> &[Picture] {
+        &self.pictures
     }
 
     /// The text, as it is stored.
     pub fn as_str(&self) -> &str {
-        &self.0
+        &self.text
     }
 }
 
 impl From<Body> for String {
     fn from(body: Body) -> Self {
-        body.0
+        body.text
     }
 }
 

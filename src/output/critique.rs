@@ -5,6 +5,7 @@ use serde::Serialize;
 use uuid::Uuid;
 
 use super::{
+    attachment::{Attachment, attachments},
     blocker::{Blocker, blockers},
     check::{Check, checks},
 };
@@ -14,7 +15,7 @@ use crate::{
         Role, Target, Thread, Verdict,
     },
     review::{
-        agent::{self, Detail, Feedback, FileFeedback, WaitOutcome, WakeReason},
+        agent::{self, Detail, Feedback, FileFeedback, PicturePaths, WaitOutcome, WakeReason},
         content::{self, LocatedThread},
     },
 };
@@ -106,6 +107,9 @@ pub struct Comment {
     pub critique_type: CritiqueType,
     /// Empty if the comment was deleted and only its replies remain.
     pub body: String,
+    /// Present if `body` shows pictures.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Attachment>,
     /// Present if the comment has been edited. These words replace the earlier ones.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub edited: bool,
@@ -168,6 +172,9 @@ pub struct Reply {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub agent_name: Option<String>,
     pub body: String,
+    /// Present if `body` shows pictures.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Attachment>,
     /// Present if the reply has been edited. These words replace the earlier ones.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub edited: bool,
@@ -233,6 +240,25 @@ impl From<WaitOutcome> for Waited {
     }
 }
 
+impl Critique {
+    /// The files of the pictures that people have shown, in the order of the threads.
+    pub fn pictures_from_people(&self) -> Vec<RepoPath> {
+        let mut paths = Vec::new();
+        for comment in self.artifacts.iter().flat_map(|artifact| &artifact.comments) {
+            let replies = comment.replies.iter().map(|reply| (reply.author, &reply.attachments));
+            let messages = [(comment.author, &comment.attachments)].into_iter().chain(replies);
+            for attachment in
+                messages.filter(|(role, _)| *role == Role::Human).flat_map(|(_, all)| all)
+            {
+                if !paths.contains(&attachment.path) {
+                    paths.push(attachment.path.clone());
+                }
+            }
+        }
+        paths
+    }
+}
+
 impl From<Feedback> for Critique {
     fn from(feedback: Feedback) -> Self {
         let assessment = &feedback.judgement.assessment;
@@ -269,7 +295,7 @@ fn artifact(feedback: &Feedback, file: &FileFeedback) -> Artifact {
         approved_round: assessment.approved_round,
         file_verdict: file.verdict,
         file_verdicts: file.verdicts.iter().map(file_verdict).collect(),
-        comments: file.threads.iter().map(comment).collect(),
+        comments: file.threads.iter().map(|it| comment(it, &feedback.pictures)).collect(),
         content: match feedback.detail {
             Detail::Full => Some(file.text.as_ref().map(|text| text.as_str().to_owned())),
             Detail::Brief => None,
@@ -281,7 +307,10 @@ fn file_verdict(given: &content::FileVerdict) -> FileVerdict {
     FileVerdict { verdict: given.verdict, author_name: given.author.name.clone() }
 }
 
-fn comment(LocatedThread { thread, location, cell_id }: &LocatedThread) -> Comment {
+fn comment(
+    LocatedThread { thread, location, cell_id }: &LocatedThread,
+    pictures: &PicturePaths,
+) -> Comment {
     let anchor = match (thread.target.anchor(), location.position) {
         (Some(anchor), Some(at)) => {
             Some(Anchor { start_line: at.start, end_line: at.end, cell: at.cell, ..anchor.clone() })
@@ -297,6 +326,7 @@ fn comment(LocatedThread { thread, location, cell_id }: &LocatedThread) -> Comme
         },
         critique_type: thread.critique_type,
         body: thread.comment.body.clone(),
+        attachments: attachments(&thread.comment.body, pictures),
         edited: thread.comment.is_edited() && !thread.comment.deleted,
         withdrawn: thread.withdrawal.map(|withdrawal| withdrawal.message),
         line_anchor: anchor.is_some() && !location.is_outdated(),
@@ -315,17 +345,18 @@ fn comment(LocatedThread { thread, location, cell_id }: &LocatedThread) -> Comme
         agent_name: thread.comment.stamp.author.agent.clone(),
         answered: thread.is_answered(),
         deleted: thread.comment.deleted,
-        replies: thread.replies.iter().map(reply).collect(),
+        replies: thread.replies.iter().map(|it| reply(it, pictures)).collect(),
     }
 }
 
-fn reply(message: &Message) -> Reply {
+fn reply(message: &Message, pictures: &PicturePaths) -> Reply {
     Reply {
         id: message.id,
         author: message.stamp.author.role,
         author_name: message.stamp.author.shown_name().to_owned(),
         agent_name: message.stamp.author.agent.clone(),
         body: message.body.clone(),
+        attachments: attachments(&message.body, pictures),
         edited: message.is_edited(),
     }
 }

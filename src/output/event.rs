@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
+    attachment::{Attachment, attachments},
     blocker::{Blocker, blockers},
     critique::Commit,
 };
@@ -11,7 +12,7 @@ use crate::{
     model::{CritiqueType, Message, MessageId, RepoPath, ReviewId, Role, Side, Verdict},
     review::{
         OpenReview,
-        agent::{self, EventThread},
+        agent::{self, EventThread, PicturePaths},
         content::{FileVerdict, LocatedThread},
     },
 };
@@ -84,6 +85,9 @@ pub struct ThreadItem {
     pub cell: Option<Cell>,
     /// The new message. In a decision, the thread's new messages and its latest from a person.
     pub body: String,
+    /// Present if `body` shows pictures.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Attachment>,
     /// Present if a message in `body` has been edited. These words replace the earlier ones.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub edited: bool,
@@ -151,6 +155,9 @@ pub struct ThreadMessage {
     pub author: Role,
     pub author_name: String,
     pub body: String,
+    /// Present if `body` shows pictures.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Attachment>,
     /// Present if the message has been edited.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub edited: bool,
@@ -164,7 +171,7 @@ impl Event {
             agent::EventKind::Question(thread) => EventKind::Question(item(&thread)),
             agent::EventKind::Comment(thread) => EventKind::Comment(item(&thread)),
             agent::EventKind::Withdrawn { note, rest } => {
-                let messages = rest.iter().map(thread_message).collect();
+                let messages = rest.iter().map(|it| thread_message(it, &note.pictures)).collect();
                 EventKind::Comment(ThreadItem { messages, ..item(&note) })
             }
             agent::EventKind::FileVerdicts(files) => {
@@ -228,6 +235,7 @@ fn verdicts_item(verdicts: &[FileVerdict]) -> ThreadItem {
         range: None,
         cell: None,
         body: lines.join("\n"),
+        attachments: Vec::new(),
         edited: false,
         withdrawn: None,
         side: None,
@@ -242,7 +250,7 @@ fn verdicts_item(verdicts: &[FileVerdict]) -> ThreadItem {
     }
 }
 
-fn item(EventThread { located, messages }: &EventThread) -> ThreadItem {
+fn item(EventThread { located, messages, pictures }: &EventThread) -> ThreadItem {
     let LocatedThread { thread, location, cell_id } = located;
     let anchor = thread.target.anchor();
     let mut bodies: Vec<_> = messages.iter().map(|message| message.body.as_str()).collect();
@@ -253,6 +261,7 @@ fn item(EventThread { located, messages }: &EventThread) -> ThreadItem {
     }
     let quoted_commit_message =
         thread.context.commit.as_ref().and_then(|commit| commit.quote.clone());
+    let body = bodies.join("\n\n");
     ThreadItem {
         thread_id: Some(thread.withdrawal.map_or(thread.id(), |withdrawal| withdrawal.thread)),
         file: location.path.clone(),
@@ -264,7 +273,8 @@ fn item(EventThread { located, messages }: &EventThread) -> ThreadItem {
             end_line: place.end_line,
             output: place.output,
         }),
-        body: bodies.join("\n\n"),
+        attachments: attachments(&body, pictures),
+        body,
         edited: messages.iter().any(Message::is_edited),
         withdrawn: thread.withdrawal.map(|withdrawal| withdrawal.message),
         side: anchor.map(|anchor| anchor.side),
@@ -275,16 +285,17 @@ fn item(EventThread { located, messages }: &EventThread) -> ThreadItem {
         reopened: thread.is_reopened(),
         resolved: !thread.is_open(),
         critique_type: thread.critique_type,
-        messages: thread.messages().map(thread_message).collect(),
+        messages: thread.messages().map(|it| thread_message(it, pictures)).collect(),
     }
 }
 
-fn thread_message(message: &Message) -> ThreadMessage {
+fn thread_message(message: &Message, pictures: &PicturePaths) -> ThreadMessage {
     ThreadMessage {
         id: message.id,
         author: message.stamp.author.role,
         author_name: message.stamp.author.shown_name().to_owned(),
         body: message.body.clone(),
+        attachments: attachments(&message.body, pictures),
         edited: message.is_edited(),
     }
 }

@@ -1,6 +1,9 @@
 //! The critique as Markdown, for pasting.
 
-use super::critique::{Comment, CommentScope, Critique, Reply};
+use super::{
+    attachment::Attachment,
+    critique::{Comment, CommentScope, Critique, Reply},
+};
 use crate::model::{Anchor, BlockerKind, Role, Side, Verdict};
 
 pub fn to_markdown(critique: &Critique) -> String {
@@ -74,7 +77,7 @@ fn add_thread(blocks: &mut Vec<String>, comment: &Comment) {
     let (round, id, edited) = (comment.original_round, comment.id, edited_mark(comment.edited));
     blocks.push(format!("**{author}**, round {round}, comment `{id}`{edited}:"));
     let body = if comment.deleted { "*Deleted.*" } else { comment.body.trim_end() };
-    blocks.push(body.to_owned());
+    blocks.push(with_paths(body, &comment.attachments));
     blocks.extend(comment.replies.iter().map(quoted_reply));
 }
 
@@ -101,10 +104,18 @@ fn heading(comment: &Comment) -> String {
 
 fn quoted_reply(reply: &Reply) -> String {
     let author = speaker(reply.author, &reply.author_name, reply.agent_name.as_deref());
-    let text = format!("**{author}**{}:\n\n{}", edited_mark(reply.edited), reply.body.trim_end());
+    let body = with_paths(reply.body.trim_end(), &reply.attachments);
+    let text = format!("**{author}**{}:\n\n{body}", edited_mark(reply.edited));
     let lines: Vec<_> =
         text.lines().map(|line| format!("> {line}").trim_end().to_owned()).collect();
     lines.join("\n")
+}
+
+/// `body`, followed by where each of its pictures can be opened.
+fn with_paths(body: &str, attachments: &[Attachment]) -> String {
+    let paths =
+        attachments.iter().map(|it| format!("\n\nPicture: {}", code_span(&it.path.to_string())));
+    format!("{body}{}", String::from_iter(paths))
 }
 
 fn edited_mark(is_edited: bool) -> &'static str {

@@ -3,6 +3,7 @@
 //! These types are built from those of `review`, and decide nothing. A key may be added to one, but
 //! none may be renamed or removed, since agents rely on them.
 
+mod attachment;
 mod audit;
 mod blocker;
 mod check;

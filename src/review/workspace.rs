@@ -7,7 +7,10 @@ use crate::{
     cache::Version,
     error::{Error, ErrorCode, Result},
     git::{Purpose, Repo, refuse_jj_without_git},
-    local::{CheckOutputs, Checkout, DeliveryLog, DraftStore, Project, ShareableFiles, Sharing},
+    local::{
+        CheckOutputs, Checkout, DeliveryLog, DraftStore, PictureFiles, Project, ShareableFiles,
+        Sharing,
+    },
     model::{Changeset, Counted, IdQuery, Review, ReviewId, count},
     source::{Reader, UntrackedFiles},
     store::{self, Store, Summary},
@@ -144,6 +147,7 @@ impl Workspace {
         self.checkout().forget(review);
         self.shareable_files(review).remove();
         self.check_outputs(review).remove();
+        self.picture_files(review).remove();
     }
 
     /// Copies the drafts of a deleted review to a file, then removes them. Whoever deleted the
@@ -215,6 +219,10 @@ impl Workspace {
 
     pub(super) fn check_outputs(&self, review: ReviewId) -> CheckOutputs<'_> {
         CheckOutputs::new(self.repo(), review)
+    }
+
+    pub(super) fn picture_files(&self, review: ReviewId) -> PictureFiles<'_> {
+        PictureFiles::new(&self.env.dirs, self.repo(), review)
     }
 
     pub(super) fn drafts(&self, review: ReviewId) -> DraftStore<'_> {

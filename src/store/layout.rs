@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::{
     error::Result,
     git::Repo,
-    model::{CheckId, Entry, Oid, RepoPath, ReviewId, Signable},
+    model::{CheckId, Entry, Oid, PictureName, RepoPath, ReviewId, Signable},
 };
 
 pub const REVIEWS: &str = "refs/suikou/reviews/";
@@ -36,6 +36,7 @@ pub const CHECKS: &str = "checks";
 pub const SIGNATURES: &str = "signatures";
 /// The unchanged files that comments are on.
 const FILES: &str = "files";
+const PICTURES: &str = "pictures";
 
 /// The record in a snapshot's folder. Beside it, `OLD` and `NEW` hold the files before and after
 /// the change.
@@ -82,6 +83,11 @@ pub fn signed_paths(record: Signable) -> (RepoPath, RepoPath) {
 pub fn kept_file_path(blob: Oid) -> RepoPath {
     let id = blob.to_string();
     RepoPath::from(format!("{FILES}/{}/{id}", subfolder(&id)))
+}
+
+/// Where a review keeps a picture that a message shows. It too is named by its content.
+pub fn picture_path(name: &PictureName) -> RepoPath {
+    RepoPath::from(format!("{PICTURES}/{}/{name}", subfolder(name.hash())))
 }
 
 /// The subfolder for a file that is named after `id`: the id's last two characters.

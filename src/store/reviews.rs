@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::{
-    layout::{REVIEWS, review_ref},
+    layout::{REVIEWS, picture_path, review_ref},
     read::{Stored, purged_by},
     snapshot::read_changeset,
 };
@@ -16,7 +16,10 @@ use crate::{
     diff::{self, Hunk, Text, Whitespace},
     error::{Error, ErrorCode, Result},
     git::{Repo, WriteLock},
-    model::{Author, Changeset, Entry, Mode, Oid, Review, ReviewId, Snapshot, shorten},
+    model::{
+        Author, Changeset, Entry, Mode, Oid, Picture, PictureName, Review, ReviewId, Snapshot,
+        shorten,
+    },
     text::Decoding,
 };
 
@@ -138,6 +141,13 @@ impl Store {
             Some(snapshot) => self.changeset(snapshot),
             None => Ok(Arc::default()),
         }
+    }
+
+    /// The picture of this name in the review's commit `tip`, if it has one.
+    pub fn picture(&self, tip: Oid, name: &PictureName) -> Result<Option<Picture>> {
+        let entry = self.repo.lookup(self.repo.tree_of(Some(tip))?, &picture_path(name))?;
+        let Some(entry) = entry.filter(Entry::is_regular) else { return Ok(None) };
+        Ok(Picture::stored_as(name, self.repo.blob(entry.id)?))
     }
 
     /// The text of a file or a link. `None` for a binary file or a submodule.

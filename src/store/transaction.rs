@@ -15,7 +15,7 @@ use crate::{
     git::{Repo, WriteLock},
     model::{
         Change, ChangeId, ChangeRecord, Changeset, CheckRecord, CheckoutId, CommentRecord, Entry,
-        FORMAT, MessageId, Oid, Records, Rename, ReplyRecord, RepoPath, Review, ReviewId,
+        FORMAT, MessageId, Oid, Picture, Records, Rename, ReplyRecord, RepoPath, Review, ReviewId,
         ReviewRecord, Role, RoundId, RoundRecord, Sent, Signable, SignedBlobs, Snapshot,
         SnapshotId, Source, Stamp, SubmissionRecord, TombstoneRecord, fold, shorten,
     },
@@ -140,6 +140,16 @@ impl<'a> Transaction<'a> {
         self.add(layout::REPLIES, record.id.0, &record)?;
         self.awaits_response |= record.sent == Sent::Ask;
         self.records.replies.push(record);
+        Ok(())
+    }
+
+    /// Stores a picture that a message shows, unless the review has it.
+    pub fn add_picture(&mut self, picture: &Picture) -> Result<()> {
+        let path = layout::picture_path(&picture.name);
+        let is_added = self.added.iter().any(|(known, _)| *known == path);
+        if !is_added && self.repo.lookup(self.repo.tree_of(self.parent)?, &path)?.is_none() {
+            self.added.push((path, Entry::file(self.repo.stage_blob(picture.bytes.clone())?)));
+        }
         Ok(())
     }
 

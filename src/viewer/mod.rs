@@ -16,5 +16,6 @@ pub use render::diagram::{DRAW_COMMAND, draw_here as draw_diagram};
 pub use server::Server;
 #[cfg(test)]
 pub use server::{
-    Action, ApiFiles, ApiInbox, ApiNews, ApiThreads, NewsEvent, Outcome, ReviewState,
+    Action, ApiFiles, ApiInbox, ApiNews, ApiThreads, DraftedPicture, NewsEvent, Outcome,
+    ReviewState,
 };

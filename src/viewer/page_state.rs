@@ -19,6 +19,8 @@ pub struct PageState {
     pub title: String,
     /// How many drafts this reviewer has.
     pub drafts: usize,
+    /// The most bytes that a picture in a message may have.
+    pub picture_bytes: u64,
     /// The banner's text, if there is newer content than the page shows.
     pub newer: Option<String>,
     /// Changes whenever the guide does. A page keeps the order that it was loaded with.

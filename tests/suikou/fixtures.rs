@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, fs};
 
 use crate::support::*;
 
-const FOLDERS: [&str; 5] = ["format-1", "evidence", "follow", "coverage", "edits"];
+const FOLDERS: [&str; 6] = ["format-1", "evidence", "follow", "coverage", "edits", "pictures"];
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures");
 
 /// A repository with the reviews of one folder of fixtures, and what was expected of them.

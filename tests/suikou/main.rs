@@ -48,6 +48,7 @@ mod outbox;
 mod outline;
 mod ownership;
 mod packs;
+mod pictures;
 mod policy;
 mod polling;
 mod project;

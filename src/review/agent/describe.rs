@@ -49,10 +49,11 @@ pub fn describe(
             }
         }
         let known = review.description.as_ref().map(|description| description.body.as_str());
-        if let Some(body) = description.map(Body::as_str)
-            && known != Some(body)
-        {
-            let change = Change::Describe { body: body.to_owned() };
+        if let Some(body) = description.filter(|body| known != Some(body.as_str())) {
+            for picture in body.pictures() {
+                transaction.add_picture(picture)?;
+            }
+            let change = Change::Describe { body: body.as_str().to_owned() };
             transaction.add_change(transaction.review().round(), change)?;
             transaction.describe("Describe the work");
         }

@@ -6,6 +6,7 @@ use super::{
     apply::show_made_edits,
     block::{WaitLimit, block},
     delivery::{Delivery, Receipt},
+    pictures::PicturePaths,
 };
 use crate::{
     error::Result,
@@ -45,6 +46,8 @@ pub struct Event {
 pub struct EventThread {
     pub located: LocatedThread,
     pub messages: Vec<Message>,
+    /// Those of all the thread's messages.
+    pub pictures: PicturePaths,
 }
 
 pub enum EventKind {
@@ -157,13 +160,17 @@ fn pending_event(open: &OpenReview, delivered: &Delivered) -> Result<Option<Deli
     let about = |thread: &Thread, messages: Vec<&Message>| EventThread {
         located: locator.located(thread),
         messages: messages.into_iter().cloned().collect(),
+        pictures: PicturePaths::of(open, thread.messages()),
     };
     let whole = |thread: &&Thread| about(thread, next.body_of(thread));
     let output = match &next.pending {
         Pending::Question(thread, message) => EventKind::Question(about(thread, vec![message])),
         Pending::Remark(thread, message) => EventKind::Comment(about(thread, vec![message])),
         Pending::Withdrawal(note, rest) => EventKind::Withdrawn {
-            note: whole(note),
+            note: EventThread {
+                pictures: PicturePaths::of(open, rest.iter().flat_map(|thread| thread.messages())),
+                ..whole(note)
+            },
             rest: rest.iter().flat_map(|thread| thread.messages()).cloned().collect(),
         },
         Pending::Reopening(thread) => EventKind::Comment(whole(thread)),

@@ -7,7 +7,10 @@ use std::{
 
 use uuid::Uuid;
 
-use super::delivery::{Delivery, Receipt};
+use super::{
+    delivery::{Delivery, Receipt},
+    pictures::PicturePaths,
+};
 use crate::{
     diff::Text,
     error::Result,
@@ -56,6 +59,7 @@ pub struct Feedback {
     pub detail: Detail,
     /// Files with threads first, each group by path.
     pub files: Vec<FileFeedback>,
+    pub pictures: PicturePaths,
 }
 
 impl Feedback {
@@ -156,6 +160,8 @@ pub(super) fn gather(
             path,
         });
     }
+    let printed = files.iter().flat_map(|file| &file.threads).flat_map(|it| it.thread.messages());
+    let pictures = PicturePaths::of(open, printed);
     Feedback {
         review_id: review.id,
         name: review.name.clone(),
@@ -167,6 +173,7 @@ pub(super) fn gather(
         warning: None,
         detail: options.detail,
         files,
+        pictures,
     }
 }
 

@@ -76,6 +76,9 @@ pub(super) fn add_reply(
     // Only the author's reply marks messages as answered. After a second agent's, they are still owed.
     let is_author = stamp.author.is_the_author_agent();
     let answers = if is_author { delivered.answered_in(thread) } else { Vec::new() };
+    for picture in body.pictures() {
+        transaction.add_picture(picture)?;
+    }
     transaction.add_reply(ReplyRecord {
         id,
         comment: thread.id(),

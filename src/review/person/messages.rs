@@ -6,6 +6,7 @@ use uuid::Uuid;
 
 use super::{
     commit_target::{PickedInStep, place_in_step},
+    pictures::publish_pictures,
     target::{Picked, Placed, find_target},
     undo::suggest_undoing,
 };
@@ -132,10 +133,20 @@ pub fn edit_message(
         if own_message(open, &reviewer, id)?.body == body {
             return Ok(());
         }
-        transaction.describe("Edit a message");
-        transaction
-            .add_change(reviewer.round(open), Change::Edit { message: id, body: body.clone() })
+        publish_edit(open, transaction, reviewer.round(open), id, &body)
     })
+}
+
+fn publish_edit(
+    open: &OpenReview,
+    transaction: &mut Transaction,
+    round: u32,
+    message: MessageId,
+    body: &str,
+) -> Result<()> {
+    transaction.describe("Edit a message");
+    publish_pictures(open, transaction, body)?;
+    transaction.add_change(round, Change::Edit { message, body: body.to_owned() })
 }
 
 /// Deletes a draft with the drafts that reply to it, or a published message of one's own.
@@ -170,12 +181,14 @@ pub(super) fn new_draft(
 
 /// Adds the record that a draft becomes. It keeps the draft's id.
 pub(super) fn publish(
+    open: &OpenReview,
     transaction: &mut Transaction,
     draft: &Draft,
     round: u32,
     sent: Sent,
 ) -> Result<()> {
     let Draft { id, body, place, .. } = draft.clone();
+    publish_pictures(open, transaction, &body)?;
     let stamp = transaction.next_stamp();
     match place {
         DraftPlace::Comment { snapshot, target, critique_type, context } => {
@@ -215,9 +228,7 @@ fn save_or_publish(open: &mut OpenReview, draft: &Draft, send: Send) -> Result<M
             let is_typed_on = first_body != draft.body
                 && review.message(draft.id).is_some_and(|message| message.body != draft.body);
             if is_typed_on {
-                transaction.describe("Edit a message");
-                let edit = Change::Edit { message: draft.id, body: draft.body.clone() };
-                transaction.add_change(reviewer.round(open), edit)?;
+                publish_edit(open, transaction, reviewer.round(open), draft.id, &draft.body)?;
             }
             return Ok(Vec::new());
         }
@@ -238,9 +249,9 @@ fn save_or_publish(open: &mut OpenReview, draft: &Draft, send: Send) -> Result<M
         };
         // If this replies to a comment that is still a draft, publish that comment too.
         if let Some(comment) = drafted_comment {
-            publish(transaction, comment, round, Sent::Now)?;
+            publish(open, transaction, comment, round, Sent::Now)?;
         }
-        publish(transaction, draft, round, sent)?;
+        publish(open, transaction, draft, round, sent)?;
         transaction.describe(format!("{verb}: {}", shorten(&draft.body, 60)));
         // An earlier try may have saved this very message as a draft.
         let saved = drafted_comment.into_iter().chain(reviewer.draft(draft.id));

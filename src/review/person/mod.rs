@@ -6,6 +6,7 @@ mod commit_target;
 mod dismiss;
 mod edits;
 mod messages;
+mod pictures;
 mod signing;
 mod submit;
 mod target;
@@ -16,6 +17,7 @@ mod viewed;
 
 pub use dismiss::dismiss;
 pub use messages::{NewComment, Send, accept, comment, delete_message, edit_message, reply};
+pub use pictures::draft_picture;
 pub use submit::{Submission, submit};
 pub use threads::{reopen, resolve};
 pub use ticks::tick_flags;

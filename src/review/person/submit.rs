@@ -77,7 +77,7 @@ fn add_submission(
     let summary_id = summary.as_ref().map(|summary| summary.id);
     drafts.extend(summary);
     for draft in &drafts {
-        publish(transaction, draft, round, Sent::Submit)?;
+        publish(open, transaction, draft, round, Sent::Submit)?;
     }
     if verdict != Verdict::Comment {
         for thread in superseded_summaries(review, &author) {

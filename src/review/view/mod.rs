@@ -25,7 +25,7 @@ pub use change::{
     pictures::picture_on_disk,
 };
 pub use files::{
-    content::{file_bytes, image_bytes, image_type, side_text},
+    content::{file_bytes, image_bytes, side_text},
     filter::Filter,
     list::{Inclusion, ListedFile, list_file, list_files},
     named_lines::{NamedLines, named_lines},
@@ -60,6 +60,7 @@ pub use status::{
 };
 pub use threads::{
     list::{ThreadRow, ThreadStatus, thread_counts, thread_list},
+    pictures::attached_picture,
     references::{Reference, References},
     thread_view::{
         ChangedHere, MessageView, ThreadInFile, ThreadLines, ThreadView, discussion,

@@ -36,7 +36,7 @@ pub fn form(has_editor: bool, has_base: bool) -> Markup {
             }
             pre.quote hidden {}
             textarea name="body" rows="3" aria-label="Comment"
-                placeholder="Write in Markdown. Ctrl+Enter adds it to your review." {}
+                placeholder="Write in Markdown, or paste a picture. Ctrl+Enter adds it to your review." {}
             .markdown.preview hidden {}
             p.error role="alert" hidden {}
             .buttons {

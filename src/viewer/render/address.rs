@@ -1,7 +1,7 @@
 //! The addresses that a page links to.
 
 use crate::{
-    model::{RepoPath, Side},
+    model::{PictureName, RepoPath, ReviewId, Side},
     review::view::{FileOrder, ResolvedSpec},
 };
 
@@ -58,4 +58,9 @@ pub fn image_address(spec: ResolvedSpec, path: &RepoPath, side: Side) -> String 
         parameters += &format!("&commit={step}");
     }
     format!("../reviews/{}/image?{parameters}", spec.review)
+}
+
+/// The address of a picture that a message shows.
+pub fn attachment_address(review: ReviewId, name: &PictureName) -> String {
+    format!("../reviews/{review}/image?attachment={name}")
 }

@@ -1,7 +1,7 @@
 //! What a message is about, in one line for a list.
 
 use super::code::visible;
-use crate::model::shorten;
+use crate::model::{PictureName, shorten};
 
 /// The first line of `body` that is prose, cut to `length` characters. A message that has only
 /// fences of code gives its first line of code.
@@ -11,6 +11,9 @@ pub fn gist(body: &str, length: usize) -> String {
     let mut first_code = None;
     for line in body.lines().map(str::trim).filter(|line| !line.is_empty()) {
         match (open_fence, fence_of(line)) {
+            (None, None) if line.starts_with("![") && !PictureName::all_in(line).is_empty() => {
+                first_code = first_code.or(Some("A picture"));
+            }
             (None, None) => return visible(shorten(line, length)),
             (None, Some(fence)) => {
                 open_fence = Some(fence);
@@ -52,6 +55,8 @@ mod tests {
             ("```suggestion\n\n  let größe;\n```", "Suggests: let größe;"),
             ("```suggestion\n```", "Suggests removing the lines"),
             ("````md\n```\ninner\n```\n````\nAfter", "After"),
+            ("![](attachment:0123456789abcdef0123456789abcdef.png)", "A picture"),
+            ("![](attachment:0123456789abcdef0123456789abcdef.png)\nToo wide.", "Too wide."),
             ("~~~\nnever closed", "never closed"),
             ("```a``` is inline", "```a``` is inline"),
         ] {

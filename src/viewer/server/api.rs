@@ -23,7 +23,7 @@ use crate::{
     review::{
         OpenReview,
         approval::{self, Judgement},
-        content, lifecycle,
+        content, lifecycle, person,
         sync::{self, Consent, ShareRequest},
         view::{ReviewView, ViewSpec},
     },
@@ -161,6 +161,20 @@ pub fn act(app: &App, id: &str, request: &Request) -> Result<Response> {
     };
     let outcome = actions::perform(&mut open, action?)?;
     Ok(Response::json(&outcome))
+}
+
+/// The answer to `POST /api/reviews/<id>/pictures`.
+#[derive(Serialize, JsonSchema)]
+pub struct DraftedPicture {
+    /// What shows the picture in the body of a message. It is published with that message.
+    markdown: String,
+}
+
+/// Keeps the request's body as a picture for a message. The parameter `name` is its caption.
+pub fn add_picture(open: &OpenReview, request: &Request) -> Result<Response> {
+    let label = request.param("name").unwrap_or_default();
+    let markdown = person::draft_picture(open, request.body.clone(), label)?;
+    Ok(Response::json(&DraftedPicture { markdown }))
 }
 
 /// Renames, deletes, shares or syncs a review.

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     error::{At, Error, ErrorCode, FileAction, Result},
-    model::{FileChange, RepoPath, Side},
+    model::{FileChange, PictureName, RepoPath, Side, image_type},
     review::{
         OpenReview, content,
         view::{self, ReviewView},
@@ -24,8 +24,11 @@ const SANDBOX: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src da
 /// Serves one side of a file, if it is an image. With the parameter `picture`, it serves the picture
 /// in that notebook which has this hash. An SVG file is served only with the parameter `svg`, as
 /// when a rendered document shows it. With `link`, it serves the picture on disk that the file
-/// links to.
+/// links to. With `attachment` alone, it serves the picture of that name in a message.
 pub fn file(open: &OpenReview, request: &Request) -> Result<Response> {
+    if let Some(name) = request.param("attachment") {
+        return attachment(open, name);
+    }
     let view = ReviewView::new(open, params::view_spec(request))?;
     let file = view::list_file(&view, &params::path(request)?)?.change;
     if let Some(link) = request.param("link") {
@@ -35,7 +38,7 @@ pub fn file(open: &OpenReview, request: &Request) -> Result<Response> {
         return notebook_picture(&view, &file, hash);
     }
     let bytes = view::image_bytes(open.workspace(), &file, params::side(request))?;
-    match view::image_type(&bytes) {
+    match image_type(&bytes) {
         Some(media_type) => Ok(picture(media_type, bytes)),
         None if request.param("svg").is_some() && file.path.extension() == "svg" => {
             Ok(picture(SVG, bytes))
@@ -44,11 +47,19 @@ pub fn file(open: &OpenReview, request: &Request) -> Result<Response> {
     }
 }
 
+fn attachment(open: &OpenReview, name: &str) -> Result<Response> {
+    let name = PictureName::parse(name).ok_or_else(no_image)?;
+    let missing =
+        || ErrorCode::FileNotFound.error("This review has no such picture", "Paste it again.");
+    let found = view::attached_picture(open, &name)?.ok_or_else(missing)?;
+    Ok(picture(found.media_type, found.bytes))
+}
+
 fn linked_from(view: &ReviewView, file: &RepoPath, link: &str) -> Result<Response> {
     let path = view::picture_on_disk(view, file, link)?.ok_or_else(no_image)?;
     let bytes = fs::read(&path).at(FileAction::Read, &path)?;
     let is_svg = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));
-    let media_type = view::image_type(&bytes).or(is_svg.then_some(SVG)).ok_or_else(no_image)?;
+    let media_type = image_type(&bytes).or(is_svg.then_some(SVG)).ok_or_else(no_image)?;
     // The file can change at any time, so the browser is not to keep it.
     Ok(uncached_picture(media_type, bytes))
 }

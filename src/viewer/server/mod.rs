@@ -22,7 +22,7 @@ mod state;
 #[cfg(test)]
 pub use actions::{Action, Outcome};
 #[cfg(test)]
-pub use api::ReviewState;
+pub use api::{DraftedPicture, ReviewState};
 #[cfg(test)]
 pub use news::{ApiNews, NewsEvent};
 #[cfg(test)]

@@ -97,6 +97,7 @@ fn route(app: &App, request: &Request) -> Result<Response> {
         (false, ["api", "reviews", id, "file"]) => reading::file(&app.open(id)?, request),
         (false, ["api", "reviews", id, "threads"]) => reading::threads(&app.open(id)?, request),
         (false, ["api", "reviews", id]) => api::review(&app.open(id)?),
+        (true, ["api", "reviews", id, "pictures"]) => api::add_picture(&app.open(id)?, request),
         (true, ["api", "reviews", id, "actions"]) => api::act(app, id, request),
         _ => Err(not_found()),
     }

@@ -51,6 +51,7 @@ pub fn page_state(view: &ReviewView, content: &CurrentContent, version: String) 
         name: view.review().name.clone(),
         title: html::review::title(view.review(), newer),
         drafts: view.draft_count(),
+        picture_bytes: view.workspace().env().config.limits.picture_bytes,
         newer: newer.map(html::status::newer_text),
         guide: fingerprint(view.review().guide_in(view.resolved().snapshot)),
         has_new_commits: content.has_new_commits(view.review()),

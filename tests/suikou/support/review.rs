@@ -280,7 +280,7 @@ impl Review {
                 ["rounds", _] => "round",
                 ["snapshots", _, "snapshot.json"] => "snapshot",
                 ["snapshots", _, "old" | "new", ..] => return None,
-                ["files" | "signatures", _, _] | ["requires", _] => return None,
+                ["files" | "pictures" | "signatures", _, _] | ["requires", _] => return None,
                 ["checks", _, name] if name.ends_with(".log") => return None,
                 ["checks", _, _] => "check",
                 ["comments", _, _] => "comment",

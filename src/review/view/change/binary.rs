@@ -3,11 +3,8 @@
 use super::file_diff::FileDiff;
 use crate::{
     error::Result,
-    model::{Mode, Oid, Side},
-    review::view::{
-        files::content::{image_bytes, image_type},
-        review_view::ReviewView,
-    },
+    model::{Mode, Oid, Side, image_type},
+    review::view::{files::content::image_bytes, review_view::ReviewView},
 };
 
 /// One side of a file that cannot be shown as lines.

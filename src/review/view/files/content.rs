@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::{
     diff::{Hunk, Text, Whitespace},
     error::Result,
-    model::{Entry, FileChange, Mode, Side},
+    model::{Entry, FileChange, Mode, Side, image_type},
     review::{view::review_view::ReviewView, workspace::Workspace},
     text::Decoding,
 };
@@ -65,27 +65,6 @@ pub(in crate::review::view) fn lfs_image(workspace: &Workspace, pointer: &[u8]) 
     let content =
         workspace.repo().lfs_content(pointer, workspace.env().config.limits.file_bytes)?;
     image_type(&content).map(|_| content)
-}
-
-/// The media type of an image, told by its content and never by its name.
-///
-/// SVG is left out, because it can carry script. It is shown as the text that it is.
-pub fn image_type(bytes: &[u8]) -> Option<&'static str> {
-    const SIGNATURES: [(usize, &[u8], &str); 7] = [
-        (0, b"\x89PNG\r\n\x1a\n", "image/png"),
-        (0, b"\xff\xd8\xff", "image/jpeg"),
-        (0, b"GIF8", "image/gif"),
-        (8, b"WEBP", "image/webp"),
-        (4, b"ftypavif", "image/avif"),
-        (0, b"\0\0\x01\0", "image/x-icon"),
-        (0, b"BM", "image/bmp"),
-    ];
-    for (offset, signature, media_type) in SIGNATURES {
-        if bytes.get(offset..).is_some_and(|rest| rest.starts_with(signature)) {
-            return Some(media_type);
-        }
-    }
-    None
 }
 
 /// One side of a file as an editor would find it on disk. A submodule is a line with its commit.

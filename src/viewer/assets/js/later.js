@@ -1,6 +1,7 @@
 // The parts of the review's page that no first line waits for. `review.js` loads this afterwards.
 
 import { watchArrivals } from "./later/arrivals.js";
+import { watchAttaching } from "./later/attach.js";
 import { watchColumns } from "./later/columns.js";
 import { watchComposerTools } from "./later/composer-tools.js";
 import { watchDeleting } from "./later/deleting.js";
@@ -30,6 +31,7 @@ import { attempt } from "./shared/actions.js";
 import { watchCalls } from "./shared/calls.js";
 
 watchArrivals();
+watchAttaching();
 watchCalls();
 watchColumns();
 watchComposerTools();

@@ -167,6 +167,7 @@
  * @property {string} name The review's name.
  * @property {string} title The title of the browser's tab.
  * @property {number} drafts How many drafts this reviewer has.
+ * @property {number} picture_bytes The most bytes that a picture in a message may have.
  * @property {string | null} newer The banner's text, if there is newer content than the page shows.
  * @property {string} guide Changes whenever the guide does. A page keeps the order that it was loaded with.
  * @property {boolean} has_new_commits Whether other commits hold the same change now. A `refresh` then records them.

@@ -6,9 +6,9 @@ use percent_encoding::percent_decode_str;
 
 use super::headings::headings;
 use crate::{
-    model::{RepoPath, Side},
+    model::{PictureName, RepoPath, Side},
     review::view::{self, References, ReviewView},
-    viewer::render::address::{file_link, image_address, line_link, query},
+    viewer::render::address::{attachment_address, file_link, image_address, line_link, query},
 };
 
 /// The number of the line that has each heading, by the heading's anchor.
@@ -50,6 +50,9 @@ impl<'a> Links<'a> {
     /// The same, for loading that file as an image.
     pub(super) fn image(&self, url: &str) -> Option<String> {
         if let Some(name) = url.strip_prefix("attachment:") {
+            if let (Some(view), None) = (self.view, self.file) {
+                return Some(attachment_address(view.review().id, &PictureName::parse(name)?));
+            }
             return self.attachments.get(&*percent_decode_str(name).decode_utf8_lossy()).cloned();
         }
         let (target, _fragment) = url.split_once('#').unwrap_or((url, ""));
