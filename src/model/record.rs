@@ -220,6 +220,12 @@ pub enum LeftOutReason {
 }
 
 impl LeftOutReason {
+    /// Whether anyone has to be told of the file. A placeholder that hides no tracked file is empty,
+    /// and a sandbox leaves a score of them.
+    pub fn is_work(self, is_untracked: bool) -> bool {
+        !(self == Self::Placeholder && is_untracked)
+    }
+
     /// Whether the file is left out only to keep it off the remote, so that a person may include it.
     pub fn is_withheld(self) -> bool {
         matches!(self, Self::Untracked | Self::Ignored)

@@ -127,7 +127,9 @@ pub(super) fn capture_selection(reader: &Reader, paths: &[RepoPath]) -> Result<C
             reader.reason_to_leave_out(&path, &on_disk)?
         };
         if let Some(reason) = reason {
-            change.left_out.push(LeftOut { path, reason });
+            if reason.is_work(untracked) {
+                change.left_out.push(LeftOut { path, reason });
+            }
             continue;
         }
         match on_disk {

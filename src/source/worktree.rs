@@ -149,7 +149,9 @@ fn overlay_of_disk<'a>(reader: &Reader, status: &'a Status) -> Result<Overlay<'a
         };
         if let Some(reason) = reason {
             overlay.take_from_index(path, state);
-            overlay.left_out.insert(path, reason);
+            if reason.is_work(state.untracked) {
+                overlay.left_out.insert(path, reason);
+            }
             continue;
         }
         let entry = match on_disk {

@@ -30,12 +30,12 @@ fn an_approval_given_outside_reaches_the_agent_inside() {
     let review = ana.review(&text(&next_event()["reviewId"]));
     review.update();
     assert_eq!(review.paths(), json!(["a.txt"]));
-    assert_eq!(review.export()["uncovered"], json!([".bashrc", ".mcp.json"]));
+    assert_eq!(review.export()["uncovered"], json!([]));
     review.submit("approve");
 
     let event = next_event();
     assert_eq!(event["verdict"], "approved");
-    assert_eq!(event["uncovered"], json!([".bashrc", ".mcp.json"]));
+    assert_eq!(event["uncovered"], json!([]));
     assert_eq!(review.export()["submission_version"], 1);
 }
 
@@ -48,7 +48,7 @@ fn a_selected_folder_is_the_same_on_both_sides() {
     review.submit("approve");
     let critique = in_sandbox(&ana, &format!("review export {}", review.id));
     assert_eq!(critique["approved"], true);
-    assert_eq!(critique["uncovered"], json!([".bashrc", ".mcp.json"]));
+    assert_eq!(critique["uncovered"], json!([]));
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn only_a_file_that_is_untracked_and_empty_and_read_only_is_left_out() {
     ana.shell("chmod a-w locked staged mask; git add staged").succeeded();
     let review = ana.worktree(&[]);
     assert_eq!(review.paths(), json!(["__init__.py", "locked", "staged"]));
-    assert_eq!(review.export()["uncovered"], json!(["mask"]));
+    assert_eq!(review.export()["uncovered"], json!([]));
     assert_eq!(ana.select("mask").paths(), json!(["mask"]));
 
     review.submit("approve");
