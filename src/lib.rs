@@ -9,6 +9,7 @@ mod cli;
 mod diff;
 mod error;
 mod git;
+mod hosts;
 mod local;
 mod mcp;
 mod model;

@@ -248,3 +248,16 @@ test("pictures come and go as content, and never by a path", async ({ ana, clien
   expect((await reply({ data: path })).error).toBe("not_a_picture");
   expect(await reply({ data: gif })).toHaveProperty("reply_id");
 });
+
+test("a long patch comes in pages that a host does not cut", async ({ ana, call }) => {
+  ana.write("many.txt", "A line\n".repeat(5000)).write("wide.txt", `${"é".repeat(20_000)}\n`);
+  const { review_id } = await call("start_review", {});
+  const { pages } = await call("diff", { review_id });
+  const parts = [];
+  for (let page = 1; page <= pages; page++) parts.push((await call("diff", { review_id, page })).patch);
+  expect(Math.max(...parts.map((part) => Buffer.byteLength(part)))).toBeLessThanOrEqual(16_000);
+  expect(parts[0]).toMatch(/\n$/);
+  expect(parts.join("")).toBe(ana.suikou("review", "diff", review_id).patch);
+  for (const page of [0, pages + 1])
+    expect(await call("diff", { review_id, page })).toMatchObject({ error: "invalid_range" });
+});

@@ -91,7 +91,7 @@ pub fn run(env: &Env, args: &AnnotateArgs) -> Result<Annotated> {
 }
 
 fn import(open: &mut OpenReview, file: &Path) -> Result<Annotated> {
-    let bytes = input::read(file, MOST_REPORT_BYTES)?;
+    let bytes = input::read(open.workspace().env(), file, MOST_REPORT_BYTES)?;
     if bytes.len() as u64 > MOST_REPORT_BYTES {
         let message = format!("The report is over the limit of {} MiB", MOST_REPORT_BYTES >> 20);
         return Err(

@@ -31,7 +31,7 @@ impl BodyArgs {
     /// Reads the text. A file that held it is kept out of the checkout's snapshots.
     pub fn read(&self, workspace: &Workspace) -> Result<Body> {
         let limit = workspace.env().config.limits.comment_bytes;
-        let bytes = self.read_bytes(limit)?;
+        let bytes = self.read_bytes(workspace.env(), limit)?;
         let body = match Body::new(&decode_input(&bytes, "The body")?, limit) {
             Err(error) if error.code == ErrorCode::BlankBody => {
                 let hint = "Give it with --body, with --body-file, or on the standard input.";
@@ -48,12 +48,14 @@ impl BodyArgs {
     }
 
     /// The text as it was given, before it is decoded. `limit` is that of the decoded text.
-    fn read_bytes(&self, limit: u64) -> Result<Vec<u8>> {
+    fn read_bytes(&self, env: &Env, limit: u64) -> Result<Vec<u8>> {
         // In UTF-16 with CRLF, four bytes can stand for one, and the byte-order mark takes two more.
         let most_bytes = limit.saturating_mul(4).saturating_add(2);
         let bytes = match &self.body {
             Some(body) => body.as_encoded_bytes().to_vec(),
-            None => input::read(self.body_file.as_deref().unwrap_or("-".as_ref()), most_bytes)?,
+            None => {
+                input::read(env, self.body_file.as_deref().unwrap_or("-".as_ref()), most_bytes)?
+            }
         };
         if bytes.len() as u64 > most_bytes {
             return Err(Error::too_large("The body's size in bytes", limit, "comment_bytes"));
@@ -82,7 +84,7 @@ impl AttachArgs {
         for file in &self.attach {
             let name = file.file_name().filter(|name| *name != "-").unwrap_or_default();
             let label = name.to_string_lossy().into_owned();
-            let picture = Picture::new(input::read(file, limit)?, &label, limit)?;
+            let picture = Picture::new(input::read(env, file, limit)?, &label, limit)?;
             agent::note_attached_file(open, file, &picture)?;
             pictures.push((label, picture));
         }

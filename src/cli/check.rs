@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     error::{Error, ErrorCode, Result},
-    model::{CheckRecord, OutputSharing},
+    model::{CheckRun, OutputSharing},
     output::{AllChecked, Checked},
     review::{
         agent::{self, Job, Recorded},
@@ -79,7 +79,7 @@ fn check(ui: &Ui, args: &CheckArgs) -> Result<Vec<Recorded>> {
     })
 }
 
-fn check_failed(record: &CheckRecord) -> Error {
+fn check_failed(record: &CheckRun) -> Error {
     ErrorCode::CheckFailed.error(
         format!("The check {:?} failed with status {}", record.name, record.exit_status),
         "That is recorded, and the reviewer sees it. Fix the cause, then run the check again.",

@@ -6,7 +6,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use super::{
     annotate, audit, browser, check, comment, critique, diagram, diff, gate, hook, policy, project,
-    review, serve, shell, skill, status, sync, ui::Ui, vscode, why,
+    review, serve, setup, shell, skill, status, sync, ui::Ui, vscode, why,
 };
 use crate::{
     error::Result,
@@ -98,6 +98,9 @@ enum Command {
     /// Show the review that brought a line, who approved it, and what was said of it
     #[command(after_help = "Example:\n  suikou why src/upload.rs:12")]
     Why(why::WhyArgs),
+    /// Give an agent's host the skill, the hooks, the MCP server and the permissions
+    #[command(after_help = "Example:\n  suikou setup claude-code")]
+    Setup(setup::SetupArgs),
     /// Print the instructions for agents, or install them
     #[command(after_help = "Example:\n  suikou skill --install")]
     Skill(skill::SkillArgs),
@@ -106,7 +109,11 @@ enum Command {
     Vscode(vscode::VscodeArgs),
     /// Serve the agent's side over MCP, on the standard input and output
     #[command(after_help = "Example:\n  suikou mcp")]
-    Mcp,
+    Mcp {
+        /// Work only in the checkout that it is started in
+        #[arg(long)]
+        confined: bool,
+    },
     /// Take part in an agent's host, as one of its hooks
     #[command(subcommand, after_help = "Example:\n  suikou hook plan < event.json")]
     Hook(hook::HookCommand),
@@ -136,7 +143,12 @@ pub fn run() -> ExitCode {
             // If the output is closed, there is nowhere to report that either.
             let _ = usage.print();
             // clap reports `--help` and `--version` as errors too, but prints them to stdout.
-            if usage.use_stderr() { ExitCode::from(USAGE_ERROR) } else { ExitCode::SUCCESS }
+            if !usage.use_stderr() {
+                return ExitCode::SUCCESS;
+            }
+            // A host takes a hook's status 2 as an order to go on, and would do so for ever.
+            let is_hook = std::env::args_os().nth(1).is_some_and(|command| command == "hook");
+            if is_hook { ExitCode::FAILURE } else { ExitCode::from(USAGE_ERROR) }
         }
     }
 }
@@ -165,10 +177,11 @@ fn dispatch(ui: &Ui, command: Command) -> ExitCode {
         Command::Audit(args) => audit::run(ui, &args),
         Command::Policy(command) => policy::run(ui, &command),
         Command::Why(args) => why::run(ui, &args),
+        Command::Setup(args) => ui.plain(|env| setup::run(ui, env, &args)),
         Command::Skill(args) => ui.plain(|env| skill::run(ui, env, &args)),
         Command::Vscode(args) => ui.finish(vscode::run(ui, &args)),
-        Command::Mcp => ui.finish(mcp::serve()),
-        Command::Hook(command) => ui.plain(|env| hook::run(ui, env, &command)),
+        Command::Mcp { confined } => ui.finish(mcp::serve(confined)),
+        Command::Hook(command) => hook::run(ui, &command),
         Command::Completions(args) => ui.finish(shell::completions(ui, Cli::command(), &args)),
         Command::Man => ui.finish(shell::man(ui, Cli::command())),
     }
@@ -177,4 +190,90 @@ fn dispatch(ui: &Ui, command: Command) -> ExitCode {
 fn notes(env: &Env) -> Result<Notes> {
     let commits = env.with_progress(|env| approval::rebuild_notes(&Workspace::current(env)?))?;
     Ok(Notes { commits })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+    use crate::hosts;
+
+    /// The commands for which a host has to ask.
+    const NOT_ALLOWED: &[&str] = &[
+        "check",
+        "completions",
+        "daemon",
+        "diff",
+        "draw-diagram",
+        "hook after-tool",
+        "hook end",
+        "hook listen",
+        "hook plan",
+        "hook stop",
+        "login",
+        "man",
+        "mcp",
+        "notes",
+        "open",
+        "policy init",
+        "project create",
+        "project list",
+        "project remove",
+        "pull",
+        "push",
+        "review apply",
+        "review delete",
+        "review open",
+        "setup",
+        "skill",
+        "start",
+        "status",
+        "stop",
+        "sync",
+        "vscode",
+    ];
+    const TOOLS_NOT_ALLOWED: &[&str] = &["share"];
+
+    /// The full names of the commands under `command` that have none under them.
+    fn names(command: &clap::Command) -> Vec<String> {
+        let mut all = Vec::new();
+        for inner in command.get_subcommands() {
+            let name = inner.get_name();
+            if inner.has_subcommands() {
+                all.extend(names(inner).iter().map(|rest| format!("{name} {rest}")));
+            } else {
+                all.push(name.to_owned());
+            }
+        }
+        all
+    }
+
+    fn assert_each_listed_once(existing: &[String], lists: [&[&str]; 2]) {
+        let listed = lists.concat();
+        let unique: BTreeSet<_> = listed.iter().copied().collect();
+        assert_eq!(unique.len(), listed.len(), "something is both allowed and not allowed");
+        let existing: BTreeSet<_> = existing.iter().map(String::as_str).collect();
+        let undecided: Vec<_> = existing.symmetric_difference(&unique).collect();
+        assert!(undecided.is_empty(), "list {undecided:?} in hosts/allowed.rs or in this test");
+    }
+
+    #[test]
+    fn every_command_is_either_allowed_in_the_hosts_or_listed_as_not() {
+        let mut commands = names(&Cli::command());
+        commands.push("review --worktree".to_owned());
+        assert_each_listed_once(&commands, [hosts::COMMANDS, NOT_ALLOWED]);
+    }
+
+    #[test]
+    fn every_tool_is_either_allowed_in_the_hosts_or_listed_as_not() {
+        assert_each_listed_once(&mcp::tool_names(), [hosts::TOOLS, TOOLS_NOT_ALLOWED]);
+    }
+
+    #[test]
+    fn the_allowed_form_of_the_event_loop_leads_to_no_other_command() {
+        assert!(
+            Cli::try_parse_from(["suikou", "review", "--worktree", "delete", "5be1d2"]).is_err()
+        );
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::{
     ffi::OsString,
-    fs::File,
+    fs::{self, File},
     io::{self, IsTerminal, Read},
     path::{Path, PathBuf},
     time::Duration,
@@ -59,9 +59,17 @@ pub fn current_folder() -> Result<PathBuf> {
 /// The document at `path`, or for `-` the standard input.
 pub fn document<'a>(env: &Env, path: &'a Path) -> Result<GivenDocument<'a>> {
     if path.as_os_str() != "-" {
+        // The file is read again for every snapshot, and could by then be a link to any other.
+        if env.confined_to().is_some() {
+            return Err(ErrorCode::PathOutsideProject.error(
+                "A command that the agent's host runs without asking cannot follow a document",
+                "Give its text, with `--document - < <path>`. For a file in the checkout, use \
+                 `suikou review create <path>`.",
+            ));
+        }
         return Ok(GivenDocument::File(path));
     }
-    let bytes = read(path, env.config.limits.file_bytes)?;
+    let bytes = read(env, path, env.config.limits.file_bytes)?;
     if bytes.trim_ascii().is_empty() {
         return Err(
             ErrorCode::BlankBody.error("The document is blank", "Give it on the standard input.")
@@ -86,9 +94,15 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 /// Reads a file, or for `-` the standard input, up to one byte past `limit`.
-pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
+///
+/// Every file that a command is given has to be read through this. It is what keeps a command that
+/// an agent may run unasked from reading outside the checkout.
+pub fn read(env: &Env, path: &Path, limit: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    open(path)?.take(limit.saturating_add(1)).read_to_end(&mut bytes).at(FileAction::Read, path)?;
+    open(env, path)?
+        .take(limit.saturating_add(1))
+        .read_to_end(&mut bytes)
+        .at(FileAction::Read, path)?;
     Ok(bytes)
 }
 
@@ -96,7 +110,7 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
 /// `what` names the input in that error, as in "guide".
 pub fn read_request(env: &Env, path: &Path, what: &str) -> Result<Vec<u8>> {
     let limit = env.config.limits.request_bytes;
-    let bytes = read(path, limit)?;
+    let bytes = read(env, path, limit)?;
     if bytes.len() as u64 > limit {
         let size = format!("The {what}'s size in bytes");
         return Err(Error::too_large(&size, limit, "request_bytes"));
@@ -104,7 +118,7 @@ pub fn read_request(env: &Env, path: &Path, what: &str) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn open(path: &Path) -> Result<Box<dyn Read>> {
+fn open(env: &Env, path: &Path) -> Result<Box<dyn Read>> {
     if path.as_os_str() == "-" {
         // No command prompts, and waiting on a terminal would be a prompt.
         if io::stdin().is_terminal() {
@@ -112,7 +126,11 @@ fn open(path: &Path) -> Result<Box<dyn Read>> {
         }
         return Ok(Box::new(io::stdin()));
     }
-    match File::open(path) {
+    let file = match env.confined_to() {
+        Some(checkout) => File::open(resolve_inside(checkout, path)?),
+        None => File::open(path),
+    };
+    match file {
         Ok(file) => Ok(Box::new(file)),
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Err(ErrorCode::FileNotFound
             .error(
@@ -121,4 +139,21 @@ fn open(path: &Path) -> Result<Box<dyn Read>> {
             )),
         Err(cause) => Err(Error::io(FileAction::Read, path, &cause)),
     }
+}
+
+/// Where `path` leads, through any links. It is an error if that is outside `checkout`.
+fn resolve_inside(checkout: &Path, path: &Path) -> Result<PathBuf> {
+    let absolute = current_folder()?.join(path);
+    // For a file that is missing, its folder decides. So the error does not tell what exists outside.
+    let nearest = absolute.ancestors().find_map(|part| fs::canonicalize(part).ok());
+    if nearest.is_some_and(|real| real.starts_with(checkout)) {
+        return Ok(fs::canonicalize(&absolute).unwrap_or(absolute));
+    }
+    Err(ErrorCode::PathOutsideProject.error(
+        format!(
+            "{} is outside the checkout, and nobody was asked about reading it",
+            path.display()
+        ),
+        "Write the file inside the checkout, or give - and send it to the standard input.",
+    ))
 }

@@ -15,13 +15,16 @@ mod diff;
 mod event_loop;
 mod gate;
 mod hook;
+mod hook_event;
 mod input;
+mod plan_hook;
 mod policy;
 mod project;
 mod review;
 #[cfg(test)]
 mod schemas;
 mod serve;
+mod setup;
 mod shell;
 mod skill;
 mod status;

@@ -120,6 +120,8 @@ fn schemas() -> BTreeMap<&'static str, Value> {
         ("output/status", line::<Status>()),
         ("input/push-payload", accepted::<PushPayload>()),
         ("output/hook-plan", written::<HookAnswer>()),
+        ("output/hook-after-tool", written::<AfterTool>()),
+        ("output/hook-stop", written::<GoOn>()),
         ("input/guide", accepted::<Guide>()),
         ("api/review", output::<viewer::ReviewState, Done>()),
         ("api/reviews", output::<viewer::ApiInbox, Done>()),

@@ -5,7 +5,7 @@ use std::{
     fmt::Display,
     fs::File,
     io::{self, BufRead, BufReader},
-    process::{Child, Command, ExitCode, Stdio},
+    process::{Child, ExitCode, Stdio},
     thread,
     time::{Duration, Instant},
 };
@@ -104,17 +104,14 @@ fn stop_other_version(env: &Env) -> Result<Option<u16>> {
 }
 
 fn spawn_daemon(env: &Env, port: Option<u16>) -> Result<Child> {
-    let mut daemon = Command::new(env::current_exe().map_err(did_not_start)?);
+    let mut daemon = platform::orphan(&env::current_exe().map_err(did_not_start)?);
     daemon.arg("daemon");
     if let Some(port) = port {
         daemon.arg(format!("--port={port}"));
     }
     daemon.current_dir("/");
     platform::clear_git_location(&mut daemon);
-    // It holds none of our pipes, or `suikou start | cat` would never end.
-    platform::withhold_open_files();
     let log = env.dirs.server_log();
-    daemon.stdin(Stdio::null());
     daemon.stdout(Stdio::piped());
     daemon.stderr(File::create(&log).at(FileAction::Write, &log)?);
     daemon.spawn().map_err(did_not_start)
@@ -122,6 +119,8 @@ fn spawn_daemon(env: &Env, port: Option<u16>) -> Result<Child> {
 
 fn read_report(mut daemon: Child) -> io::Result<DaemonReport> {
     let stdout = daemon.stdout.take().expect("the daemon's output is piped");
+    // That is only the shell that started it.
+    daemon.wait()?;
     let mut line = String::new();
     BufReader::new(stdout).read_line(&mut line)?;
     Ok(serde_json::from_str(&line)?)

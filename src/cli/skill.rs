@@ -11,7 +11,11 @@ use crate::{
     review::{Env, Workspace},
 };
 
-const SKILL: &str = include_str!("skill.md");
+pub const SKILL: &str = include_str!("skill.md");
+/// What to tell someone who has just had files written into their repository.
+pub const COMMIT_OR_IGNORE: &str = "Commit these files, or ignore them in .gitignore or \
+    .git/info/exclude. Until then they join every review of the working changes, and the gate counts \
+    them as part of the work.";
 /// Where agents look for it, under a repository or the home directory.
 const INSTALL_PATHS: [&str; 2] =
     [".agents/skills/suikou/SKILL.md", ".claude/skills/suikou/SKILL.md"];
@@ -61,16 +65,13 @@ pub fn run(ui: &Ui, env: &Env, args: &SkillArgs) -> Result<()> {
         ui.say(&format!("Wrote {}", path.display()))?;
     }
     if !args.global {
-        ui.say(
-            "Commit these files, or ignore them in .gitignore or .git/info/exclude. Until then they \
-             join every review of the working changes, and the gate counts them as part of the work.",
-        )?;
+        ui.say(COMMIT_OR_IGNORE)?;
     }
     Ok(())
 }
 
 /// Whether `path` holds something that no release installed.
-fn is_edited(path: &Path) -> Result<bool> {
+pub fn is_edited(path: &Path) -> Result<bool> {
     let bytes = match fs::read(path) {
         Ok(bytes) => bytes,
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(false),

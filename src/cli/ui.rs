@@ -16,7 +16,8 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     error::{Error, ErrorCode, FileAction, Result},
-    review::Env,
+    hosts,
+    review::{Env, Workspace},
 };
 
 /// What a shell reports for a program whose reader went away.
@@ -39,10 +40,13 @@ pub struct Line<T> {
 }
 
 impl Ui {
-    /// Loads the configuration, with warnings going to the standard error.
+    /// Loads the configuration, with warnings going to the standard error. A command that an agent's
+    /// host has run without asking is confined to its checkout.
     pub fn env(&self) -> Result<Env> {
         let ui = self.clone();
-        Env::load(move |text| ui.warn(text))
+        let env = Env::load(move |text| ui.warn(text))?;
+        let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+        if hosts::runs_unasked(&env.dirs, &arguments) { Workspace::confine(&env) } else { Ok(env) }
     }
 
     /// Runs a command for people.

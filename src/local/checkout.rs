@@ -216,25 +216,6 @@ impl Checkout<'_> {
         }
     }
 
-    fn plan_file(&self, conversation: &str) -> PathBuf {
-        // The agent's host chooses the conversation's id, so it is hashed to make a safe file name.
-        let key = Uuid::new_v5(&Uuid::NAMESPACE_OID, conversation.as_bytes());
-        self.path(&format!("plans/{key}.json"))
-    }
-
-    /// The review of the plan that an agent is working on in a conversation.
-    pub fn plan_review(&self, conversation: &str) -> Option<ReviewId> {
-        files::read_json(&self.plan_file(conversation))
-    }
-
-    pub fn note_plan_review(&self, conversation: &str, review: ReviewId) -> Result<()> {
-        files::write_in_repo(self.0, &self.plan_file(conversation), &files::to_json(&review))
-    }
-
-    pub fn forget_plan_review(&self, conversation: &str) {
-        files::remove_leftover(&self.plan_file(conversation));
-    }
-
     /// Forgets the source, the mark and the document of a review that has been deleted.
     pub fn forget(&self, review: ReviewId) {
         files::remove_leftover(&self.source_file(review));

@@ -101,6 +101,11 @@ impl Dirs {
         self.state.join("server.log")
     }
 
+    /// Keeps the last problem of a hook, which may show it to nobody.
+    pub fn note_hook_problem(&self, problem: &str) -> Result<()> {
+        files::write_private(&self.state.join("hooks.log"), format!("{problem}\n").as_bytes())
+    }
+
     /// The folder that holds the running viewer's private socket.
     pub fn server_sockets(&self) -> PathBuf {
         self.state.join("sockets")

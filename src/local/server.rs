@@ -71,7 +71,7 @@ impl ServerLock {
     }
 }
 
-fn open_lock_file(state_dir: &Path, name: &str) -> Result<File> {
+pub(super) fn open_lock_file(state_dir: &Path, name: &str) -> Result<File> {
     platform::create_private_dir(state_dir).at(FileAction::Create, state_dir)?;
     let path = state_dir.join(name);
     File::options().append(true).create(true).open(&path).at(FileAction::Write, &path)

@@ -8,7 +8,7 @@ use super::pictures::{self, GivenPicture};
 use crate::{
     error::{ErrorCode, Result},
     model::{Body, CritiqueType, Guide, IdQuery, RepoPath, Side, parse_lines},
-    output::{Annotated, Done, Outline, Patch, Shown},
+    output::{Annotated, Done, Outline, Patch, PatchPage, Shown},
     review::{
         Env,
         agent::{self, Finding, Report},
@@ -68,6 +68,8 @@ pub struct Diff {
     commit: Option<String>,
     /// Only the author's changes after this round's submission.
     since: Option<u32>,
+    /// Which page of the patch. By default, 1.
+    page: Option<usize>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -130,10 +132,10 @@ pub fn show(env: &Env, input: Show) -> Result<Shown> {
     Shown::read(&lifecycle::open_to_read(env, &IdQuery::new(&input.review_id))?)
 }
 
-pub fn diff(env: &Env, input: Diff) -> Result<Patch> {
+pub fn diff(env: &Env, input: Diff) -> Result<PatchPage> {
     let open = lifecycle::open(env, &IdQuery::new(&input.review_id))?;
     let part = Part::of(input.since, input.commit.as_deref())?;
-    Patch::of(content::patch(open.workspace(), open.review(), part)?)
+    Patch::of(content::patch(open.workspace(), open.review(), part)?)?.page(input.page.unwrap_or(1))
 }
 
 pub fn outline(env: &Env, input: AskOutline) -> Result<Outline> {

@@ -12,3 +12,5 @@ mod tools;
 mod transport;
 
 pub use server::serve;
+#[cfg(test)]
+pub use tools::tool_names;

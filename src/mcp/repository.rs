@@ -1,12 +1,15 @@
 //! The tools that ask about a whole repository, and not about one review.
 
-use std::path::{Path, PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{
-    error::Result,
+    error::{ErrorCode, Result},
     output::{GateAnswer, ReviewList},
     review::{Env, Workspace, approval},
 };
@@ -35,7 +38,15 @@ const DEFAULT_LIMIT: usize = 50;
 
 /// The repository at `root`, or else the one that the server was started in.
 pub fn open(env: &Env, root: Option<&Path>) -> Result<Workspace> {
+    let is_elsewhere = |root: &Path| {
+        env.confined_to().is_some_and(|own| !fs::canonicalize(root).is_ok_and(|real| real == own))
+    };
     match root {
+        // The agent could name a repository of its own making, whose configuration git would obey.
+        Some(root) if is_elsewhere(root) => Err(ErrorCode::PathOutsideProject.error(
+            "This server works only in the checkout that it was started in",
+            "Leave out `repository`, or run the `suikou` command in that other folder.",
+        )),
         Some(root) => Workspace::open(env, root),
         None => Workspace::current(env),
     }

@@ -30,24 +30,28 @@ use crate::{
     },
 };
 
-const INSTRUCTIONS: &str = "suikou has a person review your work. Call start_review and give them \
-    the url. Then call wait until it returns a critique: answer questions at once, fix what was \
+const INSTRUCTIONS: &str = "suikou has a person review your work. When asked to put work up for \
+    review, call start_review and give them the url. Then call wait until it returns a critique, \
+    unless suikou has told you that you will be woken. Answer questions at once, fix what was \
     asked, reply to each comment, and wait again. You are done only when `approved` is true, and \
     any edit after that ends the approval. You cannot give a verdict or resolve a thread; only a \
-    person can.";
+    person can. To record a test run for the reviewer, run `suikou check <review_id> tests -- \
+    <command>` in your shell.";
 
 struct Server {
     pending: Arc<PendingReceipts>,
+    is_confined: bool,
 }
 
-/// Serves until the host closes the standard input.
-pub fn serve() -> Result<()> {
+/// Serves until the host closes the standard input. If `is_confined`, it works only in the checkout
+/// that it was started in.
+pub fn serve(is_confined: bool) -> Result<()> {
     let runtime = runtime::Builder::new_current_thread().enable_time().build().map_err(stopped)?;
     // Between calls there is nobody to warn, and the cause of a failed sync is kept for the viewer.
     // If the configuration cannot be read, every call reports that.
     let env = Env::load(|_| {}).ok();
     let _background = env.as_ref().map(start_background_sync);
-    let outcome = runtime.block_on(serve_stdio());
+    let outcome = runtime.block_on(serve_stdio(is_confined));
     // A wait may still be blocked. It has nobody left to deliver to, so it is not waited for.
     runtime.shutdown_background();
     if let Some(env) = &env {
@@ -62,9 +66,9 @@ fn start_background_sync(env: &Env) -> BackgroundSync {
     BackgroundSync::start(env, Client::McpServer(here.map(|it| it.root().to_owned())))
 }
 
-async fn serve_stdio() -> Result<()> {
+async fn serve_stdio(is_confined: bool) -> Result<()> {
     let pending = Arc::new(PendingReceipts::default());
-    let server = Server { pending: pending.clone() };
+    let server = Server { pending: pending.clone(), is_confined };
     let running = match server.serve(Stdio::new(pending)).await {
         Ok(running) => running,
         // A host may leave before the handshake, just as it may after it.
@@ -118,7 +122,8 @@ impl ServerHandler for Server {
         let cancelled = Arc::new(AtomicBool::new(false));
         let work = task::spawn_blocking({
             let cancelled = cancelled.clone();
-            move || tools::call(&request.name, arguments, cancelled)
+            let is_confined = self.is_confined;
+            move || tools::call(&request.name, arguments, is_confined, cancelled)
         });
         let joined = tokio::select! {
             joined = work => joined,

@@ -23,10 +23,10 @@ use crate::{
     error::Result,
     model::parse_json,
     output::{
-        Annotated, Critique, Done, GateAnswer, Outline, Patch, Replied, ReviewList, Shown, Synced,
-        Waited,
+        Annotated, Critique, Done, GateAnswer, Outline, PatchPage, Replied, ReviewList, Shown,
+        Synced, Waited,
     },
-    review::{Env, Process},
+    review::{Env, Process, Workspace},
 };
 
 /// Every tool, as the host is told of it.
@@ -80,9 +80,10 @@ pub fn list() -> Vec<Tool> {
         "show",
         "Read a review's description, guide, checks, commits and files.",
     );
-    let diff = tool::<first_round::Diff, Patch>(
+    let diff = tool::<first_round::Diff, PatchPage>(
         "diff",
-        "Read a review's change as a patch: all of it, one commit, or what changed since a round.",
+        "Read a review's change as a patch: all of it, one commit, or what changed since a round. \
+         A long one comes in `pages`.",
     );
     let outline = tool::<first_round::AskOutline, Outline>(
         "outline",
@@ -119,6 +120,11 @@ pub fn list() -> Vec<Tool> {
     ]
 }
 
+#[cfg(test)]
+pub fn tool_names() -> Vec<String> {
+    list().into_iter().map(|tool| tool.name.into_owned()).collect()
+}
+
 fn tool<Input: JsonSchema, Output: JsonSchema>(
     name: &'static str,
     description: &'static str,
@@ -129,8 +135,19 @@ fn tool<Input: JsonSchema, Output: JsonSchema>(
     if properties.get("warning").is_none() {
         properties["warning"] = json!({ "type": "string" });
     }
+    allow_failure(Arc::make_mut(&mut output));
     Tool::new(name, description, schema::<Input>(SchemaSettings::draft2020_12()))
         .with_raw_output_schema(output)
+}
+
+/// Gemini CLI checks even a failure's JSON against the schema of a result. If that does not allow it,
+/// the model is told of the mismatch, and not of the error.
+fn allow_failure(output: &mut JsonObject) {
+    let keywords = ["required", "anyOf", "oneOf"].into_iter();
+    let success: JsonObject =
+        keywords.filter_map(|key| Some((key.to_owned(), output.remove(key)?))).collect();
+    let failure = json!({ "required": ["error", "message", "hint"] });
+    output.insert("anyOf".to_owned(), json!([success, failure]));
 }
 
 /// A schema in the form that hosts accept: an object, with no references to look up.
@@ -150,6 +167,7 @@ fn schema<T: JsonSchema>(mut settings: SchemaSettings) -> Arc<JsonObject> {
 pub fn call(
     name: &str,
     arguments: JsonObject,
+    is_confined: bool,
     cancelled: Arc<AtomicBool>,
 ) -> Option<(CallToolResult, Option<Receipt>)> {
     let warnings = Arc::new(Mutex::new(Vec::new()));
@@ -158,6 +176,7 @@ pub fn call(
         move |text| warnings.lock().push(text.to_owned())
     });
     let env = env.map(|env| env.for_process(Process::McpServer));
+    let env = if is_confined { env.and_then(|env| Workspace::confine(&env)) } else { env };
     let mut receipt = None;
     let mut images = Vec::new();
     let outcome = match name {

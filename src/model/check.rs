@@ -71,6 +71,28 @@ impl FileCoverage {
     }
 }
 
+/// A check that has run, and is not recorded yet. The fields mean the same as a [`CheckRecord`]'s.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct CheckRun {
+    pub id: CheckId,
+    pub name: String,
+    pub command: String,
+    pub exit_status: i32,
+    pub duration_ms: u64,
+    pub end_of_output: Vec<u8>,
+    pub output_sharing: OutputSharing,
+    pub output_bytes: u64,
+    pub uncovered: Vec<RepoPath>,
+    pub supersedes: Vec<CheckId>,
+    pub coverage: Option<BTreeMap<RepoPath, FileCoverage>>,
+}
+
+impl CheckRun {
+    pub fn passed(&self) -> bool {
+        self.exit_status == 0
+    }
+}
+
 /// Whether a check's output may leave the clone that ran it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

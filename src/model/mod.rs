@@ -49,7 +49,7 @@ pub use body::{
 pub use catalogue::{Catalogue, Catalogued, Stage};
 pub use cell::{CellPlace, PickedLines};
 pub use changeset::{Changeset, FileChange, FileStatus};
-pub use check::{CheckRecord, FileCoverage, OutputSharing, quote_command};
+pub use check::{CheckRecord, CheckRun, FileCoverage, OutputSharing, quote_command};
 pub use commits::{CommitSummary, Series, Step};
 pub use delivered::Delivered;
 pub use delivery::{Item, Undelivered, Wake, count_owed, is_set_aside};

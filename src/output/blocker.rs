@@ -8,7 +8,7 @@ use crate::model::{self, BlockerKind};
 #[derive(Serialize, JsonSchema)]
 pub struct Blocker {
     pub(super) kind: BlockerKind,
-    message: String,
+    pub(super) message: String,
 }
 
 pub fn blockers(blockers: &[model::Blocker]) -> Vec<Blocker> {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::model::{CheckRecord, CheckState, FileCoverage, RepoPath};
+use crate::model::{CheckRun, CheckState, FileCoverage, RepoPath};
 
 /// The latest run of one check.
 #[derive(Serialize, JsonSchema)]
@@ -43,11 +43,10 @@ pub struct Checked {
     coverage: Option<BTreeMap<RepoPath, FileCoverage>>,
 }
 
-impl From<CheckRecord> for Checked {
-    fn from(record: CheckRecord) -> Self {
+impl From<CheckRun> for Checked {
+    fn from(record: CheckRun) -> Self {
         let passed = record.passed();
-        let CheckRecord { name, command, exit_status, duration_ms, uncovered, coverage, .. } =
-            record;
+        let CheckRun { name, command, exit_status, duration_ms, uncovered, coverage, .. } = record;
         Self { name, command, passed, exit_status, duration_ms, uncovered, coverage }
     }
 }
@@ -60,9 +59,9 @@ pub struct AllChecked {
     checks: Vec<Checked>,
 }
 
-impl From<Vec<CheckRecord>> for AllChecked {
-    fn from(records: Vec<CheckRecord>) -> Self {
-        let passed = records.iter().all(CheckRecord::passed);
+impl From<Vec<CheckRun>> for AllChecked {
+    fn from(records: Vec<CheckRun>) -> Self {
+        let passed = records.iter().all(CheckRun::passed);
         Self { passed, checks: records.into_iter().map(Checked::from).collect() }
     }
 }

@@ -41,6 +41,10 @@ pub struct InboxReview {
     agent_waiting: bool,
     /// Since when an agent in this repository has waited for this verdict.
     waiting_since: Option<DateTime<Utc>>,
+    /// Whether its agent is in a turn, at whose end a hook will give it any feedback.
+    agent_working: bool,
+    /// If nobody listens, the shell command that opens the agent's conversation again. Else null.
+    resume_command: Option<String>,
     shared: bool,
     /// Whether a remote lacks a part of it.
     unsent: bool,
@@ -85,6 +89,8 @@ impl InboxReview {
             checks,
             agent_waiting: row.waiting_since.is_some(),
             waiting_since: row.waiting_since,
+            agent_working: row.is_agent_working(),
+            resume_command: row.resume_command().map(str::to_owned),
             shared: row.shared,
             unsent: row.unsent,
             landed: standing.landed.map(|landed| landed.commit),

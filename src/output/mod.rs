@@ -30,7 +30,7 @@ pub use gate::GateAnswer;
 #[cfg(test)]
 pub use gate::{GatePassed, GateRefused};
 pub use gate_markdown::gate_as_markdown;
-pub use hook::HookAnswer;
+pub use hook::{AfterTool, GoOn, HookAnswer, feedback_awaits, notice_text};
 pub use inbox::InboxReview;
 pub use listing::{Files, ProjectList, ReviewList, ReviewRow, Shown};
 pub use markdown::to_markdown;
@@ -38,6 +38,7 @@ pub use outline::Outline;
 pub use policy::{PolicyShown, PolicyWritten};
 pub use quickfix::to_quickfix;
 pub use results::{
-    Annotated, Applied, Created, Done, Notes, Patch, ProjectCreated, Replied, Synced, Updated,
+    Annotated, Applied, Created, Done, Notes, Patch, PatchPage, ProjectCreated, Replied, Synced,
+    Updated,
 };
 pub use why::Why;

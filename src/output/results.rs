@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{
-    error::Result,
+    error::{ErrorCode, Result},
     model::{MessageId, ProjectId, RepoPath, ReviewId, SnapshotId},
     review::{OpenReview, agent, content, sync::SyncReport},
 };
@@ -80,6 +80,40 @@ impl Patch {
     pub fn of(patch: content::Patch) -> Result<Self> {
         Ok(Self { patch: patch.text()?, conflicted: patch.conflicted, omitted: patch.omitted })
     }
+
+    /// One page, counted from 1. It ends where a line does, unless one line fills it.
+    pub fn page(self, page: usize) -> Result<PatchPage> {
+        let mut pages = Vec::new();
+        let mut rest = self.patch.as_str();
+        while rest.len() > PAGE_BYTES {
+            let most = &rest[..rest.floor_char_boundary(PAGE_BYTES)];
+            let (text, after) = rest.split_at(most.rfind('\n').map_or(most.len(), |end| end + 1));
+            pages.push(text);
+            rest = after;
+        }
+        pages.push(rest);
+        let Some(text) = page.checked_sub(1).and_then(|index| pages.get(index)) else {
+            let hint = format!("Give a `page` from 1 to {}.", pages.len());
+            return Err(
+                ErrorCode::InvalidRange.error(format!("The patch has no page {page}"), hint)
+            );
+        };
+        let patch = (*text).to_owned();
+        Ok(PatchPage { page, pages: pages.len(), part: Self { patch, ..self } })
+    }
+}
+
+/// Hosts cut a result at about 10,000 tokens, and code in JSON can take one for every two bytes.
+const PAGE_BYTES: usize = 16_000;
+
+/// A part of a patch. The texts of all the pages, joined, are the whole patch.
+#[derive(Serialize, JsonSchema)]
+pub struct PatchPage {
+    page: usize,
+    /// How many there are.
+    pages: usize,
+    #[serde(flatten)]
+    part: Patch,
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -16,7 +16,7 @@ use std::{
         process::{CommandExt, ExitStatusExt},
     },
     path::Path,
-    process::{Command, ExitStatus},
+    process::{Command, ExitStatus, Stdio},
 };
 
 use rustix::process::{Pid, Resource, Rlimit, Signal};
@@ -141,6 +141,29 @@ pub fn leave_terminal() {
 /// Keeps the terminal's signals, such as Ctrl-C, from reaching `command`.
 pub fn own_group(command: &mut Command) {
     command.process_group(0);
+}
+
+/// A command that runs `program` in the background, with no input and as nobody's child. An agent's
+/// host ends every descendant of a hook that it cancels, even one that has left the session.
+///
+/// The process that is spawned is a shell, which exits at once.
+pub fn orphan(program: &Path) -> Command {
+    // Holding one of our pipes, it would keep `suikou start | cat` from ever ending.
+    withhold_open_files();
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", r#""$0" "$@" &"#]).arg(program).stdin(Stdio::null());
+    own_group(&mut command);
+    command
+}
+
+/// The process that started this one.
+pub fn parent_process() -> u32 {
+    std::os::unix::process::parent_id()
+}
+
+/// Whether this user has a process with this number.
+pub fn is_running(process: u32) -> bool {
+    pid(process).is_some_and(|pid| rustix::process::test_kill_process(pid).is_ok())
 }
 
 /// Asks a process to exit.

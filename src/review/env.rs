@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap, HashSet},
+    path::{Path, PathBuf},
     sync::{Arc, Weak},
 };
 
@@ -97,6 +98,7 @@ pub struct Env {
     pub(super) edited_files: Arc<Cache<DiskKey, Arc<[RepoPath]>>>,
     pub(super) remembered: Arc<Remembered>,
     pub(super) progress: Progress,
+    pub(super) confined_to: Option<PathBuf>,
     /// `None` for the agent whose work is under review, and for a person.
     agent_name: Option<String>,
     warn: Arc<dyn Fn(&str) + Send + Sync>,
@@ -135,6 +137,7 @@ impl Env {
                 lines_to_read: Cache::new(1 << 17),
             }),
             progress: Progress::default(),
+            confined_to: None,
             agent_name: None,
             warn: Arc::new(warn),
         })
@@ -149,6 +152,12 @@ impl Env {
     /// The name of the agent that this process acts for, unless that is the work's author.
     pub(super) fn agent_name(&self) -> Option<&str> {
         self.agent_name.as_deref()
+    }
+
+    /// The top folder of the only checkout in which this process may read files that it is given,
+    /// and reviews. `None` unless an agent's host runs it without asking anyone.
+    pub fn confined_to(&self) -> Option<&Path> {
+        self.confined_to.as_deref()
     }
 
     /// Runs `work`, with a progress bar on a terminal if it takes long.
@@ -190,7 +199,8 @@ impl Env {
 
     /// The registered projects, by name.
     pub fn projects(&self) -> Vec<Project> {
-        let (projects, damaged) = self.dirs.projects();
+        let (mut projects, damaged) = self.dirs.projects();
+        projects.retain(|project| self.confined_to().is_none_or(|root| root == project.root()));
         for path in damaged {
             self.warn(&format!(
                 "{} is unreadable. Run `suikou project create` in that project again, or remove \

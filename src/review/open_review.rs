@@ -5,7 +5,7 @@ use std::{path::PathBuf, sync::Arc};
 use super::{approval, facts, sync, workspace::Workspace};
 use crate::{
     error::{Error, ErrorCode, Result},
-    local::{WaiterLock, Waiting},
+    local::{Owner, WaiterLock, Waiting},
     model::{Author, Oid, Records, Review, ReviewId, Role, Snapshot, SnapshotId, Verdict},
     store::{self, RefEdit, Stored, Transaction, Urgency, review_not_found},
 };
@@ -95,6 +95,11 @@ impl OpenReview {
     /// What an agent in this repository is waiting for on this review, if one is.
     pub fn waiting(&self) -> Option<Waiting> {
         WaiterLock::of(&self.workspace.env().dirs, self.workspace.repo(), self.id())
+    }
+
+    /// The agent's conversation that the review belongs to, if one is known.
+    pub fn owner(&self) -> Option<Owner> {
+        Owner::of(&self.workspace.env().dirs, self.id())
     }
 
     /// The snapshot with this id, or by default the latest.

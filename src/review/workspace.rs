@@ -8,8 +8,8 @@ use crate::{
     error::{Error, ErrorCode, Result},
     git::{Purpose, Repo, refuse_jj_without_git},
     local::{
-        CheckOutputs, Checkout, DeliveryLog, DraftStore, PictureFiles, Project, ShareableFiles,
-        Sharing,
+        CheckOutputs, Checkout, DeliveryLog, DraftStore, LeftChecks, PictureFiles, Project,
+        ShareableFiles, Sharing,
     },
     model::{Changeset, Counted, IdQuery, Review, ReviewId, count},
     source::{Reader, UntrackedFiles},
@@ -54,6 +54,13 @@ impl Workspace {
             let hint = "Change to one, or run `git init`.";
             ErrorCode::NotAGitRepo.error("This folder is not in a git repository", hint)
         })
+    }
+
+    /// The same surroundings, [confined](Env::confined_to) to the current checkout.
+    pub fn confine(env: &Env) -> Result<Env> {
+        let mut confined = env.clone();
+        confined.confined_to = Some(Self::current(env)?.root().to_owned());
+        Ok(confined)
     }
 
     pub(super) fn new(env: &Env, repo: Repo) -> Self {
@@ -223,6 +230,10 @@ impl Workspace {
 
     pub(super) fn picture_files(&self, review: ReviewId) -> PictureFiles<'_> {
         PictureFiles::new(&self.env.dirs, self.repo(), review)
+    }
+
+    pub(super) fn left_checks(&self) -> LeftChecks {
+        LeftChecks::new(&self.env.dirs, self.repo())
     }
 
     pub(super) fn drafts(&self, review: ReviewId) -> DraftStore<'_> {

@@ -23,6 +23,8 @@ pub struct PageState {
     pub picture_bytes: u64,
     /// The banner's text, if there is newer content than the page shows.
     pub newer: Option<String>,
+    /// Whether an agent in plan mode needs a verdict on the latest version before it can go on.
+    pub is_plan: bool,
     /// Changes whenever the guide does. A page keeps the order that it was loaded with.
     pub guide: String,
     /// Whether other commits hold the same change now. A `refresh` then records them.

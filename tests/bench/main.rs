@@ -36,6 +36,7 @@ fn main() {
         ("typical", typical),
         ("many", many),
         ("wait", wait),
+        ("hook", hook_stop),
         ("huge", huge),
         ("reading", reading),
         ("outline", outline::run),
@@ -157,6 +158,29 @@ fn wait() {
     amount("A blocked waiter, of a core", (nanoseconds() - before) / 20e9 * 100.0, "%", 0.1);
     let peak = peak_memory_so_far(waiter.child.id()).unwrap();
     amount("A blocked waiter, memory", peak, "MiB", 20.0);
+}
+
+/// Most conversations have no review. In one that has, the hook reads the worktree for a snapshot.
+fn hook_stop() {
+    let scene = Scene::typical("worktree");
+    let (user, id) = (scene.user(), &scene.review.id);
+    let input = json!({ "command": format!("suikou wait {id}") });
+    let event = json!({ "session_id": "owner", "tool_input": input }).to_string();
+    user.pipe(&["hook", "after-tool", "--host", "gemini"], event.as_bytes()).prints(id);
+    for (conversation, case) in [("other", "no review"), ("owner", "a typical worktree review")] {
+        let event = json!({ "session_id": conversation }).to_string();
+        let file = user.home.join("event.json");
+        user.write(&file, event);
+        let stop = &mut |_| {
+            let mut hook = user.suikou(&["hook", "stop"]);
+            hook.stdin(fs::File::open(&file).unwrap());
+            let started = Instant::now();
+            assert!(hook.output().unwrap().stdout.is_empty());
+            since(started)
+        };
+        let work = format!("`hook stop` with nothing to say, {case}");
+        compare(&work, stop, "`git status`", &mut |_| time_git(user, &["status"]), 3.0);
+    }
 }
 
 fn huge() {

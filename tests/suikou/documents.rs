@@ -261,7 +261,6 @@ fn a_plan_is_denied_with_its_critique_and_then_allowed_in_the_next_round() {
         answer["hookSpecificOutput"]["decision"],
         json!({ "behavior": "allow", "updatedInput": input })
     );
-    assert!(text(&answer["systemMessage"]).contains("1 open comment"));
 
     let (_hook, next) = present(&ana, "one", "# Something else\n");
     assert_ne!(next.id, review.id);
@@ -329,6 +328,87 @@ fn a_verdict_that_a_hook_missed_counts_only_for_the_plan_that_was_seen() {
     review.submit("approve");
     let answer = ana.pipe(&["hook", "plan"], event(&ana, "one", "Second\n").as_bytes());
     assert_eq!(answer.succeeded().json()["hookSpecificOutput"]["decision"]["behavior"], "allow");
+}
+
+/// Runs the hook that follows a tool call, as when the agent has left plan mode.
+fn leave_plan_mode(ana: &User) -> Ran {
+    let event = event(ana, "one", "");
+    ana.pipe(&["hook", "after-tool", "--host", "claude-code"], event.as_bytes()).succeeded()
+}
+
+const PLAN: &str = ".suikou-document/document.md";
+
+#[test]
+fn only_the_remarks_that_come_with_an_approval_reach_the_agent_after_it() {
+    let ana = User::new();
+    let (hook, review) = present(&ana, "one", "First\n");
+    review.comment(PLAN, (1, 1), "An old request", "draft");
+    review.submit("request_changes");
+    decision(hook);
+    let (hook, _) = present(&ana, "one", "Second\n");
+    review.act(json!({ "action": "submit", "verdict": "approve", "body": "Log each try." }));
+    assert_eq!(decision(hook)["behavior"], "allow");
+
+    let context = text(&leave_plan_mode(&ana).json()["hookSpecificOutput"]["additionalContext"]);
+    assert!(context.contains("Log each try.") && !context.contains("An old request"), "{context}");
+    assert_eq!(review.poll(&[])["status"], "timeout");
+    assert_eq!(leave_plan_mode(&ana).stdout, "");
+}
+
+#[test]
+fn a_plan_that_is_approved_in_the_terminal_ends_its_hook_and_its_review() {
+    let ana = User::new();
+    let (hook, untouched) = present(&ana, "one", "First\n");
+    assert_eq!(leave_plan_mode(&ana).stdout, "");
+    assert_eq!(hook.finish().succeeded().stdout, "");
+    assert_eq!(ana.ok(&["review", "list"])["reviews"], json!([]));
+
+    let (hook, review) = present(&ana, "one", "Something else\n");
+    assert_ne!(review.id, untouched.id);
+    review.comment(PLAN, (1, 1), "Half a thought", "draft");
+    leave_plan_mode(&ana);
+    review.submit("request_changes");
+    assert_eq!(hook.finish().succeeded().stdout, "");
+    assert_eq!(review.poll(&[])["verdict"], "request_changes");
+}
+
+#[test]
+fn a_question_about_a_plan_reaches_the_agent_and_opens_no_round() {
+    let ana = User::new();
+    let (hook, review) = present(&ana, "one", "First\n");
+    let thread = review.comment(PLAN, (1, 1), "Why first?", "ask");
+    let message = text(&decision(hook)["message"]);
+    assert!(message.contains("Why first?") && message.contains("same plan again"), "{message}");
+    review.reply(&thread, "It is the quickest.");
+    let (hook, _) = present(&ana, "one", "First\n");
+    assert_eq!(review.submit("approve")["round"], 1);
+    assert_eq!(decision(hook)["behavior"], "allow");
+}
+
+#[test]
+fn an_approval_of_the_earlier_plan_leaves_the_hook_waiting_for_the_revision() {
+    let ana = User::new();
+    let (hook, review) = present(&ana, "one", "First\n");
+    let first = review.state()["snapshot"].clone();
+    review.comment(PLAN, (1, 1), "Not first", "draft");
+    review.submit("request_changes");
+    decision(hook);
+    review.act(json!({ "action": "submit", "verdict": "approve", "snapshot": first }));
+
+    let (hook, _) = present(&ana, "one", "Second\n");
+    review.act(json!({ "action": "submit", "verdict": "request_changes", "body": "Nor second" }));
+    assert!(text(&decision(hook)["message"]).contains("Nor second"));
+    // This returns once the hook is blocked, so that request was not delivered a second time.
+    present(&ana, "one", "Third\n");
+}
+
+#[test]
+fn a_plan_is_not_sent_back_without_a_reason() {
+    let ana = User::new();
+    let (_hook, review) = present(&ana, "one", "First\n");
+    for verdict in ["request_changes", "comment"] {
+        review.refuses(json!({ "action": "submit", "verdict": verdict }), "blank_body");
+    }
 }
 
 #[test]

@@ -15,10 +15,11 @@ use syn::visit::{self, Visit};
 const SHARED: [&str; 7] = ["bounded", "cache", "error", "platform", "progress", "text", "model"];
 
 /// Each of the other layers, and what it may use besides [`SHARED`].
-const LAYERS: [(&str, &[&str]); 13] = [
+const LAYERS: [(&str, &[&str]); 14] = [
     ("lib", &["cli", "git"]),
-    ("cli", &["viewer", "vscode", "mcp", "output", "review", "local"]),
+    ("cli", &["viewer", "vscode", "hosts", "mcp", "output", "review", "local"]),
     ("viewer", &["output", "review", "local", "reading", "diff"]),
+    ("hosts", &["local"]),
     ("mcp", &["output", "review", "local"]),
     ("output", &["review", "reading", "diff", "local"]),
     ("review", &["store", "source", "local", "git", "reading", "diff"]),

@@ -10,16 +10,15 @@ fn blocks(text: &str) -> Vec<&str> {
 }
 
 #[test]
-fn the_skills_commands_run_both_loops() {
+fn the_skills_commands_run_the_loop() {
     let ana = User::on_topic();
     ana.write("docs/plan.md", "# Plan\n").commit("Plan");
     let skill = ana.run(&["skill"]).succeeded().stdout;
     assert!(skill.starts_with("---\nname: suikou\ndescription: ") && skill.len() < 8000);
     let [
-        create_diff,
-        create,
         create_worktree,
-        url,
+        create,
+        create_diff,
         describe,
         check,
         outline,
@@ -27,15 +26,15 @@ fn the_skills_commands_run_both_loops() {
         reply,
         export,
         gate,
-        events,
-        push,
         annotate,
     ] = blocks(&skill)[..]
     else {
         panic!("the skill's commands have changed")
     };
     let run = |block: &str, review: &str, comment: &str| {
-        ana.shell(&format!("REVIEW={review} COMMENT={comment}\n{block}")).succeeded().json()
+        let mut bash = ana.command("bash");
+        bash.args(["-ec", block]).envs([("REVIEW", review), ("COMMENT", comment)]);
+        Running::start(bash, Some(b"")).json()
     };
 
     for (start, key) in
@@ -48,21 +47,15 @@ fn the_skills_commands_run_both_loops() {
         assert_eq!(run(&check.replace("make test", "true"), &review.id, "")["passed"], true);
         assert_eq!(run(annotate, &review.id, "")["added"], 1);
         let thread = review.comment("docs/plan.md", (1, 1), "Why?", "ask");
-        assert_eq!(run(url, &review.id, "")["running"], true);
         assert_eq!(run(wait, &review.id, "")["reason"], "question");
         assert_eq!(run(export, &review.id, "")["artifacts"][0]["comments"][0]["id"], thread);
         assert_eq!(run(reply, "", &thread)["reply_id"], review.thread(&thread)["replies"][0]["id"]);
         review.submit("approve");
         assert_eq!(run(wait, &review.id, "")["approved"], true);
     }
-    let review = ana.write("more.txt", "m\n").worktree(&[]);
-    let thread = review.comment("more.txt", (1, 1), "Why?", "ask");
-    assert_eq!(run(events, "", "")["threadId"], thread);
-    review.submit("approve");
-    assert_eq!(run(&push.replace("THREAD", &thread), "", "")["verdict"], "approved");
-    assert!(text(&review.thread(&thread)["replies"][0]["body"]).starts_with("`upload` retries"));
-    assert!(skill.split("<<").skip(1).all(|heredoc| heredoc.starts_with('\'')));
-    assert_eq!(run(gate, "", "")["review_id"], review.id);
+    assert_eq!(run(gate, "", "")["approved"], true);
+    // Claude Code asks about a here-document of JSON, even for a command that it allows.
+    assert!(!skill.replace("<<<", "").contains("<<"));
 }
 
 #[test]

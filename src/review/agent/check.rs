@@ -1,20 +1,22 @@
 //! Running a command on a review's change, and recording how it went.
 
-use std::{collections::BTreeMap, io::Write, path::PathBuf};
+use std::{
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+};
 
 use uuid::Uuid;
 
-use super::{
-    coverage::ExpectedReport,
-    run_command::{Ran, run_command},
-};
+use super::{coverage::ExpectedReport, reply::path_in_checkout, run_command::run_command};
 use crate::{
     error::{Error, ErrorCode, Result},
+    local::LeftCheck,
     model::{
-        Changeset, CheckId, CheckRecord, FileCoverage, LeftOutReason, OutputSharing, POLICY_FILE,
+        Changeset, CheckId, CheckRecord, CheckRun, LeftOutReason, OutputSharing, POLICY_FILE,
         RepoPath, Role, Snapshot, clean_name, list_paths, quote_command,
     },
-    review::{approval, content, lifecycle, open_review::OpenReview},
+    review::{approval, content, lifecycle, open_review::OpenReview, workspace::Workspace},
     source::{self, DiskComparison, Reader},
 };
 
@@ -29,18 +31,11 @@ pub struct Job {
     pub coverage: Option<PathBuf>,
 }
 
-/// A run that is in the review.
+/// A run that is in the review, or has been left to be put there.
 pub struct Recorded {
-    pub record: CheckRecord,
+    pub record: CheckRun,
     /// Why the record lacks the coverage that was asked for.
     pub coverage_error: Option<Error>,
-}
-
-/// What there is to record of a run.
-struct Outcome {
-    ran: Ran,
-    uncovered: Vec<RepoPath>,
-    coverage: Option<BTreeMap<RepoPath, FileCoverage>>,
 }
 
 impl Job {
@@ -79,6 +74,8 @@ pub fn policy_jobs(open: &OpenReview, name: Option<&str>) -> Result<Vec<Job>> {
 
 /// Runs each job in the checkout's root, and copies its output to what `start` gives for it. A job
 /// is recorded only if the files on disk hold the review's change both before and after.
+///
+/// Where `.git` is read-only, a run is left for [`record_left_checks`].
 pub fn check<Echo: Write>(
     open: &mut OpenReview,
     jobs: &[Job],
@@ -87,11 +84,20 @@ pub fn check<Echo: Write>(
 ) -> Result<Vec<Recorded>> {
     let workspace = open.workspace().clone();
     let root = workspace.workdir()?;
-    lifecycle::refresh_or_warn(open)?;
-    let snapshot = open.snapshot(None)?.clone();
-    let change = workspace.store().changeset(&snapshot)?;
-    let series = open.review().series(&snapshot);
-    let head = if series.uncommitted { None } else { series.head_commit };
+    let lock = workspace.repo().lock_for_writing().map(drop);
+    let is_read_only = lock.is_err_and(|error| error.code == ErrorCode::ReadOnly);
+    let (snapshot, change, head) = if is_read_only {
+        let change = content::current(&workspace, open.review())?.change;
+        let head = change.head_commit.filter(|_| !change.uncommitted);
+        (None, change, head)
+    } else {
+        lifecycle::refresh_or_warn(open)?;
+        let snapshot = open.snapshot(None)?.clone();
+        let change = workspace.store().changeset(&snapshot)?;
+        let series = open.review().series(&snapshot);
+        let head = series.head_commit.filter(|_| !series.uncommitted);
+        (Some(snapshot), change, head)
+    };
 
     let source = open.review().source.clone();
     let mut reader = workspace.reader(None);
@@ -103,10 +109,11 @@ pub fn check<Echo: Write>(
         DiskComparison::Differs(paths) => return Err(differs_before(open, &paths)),
     };
     let uncovered = work_outside_the_review(&before);
-    let mut records = Vec::new();
+    let mut runs = Vec::new();
     for job in jobs {
-        let known_runs = open.review().latest_runs(&job.name);
-        let report = job.coverage.as_ref().map(|file| ExpectedReport::at(root.join(file)));
+        let supersedes = open.review().latest_runs(&job.name);
+        let report_file = job.coverage.as_ref().map(|file| root.join(file));
+        let report = report_file.clone().map(ExpectedReport::at);
         let ran = run_command(&job.words, root, start(job))?;
         // A run is recorded even if its report is refused, or a failure would leave no trace.
         let coverage = report.map(|report| report.read(&workspace, &change, &before)).transpose();
@@ -114,12 +121,83 @@ pub fn check<Echo: Write>(
         // A new reader knows that the report is no part of the work.
         let reader = Reader { untracked: reader.untracked.clone(), ..workspace.reader(None) };
         ensure_unchanged(open, &before, source::read_disk(&reader, &base)?)?;
-        let outcome =
-            Outcome { ran, uncovered: uncovered.clone(), coverage: coverage.unwrap_or_default() };
-        let record = record(open, &snapshot, job, &outcome, output_sharing, &known_runs)?;
-        records.push(Recorded { record, coverage_error });
+        let run = CheckRun {
+            id: CheckId(Uuid::now_v7()),
+            name: job.name.clone(),
+            command: job.command.clone(),
+            exit_status: ran.exit_status,
+            duration_ms: ran.duration.as_millis() as u64,
+            end_of_output: ran.end_of_output,
+            output_sharing,
+            output_bytes: ran.output_bytes,
+            uncovered: uncovered.clone(),
+            supersedes,
+            coverage: coverage.unwrap_or_default(),
+        };
+        match &snapshot {
+            Some(snapshot) => record(open, snapshot, &run)?,
+            None => leave(open, &change, &run, report_file.as_deref())?,
+        }
+        runs.push(Recorded { record: run, coverage_error });
     }
-    Ok(records)
+    Ok(runs)
+}
+
+fn leave(
+    open: &OpenReview,
+    change: &Changeset,
+    run: &CheckRun,
+    report: Option<&Path>,
+) -> Result<()> {
+    let workspace = open.workspace();
+    let report = report.filter(|_| run.coverage.is_some()).and_then(|file| {
+        // It has only just been read. If it is gone, there is nothing to keep out of a snapshot.
+        let content = workspace.repo().hash_blob(&fs::read(file).ok()?).ok()?;
+        Some((path_in_checkout(workspace, file)?, content))
+    });
+    let left = LeftCheck { review: open.id(), change: hash_of(change), run: run.clone(), report };
+    open.workspace().left_checks().add(&left)?;
+    open.workspace().env().warn(
+        ".git is read-only here, so suikou's hook or the next wait outside the sandbox records this.",
+    );
+    Ok(())
+}
+
+/// Records the checks that were run in this checkout from a sandbox. Failing is only a warning.
+pub fn record_left_checks(workspace: &Workspace) {
+    let left_checks = workspace.left_checks();
+    for left in left_checks.list() {
+        match record_left_check(workspace, &left) {
+            // This process is in the sandbox too.
+            Err(error) if error.code == ErrorCode::ReadOnly => return,
+            outcome => workspace.env().or_warn(outcome),
+        };
+        left_checks.remove(left.run.id);
+    }
+}
+
+fn record_left_check(
+    workspace: &Workspace,
+    LeftCheck { review, change, run, report }: &LeftCheck,
+) -> Result<()> {
+    let mut open = OpenReview::open(workspace, *review)?;
+    if let Some((path, content)) = report {
+        let lock = workspace.repo().lock_for_writing()?;
+        workspace.checkout().note_reply_file(&lock, path.clone(), *content)?;
+    }
+    let content = lifecycle::refresh(&mut open, Role::Agent)?;
+    if hash_of(&content.change) != *change {
+        let message = format!("The files changed before the check {:?} was recorded", run.name);
+        return Err(ErrorCode::ContentDiffers.error(message, "Run it again."));
+    }
+    let snapshot = open.snapshot(None)?.clone();
+    record(&mut open, &snapshot, &CheckRun { name: clean_name(&run.name)?, ..run.clone() })
+}
+
+fn hash_of(change: &Changeset) -> Uuid {
+    let files: Vec<_> = change.files.iter().map(|file| (&file.path, file.old, file.new)).collect();
+    let text = serde_json::json!([change.base_commit, files]).to_string();
+    Uuid::new_v5(&Uuid::NAMESPACE_OID, text.as_bytes())
 }
 
 /// The files on disk that a command may read, and that the reviewer does not get to see.
@@ -159,42 +237,36 @@ fn ensure_unchanged(open: &OpenReview, before: &Changeset, mut after: Changeset)
     Ok(())
 }
 
-fn record(
-    open: &mut OpenReview,
-    snapshot: &Snapshot,
-    job: &Job,
-    Outcome { ran, uncovered, coverage }: &Outcome,
-    output_sharing: OutputSharing,
-    known_runs: &[CheckId],
-) -> Result<CheckRecord> {
-    let Job { name, command, .. } = job;
-    let id = CheckId(Uuid::now_v7());
-    let mut log: &[u8] = &ran.end_of_output;
-    if output_sharing == OutputSharing::Private {
-        open.workspace().check_outputs(open.id()).write(id, log)?;
+fn record(open: &mut OpenReview, snapshot: &Snapshot, run: &CheckRun) -> Result<()> {
+    let mut log: &[u8] = &run.end_of_output;
+    if run.output_sharing != OutputSharing::Shared {
+        open.workspace().check_outputs(open.id()).write(run.id, log)?;
         log = &[];
     }
     open.write(Role::Agent, |open, transaction| {
+        // A hook and a wait may both find a check that was left.
+        if open.review().checks.iter().any(|known| known.id == run.id) {
+            return Ok(());
+        }
         let record = CheckRecord {
-            id,
-            name: name.to_owned(),
-            command: command.to_owned(),
+            id: run.id,
+            name: run.name.clone(),
+            command: run.command.clone(),
             snapshot: snapshot.record.id,
             tree: snapshot.tree,
-            exit_status: ran.exit_status,
-            duration_ms: ran.duration.as_millis() as u64,
+            exit_status: run.exit_status,
+            duration_ms: run.duration_ms,
             output: open.workspace().repo().stage_blob(log.to_vec())?,
-            output_sharing,
-            output_bytes: ran.output_bytes,
-            uncovered: uncovered.to_vec(),
-            supersedes: Some(known_runs.to_vec()),
-            coverage: coverage.clone(),
+            output_sharing: run.output_sharing,
+            output_bytes: run.output_bytes,
+            uncovered: run.uncovered.clone(),
+            supersedes: Some(run.supersedes.clone()),
+            coverage: run.coverage.clone(),
             stamp: transaction.next_stamp(),
         };
         let result = if record.passed() { "passed" } else { "failed" };
-        transaction.describe(format!("Check {name}: {result}"));
-        transaction.add_check(record.clone())?;
-        Ok(record)
+        transaction.describe(format!("Check {}: {result}", run.name));
+        transaction.add_check(record)
     })
 }
 

@@ -4,12 +4,14 @@
 mod apply;
 mod block;
 mod check;
+mod conversation;
 mod coverage;
 mod delivery;
 mod describe;
 mod events;
 mod feedback;
 mod findings;
+mod listen;
 mod payload;
 mod pictures;
 mod plan;
@@ -22,15 +24,19 @@ mod write_files;
 
 pub use apply::{Applied, apply};
 pub use block::WaitLimit;
-pub use check::{Job, Recorded, check, policy_jobs};
+pub use check::{Job, Recorded, check, policy_jobs, record_left_checks};
+pub use conversation::{
+    Caller, Notice, Told, TurnEnd, close_conversation, end_turn, note_tool_call, take_review, wake,
+};
 pub use delivery::{Receipt, confirm};
 pub use describe::{describe, parse_guide};
 pub use events::{Event, EventKind, EventRequest, EventThread, next_event};
 pub use feedback::{Detail, Feedback, FeedbackOptions, FileFeedback, export};
 pub use findings::{Annotated, Finding, annotate};
+pub use listen::listen;
 pub use payload::{PushPayload, apply_payload};
 pub use pictures::{PicturePaths, note_attached_file};
-pub use plan::{PlanReview, close_plan, put_up_plan, wait_for_plan};
+pub use plan::{finish_plan, put_up_plan, release_plan_hook};
 pub use reply::{Replied, note_reply_file, reply};
 pub use sarif::{Report, import_sarif};
 pub use wait::{Standing, WaitOptions, WaitOutcome, WakeReason, wait};

@@ -104,7 +104,7 @@ pub fn note_reply_file(workspace: &Workspace, file: &Path, bytes: &[u8]) {
 }
 
 /// `None` for the standard input, a pipe, or any file that no snapshot could hold.
-fn path_in_checkout(workspace: &Workspace, file: &Path) -> Option<RepoPath> {
+pub(super) fn path_in_checkout(workspace: &Workspace, file: &Path) -> Option<RepoPath> {
     let (Ok(file), Ok(root)) = (fs::canonicalize(file), workspace.workdir()) else { return None };
     let Ok(inside) = file.strip_prefix(root) else { return None };
     let path = RepoPath::from_bytes(inside.as_os_str().as_encoded_bytes());

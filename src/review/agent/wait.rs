@@ -1,13 +1,14 @@
 //! `wait`: blocks until there is a submission, a question, a correction or an approval that the
 //! agent has not had.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use uuid::Uuid;
 
 use super::{
     apply::show_made_edits,
     block::{WaitLimit, block},
+    check::record_left_checks,
     delivery::{Delivery, Receipt},
     feedback::{Detail, Feedback, FeedbackOptions, News, gather},
 };
@@ -34,6 +35,19 @@ pub struct WaitOptions {
     /// Ignore what was delivered, and return once there are more submissions than this.
     pub after: Option<usize>,
     pub limit: WaitLimit,
+}
+
+impl WaitOptions {
+    /// What a hook waits for: all that `wait --brief --questions` does.
+    pub(super) fn for_hook(limit: WaitLimit) -> Self {
+        Self {
+            feedback: FeedbackOptions { rounds: RoundScope::Latest, detail: Detail::Brief },
+            waiting: Waiting::ForAnything,
+            wakes_for_corrections: true,
+            after: None,
+            limit,
+        }
+    }
 }
 
 /// Why a wait ended before its time was up.
@@ -69,6 +83,7 @@ pub fn wait(open: &mut OpenReview, options: &WaitOptions) -> Result<Delivery<Wai
     let env = workspace.env();
     // A second agent's wait takes no snapshot, or it would show the author's half-finished work.
     if env.agent_name().is_none() {
+        record_left_checks(&workspace);
         lifecycle::refresh_or_warn(open)?;
     }
     let warning = content::warn_of_unseen_work(&workspace, open.review());
@@ -82,9 +97,7 @@ pub fn wait(open: &mut OpenReview, options: &WaitOptions) -> Result<Delivery<Wai
         Some(_) => approval_so_far(open)?,
         None => workspace.delivery_log(open.id()).delivered(open.review()),
     };
-    let mut has_lapsed = false;
-    let check = |open: &OpenReview| find_news(open, &delivered, options, &mut has_lapsed);
-    if let Some(delivery) = block(open, &options.limit, options.waiting, check)? {
+    if let Some(delivery) = wait_for_news(open, &delivered, options)? {
         if matches!(delivery.output, WaitOutcome::Woken(WakeReason::Approved, _)) {
             show_made_edits(open)?;
         }
@@ -97,6 +110,45 @@ pub fn wait(open: &mut OpenReview, options: &WaitOptions) -> Result<Delivery<Wai
     let submissions = open.review().submissions.len();
     let output = WaitOutcome::TimedOut { submissions, standing, warning };
     Ok(Delivery { output, receipt: Receipt::Nothing })
+}
+
+/// What has been delivered, with the ids `told` counted among it.
+pub(super) fn delivered_or(open: &OpenReview, told: &BTreeSet<Uuid>) -> Delivered {
+    let mut delivered = open.workspace().delivery_log(open.id()).delivered(open.review());
+    delivered.handed.extend(told);
+    delivered
+}
+
+/// Blocks as [`wait`] does, but takes no snapshot. `None` if the time ran out.
+pub(super) fn wait_for_news(
+    open: &mut OpenReview,
+    delivered: &Delivered,
+    options: &WaitOptions,
+) -> Result<Option<Delivery<WaitOutcome>>> {
+    let mut has_lapsed = false;
+    let check = |open: &OpenReview| find_news(open, delivered, options, &mut has_lapsed);
+    block(open, &options.limit, options.waiting, check)
+}
+
+/// All that is undelivered now, without blocking or fetching. Unlike a wait, this does not hold a
+/// plain comment back until the next verdict.
+pub(super) fn all_news(
+    open: &OpenReview,
+    delivered: &Delivered,
+) -> Result<Option<Delivery<WaitOutcome>>> {
+    let options = WaitOptions::for_hook(WaitLimit::default());
+    if let Some(news) = find_news(open, delivered, &options, &mut false)? {
+        return Ok(Some(news));
+    }
+    let undelivered = Undelivered::of(open.review(), delivered);
+    if undelivered.items().all(|item| undelivered.threads_of(item).is_empty()) {
+        return Ok(None);
+    }
+    let content = content::current_or_warn(open.workspace(), open.review())?;
+    let feedback = critique(open, &content, &undelivered, &options);
+    let receipt = Receipt::Handed(printed(&undelivered, &feedback));
+    let output = WaitOutcome::Woken(WakeReason::Question, Box::new(feedback));
+    Ok(Some(Delivery { output, receipt }))
 }
 
 /// What counts as delivered for `--after`. That counts only submissions, so the dismissals so far,

@@ -76,6 +76,12 @@ fn add_submission(
     let summary = summary_draft(open, snapshot, submission)?;
     let summary_id = summary.as_ref().map(|summary| summary.id);
     drafts.extend(summary);
+    let has_words = !drafts.is_empty() || review.threads.iter().any(Thread::is_raised);
+    // Any verdict but an approval sends an agent in plan mode back to revise its plan.
+    if verdict != Verdict::Approve && !has_words && open.owner().is_some_and(|it| it.is_planning) {
+        let message = "The agent would have to revise its plan without knowing why";
+        return Err(ErrorCode::BlankBody.error(message, "Say in the summary what should change."));
+    }
     for draft in &drafts {
         publish(open, transaction, draft, round, Sent::Submit)?;
     }

@@ -128,6 +128,11 @@ impl<'a> ReviewView<'a> {
         self.open.review()
     }
 
+    /// Whether an agent in plan mode needs a verdict on this review before it can go on.
+    pub fn is_plan(&self) -> bool {
+        self.open.owner().is_some_and(|owner| owner.is_planning)
+    }
+
     /// The whole change in the shown snapshot, whatever it is compared with.
     pub fn change(&self) -> &Changeset {
         self.locator.change()

@@ -5,12 +5,12 @@ use maud::{Markup, html};
 
 use super::{
     layout::{self, Root, age, dialog, form_end, with_code},
-    new_review,
+    new_review, status,
 };
 use crate::{
     error::ErrorCode,
     model::{LandingState, ProjectId, State, count},
-    review::view::{Inbox, InboxRow, ListedProject},
+    review::view::{AgentState, Inbox, InboxRow, ListedProject},
     viewer::render::{address::query, code::visible, settings::Settings},
 };
 
@@ -48,8 +48,7 @@ pub fn page(inbox: &Inbox, current: Option<ProjectId>, settings: Settings) -> Ma
 pub fn list(inbox: &Inbox) -> Markup {
     const FOR_PEOPLE: &str = "In a repository, `suikou diff` opens your working changes, and \
         `suikou diff main my-branch` a branch.";
-    const FOR_AGENTS: &str =
-        "An agent starts one with `suikou review --worktree`. It shows up here at once.";
+    const FOR_AGENTS: &str = "After `suikou setup`, ask your agent to put its work up for review. It shows up here at once.";
     let has_history = inbox.landed > 0 || !inbox.rows.is_empty();
     html! {
         @for project in inbox.projects() { (problem(project)) }
@@ -148,6 +147,9 @@ fn review_row(row: &InboxRow, tools: &Markup) -> Markup {
             .turn {
                 @if let Some(since) = row.waiting_since {
                     span.agent-state.on { "Agent is waiting" (wait(since)) }
+                } @else if row.state() < State::Approved && row.absent_owner.is_some() {
+                    @let state = if row.is_agent_working() { AgentState::Working } else { AgentState::Absent };
+                    (status::agent(state, row.resume_command(), &format!("resume-{}", row.id)))
                 }
                 span.meta {
                     @if standing.turn.changes_requested { span.failed { "Changes requested" } " · " }

@@ -16,7 +16,7 @@ pub fn status(header: &Header) -> Markup {
         header.judgement.landed.is_some() && !matches!(header.agent, AgentState::Waiting(_));
     html! {
         (verdict(header))
-        @if !is_over { (agent(header.agent)) }
+        @if !is_over { (agent(header.agent, header.resume_command.as_deref(), "resume")) }
         (sharing(&header.sharing))
     }
 }
@@ -114,17 +114,28 @@ fn stance(reviewer: &ReviewerState) -> String {
     }
 }
 
-fn agent(state: AgentState) -> Markup {
+/// Whether anyone is listening. With a `resume_command`, it unfolds into that, under the id `menu`.
+pub fn agent(state: AgentState, resume_command: Option<&str>, menu: &str) -> Markup {
     let (class, text) = match state {
         AgentState::Waiting(Waiting::ForAnything) => {
             ("on", "Agent is waiting, and takes questions")
         }
         AgentState::Waiting(Waiting::ForVerdict) => ("on", "Agent is waiting for a verdict"),
+        AgentState::Working => ("", "Agent is working"),
         AgentState::VerdictKept => ("kept", "Verdict kept for the agent"),
         AgentState::Elsewhere => ("", "The agent is in another clone"),
         AgentState::Absent => ("", "No agent is waiting here"),
     };
-    html! { span class={ "agent-state " (class) } title=(text) { (text) } }
+    let Some(command) = resume_command else {
+        return html! { span class={ "agent-state " (class) } title=(text) { (text) } };
+    };
+    html! {
+        button class={ "agent-state " (class) } popovertarget=(menu) { (text) " · Resume…" }
+        .menu.resume id=(menu) popover {
+            p { "Nobody is listening. Send the agent any message, and it will hear from you. If its conversation is closed, this opens it:" }
+            code { (visible(command)) }
+        }
+    }
 }
 
 fn sharing(state: &SharingState) -> Markup {

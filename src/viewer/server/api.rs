@@ -56,6 +56,10 @@ pub struct ReviewState {
     /// Whether an agent is blocked on this review, in this repository.
     agent_waiting: bool,
     agent_takes_questions: bool,
+    /// Whether its agent is in a turn, at whose end a hook will give it any feedback.
+    agent_working: bool,
+    /// If nobody listens, the shell command that opens the agent's conversation again. Else null.
+    resume_command: Option<String>,
     shared: bool,
     /// Whether a remote lacks a part of the review.
     unsent: bool,
@@ -118,6 +122,7 @@ pub fn review(open: &OpenReview) -> Result<Response> {
     let content = content::current(open.workspace(), review)?;
     let Judgement { assessment, landed, checks } = approval::judge(review, &content);
     let waiting = open.waiting();
+    let owner = open.owner().filter(|_| waiting.is_none());
     let mut files = Vec::new();
     for file in &view.change().files {
         let viewed = view.viewed().contains(&file.path);
@@ -140,6 +145,8 @@ pub fn review(open: &OpenReview) -> Result<Response> {
         checks: output::checks(&checks),
         agent_waiting: waiting.is_some(),
         agent_takes_questions: waiting == Some(Waiting::ForAnything),
+        agent_working: owner.as_ref().is_some_and(|owner| owner.is_working),
+        resume_command: owner.filter(|owner| !owner.is_working).map(|owner| owner.resume_command),
         shared: open.is_shared(),
         unsent: sync::share_status(open.workspace(), open.id())?.unsent,
         drafts: view.draft_count(),

@@ -53,6 +53,7 @@ pub fn page_state(view: &ReviewView, content: &CurrentContent, version: String) 
         drafts: view.draft_count(),
         picture_bytes: view.workspace().env().config.limits.picture_bytes,
         newer: newer.map(html::status::newer_text),
+        is_plan: view.is_plan(),
         guide: fingerprint(view.review().guide_in(view.resolved().snapshot)),
         has_new_commits: content.has_new_commits(view.review()),
         files,

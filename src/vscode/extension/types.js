@@ -162,6 +162,8 @@
  * @property {Array<Check>} checks
  * @property {boolean} agent_waiting
  * @property {string | null} waiting_since Since when an agent in this repository has waited for this verdict.
+ * @property {boolean} agent_working Whether its agent is in a turn, at whose end a hook will give it any feedback.
+ * @property {string | null} resume_command If nobody listens, the shell command that opens the agent's conversation again. Else null.
  * @property {boolean} shared
  * @property {boolean} unsent Whether a remote lacks a part of it.
  * @property {ObjectId | null} landed The commit of the base that took its change.
@@ -232,6 +234,8 @@
  * @property {Array<Check>} checks The latest run of each check, by name.
  * @property {boolean} agent_waiting Whether an agent is blocked on this review, in this repository.
  * @property {boolean} agent_takes_questions
+ * @property {boolean} agent_working Whether its agent is in a turn, at whose end a hook will give it any feedback.
+ * @property {string | null} resume_command If nobody listens, the shell command that opens the agent's conversation again. Else null.
  * @property {boolean} shared
  * @property {boolean} unsent Whether a remote lacks a part of the review.
  * @property {number} drafts How many drafts this reviewer has.

@@ -12,7 +12,7 @@ use super::repositories::Repository;
 use crate::{
     diff::Whitespace,
     error::Result,
-    local::{Project, WaiterLock},
+    local::{Owner, Project, WaiterLock},
     model::{
         Catalogued, CheckState, Oid, Review, ReviewId, Revision, SnapshotId, Stage, State, Turn,
         Verdict, answers_to,
@@ -61,6 +61,8 @@ pub struct InboxRow {
     pub to_read: Option<usize>,
     /// Since when an agent in this repository has been blocked on it.
     pub waiting_since: Option<DateTime<Utc>>,
+    /// The conversation that it belongs to, if one is known and no agent is blocked on it.
+    pub absent_owner: Option<Owner>,
     pub shared: bool,
     /// Whether a remote lacks a part of it.
     pub unsent: bool,
@@ -96,6 +98,7 @@ impl InboxRow {
             new_lines: None,
             to_read: None,
             waiting_since,
+            absent_owner: Owner::of(&env.dirs, id).filter(|_| waiting_since.is_none()),
             shared: workspace.sharing().is_shared(id),
             unsent: repository.unsent.contains(&id),
             time: time.unwrap_or(entry.updated),
@@ -105,6 +108,17 @@ impl InboxRow {
 
     pub fn state(&self) -> State {
         self.standing.turn.state
+    }
+
+    /// Whether its agent is in a turn, at whose end a hook will give it any feedback.
+    pub fn is_agent_working(&self) -> bool {
+        self.absent_owner.as_ref().is_some_and(|owner| owner.is_working)
+    }
+
+    /// The command that opens the agent's conversation again, if that is known and nobody listens.
+    pub fn resume_command(&self) -> Option<&str> {
+        let owner = self.absent_owner.as_ref().filter(|owner| !owner.is_working)?;
+        Some(&owner.resume_command)
     }
 
     /// Whether it belongs in the history.

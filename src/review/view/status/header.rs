@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use crate::{
     error::Result,
-    local::Waiting,
+    local::{Owner, Waiting},
     review::{
         approval::{self, Judgement, Stack},
         content::CurrentContent,
@@ -19,6 +19,8 @@ pub struct Header {
     pub judgement: Judgement,
     pub stack: Option<Stack>,
     pub agent: AgentState,
+    /// The command that opens the agent's conversation again, if that is known and nobody listens.
+    pub resume_command: Option<String>,
     pub sharing: SharingState,
 }
 
@@ -26,6 +28,8 @@ pub struct Header {
 #[derive(Clone, Copy, Debug)]
 pub enum AgentState {
     Waiting(Waiting),
+    /// It is in a turn, at whose end a hook will give it any feedback.
+    Working,
     /// None is waiting, and the next that does will be given the latest verdict.
     VerdictKept,
     /// The work is in another clone, whose agent cannot be seen from here.
@@ -50,17 +54,22 @@ pub enum SharingState {
 
 /// Reads the header. `content` is the review's current content.
 pub fn header(open: &OpenReview, content: &CurrentContent) -> Result<Header> {
+    let owner = open.owner();
+    let agent = agent_state(open, owner.as_ref());
+    let is_listening = matches!(agent, AgentState::Waiting(_) | AgentState::Working);
     Ok(Header {
         judgement: approval::judge(open.review(), content),
         stack: approval::stack(open.review(), content)?,
-        agent: agent_state(open),
+        agent,
+        resume_command: owner.filter(|_| !is_listening).map(|owner| owner.resume_command),
         sharing: sharing_state(open)?,
     })
 }
 
-fn agent_state(open: &OpenReview) -> AgentState {
+fn agent_state(open: &OpenReview, owner: Option<&Owner>) -> AgentState {
     match open.waiting() {
         Some(waiting) => AgentState::Waiting(waiting),
+        None if owner.is_some_and(|owner| owner.is_working) => AgentState::Working,
         None if open.is_home() && Reviewer::verdict_is_undelivered(open) => AgentState::VerdictKept,
         None if !open.is_home()
             && open.workspace().checkout().root_of(open.review().home).is_none() =>
@@ -115,6 +124,7 @@ pub fn version(open: &OpenReview) -> Result<impl Hash + use<>> {
         open.tip(),
         approval::version(open.workspace(), open.review())?,
         open.waiting(),
+        open.owner(),
         sync::share_status(open.workspace(), open.id())?,
         Reviewer::version(open),
         Reviewer::verdict_is_undelivered(open),

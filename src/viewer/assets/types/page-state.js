@@ -85,6 +85,8 @@
  * @property {Array<Check>} checks
  * @property {boolean} agent_waiting
  * @property {string | null} waiting_since Since when an agent in this repository has waited for this verdict.
+ * @property {boolean} agent_working Whether its agent is in a turn, at whose end a hook will give it any feedback.
+ * @property {string | null} resume_command If nobody listens, the shell command that opens the agent's conversation again. Else null.
  * @property {boolean} shared
  * @property {boolean} unsent Whether a remote lacks a part of it.
  * @property {ObjectId | null} landed The commit of the base that took its change.
@@ -169,6 +171,7 @@
  * @property {number} drafts How many drafts this reviewer has.
  * @property {number} picture_bytes The most bytes that a picture in a message may have.
  * @property {string | null} newer The banner's text, if there is newer content than the page shows.
+ * @property {boolean} is_plan Whether an agent in plan mode needs a verdict on the latest version before it can go on.
  * @property {string} guide Changes whenever the guide does. A page keeps the order that it was loaded with.
  * @property {boolean} has_new_commits Whether other commits hold the same change now. A `refresh` then records them.
  * @property {Array<[string, FileState]>} files By path, the files that have threads, a verdict, a viewed mark, flags or coverage.

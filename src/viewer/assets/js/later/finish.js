@@ -2,7 +2,7 @@
 
 /** @import { Composer } from "../writing/composer.js" */
 import { currentFile } from "../navigation/tree.js";
-import { act, catchUp, sendAction } from "../page/live.js";
+import { act, catchUp, sendAction, showLatest } from "../page/live.js";
 import { on } from "../page/signals.js";
 import { fetchPart, page } from "../page/state.js";
 import { attempt, onAction, submitForm, toast } from "../shared/actions.js";
@@ -190,6 +190,8 @@ function submit() {
     saveUnsent("summary", undefined);
     finish.close();
     await catchUp();
+    // An approval of an earlier plan lets the agent do nothing, so the revision is next to read.
+    if (verdict === "approve" && page.state.is_plan && page.state.newer) return showLatest();
     toast(`Round ${round} is submitted.`);
     attempt(offerNextReview);
   });

@@ -104,7 +104,8 @@ export function catchUp() {
   return update().catch(() => {});
 }
 
-async function showLatest() {
+/** Goes on to the newest content. */
+export async function showLatest() {
   // If this fails, the next page tries again and shows the error.
   await sendAction({ action: "refresh" }).catch(() => {});
   stopReading();
