@@ -4,7 +4,7 @@ import { launchOptions } from "./support/world.js";
 export default defineConfig({
   testDir: ".",
   testMatch: "**/*.spec.js",
-  testIgnore: "editor/**",
+  testIgnore: ["editor/**", "tests/hosts/**"],
   fullyParallel: true,
   forbidOnly: true,
   workers: 2,

@@ -18,7 +18,9 @@ jobs:
       # tests/install fetches jj and code-server with it.
       - uses: mamba-org/setup-micromamba@v2
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
-      - run: sudo apt-get update && sudo apt-get install --yes git-crypt
+      - run: sudo apt-get update && sudo apt-get install --yes git-crypt tmux ripgrep bubblewrap socat
+      # The agents' hosts, and their sandboxes, run in namespaces of their own.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
 
   macos:

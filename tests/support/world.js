@@ -34,9 +34,9 @@ export function lines(count, word = "line") {
 }
 
 export class World {
-  constructor(binary = binaryFor("debug")) {
+  constructor(binary = binaryFor("debug"), parent = tmpdir()) {
     this.binary = binary;
-    this.dir = realpathSync(mkdtempSync(join(tmpdir(), "suikou-test-")));
+    this.dir = realpathSync(mkdtempSync(join(parent, "suikou-test-")));
     this.processes = new Set();
   }
 
