@@ -11,11 +11,11 @@ jobs:
   linux:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
         with:
           node-version: 20
-      # tests/install fetches jj and code-server with it.
+      # tests/install fetches jj, gitea and code-server with it.
       - uses: mamba-org/setup-micromamba@v2
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
       - run: sudo apt-get update && sudo apt-get install --yes git-crypt tmux ripgrep bubblewrap socat
@@ -26,10 +26,10 @@ jobs:
   macos:
     runs-on: macos-15
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
         with:
           node-version: 20
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
-      - run: brew install git jj git-crypt git-lfs
+      - run: brew install git jj gitea git-crypt git-lfs
       - run: tests/run

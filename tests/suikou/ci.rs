@@ -69,7 +69,10 @@ impl Host {
 
     fn gitlab(&self, name: &str, variables: &str) -> Ran {
         let job = self.checkout(name, 20, "refs/pipelines/1");
-        job.shell(&format!("{variables}\n{}", gate_line(GITLAB)))
+        let recipe = documented(GITLAB);
+        let steps = recipe.split("  script:\n").nth(1).unwrap().replace("    - ", "");
+        let project = format!("CI_PROJECT_PATH=origin CI_REPOSITORY_URL={}.git", self.origin.url());
+        job.shell(&format!("ln -sfn origin ../origin.git\n{project}\n{variables}\n{steps}"))
     }
 
     /// Adds a second branch from `main`, with a shared review.
@@ -149,6 +152,23 @@ fn a_merge_request_a_train_and_a_push_on_gitlab() {
     let before = host.origin.git(&["rev-parse", "main"]);
     host.origin.git(&["update-ref", "refs/heads/main", train]);
     host.gitlab("main", &format!("CI_COMMIT_BEFORE_SHA={before}")).succeeded();
+}
+
+#[test]
+fn a_merge_request_from_a_fork_is_judged_by_the_target_project_on_gitlab() {
+    let host = Host::new(User::on_topic());
+    let review = host.share();
+    review.submit("approve");
+    host.origin.git(&["clone", "-q", "--mirror", ".", "../fork.git"]);
+    review.submit("request_changes");
+    let fork = format!("CI_REPOSITORY_URL={}", host.origin.url().replace("/origin", "/fork.git"));
+    let request = format!(
+        "{fork} CI_PROJECT_PATH=fork CI_MERGE_REQUEST_TARGET_BRANCH_NAME=main
+         git remote set-url origin $CI_REPOSITORY_URL"
+    );
+    host.gitlab("topic", &request).succeeded();
+    let ran = host.gitlab("topic", &format!("CI_MERGE_REQUEST_PROJECT_PATH=origin {request}"));
+    assert_eq!(ran.prints("requested changes").status, Some(1));
 }
 
 #[test]
