@@ -8,6 +8,7 @@ mod cache;
 mod cli;
 mod diff;
 mod error;
+mod forge;
 mod git;
 mod hosts;
 mod local;

@@ -6,7 +6,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use super::{
     annotate, audit, browser, check, comment, critique, diagram, diff, gate, hook, policy, project,
-    review, serve, setup, shell, skill, status, sync, ui::Ui, vscode, why,
+    pull_request, review, serve, setup, shell, skill, status, sync, ui::Ui, vscode, why,
 };
 use crate::{
     error::Result,
@@ -34,7 +34,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Open the working changes, or a range of commits, for review
+    /// Open the working changes, a range of commits or a pull request for review
     #[command(after_help = "Example:\n  suikou diff main my-branch")]
     Diff(diff::DiffArgs),
     /// Serve the viewer in the background
@@ -83,6 +83,9 @@ enum Command {
     /// Pull, then push the shared reviews
     #[command(after_help = "Example:\n  suikou sync")]
     Sync(sync::RemoteArgs),
+    /// Join a review and its pull request in one conversation
+    #[command(subcommand, after_help = "Example:\n  suikou pr link 5be1d2c4")]
+    Pr(pull_request::PullRequestCommand),
     /// Bring the notes in refs/notes/suikou up to date
     #[command(after_help = "Example:\n  suikou notes && git log --notes=suikou")]
     Notes,
@@ -172,6 +175,7 @@ fn dispatch(ui: &Ui, command: Command) -> ExitCode {
         Command::Push(args) => sync::push(ui, args),
         Command::Pull(args) => sync::pull(ui, args),
         Command::Sync(args) => sync::sync(ui, args),
+        Command::Pr(command) => pull_request::run(ui, &command),
         Command::Notes => ui.json(notes),
         Command::Gate(args) => gate::run(ui, &args),
         Command::Audit(args) => audit::run(ui, &args),
@@ -217,6 +221,9 @@ mod tests {
         "notes",
         "open",
         "policy init",
+        "pr link",
+        "pr sync",
+        "pr unlink",
         "project create",
         "project list",
         "project remove",

@@ -9,7 +9,12 @@ use super::{
 use crate::{
     error::Result,
     model::Role,
-    review::{Env, Workspace, content::WorktreeOptions, lifecycle},
+    review::{
+        Env, OpenReview, Workspace,
+        content::WorktreeOptions,
+        lifecycle,
+        pull_request::{self, PullRequestName},
+    },
 };
 
 #[derive(Args)]
@@ -18,6 +23,9 @@ pub struct DiffArgs {
     base: Option<String>,
     /// The end of a range of commits [default: the files on disk]
     head: Option<String>,
+    /// Fetch this pull request, by its number or URL. Nothing is checked out, and nothing is posted
+    #[arg(long, value_name = "NUMBER", conflicts_with = "base")]
+    pr: Option<PullRequestName>,
     #[command(flatten)]
     serve: ServeArgs,
 }
@@ -30,12 +38,13 @@ pub fn run(ui: &Ui, env: &Env, args: &DiffArgs) -> Result<()> {
 /// Starts the review or takes it up, says which it is, and returns the path of its page.
 fn open_review(ui: &Ui, env: &Env, args: &DiffArgs) -> Result<String> {
     let workspace = Workspace::current(env)?;
-    let open = match args.range() {
-        Some((base, head)) => {
+    let open = match (&args.pr, args.range()) {
+        (Some(name), _) => open_pull_request(ui, &workspace, name)?,
+        (None, Some((base, head))) => {
             let source = lifecycle::diff_source(&workspace, Some(base), Some(head))?;
             lifecycle::resume_or_create(&workspace, &source, Role::Human)?
         }
-        None => {
+        (None, None) => {
             let options = WorktreeOptions { base: args.base.clone(), ..WorktreeOptions::default() };
             lifecycle::worktree_review(&workspace, &options, Role::Human)?.open
         }
@@ -43,6 +52,15 @@ fn open_review(ui: &Ui, env: &Env, args: &DiffArgs) -> Result<String> {
     let review = open.review();
     ui.say(&format!("Review {}: {} ({})", review.id, review.name, review.source))?;
     Ok(format!("/reviews/{}", review.id))
+}
+
+fn open_pull_request(ui: &Ui, workspace: &Workspace, name: &PullRequestName) -> Result<OpenReview> {
+    let (open, link) = pull_request::open_pull_request(workspace, name)?;
+    if !link.posts {
+        let id = open.id().short();
+        ui.hint(&format!("Nothing is posted on {} until you run `suikou pr link {id}`.", link.url));
+    }
+    Ok(open)
 }
 
 impl DiffArgs {

@@ -20,6 +20,7 @@ mod input;
 mod plan_hook;
 mod policy;
 mod project;
+mod pull_request;
 mod review;
 #[cfg(test)]
 mod schemas;

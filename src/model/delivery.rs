@@ -64,6 +64,13 @@ impl<'a> Item<'a> {
         matches!(self, Self::Message(thread, message) if thread.is_open() && message.sent == Sent::Ask)
     }
 
+    /// Whether it is a part of a request for changes on a pull request. That is no veto, but the
+    /// agent is to act on it as on one.
+    pub fn is_request_from_forge(self) -> bool {
+        let Self::Message(thread, message) = self else { return false };
+        thread.is_open() && message.is_from_forge() && message.sent == Sent::Submit
+    }
+
     /// Whether it corrects what the agent has been told, as an edit or a withdrawal does.
     pub fn is_correction(self) -> bool {
         self.corrected().is_some()

@@ -4,10 +4,10 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::{
     Author, Change, ChangeRecord, CheckId, CheckRecord, CheckoutId, CommentRecord, Dismissal,
-    DismissalNote, Dismissed, EarlierVeto, Guide, Message, MessageId, Oid, Policy, Rename,
-    ReplyRecord, RepoPath, ReviewId, ReviewRecord, RoundRecord, Series, Signable, SignedBlobs,
-    SnapshotId, SnapshotRecord, Source, Stamp, Step, SubmissionId, SubmissionRecord, Thread,
-    Verdict, withdrawal,
+    DismissalNote, Dismissed, EarlierVeto, Guide, ImportRecord, Message, MessageId, Oid, Policy,
+    Rename, ReplyRecord, RepoPath, ReviewId, ReviewRecord, RoundRecord, Series, Signable,
+    SignedBlobs, SnapshotId, SnapshotRecord, Source, Stamp, Step, SubmissionId, SubmissionRecord,
+    Thread, Verdict, import::ImportedMessages, withdrawal,
 };
 use crate::error::Result;
 
@@ -74,6 +74,7 @@ pub struct Records {
     pub submissions: Vec<SubmissionRecord>,
     pub changes: Vec<ChangeRecord>,
     pub checks: Vec<CheckRecord>,
+    pub imports: Vec<ImportRecord>,
     pub signatures: HashMap<Signable, SignedBlobs>,
     pub damaged: Vec<Damaged>,
 }
@@ -90,6 +91,7 @@ impl Records {
             submissions: Vec::new(),
             changes: Vec::new(),
             checks: Vec::new(),
+            imports: Vec::new(),
             signatures: HashMap::new(),
             damaged: Vec::new(),
         }
@@ -105,6 +107,7 @@ impl Records {
             .chain(self.submissions.iter().map(|submission| &submission.stamp))
             .chain(self.changes.iter().map(|change| &change.stamp))
             .chain(self.checks.iter().map(|check| &check.stamp))
+            .chain(self.imports.iter().map(|import| &import.stamp))
     }
 }
 
@@ -157,7 +160,7 @@ pub fn fold(records: &Records) -> Review {
     let mut damaged = records.damaged.clone();
     damaged.sort_by(|a, b| a.path.cmp(&b.path));
     let changes = sorted(&records.changes, |record| (record.stamp.clock, record.id));
-    let (threads, withdrawals) = fold_threads(records, &changes);
+    let (threads, withdrawals) = fold_threads(records);
 
     let first = &records.review;
     let mut review = Review {
@@ -308,8 +311,11 @@ fn add_dismissal(
     }
 }
 
-fn sorted<T, K: Ord>(records: &[T], key: impl Fn(&T) -> K) -> Vec<&T> {
-    let mut sorted: Vec<_> = records.iter().collect();
+fn sorted<'a, T, K: Ord>(
+    records: impl IntoIterator<Item = &'a T>,
+    key: impl Fn(&T) -> K,
+) -> Vec<&'a T> {
+    let mut sorted = Vec::from_iter(records);
     sorted.sort_by_key(|record| key(record));
     sorted
 }
@@ -322,14 +328,19 @@ struct ThreadRecords<'a> {
 }
 
 /// The threads, and the notes about the messages that were deleted from them.
-fn fold_threads(records: &Records, changes: &[&ChangeRecord]) -> (Vec<Thread>, Vec<Thread>) {
+fn fold_threads(records: &Records) -> (Vec<Thread>, Vec<Thread>) {
+    let imported = ImportedMessages::of(records.review.id, &records.imports, &records.replies);
+    let comments = records.comments.iter().chain(&imported.comments);
+    let replies = records.replies.iter().chain(&imported.replies);
+    let changes = records.changes.iter().chain(&imported.changes);
+
     let mut by_thread: HashMap<MessageId, ThreadRecords> = HashMap::new();
     let mut thread_of_reply = HashMap::new();
-    for reply in sorted(&records.replies, |reply| (reply.stamp.clock, reply.id)) {
+    for reply in sorted(replies, |reply| (reply.stamp.clock, reply.id)) {
         by_thread.entry(reply.comment).or_default().replies.push(reply);
         thread_of_reply.insert(reply.id, reply.comment);
     }
-    for record in changes {
+    for record in sorted(changes, |record| (record.stamp.clock, record.id)) {
         let thread = match &record.change {
             Change::Resolve { comment, .. } | Change::Reopen { comment } => comment,
             // A message that is no reply is a comment, and its thread has its id.
@@ -343,9 +354,12 @@ fn fold_threads(records: &Records, changes: &[&ChangeRecord]) -> (Vec<Thread>, V
 
     let mut threads = Vec::new();
     let mut withdrawals = Vec::new();
-    for comment in sorted(&records.comments, |comment| (comment.stamp.clock, comment.id)) {
+    for comment in sorted(comments, |comment| (comment.stamp.clock, comment.id)) {
         let ThreadRecords { replies, changes } = by_thread.remove(&comment.id).unwrap_or_default();
-        let thread = Thread::fold(comment, &replies, &changes);
+        let mut thread = Thread::fold(comment, &replies, &changes);
+        if let Some(thread) = &mut thread {
+            thread.comment.answered |= imported.bare_approvals.contains(&comment.id);
+        }
         let review = records.review.id;
         withdrawals.extend(withdrawal::notes(review, comment, &replies, &changes, thread.as_ref()));
         threads.extend(thread);
@@ -494,6 +508,11 @@ impl Review {
     /// The thread that the comment `id` opened.
     pub fn thread(&self, id: MessageId) -> Option<&Thread> {
         self.threads.iter().find(|thread| thread.id() == id)
+    }
+
+    /// The thread that has the comment or the reply `id`.
+    pub fn thread_of(&self, id: MessageId) -> Option<&Thread> {
+        self.threads.iter().find(|thread| thread.has_message(id))
     }
 
     /// The thread that an agent's reply to `id` goes into. `id` may be that of a withdrawal's note.

@@ -42,6 +42,7 @@ ids! {
     SubmissionId,
     ChangeId,
     CheckId,
+    ImportId,
     /// A comment or a reply. A thread has the id of its comment.
     MessageId,
     /// A checkout, named so as to tell nothing about the machine.

@@ -52,6 +52,11 @@ impl Message {
         self.stamp.author.is_person()
     }
 
+    /// Whether it was written on a pull request, and not in suikou.
+    pub fn is_from_forge(&self) -> bool {
+        self.stamp.author.is_on_forge()
+    }
+
     pub fn is_edited(&self) -> bool {
         !self.edits.is_empty()
     }

@@ -17,14 +17,17 @@ mod entry;
 mod facts;
 mod fold;
 mod footprint;
+mod forge;
 mod guide;
 mod id;
+mod import;
 mod message;
 mod next_event;
 mod oid;
 mod path;
 mod picture;
 mod policy;
+pub mod pull_request;
 mod record;
 mod retries;
 mod scope;
@@ -58,11 +61,16 @@ pub use entry::{Entry, Mode};
 pub use facts::{Facts, PolicyProblem, Signable, Signature, SignedBlobs};
 pub use fold::{BearsOn, Damaged, Records, Review, Snapshot, fold};
 pub use footprint::{Footprint, IndexedReview};
+pub use forge::{
+    CachedAnswer, Conversation, DiffLines, DiffPlace, ForgeComment, ForgeItem, ForgeItemKind,
+    ForgeUser, PendingReview, PullRequest,
+};
 pub use guide::{Guide, GuideIndex, GuidePlace, GuideSection, split_lines};
 pub use id::{
-    ChangeId, CheckId, CheckoutId, IdQuery, MessageId, ProjectId, ReviewId, RoundId, SnapshotId,
-    SubmissionId,
+    ChangeId, CheckId, CheckoutId, IdQuery, ImportId, MessageId, ProjectId, ReviewId, RoundId,
+    SnapshotId, SubmissionId,
 };
+pub use import::{ImportHistory, ImportRecord, Imported, ImportedText};
 pub use message::{Act, Message, Withdrawal};
 pub use next_event::{Pending, has_undelivered};
 pub use oid::Oid;

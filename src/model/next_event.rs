@@ -68,7 +68,7 @@ impl<'a> Undelivered<'a> {
     /// The oldest undelivered event. An approval comes last, and is repeated for as long as it
     /// holds.
     pub fn next_event(&self, assessment: &Assessment) -> Option<NextEvent<'a>> {
-        if assessment.is_approved() {
+        if assessment.is_approved() && !self.items().any(Item::is_request_from_forge) {
             let approval = self.approval(assessment);
             let earlier = self.first_single_event(&approval.delivers, u64::MAX);
             return Some(earlier.unwrap_or(approval));
@@ -132,7 +132,7 @@ impl<'a> Undelivered<'a> {
     /// one still awaits its fix. A mere remark tells the agent not to edit yet, so the agent and
     /// the reviewer would each wait for the other.
     fn declines(&self, item: Item, vetoes: &[&SubmissionRecord]) -> bool {
-        if vetoes.iter().any(|veto| veto.id.0 == item.id()) {
+        if item.is_request_from_forge() || vetoes.iter().any(|veto| veto.id.0 == item.id()) {
             return true;
         }
         if let Item::Edit(thread, message) = item {

@@ -39,6 +39,20 @@ impl Author {
     /// Where git has no email, the login name with this ending stands in for one.
     pub const NO_DOMAIN: &str = "@localhost";
 
+    /// The ending of the email that stands in for a forge's user. Nobody can have such an address.
+    const ON_FORGE: &str = "@forge.invalid";
+
+    /// The author of a comment on a pull request. They are never the same as anyone in suikou.
+    pub(super) fn on_forge(login: &str, role: Role) -> Self {
+        let agent = (role == Role::Agent).then(|| login.to_owned());
+        Self { name: login.to_owned(), email: format!("{login}{}", Self::ON_FORGE), role, agent }
+    }
+
+    /// Whether this is the author of a comment on a pull request.
+    pub fn is_on_forge(&self) -> bool {
+        self.email.ends_with(Self::ON_FORGE)
+    }
+
     /// Whether this is a person, and not an agent.
     pub fn is_person(&self) -> bool {
         self.role == Role::Human

@@ -20,6 +20,8 @@ impl RoundScope {
     /// Whether `thread` is among those chosen.
     pub fn includes(self, review: &Review, thread: &Thread) -> bool {
         match self {
+            // Anyone can have written this, and an agent may ask for all threads by itself.
+            _ if thread.is_unaccepted() && thread.comment.is_from_forge() => false,
             Self::Latest | Self::Range(..) if thread.is_unaccepted() => false,
             Self::Latest => match &thread.resolution {
                 Some(resolution) => resolution.round >= review.submitted_round(),

@@ -168,7 +168,7 @@ impl Revision {
 }
 
 pub fn short_ref(name: &str) -> &str {
-    ["refs/heads/", "refs/remotes/"]
+    ["refs/heads/", "refs/remotes/", "refs/suikou-remotes/"]
         .iter()
         .find_map(|prefix| name.strip_prefix(prefix))
         .unwrap_or(name)

@@ -161,6 +161,16 @@ impl Thread {
         std::iter::once(&self.comment).filter(|comment| !comment.deleted).chain(&self.replies)
     }
 
+    /// Whether `id` is that of its comment or of one of its replies.
+    pub fn has_message(&self, id: MessageId) -> bool {
+        self.id() == id || self.replies.iter().any(|reply| reply.id == id)
+    }
+
+    /// The reply that only accepts the finding, if there is one.
+    pub fn acceptance(&self) -> Option<&Message> {
+        self.messages_from_people().find(|message| self.is_finding() && message.body == ACCEPTANCE)
+    }
+
     /// Those of [`Thread::messages`] that people wrote.
     pub fn messages_from_people(&self) -> impl DoubleEndedIterator<Item = &Message> {
         self.messages().filter(|message| message.is_from_person())
@@ -203,10 +213,11 @@ impl Thread {
         self.is_open() && self.is_unaccepted()
     }
 
-    /// Whether the thread is open, and its comment asks for a fix.
+    /// Whether the thread is open, and its comment asks for a fix. A request on a pull request does
+    /// not count, since under a policy it would then block the change as a veto does.
     pub fn requires_fix(&self) -> bool {
         let asks_for_fix = self.critique_type == CritiqueType::FixRequired && !self.comment.deleted;
-        self.is_open() && asks_for_fix && !self.is_unaccepted()
+        self.is_open() && asks_for_fix && !self.is_unaccepted() && !self.comment.is_from_forge()
     }
 
     /// Whether the thread is open, and a person has written in it.

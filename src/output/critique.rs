@@ -143,6 +143,9 @@ pub struct Comment {
     /// Present if an agent other than the author wrote it. `author_name` is then this name too.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub agent_name: Option<String>,
+    /// Present if it was written on the pull request, whose readers see only what is pushed.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub from_pull_request: bool,
     /// Whether no person's message awaits the agent.
     pub answered: bool,
     pub deleted: bool,
@@ -171,6 +174,9 @@ pub struct Reply {
     /// Present if an agent other than the author wrote it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub agent_name: Option<String>,
+    /// Present if it was written on the pull request, whose readers see only what is pushed.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub from_pull_request: bool,
     pub body: String,
     /// Present if `body` shows pictures.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -259,6 +265,20 @@ impl Critique {
     }
 }
 
+impl Critique {
+    /// Whether the last word in every unanswered thread came from the pull request. Nobody is then
+    /// in the middle of a review here, so the agent need not hold its edits back.
+    pub(super) fn asks_only_from_pull_request(&self) -> bool {
+        let comments = self.artifacts.iter().flat_map(|artifact| &artifact.comments);
+        let mut unanswered = comments.filter(|comment| !comment.answered).peekable();
+        unanswered.peek().is_some()
+            && unanswered.all(|comment| {
+                let last = comment.replies.iter().rfind(|reply| reply.author == Role::Human);
+                last.map_or(comment.from_pull_request, |reply| reply.from_pull_request)
+            })
+    }
+}
+
 impl From<Feedback> for Critique {
     fn from(feedback: Feedback) -> Self {
         let assessment = &feedback.judgement.assessment;
@@ -343,6 +363,7 @@ fn comment(
         author: thread.comment.stamp.author.role,
         author_name: thread.comment.stamp.author.shown_name().to_owned(),
         agent_name: thread.comment.stamp.author.agent.clone(),
+        from_pull_request: thread.comment.is_from_forge(),
         answered: thread.is_answered(),
         deleted: thread.comment.deleted,
         replies: thread.replies.iter().map(|it| reply(it, pictures)).collect(),
@@ -355,6 +376,7 @@ fn reply(message: &Message, pictures: &PicturePaths) -> Reply {
         author: message.stamp.author.role,
         author_name: message.stamp.author.shown_name().to_owned(),
         agent_name: message.stamp.author.agent.clone(),
+        from_pull_request: message.is_from_forge(),
         body: message.body.clone(),
         attachments: attachments(&message.body, pictures),
         edited: message.is_edited(),

@@ -154,6 +154,9 @@ pub struct ThreadMessage {
     pub id: MessageId,
     pub author: Role,
     pub author_name: String,
+    /// Present if it was written on the pull request, whose readers see only what is pushed.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub from_pull_request: bool,
     pub body: String,
     /// Present if `body` shows pictures.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -294,6 +297,7 @@ fn thread_message(message: &Message, pictures: &PicturePaths) -> ThreadMessage {
         id: message.id,
         author: message.stamp.author.role,
         author_name: message.stamp.author.shown_name().to_owned(),
+        from_pull_request: message.is_from_forge(),
         body: message.body.clone(),
         attachments: attachments(&message.body, pictures),
         edited: message.is_edited(),

@@ -150,6 +150,9 @@ pub fn notice_text(notice: Notice) -> (String, Told) {
     };
     let request = match reason {
         _ if critique.approved => "approved your work. Any edit ends the approval",
+        WakeReason::Question if critique.asks_only_from_pull_request() => {
+            "commented on the pull request. Make any fix that they ask for, and reply only through suikou"
+        }
         WakeReason::Question => "written to you, and is still reading. Reply, and do not edit yet",
         _ => "reviewed your work. Fix what they ask for, reply to each comment, and end your turn",
     };

@@ -17,6 +17,7 @@ mod listing;
 mod markdown;
 mod outline;
 mod policy;
+mod pull_request;
 mod quickfix;
 mod results;
 mod why;
@@ -36,6 +37,7 @@ pub use listing::{Files, ProjectList, ReviewList, ReviewRow, Shown};
 pub use markdown::to_markdown;
 pub use outline::Outline;
 pub use policy::{PolicyShown, PolicyWritten};
+pub use pull_request::{Linked, PullRequestSynced, PullRequestsSynced};
 pub use quickfix::to_quickfix;
 pub use results::{
     Annotated, Applied, Created, Done, Notes, Patch, PatchPage, ProjectCreated, Replied, Synced,

@@ -141,6 +141,7 @@ impl OpenReview {
             if transaction.is_empty() {
                 return Ok((RefEdit::Keep, (result, None)));
             }
+            workspace.link_files(self.id()).note_written(transaction.postable())?;
             let affects_verdict = transaction.affects_verdict();
             let is_only_the_agents_reply = role == Role::Agent && transaction.has_only_replies();
             let urgency = transaction.urgency();

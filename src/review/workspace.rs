@@ -2,14 +2,14 @@
 
 use std::{convert::Infallible, path::Path, rc::Rc, sync::Arc};
 
-use super::env::Env;
+use super::env::{Env, Process};
 use crate::{
     cache::Version,
     error::{Error, ErrorCode, Result},
     git::{Purpose, Repo, refuse_jj_without_git},
     local::{
-        CheckOutputs, Checkout, DeliveryLog, DraftStore, LeftChecks, PictureFiles, Project,
-        ShareableFiles, Sharing,
+        CheckOutputs, Checkout, DeliveryLog, DraftStore, LeftChecks, LinkFiles, PictureFiles,
+        Project, ShareableFiles, Sharing,
     },
     model::{Changeset, Counted, IdQuery, Review, ReviewId, count},
     source::{Reader, UntrackedFiles},
@@ -71,6 +71,11 @@ impl Workspace {
     /// The same repository, for reading content that is about to go into a snapshot.
     pub(super) fn for_snapshot(&self) -> Self {
         Self { purpose: Purpose::Snapshot, ..self.clone() }
+    }
+
+    /// The same repository, for work that behaves as in another kind of process.
+    pub(super) fn for_process(&self, process: Process) -> Self {
+        Self { env: self.env.for_process(process), ..self.clone() }
     }
 
     pub fn env(&self) -> &Env {
@@ -155,6 +160,7 @@ impl Workspace {
         self.shareable_files(review).remove();
         self.check_outputs(review).remove();
         self.picture_files(review).remove();
+        self.env.or_warn(self.link_files(review).remove());
     }
 
     /// Copies the drafts of a deleted review to a file, then removes them. Whoever deleted the
@@ -234,6 +240,10 @@ impl Workspace {
 
     pub(super) fn left_checks(&self) -> LeftChecks {
         LeftChecks::new(&self.env.dirs, self.repo())
+    }
+
+    pub(super) fn link_files(&self, review: ReviewId) -> LinkFiles<'_> {
+        LinkFiles::new(self.repo(), review)
     }
 
     pub(super) fn drafts(&self, review: ReviewId) -> DraftStore<'_> {

@@ -33,6 +33,7 @@ pub const REPLIES: &str = "replies";
 pub const SUBMISSIONS: &str = "submissions";
 pub const CHANGES: &str = "changes";
 pub const CHECKS: &str = "checks";
+pub const IMPORTS: &str = "imports";
 pub const SIGNATURES: &str = "signatures";
 /// The unchanged files that comments are on.
 const FILES: &str = "files";

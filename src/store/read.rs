@@ -10,10 +10,10 @@ use crate::{
     error::{Error, ErrorCode, Result},
     git::{Repo, Tree, TreeWalk},
     model::{
-        Author, BearsOn, ChangeRecord, CheckRecord, CommentRecord, Damaged, Entry, FORMAT, Kind,
-        MessageId, Oid, Records, ReplyRecord, RepoPath, Review, ReviewId, ReviewRecord,
-        RoundRecord, Signable, SignedBlobs, Snapshot, SnapshotRecord, SubmissionRecord,
-        TombstoneRecord, fold,
+        Author, BearsOn, ChangeRecord, CheckRecord, CommentRecord, Damaged, Entry, FORMAT,
+        ImportRecord, Kind, MessageId, Oid, Records, ReplyRecord, RepoPath, Review, ReviewId,
+        ReviewRecord, RoundRecord, Signable, SignedBlobs, Snapshot, SnapshotRecord,
+        SubmissionRecord, TombstoneRecord, fold,
     },
 };
 
@@ -46,6 +46,7 @@ impl Stored {
         records.submissions =
             reader.records(layout::SUBMISSIONS, |submission| check_submission(submission, id));
         records.checks = reader.records(layout::CHECKS, |check: &CheckRecord| Ok(check.id.0));
+        records.imports = reader.records(layout::IMPORTS, |import: &ImportRecord| Ok(import.id.0));
         records.snapshots = reader.snapshots();
         records.signatures = reader.signatures(&records);
         records.damaged = reader.damaged;
@@ -79,6 +80,11 @@ pub fn comment_ids(repo: &Repo, tip: Oid, pair: &str) -> Result<Vec<MessageId>> 
         }
     }
     Ok(ids)
+}
+
+/// Whether the review has anything from a pull request. This reads no record.
+pub fn has_imports(repo: &Repo, tip: Oid) -> Result<bool> {
+    Ok(root_folder(repo, tip)?.contains_key(layout::IMPORTS.as_bytes()))
 }
 
 /// Reads `review.json`, and refuses a review that this version would misread.

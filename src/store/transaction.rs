@@ -15,9 +15,9 @@ use crate::{
     git::{Repo, WriteLock},
     model::{
         Change, ChangeId, ChangeRecord, Changeset, CheckRecord, CheckoutId, CommentRecord, Entry,
-        FORMAT, MessageId, Oid, Picture, Records, Rename, ReplyRecord, RepoPath, Review, ReviewId,
-        ReviewRecord, Role, RoundId, RoundRecord, Sent, Signable, SignedBlobs, Snapshot,
-        SnapshotId, Source, Stamp, SubmissionRecord, TombstoneRecord, fold, shorten,
+        FORMAT, ImportRecord, MessageId, Oid, Picture, Records, Rename, ReplyRecord, RepoPath,
+        Review, ReviewId, ReviewRecord, Role, RoundId, RoundRecord, Sent, Signable, SignedBlobs,
+        Snapshot, SnapshotId, Source, Stamp, SubmissionRecord, TombstoneRecord, fold, shorten,
     },
 };
 
@@ -34,6 +34,7 @@ pub struct Transaction<'a> {
     affects_verdict: bool,
     /// Whether a snapshot, a check or a question was added.
     awaits_response: bool,
+    postable: Vec<Uuid>,
 }
 
 /// How soon other clones need a commit.
@@ -86,6 +87,7 @@ impl<'a> Transaction<'a> {
             subject: String::new(),
             affects_verdict: false,
             awaits_response: false,
+            postable: Vec::new(),
         }
     }
 
@@ -132,6 +134,7 @@ impl<'a> Transaction<'a> {
             self.added.push((layout::kept_file_path(blob), Entry::file(blob)));
         }
         self.awaits_response |= record.sent == Sent::Ask;
+        self.postable.extend(record.stamp.author.is_person().then_some(record.id.0));
         self.records.comments.push(record);
         Ok(())
     }
@@ -139,6 +142,7 @@ impl<'a> Transaction<'a> {
     pub fn add_reply(&mut self, record: ReplyRecord) -> Result<()> {
         self.add(layout::REPLIES, record.id.0, &record)?;
         self.awaits_response |= record.sent == Sent::Ask;
+        self.postable.push(record.id.0);
         self.records.replies.push(record);
         Ok(())
     }
@@ -150,6 +154,12 @@ impl<'a> Transaction<'a> {
         if !is_added && self.repo.lookup(self.repo.tree_of(self.parent)?, &path)?.is_none() {
             self.added.push((path, Entry::file(self.repo.stage_blob(picture.bytes.clone())?)));
         }
+        Ok(())
+    }
+
+    pub fn add_import(&mut self, record: ImportRecord) -> Result<()> {
+        self.add(layout::IMPORTS, record.id.0, &record)?;
+        self.records.imports.push(record);
         Ok(())
     }
 
@@ -165,6 +175,7 @@ impl<'a> Transaction<'a> {
     pub fn add_submission(&mut self, record: SubmissionRecord) -> Result<()> {
         self.open_round(record.round, record.snapshot)?;
         self.add(layout::SUBMISSIONS, record.id.0, &record)?;
+        self.postable.push(record.id.0);
         self.records.submissions.push(record);
         self.affects_verdict = true;
         Ok(())
@@ -198,6 +209,9 @@ impl<'a> Transaction<'a> {
     fn add_change_as(&mut self, id: ChangeId, round: u32, change: Change) -> Result<()> {
         let record = ChangeRecord { id, round, change, stamp: self.next_stamp() };
         self.add(layout::CHANGES, id.0, &record)?;
+        if matches!(record.change, Change::Edit { .. } | Change::Delete { .. }) {
+            self.postable.push(id.0);
+        }
         self.records.changes.push(record);
         Ok(())
     }
@@ -268,6 +282,11 @@ impl<'a> Transaction<'a> {
         let entry = stage_record(self.repo, record)?;
         self.added.push((record_path(folder, id), entry));
         Ok(())
+    }
+
+    /// The ids of what was added that a pull request may get: what people wrote, and all replies.
+    pub fn postable(&self) -> &[Uuid] {
+        &self.postable
     }
 
     pub fn is_empty(&self) -> bool {

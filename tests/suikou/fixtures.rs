@@ -4,7 +4,8 @@ use std::{collections::BTreeSet, fs};
 
 use crate::support::*;
 
-const FOLDERS: [&str; 6] = ["format-1", "evidence", "follow", "coverage", "edits", "pictures"];
+const FOLDERS: [&str; 7] =
+    ["format-1", "evidence", "follow", "coverage", "edits", "pictures", "pull-request"];
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures");
 
 /// A repository with the reviews of one folder of fixtures, and what was expected of them.
@@ -57,7 +58,7 @@ fn the_fixtures_have_every_kind_of_record() {
     let join = |kinds: Vec<&str>| kinds.join(" ");
     assert_eq!(
         join(records.into_iter().collect()),
-        "change check comment purged reply review round snapshot submission"
+        "change check comment import purged reply review round snapshot submission"
     );
     assert_eq!(
         join(changes.iter().map(String::as_str).collect()),
@@ -140,4 +141,12 @@ fn stored_coverage_shows_with_its_tick_and_with_a_guide_to_lines() {
     for shown in ["1 of 2 new lines ran", "1 flag, 0 left", "lines 2–3"] {
         assert!(page.contains(shown), "{shown}");
     }
+}
+
+#[test]
+fn a_stored_link_knows_what_is_unsent() {
+    let (ana, _) = unbundled("pull-request");
+    ana.shell(&format!("cp -R '{FIXTURES}/pull-request/private' .git/suikou")).succeeded();
+    let line = ana.run(&["pr", "sync"]).failed("unknown_forge").json();
+    assert_eq!(column(&line["reviews"], "unsent"), json!([1]));
 }

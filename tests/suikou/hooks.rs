@@ -2,14 +2,14 @@
 
 use crate::support::*;
 
-const CONVERSATION: &str = "talk-4f2a";
+pub const CONVERSATION: &str = "talk-4f2a";
 
 fn event(user: &User, conversation: &str) -> Value {
     json!({ "session_id": conversation, "cwd": user.dir })
 }
 
 /// Runs `command` as an agent in Claude Code would, and then the hook. Returns the hook's run.
-fn call(user: &User, conversation: &str, command: &str) -> Ran {
+pub fn call(user: &User, conversation: &str, command: &str) -> Ran {
     let mut event = event(user, conversation);
     event["hook_event_name"] = "PostToolUse".into();
     event["tool_name"] = "Bash".into();
@@ -29,7 +29,7 @@ fn put_up() -> Review {
 
 /// What `hook stop` has the agent go on with, if anything.
 #[track_caller]
-fn stop(user: &User, conversation: &str) -> Option<String> {
+pub fn stop(user: &User, conversation: &str) -> Option<String> {
     let ran = user.pipe(&["hook", "stop"], event(user, conversation).to_string().as_bytes());
     let ran = ran.succeeded();
     assert_eq!(ran.stderr, "");

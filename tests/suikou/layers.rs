@@ -15,14 +15,15 @@ use syn::visit::{self, Visit};
 const SHARED: [&str; 7] = ["bounded", "cache", "error", "platform", "progress", "text", "model"];
 
 /// Each of the other layers, and what it may use besides [`SHARED`].
-const LAYERS: [(&str, &[&str]); 14] = [
+const LAYERS: [(&str, &[&str]); 15] = [
     ("lib", &["cli", "git"]),
     ("cli", &["viewer", "vscode", "hosts", "mcp", "output", "review", "local"]),
     ("viewer", &["output", "review", "local", "reading", "diff"]),
     ("hosts", &["local"]),
     ("mcp", &["output", "review", "local"]),
     ("output", &["review", "reading", "diff", "local"]),
-    ("review", &["store", "source", "local", "git", "reading", "diff"]),
+    ("review", &["store", "source", "local", "forge", "git", "reading", "diff"]),
+    ("forge", &["git"]),
     ("store", &["git", "diff"]),
     ("source", &["git", "diff"]),
     ("local", &["git", "diff"]),
@@ -33,7 +34,8 @@ const LAYERS: [(&str, &[&str]); 14] = [
 ];
 
 /// Paths into other crates, each with the one layer that may use it.
-const CONFINED: [(&str, &str); 5] = [
+const CONFINED: [(&str, &str); 6] = [
+    ("ureq", "forge"),
     ("gix", "git"),
     ("tree_sitter", "reading"),
     ("tiny_http", "viewer"),

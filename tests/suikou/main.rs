@@ -28,6 +28,8 @@ mod findings;
 mod first_tries;
 mod fixtures;
 mod gate;
+mod gitea;
+mod github;
 mod guide;
 mod harmless;
 mod hooks;

@@ -26,6 +26,8 @@ pub enum Depth {
 pub enum FetchTarget {
     /// The branch of this plain name. It arrives in its remote-tracking ref.
     Branch(String),
+    /// The ref of this full name. It arrives in no ref.
+    Ref(String),
     Commit(Oid),
 }
 
@@ -79,6 +81,7 @@ impl Repo {
         git.args(["--", remote]);
         git.args(wanted.iter().map(|wanted| match wanted {
             FetchTarget::Branch(name) => format!("+refs/heads/{name}:refs/remotes/{remote}/{name}"),
+            FetchTarget::Ref(name) => name.clone(),
             FetchTarget::Commit(id) => id.to_string(),
         }));
         self.run_transfer(&mut git, remote, attendance)?;

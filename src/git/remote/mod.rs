@@ -1,5 +1,6 @@
 //! Fetching and pushing, which the `git` program does.
 
+mod address;
 mod fetch;
 mod fetch_history;
 mod lfs;

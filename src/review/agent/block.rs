@@ -16,7 +16,7 @@ use crate::{
     git::Repo,
     local::{WaiterLock, Waiting},
     model::Verdict,
-    review::{open_review::OpenReview, sync::WaiterSync},
+    review::{open_review::OpenReview, pull_request::PullRequestSync, sync::WaiterSync},
 };
 
 /// How often the refs are read even though they are watched. On a network file system, a watch may
@@ -66,6 +66,7 @@ pub(super) fn block<T>(
     let workspace = open.workspace().clone();
     // Being unable to poll matters only if there is nothing to deliver already.
     let syncing = WaiterSync::start(&workspace, open.id());
+    let _exchanging = PullRequestSync::for_waiter(&workspace, open.id());
     open.reload()?;
     if let Some(found) = check(open)? {
         return Ok(Some(found));

@@ -16,7 +16,9 @@ use crate::{
         Changeset, CheckId, CheckRecord, CheckRun, LeftOutReason, OutputSharing, POLICY_FILE,
         RepoPath, Role, Snapshot, clean_name, list_paths, quote_command,
     },
-    review::{approval, content, lifecycle, open_review::OpenReview, workspace::Workspace},
+    review::{
+        approval, content, lifecycle, open_review::OpenReview, pull_request, workspace::Workspace,
+    },
     source::{self, DiskComparison, Reader},
 };
 
@@ -140,6 +142,7 @@ pub fn check<Echo: Write>(
         }
         runs.push(Recorded { record: run, coverage_error });
     }
+    pull_request::catch_up(open);
     Ok(runs)
 }
 

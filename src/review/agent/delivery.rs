@@ -2,7 +2,7 @@
 
 use uuid::Uuid;
 
-use crate::review::{approval, open_review::OpenReview};
+use crate::review::{approval, open_review::OpenReview, pull_request};
 
 /// Something to print for the agent, and the receipt to [`confirm`] afterwards.
 #[must_use]
@@ -47,4 +47,6 @@ pub fn confirm(open: &OpenReview, receipt: &Receipt) {
     if open.is_shared() {
         approval::update_notes(workspace, &[open.id()]);
     }
+    // The same goes for the status of its pull request.
+    pull_request::catch_up(open);
 }

@@ -17,6 +17,7 @@ use crate::{
         env::Env,
         lifecycle,
         open_review::OpenReview,
+        pull_request,
         workspace::Workspace,
     },
     store::Transaction,
@@ -153,6 +154,7 @@ pub fn apply_payload(
         }
     };
     open.write(Role::Agent, |open, transaction| add_payload(open, transaction, payload))?;
+    pull_request::catch_up(&open);
     Ok(warning)
 }
 

@@ -9,7 +9,8 @@ use crate::{
         Body, Delivered, MessageId, ReplyRecord, RepoPath, Review, Role, Sent, Thread, shorten,
     },
     review::{
-        content, lifecycle::comment_not_found, open_review::OpenReview, workspace::Workspace,
+        content, lifecycle::comment_not_found, open_review::OpenReview, pull_request,
+        workspace::Workspace,
     },
     store::Transaction,
 };
@@ -38,6 +39,7 @@ pub fn reply(open: &mut OpenReview, comment: MessageId, body: &Body) -> Result<R
         transaction.describe(format!("Reply: {}", shorten(body.as_str(), 60)));
         add_reply(transaction, thread, &delivered, review.round(), body)
     })?;
+    pull_request::catch_up(open);
     Ok(Replied { id, warning: content::warn_of_unseen_work(open.workspace(), open.review()) })
 }
 

@@ -187,7 +187,10 @@ fn find_news(
     let has_dismissal = undelivered.dismissals().next().is_some();
     let takes_questions = options.waiting == Waiting::ForAnything;
     let correction = undelivered.corrections().filter(|_| options.wakes_for_corrections);
-    let reason = if undelivered.submissions().count() > options.after.unwrap_or(0) {
+    let has_submission = undelivered.submissions().count() > options.after.unwrap_or(0);
+    let has_request =
+        options.after.is_none() && undelivered.items().any(Item::is_request_from_forge);
+    let reason = if has_submission || has_request {
         WakeReason::Submission
     } else if let Some(wake) = correction {
         match wake {
@@ -237,7 +240,7 @@ fn critique(
             // Whatever ends a wait has to be printed. Otherwise it would stay undelivered, and end
             // every later wait too.
             _ if item.is_open_question() && options.waiting == Waiting::ForAnything => true,
-            _ if item.is_correction() => true,
+            _ if item.is_correction() || item.is_request_from_forge() => true,
             _ if matches!(options.feedback.rounds, RoundScope::Range(..)) => false,
             Item::Message(_, message) if options.after.is_some() => published.contains(&message.id),
             Item::Submission(submission) => submissions.iter().any(|new| new.id == submission.id),

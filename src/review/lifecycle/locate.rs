@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use crate::{
     error::{Error, ErrorCode, Result},
-    model::{IdQuery, MessageId, ReviewId},
+    model::{IdQuery, MessageId, ReviewId, Thread},
     review::{
         env::{Env, Process},
         open_review::OpenReview,
@@ -63,8 +63,10 @@ pub fn locate_review(env: &Env, query: &IdQuery) -> Result<(Workspace, ReviewId)
 pub fn open_comment(env: &Env, query: &IdQuery) -> Result<(OpenReview, MessageId)> {
     let found = match locate(env, query, |workspace| comments_matching(workspace, query))? {
         Some(found) => Some(found),
-        None if query.whole().is_some() => locate(env, query, |it| withdrawal_notes(it, query))?,
-        None => None,
+        None if query.whole().is_some() => {
+            locate(env, query, |it| threads_without_record(it, query))?
+        }
+        None => locate(env, query, |workspace| imported_comments(workspace, query))?,
     };
     let (workspace, found) = found.ok_or_else(|| comment_not_found(query))?;
     match OpenReview::open(&workspace, found.review) {
@@ -168,8 +170,9 @@ fn comments_matching(workspace: &Workspace, query: &IdQuery) -> Result<Vec<Found
     Ok(matches)
 }
 
-/// The note about a withdrawn message that has this whole id. An agent may reply to it as to a comment.
-fn withdrawal_notes(workspace: &Workspace, query: &IdQuery) -> Result<Vec<Found<MessageId>>> {
+/// The thread that has this whole id, though no comment's record does. That is one from a pull
+/// request, or the note about a withdrawn message, to which an agent may reply as to a comment.
+fn threads_without_record(workspace: &Workspace, query: &IdQuery) -> Result<Vec<Found<MessageId>>> {
     let mut matches = Vec::new();
     let Some(id) = query.whole().map(MessageId) else { return Ok(matches) };
     for review in workspace.store().ids()?.into_iter().filter(|review| id.may_belong_to(*review)) {
@@ -177,6 +180,22 @@ fn withdrawal_notes(workspace: &Workspace, query: &IdQuery) -> Result<Vec<Found<
         let stored = workspace.store().load(review);
         if stored.is_ok_and(|stored| stored.review.thread_to_reply_in(id).is_some()) {
             matches.push(Found { review, id });
+        }
+    }
+    Ok(matches)
+}
+
+/// The comments from pull requests that a short id could mean. No file is named after them, so each
+/// review that has any is read.
+fn imported_comments(workspace: &Workspace, query: &IdQuery) -> Result<Vec<Found<MessageId>>> {
+    let mut matches = Vec::new();
+    for (review, tip) in workspace.store().tips(store::REVIEWS)? {
+        // A review that is purged or unreadable has no comment to reply to.
+        if store::has_imports(workspace.repo(), tip) == Ok(true)
+            && let Ok(stored) = workspace.store().load(review)
+        {
+            let ids = stored.review.threads.iter().map(Thread::id);
+            matches.extend(ids.filter(|id| query.matches(id.0)).map(|id| Found { review, id }));
         }
     }
     Ok(matches)

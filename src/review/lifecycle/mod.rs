@@ -25,7 +25,7 @@ pub use projects::{ProjectState, create_project, list_projects, open_project, re
 pub use selection::{add_files, remove_files, set_files};
 pub(super) use start::diff_review_of_branch;
 pub use start::{StartRequest, existing_review, start};
-pub(super) use update::refresh_or_warn;
+pub(super) use update::{follow_source, refresh_or_warn};
 pub use update::{refresh, rename, update};
 pub(super) use worktree::find_worktree_review;
 pub use worktree::{WorktreeReview, has_changes, worktree_review};

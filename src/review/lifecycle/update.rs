@@ -83,6 +83,11 @@ pub fn update(open: &mut OpenReview, base: Option<&str>, head: Option<&str>) -> 
     Ok(())
 }
 
+/// Has the review read `source` from now on, and takes a snapshot if this is its home.
+pub fn follow_source(open: &mut OpenReview, source: &Source) -> Result<()> {
+    set_source(open, source, Home::Keep)
+}
+
 /// Records `source`, and in the home takes a snapshot of it, all in one commit.
 pub(super) fn set_source(open: &mut OpenReview, source: &Source, home: Home) -> Result<()> {
     change_source(open, home, |_| Ok(source.clone()))

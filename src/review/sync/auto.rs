@@ -29,7 +29,7 @@ pub fn pull_from_remotes_of(workspace: &Workspace, id: ReviewId) -> Result<bool>
 }
 
 /// Takes every review from one remote.
-pub(super) fn pull_from(workspace: &Workspace, remote: &str) -> Result<bool> {
+pub fn pull_from(workspace: &Workspace, remote: &str) -> Result<bool> {
     exchange(workspace, remote, Incoming::All, Outgoing::Nothing)
 }
 
@@ -57,7 +57,7 @@ pub(super) fn outcome(workspace: &Workspace, exchanged: Result<bool>) -> Outcome
 ///
 /// A workspace cannot be passed between threads, so the repository is opened anew. That also takes
 /// in any change to its remotes.
-pub(super) fn spawn(
+pub fn spawn(
     workspace: &Workspace,
     work: impl FnOnce(&Workspace) + Send + 'static,
 ) -> Receiver<()> {

@@ -16,11 +16,11 @@ mod status;
 mod waiter;
 
 pub use auto::sync_review;
-pub(super) use auto::{pull_from_remotes_of, send_to};
+pub(super) use auto::{pull_from, pull_from_remotes_of, send_to, spawn};
 pub use background::{BackgroundSync, Client};
 pub use for_gate::fetch_for_gate;
 pub use outbox::{flush, unsent};
-pub(super) use outbox::{send_after_write, send_now};
+pub(super) use outbox::{send_after_write, send_now, unsent_with};
 pub use polls::Readers;
 pub use publish_check::Consent;
 pub(super) use publish_check::first_publication;

@@ -61,9 +61,13 @@ fn unsent_by_remote(workspace: &Workspace) -> Result<Batches> {
 }
 
 /// The reviews of which `remote` lacks a part.
+pub fn unsent_with(workspace: &Workspace, remote: &str) -> Result<BTreeSet<ReviewId>> {
+    Ok(unsent_by_remote(workspace)?.remove(remote).unwrap_or_default())
+}
+
+/// [`unsent_with`], with a warning in place of a failure.
 pub(super) fn unsent_to(workspace: &Workspace, remote: &str) -> BTreeSet<ReviewId> {
-    let batches = workspace.env().or_warn(unsent_by_remote(workspace));
-    batches.and_then(|mut batches| batches.remove(remote)).unwrap_or_default()
+    workspace.env().or_warn(unsent_with(workspace, remote)).unwrap_or_default()
 }
 
 /// Pushes a review that was just written to, in the way that suits this process.

@@ -65,7 +65,7 @@ impl Readers {
         *self.last_look_at_inbox.lock()
     }
 
-    pub(super) fn open_reviews(&self) -> Vec<ReviewId> {
+    pub(in crate::review) fn open_reviews(&self) -> Vec<ReviewId> {
         let mut reviews = self.open_reviews.lock();
         reviews.retain(|_, asked_at| asked_at.elapsed() < READER_GONE);
         reviews.keys().copied().collect()

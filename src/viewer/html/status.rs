@@ -5,7 +5,10 @@ use maud::{Markup, html};
 use crate::{
     local::Waiting,
     model::{LandingState, ReviewerState, Stance, count, shorten},
-    review::view::{AgentState, Header, NewerContent, SharingState},
+    review::{
+        pull_request::LinkStanding,
+        view::{AgentState, Header, NewerContent, SharingState},
+    },
     viewer::render::code::visible,
 };
 
@@ -18,6 +21,7 @@ pub fn status(header: &Header) -> Markup {
         (verdict(header))
         @if !is_over { (agent(header.agent, header.resume_command.as_deref(), "resume")) }
         (sharing(&header.sharing))
+        @if let Some(standing) = &header.pull_request { (pull_request(standing)) }
     }
 }
 
@@ -147,6 +151,19 @@ fn sharing(state: &SharingState) -> Markup {
             SharingState::SyncFailed => button.quiet.failed data-action="sync" { "Sync failed · Retry" },
             SharingState::Unsent => button.quiet data-action="sync" { "Not yet sent · Send" },
             SharingState::Shared(remotes) => span.meta { "Shared with " (remotes.join(", ")) },
+        }
+    }
+}
+
+fn pull_request(standing: &LinkStanding) -> Markup {
+    let title = if standing.posts {
+        "What you publish here is posted on this pull request"
+    } else {
+        "Nothing is posted on this pull request until you run `suikou pr link`"
+    };
+    html! {
+        a.meta href=(standing.url) title=(title) target="_blank" rel="noreferrer" {
+            "#" (standing.number) @if !standing.posts { ", read only" }
         }
     }
 }

@@ -196,7 +196,14 @@ fn byline(message_view: &MessageView) -> Markup {
     let author = &message.stamp.author;
     html! {
         .byline {
-            @if author.is_person() {
+            @if author.is_on_forge() {
+                strong { (visible(&author.name)) }
+                span.meta {
+                    "on the pull request"
+                    @if !author.is_person() { ", a bot or not known to have write access" }
+                    " ·"
+                }
+            } @else if author.is_person() {
                 strong title=(author.email) { (visible(&author.name)) }
             } @else {
                 (agent_name(author))

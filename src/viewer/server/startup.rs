@@ -15,6 +15,7 @@ use crate::{
     platform,
     review::{
         Env,
+        pull_request::PullRequestSync,
         sync::{BackgroundSync, Client},
     },
 };
@@ -62,6 +63,7 @@ impl Server {
     pub fn run(self) -> ! {
         let client = Client::Viewer(self.app.readers.clone());
         let _background = BackgroundSync::start(&self.app.env, client);
+        let _exchanging = PullRequestSync::for_viewer(&self.app.env, self.app.readers.clone());
         if !self.app.env.config.notify.command.is_empty() {
             let app = self.app.clone();
             thread::spawn(move || app.news.watch(&app.env));

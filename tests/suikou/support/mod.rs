@@ -2,6 +2,8 @@
 //!
 //! Every line that a command prints is checked against its schema on the way.
 
+mod forge;
+mod gitea;
 mod keys;
 mod process;
 mod review;
@@ -17,6 +19,8 @@ use std::{
     time::{Duration, Instant},
 };
 
+pub use forge::{call, words};
+pub use gitea::Gitea;
 pub use keys::stored_path;
 pub use process::{Ran, Running};
 use proptest::{

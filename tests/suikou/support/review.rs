@@ -284,6 +284,7 @@ impl Review {
                 ["checks", _, name] if name.ends_with(".log") => return None,
                 ["checks", _, _] => "check",
                 ["comments", _, _] => "comment",
+                ["imports", _, _] => "import",
                 ["replies", _, _] => "reply",
                 ["submissions", _, _] => "submission",
                 ["changes", _, _] => "change",

@@ -42,6 +42,7 @@ pub fn of_command(arguments: &[String]) -> String {
         ["wait", ..] | ["review", "wait", ..] => "wait",
         ["open"] | ["review", "url" | "open", ..] => "url",
         ["project", "remove", ..]
+        | ["pr", "unlink", ..]
         | [
             "review",
             "rename" | "set-files" | "add-files" | "remove-files" | "delete" | "describe",

@@ -9,6 +9,7 @@ use crate::{
         approval::{self, Judgement, Stack},
         content::CurrentContent,
         open_review::OpenReview,
+        pull_request::{self, LinkStanding},
         sync,
         view::{review_view::ReviewView, reviewer::Reviewer},
     },
@@ -22,6 +23,7 @@ pub struct Header {
     /// The command that opens the agent's conversation again, if that is known and nobody listens.
     pub resume_command: Option<String>,
     pub sharing: SharingState,
+    pub pull_request: Option<LinkStanding>,
 }
 
 /// Whether an agent in this repository will hear from the reviewer.
@@ -63,6 +65,7 @@ pub fn header(open: &OpenReview, content: &CurrentContent) -> Result<Header> {
         agent,
         resume_command: owner.filter(|_| !is_listening).map(|owner| owner.resume_command),
         sharing: sharing_state(open)?,
+        pull_request: pull_request::standing(open)?,
     })
 }
 
@@ -126,6 +129,7 @@ pub fn version(open: &OpenReview) -> Result<impl Hash + use<>> {
         open.waiting(),
         open.owner(),
         sync::share_status(open.workspace(), open.id())?,
+        pull_request::standing(open)?,
         Reviewer::version(open),
         Reviewer::verdict_is_undelivered(open),
     ))

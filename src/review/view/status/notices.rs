@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use crate::{
     error::Result,
-    model::{Assessment, Damaged, LeftOut, ReviewId},
+    model::{Assessment, Damaged, LeftOut, ReviewId, count},
     review::{
         content::{self, CurrentContent},
+        pull_request::{self, LinkStanding},
         sync,
         view::review_view::ReviewView,
     },
@@ -57,6 +58,7 @@ pub fn notices<'a>(
         };
         warnings.push(format!("{effect} {failure}"));
     }
+    warnings.extend(pull_request::standing(view.open)?.and_then(pull_request_warning));
 
     // What is left out can change without a new snapshot, so the snapshot's list may be behind.
     let shows_current = view.is_latest() && !content.is_new();
@@ -74,6 +76,21 @@ pub fn notices<'a>(
         left_out: &change.left_out,
         can_include: shows_current && view.open.is_home() && !content.has_landed(),
         command_to_track: content::command_to_track(view.workspace()),
+    })
+}
+
+fn pull_request_warning(standing: LinkStanding) -> Option<String> {
+    let LinkStanding { number, posts, unsent, failure, .. } = standing;
+    let failure = failure?;
+    Some(match unsent {
+        _ if !posts => {
+            format!("Pull request #{number} may have news that has not arrived. {failure}")
+        }
+        0 => format!("Pull request #{number} and its status may be out of date. {failure}"),
+        _ => format!(
+            "Pull request #{number} still lacks {} from here, and its status may be out of date. {failure}",
+            count(unsent, "message")
+        ),
     })
 }
 
