@@ -152,16 +152,16 @@ fn pictures(review: &Review, path: &str) -> Vec<Option<String>> {
 #[test]
 fn a_plan_shows_pictures_that_are_not_committed_unless_git_ignores_them() {
     let ana = User::new();
-    ana.write(".gitignore", "private/\n").write("docs/old.gif", "GIF8 old").commit("Draw");
-    ana.write("docs/old.gif", "GIF8 redrawn").write("docs/a b.gif", "GIF8 new");
-    ana.write("docs/private/a.gif", "GIF8 ignored").write("docs/other.gif", "GIF8 unlinked");
-    ana.write("../away.gif", "GIF8 away").shell("ln -s ../../away.gif docs/link.gif").succeeded();
+    ana.write(".gitignore", "private/\n").write("docs/old.gif", "GIF89a old").commit("Draw");
+    ana.write("docs/old.gif", "GIF89a redrawn").write("docs/a b.gif", "GIF89a new");
+    ana.write("docs/private/a.gif", "GIF89a ignored").write("docs/other.gif", "GIF89a unlinked");
+    ana.write("../away.gif", "GIF89a away").shell("ln -s ../../away.gif docs/link.gif").succeeded();
     let links = ["a%20b.gif", "old.gif", "private/a.gif", "link.gif", "../../away.gif"];
     ana.write("docs/plan.md", links.map(|link| format!("![]({link})\n\n")).concat());
 
     let document = ana.ok(&["review", "create", "--document", "docs/plan.md"]);
     let document = ana.review(&text(&document["review_id"]));
-    let expected = [Some("GIF8 new"), Some("GIF8 redrawn"), None, None, None];
+    let expected = [Some("GIF89a new"), Some("GIF89a redrawn"), None, None, None];
     for (review, path) in [(ana.select("docs/plan.md"), "docs/plan.md"), (document, STORED)] {
         assert_eq!(pictures(&review, path), expected.map(|it| it.map(str::to_owned)), "{path}");
         for link in ["other.gif", "private/a.gif", "link.gif"] {
@@ -174,16 +174,16 @@ fn a_plan_shows_pictures_that_are_not_committed_unless_git_ignores_them() {
     // Commits are shown as they would land, so a picture that was not committed is missing.
     ana.shell("git checkout -qb topic && git add docs/plan.md && git commit -qm Plan").succeeded();
     let shown = pictures(&ana.create_diff(&[]), "docs/plan.md");
-    assert_eq!(shown[..2], [None, Some("GIF8 old".to_owned())]);
+    assert_eq!(shown[..2], [None, Some("GIF89a old".to_owned())]);
 }
 
 #[test]
 fn a_document_from_elsewhere_shows_the_pictures_in_its_folder_and_in_the_project() {
     let ana = User::new();
-    ana.write(ana.home.join("private-plans/img/a.svg"), "<svg/>").write("b.gif", "GIF8 project");
-    ana.write(ana.home.join("above.gif"), "GIF8 above");
+    ana.write(ana.home.join("private-plans/img/a.svg"), "<svg/>").write("b.gif", "GIF89a project");
+    ana.write(ana.home.join("above.gif"), "GIF89a above");
     let review = create(&ana, "![](img/a.svg)\n\n![](b.gif)\n\n![](../above.gif)\n");
-    let expected = [Some("<svg/>".to_owned()), Some("GIF8 project".to_owned()), None];
+    let expected = [Some("<svg/>".to_owned()), Some("GIF89a project".to_owned()), None];
     assert_eq!(pictures(&review, STORED), expected);
 }
 
