@@ -192,19 +192,38 @@ fn the_extensions_types_match_the_schemas() {
     assert_current("src/vscode/extension/types.js", &module);
 }
 
+/// A row of the reference for each command under `parent`, whose own name is `prefix`.
+fn command_rows(parent: &clap::Command, prefix: &str) -> Vec<String> {
+    let mut rows = Vec::new();
+    for command in parent.get_subcommands().filter(|command| !command.is_hide_set()) {
+        let name = format!("{prefix}{}", command.get_name());
+        let shown = command.get_arguments().filter(|argument| !argument.is_hide_set());
+        let options = shown.filter_map(|argument| Some(format!("`--{}`", argument.get_long()?)));
+        let options = Vec::from_iter(options).join(" ");
+        // A command such as `comment` only groups others.
+        if !command.has_subcommands() || !options.is_empty() {
+            rows.push(format!("| `{name}` | {} | {options} |\n", command.get_about().unwrap()));
+        }
+        rows.extend(command_rows(command, &format!("{name} ")));
+    }
+    rows
+}
+
+#[test]
+fn the_help_of_every_command_has_an_example() {
+    for CommandHelp { name, help } in all_help(Cli::command()) {
+        assert!(help.contains("Example:\n  suikou "), "{name} has no example");
+    }
+}
+
 #[test]
 fn the_command_reference_matches_the_help() {
     const MARK: &str = "<!-- What follows is generated from the help. -->\n";
     let page =
         fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/commands.md")).unwrap();
     let (introduction, _) = page.split_once(MARK).unwrap();
-    let mut expected = format!("{introduction}{MARK}");
-    for CommandHelp { name, help } in all_help(Cli::command()) {
-        assert!(help.contains("Example:\n  suikou "), "{name} has no example");
-        let help: Vec<_> =
-            help.lines().map(str::trim_end).filter(|line| !line.contains("--help")).collect();
-        let help = help.join("\n").replace("Options:\n\n", "");
-        expected += &format!("\n### {name}\n\n```text\n{help}\n```\n");
-    }
+    let rows = command_rows(&Cli::command(), "").concat();
+    let expected =
+        format!("{introduction}{MARK}\n| `suikou` … | Does | Options |\n|---|---|---|\n{rows}");
     assert_current("docs/commands.md", &expected);
 }
