@@ -1,6 +1,6 @@
 // Takes screenshots of the viewer, in both themes and at a phone's width, for a person to look over.
 // Usage: cargo test --no-run && node tests/screenshots.js <folder> [<scene>…]
-// The README's picture is round-tall.png, from the scene `rounds`.
+// The README's picture is rename-tall.png, from the scene `rename`.
 
 import { join } from "node:path";
 import { chromium } from "@playwright/test";
@@ -9,6 +9,7 @@ import { busyInbox } from "./support/inbox.js";
 import { planReview } from "./support/plan.js";
 import { planted, UPLOAD } from "./support/planted.js";
 import { guardedReview } from "./support/policy.js";
+import { renamed } from "./support/renamed.js";
 import { sampleReview } from "./support/sample.js";
 import { launchOptions, World } from "./support/world.js";
 
@@ -178,13 +179,20 @@ async function flags() {
   await shoot("flags-guide", review.id, (page) => page.getByText("Show the whole change").click());
 }
 
+async function rename() {
+  ana = world.user("Fay", "gallery");
+  const id = renamed(ana);
+  ana.spawn("wait", id);
+  await shoot("rename", id);
+}
+
 async function inbox() {
   ana = await busyInbox(world);
   await shoot("inbox", "", (page) => page.keyboard.press("j"));
 }
 
 try {
-  for (const scene of [rounds, evidence, flags, documents, policy, untracked, landings, inbox])
+  for (const scene of [rounds, evidence, flags, rename, documents, policy, untracked, landings, inbox])
     if (!wanted.length || wanted.includes(scene.name)) await scene();
 } finally {
   await browser.close();
