@@ -1,4 +1,5 @@
 // Our diagrams against those of Mermaid itself, for every example in `diagrams/`.
+// Keep the `mermaid` package at the version that merman follows.
 
 import { execFile } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
