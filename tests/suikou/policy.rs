@@ -399,7 +399,7 @@ fn init_writes_a_policy_that_is_sound_with_every_line_switched_on() {
         ana.ok(&["policy", "show"])["policy"],
         json!({
             "approvals": 1, "self_approval": false, "resolved": true, "signed": true,
-            "checks": { "tests": "cargo test" },
+            "checks": { "tests": "cargo test" }, "coverage": { "tests": "lcov.info" },
             "rules": [{ "paths": [".suikou/**"], "reviewers": ["security@example.com"] }],
         })
     );
