@@ -197,13 +197,18 @@ test("a large change keeps few elements, and scrolls without jumps", async ({ an
       const { top, bottom } = element.getBoundingClientRect();
       return bottom > -900 && top < innerHeight;
     };
+    async function drawn() {
+      do await frame();
+      while ([...document.querySelectorAll(".file:empty, .block:empty")].some(isWaiting));
+    }
     const result = { drift: 0, most: 0 };
+    // If two placeholders came into view, the upper might be drawn first, and be held in place.
+    await drawn();
     for (let step = 0; step < 80; step++) {
       const row = document.elementFromPoint(800, 200).closest(".row, .file, main");
       const before = row.getBoundingClientRect().top;
       scrollBy(0, -500);
-      do await frame();
-      while ([...document.querySelectorAll(".file:empty, .block:empty")].some(isWaiting));
+      await drawn();
       if (row.matches(".row"))
         result.drift = Math.max(result.drift, Math.abs(row.getBoundingClientRect().top - before - 500));
       result.most = Math.max(result.most, document.getElementsByTagName("*").length);
