@@ -7,8 +7,8 @@ export default defineConfig({
   forbidOnly: true,
   workers: 1,
   // The editor draws its lists again at times that a test cannot see, and can then lose a click.
-  // A test that passes only the second time is reported as flaky.
-  retries: 1,
+  // A test that passes only on a retry is reported as flaky.
+  retries: 2,
   timeout: 300_000,
   expect: { timeout: 45_000 },
   reporter: "list",

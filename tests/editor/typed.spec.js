@@ -61,6 +61,9 @@ test("Finish asks about a comment that is still in its box, and keeps the summar
 
   await editor.begin("line 5", "For later");
   await editor.reload();
+  // The editor may bring back an earlier choice of tab, since it saves that only now and then.
+  await editor.row("upload.js").click();
+  await expect(editor.line("const tries")).toBeVisible();
   await editor.finish("Request changes");
   await editor.answer("Finish Without It");
   await expect

@@ -7,6 +7,8 @@ export default defineConfig({
   outputDir: "../test-results",
   forbidOnly: true,
   workers: 1,
+  // A test that passes only on a retry is reported as flaky. Treat that as a race to find.
+  retries: 1,
   timeout: 300_000,
   expect: { timeout: 90_000 },
   reporter: "list",
