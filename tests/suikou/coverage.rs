@@ -143,3 +143,13 @@ fn a_run_on_a_merge_is_recorded_by_the_lines_of_the_review() {
         json!({ "a.txt": { "ran": [], "not_run": [[10, 10]] } })
     );
 }
+
+#[test]
+fn a_report_that_is_too_large_to_review_is_still_read_and_its_run_recorded() {
+    let (ana, review) = with_new_lines();
+    ana.configure("[limits]\nfile_bytes = 40\n");
+    check_writing(&review, "lcov.info", lcov("app/src/a.py"))
+        .succeeded()
+        .says("left untracked files: lcov.info");
+    assert_eq!(review.record(&review.stored("checks")[0])["coverage"], expected());
+}

@@ -222,6 +222,11 @@ fn ensure_unchanged(open: &OpenReview, before: &Changeset, mut after: Changeset)
     }
     let mut created: Vec<_> = after.untracked.difference(&before.untracked).cloned().collect();
     created.extend(after.unseen_files_since(before).into_iter().cloned());
+    // One that is too large to read is not among the untracked files, since nothing of it is stored.
+    let too_large = after.left_out.iter().filter(|file| file.reason == LeftOutReason::TooLarge);
+    let is_added = |path: &RepoPath| after.file(path).is_some_and(|file| file.old.is_none());
+    let is_created = |path: &RepoPath| is_added(path) && before.file(path).is_none();
+    created.extend(too_large.map(|file| file.path.clone()).filter(is_created));
     after.files.retain(|file| before.file(&file.path).is_some() || !created.contains(&file.path));
     let edited = source::differing_files(before, &after);
     if !edited.is_empty() {
