@@ -28,7 +28,7 @@ fn each_file(entry: impl Fn(&str) -> String) -> String {
 fn row(format: &str, report: &str) {
     let user = User::on_topic();
     let review = user.create_diff(&[]);
-    user.write(".git/report", report);
+    user.write(".git/report", report).write(".git/info/exclude", "report\n");
     let copy = ["cp", ".git/report", "report"];
     let check = [&["check", &review.id, "tests", "--coverage", "report", "--"], &copy[..]].concat();
     let memory = peak_memory(&user, &check);

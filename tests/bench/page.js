@@ -25,7 +25,8 @@ function instrument() {
     await new Promise((done) => setTimeout(done));
     return performance.now();
   };
-  window.firstLine = painted("[data-line]");
+  // Flags and repeats come first, and may fill the window.
+  window.firstLine = painted("[data-line], #flags .flag");
   window.timeClick = async (target, result) => {
     const [element, started] = [document.querySelector(target), performance.now()];
     element.click();
