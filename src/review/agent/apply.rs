@@ -34,8 +34,10 @@ pub fn apply(open: &OpenReview, only: &[IdQuery]) -> Result<Applied> {
     let suggestions = choose(open.review(), only)?;
     let content = content::current(open.workspace(), open.review())?;
     require_work_here(open, &content)?;
-    let (files, writes): (Vec<_>, Vec<_>) =
-        plan(open, &content, &suggestions).map_err(with_remedy)?.into_iter().unzip();
+    let remedy = "Nothing was written. Make that edit by hand, and name the others with --comment.";
+    let planned =
+        plan(open, &content, &suggestions).map_err(|error| content::with_remedy(error, remedy))?;
+    let (files, writes): (Vec<_>, Vec<_>) = planned.into_iter().unzip();
     write_files(&writes)?;
     let threads = suggestions.iter().map(|suggestion| suggestion.thread.id()).collect();
     Ok(Applied { threads, files })
@@ -257,12 +259,4 @@ fn read(open: &OpenReview, path: &Path) -> Result<Option<FileContent>> {
     }
     let bytes = fs::read(path).at(FileAction::Read, path)?;
     Ok(Some(FileContent { bytes, is_executable: platform::is_executable(&metadata) }))
-}
-
-fn with_remedy(error: Error) -> Error {
-    if error.code != ErrorCode::EditConflict {
-        return error;
-    }
-    let hint = "Nothing was written. Make that edit by hand, and name the others with --comment.";
-    Error { hint: hint.to_owned(), ..error }
 }

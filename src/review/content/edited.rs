@@ -4,11 +4,11 @@ use super::{
     locator::ThreadLocator,
     suggestion::{
         FileEdit, LineEdits, Suggestion, edit_conflict, edits_by_file, require_unchanged,
-        require_undoable,
+        require_undoable, with_remedy,
     },
 };
 use crate::{
-    error::{Error, ErrorCode, Result},
+    error::{ErrorCode, Result},
     model::{Changeset, Entry, FileChange, Oid, RepoPath, Review},
     review::workspace::Workspace,
 };
@@ -38,7 +38,9 @@ pub fn edited_change(
     locator: &ThreadLocator,
     suggestions: &[Suggestion],
 ) -> Result<EditedChange> {
-    let files = edited_files(workspace, review, locator, suggestions).map_err(with_remedy)?;
+    let remedy = "Change or delete that suggestion, or request changes.";
+    let files = edited_files(workspace, review, locator, suggestions)
+        .map_err(|error| with_remedy(error, remedy))?;
     let mut change = locator.change().clone();
     for file in &mut change.files {
         if let Some(edited) = files.iter().find(|edited| edited.shown.path == file.path) {
@@ -117,11 +119,4 @@ fn has_filter(workspace: &Workspace, path: &RepoPath) -> Result<bool> {
     }
     let only = || [path].into_iter();
     Ok(!repo.with_filter_but_lfs(only())?.is_empty() || !repo.in_lfs(only())?.is_empty())
-}
-
-fn with_remedy(error: Error) -> Error {
-    if error.code != ErrorCode::EditConflict {
-        return error;
-    }
-    Error { hint: "Change or delete that suggestion, or request changes.".to_owned(), ..error }
 }

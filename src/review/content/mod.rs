@@ -44,7 +44,7 @@ pub(super) use project::{
 pub(super) use snapshot::{add_snapshot, artifact_id};
 pub(super) use suggestion::{
     FileEdit, LineEdits, Suggestion, edit_conflict, edits_by_file, require_unchanged,
-    require_undoable,
+    require_undoable, with_remedy,
 };
 pub(super) use untracked::{allow_sharing, command_to_track, shareable_files, untracked_files};
 pub(super) use warning::{source_warning, unseen_work_warning, warn_of_unseen_work};

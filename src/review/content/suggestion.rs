@@ -56,6 +56,14 @@ pub fn edit_conflict(message: String) -> Error {
     ErrorCode::EditConflict.error(message, "")
 }
 
+/// Gives an [`edit_conflict`] its remedy. Any other error has one already.
+pub fn with_remedy(error: Error, remedy: &str) -> Error {
+    if error.code != ErrorCode::EditConflict {
+        return error;
+    }
+    Error { hint: remedy.to_owned(), ..error }
+}
+
 /// What some suggestions ask for in one file.
 pub enum FileEdit<'a> {
     /// To put it back as it is in the base. This is its change, as the reviewer saw it.
