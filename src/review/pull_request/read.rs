@@ -88,8 +88,10 @@ fn existing_review(workspace: &Workspace, found: &Found) -> Result<Option<OpenRe
         let is_of_head = series.head_commit == Some(found.pull.head) && !series.uncommitted;
         // Another clone's review of the forge's ref follows it only while that clone looks.
         let is_authors = review.source.branch() != Some(&head_ref);
-        let base = workspace.repo().merge_base(found.pull.base, found.pull.head)?;
-        if is_of_head && is_authors && series.base_commit == base {
+        if !is_of_head || !is_authors {
+            continue;
+        }
+        if series.base_commit == workspace.repo().merge_base(found.pull.base, found.pull.head)? {
             return Ok(Some(open));
         }
     }

@@ -52,7 +52,8 @@ pub fn reading_if_known(view: &ReviewView) -> Result<Option<Arc<ChangeReading>>>
 }
 
 /// The same for a review's content as it is now, or for what has changed in it since a round. It has
-/// every kind of flag. It warns of old names that are still used, since an agent can mend those before anyone looks.
+/// every kind of flag. It warns of old names that are still used, since an agent can mend those
+/// before anyone looks.
 pub fn current_reading(open: &OpenReview, since: Option<u32>) -> Result<ChangeReading> {
     let workspace = open.workspace();
     let (content, part) = Part::of(since, None)?.read(workspace, open.review())?;
