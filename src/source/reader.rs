@@ -106,18 +106,15 @@ impl Reader<'_> {
         path: &RepoPath,
         found: &OnDisk,
     ) -> Result<Option<LeftOutReason>> {
-        if let OnDisk::Content(_, content) = found {
-            // A sandbox mounts the null device over files that its agent must not create. From
-            // outside, each mount point is an empty read-only file. If the viewer took those in,
-            // the change that a reviewer approves would never match the one that the agent sees.
-            if content.size == 0 && self.repo.is_read_only(path)? {
-                return Ok(Some(LeftOutReason::Placeholder));
-            }
-            // Leave out a file that the agent wrote only to send a reply, unless it has changed
-            // since.
-            if self.reply_files.contains(&(path.clone(), content.id)) {
-                return Ok(Some(LeftOutReason::ReplyFile));
-            }
+        // A sandbox mounts the null device over files that its agent must not create. From
+        // outside, each mount point is an empty read-only file. If the viewer took those in,
+        // the change that a reviewer approves would never match the one that the agent sees.
+        let is_empty = matches!(found, OnDisk::Content(_, content) if content.size == 0);
+        if is_empty && self.repo.is_read_only(path)? {
+            return Ok(Some(LeftOutReason::Placeholder));
+        }
+        if self.is_reply_file(path, found) {
+            return Ok(Some(LeftOutReason::ReplyFile));
         }
         let reason = self.reason_to_leave_out(path, found)?;
         // A file that is too large to read need not be withheld: no snapshot holds its content.
@@ -126,5 +123,15 @@ impl Reader<'_> {
             return Ok(Some(LeftOutReason::Untracked));
         }
         Ok(reason)
+    }
+
+    /// Whether the agent wrote this file only to pass it to suikou, and it has not changed since.
+    fn is_reply_file(&self, path: &RepoPath, found: &OnDisk) -> bool {
+        match found {
+            OnDisk::Content(_, content) => self.reply_files.contains(&(path.clone(), content.id)),
+            // A coverage report can be this large. No version of it could be reviewed anyway.
+            OnDisk::TooLarge(_) => self.reply_files.iter().any(|(noted, _)| noted == path),
+            OnDisk::Missing | OnDisk::Folder => false,
+        }
     }
 }

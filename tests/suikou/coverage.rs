@@ -146,10 +146,14 @@ fn a_run_on_a_merge_is_recorded_by_the_lines_of_the_review() {
 
 #[test]
 fn a_report_that_is_too_large_to_review_is_still_read_and_its_run_recorded() {
-    let (ana, review) = with_new_lines();
-    ana.configure("[limits]\nfile_bytes = 40\n");
-    check_writing(&review, "lcov.info", lcov("app/src/a.py"))
+    let (ana, _) = with_new_lines();
+    let review = ana.configure("[limits]\nfile_bytes = 40\n").worktree(&[]);
+    let ran = check_writing(&review, "lcov.info", lcov("app/src/a.py")).succeeded();
+    assert_eq!((&ran.json()["coverage"], ran.stderr.as_str()), (&expected(), ""));
+    assert_eq!(review.paths(), json!(["a.py", "app/src/a.py"]));
+    assert_eq!(review.ok("show", &[])["checks"][0]["current"], true);
+
+    ana.run(&["check", &review.id, "dump", "--", "cp", "lcov.info", "core"])
         .succeeded()
-        .says("left untracked files: lcov.info");
-    assert_eq!(review.record(&review.stored("checks")[0])["coverage"], expected());
+        .says("left untracked files: core");
 }
