@@ -12,6 +12,9 @@ use crate::diff;
 pub(super) const MOST_PAIRS_WEIGHED: usize = 2500;
 /// Two clauses that are less alike than this, on a scale from 0 to 1, are no pair.
 const LEAST_LIKENESS: f32 = 0.4;
+/// Decides between equal pairs for the one that the line diff also has. When a function is added
+/// after an edited one, the diff keeps the new function's `}`, and shows the other as added.
+const UNCHANGED_BONUS: f32 = 0.001;
 
 /// Some old clauses, and the new ones that take their place.
 pub(super) struct Stretch<'a> {
@@ -90,13 +93,12 @@ fn unchanged_clauses(file: &File) -> impl Iterator<Item = (usize, usize)> {
 
 /// Whether both sides have the same clauses, and none of them is on a changed line.
 fn is_untouched(old: &Clauses, new: &Clauses) -> bool {
-    let is_unchanged = |side: &Clauses, clause: usize| {
-        !side.version.has_change_in(side.source().lines_of(clause..clause + 1))
-    };
     old.indices.len() == new.indices.len()
-        && old.indices.iter().zip(&new.indices).all(|(&a, &b)| {
-            old.key(a) == new.key(b) && is_unchanged(old, a) && is_unchanged(new, b)
-        })
+        && old
+            .indices
+            .iter()
+            .zip(&new.indices)
+            .all(|(&a, &b)| old.key(a) == new.key(b) && old.is_unchanged(a) && new.is_unchanged(b))
 }
 
 impl<'a> Clauses<'a> {
@@ -113,6 +115,11 @@ impl<'a> Clauses<'a> {
     /// Two clauses are the same if this is.
     pub fn key(&self, clause: usize) -> u64 {
         mix(self.source().clauses[clause].hash, self.depth(clause).into())
+    }
+
+    /// Whether none of a clause's lines has changed.
+    fn is_unchanged(&self, clause: usize) -> bool {
+        !self.version.has_change_in(self.source().lines_of(clause..clause + 1))
     }
 
     fn without_imports(&self) -> Vec<usize> {
@@ -186,8 +193,8 @@ impl<'a> Stretch<'a> {
         if old.len() == new.len() && (old.len() == 1 || old.iter().zip(new).all(is_same)) {
             return self.pair_in_turn(old, new);
         }
-        let old_traits: Vec<_> = old.iter().map(|&at| Traits::of(self.old.source(), at)).collect();
-        let new_traits: Vec<_> = new.iter().map(|&at| Traits::of(self.new.source(), at)).collect();
+        let old_traits: Vec<_> = old.iter().map(|&at| Traits::of(&self.old, at)).collect();
+        let new_traits: Vec<_> = new.iter().map(|&at| Traits::of(&self.new, at)).collect();
 
         // The best sum for the old clauses from `i` on and the new ones from `j` on.
         let mut best = vec![vec![0.0_f32; new.len() + 1]; old.len() + 1];
@@ -228,23 +235,27 @@ impl<'a> Stretch<'a> {
 struct Traits {
     sorted_keys: Vec<u64>,
     shape: u64,
+    is_unchanged: bool,
 }
 
 impl Traits {
-    fn of(source: &Source, clause: usize) -> Self {
+    fn of(side: &Clauses, clause: usize) -> Self {
+        let source = side.source();
         let mut sorted_keys: Vec<_> = source.tokens_of(clause).iter().map(Token::key).collect();
         sorted_keys.sort_unstable();
-        Self { sorted_keys, shape: source.shape_of(clause) }
+        Self {
+            sorted_keys,
+            shape: source.shape_of(clause),
+            is_unchanged: side.is_unchanged(clause),
+        }
     }
 
     /// The share of their tokens that both have. Clauses that differ only in names are alike enough.
     fn likeness(&self, other: &Self) -> f32 {
         let share = share_in_common(&self.sorted_keys, &other.sorted_keys);
-        if self.shape == other.shape {
-            LEAST_LIKENESS + (1.0 - LEAST_LIKENESS) * share
-        } else {
-            share
-        }
+        let least = if self.shape == other.shape { LEAST_LIKENESS } else { 0.0 };
+        let bonus = if self.is_unchanged && other.is_unchanged { UNCHANGED_BONUS } else { 0.0 };
+        least + (1.0 - least) * share + bonus
     }
 }
 

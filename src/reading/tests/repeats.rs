@@ -98,6 +98,13 @@ fn an_operator_a_number_a_boolean_or_a_negation_is_never_a_repeat() {
         thrice("a.py", &format!("f#({old})"), &format!("f#({new})")).assert_none_folded();
     }
     thrice("a.rs", "m#!(a < b);", "m#!(a > b);").assert_none_folded();
+    thrice("a.rs", "fn f#() { a.lt(b); }", "fn f#() { a.gt(b); }").assert_none_folded();
+    thrice("a.pl", "f#($a eq $b);", "f#($a ne $b);").assert_none_folded();
+    for (old, new) in [("a -eq b", "a -ne b"), ("-z a", "-n a"), ("a -a b", "a -o b")] {
+        thrice("a.sh", &format!("[ {old} ] && f#"), &format!("[ {new} ] && f#"))
+            .assert_none_folded();
+    }
+    thrice("a.sh", "f# --old a-old", "f# --new a-new").assert_all_folded();
     thrice("a.yml", "job#: yes", "job#: no").assert_none_folded();
     thrice("a.js", "while (a#) break;", "while (a#) continue;").assert_none_folded();
 }
@@ -294,4 +301,13 @@ fn an_import_whose_place_matters_is_to_read_when_that_changes() {
     // The attribute would no longer be on `b`.
     let case = in_three_files("a.rs", "#[cfg(test)]\nuse b;\n", "#[cfg(test)]\nuse a;\nuse b;\n");
     case.assert_none_folded();
+}
+
+#[test]
+fn a_function_that_is_added_after_a_repeat_leaves_that_folded() {
+    let old = copies(3, "fn f#() {\n    fetch(#);\n}");
+    let new = old.replace("fetch", "load") + "\nfn g() {\n    sleep();\n}\n";
+    let case = edit("a.rs", &old, &new);
+    assert_eq!(case.repeats(), ["fetch → load ×3"]);
+    assert_eq!(case.to_read(), ["+}", "+", "+fn g() {", "+sleep();"]);
 }

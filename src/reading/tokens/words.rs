@@ -8,10 +8,10 @@ use super::token::{Class, Context};
 #[rustfmt::skip]
 const LOGIC_WORDS: &[&str] = &[
     "and", "as", "assert", "await", "break", "case", "catch", "continue", "defer", "del", "elif",
-    "else", "except", "fallthrough", "false", "finally", "for", "go", "goto", "if", "in",
-    "infinity", "instanceof", "is", "loop", "nan", "no", "not", "off", "on", "or", "raise",
-    "return", "sizeof", "throw", "true", "try", "typeof", "unless", "unsafe", "until", "while",
-    "xor", "yes", "yield",
+    "else", "elsif", "eq", "except", "fallthrough", "false", "finally", "for", "ge", "go", "goto",
+    "gt", "if", "in", "infinity", "instanceof", "is", "le", "loop", "lt", "nan", "ne", "no", "not",
+    "off", "on", "or", "raise", "return", "sizeof", "throw", "true", "try", "typeof", "unless",
+    "unsafe", "until", "while", "xor", "yes", "yield",
 ];
 const LONGEST_LOGIC_WORD: usize = 11;
 
@@ -36,7 +36,8 @@ pub fn split(line: &str, context: Context) -> impl Iterator<Item = (Range<usize>
         let first = rest.chars().next()?;
         let (length, class) = if is_in_word(first) {
             let word = &rest[..rest.find(|letter| !is_in_word(letter)).unwrap_or(rest.len())];
-            (word.len(), if is_logic(word) { Class::Logic } else { Class::Name })
+            let is_logic = is_logic(word) || ends_with_lone_dash(before);
+            (word.len(), if is_logic { Class::Logic } else { Class::Name })
         } else if is_space(first) {
             (rest.find(|letter| !is_space(letter)).unwrap_or(rest.len()), Class::Space)
         } else {
@@ -47,6 +48,12 @@ pub fn split(line: &str, context: Context) -> impl Iterator<Item = (Range<usize>
         start += length;
         Some((start - length..start, class))
     })
+}
+
+/// The word after such a dash may be one of a shell's operators, as in `[ -z "$a" -o -f b ]`.
+fn ends_with_lone_dash(text: &str) -> bool {
+    let before = text.strip_suffix('-');
+    before.is_some_and(|before| !before.ends_with(|letter| letter == '-' || is_in_word(letter)))
 }
 
 fn class_of_sign(sign: char, joins_words: bool, context: Context) -> Class {
