@@ -40,8 +40,9 @@ impl BodyArgs {
             body => body?,
         };
         if self.body.is_none()
-            && let Some(file) = &self.body_file
+            && let Some(file) = self.body_file.as_ref().filter(|file| file.as_os_str() != "-")
         {
+            agent::ensure_publishable(workspace, file)?;
             agent::note_reply_file(workspace, file, &bytes);
         }
         Ok(body)

@@ -133,7 +133,7 @@ fn a_project_cannot_have_files_outside_it_written() {
 }
 
 #[test]
-fn a_command_that_runs_unasked_reads_nothing_outside_the_checkout() {
+fn a_command_that_runs_unasked_reads_nothing_outside_the_checkout_and_publishes_nothing_ignored() {
     let ana = User::on_topic();
     let review = ana.create_diff(&[]);
     let thread = review.comment("a.txt", (1, 1), "Why?", "ask");
@@ -147,6 +147,7 @@ fn a_command_that_runs_unasked_reads_nothing_outside_the_checkout() {
     as_agent(&format!("{reply} ~/push.json")).succeeded();
 
     ana.run(&["setup", "claude-code"]).succeeded();
+    ana.write(".git/info/exclude", "private/\n").write("private/key", "A secret\n");
     let id = &review.id;
     let tip = review.tip();
     for arguments in [
@@ -154,6 +155,10 @@ fn a_command_that_runs_unasked_reads_nothing_outside_the_checkout() {
         format!("{reply} ~/missing"),
         format!("{reply} ../home-ana/secret"),
         format!("{reply} link"),
+        format!("{reply} private/key"),
+        format!("{reply} .git/config"),
+        format!("review describe {id} --body-file private/key"),
+        format!("annotate {id} --path a.txt --body-file private/key"),
         format!("review describe {id} --body-file ~/secret"),
         format!("review describe {id} --guide ~/secret"),
         format!("comment reply {thread} --body See --attach ~/secret"),

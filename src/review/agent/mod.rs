@@ -37,6 +37,6 @@ pub use listen::listen;
 pub use payload::{PushPayload, apply_payload};
 pub use pictures::{PicturePaths, note_attached_file};
 pub use plan::{finish_plan, put_up_plan, release_plan_hook};
-pub use reply::{Replied, note_reply_file, reply};
+pub use reply::{Replied, ensure_publishable, note_reply_file, reply};
 pub use sarif::{Report, import_sarif};
 pub use wait::{Standing, WaitOptions, WaitOutcome, WakeReason, wait};

@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 use crate::{
-    error::Result,
+    error::{ErrorCode, Result},
     git::{Repo, Speller},
     model::{
         Body, Delivered, MessageId, ReplyRecord, RepoPath, Review, Role, Sent, Thread, shorten,
@@ -91,6 +91,23 @@ pub(super) fn add_reply(
         stamp,
     })?;
     Ok(id)
+}
+
+/// Refuses to take a message from a file that git ignores, such as `.env`, or from one in `.git`,
+/// if the agent's host ran this command without asking. A shared review would publish it at once.
+pub fn ensure_publishable(workspace: &Workspace, file: &Path) -> Result<()> {
+    if workspace.env().confined_to().is_none() {
+        return Ok(());
+    }
+    if let Some(path) = path_in_checkout(workspace, file)
+        && workspace.repo().ignored_files(&[&path])?.is_empty()
+    {
+        return Ok(());
+    }
+    Err(ErrorCode::PathOutsideProject.error(
+        format!("git ignores {}, and nobody was asked about publishing it", file.display()),
+        "Write the text to a file that git does not ignore, or send it to the standard input.",
+    ))
 }
 
 /// Notes that the agent wrote `file` only to pass a text to suikou, as with `--body-file`. While it
