@@ -123,3 +123,11 @@ fn the_extension_is_installed_by_the_first_editor_that_exists() {
     ana.script(ana.home.join("bin/code"), "exit 3");
     assert_eq!(install("").says("code did not install").status, Some(1));
 }
+
+#[test]
+fn a_verdict_with_a_misspelt_field_is_refused() {
+    let review = User::on_topic().create_diff(&[]);
+    let shown = review.state()["snapshot"].clone();
+    let submit = json!({ "action": "submit", "verdict": "approve", "snapshot_id": shown });
+    review.refuses(submit, "invalid_payload");
+}

@@ -23,7 +23,9 @@ use crate::{
     store::Transaction,
 };
 
+// If a misspelt `snapshot` were ignored, the verdict would be on content that nobody has seen.
 #[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Submission {
     pub verdict: Verdict,
     /// Approves the snapshot as it is with this reviewer's suggestions made, and not as it stands.
