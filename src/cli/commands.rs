@@ -160,7 +160,7 @@ fn dispatch(ui: &Ui, command: Command) -> ExitCode {
     match command {
         Command::Diff(args) => ui.plain(|env| diff::run(ui, env, &args)),
         Command::Start(args) => ui.plain(|env| serve::start(ui, env, &args)),
-        Command::Stop => ui.plain(|env| serve::stop(ui, env)),
+        Command::Stop => ui.finish(serve::stop(ui)),
         Command::Daemon(args) => serve::daemon(ui, &args),
         Command::DrawDiagram { theme } => diagram::run(ui, &theme),
         Command::Login(args) => ui.plain(|env| serve::login(ui, env, &args)),

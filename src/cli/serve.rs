@@ -15,7 +15,7 @@ use clap::Args;
 use super::{browser, ui::Ui};
 use crate::{
     error::{At, Error, ErrorCode, FileAction, Result},
-    local::ServerInfo,
+    local::{Dirs, ServerInfo},
     platform,
     review::{Env, Workspace, not_running},
     viewer::Server,
@@ -96,7 +96,7 @@ pub fn ensure_running(env: &Env, args: &ServeArgs) -> Result<Startup> {
 fn stop_other_version(env: &Env) -> Result<Option<u16>> {
     match env.dirs.server() {
         Some(server) if server.version != ServerInfo::THIS_VERSION => {
-            end_viewer(env, server.pid)?;
+            end_viewer(&env.dirs, server.pid)?;
             Ok(Some(server.port))
         }
         _ => Ok(None),
@@ -149,21 +149,23 @@ pub fn daemon(ui: &Ui, args: &ServeArgs) -> ExitCode {
     })
 }
 
-/// Ends the running viewer, if there is one.
-pub fn stop(ui: &Ui, env: &Env) -> Result<()> {
-    if !env.dirs.is_serving() {
+/// Ends the running viewer, if there is one. It reads no configuration, so a mistake there cannot
+/// keep the viewer running.
+pub fn stop(ui: &Ui) -> Result<()> {
+    let dirs = Dirs::find()?;
+    if !dirs.is_serving() {
         return ui.say("Suikou is not running.");
     }
-    end_viewer(env, running_server(env)?.pid)?;
+    end_viewer(&dirs, running_server(&dirs)?.pid)?;
     ui.say("Stopped.")
 }
 
 /// Ends the viewer whose process is `pid`, and waits until it has gone.
-fn end_viewer(env: &Env, pid: u32) -> Result<()> {
+fn end_viewer(dirs: &Dirs, pid: u32) -> Result<()> {
     platform::terminate(pid).map_err(|cause| cannot_stop(pid, cause))?;
     let started = Instant::now();
     // Another command may start the next viewer at once, so the lock alone does not tell.
-    while env.dirs.server().is_some_and(|server| server.pid == pid) {
+    while dirs.server().is_some_and(|server| server.pid == pid) {
         if started.elapsed() >= WAIT_LIMIT {
             return Err(cannot_stop(pid, "it is still running"));
         }
@@ -180,6 +182,10 @@ fn cannot_stop(pid: u32, cause: impl Display) -> Error {
 /// Prints the link that signs a browser in.
 pub fn login(ui: &Ui, env: &Env, args: &LoginArgs) -> Result<()> {
     if !env.dirs.is_serving() {
+        // The next viewer will pick a port of its own, so there is no link yet.
+        if env.config.port == 0 {
+            return Err(not_running());
+        }
         ui.warn(&not_running().message);
     }
     let link = if args.once { one_time_link(env, "/")? } else { lasting_link(env, "/")? };
@@ -199,7 +205,10 @@ fn welcome(ui: &Ui, env: &Env, args: &ServeArgs, page: &str, startup: Startup) -
         Startup::Started => "running",
         Startup::AlreadyRunning => "already running",
     };
-    let server = running_server(env)?;
+    let server = running_server(&env.dirs)?;
+    if args.port.is_some_and(|port| port != 0 && port != server.port) {
+        ui.warn("The viewer keeps its port. To use another, run `suikou stop` first.");
+    }
     let link = lasting_link(env, page)?;
     ui.say(&format!("Suikou is {state} (process {}). This link signs you in:", server.pid))?;
     ui.say(&format!("  {link}"))?;
@@ -208,7 +217,7 @@ fn welcome(ui: &Ui, env: &Env, args: &ServeArgs, page: &str, startup: Startup) -
 
 /// Signs the browser in and shows `page`, unless the user has asked for no browser.
 pub fn open_page(ui: &Ui, env: &Env, args: &ServeArgs, page: &str) -> Result<()> {
-    running_server(env)?;
+    running_server(&env.dirs)?;
     if !args.no_open && browser::open(&one_time_link(env, page)?).is_err() {
         ui.warn("No browser could be opened. Open the link that `suikou login` prints, or set $BROWSER.");
     }
@@ -231,10 +240,10 @@ fn sign_in_link(env: &Env, secret_param: &str, page: &str) -> String {
 }
 
 /// Waits for the viewer to say where it listens, which it does a moment after it takes its lock.
-fn running_server(env: &Env) -> Result<ServerInfo> {
+fn running_server(dirs: &Dirs) -> Result<ServerInfo> {
     let started = Instant::now();
     loop {
-        if let Some(server) = env.dirs.server() {
+        if let Some(server) = dirs.server() {
             return Ok(server);
         }
         if started.elapsed() >= WAIT_LIMIT {

@@ -326,7 +326,12 @@ fn start_returns_holds_no_pipe_and_stop_stops() {
         json!(["git_diff", "worktree"])
     );
 
+    ana.run(&["start", "--no-open", "--port", "1"]).succeeded().says("keeps its port");
+    ana.configure("bind = all\n");
     assert_eq!(ana.run(&["stop"]).succeeded().stdout, "Stopped.\n");
+    let without_a_port = ana.configure("port = 0\n").run(&["login"]).says("not running");
+    assert_eq!((without_a_port.status, without_a_port.stdout.as_str()), (Some(1), ""));
+    ana.configure("");
     assert_eq!(ana.ok(&["status", "--json"])["running"], false);
     let token = |link: &str| link.split_once("token=").unwrap().1.to_owned();
     assert_eq!(token(&ana.run(&["login"]).stdout), token(&link));
