@@ -55,7 +55,10 @@ fn locate_path(repo: &Repo, folder: &Path, text: &RepoPath) -> Result<RepoPath> 
         return Ok(".".into());
     }
     let outside = || {
-        let hint = format!("Choose files under {}, outside .git.", root.display());
+        let hint = format!(
+            "Choose files under {}, outside .git. `--document` takes a text from elsewhere.",
+            root.display()
+        );
         ErrorCode::PathOutsideProject.error(format!("{text} is outside the project"), hint)
     };
     let inside = full.strip_prefix(root).map_err(|_| outside())?;

@@ -232,7 +232,8 @@ impl Store {
 pub fn review_not_found(id: impl Display) -> Error {
     ErrorCode::ReviewNotFound.error(
         format!("No review {id}"),
-        "`suikou review list` shows a repository's reviews, and `suikou pull` fetches shared ones.",
+        "Give its id, or the last six characters or more. `suikou review list` shows a repository's \
+         reviews, and `suikou pull` fetches shared ones.",
     )
 }
 

@@ -102,3 +102,14 @@ fn a_damaged_draft_outlives_its_review() {
     review.ok("delete", &[]);
     assert!(ana.read(&file).contains("An hour of thought"));
 }
+
+#[test]
+fn a_veto_that_is_taken_over_names_a_command_only_while_its_review_is_there() {
+    let ana = User::on_topic();
+    let first = ana.create_diff(&[]);
+    first.submit("request_changes");
+    let start_again = || ana.run(&["review", "create-diff"]).succeeded().says("follows").stderr;
+    assert!(start_again().contains(&format!("review export {}", first.id)));
+    first.ok("delete", &[]);
+    assert!(!start_again().contains("review export"));
+}

@@ -42,6 +42,7 @@ fn the_agent_is_asked_for_the_edits_and_is_then_approved_with_no_second_look() {
     assert_eq!(asked["artifacts"][0]["comments"][0]["critique_type"], "fix_required");
     assert_eq!(gate(&ana), json!(["edits_pending"]));
     assert_eq!(ana.ok(&["status", "--json"])["reviews"][0]["state"], "with_author");
+    assert!(!ana.run(&["status"]).stdout.contains("Changes requested"));
     assert!(
         review.page("").contains("Edits pending") && review.section("a.txt").contains("line 10")
     );
@@ -55,7 +56,8 @@ fn the_agent_is_asked_for_the_edits_and_is_then_approved_with_no_second_look() {
     assert_eq!((&approved["approved"], &approved["reason"]), (&json!(true), &json!("approved")));
     assert_eq!(review.thread(&thread)["resolved"], true);
     assert_eq!(gate(&ana), json!([]));
-    assert!(ana.git(&["notes", "--ref=suikou", "show"]).contains("Approved by ana"));
+    let note = ana.git(&["notes", "--ref=suikou", "show"]);
+    assert!(note.contains("Approved by ana") && note.contains("] A suggested edit"), "{note}");
     review.assert_records_valid();
     ana.assert_sound();
 }

@@ -268,7 +268,7 @@ impl Requirement {
 fn approvals_so_far(approvers: &[Author], not_counted: &[(Author, NotCountedReason)]) -> String {
     let names = Vec::from_iter(approvers.iter().map(|author| author.name.as_str()));
     let mut text = match names.len() {
-        0 => ", and has none".to_owned(),
+        0 => ", and none is given yet".to_owned(),
         given => format!(", and has {given} ({})", names.join(", ")),
     };
     // The requirement for signatures names the approvals that are not verified.

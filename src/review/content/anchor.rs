@@ -104,6 +104,8 @@ pub fn anchor(
     };
     let message = if start_line > end_line {
         format!("The lines {start_line}-{end_line} end before they start")
+    } else if start_line == end_line {
+        format!("Line {start_line} is not in {path}, which has {length}")
     } else {
         format!("Lines {start_line}-{end_line} are not in {path}, which has {length}")
     };

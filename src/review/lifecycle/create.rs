@@ -108,11 +108,17 @@ pub(super) fn create_from(
     workspace.register();
     let open = OpenReview::open(workspace, id)?;
     for veto in &open.review().inherited_vetoes {
-        workspace.env().warn(&format!(
-            "This review follows review {0} of the same work, in which {1} requested changes. That \
-             veto stands here too. `suikou review export {0} --brief` shows what was asked.",
+        let mut warning = format!(
+            "This review follows review {} of the same work, in which {} requested changes. That \
+             veto stands here too.",
             veto.review, veto.author.name
-        ));
+        );
+        // It may have been deleted, or be private to another clone.
+        if OpenReview::open(workspace, veto.review).is_ok() {
+            warning +=
+                &format!(" `suikou review export {} --brief` shows what was asked.", veto.review);
+        }
+        workspace.env().warn(&warning);
     }
     Ok(open)
 }

@@ -242,7 +242,7 @@ fn holds_untracked_files(
 ) -> Error {
     let id = review.id;
     let start = match review.source.kind() {
-        Kind::Worktree => "suikou review --worktree --new",
+        Kind::Worktree => "suikou review --worktree --new --timeout 0",
         Kind::GitDiff => "suikou review create-diff",
         Kind::FileSelection | Kind::Document => "suikou review create",
     };
@@ -253,8 +253,9 @@ fn holds_untracked_files(
         ),
         format!(
             "Track those that are a part of the work with {}. If any must stay private, have git \
-             ignore it, and start a fresh review with `{start}`. To publish one untracked, a person \
-             can run `suikou push {id} --include <path>`, or tick it under Share on the review's page.",
+             ignore it, start a fresh review with `{start}`, and have this one deleted. To publish \
+             one untracked, a person can run `suikou push {id} --include <path>`, or tick it under \
+             Share on the review's page.",
             content::command_to_track(workspace)
         ),
     )

@@ -220,5 +220,7 @@ fn thread_line(thread: &Thread) -> String {
     }
     let kind = thread.critique_type.label().to_lowercase();
     let state = if thread.is_open() { "open" } else { "resolved" };
-    format!("- {place} [{kind}, {state}] {}\n", shorten(&thread.comment.body, 80))
+    let body = &thread.comment.body;
+    let words = if body.starts_with("```suggestion") { "A suggested edit" } else { body };
+    format!("- {place} [{kind}, {state}] {}\n", shorten(words, 80))
 }
