@@ -170,3 +170,15 @@ test.describe("on a phone", () => {
     await expect.poll(sign).toBe('"✓"');
   });
 });
+
+test("a long name is cut before the state of the review is", async ({ ana, page }) => {
+  const id = createDiff(ana);
+  ana.suikou("review", "rename", id, "--name", "A name that goes on ".repeat(8));
+  await ana.act(id, { action: "submit", verdict: "request_changes" });
+  await page.setViewportSize({ width: 1280, height: 800 });
+  await ana.open(page, id);
+  const cut = (selector) =>
+    page.locator(selector).evaluateAll((all) => all.map((it) => it.scrollWidth > it.clientWidth));
+  expect(await cut("#name")).toEqual([true]);
+  expect(await cut("#status > :is(.badge, .agent-state)")).toEqual([false, false]);
+});
