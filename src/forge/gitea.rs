@@ -4,6 +4,7 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, json};
 use ureq::http::Method;
@@ -46,6 +47,16 @@ struct InlineComment {
     resolver: Option<wire::User>,
 }
 
+/// An entry of a pull request's timeline.
+#[derive(Deserialize)]
+struct Event {
+    #[serde(rename = "type")]
+    kind: String,
+    review_id: u64,
+    body: String,
+    updated_at: DateTime<Utc>,
+}
+
 #[derive(Deserialize)]
 struct Team {
     id: u64,
@@ -67,11 +78,16 @@ impl Dialect for Gitea {
     }
 
     fn conversation(&self, http: &Http, number: u64) -> Result<Conversation> {
-        // Of the three lists, only that of the reviews has pages.
+        // Of all the lists, only that of the reviews has pages.
         let plain: Vec<wire::Comment> =
             http.get(&http.in_repository(&format!("issues/{number}/comments")))?;
         let reviews: Vec<Review> =
             http.list(&http.in_repository(&format!("pulls/{number}/reviews")))?;
+
+        let mut timeline: Vec<Event> = Vec::new();
+        if !reviews.is_empty() {
+            timeline = http.get(&http.in_repository(&format!("issues/{number}/timeline")))?;
+        }
 
         let mut found = Conversation::default();
         found.comments.extend(plain.into_iter().map(|it| it.read(ForgeItemKind::Comment)));
@@ -96,7 +112,7 @@ impl Dialect for Gitea {
             let summary = ForgeComment { verdict, ..review.comment.read(ForgeItemKind::Review) };
             let commit = review.commit_id.parse().ok();
             inline.extend(comments.into_iter().map(|it| read_inline(it, &summary, commit)));
-            found.comments.push(summary);
+            found.comments.extend(as_it_reads_now(summary, &timeline));
         }
         join_threads(&mut inline);
         found.comments.append(&mut inline);
@@ -179,6 +195,21 @@ impl Dialect for Gitea {
     fn post_spacing(&self) -> Duration {
         Duration::ZERO
     }
+}
+
+/// A review keeps the summary that it was submitted with. Edits go to the comment that shows it, and
+/// once that is deleted, the review has no address.
+fn as_it_reads_now(summary: ForgeComment, timeline: &[Event]) -> Option<ForgeComment> {
+    if summary.url.is_empty() {
+        return None;
+    }
+    let shows_it = |event: &&Event| event.kind == "review" && event.review_id == summary.item.id;
+    Some(match timeline.iter().find(shows_it) {
+        Some(event) => {
+            ForgeComment { body: event.body.clone(), updated: event.updated_at, ..summary }
+        }
+        None => summary,
+    })
 }
 
 fn read_inline(inline: InlineComment, review: &ForgeComment, commit: Option<Oid>) -> ForgeComment {
