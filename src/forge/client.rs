@@ -22,7 +22,7 @@ use super::{
     wire,
 };
 use crate::{
-    error::{ErrorCode, Result},
+    error::{Error, ErrorCode, Result},
     git::Repo,
     model::{
         CachedAnswer, Conversation, Oid, PendingReview, PullRequest,
@@ -109,8 +109,11 @@ impl Forge {
     }
 
     pub fn pull_request(&self, number: u64) -> Result<PullRequest> {
-        let pull: wire::Pull =
-            self.http.get(&self.http.in_repository(&format!("pulls/{number}")))?;
+        let address = self.http.in_repository(&format!("pulls/{number}"));
+        let pull: wire::Pull = self.http.get(&address).map_err(|error| {
+            let message = format!("Cannot read pull request #{number}: {}", error.message);
+            Error { message, ..error }
+        })?;
         pull.read().ok_or_else(|| {
             let message = format!("{} has lost its commits", self.site().page_of(number));
             ErrorCode::ForgeFailed.error(message, "Push its branch again.")

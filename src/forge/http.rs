@@ -244,7 +244,13 @@ impl Http {
                 message,
                 "suikou follows no redirect. If the repository has moved, give git its new URL.",
             ),
-            401 => ErrorCode::NoToken.error(message, token::hint(&self.site)),
+            401 => {
+                let hint = match &self.authorization {
+                    Some(it) => format!("It refuses the token from {}. Replace that.", it.origin),
+                    None => token::hint(&self.site),
+                };
+                ErrorCode::NoToken.error(message, hint)
+            }
             400..500 if !self.has_token() => {
                 ErrorCode::ForgeRefused.error(message, token::hint(&self.site))
             }

@@ -15,24 +15,28 @@ const GITHUB_VARIABLES: [&str; 2] = ["GH_TOKEN", "GITHUB_TOKEN"];
 const ENTERPRISE_VARIABLES: [&str; 2] = ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
 const HELPER_LIMITS: Limits = Limits { time: Duration::from_secs(20), output_bytes: 1 << 16 };
 
-/// The value of an `Authorization` header. It has no `Debug` or `Display`, so nothing can print it.
-pub(super) struct Authorization(String);
+/// A token, as it is sent. It has no `Debug` or `Display`, so nothing can print it.
+pub(super) struct Authorization {
+    header: String,
+    /// Where it was found, for the user to replace it there.
+    pub origin: &'static str,
+}
 
 impl Authorization {
     pub fn find(repo: &Repo, site: &Site, settings: &Settings) -> Option<Self> {
         let mut variables = variables_for(site, settings).iter();
-        let from_variable = variables.find_map(|name| Self::bearer(&env::var(name).ok()?));
+        let from_variable = variables.find_map(|name| Self::bearer(&env::var(name).ok()?, name));
         from_variable.or_else(|| Self::from_gh(site)).or_else(|| Self::from_git(repo, site))
     }
 
     pub fn header(&self) -> &str {
-        &self.0
+        &self.header
     }
 
-    fn bearer(token: &str) -> Option<Self> {
+    fn bearer(token: &str, origin: &'static str) -> Option<Self> {
         let token = token.trim();
         let is_valid = !token.is_empty() && token.bytes().all(|byte| byte.is_ascii_graphic());
-        is_valid.then(|| Self(format!("Bearer {token}")))
+        is_valid.then(|| Self { header: format!("Bearer {token}"), origin })
     }
 
     /// `None` if `gh` is not installed, or is not signed in to that host.
@@ -46,16 +50,18 @@ impl Authorization {
         for variable in GITHUB_VARIABLES.iter().chain(&ENTERPRISE_VARIABLES) {
             gh.env_remove(variable);
         }
-        Self::bearer(&text::lossy(&bounded::run(gh, b"", HELPER_LIMITS).ok()?))
+        Self::bearer(&text::lossy(&bounded::run(gh, b"", HELPER_LIMITS).ok()?), "`gh auth token`")
     }
 
     fn from_git(repo: &Repo, site: &Site) -> Option<Self> {
         let (user, password) = repo.stored_credential(&format!("{site}.git"), HELPER_LIMITS)?;
+        let origin = "git's credential helper";
         match site.kind {
-            ForgeKind::GitHub => Self::bearer(&password),
+            ForgeKind::GitHub => Self::bearer(&password, origin),
             // This may be a token or a real password. Gitea takes either in this form.
             ForgeKind::Gitea => {
-                Some(Self(format!("Basic {}", STANDARD.encode(format!("{user}:{password}")))))
+                let header = format!("Basic {}", STANDARD.encode(format!("{user}:{password}")));
+                Some(Self { header, origin })
             }
         }
     }
