@@ -313,7 +313,7 @@ fn treatment(kind: ForgeItemKind, text: &ImportedText) -> (CritiqueType, Sent) {
 fn shown_body(kind: ForgeItemKind, text: &ImportedText, body: &str) -> String {
     let heading = match (kind, text.verdict) {
         (ForgeItemKind::Review, Verdict::Approve) => {
-            "Approved on the pull request. That is no approval in suikou.\n\n"
+            "Approved on the pull request. That does not approve this review.\n\n"
         }
         (ForgeItemKind::Review, Verdict::RequestChanges) => {
             "Requested changes on the pull request.\n\n"

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::mark::Mark;
+use super::{mark::Mark, outgoing::without_heading};
 use crate::{
     error::Result,
     model::{
@@ -70,19 +70,22 @@ impl<L: Lookup> Plan<'_, L> {
         comment: &ForgeComment,
         history: Option<&ImportHistory>,
     ) -> Result<Option<MessageId>> {
-        let (body, is_by_agent) = match Mark::read(&comment.body) {
+        let is_summary = comment.item.kind == ForgeItemKind::Review;
+        let (body, is_by_agent, verdict) = match Mark::read(&comment.body) {
             Some((mark, _)) if mark.review == self.review.id => {
                 let id = MessageId(mark.record);
                 self.follow_message(comment, id);
                 return Ok(Some(id));
             }
             // It comes from another review of the same pull request.
-            Some((mark, text)) => (text, mark.is_by_agent),
-            None => (comment.body.as_str(), false),
+            Some((mark, text)) => {
+                let words = if is_summary { without_heading(text) } else { text };
+                (words, mark.is_by_agent, mark.verdict)
+            }
+            None => (comment.body.as_str(), false, comment.verdict),
         };
         let body = body.replace("\r\n", "\n").replace('\r', "\n").trim_end().to_owned();
-        let has_verdict =
-            comment.item.kind == ForgeItemKind::Review && comment.verdict != Verdict::Comment;
+        let has_verdict = is_summary && verdict != Verdict::Comment;
         let says_nothing = body.is_empty() && !has_verdict;
 
         let known_id = history.and_then(|history| history.message_id(self.review.id));
@@ -104,7 +107,7 @@ impl<L: Lookup> Plan<'_, L> {
         let updated = comment.updated;
         let text = match history.and_then(ImportHistory::shown) {
             Some(known) => ImportedText { trusted, body, updated, ..known.clone() },
-            None => self.new_text(comment, body, trusted)?,
+            None => self.new_text(comment, body, verdict, trusted)?,
         };
         let id = text.message_id(self.review.id, self.pull_request, comment.item);
         if let Some(thread) = comment.thread.filter(|_| trusted && known_id.is_none()) {
@@ -118,6 +121,7 @@ impl<L: Lookup> Plan<'_, L> {
         &mut self,
         comment: &ForgeComment,
         body: String,
+        verdict: Verdict,
         trusted: bool,
     ) -> Result<ImportedText> {
         // The agent is given a thread whole, so an untrusted reply must not get into one.
@@ -128,7 +132,7 @@ impl<L: Lookup> Plan<'_, L> {
             login: comment.user.login.clone(),
             trusted,
             body,
-            verdict: comment.verdict,
+            verdict,
             created: comment.created,
             updated: comment.updated,
             reply_to,

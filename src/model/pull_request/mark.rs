@@ -7,7 +7,7 @@ use std::fmt;
 
 use uuid::Uuid;
 
-use crate::model::{MessageId, ReviewId};
+use crate::model::{MessageId, ReviewId, Verdict};
 
 const START: &str = "<!-- suikou ";
 const END: &str = " -->";
@@ -18,6 +18,9 @@ pub struct Mark {
     /// The id of the message or the submission.
     pub record: Uuid,
     pub is_by_agent: bool,
+    /// That of the submission which it is a part of. Another review of the same pull request needs
+    /// it, since the forge is told that every review only comments.
+    pub verdict: Verdict,
     /// A hash of the words that were posted, by which an edit is noticed.
     pub version: String,
     /// The messages whose words the body has.
@@ -29,10 +32,19 @@ impl Mark {
     pub fn read(body: &str) -> Option<(Self, &str)> {
         let (line, rest) = body.strip_prefix(START)?.split_once(END)?;
         let mut words = line.split(' ');
+        let review = words.next()?.parse().ok()?;
+        let record = words.next()?.parse().ok()?;
+        let (is_by_agent, verdict) = match words.next()? {
+            "person" => (false, Verdict::Comment),
+            "approval" => (false, Verdict::Approve),
+            "veto" => (false, Verdict::RequestChanges),
+            _ => (true, Verdict::Comment),
+        };
         let mark = Self {
-            review: words.next()?.parse().ok()?,
-            record: words.next()?.parse().ok()?,
-            is_by_agent: words.next()? != "person",
+            review,
+            record,
+            is_by_agent,
+            verdict,
             version: words.next()?.to_owned(),
             messages: words.map(|word| word.parse().ok()).collect::<Option<_>>()?,
         };
@@ -47,8 +59,13 @@ impl Mark {
 
 impl fmt::Display for Mark {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let role = if self.is_by_agent { "agent" } else { "person" };
-        write!(f, "{START}{} {} {role} {}", self.review, self.record, self.version)?;
+        let kind = match self.verdict {
+            _ if self.is_by_agent => "agent",
+            Verdict::Comment => "person",
+            Verdict::Approve => "approval",
+            Verdict::RequestChanges => "veto",
+        };
+        write!(f, "{START}{} {} {kind} {}", self.review, self.record, self.version)?;
         for message in &self.messages {
             write!(f, " {message}")?;
         }

@@ -12,6 +12,9 @@ use crate::model::{
 
 /// GitHub refuses a body of over 65,536 characters.
 const LONGEST_BODY: usize = 60_000;
+/// No paragraph is cut to much less than this, in bytes.
+const SHORTEST_CUT: usize = 200;
+const HEADING_END: &str = "** in suikou.";
 
 /// How a thread's place relates to the pull request's head.
 #[derive(Clone, Debug)]
@@ -20,7 +23,7 @@ pub enum Placement {
     Inline(DiffPlace),
     /// The forge has what it is about, but takes no comment there.
     Elsewhere,
-    /// It is about lines that the pull request does not have.
+    /// It is about lines that the pull request does not have, or about none that could be checked.
     Unpushed,
 }
 
@@ -166,7 +169,8 @@ impl<'a> Outbox<'a> {
         for thread in threads.filter(|thread| !thread.comment.deleted) {
             match self.inline_place(thread, submission.id.0) {
                 Some(place) => {
-                    let mark = self.mark_of(&thread.comment);
+                    let mark =
+                        Mark { verdict: submission.verdict, ..self.mark_of(&thread.comment) };
                     comments.push((place, self.message_body(&mark, thread, &thread.comment, true)));
                     marks.push(mark);
                 }
@@ -179,7 +183,8 @@ impl<'a> Outbox<'a> {
         if submission.verdict == Verdict::Comment && in_summary.is_empty() && comments.is_empty() {
             return None;
         }
-        let mark = self.mark(submission.id.0, false, in_summary);
+        let mark =
+            Mark { verdict: submission.verdict, ..self.mark(submission.id.0, false, in_summary) };
         let body = self.summary_body(&mark, submission);
         marks.insert(0, mark);
         Some(Post { request: Request::Review { body, comments }, marks })
@@ -187,7 +192,7 @@ impl<'a> Outbox<'a> {
 
     /// The edit or the deletion that brings a comment of this clone's up to date.
     fn correction(&self, comment: &'a ForgeComment, was: &Mark) -> Option<Post<'a>> {
-        let mark = self.mark(was.record, was.is_by_agent, was.messages.clone());
+        let mark = Mark { version: self.version(was.record, &was.messages), ..was.clone() };
         if mark.version == *self.posted.get(&was.record).unwrap_or(&was.version) {
             return None;
         }
@@ -234,10 +239,21 @@ impl<'a> Outbox<'a> {
     }
 
     fn mark(&self, record: Uuid, is_by_agent: bool, messages: Vec<MessageId>) -> Mark {
+        let version = self.version(record, &messages);
+        Mark {
+            review: self.review.id,
+            record,
+            is_by_agent,
+            verdict: Verdict::Comment,
+            version,
+            messages,
+        }
+    }
+
+    fn version(&self, record: Uuid, messages: &[MessageId]) -> String {
         let words: Vec<_> = messages.iter().map(|id| self.own_words(*id).unwrap_or("")).collect();
         let hash = Uuid::new_v5(&record, words.join("\0").as_bytes());
-        let version = hex::encode(&hash.as_bytes()[..4]);
-        Mark { review: self.review.id, record, is_by_agent, version, messages }
+        hex::encode(&hash.as_bytes()[..4])
     }
 
     /// The words of a message as they were last written in this clone. `None` if it is deleted.
@@ -294,13 +310,13 @@ impl<'a> Outbox<'a> {
     }
 
     fn summary_body(&self, mark: &Mark, submission: &SubmissionRecord) -> String {
-        let heading = match submission.verdict {
-            Verdict::Approve if submission.edits.is_some() => "**Approved with edits** in suikou.",
-            Verdict::Approve => "**Approved** in suikou.",
-            Verdict::Comment => "**Commented** in suikou.",
-            Verdict::RequestChanges => "**Requested changes** in suikou.",
+        let verdict = match submission.verdict {
+            Verdict::Approve if submission.edits.is_some() => "Approved with edits",
+            Verdict::Approve => "Approved",
+            Verdict::Comment => "Commented",
+            Verdict::RequestChanges => "Requested changes",
         };
-        let mut paragraphs = vec![heading.to_owned()];
+        let mut paragraphs = vec![format!("**{verdict}{HEADING_END}")];
         let threads = mark.messages.iter().filter_map(|id| self.review.thread(*id));
         for thread in threads.filter(|thread| !thread.comment.deleted) {
             paragraphs.extend(place_in_words(thread));
@@ -310,13 +326,29 @@ impl<'a> Outbox<'a> {
     }
 }
 
+/// The words of a posted summary, without the heading that names its verdict.
+pub(super) fn without_heading(summary: &str) -> &str {
+    summary.split_once(HEADING_END).map_or(summary, |(_, words)| words.trim_start())
+}
+
+/// If the paragraphs do not fit, the longest are cut, so that one comment cannot crowd out others.
 fn body_of(mark: &Mark, paragraphs: &[String]) -> String {
-    let mut body = format!("{mark}\n\n{}", paragraphs.join("\n\n"));
-    if body.len() > LONGEST_BODY {
-        body.truncate(body.floor_char_boundary(LONGEST_BODY));
-        body.push_str("\n\n(The rest is in suikou.)");
+    let join = |longest: usize| {
+        let cut = paragraphs.iter().map(|paragraph| cut_to(paragraph, longest));
+        format!("{mark}\n\n{}", Vec::from_iter(cut).join("\n\n"))
+    };
+    let mut longest = LONGEST_BODY;
+    while longest > SHORTEST_CUT && join(longest).len() > LONGEST_BODY {
+        longest = longest * 9 / 10;
     }
-    body
+    cut_to(&join(longest), LONGEST_BODY)
+}
+
+fn cut_to(text: &str, bytes: usize) -> String {
+    if text.len() <= bytes {
+        return text.to_owned();
+    }
+    format!("{}\n\n(The rest is in suikou.)", &text[..text.floor_char_boundary(bytes)])
 }
 
 /// Says what a thread is about, without quoting it. `None` for a comment on the whole review.

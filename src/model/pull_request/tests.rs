@@ -192,6 +192,7 @@ fn a_bot_and_another_reviews_agent_leave_findings_even_with_write_access() {
         review: ReviewId(Uuid::max()),
         record: Uuid::nil(),
         is_by_agent,
+        verdict: Verdict::Comment,
         version: "0".to_owned(),
         messages: Vec::new(),
     };
@@ -245,6 +246,30 @@ fn a_verdict_on_the_forge_decides_nothing_and_a_request_is_a_decline() {
     let undelivered = Undelivered::of(&review, &Delivered::default());
     assert_eq!(undelivered.items().count(), 1);
     assert!(matches!(undelivered.next_event(&assessment).unwrap().pending, Pending::Declined(..)));
+}
+
+#[test]
+fn the_verdict_of_another_review_counts_as_one_that_was_given_on_the_forge() {
+    let told_of = |verdict, words: &str| {
+        let (review, version) = (ReviewId(Uuid::max()), "0".to_owned());
+        let record = Uuid::nil();
+        let mark = Mark { review, record, is_by_agent: false, verdict, version, messages: vec![] };
+        let mut summary = inline(1, 1, WRITER, &format!("{mark}\n\n**So** in suikou.{words}"));
+        (summary.item.kind, summary.thread) = (ForgeItemKind::Review, None);
+        let mut copy = Replica::new(1);
+        copy.import(&[summary]);
+        let review = copy.review();
+        let types = Vec::from_iter(review.threads.iter().map(|thread| thread.critique_type));
+        (types, Undelivered::of(&review, &Delivered::default()).items().count(), copy.told())
+    };
+    assert_eq!(told_of(Verdict::Comment, ""), (vec![], 0, String::new()));
+    let (types, undelivered, _) = told_of(Verdict::Approve, "");
+    assert_eq!((types, undelivered), (vec![CritiqueType::Note], 0));
+    let request = "Requested changes on the pull request.\n\nNo".to_owned();
+    assert_eq!(
+        told_of(Verdict::RequestChanges, "\n\nNo"),
+        (vec![CritiqueType::FixRequired], 1, request)
+    );
 }
 
 #[test]
