@@ -71,12 +71,13 @@ fn link(ui: &Ui, env: &Env, args: &LinkArgs) -> Result<Linked> {
     );
     if !open.is_shared() {
         ui.hint(&format!(
-            "The status turns green only for a review that the remote has. Share this one with \
-             `suikou push {} --remote {}`.",
+            "A verdict turns the status green, or binds other clones, only once the remote has its \
+             review. Share this one with `suikou push {} --remote {}`.",
             open.id().short(),
             link.remote
         ));
     }
+    pull_request::catch_up(&open);
     Ok(Linked { review_id: open.id(), number: link.number, url: link.url })
 }
 

@@ -13,7 +13,7 @@ use crate::{
     model::{IdQuery, RepoPath, count},
     output::Synced,
     review::{
-        Process, Workspace, lifecycle,
+        Process, Workspace, lifecycle, pull_request,
         sync::{self, Consent, Incoming, Outgoing, SyncReport, SyncRequest},
     },
 };
@@ -65,14 +65,14 @@ pub fn push(ui: &Ui, args: PushArgs) -> ExitCode {
 }
 
 pub fn pull(ui: &Ui, args: RemoteArgs) -> ExitCode {
-    run(ui, pull_request(args, Outgoing::Nothing), &[])
+    run(ui, pull_all(args, Outgoing::Nothing), &[])
 }
 
 pub fn sync(ui: &Ui, args: RemoteArgs) -> ExitCode {
-    run(ui, pull_request(args, Outgoing::Shared), &[])
+    run(ui, pull_all(args, Outgoing::Shared), &[])
 }
 
-fn pull_request(args: RemoteArgs, outgoing: Outgoing) -> SyncRequest {
+fn pull_all(args: RemoteArgs, outgoing: Outgoing) -> SyncRequest {
     SyncRequest {
         remote: args.remote,
         incoming: Incoming::All,
@@ -116,6 +116,8 @@ fn exchange(ui: &Ui, request: &mut SyncRequest, include: &[RepoPath]) -> Result<
             &current_folder()?,
             include,
         )?;
-        sync::sync(&workspace, request)
+        let report = sync::sync(&workspace, request)?;
+        pull_request::catch_up_after_sync(&workspace, &report);
+        Ok(report)
     })
 }

@@ -52,6 +52,7 @@ pub struct LinkProgress {
     pub settled: BTreeSet<Uuid>,
     pub status: Option<KnownStatus>,
     pub is_closed: bool,
+    pub is_merged: bool,
     /// What the review was like at the last exchange. Any change makes another due at once.
     pub review_state: String,
     pub pace: Pace,

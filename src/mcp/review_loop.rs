@@ -24,6 +24,7 @@ use crate::{
         Env, OpenReview, Process,
         agent::{self, Detail, FeedbackOptions, WaitLimit, WaitOptions},
         lifecycle::{self, GivenDocument, StartRequest},
+        pull_request,
         sync::{self, Consent, ShareRequest},
     },
 };
@@ -258,5 +259,7 @@ pub fn share(env: &Env, input: Share, cancelled: Arc<AtomicBool>) -> Result<Sync
     // Only a person may publish an untracked file, or a check's stored output.
     let consent = Consent::default();
     let request = ShareRequest { remote: input.remote, consent, as_branches, cancelled };
-    Ok(sync::share(open.workspace(), open.id(), request)?.into())
+    let report = sync::share(open.workspace(), open.id(), request)?;
+    pull_request::catch_up_after_sync(open.workspace(), &report);
+    Ok(report.into())
 }

@@ -14,7 +14,10 @@ pub struct PullRequest {
     pub id: u64,
     pub number: u64,
     pub title: String,
+    pub author: ForgeUser,
     pub is_open: bool,
+    /// One that is closed and not merged may be reopened.
+    pub is_merged: bool,
     pub head: Oid,
     pub head_branch: String,
     /// `owner/name`. `None` if that was a fork, and has been deleted.

@@ -2,10 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Approval, Blocker, Cause, CheckResult, Requirement, shorten};
+use crate::model::{
+    Approval, Blocker, Cause, CheckResult, Requirement, SubmissionId, Veto, shorten,
+};
 
 /// GitHub refuses a longer description.
 const LONGEST_REASON: usize = 140;
+/// What stands between the name and the id in the reason for a veto that the remote lacks.
+const UNPUSHED_VETO: &str = " requested changes, in a review that is not pushed: ";
 
 /// These have the names that forges give them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -43,6 +47,23 @@ impl CommitStatus {
         names.sort_unstable();
         names.dedup();
         Self::new(StatusState::Success, &format!("Approved by {}", names.join(", ")))
+    }
+
+    /// For a veto that only this clone has. Other clones cannot learn of it from the remote, so the
+    /// status names it, and they leave that status alone.
+    pub fn of_unpushed_veto(veto: &Veto) -> Self {
+        let name = shorten(&veto.author.name, 40);
+        Self::new(StatusState::Failure, &format!("{name}{UNPUSHED_VETO}{}", veto.id))
+    }
+
+    /// The veto that [`Self::of_unpushed_veto`] was given, if that made this status.
+    pub fn unpushed_veto(&self) -> Option<SubmissionId> {
+        self.description.rsplit_once(UNPUSHED_VETO)?.1.parse().ok()
+    }
+
+    /// For a pull request that was closed. Nobody follows its verdicts, and it may be reopened.
+    pub fn of_closed_pull_request() -> Self {
+        Self::new(StatusState::Pending, "The pull request was closed: run `suikou pr sync`")
     }
 
     /// For a change that the gate refuses. A blocker's own message may name unpushed files or paths

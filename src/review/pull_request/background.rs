@@ -21,9 +21,10 @@ use crate::{
     local::{LinkFiles, WaiterLock},
     model::ReviewId,
     review::{
+        approval,
         env::{Env, Process},
         open_review::OpenReview,
-        sync::{self, Readers},
+        sync::{self, Readers, SyncReport},
         workspace::Workspace,
     },
 };
@@ -57,12 +58,17 @@ impl PullRequestSync {
     }
 
     /// Looks after the reviews that are open in a page, and those that an agent waits on, since
-    /// that may have no network or no token.
+    /// that may have no network or no token. While any page is open, the viewer pulls colleagues'
+    /// verdicts on all reviews, so it then keeps every status too.
     pub fn for_viewer(env: &Env, readers: Arc<Readers>) -> Self {
         let roots = |env: &Env| env.projects().iter().map(|it| it.root().to_owned()).collect();
         Self::run(env, roots, move |workspace| {
-            let awaited = WaiterLock::reviews_to_poll(&workspace.env().dirs, workspace.repo());
-            readers.open_reviews().into_iter().chain(awaited).collect()
+            let mut reviews = readers.open_reviews();
+            reviews.extend(WaiterLock::reviews_to_poll(&workspace.env().dirs, workspace.repo()));
+            if readers.is_anyone_reading() {
+                reviews.extend(reviews_with_a_status(workspace));
+            }
+            reviews
         })
     }
 
@@ -113,6 +119,29 @@ pub fn catch_up(open: &OpenReview) {
             env.warn("The forge has not answered yet. `suikou pr sync` sends what is left.");
         }
     }
+}
+
+/// Does [`catch_up`] for each linked review that a push or a pull has moved.
+pub fn catch_up_after_sync(workspace: &Workspace, report: &SyncReport) {
+    for id in LinkFiles::reviews(workspace.repo()) {
+        // A review that was deleted, or cannot be read, has nothing to post.
+        if (report.pushed.contains(&id) || report.pulled.contains(&id))
+            && let Ok(open) = OpenReview::open(workspace, id)
+        {
+            catch_up(&open);
+        }
+    }
+}
+
+/// The reviews for which this clone keeps the status of a pull request that is still open.
+fn reviews_with_a_status(workspace: &Workspace) -> Vec<ReviewId> {
+    // The inbox reports reviews that cannot be listed.
+    let Ok(catalogue) = approval::catalogue(workspace) else { return Vec::new() };
+    let has_status = |id: &ReviewId| {
+        let link = workspace.link_files(*id).read();
+        link.is_some_and(|link| link.posts && !link.progress.is_closed)
+    };
+    catalogue.under_way.iter().copied().filter(has_status).collect()
 }
 
 fn start_if_due(workspace: &Workspace, id: ReviewId) {

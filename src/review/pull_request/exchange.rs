@@ -13,7 +13,7 @@ use super::{
     link::wait_for_lock,
     posts::Poster,
     standing::{review_state, written_here},
-    status::update_status,
+    status::{update_status, withdraw_success},
 };
 use crate::{
     error::{Error, ErrorCode, Result},
@@ -62,7 +62,7 @@ pub fn sync(open: &mut OpenReview) -> Result<Exchanged> {
     exchange(open, &lock, link, Occasion::Asked)
 }
 
-/// Exchanges every linked review, but for those whose pull request is closed and lacks nothing.
+/// Exchanges every linked review, but for those whose pull request is merged and lacks nothing.
 pub fn sync_all(workspace: &Workspace) -> Result<Vec<Exchanged>> {
     let mut all = Vec::new();
     for id in LinkFiles::reviews(workspace.repo()) {
@@ -73,7 +73,7 @@ pub fn sync_all(workspace: &Workspace) -> Result<Vec<Exchanged>> {
             open => open?,
         };
         let has_unsent = link.posts && !written_here(&open)?.is_subset(&link.progress.settled);
-        if !link.progress.is_closed || has_unsent {
+        if !link.progress.is_merged || has_unsent {
             all.push(sync(&mut open)?);
         }
     }
@@ -165,7 +165,7 @@ impl Exchange<'_> {
         let pull = forge.pull_request(self.link.number);
         self.link.progress.limited_until = forge.limited_until();
         let found = Found { remote: self.link.remote.clone(), pull: pull?, forge };
-        self.link.progress.is_closed = !found.pull.is_open;
+        self.link.progress.is_merged = found.pull.is_merged;
 
         // The status comes first, since a veto should not wait for a long review to be posted.
         let outcomes = [self.keep_head(workspace, &found), self.converse(&found)];
@@ -179,6 +179,11 @@ impl Exchange<'_> {
     /// Follows a push to the pull request, and keeps the status of its head.
     fn keep_head(&mut self, workspace: &Workspace, found: &Found) -> Result<()> {
         let known = self.link.progress.status.take();
+        let has_just_closed = !found.pull.is_open && !self.link.progress.is_closed;
+        if has_just_closed && !found.pull.is_merged && self.link.posts {
+            withdraw_success(found)?;
+        }
+        self.link.progress.is_closed = !found.pull.is_open;
         if !found.pull.is_open {
             return Ok(());
         }

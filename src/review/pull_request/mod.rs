@@ -14,8 +14,7 @@ mod read;
 mod standing;
 mod status;
 
-pub use background::PullRequestSync;
-pub(super) use background::catch_up;
+pub use background::{PullRequestSync, catch_up, catch_up_after_sync};
 pub use exchange::{Exchanged, sync, sync_all};
 pub use find::PullRequestName;
 pub use link::{link, unlink};

@@ -5,7 +5,7 @@ use crate::{
     error::{ErrorCode, Result},
     local::KnownStatus,
     model::{
-        Approval, ReviewId, Verdict,
+        Approval, Blocker, ReviewId, SubmissionId, Verdict,
         pull_request::{CommitStatus, StatusState},
     },
     review::{
@@ -48,6 +48,13 @@ pub(super) fn update_status(
     let mut shown = found.forge.status(pull.head)?;
     for _ in 0..MOST_LOOKS {
         let caught_up = catch_up_with_remote(workspace, review, found);
+        // Only a clone that has a veto can tell whether it still stands.
+        if let Some(status) = &shown
+            && let Some(veto) = status.unpushed_veto()
+            && !has_submission(workspace, review, veto)?
+        {
+            return caught_up.map(|()| about_head(status.clone(), true));
+        }
         let answer = gate_answer(workspace, found)?;
         let is_shown = shown.as_ref() == Some(&answer);
         // A clone that may be behind can still say no.
@@ -67,6 +74,24 @@ pub(super) fn update_status(
     }
     let message = "The gate's answer kept changing while it was posted";
     Err(ErrorCode::ForgeFailed.error(message, "Run `suikou pr sync` again."))
+}
+
+/// Has a closed pull request show no success, which would outlive any later veto.
+pub(super) fn withdraw_success(found: &Found) -> Result<()> {
+    let shown = found.forge.status(found.pull.head)?;
+    if shown.is_some_and(|it| it.state == StatusState::Success) && !is_outsider(found)? {
+        found.forge.set_status(found.pull.head, &CommitStatus::of_closed_pull_request())?;
+    }
+    Ok(())
+}
+
+/// Whether the review `linked`, or any other that is under way, has the submission `id`.
+fn has_submission(workspace: &Workspace, linked: ReviewId, id: SubmissionId) -> Result<bool> {
+    let has_it = |review: &ReviewId| {
+        // A review that cannot be read does not count, which leaves the status red.
+        workspace.store().load(*review).is_ok_and(|stored| stored.review.submission(id).is_some())
+    };
+    Ok(has_it(&linked) || approval::catalogue(workspace)?.under_way.iter().any(has_it))
 }
 
 /// Whether the token's user cannot write to the repository, and so is not meant to set statuses.
@@ -94,8 +119,24 @@ fn gate_answer(workspace: &Workspace, found: &Found) -> Result<CommitStatus> {
             &approvals,
             is_on_remote(workspace, &found.remote, &approvals)?,
         ),
-        GateReport::Refused { blockers, .. } => CommitStatus::of_refusal(&blockers),
+        GateReport::Refused { blockers, .. } => refusal(workspace, &found.remote, &blockers)?,
     })
+}
+
+fn refusal(workspace: &Workspace, remote: &str, blockers: &[Blocker]) -> Result<CommitStatus> {
+    let sharing = workspace.sharing();
+    let unsent = sync::unsent_with(workspace, remote)?;
+    let is_unpushed = |id| !sharing.remote(remote).reviews.contains_key(id) || unsent.contains(id);
+    let mut vetoes = blockers.iter().filter_map(Blocker::veto);
+    Ok(match vetoes.find(|veto| is_unpushed(&veto.review) && has_review(workspace, veto.review)) {
+        Some(veto) => CommitStatus::of_unpushed_veto(veto),
+        None => CommitStatus::of_refusal(blockers),
+    })
+}
+
+/// False for the private review of another clone, from which a shared one has taken a veto over.
+fn has_review(workspace: &Workspace, id: ReviewId) -> bool {
+    workspace.store().load(id).is_ok()
 }
 
 /// Whether `remote` has all the records by which the gate has passed: those of the reviews that

@@ -57,7 +57,7 @@ impl Readers {
         *self.last_look_at_inbox.lock() = Some(Instant::now());
     }
 
-    pub(super) fn is_anyone_reading(&self) -> bool {
+    pub(in crate::review) fn is_anyone_reading(&self) -> bool {
         self.last_request.lock().is_some_and(|time| time.elapsed() < READER_GONE)
     }
 
