@@ -58,7 +58,7 @@ fn link(ui: &Ui, env: &Env, args: &LinkArgs) -> Result<Linked> {
     let link = pull_request::link(&open, args.number.as_ref())?;
     let earlier = match pull_request::standing(&open)?.map_or(0, |standing| standing.unsent) {
         0 => "Earlier messages stay here".to_owned(),
-        unsent => format!("So will {} written since you opened it", count(unsent, "record")),
+        unsent => format!("So will {} from before", count(unsent, "message")),
     };
     ui.note(
         "linked",

@@ -162,9 +162,23 @@ impl<'a> LinkFiles<'a> {
         files::write_private(&self.path("answers"), &files::to_json(answers))
     }
 
+    /// Ends `link`. It is kept aside, so that linking the same pull request again can send what is
+    /// unsent, and edit or delete what was posted.
+    pub fn end(&self, _: &LinkLock, link: Link) -> Result<()> {
+        let ended = Link { posts: false, ..link };
+        files::write_in_repo(self.repo, &self.path("ended"), &files::to_json(&ended))?;
+        ["json", "answers"].into_iter().try_for_each(|it| files::remove(&self.path(it)))
+    }
+
+    /// The link that was last ended.
+    pub fn read_ended(&self) -> Option<Link> {
+        files::read_json(&self.path("ended"))
+    }
+
     /// Removes the link, and what is known of its exchanges.
     pub fn remove(&self) -> Result<()> {
-        ["json", "written", "answers"].into_iter().try_for_each(|it| files::remove(&self.path(it)))
+        let extensions = ["json", "ended", "written", "answers"];
+        extensions.into_iter().try_for_each(|it| files::remove(&self.path(it)))
     }
 
     fn open(&self, extension: &str) -> Result<File> {

@@ -2,10 +2,14 @@
 
 use std::time::Duration;
 
-use super::find::{self, Found, PullRequestName};
+use super::{
+    find::{self, Found, PullRequestName},
+    standing::{LinkStanding, standing},
+};
 use crate::{
     error::{ErrorCode, Result},
     local::{Link, LinkFiles, LinkLock, LinkProgress},
+    model::count,
     review::open_review::OpenReview,
 };
 
@@ -35,7 +39,7 @@ pub(super) fn save_link(open: &OpenReview, found: &Found, posts: bool) -> Result
     let lock = wait_for_lock(&files)?;
     let (remote, number) = (found.remote.clone(), found.pull.number);
     let url = found.forge.site().page_of(number);
-    let link = match files.read() {
+    let link = match files.read().or_else(|| files.read_ended()) {
         Some(known) if known.url == url => {
             let progress = LinkProgress { review_state: String::new(), ..known.progress };
             Link { remote, number, url, posts: posts || known.posts, progress }
@@ -53,8 +57,14 @@ pub(super) fn save_link(open: &OpenReview, found: &Found, posts: bool) -> Result
 /// Ends the exchange. What has been posted or imported stays.
 pub fn unlink(open: &OpenReview) -> Result<()> {
     let files = open.workspace().link_files(open.id());
-    let _lock = wait_for_lock(&files)?;
-    files.remove()
+    let lock = wait_for_lock(&files)?;
+    if let Some(LinkStanding { posts: true, unsent: unsent @ 1.., .. }) = standing(open)? {
+        let unsent = count(unsent, "message");
+        let warning =
+            format!("The pull request still lacks {unsent}. Link it again to post those.");
+        open.workspace().env().warn(&warning);
+    }
+    files.read().map_or(Ok(()), |link| files.end(&lock, link))
 }
 
 pub(super) fn wait_for_lock(files: &LinkFiles) -> Result<LinkLock> {
