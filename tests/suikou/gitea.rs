@@ -354,6 +354,7 @@ fn a_pull_request_from_a_fork_is_read_in_rounds_without_a_checkout_or_a_post() {
     let review = bo.review(&opened.stdout["Review ".len()..][..36]);
     assert_eq!((review.paths(), state()), (json!(["b.txt"]), before));
     assert_eq!(words(&review.comments(&[])), ["How many?"]);
+    assert_eq!(review.state()["name"], "#2 by eve", "an agent would be told her title");
 
     review.submit("request_changes");
     assert_eq!(review.exchanged(), (0, 0));
@@ -363,13 +364,16 @@ fn a_pull_request_from_a_fork_is_read_in_rounds_without_a_checkout_or_a_post() {
     assert_eq!(review.stored("rounds").len(), 2);
     assert_eq!(project.get("pulls/2/reviews"), json!([]));
 
-    bo.run(&["pr", "link", &review.id]).succeeded().says("1 record");
-    assert_eq!(review.exchange()["status"]["description"], "bo requested changes");
+    bo.run(&["pr", "link", &review.id]).succeeded().says("1 message");
+    assert!(text(&review.exchange()["status"]["description"]).starts_with("bo requested changes"));
     assert_eq!(words(&project.get("pulls/2/reviews")), ["**Requested changes** in suikou."]);
 
     // The fork's owner can follow the conversation, though she may set no status.
     let own = eve.by_hand().create_diff(&[]);
     assert_eq!(own.link()["number"], 2);
+    assert_eq!(own.exchange()["status"]["state"], "failure");
+    eve.write("b.txt", "three bees\n").commit("Count again");
+    project.push(&eve, "fork", 2);
     assert_eq!(own.exchange()["status"], Value::Null);
     bo.assert_sound();
 }
@@ -406,4 +410,71 @@ fn a_comment_at_a_place_that_makes_no_sense_is_kept_and_quotes_nothing_unpushed(
     }
     assert_eq!((words(&review.comments(&[])).len(), quotes), (10, vec!["bee".to_owned()]));
     assert!(review.page("").contains("missing.txt"));
+}
+
+#[test]
+#[ignore = "needs gitea; tests/run runs it"]
+fn no_clone_turns_the_status_green_over_a_veto_that_only_another_has() {
+    let project = Project::new("private-veto");
+    let bo = project.clone_as("bo");
+    bo.by_hand().viewer();
+    let opened = bo.run(&["diff", "--pr", "1", "--no-open"]).succeeded().stdout;
+    let at_bo = bo.review(&opened["Review ".len()..][..36]);
+    assert_eq!(at_bo.state()["name"], "#1 Spell ten");
+    at_bo.link();
+    at_bo.submit("request_changes");
+    at_bo.exchange();
+
+    project.ana.by_hand();
+    let at_ana = project.linked_review();
+    at_ana.submit("approve");
+    assert_eq!(at_ana.exchange()["status"]["state"], "failure");
+    assert!(project.status().starts_with("suikou failure: bo requested changes, in a review"));
+    let comments = at_ana.comments(&[]);
+    assert_eq!(words(&comments), ["Requested changes on the pull request."]);
+    assert_eq!(column(&comments, "critique_type"), json!(["fix_required"]));
+
+    bo.ok(&["push", &at_bo.id]);
+    at_ana.exchange();
+    assert_eq!(project.status(), "suikou failure: bo requested changes");
+    at_bo.submit("approve");
+    assert_eq!(at_bo.exchange()["status"]["state"], "success");
+}
+
+#[test]
+#[ignore = "needs gitea; tests/run runs it"]
+fn a_pull_request_that_is_reopened_is_not_green_by_an_earlier_verdict() {
+    let project = Project::new("reopened");
+    let (ana, review) = (project.ana.by_hand(), project.linked_review());
+    review.submit("approve");
+    assert_eq!(review.exchange()["status"]["state"], "success");
+    project.call("ana", "PATCH pulls/1", json!({ "state": "closed" }));
+    review.submit("request_changes");
+    review.exchange();
+    project.call("ana", "PATCH pulls/1", json!({ "state": "open" }));
+    assert!(project.status().starts_with("suikou pending"));
+    ana.ok(&["pr", "sync"]);
+    assert_eq!(project.status(), "suikou failure: ana requested changes");
+}
+
+#[test]
+#[ignore = "needs gitea; tests/run runs it"]
+fn an_edit_or_a_deletion_of_a_reviews_summary_follows() {
+    let project = Project::new("summaries");
+    project.ana.by_hand();
+    let review = project.linked_review();
+    let submit = |body: &str| {
+        project.call("bo", "POST pulls/1/reviews", json!({ "event": "COMMENT", "body": body }))
+    };
+    // With these, the last is beyond the timeline's first page.
+    let address = ["One.", "Two.", "Three.", "Drop it."].map(submit)[3]["html_url"].clone();
+    let comment = format!("issues/comments/{}", text(&address).rsplit('-').next().unwrap());
+    assert_eq!(review.exchanged(), (4, 0));
+
+    project.call("bo", &format!("PATCH {comment}"), json!({ "body": "Keep it." }));
+    assert_eq!(review.exchanged(), (1, 0));
+    assert!(words(&review.comments(&[])).contains(&"Keep it.".to_owned()));
+    project.call("bo", &format!("DELETE {comment}"), Value::Null);
+    assert_eq!(review.exchanged(), (1, 0));
+    assert_eq!(words(&review.comments(&[])).len(), 3);
 }

@@ -164,7 +164,9 @@ fn a_submission_is_one_review_that_is_posted_once_and_has_no_unpushed_code() {
     review.comment("a.txt", (9, 9), "From before the link.", "now");
     ana.fails(&["pr", "sync", &review.id], "not_linked");
     assert!(github.requests().is_empty());
+    assert!(!review.part("finish").contains("pull request"));
     ana.run(&["pr", "link", &review.id]).succeeded().says("will be posted").says("suikou push");
+    assert!(review.part("finish").contains("also posted on pull request #1"));
 
     let inline = review.comment("a.txt", (9, 10), "```suggestion\n9\n10\n```", "draft");
     let unpushed =
@@ -339,6 +341,9 @@ fn a_token_goes_only_to_its_own_forge_and_is_never_kept() {
     let own = [("GH_HOST", host), ("GH_TOKEN", "token-of-bo")];
     run(&["pr", "sync"], &own).succeeded();
     assert_eq!(users(), ["bo".to_owned()].into());
+    let wrong = [("GH_HOST", host), ("GH_TOKEN", "expired")];
+    run(&["pr", "sync"], &wrong).failed("no_token").says("#1").says("the token from GH_TOKEN");
+    github.requests();
     assert_eq!(ana.shell("grep -r token-of .git ~/.local ~/.config").status, Some(1));
 
     let moved =
@@ -382,4 +387,74 @@ fn a_remote_that_is_on_no_known_forge_is_refused_without_showing_its_url() {
     ana.git(&["config", "suikou.forge", "gitlab"]);
     ana.fails(&["pr", "link", &review.id, "1"], "invalid_config");
     ana.fails(&["pr", "link", &ana.select("a.txt").id], "not_a_diff");
+}
+
+#[test]
+#[ignore = "needs node and the npm packages; tests/run runs it"]
+fn the_status_follows_a_link_a_push_and_the_verdicts_of_a_clone_that_is_not_linked() {
+    let github = GitHub::start();
+    let ana = github.ana.configure("");
+    let review = ana.create_diff(&[]);
+    // Her own viewer would post the status before any command could.
+    let in_her_clone = ana.stranger("cy").at(&ana.dir);
+    in_her_clone.by_hand().review(&review.id).submit("approve");
+    review.link();
+    assert_eq!(github.states(), json!(["pending"]));
+    ana.ok(&["push", &review.id]);
+    assert_eq!(github.states(), json!(["pending", "success"]));
+
+    let bo = ana.at(ana.dir.with_file_name("origin")).clone_as("bo", &[]);
+    bo.by_hand().ok(&["pull"]);
+    let submit = |verdict: &str| {
+        bo.review(&review.id).submit(verdict);
+        bo.ok(&["sync"]);
+    };
+    submit("request_changes");
+    ana.ok(&["pull"]);
+    assert_eq!(github.states(), json!(["pending", "success", "failure"]));
+
+    // ana has only the inbox open.
+    submit("approve");
+    eventually("the status is green again", || {
+        ana.viewer().get("/");
+        std::thread::sleep(std::time::Duration::from_millis(200));
+        github.states() == json!(["pending", "success", "failure", "success"])
+    });
+}
+
+#[test]
+#[ignore = "needs node and the npm packages; tests/run runs it"]
+fn a_summary_names_every_place_and_has_no_suggestion_for_a_whole_file() {
+    let github = GitHub::start();
+    let review = github.ana.create_diff(&[]);
+    review.link();
+    for line in [1, 2, 3] {
+        review.comment("a.txt", (line, line), &"long ".repeat(7000), "draft");
+    }
+    let body = "Start again.\n```suggestion\nsecret\n```";
+    review.act(json!({ "action": "comment", "path": "a.txt", "body": body }));
+    review.submit("comment");
+    review.exchange();
+    let summary = &words(&github.get("reviews"))[0];
+    assert_eq!(summary.matches("(The rest is in suikou.)").count(), 3);
+    assert!(summary.len() < 60_000 && summary.contains("line 3:"));
+    assert!(summary.contains("Start again.") && !summary.contains("secret"));
+}
+
+#[test]
+#[ignore = "needs node and the npm packages; tests/run runs it"]
+fn linking_again_sends_what_was_unsent_and_follows_a_deletion() {
+    let github = GitHub::start();
+    let (ana, review) = (&github.ana, github.ana.create_diff(&[]));
+    review.link();
+    let posted = review.comment("a.txt", (10, 10), "Oops.", "now");
+    review.exchange();
+    review.comment("a.txt", (10, 10), "Unsent.", "now");
+    ana.run(&["pr", "unlink", &review.id]).succeeded().says("still lacks 1 message");
+    review.comment("a.txt", (10, 10), "Written while unlinked.", "now");
+
+    review.link();
+    review.act(json!({ "action": "delete", "id": posted }));
+    review.exchange();
+    assert_eq!(words(&github.get("inline")), ["Unsent."]);
 }

@@ -159,7 +159,7 @@ impl<'a> PullDiff<'a> {
 
     /// In doubt, a thread counts as being on unpushed work, which posts the least.
     pub fn placement(&self, thread: &Thread) -> Placement {
-        let Some(anchor) = thread.target.anchor() else { return Placement::Elsewhere };
+        let Some(anchor) = thread.target.anchor() else { return Placement::Unpushed };
         let Some(path) = self.locator.path(thread) else { return Placement::Unpushed };
         let file = self.change.file(&path).filter(|file| !file.oversized);
         let entry = match file {

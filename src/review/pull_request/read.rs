@@ -8,7 +8,7 @@ use super::{
 use crate::{
     error::Result,
     local::Link,
-    model::{Revision, Role, Source, shorten},
+    model::{PullRequest, Revision, Role, Source, shorten},
     review::{approval, lifecycle, open_review::OpenReview, sync, workspace::Workspace},
     source,
 };
@@ -38,7 +38,7 @@ pub fn open_pull_request(
             open
         }
         None => {
-            let name = shorten(&format!("#{} {}", found.pull.number, found.pull.title), 80);
+            let name = name_of(workspace, &found);
             lifecycle::create(workspace, &source, Some(&name), None, Role::Human)?
         }
     };
@@ -48,6 +48,16 @@ pub fn open_pull_request(
         workspace.env().warn(&format!("Its comments may be missing. {}", error.with_hint()));
     }
     Ok((open, link))
+}
+
+/// Agents are told a review's name, so it has the title only if a writer chose that.
+fn name_of(workspace: &Workspace, found: &Found) -> String {
+    let PullRequest { number, title, author, .. } = &found.pull;
+    let can_write = workspace.env().or_warn(found.forge.can_write(&author.login));
+    if can_write == Some(true) && !author.is_bot {
+        return shorten(&format!("#{number} {title}"), 80);
+    }
+    format!("#{number} by {}", shorten(&author.login, 40))
 }
 
 fn source_of(workspace: &Workspace, found: &Found) -> Result<Source> {

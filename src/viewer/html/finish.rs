@@ -70,6 +70,9 @@ pub fn form(form: &FinishForm, step: Option<&str>) -> Markup {
             @if form.has_approved {
                 p.notice.warn.unless-approving { "You have approved this change. This verdict ends that approval." }
             }
+            @if let Some(number) = form.pull_request {
+                p.meta { "This is also posted on pull request #" (number) ", under your account." }
+            }
             @if form.is_signed {
                 p.meta.signing {
                     "Your verdict is signed with your SSH key. "

@@ -58,6 +58,8 @@ pub struct FinishForm<'a> {
     pub undecided_findings: usize,
     /// The vetoes that would outweigh this reviewer's approval.
     pub vetoes_of_others: Vetoes,
+    /// The number of the pull request on which the submission will be posted.
+    pub pull_request: Option<u64>,
     /// Whether the verdict will be signed.
     pub is_signed: bool,
     /// Why the policy would not count this reviewer's approval, as far as that is known by now.
@@ -117,6 +119,7 @@ pub fn finish_form<'a>(
     let is_edit = |fix: &Message| {
         suggestions.iter().any(|it| it.thread.messages().any(|message| message.id == fix.id))
     };
+    let link = view.workspace().link_files(view.open.id()).read();
     FinishForm {
         drafts: drafts.iter().map(|draft| summarize(view, draft)).collect(),
         default_verdict,
@@ -132,6 +135,7 @@ pub fn finish_form<'a>(
         flags_left: view.flags().left(),
         undecided_findings: undecided.count(),
         vetoes_of_others: vetoes_of_others(&assessment, &view.reviewer.author),
+        pull_request: link.filter(|link| link.posts).map(|link| link.number),
         is_signed: assessment.facts.needs_signatures(),
         not_counted: why_not_counted(view, content, &assessment.facts),
         unseen_files,
