@@ -161,7 +161,8 @@ impl Forge {
             thread::sleep(self.dialect.post_spacing().saturating_sub(last.elapsed()));
         }
         self.last_post.set(Some(Instant::now()));
-        let (http, number) = (&self.http, pull.number);
+        let http = &self.http;
+        let number = pull.number;
         match request {
             Request::Review { body, comments } => {
                 self.dialect.review(http, number, pull.head, body, comments)

@@ -238,7 +238,8 @@ fn join_threads(comments: &mut [ForgeComment]) {
         let Some(place) = &comments[index].place else { continue };
         let first = comments.iter().find(|other| other.place.as_ref() == Some(place));
         let first = first.unwrap_or(&comments[index]);
-        let (thread, resolved_by) = (first.item.id, first.resolved_by.clone());
+        let thread = first.item.id;
+        let resolved_by = first.resolved_by.clone();
         comments[index].thread = Some(thread);
         comments[index].resolved_by = resolved_by;
     }

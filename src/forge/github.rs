@@ -91,7 +91,8 @@ impl Dialect for GitHub {
         for Review { comment, state } in reviews {
             let verdict = match state.as_str() {
                 "PENDING" => {
-                    let (id, login) = (comment.id, comment.login());
+                    let id = comment.id;
+                    let login = comment.login();
                     found.pending.push(PendingReview { id, login, bodies: Vec::new() });
                     continue;
                 }

@@ -280,7 +280,8 @@ impl Http {
         let json = if body.is_empty() { "null" } else { body };
         serde_json::from_str(json).map_err(|cause| {
             // serde's message may quote the answer, which anyone can have written.
-            let (line, column) = (cause.line(), cause.column());
+            let line = cause.line();
+            let column = cause.column();
             ErrorCode::ForgeFailed.error(
                 format!("The answer of {} cannot be read, at {line}:{column}", self.site),
                 "Check `suikou.forge` and `suikou.forgeUrl` in git's configuration.",

@@ -92,7 +92,8 @@ impl Repo {
             if let Some(entry) = self.lookup(base.tree, &file)?.filter(Entry::is_regular) {
                 // A partial clone may lack it, and gix does not fetch.
                 self.blob(entry.id)?;
-                let (id, name) = (to_gix(entry.id), file.as_bytes().into());
+                let id = to_gix(entry.id);
+                let name = file.as_bytes().into();
                 let files = &mut base.files;
                 files.dangerously_push_entry(Stat::default(), id, Flags::empty(), Mode::FILE, name);
                 files.sort_entries();

@@ -182,7 +182,8 @@ impl<'a> LinkFiles<'a> {
     }
 
     fn open(&self, extension: &str) -> Result<File> {
-        let (folder, path) = (folder(self.repo), self.path(extension));
+        let folder = folder(self.repo);
+        let path = self.path(extension);
         self.repo.create_dir(&folder).at(FileAction::Create, &folder)?;
         let file = File::options().append(true).create(true).open(&path);
         let file = file.at(FileAction::Write, &path)?;

@@ -259,7 +259,8 @@ impl ImportedMessages {
             match &record.imported {
                 Imported::Resolution { login, seen, supersedes } => {
                     let person = Author::on_forge(login, Role::Human);
-                    let (seen, supersedes) = (seen.clone(), supersedes.clone());
+                    let seen = seen.clone();
+                    let supersedes = supersedes.clone();
                     let change = Change::Resolve { comment, seen, supersedes };
                     let name = record.id.to_string();
                     self.changes.push(change_record(comment, &name, record, &person, change));

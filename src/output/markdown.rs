@@ -74,7 +74,9 @@ fn add_thread(blocks: &mut Vec<String>, comment: &Comment) {
         blocks.push(format!("On the words {}.", code_span(selection)));
     }
     let author = speaker(comment.author, &comment.author_name, comment.agent_name.as_deref());
-    let (round, id, edited) = (comment.original_round, comment.id, edited_mark(comment.edited));
+    let round = comment.original_round;
+    let id = comment.id;
+    let edited = edited_mark(comment.edited);
     blocks.push(format!("**{author}**, round {round}, comment `{id}`{edited}:"));
     let body = if comment.deleted { "*Deleted.*" } else { comment.body.trim_end() };
     blocks.push(with_paths(body, &comment.attachments));

@@ -43,7 +43,8 @@ pub(super) struct Moved {
 /// Cuts a file at the clauses that its line diff shows as unchanged. So the pairs agree with the
 /// lines that a reader sees, and only the clauses between them have to be compared.
 pub(super) fn stretches<'a>(file: &'a File<'a>, moved: &Moved) -> Vec<Stretch<'a>> {
-    let (old, new) = (&file.old.source, &file.new.source);
+    let old = &file.old.source;
+    let new = &file.new.source;
     let is_in_place = |moved: &[bool], clause: usize| moved.get(clause) != Some(&true);
     let ends = unchanged_clauses(file)
         .filter(|&(old, new)| is_in_place(&moved.old, old) && is_in_place(&moved.new, new))
@@ -67,7 +68,8 @@ pub(super) fn stretches<'a>(file: &'a File<'a>, moved: &Moved) -> Vec<Stretch<'a
 /// The clauses that are the same on both sides, on lines that have not changed. A lone `}` is left
 /// out, since a line diff often takes one for another.
 fn unchanged_clauses(file: &File) -> impl Iterator<Item = (usize, usize)> {
-    let (old, new) = (&file.old.source, &file.new.source);
+    let old = &file.old.source;
+    let new = &file.new.source;
     let mut next_new = 0;
     old.clauses.iter().enumerate().filter_map(move |(index, clause)| {
         if clause.is_import()
@@ -131,7 +133,8 @@ impl<'a> Clauses<'a> {
 impl<'a> Stretch<'a> {
     /// Pairs the clauses.
     pub fn new(old: Clauses<'a>, new: Clauses<'a>) -> Self {
-        let (old_clauses, new_clauses) = (old.without_imports(), new.without_imports());
+        let old_clauses = old.without_imports();
+        let new_clauses = new.without_imports();
         let mut stretch = Self { old, new, pairs: Vec::new() };
         if old_clauses.len() * new_clauses.len() <= MOST_PAIRS_WEIGHED {
             stretch.pair_by_likeness(&old_clauses, &new_clauses);
@@ -209,7 +212,8 @@ impl<'a> Stretch<'a> {
                 }
             }
         }
-        let (mut i, mut j) = (0, 0);
+        let mut i = 0;
+        let mut j = 0;
         while i < old.len() && j < new.len() {
             let likeness = old_traits[i].likeness(&new_traits[j]);
             let is_pair = self.can_pair(old[i], new[j]) && likeness >= LEAST_LIKENESS;
@@ -261,7 +265,9 @@ impl Traits {
 
 /// The share of their items that two sorted lists both have, from 0 to 1.
 pub(super) fn share_in_common(ours: &[u64], theirs: &[u64]) -> f32 {
-    let (mut i, mut j, mut shared) = (0, 0, 0);
+    let mut i = 0;
+    let mut j = 0;
+    let mut shared = 0;
     while i < ours.len() && j < theirs.len() {
         match ours[i].cmp(&theirs[j]) {
             Ordering::Less => i += 1,

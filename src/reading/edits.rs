@@ -170,7 +170,8 @@ fn shifted(range: &Range<usize>, by: isize) -> Range<usize> {
 
 /// Parts a renamed argument from an added one beside it, as when `f(a)` becomes `f(b, c)`.
 fn split_off_renames(old: &[Token], new: &[Token], hunk: Hunk) -> Vec<Hunk> {
-    let (removed, added) = (&old[hunk.old.clone()], &new[hunk.new.clone()]);
+    let removed = &old[hunk.old.clone()];
+    let added = &new[hunk.new.clone()];
     let (short, long) =
         if removed.len() < added.len() { (removed, added) } else { (added, removed) };
     let cut_at = |old: usize, new: usize| {
@@ -192,7 +193,8 @@ fn split_off_renames(old: &[Token], new: &[Token], hunk: Hunk) -> Vec<Hunk> {
 
 /// `None` if the edit could change the meaning in a way that depends on its place.
 fn key_of(old: &[Token], new: &[Token], hunk: &Hunk) -> Option<EditKey> {
-    let (removed, added) = (&old[hunk.old.clone()], &new[hunk.new.clone()]);
+    let removed = &old[hunk.old.clone()];
+    let added = &new[hunk.new.clone()];
     let all = || removed.iter().chain(added);
     let is_in_comment = |token: &Token| token.context == Context::Comment;
     let can_repeat = removed.len().max(added.len()) <= MOST_TOKENS
@@ -221,7 +223,8 @@ fn position_in_list(tokens: &[Token], edit: &Range<usize>) -> Option<Position> {
     if tokens.get(edit.end).is_none_or(|next| next.class == Class::Close) {
         return Some(Position::Last);
     }
-    let (mut depth, mut commas) = (0, 0);
+    let mut depth = 0;
+    let mut commas = 0;
     for token in tokens[..edit.start].iter().rev().take(FURTHEST_LOOK) {
         depth += token.nesting();
         if depth > 0 {

@@ -264,7 +264,8 @@ fn spread_to_bare_lines(version: &Version, runs: &mut [Run]) {
     let downwards = (1..runs.len()).map(|index| (index - 1, index));
     let upwards = (1..runs.len()).rev().map(|index| (index, index - 1));
     for (from, to) in downwards.chain(upwards) {
-        let (reason, line) = (runs[from].reason, runs[to].lines.start);
+        let reason = runs[from].reason;
+        let line = runs[to].lines.start;
         if runs[to].reason == Reason::Layout
             && matches!(reason, Reason::ToRead | Reason::Moved(_))
             && runs[from].lines.start.abs_diff(line) == 1

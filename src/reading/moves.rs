@@ -58,7 +58,8 @@ impl<'a> Candidates<'a> {
         let pairs: HashMap<_, _> = stretches.iter().flat_map(|s| s.pairs.iter().copied()).collect();
         let new_names: HashMap<_, _> =
             file.new.source.definitions.iter().map(|new| (new.header, new.name)).collect();
-        let (mut old_stays, mut new_stays) = (HashSet::new(), HashSet::new());
+        let mut old_stays = HashSet::new();
+        let mut new_stays = HashSet::new();
         for old in &file.old.source.definitions {
             if let Some(new) = pairs.get(&old.header)
                 && new_names.get(new) == Some(&old.name)

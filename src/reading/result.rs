@@ -122,7 +122,8 @@ impl FileReading {
         let other_side = if side == Side::Old { Side::New } else { Side::Old };
         let mut counterparts = BTreeSet::new();
         for hunk in hunks.iter().filter(|hunk| hunk.old.len() == hunk.new.len()) {
-            let (here, there) = (lines_in(hunk, side), lines_in(hunk, other_side));
+            let here = lines_in(hunk, side);
+            let there = lines_in(hunk, other_side);
             counterparts.extend(lines.range(here.clone()).map(|at| there.start + at - here.start));
         }
         let (old, new) =

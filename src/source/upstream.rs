@@ -81,12 +81,14 @@ pub fn last_commit_taken(repo: &Repo, tip: Oid, head: Oid) -> Result<Option<Oid>
     let Some(fork) = repo.merge_base(tip, head)?.filter(|fork| *fork != tip) else {
         return Ok(None);
     };
-    let (fork_tree, tip_tree) = (repo.tree_of(Some(fork))?, repo.tree_of(Some(tip))?);
+    let fork_tree = repo.tree_of(Some(fork))?;
+    let tip_tree = repo.tree_of(Some(tip))?;
     let upstream = repo.changed_files(Some(fork_tree), Some(tip_tree), MOST_UPSTREAM_FILES)?;
     let upstream: BTreeSet<_> = upstream.iter().map(|file| &file.path).collect();
     // The tree that results from merging the work between two commits into `tip`, unless it conflicts.
     let merged = |from: Oid, to: Oid| {
-        let (ancestor, theirs) = (repo.tree_of(Some(from))?, repo.tree_of(Some(to))?);
+        let ancestor = repo.tree_of(Some(from))?;
+        let theirs = repo.tree_of(Some(to))?;
         let sides = MergeSides { ancestor, ours: tip_tree, theirs };
         repo.merge_trees(&sides, upstream.iter().copied())
     };

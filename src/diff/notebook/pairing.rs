@@ -22,7 +22,8 @@ struct Pairs<'a> {
 
 /// For each cell of `new`, its index in `old`. A cell that has moved is paired too.
 pub fn earlier_cells(old: &Notebook, new: &Notebook) -> Vec<Option<usize>> {
-    let (old, new) = (&old.cells[..], &new.cells[..]);
+    let old = &old.cells[..];
+    let new = &new.cells[..];
     let mut pairs =
         Pairs { old, new, earlier: vec![None; new.len()], is_taken: vec![false; old.len()] };
     let key = |cell: &Cell| format!("{}\n{}", cell.kind, cell.source.as_str());
@@ -34,7 +35,8 @@ pub fn earlier_cells(old: &Notebook, new: &Notebook) -> Vec<Option<usize>> {
     );
 
     let end = Hunk { old: old.len()..old.len(), new: new.len()..new.len() };
-    let (mut old_start, mut new_start) = (0, 0);
+    let mut old_start = 0;
+    let mut new_start = 0;
     for hunk in hunks.iter().chain([&end]) {
         for (then, now) in (old_start..hunk.old.start).zip(new_start..hunk.new.start) {
             pairs.join(then, now);
@@ -67,7 +69,8 @@ impl<'a> Pairs<'a> {
 
     /// Pairs the remaining cells that have the same key, wherever they are.
     fn join_by(&mut self, key: impl Fn(&'a Cell) -> Option<&'a str>) {
-        let (old, new) = (self.old, self.new);
+        let old = self.old;
+        let new = self.new;
         let remaining = (0..old.len()).rev().filter(|index| !self.is_taken[*index]);
         let mut by_key: HashMap<_, _> =
             remaining.filter_map(|index| Some((key(&old[index])?, index))).collect();
@@ -82,7 +85,8 @@ impl<'a> Pairs<'a> {
 
     /// Pairs the remaining cells of a hunk that have many words in common, the most alike first.
     fn join_similar(&mut self, hunk: &Hunk) {
-        let (old, new) = (self.old, self.new);
+        let old = self.old;
+        let new = self.new;
         let removed = self.unpaired_old(hunk);
         let added = self.unpaired_new(hunk);
         let removed_words = Vec::from_iter(removed.iter().map(|then| words(&old[*then])));

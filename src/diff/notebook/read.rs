@@ -144,7 +144,9 @@ fn read_output(lines: FileLines, mut output: Map<String, Value>) -> Item {
         _ => "Output",
     };
     let mut printed = joined(&take("text"));
-    let (error, cause, traceback) = (take("ename"), take("evalue"), take("traceback"));
+    let error = take("ename");
+    let cause = take("evalue");
+    let traceback = take("traceback");
     if !error.is_null() {
         printed += &format!("{}: {}\n", joined(&error), joined(&cause));
     }

@@ -27,7 +27,8 @@ pub(super) fn requirements(
             _ => {}
         }
     }
-    let (needed, excludes_authors) = (policy.approvals, !policy.self_approval);
+    let needed = policy.approvals;
+    let excludes_authors = !policy.self_approval;
     let mut all = vec![Requirement::Approvals { needed, approvers, not_counted, excludes_authors }];
     for rule in &votes.facts.rules {
         let approver = reviewers.iter().find(|reviewer| {

@@ -45,7 +45,8 @@ pub fn removed_files(steps: &[StepFiles]) -> Vec<RemovedFile> {
                     }
                 }
                 (Some(content), None, Some(&added_in)) => {
-                    let (content, removed_in) = (*content, *step);
+                    let content = *content;
+                    let removed_in = *step;
                     removed.insert(
                         path,
                         RemovedFile { path: path.clone(), added_in, removed_in, content },

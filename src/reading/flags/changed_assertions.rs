@@ -49,9 +49,11 @@ pub(super) fn changed(
     renamed: &Renamed,
 ) -> Vec<Found> {
     let arrivals = Arrivals::new(suite, old, new);
-    let (mut found, mut edits) = (Vec::new(), Vec::new());
+    let mut found = Vec::new();
+    let mut edits = Vec::new();
     for (old, new) in &suite.kept {
-        let (mut lost, mut gained) = (claims_of(old), claims_of(new));
+        let mut lost = claims_of(old);
+        let mut gained = claims_of(new);
         take_equal(&mut lost, &mut gained, Claim::hash);
         take_equal(&mut lost, &mut gained, |claim| claim.hash_without(renamed));
         lost.retain(|claim| !arrivals.has(claim));
@@ -159,7 +161,8 @@ fn outside_of_tests(files: &[TestedCode]) -> HashSet<u64> {
 impl Edit<'_> {
     /// The keys of the tokens that it removes, and of those that it adds.
     fn difference(&self) -> Vec<(Vec<u64>, Vec<u64>)> {
-        let (old, new) = (self.old.keys(), self.new.keys());
+        let old = self.old.keys();
+        let new = self.new.keys();
         let hunks = diff::differences(&old, &new).into_iter();
         hunks.map(|hunk| (old[hunk.old].to_vec(), new[hunk.new].to_vec())).collect()
     }
@@ -208,7 +211,8 @@ impl Claim<'_> {
     }
 
     fn hash_without(&self, renamed: &Renamed) -> u64 {
-        let (file, side) = (self.file(), self.code.version.side);
+        let file = self.file();
+        let side = self.code.version.side;
         let kept = self.tokens().filter(|&at| !renamed.contains(&(file, side, at)));
         kept.map(|at| self.code.tokens[at].key()).fold(0, mix)
     }

@@ -110,7 +110,8 @@ impl<'a> Code<'a> {
 
     /// The text from the first of some tokens to the last.
     pub fn source(&self, tokens: &Range<usize>) -> String {
-        let (first, last) = (self.tokens[tokens.start], self.tokens[tokens.end - 1]);
+        let first = self.tokens[tokens.start];
+        let last = self.tokens[tokens.end - 1];
         let part_of = |number: usize| {
             let line = self.version.text.line(number);
             let start = if number == first.line as usize { first.start as usize } else { 0 };

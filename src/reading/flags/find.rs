@@ -50,13 +50,15 @@ pub(in crate::reading) fn find(
         let has_tests = is_test_path(&changed.new_path) || changed.old.as_str().contains("#[test]");
         file.despite_mistakes(changed.language().filter(|_| has_tests)?)
     });
-    let (mut old, mut new) = (Vec::new(), Vec::new());
+    let mut old = Vec::new();
+    let mut new = Vec::new();
     for (&(index, changed), again) in own.iter().zip(&parsed_again) {
         let file = again.as_ref().unwrap_or(&compared.files[index]);
         old.extend(Code::new(&file.old, &changed.old_path));
         new.extend(Code::new(&file.new, &changed.new_path));
     }
-    let (old, new) = (parallel::map(old, TestedCode::new), parallel::map(new, TestedCode::new));
+    let old = parallel::map(old, TestedCode::new);
+    let new = parallel::map(new, TestedCode::new);
     let suite = Suite::new(&old, &new);
     let renamed = renames::renamed(compared.comparisons, &compared.repeats, &old);
 

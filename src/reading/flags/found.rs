@@ -38,7 +38,8 @@ pub(super) fn quote(code: &str) -> String {
 
 /// Two versions of some code as short lines, which show where they first differ.
 pub(super) fn quote_both(old: &str, new: &str) -> (String, String) {
-    let (old, new) = (on_one_line(old), on_one_line(new));
+    let old = on_one_line(old);
+    let new = on_one_line(new);
     let same = old.bytes().zip(new.bytes()).take_while(|(old, new)| old == new).count();
     let is_long = old.len().max(new.len()) > LONGEST_QUOTE;
     let start = if is_long { old.floor_char_boundary(same.saturating_sub(LEAD)) } else { 0 };

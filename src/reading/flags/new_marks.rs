@@ -36,7 +36,8 @@ pub(super) fn added<'a>(
     let kept = suite.kept.iter();
     let old_names: OldNames =
         kept.map(|(old, new)| ((new.file_index(), new.case.line), &*old.case.name)).collect();
-    let (mut old, mut new) = (marks_in(old), marks_in(new));
+    let mut old = marks_in(old);
+    let mut new = marks_in(new);
     // A test that was left out with its whole file is no worse off with a condition of its own.
     let mut of_groups: HashMap<usize, Vec<&Mark>> = HashMap::new();
     for it in old.iter().filter(|it| it.mark.is_condition() && it.test().is_none()) {
@@ -149,7 +150,8 @@ impl Placed<'_> {
     }
 
     fn flag(&self, files: &[ChangedFile], old_names: &OldNames) -> Option<Found> {
-        let (index, line) = (self.file_index(), self.line());
+        let index = self.file_index();
+        let line = self.line();
         let (kind, message) = match self.mark.effect {
             Effect::Silences => {
                 (FlagKind::CheckSilenced, format!("`{}` silences a check.", quote(&self.mark.text)))

@@ -43,7 +43,8 @@ pub(super) fn removed_names(old: &[TestedCode], new: &[TestedCode]) -> Vec<Remov
         let imported = new_side.map(|at| imported_names(&new[at].code)).unwrap_or_default();
         let is_deleted = new_side.is_ok_and(|at| new[at].code.version.text.len() == 0);
         for at in defined_names(code) {
-            let (name, line) = (code.text(at), code.line(at));
+            let name = code.text(at);
+            let line = code.line(at);
             let depth = code.version.source.clauses[code.clause_of(at)].depth;
             let is_member = depth > 1 || code.text_before(at) == ")";
             // A search cannot tell one type's `close` from another's, and the language calls `__eq__`.
@@ -53,7 +54,8 @@ pub(super) fn removed_names(old: &[TestedCode], new: &[TestedCode]) -> Vec<Remov
             let is_test = file.test_at(line).is_some();
             let can_be_judged = !is_ambiguous && !goes_with_type && !is_test;
             if can_be_judged && !imported.contains(name) && known.insert(name) {
-                let (name, path) = (name.to_owned(), code.path.to_owned());
+                let name = name.to_owned();
+                let path = code.path.to_owned();
                 removed.push(RemovedName { name, file: code.version.file, line, path, is_member });
             }
         }
@@ -127,7 +129,8 @@ impl RemovedName {
     /// Whether a line may declare the name without a keyword right before it: as a field, a
     /// parameter, a variable or a method, or as what an import is called.
     pub fn may_be_declared(&self, before: &str, after: &str) -> bool {
-        let (before, after) = (before.trim_start(), after.trim());
+        let before = before.trim_start();
+        let after = after.trim();
         let is_go_method = before.starts_with("func (") && before.ends_with(") ");
         let has_type = after.starts_with(": ") || after.starts_with("?: ");
         let has_value =

@@ -33,7 +33,8 @@ pub(super) fn renamed(
     let mut renames = HashSet::new();
     let mut in_assertions = Vec::new();
     for Comparison { stretch, pairs } in comparisons {
-        let (old_file, new_file) = (stretch.old.version.file, stretch.new.version.file);
+        let old_file = stretch.old.version.file;
+        let new_file = stretch.new.version.file;
         let Ok(index) = old.binary_search_by_key(&old_file, |it| it.code.version.file) else {
             continue;
         };
@@ -41,7 +42,8 @@ pub(super) fn renamed(
         if stretch.old.source().language.is_none() {
             continue;
         }
-        let (file, code) = (&old[index], &old[index].code);
+        let file = &old[index];
+        let code = &old[index].code;
         for (pair, edit) in
             pairs.iter().flat_map(|pair| pair.edits.iter().map(move |it| (pair, it)))
         {

@@ -33,7 +33,8 @@ impl Syntax {
 
     /// What the name is that starts at this line and column. `None` if the tree cannot tell, as inside a macro.
     pub fn mention_at(&self, line: usize, column: usize) -> Option<Mention> {
-        let (start, end) = (Point::new(line, column), Point::new(line, column + 1));
+        let start = Point::new(line, column);
+        let end = Point::new(line, column + 1);
         let raw = self.tree.root_node().descendant_for_point_range(start, end)?;
         let name = Node::new(raw, self.language);
         let ancestors = name.ancestors(&self.tree);

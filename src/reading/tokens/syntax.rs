@@ -412,7 +412,8 @@ impl<'a> Walker<'a> {
 
     /// Whether a line break between the code so far and that at `next` would end the statement.
     fn break_would_end_statement(&self, next: usize) -> bool {
-        let (before, after) = (&self.text[..self.code_end()], &self.text[next..]);
+        let before = &self.text[..self.code_end()];
+        let after = &self.text[next..];
         line_breaks::ends_statement(self.language, before, after, self.open_brackets > 0)
     }
 }

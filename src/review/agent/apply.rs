@@ -132,7 +132,8 @@ fn plan(
     content: &CurrentContent,
     suggestions: &[Suggestion],
 ) -> Result<Vec<(RepoPath, FileWrite)>> {
-    let (workspace, review) = (open.workspace(), open.review());
+    let workspace = open.workspace();
+    let review = open.review();
     let locator = ThreadLocator::for_current(workspace, review, content);
     let mut writes = Vec::new();
     for (path, edit) in content::edits_by_file(workspace, review, &locator, suggestions)? {

@@ -44,7 +44,9 @@ pub fn vetoes_to_take_over(
         let mut vetoes = Vec::new();
         for veto in assessment.vetoes() {
             if !lifted.iter().any(|other| other.id == veto.id && other.author.is(&veto.author)) {
-                let (id, review, round) = (veto.id, veto.review, veto.round);
+                let id = veto.id;
+                let review = veto.review;
+                let round = veto.round;
                 vetoes.push(EarlierVeto { id, review, author: veto.author.clone(), round });
             }
         }

@@ -61,7 +61,8 @@ impl Stack {
     pub fn warning(&self, is_approved: bool) -> Option<String> {
         let mut sentences = Vec::from_iter(self.restack.iter().map(Restack::advice));
         if is_approved && let Some(lower) = self.holding_back() {
-            let (branch, cause) = (&lower.review.branch, lower.blockers[0].message());
+            let branch = &lower.review.branch;
+            let cause = lower.blockers[0].message();
             sentences
                 .push(format!("This review is held back by that of `{branch}` below it: {cause}."));
         }

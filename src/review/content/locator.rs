@@ -235,7 +235,8 @@ impl<'a> ThreadLocator<'a> {
 
     /// Where a thread's lines were when it was written.
     pub fn as_written(&self, thread: &Thread, anchor: &Anchor) -> Position {
-        let (start, end) = (anchor.start_line, anchor.end_line);
+        let start = anchor.start_line;
+        let end = anchor.end_line;
         // Release 0.1 stored no cell.
         let find_cell = || {
             thread.target.path().filter(|path| path.is_notebook())?;
@@ -312,7 +313,8 @@ impl<'a> ThreadLocator<'a> {
         }
         let at = self.position_in(thread, anchor, Some(before));
         if let Some(place) = at.cell {
-            let (before, after) = (self.notebook(thread, before)?, self.notebook(thread, after)?);
+            let before = self.notebook(thread, before)?;
+            let after = self.notebook(thread, after)?;
             return edits_in_cell(&before, place, &after);
         }
         // A notebook's other lines would show as JSON, with any picture nearby in base64.

@@ -36,7 +36,8 @@ pub(super) fn make_own_edits(
         let hint = "Add one with Suggest or Undo, or approve without edits.";
         return Err(ErrorCode::NoChanges.error("You have suggested no edit", hint));
     }
-    let (workspace, review) = (open.workspace(), open.review());
+    let workspace = open.workspace();
+    let review = open.review();
     let locator = ThreadLocator::for_snapshot(workspace, review, snapshot)?;
     let edited = content::edited_change(workspace, review, &locator, &suggestions)?;
     if shown.is_some_and(|shown| shown != edited.fingerprint) {

@@ -86,7 +86,8 @@ fn undo_hunks(
 /// The lines from the first to the last of the hunks that `picked` touches. There is at least one
 /// new line. Of lines that were only added, just the picked ones are taken.
 fn span_of_hunks(hunks: &[Hunk], picked: &Anchor) -> Option<Hunk> {
-    let (start, end) = (picked.start_line as usize - 1, picked.end_line as usize);
+    let start = picked.start_line as usize - 1;
+    let end = picked.end_line as usize;
     let is_picked = |lines: &Range<usize>| lines.start < end && start < lines.end;
     let is_touched =
         |hunk: &&Hunk| is_picked(if picked.side == Side::Old { &hunk.old } else { &hunk.new });

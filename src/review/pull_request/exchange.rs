@@ -220,7 +220,8 @@ impl Exchange<'_> {
 
         // Importing may have read the review again, with newer records from this clone.
         let written = written_here(self.open)?;
-        let (posted, count) = (&mut progress.posted, &mut self.posted);
+        let posted = &mut progress.posted;
+        let count = &mut self.posted;
         let outcome = Poster { open: self.open, found, written: &written, posted, count }
             .post_all(conversation);
         match outcome {

@@ -58,7 +58,8 @@ pub(super) fn import(
         transaction
             .describe(format!("Import {} from the pull request", count(news.len(), "change")));
         for (item, imported) in news.iter().cloned() {
-            let (id, round) = (ImportId(Uuid::now_v7()), open.review().round());
+            let id = ImportId(Uuid::now_v7());
+            let round = open.review().round();
             let stamp = transaction.next_stamp();
             transaction.add_import(ImportRecord {
                 id,

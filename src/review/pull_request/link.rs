@@ -37,7 +37,8 @@ pub fn link(open: &OpenReview, name: Option<&PullRequestName>) -> Result<Link> {
 pub(super) fn save_link(open: &OpenReview, found: &Found, posts: bool) -> Result<Link> {
     let files = open.workspace().link_files(open.id());
     let lock = wait_for_lock(&files)?;
-    let (remote, number) = (found.remote.clone(), found.pull.number);
+    let remote = found.remote.clone();
+    let number = found.pull.number;
     let url = found.forge.site().page_of(number);
     let link = match files.read().or_else(|| files.read_ended()) {
         Some(known) if known.url == url => {

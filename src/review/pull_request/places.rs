@@ -50,7 +50,8 @@ fn target_at_lines(
     let (Some(lines), Some(latest)) = (place.lines, review.latest_snapshot()) else {
         return Ok(None);
     };
-    let (path, head) = (&place.path, found.pull.head);
+    let path = &place.path;
+    let head = found.pull.head;
     if place.commit.as_bytes().len() != head.as_bytes().len() {
         return Ok(None);
     }

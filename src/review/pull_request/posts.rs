@@ -28,8 +28,10 @@ pub(super) struct Poster<'a> {
 impl Poster<'_> {
     /// Posts all that is due. If the forge refuses one thing, the others are still posted.
     pub fn post_all(&mut self, mut conversation: Conversation) -> Result<()> {
-        let (workspace, review) = (self.open.workspace(), self.open.review());
-        let (records, written) = (self.open.records(), self.written);
+        let workspace = self.open.workspace();
+        let review = self.open.review();
+        let records = self.open.records();
+        let written = self.written;
         let pull_request = self.found.pull.id;
         // Most readings leave nothing to post, which can be told without another request or a diff.
         let first_look = Outbox {
@@ -58,7 +60,8 @@ impl Poster<'_> {
         // Each pass posts something or gives something up, so this ends. A thread's replies follow
         // in the pass after it.
         loop {
-            let (posted_before, refused_before) = (self.posted.clone(), refused.clone());
+            let posted_before = self.posted.clone();
+            let refused_before = refused.clone();
             let outbox = Outbox {
                 review,
                 records,

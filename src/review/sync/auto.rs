@@ -62,7 +62,8 @@ pub fn spawn(
     work: impl FnOnce(&Workspace) + Send + 'static,
 ) -> Receiver<()> {
     let (running, finished) = mpsc::channel();
-    let (env, root) = (workspace.env().clone(), workspace.root().to_owned());
+    let env = workspace.env().clone();
+    let root = workspace.root().to_owned();
     thread::spawn(move || {
         if let Some(workspace) = env.or_warn(Workspace::open(&env, &root)) {
             work(&workspace);

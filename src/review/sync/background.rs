@@ -163,7 +163,8 @@ impl Remote<'_> {
         let pause = pause_between_listings(self.workspace, self.name);
         let lists_all = looked_at > listed_at || listed_at.is_none_or(|it| it.elapsed() >= pause);
 
-        let (readers, history) = (readers.clone(), self.history.clone());
+        let readers = readers.clone();
+        let history = self.history.clone();
         self.start_if_due(Job::Poll, Duration::ZERO, cannot_wait, move |workspace, remote| {
             let began = Instant::now();
             if viewer_poll.is_none() {
@@ -204,7 +205,8 @@ impl Remote<'_> {
             _ => return,
         };
         if file.claim(&schedule) {
-            let (name, history) = (self.name.to_owned(), self.history.clone());
+            let name = self.name.to_owned();
+            let history = self.history.clone();
             spawn(self.workspace, move |workspace| {
                 let outcome = file.run(turn, || transfer(workspace, &name));
                 history.lock().has_failed = outcome == Outcome::Failed;

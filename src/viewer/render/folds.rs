@@ -68,7 +68,8 @@ impl Explained<'_> {
     /// Every line of the file. Only those that are to read are shown as yet.
     fn pairs(&self) -> Vec<Pair> {
         let mut parts = Vec::new();
-        let (mut old, mut new) = (0, 0);
+        let mut old = 0;
+        let mut new = 0;
         for hunk in self.hunks {
             parts.push((
                 Hunk { old: old..hunk.old.start, new: new..hunk.new.start },
@@ -95,11 +96,13 @@ impl Explained<'_> {
     /// Cuts a hunk into parts that are explained and parts that are to read, in turn.
     fn split(&self, mut rest: Hunk, parts: &mut Vec<(Hunk, Role)>) {
         // Where each side's next line to read is. It is kept, so that no line is passed twice.
-        let (mut old_end, mut new_end) = (rest.old.start, rest.new.start);
+        let mut old_end = rest.old.start;
+        let mut new_end = rest.new.start;
         while !rest.old.is_empty() || !rest.new.is_empty() {
             old_end = self.end_of_kind(Side::Old, old_end.max(rest.old.start)..rest.old.end, false);
             new_end = self.end_of_kind(Side::New, new_end.max(rest.new.start)..rest.new.end, false);
-            let (mut old, mut new) = (old_end - rest.old.start, new_end - rest.new.start);
+            let mut old = old_end - rest.old.start;
+            let mut new = new_end - rest.new.start;
             let has_more = if old < new { old_end < rest.old.end } else { new_end < rest.new.end };
             let are_partners = old_end < rest.old.end
                 && new_end < rest.new.end
@@ -136,7 +139,8 @@ impl Explained<'_> {
 
 /// Takes so many lines from the start of each side.
 fn take(rest: &mut Hunk, old: usize, new: usize) -> Hunk {
-    let (old_start, new_start) = (rest.old.start, rest.new.start);
+    let old_start = rest.old.start;
+    let new_start = rest.new.start;
     rest.old.start += old;
     rest.new.start += new;
     Hunk { old: old_start..rest.old.start, new: new_start..rest.new.start }
@@ -200,7 +204,8 @@ fn push_stretch(rows: &mut Vec<Row>, stretch: &[Pair], layout: Layout) {
 }
 
 fn lines_of(pairs: &[Pair]) -> Hunk {
-    let (first, last) = (&pairs[0].lines, &pairs[pairs.len() - 1].lines);
+    let first = &pairs[0].lines;
+    let last = &pairs[pairs.len() - 1].lines;
     Hunk { old: first.old.start..last.old.end, new: first.new.start..last.new.end }
 }
 
@@ -234,7 +239,8 @@ mod tests {
             changed.map(run).collect::<Vec<_>>()
         };
         let reading = FileReading { old: runs(old), new: runs(new) };
-        let (old, new) = (text(old, "old"), text(new, "new"));
+        let old = text(old, "old");
+        let new = text(new, "new");
         let hunks = diff::hunks(&old, &new, Whitespace::Compare);
         let file = Explained { old: &old, new: &new, hunks: &hunks, reading: &reading };
         file.lay_out(wanted, &[], Layout::Split)
@@ -263,7 +269,8 @@ mod tests {
             (0..5).map(|place| ['=', 'e', 'r'][number / 3_usize.pow(place) % 3]).collect()
         };
         for (old, new) in (0..243).flat_map(|a| (a % 5..243).step_by(5).map(move |b| (a, b))) {
-            let (old, new) = (kinds(old), kinds(new));
+            let old = kinds(old);
+            let new = kinds(new);
             let rows = rows(&old, &new, &[(Side::Old, 4..5)]);
             assert!(rows.iter().any(|row| row.shows(Side::Old, 4)), "{old} {new}");
             for (side, kinds) in [(Side::Old, &old), (Side::New, &new)] {

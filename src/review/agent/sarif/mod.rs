@@ -197,7 +197,8 @@ fn is_changed(
     {
         return Ok(new.follow(place, &old).is_none_or(|earlier| earlier.outdated));
     }
-    let (first, last) = (*lines.range.start() as usize, *lines.range.end() as usize);
+    let first = *lines.range.start() as usize;
+    let last = *lines.range.end() as usize;
     let hunks = store.hunks(file.old, file.new, decoding, Whitespace::Compare)?;
     let mut added = hunks.iter().map(|hunk| &hunk.new).filter(|lines| !lines.is_empty());
     Ok(added.any(|lines| lines.start < last && first <= lines.end))

@@ -226,7 +226,8 @@ impl Range<'_> {
         if let Some(known) = self.parts.get(&(start, end)) {
             return Ok(known.clone());
         }
-        let (from, to) = (self.points[start], self.points[end]);
+        let from = self.points[start];
+        let to = self.points[end];
         let mut part = Divided::from(self.decide_whole(from, to)?);
         if !is_settled(&part.decision)
             && let Some(branch) = self.merged_branch(from, to)?

@@ -114,7 +114,8 @@ pub fn audit_between(
 
     let mut changed = Vec::new();
     for ends in places[first..].windows(2) {
-        let (old, new) = (repo.tree_of(ends[0])?, repo.tree_of(ends[1])?);
+        let old = repo.tree_of(ends[0])?;
+        let new = repo.tree_of(ends[1])?;
         changed.extend(repo.changed_files(Some(old), Some(new), usize::MAX)?);
     }
     let paths = HashSet::from_iter(changed.iter().map(|file| &file.path));
@@ -225,7 +226,8 @@ impl History<'_> {
     /// The change between two places, and the base that it landed on. `None` if it is too large for
     /// any review.
     fn read(&self, start: usize, end: usize) -> Result<Option<(Changeset, Base)>> {
-        let (before, commit) = (self.places[start], self.places[end].expect("it is a commit"));
+        let before = self.places[start];
+        let commit = self.places[end].expect("it is a commit");
         match source::between(&self.workspace.reader(None), before, commit) {
             Ok(capture) => {
                 Ok(Some((capture.change, Base::of_landing(self.workspace.repo(), before, commit)?)))

@@ -147,7 +147,8 @@ impl InboxRow {
             return;
         }
         let remembered = &env.remembered.line_counts;
-        let (id, tip) = (self.id, self.tip);
+        let id = self.id;
+        let tip = self.tip;
         let count = |since: Option<SnapshotId>| {
             remembered.get(&(snapshot, since)).or_else(|| {
                 let counts = env.or_warn(line_counts(repository, id, tip, since))?;

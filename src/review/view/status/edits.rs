@@ -40,7 +40,8 @@ pub(super) fn own_edits(view: &ReviewView, suggestions: &[Suggestion]) -> Result
         let text = |entry: Option<Entry>| {
             entry.and_then(|it| view.locator.text(path, it)).unwrap_or_default()
         };
-        let (before, after) = (text(file.shown.new), text(file.result));
+        let before = text(file.shown.new);
+        let after = text(file.result);
         let decoding = view.locator.decoding(path);
         let hunks =
             workspace.store().hunks(file.shown.new, file.result, decoding, Whitespace::Compare)?;

@@ -76,7 +76,9 @@ pub fn current_reading(open: &OpenReview, since: Option<u32>) -> Result<ChangeRe
     let with_uses =
         reading.repeats.iter().filter_map(|it| Some((it, it.still_used.places.first()?)));
     for (it, first) in with_uses.take(MOST_WARNINGS) {
-        let (name, path, line) = (&it.repeat.old, &first.path, first.line + 1);
+        let name = &it.repeat.old;
+        let path = &first.path;
+        let line = first.line + 1;
         workspace
             .env()
             .warn(&format!("`{name}` is replaced, and still used, as at {path}:{line}."));
@@ -180,7 +182,8 @@ fn load(
 
 /// A file of which only the paths are known. They can be enough for a flag.
 fn unread(file: &FileChange) -> ChangedFile {
-    let (old_path, new_path) = (file.base_path().to_string(), file.path.to_string());
+    let old_path = file.base_path().to_string();
+    let new_path = file.path.to_string();
     ChangedFile { old_path, new_path, ..ChangedFile::default() }
 }
 

@@ -113,8 +113,8 @@ impl<'a> Search<'a> {
             }
             let start = text.floor_char_boundary(name.start().saturating_sub(MARGIN));
             let end = text.ceil_char_boundary(name.end() + MARGIN);
-            let (before, after) =
-                (text[start..name.start()].to_owned(), text[name.end()..end].to_owned());
+            let before = text[start..name.start()].to_owned();
+            let after = text[name.end()..end].to_owned();
             used.places.push(Use { path: path.clone(), line, before, after });
         }
     }

@@ -134,8 +134,10 @@ fn as_image(picture: &Document, is_on_white: bool) -> Result<String, String> {
     else {
         return Err("it is empty".to_owned());
     };
-    let (x, y) = (x - MARGIN, y - MARGIN);
-    let (width, height) = ((width + 2.0 * MARGIN).ceil(), (height + 2.0 * MARGIN).ceil());
+    let x = x - MARGIN;
+    let y = y - MARGIN;
+    let width = (width + 2.0 * MARGIN).ceil();
+    let height = (height + 2.0 * MARGIN).ceil();
     // merman's styles apply only within the element of this id.
     let id = root.attribute("id").unwrap_or_default();
     let background = if is_on_white { "white" } else { "transparent" };

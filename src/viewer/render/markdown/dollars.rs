@@ -32,7 +32,8 @@ pub(super) fn hide(source: &str) -> Option<String> {
     let mut hidden = String::with_capacity(source.len());
     let mut done = 0;
     while let Some(found) = DOLLARS.captures_at(source, done) {
-        let (start, end) = (found.get_match().start(), found.get_match().end());
+        let start = found.get_match().start();
+        let end = found.get_match().end();
         let is_text = match found.name("inline") {
             Some(_) => !is_formula(&source[..start], &source[start + 1..end - 1], &source[end..]),
             None => found.name("lone").is_some(),

@@ -171,7 +171,8 @@ impl Renderer<'_> {
             }
         }
         for block in &mut blocks {
-            let (start, end) = (block.lines.0 as u32, block.lines.1 as u32);
+            let start = block.lines.0 as u32;
+            let end = block.lines.1 as u32;
             block.cell = Some(place.with_lines(start, end));
             block.lines = widen(cell.file_lines(start, end).unwrap_or(cell.lines));
             // Blocks are compared by their source, which is the same if only the picture is another.

@@ -85,7 +85,8 @@ impl RunningServer {
             .tempdir_in(parent)?;
         let socket = folder.path().join("http");
         let server = Arc::new(tiny_http::Server::http_unix(&socket).map_err(io::Error::other)?);
-        let (receiver, handler) = (server.clone(), handler.clone());
+        let receiver = server.clone();
+        let handler = handler.clone();
         thread::Builder::new().spawn(move || receive(&receiver, &handler))?;
         Ok(Self { server, socket, _folder: folder })
     }
