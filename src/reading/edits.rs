@@ -87,7 +87,7 @@ impl Pair {
         let (old, new) = pair.tokens(stretch);
         let hunks = differences(old, new);
         // A whole statement that is added, removed or replaced is never a repeat.
-        let stays = has_kept_token(old, &hunks) || old.len() == 1 && new.len() == 1;
+        let stays = statement_stays(old, new, &hunks);
         // Most pairs have one edit, and a list that grows by itself would make room for four.
         pair.edits.reserve_exact(hunks.len());
         for hunk in hunks {
@@ -106,10 +106,19 @@ impl Pair {
     }
 }
 
-fn has_kept_token(old: &[Token], hunks: &[Hunk]) -> bool {
-    let count =
-        |tokens: &[Token]| tokens.iter().filter(|token| token.class != Class::Space).count();
-    count(old) > hunks.iter().map(|hunk| count(&old[hunk.old.clone()])).sum()
+/// Its separators alone keep a statement through one edit, as from `fetch();` to `load();`. They do
+/// not through two different ones, as from `free(p);` to `log(q);`.
+fn statement_stays(old: &[Token], new: &[Token], hunks: &[Hunk]) -> bool {
+    let keeps = |counts: fn(&&Token) -> bool| {
+        let count = |tokens: &[Token]| tokens.iter().filter(counts).count();
+        count(old) > hunks.iter().map(|hunk| count(&old[hunk.old.clone()])).sum()
+    };
+    let edit = |hunk: &Hunk| (hash_of(&old[hunk.old.clone()]), hash_of(&new[hunk.new.clone()]));
+    let is_one_edit = || hunks.windows(2).all(|pair| edit(&pair[0]) == edit(&pair[1]));
+    let is_one_token = old.len() == 1 && new.len() == 1;
+    is_one_token
+        || keeps(|token| !token.is_separator())
+        || keeps(|token| token.class != Class::Space) && is_one_edit()
 }
 
 /// The edits that turn `old` into `new`, cut so that the same edit looks the same everywhere.

@@ -9,7 +9,7 @@ use super::{
     file::{File, Version},
     result::{Place, Repeat, RepeatKind, Span},
     scope::{Name, OldNames},
-    tokens::{Class, Context, Token},
+    tokens::{Class, Context, Token, senses_of},
 };
 
 /// One place of an edit.
@@ -129,6 +129,18 @@ impl<'a> Occurrence<'a> {
         let key = self.tokens().0[0].key();
         let mut namesakes = before.chain(after).filter(|&index| tokens[index].key() == key);
         namesakes.any(|index| Name::at(stretch.new.source(), new, index) == Some(name))
+    }
+
+    /// Whether it replaces something by its opposite or by nothing, as from `is_some` to `is_none`, or
+    /// from `err` to `nil`.
+    pub fn changes_sense(&self) -> bool {
+        let stretch = &self.comparison.stretch;
+        let (removed, added) = self.tokens();
+        let senses = |version: &Version, tokens: &[Token]| {
+            Vec::from_iter(tokens.iter().flat_map(|token| senses_of(version.text_of(token))))
+        };
+        self.replaces()
+            && senses(stretch.old.version, removed) != senses(stretch.new.version, added)
     }
 
     /// Whether it replaces something by a name that was already in use there.

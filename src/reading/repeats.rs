@@ -26,6 +26,7 @@ pub(super) fn find<'a>(
             || doubts.is_undone_elsewhere(it)
             || doubts.is_one_of_two_ways(it)
             || it.leaves_old_name_on_line()
+            || it.changes_sense()
             || it.clashes(&mut old_names);
         !is_doubtful
     });

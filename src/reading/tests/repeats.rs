@@ -311,3 +311,34 @@ fn a_function_that_is_added_after_a_repeat_leaves_that_folded() {
     assert_eq!(case.repeats(), ["fetch → load ×3"]);
     assert_eq!(case.to_read(), ["+}", "+", "+fn g() {", "+sleep();"]);
 }
+
+#[test]
+fn a_statement_of_which_only_signs_stay_is_replaced_whole() {
+    thrice("a.c", "void f#() {\nfree(p);\n}", "void f#() {\nlog(q);\n}").assert_none_folded();
+    thrice("a.py", "def f#():\n    check(a)", "def f#():\n    print('b')").assert_none_folded();
+    thrice("a.js", "function f#() {\nold(old);\n}", "function f#() {\nnow(now);\n}")
+        .assert_all_folded();
+}
+
+#[test]
+fn logic_that_is_spelt_as_a_name_or_in_another_language_is_never_a_repeat() {
+    for (path, old, new) in [
+        ("a.rs", "fn f#() { a.is_some() }", "fn f#() { a.is_none() }"),
+        ("a.rs", "fn f#() { let _held = lock(); }", "fn f#() { let _ = lock(); }"),
+        ("a.java", "class A# { int a = isTrue(); }", "class A# { int a = isFalse(); }"),
+        ("a.java", "class A# { synchronized void a() {} }", "class A# { void a() {} }"),
+        ("a.go", "func f#() { return err }", "func f#() { return nil }"),
+        ("a.js", "f#(new A());", "f#(A());"),
+        ("a.py", "f#(lambda: a)", "f#(a)"),
+        ("a.rb", "expect(a#).to be_valid", "expect(a#).not_to be_valid"),
+        ("a.mk", "ifeq (a#,b)", "ifneq (a#,b)"),
+        ("a.sql", "DELETE FROM a# WHERE expired;", "DELETE FROM a#;"),
+        ("a.py", "f#('a LEFT JOIN b')", "f#('a JOIN b')"),
+    ] {
+        thrice(path, old, new).assert_none_folded();
+    }
+    for (old, new) in [("not_found", "not_there"), ("x", "x, None"), ("x", "x, &settings")] {
+        thrice("a.rs", &format!("fn f#() {{ run({old}) }}"), &format!("fn f#() {{ run({new}) }}"))
+            .assert_all_folded();
+    }
+}

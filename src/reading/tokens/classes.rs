@@ -12,6 +12,7 @@ pub(super) fn class_of(text: &str, node: Node, parent: Node) -> Class {
         // `delete` is an operator only where it is no name.
         let is_logic = has_odd_sign
             || words::is_logic(text)
+            || !is_name && matches!(text, "lambda" | "new" | "synchronized" | "volatile")
             || parent.kind == "unary_expression" && !node.is_part();
         return match (is_logic, is_name) {
             (true, _) => Class::Logic,
@@ -28,6 +29,7 @@ pub(super) fn class_of(text: &str, node: Node, parent: Node) -> Class {
         }
         ("." | "::" | ":" | "->" | "'", _)
         | ("!", "macro_invocation")
+        | ("&", "reference_expression")
         | ("&" | "*", "reference_type" | "pointer_type" | "pointer_declarator")
         | ("=", "keyword_argument" | "default_parameter" | "typed_default_parameter")
         | ("=", "jsx_attribute") => Class::Punctuation,

@@ -23,3 +23,4 @@ pub(super) use token::{Class, Context, Token, hash_of, mix};
 pub(super) use tree::Mistakes;
 
 pub(super) use self::{plain::plain_tokens, syntax::syntax_tokens};
+pub use words::senses_of;

@@ -63,6 +63,11 @@ impl Token {
         matches!(self.class, Class::Name | Class::Keyword)
     }
 
+    /// Whether it only parts, joins or groups other tokens.
+    pub fn is_separator(&self) -> bool {
+        !self.is_word() && (self.class != Class::Logic || self.hash == hash_of(";"))
+    }
+
     /// By how much it changes the number of open brackets.
     pub fn nesting(&self) -> i32 {
         match self.class {

@@ -15,12 +15,42 @@ const LOGIC_WORDS: &[&str] = &[
 ];
 const LONGEST_LOGIC_WORD: usize = 11;
 
+/// The same for SQL, make and Ruby. In the languages that are parsed, these are ordinary names.
+#[rustfmt::skip]
+const UNPARSED_LOGIC_WORDS: &[&str] = &[
+    "all", "any", "asc", "between", "commit", "desc", "distinct", "exists", "having", "ifdef",
+    "ifeq", "ifndef", "ifneq", "ilike", "inner", "intersect", "join", "left", "like", "next",
+    "outer", "redo", "rescue", "right", "rollback", "union", "where",
+];
+
+/// The parts of a name that make it a negation, a comparison or the lack of a value.
+#[rustfmt::skip]
+const SENSES: &[&str] = &[
+    "eq", "false", "ge", "gt", "le", "lt", "ne", "neq", "nil", "no", "non", "none", "not", "null",
+    "some", "true", "undefined",
+];
+
 /// Whether a word is a number, or one of [`LOGIC_WORDS`] in either case.
 pub fn is_logic(word: &str) -> bool {
-    let lower_case = || word.bytes().map(|byte| byte.to_ascii_lowercase());
-    word.starts_with(char::is_numeric)
-        || word.len() <= LONGEST_LOGIC_WORD
-            && LOGIC_WORDS.binary_search_by(|known| known.bytes().cmp(lower_case())).is_ok()
+    word.starts_with(char::is_numeric) || find_in(LOGIC_WORDS, word).is_some()
+}
+
+/// Those of [`SENSES`] that a name has, such as `none` in `is_none` and `true` in `assertTrue`.
+pub fn senses_of(name: &str) -> Vec<&'static str> {
+    if name == "_" {
+        return vec!["_"];
+    }
+    let is_one_part = |a: &u8, b: &u8| !(a.is_ascii_lowercase() && b.is_ascii_uppercase());
+    let parts = name.split('_').flat_map(|part| part.as_bytes().chunk_by(is_one_part));
+    parts.filter_map(|part| find_in(SENSES, part)).collect()
+}
+
+/// `word` in either case, in a sorted list.
+fn find_in(words: &[&'static str], word: impl AsRef<[u8]>) -> Option<&'static str> {
+    let word = Some(word.as_ref()).filter(|word| word.len() <= LONGEST_LOGIC_WORD)?;
+    let lower_case = || word.iter().map(u8::to_ascii_lowercase);
+    let index = words.binary_search_by(|known| known.bytes().cmp(lower_case())).ok()?;
+    Some(words[index])
 }
 
 pub fn is_in_word(letter: char) -> bool {
@@ -36,7 +66,9 @@ pub fn split(line: &str, context: Context) -> impl Iterator<Item = (Range<usize>
         let first = rest.chars().next()?;
         let (length, class) = if is_in_word(first) {
             let word = &rest[..rest.find(|letter| !is_in_word(letter)).unwrap_or(rest.len())];
-            let is_logic = is_logic(word) || ends_with_lone_dash(before);
+            let is_logic = is_logic(word)
+                || ends_with_lone_dash(before)
+                || context != Context::Comment && find_in(UNPARSED_LOGIC_WORDS, word).is_some();
             (word.len(), if is_logic { Class::Logic } else { Class::Name })
         } else if is_space(first) {
             (rest.find(|letter| !is_space(letter)).unwrap_or(rest.len()), Class::Space)
@@ -79,5 +111,6 @@ mod tests {
             assert!(is_logic(word) && is_logic(&word.to_uppercase()), "{word}");
         }
         assert!(!is_logic("notice"));
+        assert!(UNPARSED_LOGIC_WORDS.is_sorted() && SENSES.is_sorted());
     }
 }
