@@ -16,6 +16,13 @@ const AVA_CHECKS: [&str; 14] = [
     "deepEqual", "equal", "false", "falsy", "is", "like", "not", "notOk", "ok", "same", "throws",
     "throwsAsync", "true", "truthy",
 ];
+/// The methods of a testify suite. `Error` is left out, since loggers have it too.
+#[rustfmt::skip]
+const TESTIFY_CHECKS: [&str; 22] = [
+    "Assert", "Contains", "ElementsMatch", "Empty", "Equal", "EqualError", "EqualValues", "ErrorAs",
+    "ErrorContains", "ErrorIs", "False", "JSONEq", "Len", "Nil", "NoError", "NotContains",
+    "NotEmpty", "NotEqual", "NotNil", "Require", "True", "Zero",
+];
 const GO_FAILURES: [&str; 6] = ["Error", "Errorf", "Fail", "FailNow", "Fatal", "Fatalf"];
 
 /// A check that a test makes, or a value that is named as the expected one.
@@ -70,7 +77,12 @@ fn is_check(code: &Code, at: usize) -> bool {
         && match code.language {
             Language::Rust => word == "expect" && code.text(at + 1) == "!",
             Language::Python => PYTEST_CHECKS.contains(&word),
-            Language::Go => word == "require" || word == "Expect",
+            Language::Go => {
+                // As a part of an expression, `a.Equal(b)` only compares.
+                let is_statement = is_method && code.clause_around(at).start + 2 == at;
+                matches!(word, "require" | "Expect")
+                    || is_statement && TESTIFY_CHECKS.contains(&word)
+            }
             Language::Java => matches!(word, "fail" | "verify") && !is_method,
             Language::C => word.starts_with("EXPECT_") || word.starts_with("cr_expect"),
             Language::JavaScript | Language::TypeScript | Language::Tsx => {

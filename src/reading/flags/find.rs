@@ -68,6 +68,7 @@ pub(in crate::reading) fn find(
     found.extend(dependencies::added(&own));
     for &(index, file) in &own {
         found.extend(changed_assertions::changed_snapshot(index, file));
+        found.extend(removed_tests::renamed_away(file));
         found.extend(rules::changed(index, file));
     }
 

@@ -46,7 +46,7 @@ type Pattern = (Language, Context, Effect, &'static str);
 
 /// JavaScript stands for TypeScript too.
 #[rustfmt::skip]
-const PATTERNS: [Pattern; 28] = {
+const PATTERNS: [Pattern; 29] = {
     use {Context::{Code, Comment}, Effect::*, Language::*};
     [
         (Rust, Code, Silences, r#"\#!?\[(?:cfg_attr\([^\]]*,\s*)?
@@ -74,16 +74,18 @@ const PATTERNS: [Pattern; 28] = {
                 (?:\x20(@?\w[\w/-]*(?:,\x20?@?\w[\w/-]*)*))?
             | @ts-(?:ignore|nocheck|expect-error) | (?:istanbul|c8|v8)\x20ignore(?:\x20(?:next|start|if|else|file))
             | node:coverage\x20(?:disable|ignore) | NOSONAR )"),
-        (JavaScript, Code, Skips, r"\b(?:it|test|describe|suite|context)(?:\.\w+)*\.(?:skip|fixme|ignore)\b
-            | \bx(?:it|test|describe)[(.] | \{\s*skip:\s*true"),
+        (JavaScript, Code, Skips, r#"\b(?:it|test|describe|suite|context)(?:\.\w+)*\.(?:skip|fixme|ignore)\b
+            | \bx(?:it|test|describe)[(.] | \b(?:skip:\s*["']|(?:skip|ignore):\s*true)"#),
         (JavaScript, Code, MaySkip, r#"\b(?:it|test|describe|suite)(?:\.\w+)*\.(?:todo\b|(?:skipIf|runIf)\(([^"')]*))
             | \b(?:this|t|ctx)\.skip\("#),
         (JavaScript, Code, ExpectsFailure, r"\b(?:it|test)(?:\.\w+)*\.fail(?:s|ing)?\b"),
         (JavaScript, Code, RunsAlone, r#"\b(?:it|test|describe|suite|context)(?:\.\w+)*\.only\b
-            | \bf(?:it|describe)\(\s*["'`] | \{\s*only:\s*true"#),
+            | \bf(?:it|describe)\(\s*["'`] | \bonly:\s*true"#),
 
         (Go, Comment, Silences, r"//\x20?(?:nolint\b(?::([\w,-]+))? | lint:(?:file-)?ignore\x20([\w,]+) | \#nosec\b)"),
         (Go, Comment, Skips, r"//go:build\x20ignore\b"),
+        // Any tag but `ignore`, which is above.
+        (Go, Comment, MaySkip, r"//go:build\x20([^i\n].*|i[^g].*)"),
         (Go, Code, MaySkip, r"\b(?:t|tb|T\(\))\.Skip(?:f|Now)?\("),
 
         (Java, Code, Silences, r"@Suppress(?:FB)?Warnings\(([^)]*)\)"),

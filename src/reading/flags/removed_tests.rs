@@ -7,8 +7,36 @@ use super::{
 };
 use crate::{
     model::Side,
-    reading::file::{ChangedFile, File},
+    reading::{
+        file::{ChangedFile, File},
+        is_test_path,
+        tokens::Language,
+    },
 };
+
+/// A file that has only moved is not parsed, so its tests are told by these.
+const STARTS_OF_TESTS: [&str; 6] = ["test]", "def test", "func Test", "@Test", "it(", "test("];
+
+/// A flag for a file of tests with a new name under which they would not be found, such as
+/// `test_a.py.bak`.
+pub(super) fn renamed_away(file: &ChangedFile) -> Option<Found> {
+    let language = Language::of_path(&file.old_path).filter(|_| file.has_two_sides())?;
+    let is_named_for_tests = |path: &str| path.rsplit('/').next().is_some_and(is_test_path);
+    let is_no_longer_code = Language::of_path(&file.new_path).is_none();
+    // Cargo finds tests under any name.
+    let has_lost_name = language != Language::Rust
+        && is_named_for_tests(&file.old_path)
+        && !is_named_for_tests(&file.new_path);
+    let had_tests = || {
+        is_test_path(&file.old_path)
+            && STARTS_OF_TESTS.iter().any(|start| file.old.as_str().contains(start))
+    };
+    ((is_no_longer_code || has_lost_name) && had_tests()).then(|| {
+        let message = format!("The tests of `{}` may not run under this name.", file.old_path);
+        let flag = flag_on(file, FlagKind::TestRemoved, message, &file.old_path);
+        Found { flag, lines: Vec::new() }
+    })
+}
 
 /// A flag for each test that has become no other, or one for all that go with their file.
 pub(super) fn removed(changed: &[ChangedFile], files: &[File], suite: &Suite) -> Vec<Found> {

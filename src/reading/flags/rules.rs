@@ -58,13 +58,13 @@ const RULE_FILES: [RuleFile; 15] = [
         r"\.?pytest\.(ini|toml) | tox\.(ini|toml) | noxfile\.py | \.coveragerc | \.?codecov\.ya?ml
         | (jest|vitest|playwright|cypress|karma)(\.[\w-]+)*\.(config|conf|workspace)\.\w+
         | \.(mocha|nyc|c8)rc[.\w]* | nextest\.toml | \.?tarpaulin\.toml
-        | junit-platform\.properties | testng\.xml",
+        | junit-platform\.properties | testng\.xml | \.rspec | scripts/(test|lint|check)(\.\w+)?",
     ),
     whole(
         "The settings of a linter or a type checker",
         r"\.?(clippy|ruff)\.toml | deny\.toml | \.flake8 | \.?pylintrc | \.?mypy\.ini
         | pyrightconfig\.json | \.eslint(rc[.\w]*|ignore) | eslint\.config\.\w+ | \.?biome\.jsonc?
-        | \.oxlintrc\.json | \.golangci\.\w+ | staticcheck\.conf | \.clang-tidy
+        | \.oxlintrc\.json | \.golangci\.\w+ | staticcheck\.conf | \.clang-tidy | \.rubocop\w*\.yml
         | (checkstyle|spotbugs|pmd)[\w-]*\.xml",
     ),
     part(
@@ -72,7 +72,7 @@ const RULE_FILES: [RuleFile; 15] = [
         r"^\[(tool[.:])?(pytest|coverage|tox|ruff|flake8|pylint|mypy|pyright|ty|bandit)\b
         | ^\[\[tool\.mypy",
     ),
-    part(r"Cargo\.toml", r"^\[(workspace\.)?lints\. | \n(test|doctest|autotests)\s*=\s*false"),
+    part(r"Cargo\.toml", r"^\[(workspace\.)?lints[.\]] | \n(test|doctest|autotests)\s*=\s*false"),
     part(r"\.cargo/config(\.toml)?", r"\n(rustflags|runner)\b | ^\[alias\]"),
     part(
         r"package\.json",

@@ -24,7 +24,7 @@ fn changes(case: &Case) -> Vec<String> {
 }
 
 /// A statement that expects 3, and the part of it that a flag quotes.
-const ASSERTIONS: [(&str, &str, &str); 15] = [
+const ASSERTIONS: [(&str, &str, &str); 17] = [
     ("a.rs", "assert_eq!(f(), 3, \"why\");", "assert_eq!(f(), 3, \"why\")"),
     ("a.rs", "let expected = vec![1, 3];", "expected = vec![1, 3]"),
     ("test_a.py", "assert f() == 3, 'why'", "assert f() == 3"),
@@ -36,6 +36,8 @@ const ASSERTIONS: [(&str, &str, &str); 15] = [
     ("a.test.ts", "assert.equal(f(), 3);", "assert.equal(f(), 3)"),
     ("a_test.go", "if got := f(); got != 3 {\nt.Log(got)\nt.Errorf(\"why\")\n}", "got != 3"),
     ("a_test.go", "require.Equal(t, 3, f())", "require.Equal(t, 3, f())"),
+    ("a_test.go", "s.Equal(3, f())", "s.Equal(3, f())"),
+    ("a_test.go", "s.Require().Equal(3, f())", "s.Require().Equal(3, f())"),
     ("a_test.go", "cases := []Case{{in: 1, want: 3}}", "want: 3"),
     ("A.java", "assertThat(f()).isEqualTo(3);", "assertThat(f()).isEqualTo(3)"),
     ("A.java", "verify(mock, times(3)).f();", "verify(mock, times(3)).f()"),

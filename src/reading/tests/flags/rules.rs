@@ -12,6 +12,7 @@ fn an_edit_of_what_runs_or_judges_the_work_is_flagged_once() {
         ".pre-commit-config.yaml", "AGENTS.md", "web/CLAUDE.md", ".claude/settings.json", "tox.ini",
         "web/vitest.config.ts", "vitest.e2e.config.ts", "eslint.config.js", ".golangci.yml",
         "clippy.toml", ".clang-tidy", "config/checkstyle.xml", ".github/workflows/prüfen.yml",
+        ".rubocop.yml", ".rspec", "scripts/test.sh",
     ];
     for path in paths {
         let flags = flags(path, "a\nb\nc\nd\n", "a\nx\nc\ny\n");
@@ -42,6 +43,7 @@ fn in_a_file_with_other_jobs_only_the_rules_count() {
         ),
         ("setup.cfg", "[flake8]\nignore = RULE\n[metadata]\nname = OTHER\n"),
         ("Cargo.toml", "[lints.clippy]\nall = 'RULE'\n[package]\nversion = 'OTHER'\n"),
+        ("Cargo.toml", "[lints]\nworkspace = 'RULE'\n[package]\nversion = 'OTHER'\n"),
         (".cargo/config.toml", "[build]\nrustflags = 'RULE'\njobs = 'OTHER'\n"),
         (
             "package.json",

@@ -194,3 +194,34 @@ fn a_test_that_is_cut_anywhere_has_its_flags_on_lines_that_are_there() {
         }
     }
 }
+
+#[test]
+fn a_file_of_tests_under_a_name_that_no_runner_finds_is_flagged() {
+    let moved = |from: &str, to: &str, text: &str| {
+        let file = changed(to, Text::of_str(text), Text::of_str(text));
+        flags(&Case::of(vec![ChangedFile { old_path: from.to_owned(), ..file }]))
+    };
+    let python = "def test_a():\n    assert f()\n";
+    assert_eq!(
+        moved("test_a.py", "test_a.py.bak", python),
+        ["test_a.py.bak The tests of `test_a.py` may not run under this name."]
+    );
+    assert_eq!(moved("tests/test_a.py", "tests/a.py", python).len(), 1);
+    assert_eq!(moved("a_test.go", "a_old.go", "func TestA() {}\n").len(), 1);
+    assert_eq!(moved("test_a.py", "tests/test_b.py", python).len(), 0);
+    assert_eq!(moved("test_tools.py", "tools.py", "def f():\n    pass\n").len(), 0);
+    assert_eq!(moved("src/tests.rs", "src/tests/mod.rs", "#[test]\nfn a() {}\n").len(), 0);
+}
+
+#[test]
+fn an_option_or_a_build_tag_that_turns_a_test_off_is_flagged() {
+    let script = |options: &str| format!("test('a', {{ timeout: 5{options} }}, () => {{}})\n");
+    for option in [", skip: true", ", skip: 'flaky'", ", ignore: true", ", only: true"] {
+        assert_eq!(flags(&edit("a.test.js", &script(""), &script(option))).len(), 1, "{option}");
+    }
+    let go = "package a\nfunc TestA(t *testing.T) {}\n";
+    for tag in ["integration", "ignore", "linux"] {
+        assert_eq!(flags(&edit("a_test.go", go, &format!("//go:build {tag}\n\n{go}"))).len(), 1);
+    }
+    edit("a_test.go", "", &format!("//go:build linux\n\n{go}")).assert_no_flag();
+}
