@@ -115,7 +115,8 @@ pub(super) fn capture_selection(reader: &Reader, paths: &[RepoPath]) -> Result<C
     found.extend(named.iter().map(|path| ((*path).clone(), false)));
     reader.check_count(found.len())?;
 
-    let withheld = withheld_among(reader, &named)?;
+    let mut withheld = withheld_among(reader, &named)?;
+    withheld.extend(repo.hidden_edits()?.into_iter().map(|it| (it, LeftOutReason::HiddenEdit)));
     let mut change = Changeset::default();
     let mut files = reader.files(&format!("selection {paths:?}"));
     for (path, untracked) in found {

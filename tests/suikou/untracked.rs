@@ -394,3 +394,32 @@ fn an_edit_that_git_is_told_to_overlook_is_named_and_never_published() {
         assert!(remote_has(&origin, "TEN") && !remote_has(&origin, "a local secret"));
     }
 }
+
+#[test]
+fn a_selection_leaves_out_an_edit_that_git_is_told_to_overlook() {
+    let ana = User::on_topic();
+    let origin = ana.add_origin();
+    ana.git(&["update-index", "--skip-worktree", "b.txt"]);
+    ana.write("b.txt", "a local secret\n");
+    for files in [".", "a.txt,b.txt"] {
+        let review = ana.select(files);
+        ana.ok(&["push", &review.id]);
+        assert_eq!(review.export()["uncovered"], json!(["b.txt"]));
+    }
+    assert!(remote_has(&origin, "ten") && !remote_has(&origin, "a local secret"));
+}
+
+#[test]
+fn a_deleted_file_that_is_back_as_in_the_base_is_not_withheld() {
+    let (review, _) = shared();
+    let ana = &review.user;
+    ana.git(&["rm", "-q", "b.txt"]);
+    ana.commit("Remove the bee");
+    review.update();
+    review.undo("b.txt");
+    review.approve_with_edits();
+    review.ok("apply", &[]);
+    assert_eq!(review.poll(&[])["approved"], true);
+    ana.write("b.txt", "a secret\n");
+    assert_eq!(review.export()["uncovered"], json!(["b.txt"]));
+}
