@@ -105,7 +105,8 @@ fn find(
     // show that it is yet to be made. Ask which version the file is nearer to.
     let distance = |hunks: &[Hunk]| hunks.iter().map(Hunk::line_count).sum::<usize>();
     let since_made = edits(&after, &present);
-    if distance(&since_made) < distance(&edits(&before, &present)) {
+    let since_written = edits(&before, &present);
+    if distance(&since_made) < distance(&since_written) {
         let made = lines.start..lines.start + text.len();
         let alters_it = |hunk: &Hunk| {
             hunk.old == made || (hunk.old.start < made.end && made.start < hunk.old.end)
@@ -115,6 +116,18 @@ fn find(
         } else {
             Ok(None)
         };
+    }
+    // New lines at the very place where it adds some may be its own, edited since they were made.
+    let kept_from = text.windows(lines.len()).position(|kept| kept == &before[lines.clone()]);
+    let adds_above = kept_from.is_some_and(|start| start > 0);
+    let adds_below = kept_from.is_some_and(|start| start + lines.len() < text.len());
+    let may_be_its_own = |hunk: &Hunk| {
+        let is_there =
+            adds_above && hunk.old.end == lines.start || adds_below && hunk.old.start == lines.end;
+        is_there && hunk.new.len() > hunk.old.len()
+    };
+    if since_written.iter().any(may_be_its_own) {
+        return Err(Conflict::Changed(index));
     }
     let at = Tracker::new(written_on, now).follow(lines.start as u32 + 1, lines.end as u32);
     if at.outdated {
@@ -245,6 +258,15 @@ mod tests {
             assert_eq!(replaced(expected, &edit).unwrap(), expected);
             assert_eq!(replaced("a\nother\nc\n", &edit), Err(Conflict::Changed(0)));
         }
+    }
+
+    #[test]
+    fn lines_that_were_added_and_then_edited_are_not_added_again() {
+        for (text, now) in [("b x", "a\nb\ny\nc\n"), ("x b", "a\ny\nb\nc\n")] {
+            assert_eq!(replaced(now, &[on("a\nb\nc\n", 1..2, text)]), Err(Conflict::Changed(0)));
+        }
+        let below = [on("a\nb\nc\n", 1..2, "b x")];
+        assert_eq!(replaced("a\ny\nb\nc\n", &below).unwrap(), "a\ny\nb\nx\nc\n");
     }
 
     #[test]

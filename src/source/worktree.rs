@@ -39,7 +39,7 @@ pub(super) fn capture_worktree(reader: &Reader, base: &Revision) -> Result<Captu
     let status = reader.repo.status()?;
     let fork = start_of_work(reader, base, status.head)?;
     let hidden_edits = reader.repo.hidden_edits()?;
-    let mut overlay = overlay_of_disk(reader, &status)?;
+    let mut overlay = overlay_of_disk(reader, &status, reader.repo.tree_of(fork)?)?;
     overlay.left_out.extend(hidden_edits.iter().map(|path| (path, LeftOutReason::HiddenEdit)));
     let on_disk = overlay.entries.clone();
     let mut capture = apply_overlay(reader, &status, fork, overlay)?;
@@ -121,7 +121,7 @@ fn apply_overlay<'a>(
     Ok(Capture { change, tree: Some(tree) })
 }
 
-fn overlay_of_disk<'a>(reader: &Reader, status: &'a Status) -> Result<Overlay<'a>> {
+fn overlay_of_disk<'a>(reader: &Reader, status: &'a Status, base_tree: Oid) -> Result<Overlay<'a>> {
     let repo = reader.repo;
     let mut overlay = Overlay::default();
     let mut to_read = Vec::new();
@@ -147,6 +147,15 @@ fn overlay_of_disk<'a>(reader: &Reader, status: &'a Status) -> Result<Overlay<'a
         } else {
             reader.reason_to_leave_out(path, &on_disk)?
         };
+        if reason == Some(LeftOutReason::Untracked)
+            && let OnDisk::Content(mode, content) = &on_disk
+            && let Some(in_base) = repo.lookup(base_tree, path)?
+            && in_base == (Entry { mode: *mode, id: content.id })
+        {
+            // Its deletion has been undone. That is no change, so there is nothing to withhold.
+            overlay.entries.insert(path, Some(in_base));
+            continue;
+        }
         if let Some(reason) = reason {
             overlay.take_from_index(path, state);
             if reason.is_work(state.untracked) {

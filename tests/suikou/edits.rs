@@ -337,3 +337,25 @@ fn an_older_reader_cannot_take_it_for_an_approval_of_the_unedited_content() {
     let expected = [("approve".to_owned(), true), ("request_changes".to_owned(), false)];
     assert_eq!(std::collections::BTreeSet::from_iter(judged), expected.into());
 }
+
+#[test]
+fn a_file_that_a_folder_has_replaced_cannot_be_undone() {
+    let ana = User::on_topic();
+    ana.git(&["rm", "-q", "b.txt"]);
+    ana.write("b.txt/inside", "wasp\n").commit("Make a folder");
+    let review = ana.create_diff(&[]);
+    review.undo("b.txt");
+    review.refuses(with_edits(), "edit_conflict");
+}
+
+#[test]
+fn the_threads_of_edits_are_resolved_also_if_the_work_lands_before_the_agent_waits() {
+    let ana = User::on_topic();
+    let (review, _) = approved_with_an_edit(&ana);
+    review.ok("apply", &[]);
+    ana.commit("Make the edit");
+    ana.shell("git checkout -q main && git merge -q topic && git branch -qd topic").succeeded();
+    assert_eq!(review.poll(&[])["approved"], true);
+    let threads = ana.viewer().get(&format!("/api/reviews/{}/threads", review.id)).json();
+    assert_eq!(column(&threads["threads"], "resolved"), json!([true]));
+}

@@ -128,8 +128,8 @@ impl Blocker {
             Cause::Veto(Veto { awaits_edits: true, review, .. }) => {
                 return format!(
                     "`suikou review apply {}` makes them, or make exactly those by hand. Then run \
-                     the checks, commit if the review is of commits, and wait. Any other edit needs \
-                     another round.",
+                     the checks, commit or stage them if the review needs that, and wait. Any other \
+                     edit needs another round, even one that another reviewer approved with.",
                     review.short()
                 );
             }

@@ -10,11 +10,12 @@ use crate::{
     error::{At, Error, ErrorCode, FileAction, Result},
     git::Repo,
     model::{
-        Counted, Entry, FileChange, IdQuery, Kind, Message, MessageId, Mode, RepoPath, Review,
-        Thread, Verdict,
+        Change, Counted, Entry, FileChange, IdQuery, Kind, Message, MessageId, Mode, RepoPath,
+        Review, Role, Thread, Verdict,
     },
     platform,
     review::{
+        approval,
         content::{self, CurrentContent, FileEdit, LineEdits, Suggestion, ThreadLocator},
         lifecycle::{self, comment_not_found},
         open_review::OpenReview,
@@ -49,8 +50,29 @@ pub(super) fn show_made_edits(open: &mut OpenReview) -> Result<()> {
     let is_author = open.workspace().env().agent_name().is_none();
     if is_author && !open.review().approvals_awaiting_edits().is_empty() {
         lifecycle::refresh_or_warn(open)?;
+        let noted = note_landed_edits(open);
+        open.workspace().env().or_warn(noted);
     }
     Ok(())
+}
+
+/// Work that has landed gets no more snapshots, so none would say that it has the edits.
+fn note_landed_edits(open: &mut OpenReview) -> Result<()> {
+    if !open.is_home() || open.review().approvals_awaiting_edits().is_empty() {
+        return Ok(());
+    }
+    let content = content::current(open.workspace(), open.review())?;
+    let holding = approval::assess_current(open.review(), &content).approvals;
+    open.write(Role::Agent, |open, transaction| {
+        for approval in open.review().approvals_awaiting_edits() {
+            if holding.contains(&approval.id) {
+                transaction.describe("Note that the approved edits have landed");
+                let made = Change::EditsMade { approval: approval.id };
+                transaction.add_change(approval.round, made)?;
+            }
+        }
+        Ok(())
+    })
 }
 
 fn choose<'a>(review: &'a Review, only: &[IdQuery]) -> Result<Vec<Suggestion<'a>>> {

@@ -98,7 +98,9 @@ pub fn wait(open: &mut OpenReview, options: &WaitOptions) -> Result<Delivery<Wai
         None => workspace.delivery_log(open.id()).delivered(open.review()),
     };
     if let Some(delivery) = wait_for_news(open, &delivered, options)? {
-        if matches!(delivery.output, WaitOutcome::Woken(WakeReason::Approved, _)) {
+        if let WaitOutcome::Woken(_, feedback) = &delivery.output
+            && feedback.judgement.assessment.is_approved()
+        {
             show_made_edits(open)?;
         }
         return Ok(delivery);

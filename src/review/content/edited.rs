@@ -81,6 +81,7 @@ fn edited_files(
             FileEdit::Undo(seen) => {
                 require_undoable(review, &shown)?;
                 require_unchanged(workspace, &seen, &shown)?;
+                require_room(locator.change(), &shown)?;
                 files.push(EditedFile { result: shown.old, shown, is_undone: true });
             }
             FileEdit::Lines(edits) => {
@@ -92,6 +93,18 @@ fn edited_files(
         }
     }
     Ok(files)
+}
+
+/// Fails if undoing `file` would bring it back where the change has put a folder, or under a file.
+fn require_room(change: &Changeset, file: &FileChange) -> Result<()> {
+    let path = file.base_path();
+    let mut present = change.files.iter().filter(|it| it.new.is_some()).map(|it| &it.path);
+    let clashes =
+        |other: &&RepoPath| *other != path && (other.is_within(path) || path.is_within(other));
+    match present.find(clashes).filter(|_| file.old.is_some()) {
+        Some(other) => Err(edit_conflict(format!("{path} cannot come back, because of {other}"))),
+        None => Ok(()),
+    }
 }
 
 fn with_lines_replaced(
