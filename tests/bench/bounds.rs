@@ -112,25 +112,18 @@ fn row(work: &str, size: usize, prepare: impl Fn(usize) -> Prepared) {
 
 /// Times how long the viewer takes to answer with a file's section.
 fn time_to_show(extension: &str, old: Option<&str>, new: &str, query: &str) -> Prepared {
-    // The viewer remembers diffs and colours, so each run has a file with a first line of its own.
     let user = User::new();
-    let write_files = |text: &str| {
-        for run in 0..RUNS {
-            user.write(format!("{run}.{extension}"), format!("// {run}\n\n{text}"));
-        }
-        user.commit("Write the files");
-    };
-    if let Some(old) = old {
-        write_files(old);
+    let path = format!("file.{extension}");
+    for text in old.into_iter().chain([new]) {
+        user.write(&path, text).commit("Write the file");
     }
-    write_files(new);
     let review = user.create_diff(&["--base", "HEAD~1"]);
-    let route = format!("/reviews/{}/file?folded=false{query}", review.id);
-    let extension = extension.to_owned();
-    Box::new(move |run| {
-        let viewer = review.user.viewer();
+    let route = format!("/reviews/{}/file?folded=false&path={path}{query}", review.id);
+    Box::new(move |_| {
+        // A viewer that has run for some seconds would be reading ahead, or have the diff already.
+        let viewer = Viewer::start(&user, user.suikou(&["--port", "0", "--no-open"]));
         let started = Instant::now();
-        let answer = viewer.get(&format!("{route}&path={run}.{extension}"));
+        let answer = viewer.get(&route);
         assert_eq!(answer.status, 200, "{}", answer.body);
         since(started)
     })

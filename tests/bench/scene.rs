@@ -130,9 +130,13 @@ fn add_evidence(review: &Review, files: &[String]) {
     }
 }
 
-/// Adds reviews of the last commit, each a loose ref.
+/// Adds reviews of other work than the scene's, each a loose ref. Otherwise each would take over the
+/// scene's veto from all before it.
 pub fn add_reviews(user: &User, count: usize) {
+    user.git(&["checkout", "-qb", "other", "main"]);
+    user.write("other.txt", "Other work\n").commit("Do other work");
     for index in 0..count {
         time(user.suikou(&["review", "create-diff", "--name", &format!("Review {index}")]));
     }
+    user.git(&["checkout", "-q", "-"]);
 }
