@@ -54,7 +54,7 @@ fn a_failure_has_its_usual_line_a_message_and_a_hint() {
     status: 1
     stdout: {"files":[],"uncovered":[],"error":"review_not_found","message":"No review \"abcdef\""}
     stderr: error: No review "abcdef"
-    hint: `suikou review list` shows a repository's reviews, and `suikou pull` fetches shared ones.
+    hint: Give its id, or the last six characters or more. `suikou review list` shows a repository's reviews, and `suikou pull` fetches shared ones.
     "#);
 }
 
