@@ -19,8 +19,8 @@ class Unreachable extends Error {}
 
 /** @type {{origin: string, token: string} | undefined} */
 let connection;
-/** @type {Promise<void> | undefined} */
-let connecting;
+/** @type {Map<string, Promise<void>>} The attempt that is under way in each mode. */
+const attempts = new Map();
 
 /**
  * Runs suikou in the window's folder, which `start` then puts in the inbox.
@@ -47,12 +47,14 @@ async function findViewer(/** @type {"start" | "only find"} */ mode) {
   connection = { origin: `http://127.0.0.1:${status.port}`, token };
 }
 
-/** Learns where the viewer listens. Calls at the same time share one attempt. */
+/**
+ * Learns where the viewer listens. Calls at the same time share one attempt if they have the same
+ * mode. A start must not share the poll's attempt, which would only find that no viewer runs.
+ */
 function connect(/** @type {"start" | "only find"} */ mode) {
-  connecting ??= findViewer(mode).finally(() => {
-    connecting = undefined;
-  });
-  return connecting;
+  const attempt = attempts.get(mode) ?? findViewer(mode).finally(() => attempts.delete(mode));
+  attempts.set(mode, attempt);
+  return attempt;
 }
 
 /**
