@@ -125,16 +125,16 @@ class Editor {
     await expect(this.page.locator(".statusbar")).toContainText("Finish review");
   }
 
-  async command(title) {
+  async command(title, options) {
     await this.page.keyboard.press("F1");
-    await this.input.fill(`>${title}`);
-    await this.pick(title);
+    await this.input.fill(`>${title}`, options);
+    await this.pick(title, options);
   }
 
-  pick(label) {
+  pick(label, options) {
     const rows = this.page.locator(".quick-input-list .monaco-list-row");
     const name = this.page.locator(".label-name").getByText(new RegExp(`^(suikou: )?${label}$`));
-    return rows.filter({ has: name }).first().click();
+    return rows.filter({ has: name }).first().click(options);
   }
 
   async openWorkingFile(path) {

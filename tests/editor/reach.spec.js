@@ -97,7 +97,8 @@ test("a review comes back after a reload, with a file open, while no agent waits
   await editor.row("upload.js").click();
   await expect(editor.line("const tries")).toBeVisible();
   // This stands for a reload that comes before the editor has saved its list of tabs.
-  await editor.command("View: Close All Editors");
+  // The file that was just opened may take the focus late, which closes the list of commands.
+  await expect(() => editor.command("View: Close All Editors", { timeout: 3000 })).toPass();
   await editor.reload();
   await expect(editor.row("Work on topic")).not.toContainText("agent is waiting");
   await expect(editor.line("const tries")).toBeVisible();
