@@ -30,6 +30,7 @@ mod policy;
 pub mod pull_request;
 mod record;
 mod retries;
+mod review;
 mod scope;
 mod shortfall;
 mod signers;
@@ -59,7 +60,7 @@ pub use delivery::{Item, Undelivered, Wake, count_owed, is_set_aside};
 pub use dismissal::{Dismissal, Dismissed};
 pub use entry::{Entry, Mode};
 pub use facts::{Facts, PolicyProblem, Signable, Signature, SignedBlobs};
-pub use fold::{BearsOn, Damaged, Records, Review, Snapshot, fold};
+pub use fold::{BearsOn, Damaged, Records, fold};
 pub use footprint::{Footprint, IndexedReview};
 pub use forge::{
     CachedAnswer, Conversation, DiffLines, DiffPlace, ForgeComment, ForgeItem, ForgeItemKind,
@@ -79,6 +80,7 @@ pub use picture::{Picture, PictureName, image_type};
 pub use policy::{POLICY_FILE, POLICY_FOLDER, Policy, Rule, SIGNERS_FILE};
 pub use record::*;
 pub use retries::{Failure, Retry, unmended_failures};
+pub use review::{Review, Snapshot};
 pub use scope::RoundScope;
 pub use shortfall::find_shortfall;
 pub use signers::{NAMESPACE, Signed, Signers};
