@@ -10,8 +10,8 @@ use crate::{
     error::{At, Error, ErrorCode, FileAction, Result},
     git::Repo,
     model::{
-        Change, Counted, Entry, FileChange, IdQuery, Kind, Message, MessageId, Mode, RepoPath,
-        Review, Role, Thread, Verdict,
+        Counted, Entry, FileChange, IdQuery, Kind, Message, MessageId, Mode, RepoPath, Review,
+        Role, Thread, Verdict,
     },
     platform,
     review::{
@@ -64,14 +64,7 @@ fn note_landed_edits(open: &mut OpenReview) -> Result<()> {
     let content = content::current(open.workspace(), open.review())?;
     let holding = approval::assess_current(open.review(), &content).approvals;
     open.write(Role::Agent, |open, transaction| {
-        for approval in open.review().approvals_awaiting_edits() {
-            if holding.contains(&approval.id) {
-                transaction.describe("Note that the approved edits have landed");
-                let made = Change::EditsMade { approval: approval.id };
-                transaction.add_change(approval.round, made)?;
-            }
-        }
-        Ok(())
+        content::note_made_edits(transaction, open.review(), |it| holding.contains(&it.id))
     })
 }
 

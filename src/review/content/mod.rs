@@ -41,7 +41,7 @@ pub use patch::{Part, Patch, patch};
 pub(super) use project::{
     missing_project, project_commit, project_paths, touches, unchanged_entry,
 };
-pub(super) use snapshot::{add_snapshot, artifact_id};
+pub(super) use snapshot::{add_snapshot, artifact_id, note_made_edits};
 pub(super) use suggestion::{
     FileEdit, LineEdits, Suggestion, edit_conflict, edits_by_file, require_unchanged,
     require_undoable, with_remedy,

@@ -5,7 +5,7 @@ use uuid::Uuid;
 use super::current::CurrentContent;
 use crate::{
     error::Result,
-    model::{Change, Rename, RepoPath, Review, SnapshotId, count},
+    model::{Change, Rename, RepoPath, Review, SnapshotId, SubmissionRecord, count},
     review::facts::Matcher,
     store::{self, Transaction},
 };
@@ -19,13 +19,25 @@ pub fn add_snapshot(
     // Whether two changes are the same is beyond the fold, which has to know that in order to
     // resolve the threads of the edits.
     let mut matcher = Matcher::new(&content.read_in, review, &content.change);
+    note_made_edits(transaction, review, |approval| {
+        matcher.compare(approval.snapshot).has_same_content()
+    })?;
+    add_if_new(transaction, review, content)
+}
+
+/// Records that an approval's edits are made, for each that awaits them and of which `is_made` holds.
+pub fn note_made_edits(
+    transaction: &mut Transaction,
+    review: &Review,
+    mut is_made: impl FnMut(&SubmissionRecord) -> bool,
+) -> Result<()> {
     for approval in review.approvals_awaiting_edits() {
-        if matcher.compare(approval.snapshot).has_same_content() {
+        if is_made(approval) {
             transaction.describe("Note that the approved edits are made");
             transaction.add_change(approval.round, Change::EditsMade { approval: approval.id })?;
         }
     }
-    add_if_new(transaction, review, content)
+    Ok(())
 }
 
 fn add_if_new(
