@@ -57,10 +57,7 @@ impl Turn {
     /// Whose turn it is in a review that has not landed.
     pub fn of(review: &Review, assessment: &Assessment, me: &Author) -> Self {
         let (state, reason) = whose_turn(review, assessment, me);
-        // An approval with edits is stored with a veto, which is no objection.
-        let changes_requested =
-            assessment.vetoes().any(|veto| !assessment.awaits_edits_of(&veto.author));
-        Self { state, reason, changes_requested }
+        Self { state, reason, changes_requested: assessment.has_objection() }
     }
 }
 

@@ -113,6 +113,12 @@ impl Assessment {
         self.vetoes().any(|veto| veto.awaits_edits && veto.author.is(person))
     }
 
+    /// Whether anyone objects to the change. An approval with edits is stored with a veto, which is
+    /// no objection.
+    pub fn has_objection(&self) -> bool {
+        self.vetoes().any(|veto| !self.awaits_edits_of(&veto.author))
+    }
+
     /// The blockers that making a reviewer's edits would lift.
     pub fn pending_edits(&self) -> impl Iterator<Item = &Blocker> {
         self.blockers.iter().filter(|blocker| blocker.veto().is_some_and(|veto| veto.awaits_edits))

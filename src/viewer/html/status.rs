@@ -33,8 +33,8 @@ fn verdict(header: &Header) -> Markup {
     let is_held_back = header.stack.as_ref().is_some_and(|stack| stack.holding_back().is_some());
     let objects = |reviewer: &ReviewerState| matches!(reviewer.stance, Stance::RequestsChanges);
     let class = if reviewers.iter().any(objects) { "bad" } else { "" };
-    let lacks_only_edits = assessment.pending_edits().next().is_some()
-        && assessment.vetoes().all(|veto| assessment.awaits_edits_of(&veto.author));
+    let lacks_only_edits =
+        assessment.pending_edits().next().is_some() && !assessment.has_objection();
     let (class, label) = match &reviewers[..] {
         [] if landed.is_some() => return html! { span.badge.bad { "Landed without approval" } },
         [] => return Markup::default(),
