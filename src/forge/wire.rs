@@ -4,7 +4,9 @@ use chrono::{DateTime, Utc};
 use serde::Deserialize;
 
 use super::site::is_plain_name;
-use crate::model::{ForgeComment, ForgeItem, ForgeItemKind, ForgeUser, Oid, PullRequest, Verdict};
+use crate::model::{
+    ForgeComment, ForgeItem, ForgeItemKind, ForgeUser, Oid, PullRequest, PullRequestState, Verdict,
+};
 
 #[derive(Clone, Deserialize)]
 pub(super) struct User {
@@ -58,15 +60,21 @@ struct Repository {
 impl Pull {
     /// `None` if the forge no longer knows its commits.
     pub fn read(self) -> Option<PullRequest> {
-        let is_open = self.state == "open";
-        let merge_base = self.merge_base.filter(|_| !is_open).and_then(|it| it.parse::<Oid>().ok());
+        let state = match (self.state.as_str(), &self.merged_at) {
+            ("open", _) => PullRequestState::Open,
+            (_, None) => PullRequestState::Closed,
+            (_, Some(_)) => PullRequestState::Merged,
+        };
+        let merge_base = match state {
+            PullRequestState::Open => None,
+            _ => self.merge_base.and_then(|it| it.parse::<Oid>().ok()),
+        };
         Some(PullRequest {
             id: self.id,
             number: self.number,
             title: self.title,
             author: user(self.user),
-            is_open,
-            is_merged: self.merged_at.is_some(),
+            state,
             head: self.head.sha.parse().ok()?,
             head_branch: self.head.name,
             head_repository: self.head.repo.map(|repository| repository.full_name),

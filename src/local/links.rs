@@ -21,7 +21,7 @@ use crate::{
     error::{At, Error, FileAction, Result},
     git::Repo,
     model::{
-        CachedAnswer, Oid, ReviewId,
+        CachedAnswer, Oid, PullRequestState, ReviewId,
         pull_request::{CommitStatus, Pace},
     },
     platform,
@@ -51,8 +51,8 @@ pub struct LinkProgress {
     /// The records from this clone for which nothing is left to post.
     pub settled: BTreeSet<Uuid>,
     pub status: Option<KnownStatus>,
-    pub is_closed: bool,
-    pub is_merged: bool,
+    /// The pull request's state at the last exchange.
+    pub state: PullRequestState,
     /// What the review was like at the last exchange. Any change makes another due at once.
     pub review_state: String,
     pub pace: Pace,

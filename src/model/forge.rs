@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Oid, RepoPath, Side, Verdict};
+use crate::error::Result;
 
 #[derive(Clone, Debug)]
 pub struct PullRequest {
@@ -15,9 +16,7 @@ pub struct PullRequest {
     pub number: u64,
     pub title: String,
     pub author: ForgeUser,
-    pub is_open: bool,
-    /// One that is closed and not merged may be reopened.
-    pub is_merged: bool,
+    pub state: PullRequestState,
     pub head: Oid,
     pub head_branch: String,
     /// `owner/name`. `None` if that was a fork, and has been deleted.
@@ -27,6 +26,22 @@ pub struct PullRequest {
     pub base: Oid,
     /// It moves with a push or a new comment, and not always with an edit or a deletion.
     pub updated: DateTime<Utc>,
+}
+
+impl PullRequest {
+    pub fn is_open(&self) -> bool {
+        self.state == PullRequestState::Open
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PullRequestState {
+    #[default]
+    Open,
+    /// Closed and not merged, so it may be reopened.
+    Closed,
+    Merged,
 }
 
 /// Where on a pull request something was written.
@@ -69,6 +84,14 @@ pub struct ForgeUser {
     pub login: String,
     /// Set for anything but a person's own account, such as an app or a deleted user.
     pub is_bot: bool,
+}
+
+impl ForgeUser {
+    /// Whether an agent may be given this user's words. `can_write` tells whether the user of a
+    /// name can write to the repository.
+    pub fn is_trusted(&self, can_write: impl FnOnce(&str) -> Result<bool>) -> Result<bool> {
+        Ok(!self.is_bot && can_write(&self.login)?)
+    }
 }
 
 /// Lines on one side of a diff. Both ends count, and the first line is 1.

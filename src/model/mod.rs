@@ -64,7 +64,7 @@ pub use fold::{BearsOn, Damaged, Records, fold};
 pub use footprint::{Footprint, IndexedReview};
 pub use forge::{
     CachedAnswer, Conversation, DiffLines, DiffPlace, ForgeComment, ForgeItem, ForgeItemKind,
-    ForgeUser, PendingReview, PullRequest,
+    ForgeUser, PendingReview, PullRequest, PullRequestState,
 };
 pub use guide::{Guide, GuideIndex, GuidePlace, GuideSection, split_lines};
 pub use id::{

@@ -19,7 +19,7 @@ use super::exchange::{has_changed, is_due, sync_if_due};
 use crate::{
     error::Result,
     local::{LinkFiles, WaiterLock},
-    model::ReviewId,
+    model::{PullRequestState, ReviewId},
     review::{
         approval,
         env::{Env, Process},
@@ -139,9 +139,10 @@ fn reviews_with_a_status(workspace: &Workspace) -> Vec<ReviewId> {
     let Ok(catalogue) = approval::catalogue(workspace) else { return Vec::new() };
     let has_status = |id: &ReviewId| {
         let link = workspace.link_files(*id).read();
-        link.is_some_and(|link| link.posts && !link.progress.is_closed)
+        link.is_some_and(|link| link.posts && link.progress.state == PullRequestState::Open)
     };
-    catalogue.under_way.iter().copied().filter(has_status).collect()
+    let linked = LinkFiles::reviews(workspace.repo()).into_iter();
+    linked.filter(|id| catalogue.under_way.contains(id)).filter(has_status).collect()
 }
 
 fn start_if_due(workspace: &Workspace, id: ReviewId) {

@@ -19,7 +19,7 @@ use crate::{
     error::{Error, ErrorCode, Result},
     forge::Site,
     local::{Link, LinkFiles, LinkLock},
-    model::{ReviewId, pull_request::CommitStatus},
+    model::{PullRequestState, ReviewId, pull_request::CommitStatus},
     review::{open_review::OpenReview, workspace::Workspace},
 };
 
@@ -73,7 +73,7 @@ pub fn sync_all(workspace: &Workspace) -> Result<Vec<Exchanged>> {
             open => open?,
         };
         let has_unsent = link.posts && !written_here(&open)?.is_subset(&link.progress.settled);
-        if !link.progress.is_merged || has_unsent {
+        if link.progress.state != PullRequestState::Merged || has_unsent {
             all.push(sync(&mut open)?);
         }
     }
@@ -165,7 +165,6 @@ impl Exchange<'_> {
         let pull = forge.pull_request(self.link.number);
         self.link.progress.limited_until = forge.limited_until();
         let found = Found { remote: self.link.remote.clone(), pull: pull?, forge };
-        self.link.progress.is_merged = found.pull.is_merged;
 
         // The status comes first, since a veto should not wait for a long review to be posted.
         let outcomes = [self.keep_head(workspace, &found), self.converse(&found)];
@@ -179,12 +178,13 @@ impl Exchange<'_> {
     /// Follows a push to the pull request, and keeps the status of its head.
     fn keep_head(&mut self, workspace: &Workspace, found: &Found) -> Result<()> {
         let known = self.link.progress.status.take();
-        let has_just_closed = !found.pull.is_open && !self.link.progress.is_closed;
-        if has_just_closed && !found.pull.is_merged && self.link.posts {
+        let has_just_closed = found.pull.state == PullRequestState::Closed
+            && self.link.progress.state == PullRequestState::Open;
+        if has_just_closed && self.link.posts {
             withdraw_success(found)?;
         }
-        self.link.progress.is_closed = !found.pull.is_open;
-        if !found.pull.is_open {
+        self.link.progress.state = found.pull.state;
+        if !found.pull.is_open() {
             return Ok(());
         }
         // A review that is made of the pull request's own commits has to get each new one.
@@ -193,7 +193,10 @@ impl Exchange<'_> {
             found.fetch_if_behind(workspace)?;
         }
         if self.link.posts {
-            let known = known.filter(|_| self.occasion == Occasion::Automatic);
+            let known = match self.occasion {
+                Occasion::Automatic => known,
+                Occasion::Asked => None,
+            };
             let status = update_status(workspace, self.open.id(), found, known.as_ref())?;
             self.link.progress.status = Some(status);
         }

@@ -20,7 +20,7 @@ pub fn open_pull_request(
     name: &PullRequestName,
 ) -> Result<(OpenReview, Link)> {
     let found = find::by_name(workspace, name)?;
-    if found.pull.is_open {
+    if found.pull.is_open() {
         found.fetch_base(workspace)?;
     }
     found.fetch_if_behind(workspace)?;
@@ -32,7 +32,7 @@ pub fn open_pull_request(
         Some(mut open) => {
             workspace.register();
             let is_of_the_ref = open.review().source.branch() == source.branch();
-            if is_of_the_ref && found.pull.is_open {
+            if is_of_the_ref && found.pull.is_open() {
                 lifecycle::follow_source(&mut open, &source)?;
             }
             open
@@ -53,8 +53,8 @@ pub fn open_pull_request(
 /// Agents are told a review's name, so it has the title only if a writer chose that.
 fn name_of(workspace: &Workspace, found: &Found) -> String {
     let PullRequest { number, title, author, .. } = &found.pull;
-    let can_write = workspace.env().or_warn(found.forge.can_write(&author.login));
-    if can_write == Some(true) && !author.is_bot {
+    let is_trusted = author.is_trusted(|login| found.forge.can_write(login));
+    if workspace.env().or_warn(is_trusted) == Some(true) {
         return shorten(&format!("#{number} {title}"), 80);
     }
     format!("#{number} by {}", shorten(&author.login, 40))
@@ -64,7 +64,7 @@ fn source_of(workspace: &Workspace, found: &Found) -> Result<Source> {
     let branch = &found.pull.base_branch;
     let is_default =
         found.remote == "origin" && source::is_default_branch(workspace.repo(), branch)?;
-    let base = if !found.pull.is_open {
+    let base = if !found.pull.is_open() {
         // The branch may have the commits by now, which would leave nothing to show.
         Revision::Commit { id: Some(found.pull.base) }
     } else if is_default {
