@@ -2,7 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{mark::Mark, outgoing::without_heading};
+use super::{
+    mark::{Mark, Writer},
+    outgoing::without_heading,
+};
 use crate::{
     error::Result,
     model::{
@@ -71,7 +74,7 @@ impl<L: Lookup> Plan<'_, L> {
         history: Option<&ImportHistory>,
     ) -> Result<Option<MessageId>> {
         let is_summary = comment.item.kind == ForgeItemKind::Review;
-        let (body, is_by_agent, verdict) = match Mark::read(&comment.body) {
+        let (body, writer) = match Mark::read(&comment.body) {
             Some((mark, _)) if mark.review == self.review.id => {
                 let id = MessageId(mark.record);
                 self.follow_message(comment, id);
@@ -80,9 +83,13 @@ impl<L: Lookup> Plan<'_, L> {
             // It comes from another review of the same pull request.
             Some((mark, text)) => {
                 let words = if is_summary { without_heading(text) } else { text };
-                (words, mark.is_by_agent, mark.verdict)
+                (words, mark.writer)
             }
-            None => (comment.body.as_str(), false, comment.verdict),
+            None => (comment.body.as_str(), Writer::Person(comment.verdict)),
+        };
+        let verdict = match writer {
+            Writer::Person(verdict) => verdict,
+            Writer::Agent => Verdict::Comment,
         };
         let body = body.replace("\r\n", "\n").replace('\r', "\n").trim_end().to_owned();
         let has_verdict = is_summary && verdict != Verdict::Comment;
@@ -99,7 +106,7 @@ impl<L: Lookup> Plan<'_, L> {
         if says_nothing || is_imported(present.and_then(ImportHistory::shown)) {
             return Ok(known_id);
         }
-        let trusted = !is_by_agent && self.is_trusted(&comment.user)?;
+        let trusted = writer != Writer::Agent && self.is_trusted(&comment.user)?;
         if !trusted && is_imported(present.and_then(ImportHistory::latest)) {
             return Ok(known_id);
         }
@@ -188,6 +195,6 @@ impl<L: Lookup> Plan<'_, L> {
     }
 
     fn is_trusted(&mut self, user: &ForgeUser) -> Result<bool> {
-        Ok(!user.is_bot && self.lookup.can_write(&user.login)?)
+        user.is_trusted(|login| self.lookup.can_write(login))
     }
 }

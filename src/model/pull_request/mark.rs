@@ -17,14 +17,20 @@ pub struct Mark {
     pub review: ReviewId,
     /// The id of the message or the submission.
     pub record: Uuid,
-    pub is_by_agent: bool,
-    /// That of the submission which it is a part of. Another review of the same pull request needs
-    /// it, since the forge is told that every review only comments.
-    pub verdict: Verdict,
+    pub writer: Writer,
     /// A hash of the words that were posted, by which an edit is noticed.
     pub version: String,
     /// The messages whose words the body has.
     pub messages: Vec<MessageId>,
+}
+
+/// Who wrote a posted body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Writer {
+    Agent,
+    /// With the verdict of the submission that the body is a part of. Another review of the same
+    /// pull request needs that, since the forge is told that every review only comments.
+    Person(Verdict),
 }
 
 impl Mark {
@@ -34,17 +40,16 @@ impl Mark {
         let mut words = line.split(' ');
         let review = words.next()?.parse().ok()?;
         let record = words.next()?.parse().ok()?;
-        let (is_by_agent, verdict) = match words.next()? {
-            "person" => (false, Verdict::Comment),
-            "approval" => (false, Verdict::Approve),
-            "veto" => (false, Verdict::RequestChanges),
-            _ => (true, Verdict::Comment),
+        let writer = match words.next()? {
+            "person" => Writer::Person(Verdict::Comment),
+            "approval" => Writer::Person(Verdict::Approve),
+            "veto" => Writer::Person(Verdict::RequestChanges),
+            _ => Writer::Agent,
         };
         let mark = Self {
             review,
             record,
-            is_by_agent,
-            verdict,
+            writer,
             version: words.next()?.to_owned(),
             messages: words.map(|word| word.parse().ok()).collect::<Option<_>>()?,
         };
@@ -59,11 +64,11 @@ impl Mark {
 
 impl fmt::Display for Mark {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kind = match self.verdict {
-            _ if self.is_by_agent => "agent",
-            Verdict::Comment => "person",
-            Verdict::Approve => "approval",
-            Verdict::RequestChanges => "veto",
+        let kind = match self.writer {
+            Writer::Agent => "agent",
+            Writer::Person(Verdict::Comment) => "person",
+            Writer::Person(Verdict::Approve) => "approval",
+            Writer::Person(Verdict::RequestChanges) => "veto",
         };
         write!(f, "{START}{} {} {kind} {}", self.review, self.record, self.version)?;
         for message in &self.messages {

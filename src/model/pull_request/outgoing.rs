@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use uuid::Uuid;
 
-use super::mark::Mark;
+use super::mark::{Mark, Writer};
 use crate::model::{
     Change, DiffPlace, ForgeComment, ForgeItemKind, ImportHistory, Message, MessageId, PictureName,
     Records, Review, Side, SubmissionRecord, Thread, Verdict,
@@ -162,6 +162,7 @@ impl<'a> Outbox<'a> {
 
     /// `None` if the submission has neither a verdict nor a comment.
     fn review_of(&self, submission: &SubmissionRecord) -> Option<Post<'a>> {
+        let writer = Writer::Person(submission.verdict);
         let mut in_summary = Vec::new();
         let mut comments = Vec::new();
         let mut marks = Vec::new();
@@ -169,8 +170,10 @@ impl<'a> Outbox<'a> {
         for thread in threads.filter(|thread| !thread.comment.deleted) {
             match self.inline_place(thread, submission.id.0) {
                 Some(place) => {
-                    let mark =
-                        Mark { verdict: submission.verdict, ..self.mark_of(&thread.comment) };
+                    let mut mark = self.mark_of(&thread.comment);
+                    if thread.comment.is_from_person() {
+                        mark.writer = writer;
+                    }
                     comments.push((place, self.message_body(&mark, thread, &thread.comment, true)));
                     marks.push(mark);
                 }
@@ -183,8 +186,7 @@ impl<'a> Outbox<'a> {
         if submission.verdict == Verdict::Comment && in_summary.is_empty() && comments.is_empty() {
             return None;
         }
-        let mark =
-            Mark { verdict: submission.verdict, ..self.mark(submission.id.0, false, in_summary) };
+        let mark = self.mark(submission.id.0, writer, in_summary);
         let body = self.summary_body(&mark, submission);
         marks.insert(0, mark);
         Some(Post { request: Request::Review { body, comments }, marks })
@@ -235,19 +237,14 @@ impl<'a> Outbox<'a> {
     }
 
     fn mark_of(&self, message: &Message) -> Mark {
-        self.mark(message.id.0, !message.is_from_person(), vec![message.id])
+        let writer =
+            if message.is_from_person() { Writer::Person(Verdict::Comment) } else { Writer::Agent };
+        self.mark(message.id.0, writer, vec![message.id])
     }
 
-    fn mark(&self, record: Uuid, is_by_agent: bool, messages: Vec<MessageId>) -> Mark {
+    fn mark(&self, record: Uuid, writer: Writer, messages: Vec<MessageId>) -> Mark {
         let version = self.version(record, &messages);
-        Mark {
-            review: self.review.id,
-            record,
-            is_by_agent,
-            verdict: Verdict::Comment,
-            version,
-            messages,
-        }
+        Mark { review: self.review.id, record, writer, version, messages }
     }
 
     fn version(&self, record: Uuid, messages: &[MessageId]) -> String {

@@ -10,6 +10,7 @@ use proptest::{prelude::*, test_runner::RngSeed};
 use uuid::Uuid;
 
 use super::{
+    mark::Writer,
     outgoing::{Post, without_suggestions},
     *,
 };
@@ -188,18 +189,17 @@ fn an_outsiders_words_reach_the_agent_only_as_they_were_accepted() {
 
 #[test]
 fn a_bot_and_another_reviews_agent_leave_findings_even_with_write_access() {
-    let mark = |is_by_agent| Mark {
+    let mark = |writer| Mark {
         review: ReviewId(Uuid::max()),
         record: Uuid::nil(),
-        is_by_agent,
-        verdict: Verdict::Comment,
+        writer,
         version: "0".to_owned(),
         messages: Vec::new(),
     };
     let mut comments = vec![
         inline(1, 1, WRITER, "Beep"),
-        inline(2, 2, WRITER, &format!("{}\n\nFixed", mark(true))),
-        inline(3, 3, WRITER, &format!("{}\n\nWhy?", mark(false))),
+        inline(2, 2, WRITER, &format!("{}\n\nFixed", mark(Writer::Agent))),
+        inline(3, 3, WRITER, &format!("{}\n\nWhy?", mark(Writer::Person(Verdict::Comment)))),
     ];
     comments[0].user.is_bot = true;
     let mut copy = Replica::new(1);
@@ -253,7 +253,8 @@ fn the_verdict_of_another_review_counts_as_one_that_was_given_on_the_forge() {
     let told_of = |verdict, words: &str| {
         let (review, version) = (ReviewId(Uuid::max()), "0".to_owned());
         let record = Uuid::nil();
-        let mark = Mark { review, record, is_by_agent: false, verdict, version, messages: vec![] };
+        let mark =
+            Mark { review, record, writer: Writer::Person(verdict), version, messages: vec![] };
         let mut summary = inline(1, 1, WRITER, &format!("{mark}\n\n**So** in suikou.{words}"));
         (summary.item.kind, summary.thread) = (ForgeItemKind::Review, None);
         let mut copy = Replica::new(1);
