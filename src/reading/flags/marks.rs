@@ -44,9 +44,22 @@ impl Mark {
 /// Where a pattern counts, what it means, and the pattern. A group in that captures the rules.
 type Pattern = (Language, Context, Effect, &'static str);
 
+/// The pattern for an option of a JavaScript test, as in `test("adds", { skip: true }, …)`. It starts
+/// at the call, since any other object in a test may have a key of the same name.
+macro_rules! test_option {
+    ($option:literal) => {
+        concat!(
+            r#"\b(?:it|test|describe|suite|step)(?:\.\w+)*\(
+            (?: "(?:[^"\\\n]|\\.)*" | '(?:[^'\\\n]|\\.)*' | `[^`]*` | [^{}()"'`] )*
+            \{ (?: [^{}] | \{[^{}]*\} )*? \b"#,
+            $option
+        )
+    };
+}
+
 /// JavaScript stands for TypeScript too.
 #[rustfmt::skip]
-const PATTERNS: [Pattern; 29] = {
+const PATTERNS: [Pattern; 31] = {
     use {Context::{Code, Comment}, Effect::*, Language::*};
     [
         (Rust, Code, Silences, r#"\#!?\[(?:cfg_attr\([^\]]*,\s*)?
@@ -74,13 +87,15 @@ const PATTERNS: [Pattern; 29] = {
                 (?:\x20(@?\w[\w/-]*(?:,\x20?@?\w[\w/-]*)*))?
             | @ts-(?:ignore|nocheck|expect-error) | (?:istanbul|c8|v8)\x20ignore(?:\x20(?:next|start|if|else|file))
             | node:coverage\x20(?:disable|ignore) | NOSONAR )"),
-        (JavaScript, Code, Skips, r#"\b(?:it|test|describe|suite|context)(?:\.\w+)*\.(?:skip|fixme|ignore)\b
-            | \bx(?:it|test|describe)[(.] | \b(?:skip:\s*["']|(?:skip|ignore):\s*true)"#),
+        (JavaScript, Code, Skips, r"\b(?:it|test|describe|suite|context)(?:\.\w+)*\.(?:skip|fixme|ignore)\b
+            | \bx(?:it|test|describe)[(.]"),
+        (JavaScript, Code, Skips, test_option!(r#"(?:skip:\s*["']|(?:skip|ignore):\s*true)"#)),
         (JavaScript, Code, MaySkip, r#"\b(?:it|test|describe|suite)(?:\.\w+)*\.(?:todo\b|(?:skipIf|runIf)\(([^"')]*))
             | \b(?:this|t|ctx)\.skip\("#),
         (JavaScript, Code, ExpectsFailure, r"\b(?:it|test)(?:\.\w+)*\.fail(?:s|ing)?\b"),
         (JavaScript, Code, RunsAlone, r#"\b(?:it|test|describe|suite|context)(?:\.\w+)*\.only\b
-            | \bf(?:it|describe)\(\s*["'`] | \bonly:\s*true"#),
+            | \bf(?:it|describe)\(\s*["'`]"#),
+        (JavaScript, Code, RunsAlone, test_option!(r"only:\s*true")),
 
         (Go, Comment, Silences, r"//\x20?(?:nolint\b(?::([\w,-]+))? | lint:(?:file-)?ignore\x20([\w,]+) | \#nosec\b)"),
         (Go, Comment, Skips, r"//go:build\x20ignore\b"),

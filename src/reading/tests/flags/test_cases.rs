@@ -214,6 +214,35 @@ fn a_file_of_tests_under_a_name_that_no_runner_finds_is_flagged() {
 }
 
 #[test]
+fn an_option_is_found_however_the_test_is_declared() {
+    for template in [
+        "test(`adds ${n} (twice)`, {\n  retry: { count: 2 },\nOPTION}, () => {})\n",
+        "it.concurrent('doesn\\'t {fail}', { OPTION }, () => {})\n",
+        "describe(title, { OPTION }, () => { it('a', () => {}) })\n",
+        "Deno.test({ name: 'a', fn() { run() }, OPTION })\n",
+    ] {
+        let script = |option| template.replace("OPTION", option);
+        let change = edit("a.test.js", &script(""), &script("skip: true\n"));
+        assert_eq!(flags(&change).len(), 1, "{template}");
+    }
+}
+
+#[test]
+fn a_key_of_any_other_object_in_a_test_is_no_option() {
+    for template in [
+        "test('a', () => {\n  watch({ deep: true, OPTION })\n})\n",
+        "test('a', t => {\n  const rule = { deep: true, OPTION }\n})\n",
+        "test('a', t => watch({ deep: true, OPTION }))\n",
+        "const rule = { deep: true, OPTION }\ntest('a', () => {})\n",
+    ] {
+        for option in ["skip: true", "skip: 'blank'", "ignore: true", "only: true"] {
+            let script = |option| template.replace("OPTION", option);
+            edit("a.test.js", &script(""), &script(option)).assert_no_flag();
+        }
+    }
+}
+
+#[test]
 fn an_option_or_a_build_tag_that_turns_a_test_off_is_flagged() {
     let script = |options: &str| format!("test('a', {{ timeout: 5{options} }}, () => {{}})\n");
     for option in [", skip: true", ", skip: 'flaky'", ", ignore: true", ", only: true"] {
