@@ -12,6 +12,7 @@ use super::{
     removed_names::{RemovedName, removed_names},
     removed_tests, renames, rules,
     suite::{Suite, TestedCode},
+    uncollected_tests, unlisted_tests,
 };
 use crate::{
     model::Side,
@@ -63,6 +64,8 @@ pub(in crate::reading) fn find(
     let renamed = renames::renamed(compared.comparisons, &compared.repeats, &old);
 
     let mut found = removed_tests::removed(changed, compared.files, &suite);
+    found.extend(unlisted_tests::unlisted(changed, &old, &new));
+    found.extend(uncollected_tests::uncollected(changed, &suite, &old, &new));
     found.extend(changed_assertions::changed(changed, &suite, &old, &new, &renamed));
     found.extend(new_marks::added(changed, &suite, &old, &new));
     found.extend(dependencies::added(&own));

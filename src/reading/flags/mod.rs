@@ -17,6 +17,8 @@ mod renames;
 mod rules;
 mod suite;
 mod test_cases;
+mod uncollected_tests;
+mod unlisted_tests;
 
 pub(super) use find::{Compared, find};
 pub use flag::{Flag, FlagKind};

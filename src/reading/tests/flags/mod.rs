@@ -6,6 +6,7 @@ mod names;
 mod rules;
 mod suppressions;
 mod test_cases;
+mod tests_left_out;
 
 use super::*;
 
