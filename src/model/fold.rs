@@ -3,43 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::{
-    Author, Change, ChangeRecord, CheckRecord, CommentRecord, Dismissal, DismissalNote, Dismissed,
-    Guide, ImportRecord, MessageId, Oid, Policy, ReplyRecord, RepoPath, Review, ReviewRecord,
-    RoundRecord, Signable, SignedBlobs, Snapshot, Stamp, SubmissionRecord, Thread, Verdict,
+    Author, Change, ChangeRecord, CheckRecord, CommentRecord, Damaged, Dismissal, DismissalNote,
+    Dismissed, Guide, ImportRecord, MessageId, ReplyRecord, Review, ReviewRecord, RoundRecord,
+    Signable, SignedBlobs, Snapshot, Stamp, SubmissionRecord, Thread, Verdict,
     import::ImportedMessages,
     review::{Description, Rewrite, latest_runs},
     withdrawal,
 };
-
-/// A record that could not be read.
-#[derive(Clone, Debug)]
-pub struct Damaged {
-    pub path: RepoPath,
-    pub object: Oid,
-    pub reason: String,
-    pub bears_on: BearsOn,
-}
-
-/// What an unreadable record could have affected, going by the folder that it is in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BearsOn {
-    Verdicts,
-    Threads,
-    Checks,
-    Nothing,
-}
-
-impl Damaged {
-    /// Whether the record could have kept a change from being approved under `policy`.
-    pub fn blocks(&self, policy: Option<&Policy>) -> bool {
-        match self.bears_on {
-            BearsOn::Verdicts => true,
-            BearsOn::Threads => policy.is_some_and(|policy| policy.resolved),
-            BearsOn::Checks => policy.is_some_and(|policy| !policy.checks.is_empty()),
-            BearsOn::Nothing => false,
-        }
-    }
-}
 
 /// All the records of one review, in any order.
 #[derive(Clone, Debug)]

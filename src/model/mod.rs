@@ -60,7 +60,7 @@ pub use delivery::{Item, Undelivered, Wake, count_owed, is_set_aside};
 pub use dismissal::{Dismissal, Dismissed};
 pub use entry::{Entry, Mode};
 pub use facts::{Facts, PolicyProblem, Signable, Signature, SignedBlobs};
-pub use fold::{BearsOn, Damaged, Records, fold};
+pub use fold::{Records, fold};
 pub use footprint::{Footprint, IndexedReview};
 pub use forge::{
     CachedAnswer, Conversation, DiffLines, DiffPlace, ForgeComment, ForgeItem, ForgeItemKind,
@@ -80,7 +80,7 @@ pub use picture::{Picture, PictureName, image_type};
 pub use policy::{POLICY_FILE, POLICY_FOLDER, Policy, Rule, SIGNERS_FILE};
 pub use record::*;
 pub use retries::{Failure, Retry, unmended_failures};
-pub use review::{Review, Snapshot};
+pub use review::{BearsOn, Damaged, Review, Snapshot};
 pub use scope::RoundScope;
 pub use shortfall::find_shortfall;
 pub use signers::{NAMESPACE, Signed, Signers};

@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::{
-    Author, CheckId, CheckRecord, CheckoutId, Damaged, Dismissal, EarlierVeto, Guide, Message,
-    MessageId, Oid, Rename, RepoPath, ReviewId, Series, Signable, SignedBlobs, SnapshotId,
+    Author, CheckId, CheckRecord, CheckoutId, Dismissal, EarlierVeto, Guide, Message, MessageId,
+    Oid, Policy, Rename, RepoPath, ReviewId, Series, Signable, SignedBlobs, SnapshotId,
     SnapshotRecord, Source, Stamp, Step, SubmissionId, SubmissionRecord, Thread, Verdict,
 };
 use crate::error::Result;
@@ -29,6 +29,36 @@ pub struct Rewrite {
     pub snapshot: SnapshotId,
     pub series: Series,
     pub stamp: Stamp,
+}
+
+/// A record that could not be read.
+#[derive(Clone, Debug)]
+pub struct Damaged {
+    pub path: RepoPath,
+    pub object: Oid,
+    pub reason: String,
+    pub bears_on: BearsOn,
+}
+
+/// What an unreadable record could have affected, going by the folder that it is in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BearsOn {
+    Verdicts,
+    Threads,
+    Checks,
+    Nothing,
+}
+
+impl Damaged {
+    /// Whether the record could have kept a change from being approved under `policy`.
+    pub fn blocks(&self, policy: Option<&Policy>) -> bool {
+        match self.bears_on {
+            BearsOn::Verdicts => true,
+            BearsOn::Threads => policy.is_some_and(|policy| policy.resolved),
+            BearsOn::Checks => policy.is_some_and(|policy| !policy.checks.is_empty()),
+            BearsOn::Nothing => false,
+        }
+    }
 }
 
 /// A review's present state. Every list is in the order of (clock, id).
