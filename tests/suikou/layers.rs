@@ -155,6 +155,15 @@ fn a_name_is_followed_to_the_file_that_defines_it() {
     }
 }
 
+#[test]
+fn only_the_imports_of_a_circle_are_named() {
+    let pairs = [("a", "b"), ("b", "c"), ("b", "d"), ("d", "a")];
+    let imports = Imports::from(pairs.map(|(from, to)| (from.to_owned(), to.to_owned())));
+    let expected =
+        ["a uses b", "b uses d", "d uses a"].map(|it| format!("{it}, which leads back to it"));
+    assert_eq!(circles(&imports), expected);
+}
+
 #[track_caller]
 fn assert_none(faults: &[String]) {
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
@@ -202,8 +211,9 @@ fn reachable<'a>(imports: &'a Imports, start: &'a Module) -> BTreeSet<&'a Module
     let mut seen = BTreeSet::new();
     let mut pending = vec![start];
     while let Some(module) = pending.pop() {
-        for (from, to) in imports {
-            if from == module && seen.insert(to) {
+        let from_here_on = imports.range((module.clone(), Module::new())..);
+        for (_, to) in from_here_on.take_while(|(from, _)| from == module) {
+            if seen.insert(to) {
                 pending.push(to);
             }
         }
