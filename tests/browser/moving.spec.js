@@ -75,6 +75,29 @@ test("a whole review by keyboard", async ({ ana, page }) => {
   ]);
 });
 
+test("a sent comment gets the focus, also if the poll sees it first", async ({ ana, page }) => {
+  await ana.open(page, createDiff(ana));
+  await number(page, "a.txt", 10).click();
+  await page.getByRole("textbox", { name: "Comment" }).fill("Why?");
+
+  // The write is answered once the poll has asked for the file, and the file comes last of all.
+  const releaseFile = await holdBack(page, /\/file\?/);
+  const askedForFile = page.waitForRequest(/\/file\?/);
+  await page.route("**/actions", async (route) => {
+    const [response] = await Promise.all([route.fetch(), askedForFile]);
+    await route.fulfill({ response });
+  });
+  // The poll stands still while it draws, so a state that comes after the file's request is the write's.
+  const caughtUp = askedForFile.then(() => page.waitForResponse(/\/state\?/));
+  await page.keyboard.press("Alt+Enter");
+  await (await caughtUp).finished();
+  await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))));
+  releaseFile();
+
+  await expect(thread(page, "Why?").locator("> summary")).toBeFocused();
+  await expect(page.locator(".composer")).toHaveCount(0);
+});
+
 test("links lead to a line, a thread and a file, and the critique is copied", async ({
   ana,
   page,

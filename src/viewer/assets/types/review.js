@@ -11,6 +11,7 @@
  * @property {Map<string, number>} heights What each block measured when it was last drawn.
  * @property {number} lastRequest Counts requests, so that only the last one's answer is used.
  * @property {number} openRequests How many of those are unanswered.
+ * @property {Promise<void>} [drawing] The last of them, which ends once its answer is drawn.
  * @property {string} version The version of the page's state when the section was last asked for.
  * @property {boolean} [folded] Undefined leaves it to the server.
  * @property {boolean} [rendered] Whether Markdown is rendered. Undefined leaves it to the server.

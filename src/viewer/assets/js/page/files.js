@@ -84,7 +84,12 @@ function applySizes(/** @type {FileSection} */ file) {
 }
 
 /** Draws a file anew, by default with the blocks that it has now. */
-export async function draw(/** @type {FileSection} */ file, /** @type {Params} */ params = {}) {
+export function draw(/** @type {FileSection} */ file, /** @type {Params} */ params = {}) {
+  file.drawing = fetchAndDraw(file, params);
+  return file.drawing;
+}
+
+async function fetchAndDraw(/** @type {FileSection} */ file, /** @type {Params} */ params) {
   const { section } = file;
   const request = ++file.lastRequest;
   file.version = page.state.version;

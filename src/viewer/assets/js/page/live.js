@@ -76,16 +76,18 @@ async function redraw(/** @type {FileSection} */ file) {
   }
 }
 
-function redrawChanged() {
+/** The files that are drawn otherwise than the page's state has them. */
+function changedFiles() {
   const states = new Map(page.state.files);
-  const draws = [];
-  for (const file of files.values()) {
-    // A section fetched in this state may be ahead of it. Its mark would then differ on every redraw.
-    if (!file.section.firstChild || file.version === page.state.version) continue;
-    const mark = states.get(file.path)?.mark ?? "";
-    if (file.section.dataset.mark !== mark) draws.push(redraw(file));
-  }
-  return Promise.all(draws);
+  return [...files.values()].filter(
+    ({ path, section }) => section.firstChild && section.dataset.mark !== (states.get(path)?.mark ?? ""),
+  );
+}
+
+function redrawChanged() {
+  // A section fetched in this state may be ahead of it. Its mark would then differ on every redraw.
+  const behind = changedFiles().filter((file) => file.version !== page.state.version);
+  return Promise.all(behind.map(redraw));
 }
 
 /** Sends one of the reviewer's actions. */
@@ -100,8 +102,10 @@ export async function act(/** @type {Record<string, unknown>} */ action) {
 }
 
 /** Shows the effect of a write. If this fails the write still stands, and the next poll shows it. */
-export function catchUp() {
-  return update().catch(() => {});
+export async function catchUp() {
+  await update().catch(() => {});
+  // The poll may have seen the write first, and still be drawing it.
+  await Promise.allSettled(changedFiles().map((file) => file.drawing));
 }
 
 /** Goes on to the newest content. */
