@@ -49,8 +49,8 @@ type Pattern = (Language, Context, Effect, &'static str);
 macro_rules! test_option {
     ($option:literal) => {
         concat!(
-            r#"\b(?:it|test|describe|suite|step)(?:\.\w+)*\(
-            (?: "(?:[^"\\\n]|\\.)*" | '(?:[^'\\\n]|\\.)*' | `[^`]*` | [^{}()"'`] )*
+            r#"\b(?:it|test|describe|suite|step)(?: \.\w+ (?:\([^()]*\))? )*\(
+            (?: "(?:[^"\\\n]|\\.)*" | '(?:[^'\\\n]|\\.)*' | `[^`]*` | \([^(){}]*\)\s*, | [^{}()"'`] )*
             \{ (?: [^{}] | \{[^{}]*\} )*? \b"#,
             $option
         )

@@ -219,6 +219,8 @@ fn an_option_is_found_however_the_test_is_declared() {
         "test(`adds ${n} (twice)`, {\n  retry: { count: 2 },\nOPTION}, () => {})\n",
         "it.concurrent('doesn\\'t {fail}', { OPTION }, () => {})\n",
         "describe(title, { OPTION }, () => { it('a', () => {}) })\n",
+        "test.each([1, 2])('adds', { OPTION }, () => {})\n",
+        "test(titleOf(1), { OPTION }, () => {})\n",
         "Deno.test({ name: 'a', fn() { run() }, OPTION })\n",
     ] {
         let script = |option| template.replace("OPTION", option);
