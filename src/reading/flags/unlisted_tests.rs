@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     model::Side,
-    reading::{file::ChangedFile, is_test_path, tokens::Language},
+    reading::{file::ChangedFile, is_test_path, parallel, tokens::Language},
 };
 
 /// A line by which tests get run: `mod tests;` in Rust, or a call such as `RUN_TEST(adds)` in C.
@@ -79,17 +79,17 @@ fn is_unparsed(code: &Code) -> bool {
 }
 
 fn listings<'a>(files: &'a [TestedCode<'a>]) -> Vec<Listing<'a>> {
-    let mut found = Vec::new();
-    for TestedCode { code, .. } in files {
-        let name_listed_at = match code.language {
-            Language::Rust => declared_module,
-            Language::C => test_given_to_runner,
-            _ => continue,
-        };
-        let names = (0..code.tokens.len()).filter_map(|at| name_listed_at(code, at));
-        found.extend(names.map(|at| Listing { code, at }));
-    }
-    found
+    parallel::map(files.iter().map(|file| &file.code).collect(), listings_in).concat()
+}
+
+fn listings_in<'a>(code: &'a Code<'a>) -> Vec<Listing<'a>> {
+    let name_listed_at = match code.language {
+        Language::Rust => declared_module,
+        Language::C => test_given_to_runner,
+        _ => return Vec::new(),
+    };
+    let names = (0..code.tokens.len()).filter_map(|at| name_listed_at(code, at));
+    names.map(|at| Listing { code, at }).collect()
 }
 
 /// The name in `mod tests;`. A module's own file is seldom in the change, so its name has to tell.
@@ -109,7 +109,8 @@ fn test_given_to_runner(code: &Code, at: usize) -> Option<usize> {
     (code.text(at + 1) == "(" && matches!(code.text(name + 1), "," | ")")).then_some(name)
 }
 
-/// The names of the functions that C files define, as `name(…) {` or as `START_TEST(name)`.
+/// The functions in C files that a runner could be given: `void name(…)` and `START_TEST(name)`.
+/// They need not be named like tests, so the change's `Suite` does not have them all.
 fn c_functions<'a>(files: &'a [TestedCode<'a>]) -> HashSet<&'a str> {
     let mut names = HashSet::new();
     for TestedCode { code, .. } in files.iter().filter(|it| it.code.language == Language::C) {
