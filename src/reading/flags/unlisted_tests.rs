@@ -1,6 +1,6 @@
 //! `test_removed`, for tests that are still there, but are no longer listed to be run.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, path::Path};
 
 use super::{
     code::Code,
@@ -56,7 +56,7 @@ pub(super) fn unlisted<'a>(
     let is_gone = |listing: &Listing| match listing.code.language {
         Language::Rust => {
             let folder = listing.code.path.rsplit_once('/').map_or("", |(folder, _)| folder);
-            vacated.iter().any(|path| path.starts_with(folder))
+            vacated.iter().any(|path| Path::new(path).starts_with(folder))
         }
         _ => old_functions.contains(listing.name()) && !new_functions.contains(listing.name()),
     };

@@ -59,6 +59,15 @@ fn a_module_that_is_deleted_with_its_tests_has_only_their_flag() {
 }
 
 #[test]
+fn tests_that_are_deleted_in_another_folder_hide_no_flag() {
+    let case = change(&[
+        ("src/a/mod.rs", LIBRARY_WITH_TESTS, LIBRARY),
+        ("src/ab/tests.rs", RUST_TEST, ""),
+    ]);
+    assert_eq!(flags(&case).len(), 2);
+}
+
+#[test]
 fn a_mistake_in_a_file_does_not_count_as_removing_its_modules() {
     let broken = format!("{LIBRARY_WITH_TESTS}fn broken( {{\n");
     edit("src/lib.rs", LIBRARY_WITH_TESTS, &broken).assert_no_flag();
